@@ -1,0 +1,53 @@
+// What a kernel may ask of the core that runs it.
+#pragma once
+
+#include "jumar/abi/types.h"
+
+namespace jumar::abi {
+
+struct CoreIdentity {
+  uint32_t block;  // shared by the cores of one MIX group
+  uint32_t blocks;
+  uint32_t sub_block;   // which vector core of the group; 0 on the cube core
+  uint32_t sub_blocks;  // cores of this kind in the group
+  CoreKind kind;
+};
+
+JUMAR_ENTRY CoreIdentity identity();
+
+// Turns an offset into the current core's buffer into a host address. Real pointers pass through.
+JUMAR_ENTRY void* on_chip_address(Space space, uint64_t address);
+
+// The buffer that a pointer leads into; `fallback` for a plain offset.
+JUMAR_ENTRY Space space_of(const volatile void* pointer, Space fallback);
+
+// Storage for an array declared with an on-chip qualifier. One key gets one place for the whole block.
+JUMAR_ENTRY void* on_chip_array(Space space, const void* key, size_t bytes, size_t alignment);
+
+// The start of the launch's dynamic UB, for `extern __ubuf__ T x[]`.
+JUMAR_ENTRY void* dynamic_ub();
+
+// Memory private to the core until the block ends, for `__BLOCK_LOCAL__` variables and the like. It
+// starts as a copy of `initial`, or as zeros.
+JUMAR_ENTRY void* block_local(const void* key, size_t bytes, const void* initial = nullptr);
+
+// Reports a finding at the user's call and goes on. `format` is printf's.
+JUMAR_ENTRY void report(FindingKind kind, Severity severity, const char* format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// Names something that Jumar lacks, and ends the launch.
+[[noreturn]] JUMAR_ENTRY void unsupported(const char* what);
+
+// Names something that the chosen chip lacks, and ends the launch. `instead` may be null.
+[[noreturn]] JUMAR_ENTRY void not_on_this_chip(const char* what, const char* instead);
+
+// The driver infers a kernel's type from the entry points that it can reach: those in abi::vector
+// mean vector work, those in abi::cube mean cube work. These two do nothing else.
+namespace vector {
+JUMAR_ENTRY void mark();
+}
+namespace cube {
+JUMAR_ENTRY void mark();
+}
+
+}  // namespace jumar::abi

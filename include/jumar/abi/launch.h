@@ -1,0 +1,49 @@
+// How a launch site, a compiled kernel and libjumar find one another.
+#pragma once
+
+#include "jumar/abi/types.h"
+
+namespace jumar::abi {
+
+// Mix types are named by their cube-to-vector ratio; only they can synchronise across cores.
+enum class KernelType : uint32_t { VectorOnly, CubeOnly, Mix01, Mix10, Mix11, Mix12 };
+
+// What the driver records beside each kernel.
+struct KernelInfo {
+  const char* symbol;  // mangled
+  uint32_t arch;       // an Arch
+  KernelType type;
+  uint32_t auto_sync;  // whether the vendor's compiler would add its own fences
+  uint32_t simt;       // built with --enable-simt: the body is one thread's work
+};
+
+enum class Pass : uint64_t { Describe, Cube, Vector };
+
+// Calling a kernel runs the body that `pass` selects. Describe only stores the kernel's info.
+struct KernelSelector {
+  Pass pass;
+  const KernelInfo* described;
+};
+
+struct Dim3 {
+  uint32_t x = 1, y = 1, z = 1;
+};
+
+struct LaunchRequest {
+  Dim3 grid;     // the block count is grid.x for every kernel but a SIMT one
+  Dim3 threads;  // SIMT only
+  uint64_t dynamic_ub_bytes = 0;
+  void* stream = nullptr;
+  void (*call)(void* arguments) = nullptr;  // calls the kernel with a copy of the arguments
+  void* arguments = nullptr;
+};
+
+// Runs the kernel to its end. A failure shows at the next stream synchronisation, as on a chip.
+JUMAR_ENTRY void launch(const LaunchRequest& request);
+
+// Every object that the driver builds calls this from a static initialiser.
+JUMAR_ENTRY void register_architecture(uint32_t arch);
+
+}  // namespace jumar::abi
+
+extern "C" __attribute__((tls_model("initial-exec"))) __thread jumar::abi::KernelSelector jumar_selector;

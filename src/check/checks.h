@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "machine/observer.h"
+
+namespace jumar::check {
+
+struct CheckOptions {
+  bool show_auto_sync = false;  // list the fences that the vendor's compiler supplies, as advice
+};
+
+// Every check, fresh for one launch.
+std::vector<std::unique_ptr<machine::Observer>> make_checks(const CheckOptions& options);
+
+}  // namespace jumar::check

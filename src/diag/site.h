@@ -1,0 +1,32 @@
+// Where in the user's program something happened: an interned call stack, symbolised only for reports.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace jumar::diag {
+
+struct Site {
+  uint32_t id = 0;  // 0 is nowhere. Ids depend on thread timing, so they must not order anything shown.
+
+  explicit operator bool() const { return id != 0; }
+  auto operator<=>(const Site&) const = default;
+};
+
+// The call stack of the caller, found by frame pointers, which are followed while below `stack_top`.
+Site capture_site(uintptr_t stack_top);
+
+// The call stack of host code, which may have no frame pointers. A thousand times slower.
+Site capture_host_site();
+
+Site intern_site(std::span<const uintptr_t> return_addresses);
+
+// Return addresses, innermost first. They include libjumar's own frames.
+std::vector<uintptr_t> frames_of(Site site);
+
+// Every site seen so far, which tells the lines that ran.
+std::vector<Site> all_sites();
+
+}  // namespace jumar::diag

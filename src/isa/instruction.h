@@ -1,0 +1,115 @@
+// The narrow waist. Every API lowers to instructions; the machine, the checks and the timing model see
+// nothing else. An instruction is a value with a pipe, a footprint and an effect.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "arch/soc.h"
+#include "isa/region.h"
+#include "jumar/abi/types.h"
+
+namespace jumar::isa {
+
+// An operand once the core has resolved it.
+struct Place {
+  uintptr_t address = 0;     // a host address, in every space
+  uintptr_t tensor_end = 0;  // where the tensor says it ends, or 0
+  abi::BufferId buffer = 0;
+  Space space = Space::GM;
+
+  template <class T = std::byte>
+  T* data() const {
+    return reinterpret_cast<T*>(address);
+  }
+  Place operator+(int64_t bytes) const { return {address + bytes, tensor_end, buffer, space}; }
+};
+
+// Update reads and then writes, as an accumulating Mmad does. Atomic is an update of GM that may
+// interleave with other atomics.
+enum class AccessKind : uint8_t { Read, Write, Update, Atomic };
+
+// The exact bytes that an instruction touches through one operand. An operand may need several.
+struct Access {
+  const char* operand;  // the parameter's name in the API: "dst", "src0"
+  AccessKind kind;
+  Place place;
+  Region region;
+  uint16_t element_bytes = 1;                            // an element is defined or undefined as a whole
+  uint16_t alignment = arch::alignment_of(place.space);  // required of place.address
+  // The hardware rounds this access up to whole blocks or fractals, so it may pass the tensor's declared
+  // end by less than this.
+  uint16_t rounding = 0;
+  // The values are addresses, lengths or indices, so the instruction cannot be rerun on others.
+  bool steers = false;
+  // Cleared by the machine once it has reported the access as out of bounds.
+  bool in_bounds = true;
+
+  bool reads() const { return kind != AccessKind::Write; }
+  bool writes() const { return kind != AccessKind::Read; }
+};
+
+using Footprint = std::vector<Access>;
+
+enum class WorkKind : uint8_t {
+  Copy,            // bursts of bytes, by any DMA engine
+  ConvertingCopy,  // ND to NZ and the like
+  Fill,
+  Load2D,
+  LoadTransposed,
+  Load3D,
+  Mmad,
+  Fixpipe,
+  Vector,
+  VectorFunction,
+  Simt,
+};
+
+// What the timing model needs beyond the footprint.
+struct Work {
+  WorkKind kind = WorkKind::Copy;
+  DataType type = DataType::Opaque;  // of the sources
+  uint64_t repeats = 0;              // vector repeats, DMA bursts, fractals; register operations that compute
+  uint64_t burst_bytes = 0;          // copies: the length of one burst
+  uint32_t m = 0, n = 0, k = 0;      // Mmad and Fixpipe
+  uint64_t loads = 0, stores = 0;    // vector functions and SIMT: accesses to memory
+  bool hf32 = false;
+  bool bypass_l2 = false;
+};
+
+// How Mmad and Fixpipe hand blocks of L0C to each other with no flag; the API's values.
+enum class UnitFlag : uint8_t { Off = 0, Keep = 2, Flip = 3 };
+
+class Instruction {
+ public:
+  Instruction(const char* api_name, Pipe on_pipe) : name(api_name), pipe(on_pipe) { footprint.reserve(4); }
+  Instruction(const Instruction&) = default;
+  Instruction(Instruction&&) = default;
+  virtual ~Instruction() = default;
+
+  // Has the effect. It may touch no byte outside the footprint, and the result may depend only on the
+  // bytes that the footprint reads: the checker reruns an instruction to see where undefined bytes go.
+  // It may run long after it was issued, on another stack, so it must own all that it needs.
+  virtual void execute() const = 0;
+
+  // Called once, just before execute(). An instruction whose addresses or lengths come from memory adds
+  // those accesses here; the operands that hold them are already in the footprint and in bounds.
+  virtual void locate() {}
+
+  const char* name;  // what the user called; static storage
+  Pipe pipe;
+  Footprint footprint;
+  Work work;
+  UnitFlag unit_flag = UnitFlag::Off;
+  bool auto_synced = true;  // false for the C API, which the vendor's compiler adds no fences to
+  bool rerunnable = true;   // false if execute() does nothing because the work was done natively
+
+ protected:
+  // Adds an access that starts at `place`. The result is valid until the next call.
+  Access& add(const char* operand, AccessKind kind, const Place& place, uint64_t run_bytes,
+              std::initializer_list<Stride> strides = {}) {
+    return footprint.emplace_back(Access{operand, kind, place, Region(place.address, run_bytes, strides)});
+  }
+};
+
+}  // namespace jumar::isa

@@ -1,0 +1,39 @@
+// One bit for each byte of a memory: whether it holds a value that the program gave it.
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+
+namespace jumar::machine {
+
+// Threads may work on different bytes at once. Ranges are host addresses, clipped to the memory.
+class DefinedBytes {
+ public:
+  DefinedBytes() = default;
+  DefinedBytes(uintptr_t begin, uintptr_t end);  // all undefined
+
+  void define(uintptr_t begin, uintptr_t end);
+  void undefine(uintptr_t begin, uintptr_t end);
+  // Gives [to, to + bytes) the state that `source` has from `from` on.
+  void copy_from(uintptr_t to, const DefinedBytes& source, uintptr_t from, size_t bytes);
+
+  // The first such address in [begin, end), or `end`.
+  uintptr_t first_undefined(uintptr_t begin, uintptr_t end) const;
+  uintptr_t first_defined(uintptr_t begin, uintptr_t end) const;
+
+ private:
+  struct Free {
+    void operator()(uint64_t* words) const { std::free(words); }
+  };
+
+  void assign(uintptr_t begin, uintptr_t end, bool defined);
+  uintptr_t find(uintptr_t begin, uintptr_t end, bool defined) const;
+
+  uintptr_t begin_ = 0;
+  uintptr_t end_ = 0;
+  bool all_defined_ = false;  // a shortcut for inputs, which the host fills in one copy
+  std::unique_ptr<uint64_t[], Free> words_;
+};
+
+}  // namespace jumar::machine

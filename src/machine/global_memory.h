@@ -1,0 +1,62 @@
+// The device's global memory: the allocations that the host made, and which of their bytes are defined.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "diag/site.h"
+#include "machine/defined_bytes.h"
+
+namespace jumar::machine {
+
+// What memory holds before anything is written to it: a NaN in every float format that has one.
+inline constexpr int kPoison = 0xFF;
+
+struct Allocation {
+  uintptr_t begin = 0;
+  uintptr_t end = 0;
+  diag::Site site;  // of the host's call
+  DefinedBytes defined;
+  // The last instruction that stored undefined values here, and the one that first read them.
+  diag::Site undefined_store, undefined_origin;
+  bool touched = false;  // by a kernel or a copy
+};
+
+class GlobalMemory {
+ public:
+  // Mapped bytes on both sides of an allocation. An overrun that stays inside them is reported and runs.
+  static constexpr size_t kGuardBytes = size_t{1} << 20;
+  static constexpr size_t kCapacity = size_t{64} << 30;
+
+  static GlobalMemory& instance();
+
+  // Poisoned, undefined and aligned to a page. Null if the device or the host has no room.
+  void* allocate(size_t bytes, diag::Site site);
+  // Returns false if no live allocation starts here.
+  bool release(void* pointer);
+
+  // The live allocation that holds this address or has it in its guard. Safe while kernels run.
+  Allocation* find(uintptr_t address);
+  // Where the allocation that held this address was made, if it has been released since.
+  diag::Site find_released(uintptr_t address) const;
+  std::vector<Allocation*> allocations();
+  size_t bytes_in_use() const { return bytes_in_use_; }
+
+  // A launch holds this while it runs; so must a host thread that allocates, releases or copies.
+  std::recursive_mutex& device_lock() { return device_lock_; }
+
+ private:
+  struct Released {
+    uintptr_t begin, end;
+    diag::Site site;
+  };
+
+  std::map<uintptr_t, Allocation> live_;  // by the end of the upper guard
+  std::vector<Released> released_;
+  size_t bytes_in_use_ = 0;
+  std::recursive_mutex device_lock_;
+};
+
+}  // namespace jumar::machine

@@ -1,0 +1,74 @@
+// One run of a kernel on all its cores.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "arch/soc.h"
+#include "diag/finding.h"
+#include "jumar/abi/launch.h"
+#include "machine/observer.h"
+#include "machine/options.h"
+
+namespace jumar::machine {
+
+class Scheduler;
+
+struct LaunchSpec {
+  std::string name;
+  const arch::Soc* soc = nullptr;
+  abi::KernelType type = abi::KernelType::VectorOnly;
+  uint32_t blocks = 1;
+  bool auto_sync = true;
+  uint64_t dynamic_ub_bytes = 0;
+  std::function<void(Core&)> body;  // runs once for each block on each of its cores
+};
+
+struct LaunchResult {
+  bool completed = false;  // false after a deadlock, an endless loop, a wild address or a missing API
+  diag::FindingLog findings;
+  std::map<std::string, uint64_t> counters;
+};
+
+class Launch {
+ public:
+  Launch(LaunchSpec spec, const Options& options, std::vector<Observer*> observers);
+  ~Launch();
+
+  // One launch runs at a time in a process.
+  LaunchResult run();
+
+  const LaunchSpec& spec() const { return spec_; }
+  const Options& options() const { return options_; }
+  bool auto_sync() const { return options_.auto_sync.value_or(spec_.auto_sync); }
+  bool is_mix() const;
+  // Group by group, the cube core first. Block b runs on group b % group_count().
+  const std::vector<std::unique_ptr<Core>>& cores() const { return cores_; }
+  uint32_t group_count() const { return group_count_; }
+  uint32_t group_size() const { return cores_.size() / group_count_; }
+  const std::vector<Observer*>& observers() const { return observers_; }
+  // Whether every block ran to its end; meaningful in Observer::on_launch_end.
+  bool completed() const { return result_.completed; }
+  // For findings that belong to no one core. Use it only while no core runs.
+  diag::FindingLog& findings() { return result_.findings; }
+
+  Scheduler& scheduler() const { return *scheduler_; }
+
+ private:
+  friend class Scheduler;
+
+  void flush_output();
+
+  LaunchSpec spec_;
+  Options options_;
+  std::vector<Observer*> observers_;
+  uint32_t group_count_ = 1;
+  std::unique_ptr<Scheduler> scheduler_;
+  std::vector<std::unique_ptr<Core>> cores_;
+  LaunchResult result_;
+};
+
+}  // namespace jumar::machine

@@ -1,0 +1,33 @@
+// The mode registers that several API families share: Core::registers<Modes>(). Instructions copy what
+// they need at issue. A `*_site` is the call that last changed its register.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "diag/site.h"
+#include "jumar/abi/types.h"
+
+namespace jumar::machine {
+
+enum class AtomicOp : uint8_t { None, Add, Max, Min };
+
+struct Modes {
+  std::array<uint64_t, 2> mask = {~uint64_t{0}, ~uint64_t{0}};  // low word first; or a count, in word 0
+  bool mask_counts = false;                                     // Counter mode
+  diag::Site mask_site, mask_mode_site;
+
+  AtomicOp atomic = AtomicOp::None;
+  DataType atomic_type = DataType::Opaque;
+  diag::Site atomic_site;
+
+  bool hf32 = false;
+  bool hf32_ties_to_even = true;
+  diag::Site hf32_site;
+
+  // The CTRL register's saturation bits, as documented at reset.
+  uint64_t control = uint64_t{1} << 60;
+  diag::Site control_site;
+};
+
+}  // namespace jumar::machine

@@ -1,0 +1,95 @@
+// How the machine announces what happens. Checks and the timing model listen; none may change it.
+#pragma once
+
+#include <span>
+
+#include "diag/site.h"
+#include "isa/fence.h"
+#include "isa/instruction.h"
+
+namespace jumar::machine {
+
+class Core;
+class Launch;
+
+// An instruction, a fence or a batch of scalar accesses, as its core issued it.
+struct Op {
+  uint32_t sequence = 0;  // program order on the core, from 1; it runs on through the core's blocks
+  diag::Site site;
+  uint32_t scalar_steps = 0;  // basic blocks that the scalar unit ran since the op before
+};
+
+struct OpRef {
+  uint32_t core;  // a Core::index()
+  uint32_t sequence;
+};
+
+// How the scalar unit reached memory.
+enum class ScalarPath : uint8_t {
+  None,      // not a scalar access
+  Plain,     // through the data cache, if it is to GM
+  Volatile,  // the same, by a volatile pointer
+  Bypass,    // past the data cache: scalar atomics and the ByPassDCache calls
+};
+
+// An access as the history remembers it.
+struct PastAccess {
+  const char* name = nullptr;  // of the instruction; null for no access
+  uint32_t sequence = 0;
+  diag::Site site;
+  abi::BufferId buffer = 0;
+  uint16_t block = 0;
+  uint8_t core = 0;
+  Pipe pipe = Pipe::S;
+  isa::AccessKind kind = isa::AccessKind::Read;
+  ScalarPath path = ScalarPath::None;
+  DataType type = DataType::Opaque;
+  bool unit_flag = false;
+  bool large_tile = false;  // an Mmad long enough for the hardware to order it against the next
+};
+
+// Two accesses to the same bytes, of which at least one writes. `earlier` ran first.
+struct Dependence {
+  const PastAccess& earlier;
+  const PastAccess& later;
+  Space space;
+  uintptr_t begin, end;  // the first stretch of bytes that they share
+  bool ordered;          // whether fences force this order
+  // The last op of the earlier access's pipe that is known to be complete when the later one starts.
+  uint32_t known_complete;
+};
+
+// Hooks that take a core run on that core's thread, and the cores of one group share a thread. So state
+// indexed by Core::index() or Core::group() needs no lock. The other hooks run while no core does.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void on_launch_begin(Launch&) {}
+  virtual void on_block_begin(Core&) {}
+
+  // In program order.
+  virtual void on_issue(Core&, const Op&, const isa::Instruction&) {}
+  virtual void on_fence(Core&, const Op&, const isa::Fence&) {}
+  // Scalar accesses from one line of code, merged. Those between two other ops share a sequence number.
+  virtual void on_scalar(Core&, const Op&, const isa::Access&, ScalarPath) {}
+  // The scalar unit is about to load from here. Returns the address up to which later loads by the same
+  // code need not be announced in this way.
+  virtual uintptr_t on_scalar_load(Core&, const Op&, const isa::Access&) { return UINTPTR_MAX; }
+  // The data cache writes back and drops its lines in [begin, end).
+  virtual void on_cache_flush(Core&, const Op&, uintptr_t /*begin*/, uintptr_t /*end*/) {}
+
+  // In the order that the pipes run. The instruction is in bounds or marked, and has not yet had its effect.
+  virtual void on_execute(Core&, const Op&, const isa::Instruction&) {}
+  // A waiting fence has been let through by these ops.
+  virtual void on_wake(Core&, const Op&, const isa::Fence&, std::span<const OpRef> /*signals*/) {}
+  // The vendor's compiler would make `to` wait, just before `op`, for all that was issued to `from`.
+  virtual void on_auto_fence(Core&, const Op&, Pipe /*from*/, Pipe /*to*/) {}
+  // `core` made the later access. Dependences through GM are announced between rounds.
+  virtual void on_dependence(Core&, const Dependence&) {}
+
+  virtual void on_block_end(Core&) {}
+  virtual void on_launch_end(Launch&) {}
+};
+
+}  // namespace jumar::machine

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace jumar::machine {
+
+struct Options {
+  unsigned threads = 1;
+  // Keep vector clocks and access histories. The checks and the timing model need them.
+  bool track_order = true;
+  // Overrides what each kernel was built with.
+  std::optional<bool> auto_sync;
+  // Run pipes in a legal but unlucky order, drawn from this seed, instead of in program order.
+  std::optional<uint64_t> adversarial_seed;
+  // Basic blocks that one core may run in one block of a launch before its loop counts as endless. An
+  // instruction or a fence counts as 100.
+  uint64_t step_budget = 2'000'000'000;
+};
+
+}  // namespace jumar::machine
