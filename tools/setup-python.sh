@@ -1,0 +1,32 @@
+#!/bin/sh
+# Makes the checkout's Python environment, .venv: Triton, CPU torch and tools/requirements.txt.
+# Does nothing when the environment already matches this script and the requirements.
+set -eu
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+environment=$root/.venv
+if [ -L "$environment" ]; then environment=$(readlink -f "$environment"); fi
+stamp=$environment/.jumar-setup
+wanted=$(cat "$0" "$root/tools/requirements.txt" | cksum)
+if [ -f "$stamp" ] && [ "$(cat "$stamp")" = "$wanted" ]; then exit 0; fi
+
+# Later versions of Triton have no block pointers, which many Ascend kernels use.
+triton=3.6.0
+
+if [ -x "$environment/bin/python" ] && "$environment/bin/python" -c \
+    "import torch, triton; assert triton.__version__ == '$triton'" 2>/dev/null; then
+  :
+elif command -v micromamba >/dev/null; then
+  # conda-forge has a torch without CUDA; PyPI's Linux build brings gigabytes of it.
+  micromamba create --quiet --yes --prefix "$environment" --override-channels --channel conda-forge \
+    python=3.12 pip "numpy<2.3" pytorch-cpu "triton=$triton"
+else
+  echo "error: the Python environment needs micromamba, for conda-forge's CPU build of torch." >&2
+  echo "Install it (https://mamba.readthedocs.io), or put torch and Triton $triton in $environment yourself." >&2
+  exit 1
+fi
+
+"$environment/bin/python" -m pip install --quiet --disable-pip-version-check --root-user-action=ignore \
+  --requirement "$root/tools/requirements.txt"
+"$environment/bin/python" -c "import torch, triton"
+echo "$wanted" >"$stamp"
