@@ -1,0 +1,81 @@
+// The options of a run. The command line, JUMAR_OPTIONS and jumar.toml all go through one parser.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "arch/soc.h"
+
+namespace CLI {
+class App;
+}
+
+namespace jumar::report {
+
+inline constexpr const char* kOptionsVariable = "JUMAR_OPTIONS";
+// Where each process under `jumar run` leaves its part of the report.
+inline constexpr const char* kReportFolderVariable = "JUMAR_REPORT_DIR";
+
+// Bad input from the user. The message is one line that names the cause; the exit status is 2.
+struct InputError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// A [[suppress]] table of jumar.toml. An empty field matches anything.
+struct Suppression {
+  std::string kind;
+  std::string file;  // an absolute glob
+  std::string function;
+  uint32_t line = 0;
+};
+
+struct Options {
+  std::string arch, soc;
+  std::vector<std::string> defines, include_folders;
+  std::optional<bool> auto_sync;
+  bool rewrites = true;
+
+  unsigned threads = 0;  // 0 is one for each processor
+  bool check = true;
+  bool adversarial = false;
+  uint64_t seed = 1;
+  uint64_t step_budget = 0;  // 0 is the machine's default
+  bool show_auto_sync = false;
+  bool coverage = false;
+  bool profile = false;
+
+  // Files to write; empty for none. `csv` is a folder.
+  std::string report, sarif, fix, trace, html, csv;
+  std::string baseline;
+  bool werror = false;
+  std::string color = "auto";
+  std::vector<Suppression> suppressions;
+};
+
+// The nearest jumar.toml at or above the working directory, then JUMAR_OPTIONS. Throws InputError.
+Options default_options();
+
+// Declares every option on a command. Parsing then overrides what `options` already holds.
+void add_options(CLI::App& command, Options& options);
+
+// Applies these arguments to `options`. `origin` names them in an InputError.
+void parse_options(const std::vector<std::string>& arguments, const std::string& origin, Options& options);
+
+// The value of JUMAR_OPTIONS that gives a child process these options: words quoted as for a shell.
+std::string to_variable(const Options& options);
+
+// Throws InputError if the baseline cannot be read or an output cannot be written. Call it before a run.
+void check_files(const Options& options);
+
+struct ChosenChip {
+  const arch::Soc* soc;
+  std::string source;  // why: "--arch", "--soc", "the program's build", "ASCEND_NPU_ARCH", "the default"
+};
+
+// `built_for` is the architecture of a program that is already built. Throws InputError on a conflict.
+ChosenChip choose_chip(const Options& options, std::optional<Arch> built_for = {});
+
+}  // namespace jumar::report

@@ -1,0 +1,45 @@
+// What one process knows for its whole life: its options, its chip, and all that its launches found.
+// The report is made when the process exits.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "machine/launch.h"
+#include "report/options.h"
+
+namespace jumar::runtime {
+
+class Session {
+ public:
+  // Bad options end the process here, with one line and status 2.
+  static Session& instance();
+
+  const report::Options& options() const;
+  const arch::Soc& soc();
+  // A built program keeps its architecture. A conflict with --arch, --soc or another object ends the
+  // process with status 2.
+  void adopt_architecture(Arch arch);
+
+  machine::Options machine_options() const;
+  // Fresh for each launch. They must live until record() has returned.
+  std::vector<std::unique_ptr<machine::Observer>> make_observers();
+  void record(const machine::LaunchSpec& spec, const machine::LaunchResult& result);
+
+  // For findings outside kernels. Hold GlobalMemory::device_lock() if other threads may report too.
+  diag::FindingLog& host_findings();
+
+  // The JSON report of all that was recorded since the last call, for a caller that judges it by itself.
+  // It no longer counts towards this process's exit status, but `jumar run` still gets it.
+  std::string take_report();
+
+ private:
+  struct State;
+
+  Session();
+
+  State& state_;
+};
+
+}  // namespace jumar::runtime
