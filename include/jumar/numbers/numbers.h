@@ -1,0 +1,236 @@
+// The number types that Ascend C has built in. Each is a distinct, trivially copyable class that converts
+// and mixes as an arithmetic type does: half + int is half, and half + float is float.
+#pragma once
+
+#include <type_traits>
+
+#include "jumar/numbers/formats.h"
+
+namespace jumar::numbers {
+
+struct SmallFloatTag {};
+
+template <class T>
+inline constexpr bool is_small_float = std::is_base_of_v<SmallFloatTag, T>;
+
+template <class T>
+inline constexpr bool is_number =
+    std::is_arithmetic_v<T> || is_small_float<T> || (std::is_enum_v<T> && std::is_convertible_v<T, int>);
+
+// A float of at most 16 bits. The 4-bit types hold two values, and convert to and from the first.
+template <class Self, DataType Type>
+struct SmallFloat : SmallFloatTag {
+  using Bits = std::conditional_t<bits_of(Type) == 16, uint16_t, uint8_t>;
+  static constexpr DataType data_type = Type;
+
+  SmallFloat() = default;
+  template <class T, std::enable_if_t<is_number<T>, int> = 0>
+  constexpr SmallFloat(T value)
+      : bits(static_cast<Bits>(
+            encode_float(Type, static_cast<double>(value),
+                         {Type == DataType::HiFloat8 ? Rounding::NearestAway : Rounding::NearestEven}))) {}
+
+  static constexpr Self from_bits(Bits code) {
+    Self value{};
+    value.bits = code;
+    return value;
+  }
+
+  constexpr operator float() const { return decode_float(Type, bits); }
+  constexpr float ToFloat() const { return *this; }
+
+  constexpr Self operator+() const { return from_bits(bits); }
+  constexpr Self operator-() const { return -ToFloat(); }
+  constexpr Self& operator++() { return assign(ToFloat() + 1); }
+  constexpr Self& operator--() { return assign(ToFloat() - 1); }
+  constexpr Self operator++(int) { return exchange(ToFloat() + 1); }
+  constexpr Self operator--(int) { return exchange(ToFloat() - 1); }
+  template <class T>
+  constexpr Self& operator+=(T other) {
+    return assign(+*this + other);
+  }
+  template <class T>
+  constexpr Self& operator-=(T other) {
+    return assign(+*this - other);
+  }
+  template <class T>
+  constexpr Self& operator*=(T other) {
+    return assign(+*this * other);
+  }
+  template <class T>
+  constexpr Self& operator/=(T other) {
+    return assign(+*this / other);
+  }
+
+  Bits bits;
+
+ private:
+  constexpr Self& assign(Self value) { return static_cast<Self&>(*this) = value; }
+  constexpr Self exchange(Self value) {
+    const Self before = +*this;
+    bits = value.bits;
+    return before;
+  }
+};
+
+struct half : SmallFloat<half, DataType::Half> {
+  using SmallFloat::SmallFloat;
+};
+struct bfloat16_t : SmallFloat<bfloat16_t, DataType::BFloat16> {
+  using SmallFloat::SmallFloat;
+};
+struct fp8_e4m3fn_t : SmallFloat<fp8_e4m3fn_t, DataType::Fp8E4M3> {
+  using SmallFloat::SmallFloat;
+};
+struct fp8_e5m2_t : SmallFloat<fp8_e5m2_t, DataType::Fp8E5M2> {
+  using SmallFloat::SmallFloat;
+};
+struct fp8_e8m0_t : SmallFloat<fp8_e8m0_t, DataType::Fp8E8M0> {
+  using SmallFloat::SmallFloat;
+};
+struct hifloat8_t : SmallFloat<hifloat8_t, DataType::HiFloat8> {
+  using SmallFloat::SmallFloat;
+};
+struct fp4x2_e2m1_t : SmallFloat<fp4x2_e2m1_t, DataType::Fp4E2M1> {
+  using SmallFloat::SmallFloat;
+};
+struct fp4x2_e1m2_t : SmallFloat<fp4x2_e1m2_t, DataType::Fp4E1M2> {
+  using SmallFloat::SmallFloat;
+};
+
+// The type of an operation on a small float and itself or an integer. Every other mix needs no operator of
+// ours, as it converts to float.
+template <class A, class B>
+using Promoted = std::enable_if_t<(is_small_float<A> && (std::is_same_v<A, B> || std::is_integral_v<B>)) ||
+                                      (std::is_integral_v<A> && is_small_float<B>),
+                                  std::conditional_t<is_small_float<A>, A, B>>;
+
+// float has over twice the precision of these types, so rounding to it first changes no result.
+template <class A, class B, class R = Promoted<A, B>>
+constexpr R operator+(A a, B b) {
+  return R(a).ToFloat() + R(b).ToFloat();
+}
+template <class A, class B, class R = Promoted<A, B>>
+constexpr R operator-(A a, B b) {
+  return R(a).ToFloat() - R(b).ToFloat();
+}
+template <class A, class B, class R = Promoted<A, B>>
+constexpr R operator*(A a, B b) {
+  return R(a).ToFloat() * R(b).ToFloat();
+}
+template <class A, class B, class R = Promoted<A, B>>
+constexpr R operator/(A a, B b) {
+  return R(a).ToFloat() / R(b).ToFloat();
+}
+
+// A tensor of int4b_t packs two to a byte, the first in the low bits.
+struct int4b_t {
+  static constexpr DataType data_type = DataType::Int4;
+
+  int4b_t() = default;
+  constexpr int4b_t(int value) : bits(static_cast<uint8_t>(value & 0xf)) {}
+  constexpr operator int() const { return ((bits & 0xf) ^ 8) - 8; }
+
+  uint8_t bits;
+};
+
+struct int4x2_t {
+  static constexpr DataType data_type = DataType::Int4;
+
+  uint8_t bits;
+};
+
+template <class T>
+struct Complex {
+  using EleType = T;
+  static constexpr DataType data_type = sizeof(T) == 2 ? DataType::Complex32 : DataType::Complex64;
+
+  Complex() = default;
+  template <class R, class I = int, std::enable_if_t<is_number<R> && is_number<I>, int> = 0>
+  constexpr Complex(R real_part, I imaginary_part = 0)
+      : real(static_cast<T>(real_part)), imag(static_cast<T>(imaginary_part)) {}
+
+  friend constexpr bool operator==(Complex a, Complex b) { return a.real == b.real && a.imag == b.imag; }
+  friend constexpr bool operator!=(Complex a, Complex b) { return !(a == b); }
+
+  T real, imag;
+};
+
+template <class T, class = void>
+inline constexpr DataType declared_type = DataType::Opaque;
+template <class T>
+inline constexpr DataType
+    declared_type<T, std::enable_if_t<std::is_same_v<decltype(T::data_type), const DataType>>> = T::data_type;
+
+template <class T>
+constexpr DataType classify() {
+  constexpr bool kSigned = std::is_signed_v<T>;
+  if constexpr (std::is_same_v<T, bool>)
+    return DataType::Bool;
+  else if constexpr (std::is_same_v<T, float>)
+    return DataType::Float;
+  else if constexpr (std::is_same_v<T, double>)
+    return DataType::Double;
+  else if constexpr (!std::is_integral_v<T>)
+    return declared_type<T>;
+  else if constexpr (sizeof(T) == 1)
+    return kSigned ? DataType::Int8 : DataType::UInt8;
+  else if constexpr (sizeof(T) == 2)
+    return kSigned ? DataType::Int16 : DataType::UInt16;
+  else if constexpr (sizeof(T) == 4)
+    return kSigned ? DataType::Int32 : DataType::UInt32;
+  else
+    return kSigned ? DataType::Int64 : DataType::UInt64;
+}
+
+}  // namespace jumar::numbers
+
+namespace jumar {
+
+template <class T>
+inline constexpr DataType data_type_of = numbers::classify<std::remove_cv_t<T>>();
+
+// The bits that one element of a tensor takes.
+template <class T>
+inline constexpr unsigned bits_of_type = bits_of(data_type_of<T>) == 4 ? 4 : 8 * sizeof(T);
+
+// A scalar operand as entry points take it: its bits, in the low end of a word.
+template <class T>
+JUMAR_INLINE uint64_t bit_pattern(T value) {
+  static_assert(sizeof(T) <= sizeof(uint64_t));
+  uint64_t bits = 0;
+  __builtin_memcpy(&bits, &value, sizeof(T));
+  return bits;
+}
+
+}  // namespace jumar
+
+using jumar::numbers::bfloat16_t;
+using jumar::numbers::fp4x2_e1m2_t;
+using jumar::numbers::fp4x2_e2m1_t;
+using jumar::numbers::fp8_e4m3fn_t;
+using jumar::numbers::fp8_e5m2_t;
+using jumar::numbers::fp8_e8m0_t;
+using jumar::numbers::half;
+using jumar::numbers::hifloat8_t;
+using jumar::numbers::int4b_t;
+using jumar::numbers::int4x2_t;
+using float4_e1m2x2_t = fp4x2_e1m2_t;
+using float4_e2m1x2_t = fp4x2_e2m1_t;
+using float8_e4m3_t = fp8_e4m3fn_t;
+using float8_e5m2_t = fp8_e5m2_t;
+using float8_e8m0_t = fp8_e8m0_t;
+using complex32 = jumar::numbers::Complex<half>;
+using complex64 = jumar::numbers::Complex<float>;
+
+namespace AscendC {
+using ::complex32;
+using ::complex64;
+using ::fp4x2_e1m2_t;
+using ::fp4x2_e2m1_t;
+using ::fp8_e4m3fn_t;
+using ::fp8_e5m2_t;
+using ::fp8_e8m0_t;
+using ::int4b_t;
+using jumar::numbers::Complex;
+}  // namespace AscendC

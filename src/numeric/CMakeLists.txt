@@ -1,0 +1,2 @@
+find_package(hwy CONFIG REQUIRED)
+jumar_component(hwy::hwy)

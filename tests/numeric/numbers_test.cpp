@@ -1,0 +1,41 @@
+#include "jumar/numbers/numbers.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+namespace {
+
+static_assert(sizeof(half) == 2 && sizeof(fp8_e5m2_t) == 1 && sizeof(complex32) == 4);
+static_assert(std::is_trivial_v<half> && std::is_standard_layout_v<half> && std::is_trivial_v<complex64>);
+static_assert(std::is_same_v<decltype(half() + half()), half> && std::is_same_v<decltype(2 * half()), half>);
+static_assert(std::is_same_v<decltype(half() + 1.0F), float> &&
+              std::is_same_v<decltype(1.0 / half()), double>);
+static_assert(std::is_same_v<decltype(half() + bfloat16_t()), float>);
+static_assert(jumar::data_type_of<const half> == jumar::DataType::Half);
+static_assert(jumar::data_type_of<void*> == jumar::DataType::Opaque);
+static_assert(jumar::bits_of_type<int4b_t> == 4 && jumar::bits_of_type<complex64> == 64);
+static_assert(half(1.75).bits == 0x3f00 && bfloat16_t(-2).bits == 0xc000 && half(0.5F) < 1);
+
+TEST(Numbers, ArithmeticRoundsAtEveryStep) {
+  half sum = 2048;
+  sum += 1;
+  EXPECT_EQ(sum, 2048);
+  sum += half(3);
+  EXPECT_EQ(sum, 2052);
+  EXPECT_EQ(bfloat16_t(256) + 1, 256);
+  EXPECT_TRUE(std::isinf(half(300) * half(300)));
+}
+
+TEST(Numbers, DoubleIsRoundedOnlyOnce) { EXPECT_EQ(half(1 + 0x1p-11 + 0x1p-40), 1 + 0x1p-10); }
+
+TEST(Numbers, ConvertLikeBuiltInTypes) {
+  half value = 2.5;
+  EXPECT_EQ(static_cast<int>(value++), 2);
+  EXPECT_EQ(bfloat16_t(value), 3.5);
+  EXPECT_EQ(-value, -3.5F);
+  EXPECT_EQ(int4b_t(-3), -3);
+  EXPECT_EQ(complex32(3), complex32(3.0, 0));
+}
+
+}  // namespace
