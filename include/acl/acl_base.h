@@ -1,0 +1,68 @@
+// The host API's error codes, handles and element types.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define ACL_FUNC_VISIBILITY __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef int aclError;
+typedef uint16_t aclFloat16;
+typedef void* aclrtContext;
+typedef void* aclrtEvent;
+typedef void* aclrtStream;
+
+static const int ACL_SUCCESS = 0;
+static const int ACL_ERROR_NONE = ACL_SUCCESS;
+static const int ACL_ERROR_INVALID_PARAM = 100000;
+static const int ACL_ERROR_UNINITIALIZE = 100001;
+static const int ACL_ERROR_REPEAT_INITIALIZE = 100002;
+static const int ACL_ERROR_RT_PARAM_INVALID = 107000;
+static const int ACL_ERROR_RT_INVALID_DEVICEID = 107001;
+static const int ACL_ERROR_BAD_ALLOC = 200000;
+static const int ACL_ERROR_RT_MEMORY_ALLOCATION = 207001;
+static const int ACL_ERROR_INTERNAL_ERROR = 500000;
+static const int ACL_ERROR_FAILURE = 500001;
+static const int ACL_ERROR_RT_AICORE_TIMEOUT = 507014;
+static const int ACL_ERROR_RT_AICORE_EXCEPTION = 507015;
+
+typedef enum aclDataType {
+  ACL_DT_UNDEFINED = -1,
+  ACL_FLOAT,
+  ACL_FLOAT16,
+  ACL_INT8,
+  ACL_INT32,
+  ACL_UINT8,
+  ACL_INT16 = 6,
+  ACL_UINT16,
+  ACL_UINT32,
+  ACL_INT64,
+  ACL_UINT64,
+  ACL_DOUBLE,
+  ACL_BOOL,
+  ACL_BF16 = 27,
+  ACL_INT4 = 29,
+} aclDataType;
+
+typedef enum aclFormat {
+  ACL_FORMAT_UNDEFINED = -1,
+  ACL_FORMAT_NCHW,
+  ACL_FORMAT_NHWC,
+  ACL_FORMAT_ND,
+  ACL_FORMAT_NC1HWC0,
+  ACL_FORMAT_FRACTAL_Z,
+  ACL_FORMAT_FRACTAL_NZ = 29,
+} aclFormat;
+
+ACL_FUNC_VISIBILITY float aclFloat16ToFloat(aclFloat16 value);
+ACL_FUNC_VISIBILITY aclFloat16 aclFloatToFloat16(float value);
+ACL_FUNC_VISIBILITY size_t aclDataTypeSize(aclDataType type);
+ACL_FUNC_VISIBILITY const char* aclrtGetSocName(void);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,77 @@
+// What host code may ask about the chip.
+#pragma once
+
+#include <cstdint>
+
+namespace fe {
+class PlatFormInfos;
+}
+namespace jumar::arch {
+struct Soc;
+}
+
+enum class NpuArch : uint32_t {
+  DAV_1001 = 1001,
+  DAV_2002 = 2002,
+  DAV_2201 = 2201,
+  DAV_3002 = 3002,
+  DAV_3510 = 3510,
+  DAV_RESV = 0xFFFF,
+};
+
+namespace platform_ascendc {
+
+enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, FB, BT, RESERVED };
+enum class ReservedSize { RESERVED_SIZE_8K, RESERVED_SIZE_16K, RESERVED_SIZE_32K };
+
+// The A3 parts report ASCEND910B, as they do on a device.
+enum class SocVersion {
+  ASCEND910,
+  ASCEND910B,
+  ASCEND310P,
+  ASCEND310B,
+  ASCEND950,
+  ASCEND910_95 = ASCEND950,
+  ASCEND910_93 = 12,
+  RESERVED_VERSION = 99999,
+};
+
+class __attribute__((visibility("default"))) PlatformAscendC {
+ public:
+  // Describes the chip that the program runs on.
+  explicit PlatformAscendC(fe::PlatFormInfos* information);
+  explicit PlatformAscendC(const jumar::arch::Soc& soc) : soc_(&soc) {}
+
+  SocVersion GetSocVersion() const;
+  NpuArch GetCurNpuArch() const;
+
+  uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
+  uint32_t GetCoreNumAic() const;
+  uint32_t GetCoreNumAiv() const;
+  // The 310P's separate vector cores are not modelled.
+  uint32_t GetCoreNumVector() const { return 0; }
+  uint32_t GetVecRegLen() const;
+
+  // The blocks to launch so that each of `slices` pieces of work gets a vector core.
+  uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cube_cores, uint32_t vector_cores) const;
+  uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cube_cores, uint32_t vector_cores) const {
+    return CalcTschNumBlocks(slices, cube_cores, vector_cores);
+  }
+
+  void GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const;
+  uint32_t GetLibApiWorkSpaceSize() const;
+  // Makes GetCoreMemSize report that much less UB.
+  void ReserveLocalMemory(ReservedSize size) { reserved_ub_bytes_ = 8192U << static_cast<int>(size); }
+
+ private:
+  const jumar::arch::Soc* soc_;
+  uint32_t reserved_ub_bytes_ = 0;
+};
+
+class __attribute__((visibility("default"))) PlatformAscendCManager {
+ public:
+  // The chip of that name, or null if there is none; without a name, the chip that the program runs on.
+  static PlatformAscendC* GetInstance(const char* soc_name = nullptr);
+};
+
+}  // namespace platform_ascendc

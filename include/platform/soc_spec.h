@@ -1,0 +1,3 @@
+#pragma once
+
+#include "jumar/host/platform.h"
