@@ -53,7 +53,15 @@ struct Options {
   bool werror = false;
   std::string color = "auto";
   std::vector<Suppression> suppressions;
+
+  bool wants_timeline() const { return !trace.empty() || !html.empty(); }
+  bool wants_timing() const { return profile || wants_timeline() || !csv.empty(); }
 };
+
+inline auto outputs_of(auto& options) {
+  return std::array{&options.report, &options.sarif, &options.fix,
+                    &options.trace,  &options.html,  &options.csv};
+}
 
 // The nearest jumar.toml at or above the working directory, then JUMAR_OPTIONS. Throws InputError.
 Options default_options();

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "diag/finding.h"
+#include "diag/names.h"
 
 namespace jumar::report {
 
@@ -96,6 +97,9 @@ struct Report {
   std::vector<Rewrite> rewrites;
   Coverage coverage;
 };
+
+// The calls that lead to a finding's lines, where those are in shared functions.
+std::set<Position> callers_involved(const Finding& finding);
 
 // Adds another process's report.
 void merge(Report& report, Report part);

@@ -1,0 +1,83 @@
+// The one declaration of the options.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "report/options.h"
+
+namespace jumar::report {
+
+void add_options(CLI::App& command, Options& options) {
+  std::string group;
+  const auto value = [&](const char* name, auto& target, const char* type, const char* help) {
+    return command.add_option(name, target, help)->type_name(type)->group(group)->take_last();
+  };
+  const auto flag = [&](const char* name, bool& target, bool state, const char* help) {
+    command.add_flag_callback(name, [&target, state] { target = state; }, help)->group(group)->take_last();
+  };
+  const auto choice = [&](const char* name, const std::vector<std::string>& words, const char* help,
+                          const std::function<void(const std::string&)>& store) {
+    command.add_option_function(name, store, help)->check(CLI::IsMember(words))->group(group)->take_last();
+  };
+  const auto list = [&](const char* name, std::vector<std::string>& target, const char* type,
+                        const char* help) {
+    const std::function<void(const std::vector<std::string>&)> append = [&target](const auto& words) {
+      target.insert(target.end(), words.begin(), words.end());
+    };
+    command.add_option_function(name, append, help)->type_name(type)->group(group)->allow_extra_args(false);
+  };
+  const CLI::Validator whole_number(
+      [](const std::string& text) {
+        const bool digits = !text.empty() && text.find_first_not_of("0123456789") == text.npos;
+        return digits && text.size() < 20 ? "" : text + " is not a whole number below 10^19";
+      },
+      "");
+
+  group = "Chip and build";
+  value("--arch", options.arch, "ARCH", "dav-2002, dav-2201 or dav-3510");
+  value("--soc", options.soc, "NAME", "A chip, such as Ascend910B3; it implies the architecture");
+  list("-D", options.defines, "NAME[=VALUE]", "Define a macro");
+  list("-I", options.include_folders, "DIR", "Search this folder for headers");
+  choice("--cce-auto-sync", {"on", "off"}, "Whether to model the fences that the vendor's compiler adds",
+         [&options](const std::string& word) { options.auto_sync = word == "on"; });
+  flag("--no-rewrites", options.rewrites, false, "Compile tile kernels as they are written");
+
+  group = "Run";
+  value("--threads", options.threads, "N", "Host threads (default: one for each processor)")
+      ->check(whole_number)
+      ->check(CLI::Range(1, 1024).description(""));
+  flag("--no-check", options.check, false, "Check only bounds and deadlocks");
+  choice("--schedule", {"program", "adversarial"}, "Run the pipes in program order, or in an unlucky one",
+         [&options](const std::string& word) { options.adversarial = word == "adversarial"; });
+  value("--seed", options.seed, "N", "Picks the adversarial schedule")->check(whole_number);
+  value("--step-budget", options.step_budget, "N", "Scalar steps after which a block counts as endless")
+      ->check(whole_number);
+  flag("--profile", options.profile, true, "Model the kernels' times, as `jumar profile` does");
+
+  group = "Report";
+  value("--report", options.report, "FILE.json", "Write the report as JSON");
+  value("--sarif", options.sarif, "FILE", "Write the findings as SARIF");
+  value("--fix", options.fix, "FILE.patch", "Write the fixes as a patch for `patch -p0`");
+  value("--baseline", options.baseline, "FILE.json", "Fail only on findings that this report lacks");
+  flag("--werror", options.werror, true, "Fail on warnings too");
+  flag("--show-auto-sync", options.show_auto_sync, true, "List the fences that the vendor's compiler adds");
+  flag("--coverage", options.coverage, true, "List the copy and compute lines that never ran");
+  value("--trace", options.trace, "FILE.json", "Write the modelled timeline as a Chrome trace");
+  value("--html", options.html, "FILE.html", "Write the modelled timeline and the findings as one page");
+  value("--csv", options.csv, "DIR", "Write the modelled times as the vendor profiler's CSV files");
+  choice("--color", {"auto", "always", "never"}, "Whether to colour the report",
+         [&options](const std::string& word) { options.color = word; });
+}
+
+void parse_options(const std::vector<std::string>& arguments, const std::string& origin, Options& options) {
+  CLI::App command;
+  command.set_help_flag();
+  add_options(command, options);
+  try {
+    command.parse(std::vector(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::Error& error) {
+    throw InputError(fmt::format("{}: {}", origin, error.what()));
+  }
+}
+
+}  // namespace jumar::report

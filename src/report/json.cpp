@@ -1,0 +1,238 @@
+#include "report/json.h"
+
+#include <cstring>
+
+#include "report/json_value.h"
+#include "report/kinds.h"
+#include "report/options.h"
+#include "report/text.h"
+
+namespace jumar::report {
+namespace {
+
+constexpr int kFormatVersion = 1;
+constexpr std::array kActions = {"insert-before", "insert-after", "replace", "remove"};
+constexpr std::array kSeverities = {"error", "warning", "advice"};
+
+class Writer {
+ public:
+  explicit Writer(JsonForm form) : form_(form) {}
+
+  Json write(const Report& report) {
+    Json json = {{"version", kFormatVersion},
+                 {"made_by", {{"jumar", jumar_version()}, {"built_with", __VERSION__}}},
+                 {"arch", report.arch},
+                 {"arch_source", report.arch_source},
+                 {"soc", report.soc}};
+    json["findings"] = each(report.findings);
+    json["suppressed"] = each(report.suppressed);
+    json["kernels"] = each(report.kernels);
+    json["rewrites"] = each(report.rewrites);
+    json["never_ran"] = each(report.coverage.never_ran);
+    json["ran"] = each(report.coverage.ran);
+    return json;
+  }
+
+ private:
+  Json each(const auto& items) {
+    Json array = Json::array();
+    for (const auto& item : items) array.push_back(write(item));
+    return array;
+  }
+
+  static void set(Json& json, const char* key, const std::string& text) {
+    if (!text.empty()) json[key] = text;
+  }
+
+  Json write(const Position& at) const {
+    Json json = {{"file", form_ == JsonForm::Part ? at.file : short_path(at.file)}, {"line", at.line}};
+    if (valid_utf8(at.file) != at.file)
+      json["file_bytes"] = std::vector<uint8_t>(at.file.begin(), at.file.end());
+    if (at.column) json["column"] = at.column;
+    set(json, "function", at.function);
+    return json;
+  }
+
+  Json write(const Label& label) {
+    Json json = write(label.call.at);
+    set(json, "pipe", label.pipe);
+    set(json, "core", label.core);
+    set(json, "text", label.text);
+    set(json, "api", label.call.api);
+    if (!label.call.callers.empty()) json["called_from"] = each(label.call.callers);
+    if (label.shared) json["shared"] = true;
+    return json;
+  }
+
+  Json write(const Edit& edit) const {
+    Json json = write(edit.at);
+    json["action"] = kActions.at(index_of(edit.action));
+    set(json, "api", edit.api);
+    json["lines"] = edit.lines;
+    return json;
+  }
+
+  Json write(const Buffer& buffer) const {
+    Json json = write(buffer.made_at);
+    json["name"] = buffer.name;
+    return json;
+  }
+
+  Json write(const Finding& finding) {
+    Json json = {{"kind", diag::name_of(finding.kind)},
+                 {"severity", diag::name_of(finding.severity)},
+                 {"message", finding.message},
+                 {"fix", finding.fix},
+                 {"count", finding.count},
+                 {"locations", Json::array()}};
+    for (const Label& label : finding.labels)
+      if (label.call.at || form_ == JsonForm::Part) json["locations"].push_back(write(label));
+    for (const Position& caller : callers_involved(finding)) {
+      json["locations"].push_back(write(caller));
+      json["locations"].back()["role"] = "caller";
+    }
+    json["notes"] = finding.notes;
+    json["on_chip"] = describe(finding.kind).on_chip;
+    json["cores"] = finding.cores;
+    json["buffers"] = each(finding.buffers);
+    json["edits"] = each(finding.edits);
+    set(json, "rule", finding.rule);
+    set(json, "fingerprint", finding.fingerprint);
+    if (finding.in_baseline) json["in_baseline"] = true;
+    return json;
+  }
+
+  static Json write(const Kernel& kernel) {
+    Json json = {{"name", kernel.name},
+                 {"blocks", kernel.blocks},
+                 {"completed", kernel.completed},
+                 {"matmul_messages", {{"iterate", 0}}}};
+    for (const auto& [name, amount] : kernel.counters) {
+      const size_t dot = name.find('.');
+      (dot == name.npos ? json["counters"][name] : json[name.substr(0, dot)][name.substr(dot + 1)]) = amount;
+    }
+    return json;
+  }
+
+  Json write(const Rewrite& rewrite) const {
+    Json json = {{"name", rewrite.name}, {"applied", rewrite.applied}, {"reason", rewrite.reason}};
+    json.update(write(rewrite.at));
+    return json;
+  }
+
+  JsonForm form_;
+};
+
+std::string text_at(const Json& json, const char* key) {
+  return json.contains(key) && !json[key].is_null() ? json[key].get<std::string>() : "";
+}
+
+template <class Enum>
+Enum enum_at(const Json& json, const char* key, const auto& names) {
+  const auto found = std::ranges::find(names, text_at(json, key));
+  if (found == names.end()) throw InputError(fmt::format("unknown {} `{}`", key, text_at(json, key)));
+  return static_cast<Enum>(found - names.begin());
+}
+
+Position read_position(const Json& json) {
+  const auto bytes = children(json, "file_bytes").get<std::vector<uint8_t>>();
+  const std::string file = bytes.empty() ? text_at(json, "file") : std::string(bytes.begin(), bytes.end());
+  return {file.starts_with('/') ? file : absolute_path(file), json.value("line", 0U),
+          json.value("column", 0U), text_at(json, "function")};
+}
+
+Label read_label(const Json& json) {
+  Label label{{read_position(json), text_at(json, "api")},
+              text_at(json, "text"),
+              text_at(json, "pipe"),
+              text_at(json, "core"),
+              json.value("shared", false)};
+  for (const Json& caller : children(json, "called_from"))
+    label.call.callers.push_back(read_position(caller));
+  return label;
+}
+
+Finding read_finding(const Json& json) {
+  const std::optional<FindingKind> kind = diag::kind_named(text_at(json, "kind"));
+  if (!kind) throw InputError(fmt::format("unknown kind `{}`", text_at(json, "kind")));
+  Finding finding{.kind = *kind,
+                  .severity = enum_at<Severity>(json, "severity", kSeverities),
+                  .rule = text_at(json, "rule"),
+                  .message = text_at(json, "message"),
+                  .fix = text_at(json, "fix"),
+                  .notes = children(json, "notes").get<std::vector<std::string>>(),
+                  .count = json.value("count", uint64_t{1}),
+                  .fingerprint = text_at(json, "fingerprint"),
+                  .in_baseline = json.value("in_baseline", false)};
+  for (const Json& core : children(json, "cores")) finding.cores.insert(core.get<std::string>());
+  for (const Json& location : children(json, "locations")) {
+    if (text_at(location, "role") == "caller")
+      finding.other_callers.insert(read_position(location));
+    else
+      finding.labels.push_back(read_label(location));
+  }
+  for (const Label& label : finding.labels)
+    for (const Position& caller : label.call.callers) finding.other_callers.erase(caller);
+  for (const Json& buffer : children(json, "buffers"))
+    finding.buffers.push_back({text_at(buffer, "name"), read_position(buffer)});
+  for (const Json& edit : children(json, "edits"))
+    finding.edits.push_back({enum_at<diag::Edit::Action>(edit, "action", kActions), read_position(edit),
+                             text_at(edit, "api"), children(edit, "lines").get<std::vector<std::string>>()});
+  return finding;
+}
+
+Kernel read_kernel(const Json& json) {
+  Kernel kernel{text_at(json, "name"), json.value("blocks", 0U), json.value("completed", true)};
+  for (auto group = json.begin(); group != json.end(); ++group) {
+    if (!group->is_object() || group.key() == "profile") continue;
+    const std::string prefix = group.key() == "counters" ? "" : group.key() + ".";
+    for (auto counter = group->begin(); counter != group->end(); ++counter)
+      if (counter->is_number_unsigned()) kernel.counters[prefix + counter.key()] = counter->get<uint64_t>();
+  }
+  return kernel;
+}
+
+Report read_whole(const Json& json) {
+  if (!json.is_object() ||
+      !(json.contains("findings") || json.contains("kernels") || json.contains("rewrites")))
+    throw InputError("it has no findings and no kernels");
+  if (const int version = json.value("version", kFormatVersion); version != kFormatVersion)
+    throw InputError(
+        fmt::format("it has format version {}, and this Jumar reads {}", version, kFormatVersion));
+  Report report{text_at(json, "arch"), text_at(json, "arch_source"), text_at(json, "soc")};
+  for (const Json& finding : children(json, "findings")) report.findings.push_back(read_finding(finding));
+  for (const Json& finding : children(json, "suppressed")) report.suppressed.push_back(read_finding(finding));
+  for (const Json& kernel : children(json, "kernels")) report.kernels.push_back(read_kernel(kernel));
+  for (const Json& rewrite : children(json, "rewrites"))
+    report.rewrites.push_back({text_at(rewrite, "name"), rewrite.value("applied", false),
+                               text_at(rewrite, "reason"), read_position(rewrite)});
+  for (const Json& at : children(json, "never_ran")) report.coverage.never_ran.insert(read_position(at));
+  for (const Json& at : children(json, "ran")) report.coverage.ran.insert(read_position(at));
+  return report;
+}
+
+}  // namespace
+
+std::string_view jumar_version() { return JUMAR_VERSION; }
+
+std::string to_json(const Report& report, JsonForm form) {
+  return dump(Writer(form).write(report), form == JsonForm::Part ? -1 : 2);
+}
+
+Report from_json(std::string_view text, const std::string& origin) {
+  try {
+    return read_whole(Json::parse(text));
+  } catch (const std::exception& error) {
+    std::string_view why = error.what();
+    if (why.starts_with("[json.")) why.remove_prefix(why.find(']') + 2);
+    throw InputError(fmt::format("{} is not a Jumar report: {}", origin, why));
+  }
+}
+
+Report read_report(const std::filesystem::path& file) {
+  const std::optional<std::string> text = read_file(file);
+  if (!text) throw InputError(fmt::format("cannot read {}: {}", file.string(), std::strerror(errno)));
+  return from_json(*text, file.string());
+}
+
+}  // namespace jumar::report

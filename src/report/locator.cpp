@@ -1,0 +1,114 @@
+#include "report/locator.h"
+
+#include <algorithm>
+
+#include "report/coverage.h"
+#include "report/text.h"
+
+namespace jumar::report {
+
+namespace fs = std::filesystem;
+
+Locator::Owner Locator::owner_of(const std::string& file) {
+  const auto [entry, added] = owners_.try_emplace(file, Owner::User);
+  if (!added) return entry->second;
+  const bool of_compiler = file.find("/include/c++/") != file.npos || file.find("/lib/clang/") != file.npos;
+  if (of_compiler || file.starts_with("/usr/include/") || file.find("/sysdeps/") != file.npos ||
+      file.find("/csu/") != file.npos)
+    entry->second = Owner::System;
+  // An installation may have been moved, or may not be the one that this library came from.
+  std::error_code ignored;
+  for (fs::path folder = fs::path(file).parent_path(); folder.has_relative_path();
+       folder = folder.parent_path())
+    if (!of_compiler && fs::exists(folder / "jumar/abi/launch.h", ignored)) entry->second = Owner::Jumar;
+  return entry->second;
+}
+
+const Call& Locator::call_of(diag::Site site) {
+  const auto [entry, added] = calls_.try_emplace(site);
+  Call& call = entry->second;
+  if (!added) return call;
+  for (const uintptr_t address : diag::frames_of(site)) {
+    for (const Position& frame : debug_info_.frames_at(address)) {
+      const Owner owner = owner_of(frame.file);
+      if (owner == Owner::Jumar && !call.at) call.api = frame.function;
+      if (owner != Owner::User || !frame) continue;
+      if (!call.at)
+        call.at = frame;
+      else if (frame != (call.callers.empty() ? call.at : call.callers.back()))
+        call.callers.push_back(frame);
+    }
+  }
+  return call;
+}
+
+void Locator::note_callers() {
+  for (const diag::Site site : diag::all_sites()) {
+    const Call& call = call_of(site);
+    const Position* callee = &call.at;
+    for (const Position& caller : call.callers) {
+      callers_[{callee->file, callee->function}].insert(caller);
+      callee = &caller;
+    }
+  }
+}
+
+bool Locator::is_shared(const Call& call) const {
+  const auto has_several_callers = [&](const Position& at) {
+    const auto found = callers_.find({at.file, at.function});
+    return !at.function.empty() && found != callers_.end() && found->second.size() > 1;
+  };
+  return !call.callers.empty() &&
+         (has_several_callers(call.at) || std::ranges::any_of(call.callers, has_several_callers));
+}
+
+Finding Locator::resolve(const diag::Finding& found) {
+  Finding finding{.kind = found.kind,
+                  .severity = found.severity,
+                  .rule = std::string(found.rule),
+                  .message = found.message,
+                  .fix = found.fix,
+                  .notes = found.notes,
+                  .count = found.count,
+                  .cores = found.cores};
+  for (const diag::Label& label : found.labels) {
+    const Call& call = call_of(label.site);
+    finding.labels.push_back(
+        {call, label.text, std::string(label.pipe ? name_of(*label.pipe) : ""), label.core, is_shared(call)});
+  }
+  for (const diag::Edit& edit : found.edits) {
+    const Call& call = call_of(edit.site);
+    finding.edits.push_back({edit.action, call.at, call.api, edit.lines});
+  }
+  for (const diag::Site site : found.buffers) {
+    const Position& at = call_of(site).at;
+    if (!at || std::ranges::count(finding.buffers, at, &Buffer::made_at)) continue;
+    const SourceFile* source = sources_.find(at.file);
+    finding.buffers.push_back({source ? source->name_made_at(at) : "", at});
+  }
+  return finding;
+}
+
+std::vector<Finding> Locator::resolve(const std::vector<diag::Finding>& findings) {
+  if (!findings.empty()) note_callers();
+  std::vector<Finding> resolved;
+  resolved.reserve(findings.size());
+  for (const diag::Finding& found : findings) resolved.push_back(resolve(found));
+  return resolved;
+}
+
+Coverage Locator::coverage() {
+  std::map<std::string, std::set<Position>> reached;
+  for (const diag::Site site : diag::all_sites()) {
+    const Call& call = call_of(site);
+    reached[call.at.file].insert(call.at);
+    for (const Position& caller : call.callers) reached[caller.file].insert(caller);
+  }
+  Coverage coverage;
+  for (const auto& [file, positions] : reached)
+    if (const SourceFile* source = sources_.find(file); source && !source->is_python())
+      add_coverage(file, *source, positions, debug_info_.compiled_lines(file), coverage);
+  return coverage;
+}
+
+}  // namespace jumar::report

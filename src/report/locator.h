@@ -1,0 +1,35 @@
+// Turns this process's sites into the user's lines. Making one costs nothing until it is asked.
+#pragma once
+
+#include "report/debug_info.h"
+#include "report/source.h"
+
+namespace jumar::report {
+
+class Locator {
+ public:
+  // Leaves out the frames of libjumar, of Jumar's headers and of the system's.
+  const Call& call_of(diag::Site site);
+
+  std::vector<Finding> resolve(const std::vector<diag::Finding>& findings);
+
+  // Judges the files that any site so far lies in.
+  Coverage coverage();
+
+ private:
+  enum class Owner : uint8_t { User, Jumar, System };
+
+  Owner owner_of(const std::string& file);
+  Finding resolve(const diag::Finding& found);
+  void note_callers();
+  bool is_shared(const Call& call) const;
+
+  DebugInfo debug_info_;
+  Sources sources_;
+  std::map<std::string, Owner> owners_;
+  std::map<diag::Site, Call> calls_;
+  // Where each function, known by its file and name, has been called from.
+  std::map<std::pair<std::string, std::string>, std::set<Position>> callers_;
+};
+
+}  // namespace jumar::report

@@ -1,0 +1,83 @@
+#include "report/report.h"
+
+#include <algorithm>
+
+namespace jumar::report {
+namespace {
+
+// The lines of both sides of a conflict. Further labels only explain it.
+std::pair<Position, Position> lines_of(const Finding& finding) {
+  const auto line = [&](size_t index) {
+    return index < finding.labels.size() ? finding.labels[index].call.at : Position{};
+  };
+  return {line(0), line(1)};
+}
+
+auto cause_of(const Finding& finding) {
+  const auto lines = lines_of(finding);
+  const bool anonymous = finding.rule.empty() || !lines.first;
+  return std::tuple(finding.severity, lines, finding.kind, finding.rule, anonymous ? finding.message : "");
+}
+
+template <class T>
+void append_new(std::vector<T>& items, std::vector<T>& more) {
+  for (T& item : more)
+    if (std::ranges::find(items, item) == items.end()) items.push_back(std::move(item));
+}
+
+template <class T>
+void append(std::vector<T>& items, std::vector<T>& more) {
+  items.insert(items.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
+
+void absorb(Finding& finding, Finding& repeat) {
+  finding.count += repeat.count;
+  finding.cores.merge(repeat.cores);
+  append_new(finding.edits, repeat.edits);
+  finding.other_callers.merge(repeat.other_callers);
+  for (const Label& label : repeat.labels)
+    finding.other_callers.insert(label.call.callers.begin(), label.call.callers.end());
+  for (const Label& label : finding.labels)
+    for (const Position& caller : label.call.callers) finding.other_callers.erase(caller);
+}
+
+}  // namespace
+
+std::set<Position> callers_involved(const Finding& finding) {
+  std::set<Position> callers = finding.other_callers;
+  for (const Label& label : finding.labels)
+    if (label.shared || !finding.other_callers.empty())
+      callers.insert(label.call.callers.begin(), label.call.callers.end());
+  return callers;
+}
+
+void merge(Report& report, Report part) {
+  if (report.arch.empty() || (report.kernels.empty() && !part.kernels.empty() && !part.arch.empty())) {
+    report.arch = part.arch;
+    report.arch_source = part.arch_source;
+    report.soc = part.soc;
+  }
+  append(report.findings, part.findings);
+  append(report.suppressed, part.suppressed);
+  append(report.kernels, part.kernels);
+  append_new(report.rewrites, part.rewrites);
+  Coverage& coverage = report.coverage;
+  coverage.ran.merge(part.coverage.ran);
+  coverage.never_ran.merge(part.coverage.never_ran);
+  std::erase_if(coverage.never_ran, [&](const Position& at) { return coverage.ran.contains(at); });
+}
+
+void normalize(std::vector<Finding>& findings) {
+  std::map<decltype(cause_of(Finding{})), Finding> by_cause;
+  for (Finding& finding : findings) {
+    const auto [entry, added] = by_cause.try_emplace(cause_of(finding));
+    if (added)
+      entry->second = std::move(finding);
+    else
+      absorb(entry->second, finding);
+  }
+  findings.clear();
+  for (auto& [cause, finding] : by_cause) findings.push_back(std::move(finding));
+}
+
+}  // namespace jumar::report

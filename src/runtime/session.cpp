@@ -1,0 +1,206 @@
+#include "runtime/session.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <mutex>
+#include <utility>
+
+#include "check/checks.h"
+#include "report/finish.h"
+#include "report/json.h"
+#include "report/locator.h"
+#include "report/text.h"
+
+namespace jumar::check {
+[[gnu::weak]] std::vector<std::unique_ptr<machine::Observer>> make_checks(const CheckOptions& options);
+}
+
+namespace jumar::runtime {
+namespace {
+
+[[noreturn]] void reject(std::string_view why) {
+  std::fflush(nullptr);
+  fmt::print(stderr, "jumar: {}\n", report::printable(why));
+  _exit(report::kStatusBadInput);
+}
+
+unsigned processors() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+bool is_fault(const diag::Finding& finding) { return finding.severity != Severity::Advice; }
+
+}  // namespace
+
+// Never destroyed: the report is written by an exit handler.
+struct Session::State {
+  report::Options options;
+  std::optional<Arch> built_for;
+  std::optional<report::ChosenChip> chip;
+  std::string folder;  // of the enclosing `jumar run`, if there is one
+  std::filesystem::path part;
+
+  std::recursive_mutex mutex;
+  diag::FindingLog findings, host_findings;
+  std::vector<report::Kernel> kernels;
+  size_t faults_saved = 0;
+  bool reported = false;  // by take_report(), or in the process that this one was forked from
+  bool finished = false;
+  report::Locator locator;
+
+  const report::ChosenChip& chosen_chip() try {
+    if (!chip) chip = report::choose_chip(options, built_for);
+    return *chip;
+  } catch (const report::InputError& error) {
+    reject(error.what());
+  }
+
+  report::Report snapshot() {
+    const arch::Soc& soc = *chosen_chip().soc;
+    report::Report made{std::string(name_of(soc.arch)), chip->source, std::string(soc.name)};
+    diag::FindingLog all = findings;
+    all.merge(host_findings);
+    const std::vector<diag::Finding> found = all.findings();
+    made.findings = locator.resolve(found);
+    report::normalize(made.findings);
+    if (options.coverage || std::ranges::any_of(found, is_fault)) made.coverage = locator.coverage();
+    made.kernels = kernels;
+    return made;
+  }
+
+  void save_part(const report::Report& made) try {
+    if (part.empty()) part = report::new_part_path(folder);
+    report::write_file(part, report::to_json(made, report::JsonForm::Part));
+  } catch (const report::InputError& error) {
+    fmt::print(stderr, "jumar: {}\n", report::printable(error.what()));
+  }
+
+  void start_afresh() {
+    findings = host_findings = {};
+    kernels.clear();
+    faults_saved = 0;
+    part.clear();
+    reported = true;
+  }
+
+  // Returns the status that the findings call for, or 0.
+  int finish() {
+    if (std::exchange(finished, true)) return 0;
+    if (reported && kernels.empty() && host_findings.empty()) return 0;
+    if (folder.empty()) return report::finish(snapshot(), options, 0);
+    save_part(snapshot());
+    return 0;
+  }
+
+  static void on_exit() {
+    State& state = instance().state_;
+    const std::scoped_lock lock(state.mutex);
+    std::fflush(stdout);
+    // glibc lets a handler exit again: the remaining handlers run, and the later status counts.
+    if (const int status = state.finish()) std::exit(status);
+  }
+
+  // Nothing here is safe in a signal handler, but the process is lost anyway and its findings are likely
+  // to say why. The alarm ends it if a lock was held.
+  static void on_fatal_signal(int signal) {
+    constexpr unsigned kSecondsAllowed = 20;
+    std::signal(SIGALRM, SIG_DFL);
+    alarm(kSecondsAllowed);
+    std::fflush(stdout);
+    State& state = instance().state_;
+    const int status = state.mutex.try_lock() ? state.finish() : 0;
+    if (status != 0 && signal != SIGTERM && signal != SIGINT) _exit(status);
+    std::raise(signal);
+  }
+
+  static void catch_fatal_signals() {
+    for (const int signal : {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTERM, SIGINT}) {
+      struct sigaction action{};
+      if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
+      action.sa_handler = on_fatal_signal;
+      action.sa_flags = SA_RESETHAND | SA_NODEFER;
+      sigaction(signal, &action, nullptr);
+    }
+  }
+};
+
+Session::Session() : state_(*new State) {
+  if (const char* folder = std::getenv(report::kReportFolderVariable)) state_.folder = folder;
+  try {
+    state_.options = report::default_options();
+    if (state_.folder.empty()) report::check_files(state_.options);
+  } catch (const report::InputError& error) {
+    reject(error.what());
+  }
+  std::atexit(State::on_exit);
+  pthread_atfork(nullptr, nullptr, [] { instance().state_.start_afresh(); });
+  State::catch_fatal_signals();
+}
+
+Session& Session::instance() {
+  static Session session;
+  return session;
+}
+
+const report::Options& Session::options() const { return state_.options; }
+
+const arch::Soc& Session::soc() {
+  const std::scoped_lock lock(state_.mutex);
+  return *state_.chosen_chip().soc;
+}
+
+void Session::adopt_architecture(Arch arch) {
+  const std::scoped_lock lock(state_.mutex);
+  if (state_.built_for == arch) return;
+  if (state_.built_for)
+    reject(fmt::format("this process has kernels built for {} and for {}; build them all for one",
+                       *state_.built_for, arch));
+  state_.built_for = arch;
+  state_.chip.reset();
+  state_.chosen_chip();
+}
+
+machine::Options Session::machine_options() const {
+  const report::Options& options = state_.options;
+  machine::Options result{.threads = options.threads ? options.threads : processors(),
+                          .track_order = options.check || options.wants_timing(),
+                          .auto_sync = options.auto_sync};
+  if (options.adversarial) result.adversarial_seed = options.seed;
+  if (options.step_budget) result.step_budget = options.step_budget;
+  return result;
+}
+
+std::vector<std::unique_ptr<machine::Observer>> Session::make_observers() {
+  std::vector<std::unique_ptr<machine::Observer>> observers;
+  if (state_.options.check && &check::make_checks)
+    observers = check::make_checks({state_.options.show_auto_sync});
+  return observers;
+}
+
+void Session::record(const machine::LaunchSpec& spec, const machine::LaunchResult& result) {
+  const std::scoped_lock lock(state_.mutex);
+  state_.kernels.push_back({spec.name, spec.blocks, result.completed, result.counters});
+  state_.findings.merge(result.findings);
+  if (state_.folder.empty() || result.findings.empty()) return;
+  // A new fault is saved at once, in case the process is killed or leaves by _exit.
+  const size_t faults = std::ranges::count_if(state_.findings.findings(), is_fault);
+  if (std::exchange(state_.faults_saved, faults) != faults) state_.save_part(state_.snapshot());
+}
+
+diag::FindingLog& Session::host_findings() { return state_.host_findings; }
+
+std::string Session::take_report() {
+  const std::scoped_lock lock(state_.mutex);
+  const report::Report made = state_.snapshot();
+  if (!state_.folder.empty()) state_.save_part(made);
+  state_.start_afresh();
+  return report::to_json(made, report::JsonForm::Final);
+}
+
+}  // namespace jumar::runtime
