@@ -1,0 +1,61 @@
+// Entry points for on-chip allocation: TPipe, buffer pools, queues and hand-placed tensors.
+#pragma once
+
+#include "jumar/abi/types.h"
+
+namespace jumar::abi {
+
+using PoolId = uint32_t;   // 0 is the TPipe itself
+using QueueId = uint32_t;  // 0 is a queue that InitBuffer has not seen
+
+struct Buffer {
+  BufferId id = 0;
+  uint32_t offset = 0;
+  uint32_t bytes = 0;
+};
+
+// The pipe that fills a queue's buffers, and the one that uses them.
+struct Route {
+  Pipe producer = Pipe::S;
+  Pipe consumer = Pipe::S;
+};
+
+enum class BufferState : uint8_t { Free, Allocated, Enqueued, Dequeued };
+
+struct QueueStatus {
+  uint32_t enqueued = 0;
+  uint32_t idle = 0;
+};
+
+JUMAR_ENTRY void open_pipe(void* pipe);
+JUMAR_ENTRY void close_pipe(const void* pipe, bool with_barrier);
+JUMAR_ENTRY void* current_pipe();
+
+// `shared`, if not 0, is the pool whose memory the new one reuses.
+JUMAR_ENTRY PoolId make_pool(PoolId parent, Space space, uint32_t bytes, PoolId shared);
+JUMAR_ENTRY uint32_t pool_start(PoolId pool);
+// Waits for all work on the pool's buffers, and frees them.
+JUMAR_ENTRY void reset_pool(PoolId pool);
+// Takes `count` buffers in a row, each rounded up to 32 bytes, and returns the offset of the first.
+JUMAR_ENTRY uint32_t reserve(PoolId pool, Space space, uint32_t count, uint32_t bytes, bool from_top);
+// All of the buffer that the TPipe has not given out: scratch space for the library.
+JUMAR_ENTRY Buffer unreserved(Space space);
+
+// A tensor that the program placed itself, and one from an allocator.
+JUMAR_ENTRY BufferId place_buffer(Space space, uint32_t offset, uint32_t bytes);
+JUMAR_ENTRY BufferId allocate_buffer(Space space, uint32_t offset, uint32_t bytes);
+
+// A depth of 0 sets no limit.
+JUMAR_ENTRY QueueId make_queue(PoolId pool, Space space, Route route, uint32_t depth);
+JUMAR_ENTRY void add_to_queue(QueueId queue, uint32_t offset, uint32_t bytes);
+JUMAR_ENTRY Buffer alloc_from_queue(QueueId queue);
+JUMAR_ENTRY bool enqueue(QueueId queue, BufferId buffer, Route route);
+// The oldest enqueued buffer, or `wanted` if that is not 0.
+JUMAR_ENTRY Buffer dequeue(QueueId queue, BufferId wanted);
+JUMAR_ENTRY void free_to_queue(QueueId queue, BufferId buffer);
+JUMAR_ENTRY void free_queue_events(QueueId queue);
+JUMAR_ENTRY QueueStatus queue_status(QueueId queue);
+JUMAR_ENTRY BufferState buffer_state(BufferId buffer);
+JUMAR_ENTRY int32_t& buffer_tag(BufferId buffer);
+
+}  // namespace jumar::abi

@@ -1,0 +1,153 @@
+// TPipe and TBufPool, which share out the on-chip buffers and the event ids.
+#pragma once
+
+#include "jumar/abi/sync.h"
+#include "jumar/core/events.h"
+#include "jumar/core/queue.h"
+
+namespace jumar {
+
+// What TPipe and TBufPool have in common.
+class BufferSource {
+ public:
+  template <class Queue>
+  JUMAR_INLINE bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes) {
+    constexpr Space kSpace = space_of(Queue::kPosition);
+    constexpr bool kShared = Queue::kPosition == AscendC::TPosition::TSCM;
+    if constexpr (kSpace != Space::UB && !kShared) abi::cube::mark();
+    const uint32_t first = abi::reserve(jumar_pool, kSpace, count, bytes, kShared);
+    const uint32_t rounded = (bytes + 31) / 32 * 32;
+    queue.jumar_open(jumar_pool);
+    for (uint32_t index = 0; index < count; ++index) queue.jumar_add(first + index * rounded, rounded);
+    return true;
+  }
+  template <AscendC::TPosition kPosition>
+  JUMAR_INLINE bool InitBuffer(AscendC::TBuf<kPosition>& buffer, uint32_t bytes) {
+    return InitBuffer(buffer, 1, bytes);
+  }
+
+  template <class Pool>
+  JUMAR_INLINE bool InitBufPool(Pool& pool, uint32_t bytes) {
+    pool.jumar_adopt(abi::make_pool(jumar_pool, space_of(Pool::poolPos), bytes, 0));
+    return true;
+  }
+  template <class Pool, class SharedPool>
+  JUMAR_INLINE bool InitBufPool(Pool& pool, uint32_t bytes, SharedPool& shared) {
+    pool.jumar_adopt(abi::make_pool(jumar_pool, space_of(Pool::poolPos), bytes, shared.jumar_pool));
+    return true;
+  }
+
+  JUMAR_INLINE void Reset() { abi::reset_pool(jumar_pool); }
+
+  abi::PoolId jumar_pool = 0;
+};
+
+}  // namespace jumar
+
+namespace AscendC {
+
+class TPipe : public jumar::BufferSource {
+ public:
+  JUMAR_INLINE TPipe() { Init(); }
+  JUMAR_INLINE ~TPipe() { Destroy(); }
+
+  JUMAR_INLINE void Init() { jumar::abi::open_pipe(this); }
+  JUMAR_INLINE void Destroy() { jumar::abi::close_pipe(this, true); }
+  JUMAR_INLINE void DestroyWithoutPipeAll() { jumar::abi::close_pipe(this, false); }
+
+  using BufferSource::InitBuffer;
+  // Each place is a Std::tuple of an offset and a length.
+  template <class Queue, template <class...> class Tuple, class Offset, class Bytes, class... Places>
+  JUMAR_INLINE bool InitBuffer(Queue& queue, const Tuple<Offset, Bytes>& first, const Places&... rest) {
+    const auto add = [&](const auto& place) {
+      const auto& [offset, bytes] = place;
+      queue.jumar_add(offset, bytes);
+    };
+    queue.jumar_open(0);
+    (add(first), ..., add(rest));
+    return true;
+  }
+
+  template <HardEvent kEvent>
+  JUMAR_INLINE TEventID AllocEventID() {
+    return jumar::abi::take_event_id(jumar::source_of(kEvent), jumar::target_of(kEvent), true);
+  }
+  template <HardEvent kEvent>
+  JUMAR_INLINE void ReleaseEventID(TEventID id) {
+    jumar::abi::release_event_id(jumar::source_of(kEvent), jumar::target_of(kEvent), id);
+  }
+  JUMAR_INLINE TEventID FetchEventID(HardEvent event) {
+    return jumar::abi::take_event_id(jumar::source_of(event), jumar::target_of(event), false);
+  }
+  template <HardEvent kEvent>
+  JUMAR_INLINE TEventID FetchEventID() {
+    return FetchEventID(kEvent);
+  }
+
+  JUMAR_INLINE MutexID AllocMutexID() { return jumar::abi::take_mutex_id(); }
+  JUMAR_INLINE void ReleaseMutexID(MutexID id) { jumar::abi::release_mutex_id(id); }
+
+  template <TPosition kPosition, class T>
+  JUMAR_INLINE LocalTensor<T> GetAbsAddr(int32_t offset, int32_t count) const {
+    return LocalTensor<T>(kPosition, offset * sizeof(T), count);
+  }
+  template <TPosition kPosition>
+  JUMAR_INLINE TBuffAddr GetAbsAddr(int32_t offset, int32_t bytes) const {
+    return GetAbsAddr<kPosition, uint8_t>(offset, bytes).address_;
+  }
+
+  template <class... Arguments>
+  void InitSpmBuffer(const Arguments&...) {
+    jumar::abi::unsupported("TPipe::InitSpmBuffer");
+  }
+};
+
+template <TPosition kPosition, uint32_t kBufferLimit = 4>
+class TBufPool : public jumar::BufferSource {
+ public:
+  static constexpr TPosition poolPos = kPosition;
+
+  // Until InitBufPool this must not stand for the TPipe.
+  TBufPool() { jumar_pool = ~jumar::abi::PoolId{0}; }
+  void jumar_adopt(jumar::abi::PoolId pool) { jumar_pool = pool; }
+};
+
+// All that the TPipe has not given out.
+template <class T, TPosition kPosition>
+JUMAR_INLINE bool PopStackBuffer(LocalTensor<T>& tensor) {
+  const jumar::abi::Buffer rest = jumar::abi::unreserved(jumar::space_of(kPosition));
+  tensor.SetAddr(jumar::address_of(rest, kPosition));
+  return rest.bytes > 0;
+}
+
+}  // namespace AscendC
+
+JUMAR_INLINE AscendC::TPipe* GetTPipePtr() {
+  return static_cast<AscendC::TPipe*>(jumar::abi::current_pipe());
+}
+namespace AscendC {
+using ::GetTPipePtr;
+}
+
+// Gives a class of the user's what a buffer pool needs; the class itself decides where buffers go.
+#define EXTERN_IMPL_BUFPOOL(Class, position, limit)             \
+ public:                                                        \
+  static constexpr AscendC::TPosition poolPos = position;       \
+  void Init() { jumar_adopt(~jumar::abi::PoolId{0}); }          \
+  void Reset() {                                                \
+    jumar::abi::reset_pool(jumar_pool);                         \
+    jumar_adopt(jumar_pool);                                    \
+  }                                                             \
+  AscendC::TBufHandle GetBufHandle(uint8_t) { return nullptr; } \
+  uint32_t GetCurAddr() { return jumar_next; }                  \
+  void SetCurAddr(uint32_t offset) { jumar_next = offset; }     \
+  uint8_t GetCurBufSize() { return jumar_buffers; }             \
+  void SetCurBufSize(uint8_t count) { jumar_buffers = count; }  \
+  void jumar_adopt(jumar::abi::PoolId pool) {                   \
+    jumar_pool = pool;                                          \
+    jumar_next = jumar::abi::pool_start(pool);                  \
+    jumar_buffers = 0;                                          \
+  }                                                             \
+  jumar::abi::PoolId jumar_pool = ~jumar::abi::PoolId{0};       \
+  uint32_t jumar_next = 0;                                      \
+  uint8_t jumar_buffers = 0

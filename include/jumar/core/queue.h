@@ -1,0 +1,206 @@
+// TQueBind, TQue and TBuf. Their state is in libjumar; these hold only a handle.
+#pragma once
+
+#include "jumar/core/tensor.h"
+
+namespace AscendC {
+
+struct TQueConfig {
+  bool nd2nz = false;
+  bool nz2nd = false;
+  bool scmBlockGroup = false;
+  uint32_t bufferLen = 0;
+  uint32_t bufferNumber = 0;
+  uint32_t consumerSize = 0;
+  TPosition consumer[8] = {};
+  bool enableStaticEvtId = false;
+  bool enableLoopQueue = false;
+};
+
+enum class TBufState : uint8_t { FREE, OCCUPIED, ENQUE, DEQUE };
+
+}  // namespace AscendC
+
+namespace jumar {
+
+// The pipes that a queue between two positions joins. They follow from the positions alone, whatever
+// instructions touch the tensor.
+constexpr abi::Route route_of(AscendC::TPosition source, AscendC::TPosition target) {
+  const Space from = space_of(source), to = space_of(target);
+  if (from == Space::L0C) return {Pipe::M, kArch == Arch::Dav2002 ? Pipe::V : Pipe::FIX};
+  if (from == Space::GM)
+    return {Pipe::MTE2, to == Space::UB ? Pipe::V : to == Space::L1 ? Pipe::MTE1 : Pipe::M};
+  if (from == Space::UB && to == Space::GM) return {Pipe::V, Pipe::MTE3};
+  if (from == Space::UB && to == Space::L1) return {Pipe::MTE3, Pipe::MTE1};
+  if (source == target) return {Pipe::V, Pipe::V};
+  if (from == Space::UB ? to == Space::UB : to == Space::GM) return {Pipe::MTE2, Pipe::MTE3};
+  if (to == Space::FB) return {Pipe::FIX, Pipe::FIX};
+  return {Pipe::MTE1, Pipe::M};
+}
+
+// The two ends of TQue<position>.
+constexpr AscendC::TPosition queue_source(AscendC::TPosition position) {
+  using P = AscendC::TPosition;
+  switch (position) {
+    case P::A2: return P::A1;
+    case P::B2: return P::B1;
+    case P::C2:
+    case P::C2PIPE2GM: return P::C1;
+    case P::CO1:
+    case P::CO2:
+    case P::VECOUT:
+    case P::VECCALC: return position;
+    default: return P::GM;
+  }
+}
+constexpr AscendC::TPosition queue_target(AscendC::TPosition position) {
+  using P = AscendC::TPosition;
+  return position == P::CO1 ? P::CO2 : position == P::CO2 || position == P::VECOUT ? P::GM : position;
+}
+
+}  // namespace jumar
+
+namespace AscendC {
+
+template <TPosition kSource, TPosition kTarget, int32_t kDepth, auto kMask = 0>
+class TQueBind {
+ public:
+  template <class T>
+  JUMAR_INLINE LocalTensor<T> AllocTensor() {
+    return LocalTensor<T>(jumar::address_of(jumar::abi::alloc_from_queue(queue_), kPosition));
+  }
+  template <class T>
+  JUMAR_INLINE void AllocTensor(LocalTensor<T>& tensor) {
+    tensor = AllocTensor<T>();
+  }
+
+  template <TPosition kFrom, TPosition kTo, class T>
+  JUMAR_INLINE bool EnQue(const LocalTensor<T>& tensor) {
+    return jumar::abi::enqueue(queue_, jumar::operand(tensor).buffer, jumar::route_of(kFrom, kTo));
+  }
+  template <class T>
+  JUMAR_INLINE bool EnQue(const LocalTensor<T>& tensor) {
+    return EnQue<kSource, kTarget, T>(tensor);
+  }
+
+  template <class T>
+  JUMAR_INLINE LocalTensor<T> DeQue() {
+    return LocalTensor<T>(jumar::address_of(jumar::abi::dequeue(queue_, 0), kPosition));
+  }
+  template <TPosition, TPosition, class T>
+  JUMAR_INLINE LocalTensor<T> DeQue() {
+    return DeQue<T>();
+  }
+  template <class T>
+  JUMAR_INLINE void DeQue(LocalTensor<T>& tensor) {
+    tensor.SetAddr(jumar::address_of(jumar::abi::dequeue(queue_, jumar::operand(tensor).buffer), kPosition));
+  }
+
+  template <class T>
+  JUMAR_INLINE void FreeTensor(const LocalTensor<T>& tensor) {
+    FreeBuffer(tensor.GetBufferHandle());
+  }
+  JUMAR_INLINE void FreeBuffer(TBufHandle handle) { jumar::abi::free_to_queue(queue_, jumar::id_of(handle)); }
+  JUMAR_INLINE void FreeAllEvent() { jumar::abi::free_queue_events(queue_); }
+
+  int32_t GetTensorCountInQue() { return jumar::abi::queue_status(queue_).enqueued; }
+  bool HasTensorInQue() { return GetTensorCountInQue() > 0; }
+  bool VacantInQue() { return GetTensorCountInQue() < kDepth; }
+  bool HasIdleBuffer() { return jumar::abi::queue_status(queue_).idle > 0; }
+  template <class T>
+  TBufState GetState(const LocalTensor<T>& tensor) const {
+    return static_cast<TBufState>(jumar::abi::buffer_state(jumar::operand(tensor).buffer));
+  }
+
+  // For pools of the user's own.
+  JUMAR_INLINE void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) { queue_ = 0; }
+  template <class Pool>
+  JUMAR_INLINE void InitBufHandle(Pool* pool, uint32_t index, TBufHandle, uint32_t offset, uint32_t bytes) {
+    if (index == 0) jumar_open(pool->jumar_pool);
+    jumar_add(offset, bytes);
+  }
+
+  // For TPipe and TBufPool.
+  static constexpr TPosition kPosition = kTarget == TPosition::GM || kSource == TPosition::CO1 ||
+                                                 (kSource == TPosition::VECIN && kTarget == TPosition::VECOUT)
+                                             ? kSource
+                                             : kTarget;
+  JUMAR_INLINE void jumar_open(jumar::abi::PoolId pool) {
+    queue_ =
+        jumar::abi::make_queue(pool, jumar::space_of(kPosition), jumar::route_of(kSource, kTarget), kDepth);
+  }
+  JUMAR_INLINE void jumar_add(uint32_t offset, uint32_t bytes) {
+    jumar::abi::add_to_queue(queue_, offset, bytes);
+  }
+
+ private:
+  jumar::abi::QueueId queue_ = 0;
+};
+
+template <TPosition kPosition, int32_t kDepth, auto kMask = 0>
+class TQue : public TQueBind<jumar::queue_source(kPosition), jumar::queue_target(kPosition), kDepth, kMask> {
+};
+
+template <TPosition kSource, int32_t kDepth = 1, auto kMask = 0>
+using TSCM = TQueBind<kSource, TPosition::TSCM, kDepth, kMask>;
+
+// Scratch memory: one buffer, and no synchronisation.
+template <TPosition kWhere = TPosition::LCM>
+class TBuf {
+ public:
+  template <class T>
+  JUMAR_INLINE LocalTensor<T> Get() {
+    return View<T>(buffer_.bytes, 0);
+  }
+  template <class T>
+  JUMAR_INLINE LocalTensor<T> Get(uint32_t count) {
+    return GetWithOffset<T>(count, 0);
+  }
+  template <class T>
+  JUMAR_INLINE LocalTensor<T> GetWithOffset(uint32_t count, uint32_t offset) {
+    return View<T>(jumar::bytes_of<PrimT<T>>(count), offset);
+  }
+
+  // The queue calls are accepted, and order nothing.
+  template <class T>
+  JUMAR_INLINE LocalTensor<T> AllocTensor() {
+    return Get<T>();
+  }
+  template <class T>
+  JUMAR_INLINE LocalTensor<T> DeQue() {
+    return Get<T>();
+  }
+  template <class T>
+  void EnQue(const LocalTensor<T>&) {}
+  template <class T>
+  void FreeTensor(const LocalTensor<T>&) {}
+
+  JUMAR_INLINE void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) { buffer_ = {}; }
+  template <class Pool>
+  JUMAR_INLINE void InitBufHandle(Pool*, uint32_t, TBufHandle, uint32_t offset, uint32_t bytes) {
+    jumar_add(offset, bytes);
+  }
+
+  static constexpr TPosition kPosition = kWhere;
+  void jumar_open(jumar::abi::PoolId) { buffer_ = {}; }
+  JUMAR_INLINE void jumar_add(uint32_t offset, uint32_t bytes) {
+    buffer_ = {jumar::abi::allocate_buffer(jumar::space_of(kWhere), offset, bytes), offset, bytes};
+  }
+
+ private:
+  template <class T>
+  JUMAR_INLINE LocalTensor<T> View(uint32_t bytes, uint32_t offset) {
+    if (buffer_.id == 0)
+      jumar::abi::report(jumar::FindingKind::QueueMisuse, jumar::Severity::Warning,
+                         "this TBuf is used before `InitBuffer`");
+    else if (uint64_t{offset} + bytes > buffer_.bytes)
+      jumar::abi::report(jumar::FindingKind::OutOfBounds, jumar::Severity::Warning,
+                         "a tensor of %u bytes at offset %u does not fit in its TBuf of %u", bytes, offset,
+                         buffer_.bytes);
+    return LocalTensor<T>(jumar::address_of({buffer_.id, buffer_.offset + offset, bytes}, kWhere));
+  }
+
+  jumar::abi::Buffer buffer_;
+};
+
+}  // namespace AscendC

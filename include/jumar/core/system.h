@@ -1,0 +1,100 @@
+// What a kernel knows about its core and its launch, and control of the scalar unit's caches.
+#pragma once
+
+#include "jumar/abi/sync.h"
+#include "jumar/core/tensor.h"
+
+namespace jumar {
+
+inline constexpr char kWorkspaceKey = 0;
+JUMAR_INLINE uint8_t*& system_workspace() {
+  return *static_cast<uint8_t**>(abi::block_local(&kWorkspaceKey, sizeof(uint8_t*)));
+}
+
+}  // namespace jumar
+
+JUMAR_INLINE uint8_t* GetSysWorkSpacePtr() { return jumar::system_workspace(); }
+JUMAR_INLINE void SetSysWorkSpacePtr(uint8_t* workspace) { jumar::system_workspace() = workspace; }
+
+namespace AscendC {
+
+JUMAR_INLINE int64_t GetBlockNum() { return get_block_num(); }
+JUMAR_INLINE int64_t GetSubBlockIdx() { return get_subblockid(); }
+JUMAR_INLINE int64_t GetSubBlockNum() { return get_subblockdim(); }
+JUMAR_INLINE int64_t GetTaskRatio() { return get_subblockdim(); }
+JUMAR_INLINE int64_t GetTaskRation() { return get_subblockdim(); }
+// Counts the cores of this kind, so a MIX kernel's vector cores may number twice its blocks.
+JUMAR_INLINE int64_t GetBlockIdx() {
+  const jumar::abi::CoreIdentity core = jumar::abi::identity();
+  return int64_t{core.block} * core.sub_blocks + core.sub_block;
+}
+
+constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+constexpr uint32_t GetVecLen() { return JUMAR_ARCH == 3510 ? VECTOR_REG_WIDTH : 0; }
+constexpr uint32_t GetUBSizeInBytes() { return JUMAR_ARCH == 3510 ? TOTAL_UB_SIZE : 0; }
+constexpr uint32_t GetRuntimeUBSize() { return GetUBSizeInBytes(); }
+inline void GetArchVersion(uint32_t& version) {
+  version = JUMAR_ARCH == 2002 ? 200 : JUMAR_ARCH == 2201 ? 220 : 310;
+}
+
+JUMAR_INLINE void InitSocState() { jumar::abi::reset_modes(); }
+
+using ::GetSysWorkSpacePtr;
+using ::SetSysWorkSpacePtr;
+inline constexpr uint64_t RESERVED_WORKSPACE = (JUMAR_ARCH == 2002 ? 2 : 16) * 1024 * 1024;
+
+JUMAR_INLINE void SetSysWorkspace(uint8_t* workspace) { SetSysWorkSpacePtr(workspace); }
+JUMAR_INLINE void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkSpacePtr(workspace); }
+// The user's part follows the system's. With no system part, the argument already is the user's.
+JUMAR_INLINE uint8_t* GetUserWorkspace(uint8_t* workspace) {
+  uint8_t* system = GetSysWorkSpacePtr();
+  return system ? system + RESERVED_WORKSPACE : workspace;
+}
+
+// Jumar's cross-core flags need no memory.
+inline void SetSyncBaseAddr(uint64_t) {}
+
+enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+template <class T, CacheLine kExtent, DcciDst kTarget = DcciDst::CACHELINE_OUT>
+JUMAR_INLINE void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor) {
+  if constexpr (kTarget != DcciDst::CACHELINE_UB)
+    jumar::abi::flush_data_cache(kExtent == CacheLine::SINGLE_CACHE_LINE ? tensor.GetPhyAddr() : nullptr);
+}
+// UB is not cached, so only the whole-cache form has an effect.
+template <class T, CacheLine kExtent, DcciDst kTarget>
+JUMAR_INLINE void DataCacheCleanAndInvalid(const LocalTensor<T>&) {
+  if constexpr (kExtent == CacheLine::ENTIRE_DATA_CACHE && kTarget != DcciDst::CACHELINE_UB)
+    jumar::abi::flush_data_cache(nullptr);
+}
+
+template <class T>
+JUMAR_INLINE T ReadGmByPassDCache(const volatile T* address) {
+  T value;
+  jumar::abi::load_past_cache(&value, address, sizeof(T));
+  return value;
+}
+template <class T>
+JUMAR_INLINE void WriteGmByPassDCache(volatile T* address, T value) {
+  jumar::abi::store_past_cache(address, &value, sizeof(T));
+}
+
+// Prefetches change only timing, and the model has no scalar caches to warm.
+template <class Offset>
+void DataCachePreload(const GlobalTensor<uint64_t>&, Offset) {}
+inline void ICachePreLoad(int64_t) {}
+inline int64_t GetICachePreloadStatus() { return 0; }
+
+template <int kCount = 1>
+JUMAR_INLINE void Nop() {
+  if constexpr (kCount > 0) jumar::abi::all_pipes_barrier();
+}
+
+enum class EngineType : int32_t { AIC = AIC, AIV = AIV };
+template <EngineType kEngine, auto kFunction, class... Arguments>
+JUMAR_INLINE void Async(Arguments... arguments) {
+  if constexpr (g_coreType == static_cast<int32_t>(kEngine)) kFunction(arguments...);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,68 @@
+// The names that the vendor's compiler knows without any include.
+#pragma once
+
+#include "jumar/abi/core.h"
+
+enum pipe_t : int {
+  PIPE_S = 0,
+  PIPE_V = 1,
+  PIPE_M = 2,
+  PIPE_MTE1 = 3,
+  PIPE_MTE2 = 4,
+  PIPE_MTE3 = 5,
+  PIPE_ALL = 6,
+  PIPE_FIX = 10,
+};
+
+enum event_t : int { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
+
+namespace AscendC {
+inline constexpr int32_t MIX = 0;
+inline constexpr int32_t AIC = 1;
+inline constexpr int32_t AIV = 2;
+}  // namespace AscendC
+
+#if JUMAR_ARCH != 2002 && defined(__DAV_CUBE__)
+inline constexpr int32_t g_coreType = AscendC::AIC;
+#elif JUMAR_ARCH != 2002 && defined(__DAV_VEC__)
+inline constexpr int32_t g_coreType = AscendC::AIV;
+#else
+inline constexpr int32_t g_coreType = AscendC::MIX;
+#endif
+
+// These follow a bare `if`.
+#define ASCEND_IS_AIC constexpr(g_coreType == AscendC::AIC)
+#define ASCEND_IS_AIV constexpr(g_coreType == AscendC::AIV)
+#define ASCEND_IS_NOT_AIC constexpr(g_coreType != AscendC::AIC)
+#define ASCEND_IS_NOT_AIV constexpr(g_coreType != AscendC::AIV)
+
+#ifndef GM_ADDR
+#define GM_ADDR uint8_t*
+#endif
+#ifndef likely
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif
+
+namespace jumar {
+
+inline constexpr Arch kArch = static_cast<Arch>(JUMAR_ARCH);
+
+// PIPE_ALL has no counterpart; callers treat it first.
+constexpr Pipe pipe_of(pipe_t pipe) { return pipe == PIPE_FIX ? Pipe::FIX : static_cast<Pipe>(pipe); }
+
+// An object rather than a macro, so that programs may still call a variable of their own `block_idx`.
+template <uint32_t abi::CoreIdentity::* kField>
+struct BuiltinVariable {
+  JUMAR_INLINE operator int64_t() const { return abi::identity().*kField; }
+};
+
+}  // namespace jumar
+
+inline constexpr jumar::BuiltinVariable<&jumar::abi::CoreIdentity::block> block_idx;
+inline constexpr jumar::BuiltinVariable<&jumar::abi::CoreIdentity::blocks> block_num;
+
+JUMAR_INLINE int64_t get_block_idx() { return jumar::abi::identity().block; }
+JUMAR_INLINE int64_t get_block_num() { return jumar::abi::identity().blocks; }
+JUMAR_INLINE int64_t get_subblockid() { return jumar::abi::identity().sub_block; }
+JUMAR_INLINE int64_t get_subblockdim() { return jumar::abi::identity().sub_blocks; }
