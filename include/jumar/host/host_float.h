@@ -1,0 +1,26 @@
+// The 16-bit floats of host code. Unlike the kernel's types, they do all arithmetic in float.
+#pragma once
+
+#include <type_traits>
+
+#include "jumar/numbers/formats.h"
+
+namespace jumar {
+
+template <DataType kType>
+struct HostFloat {
+  HostFloat() = default;
+  template <class T, class = std::enable_if_t<std::is_convertible_v<T, float>>>
+  HostFloat(const T& number) : val(numbers::encode_float(kType, static_cast<float>(number))) {}
+
+  operator float() const { return numbers::decode_float(kType, val); }
+
+  HostFloat& operator+=(float other) { return *this = *this + other; }
+  HostFloat& operator-=(float other) { return *this = *this - other; }
+  HostFloat& operator*=(float other) { return *this = *this * other; }
+  HostFloat& operator/=(float other) { return *this = *this / other; }
+
+  uint16_t val = 0;
+};
+
+}  // namespace jumar
