@@ -1,0 +1,95 @@
+// Kernels and their types. src/driver/object reads the marks that these macros leave in the object files.
+#pragma once
+
+#include "jumar/abi/core.h"
+#include "jumar/abi/launch.h"
+
+#ifdef JUMAR_DEVICE_PASS
+
+#define __global__ __attribute__((used, noinline))
+#define JUMAR_KERNEL_TYPE(name)
+#define JUMAR_KERNEL_BODY(...)
+#define JUMAR_MAIN inline jumar_host_main
+
+#else
+
+// The entry gets room for a jump: 12 bytes on x86-64, 3 instructions on aarch64. `optnone` keeps callers
+// from drawing conclusions from a body that never runs.
+#define __global__ __attribute__((used, noinline, optnone, patchable_function_entry(12)))
+#define JUMAR_KERNEL_TYPE(name) __attribute__((section(".text.jumar." #name)))
+#define JUMAR_KERNEL_BODY(...)         \
+  ::jumar::language::use(__VA_ARGS__); \
+  if constexpr (false)
+#define JUMAR_MAIN main
+
+#endif
+
+#define __vector__ JUMAR_KERNEL_TYPE(vector)
+#define __cube__ JUMAR_KERNEL_TYPE(cube)
+#define JUMAR_KERNEL_MIX(cube, vector) JUMAR_KERNEL_TYPE(mix_##cube##_##vector)
+#define __mix__(cube, vector) JUMAR_KERNEL_MIX(cube, vector)
+
+// The system's part of the workspace comes first; the kernel sees the rest.
+#define JUMAR_KERNEL_WORKSPACE(name)            \
+  ::AscendC::SetSysWorkspace((uint8_t*)(name)); \
+  name = (decltype(name))::AscendC::GetUserWorkspace((uint8_t*)(name))
+
+enum KernelMetaType : uint8_t {
+  KERNEL_TYPE_AIV_ONLY,
+  KERNEL_TYPE_AIC_ONLY,
+  KERNEL_TYPE_MIX_AIV_1_0,
+  KERNEL_TYPE_MIX_AIC_1_0,
+  KERNEL_TYPE_MIX_AIC_1_1,
+  KERNEL_TYPE_MIX_AIC_1_2,
+  KERNEL_TYPE_AICORE,
+  KERNEL_TYPE_VECTORCORE,
+  KERNEL_TYPE_MIX_AICORE,
+  KERNEL_TYPE_MIX_VECTOR_CORE,
+  KERNEL_TYPE_MAX,
+};
+
+#define KERNEL_TASK_TYPE_DEFAULT(type) ::jumar::language::declare_type<type>()
+#define KERNEL_TASK_TYPE(key, type) ::jumar::language::declare_type_for_key<type>(TILING_KEY_IS(key))
+
+namespace jumar::language {
+
+// A caller may leave out an argument that the body never mentions.
+template <class... Parameters>
+JUMAR_INLINE void use(const Parameters&... parameters) {
+  const volatile void* const addresses[] = {nullptr, __builtin_addressof(parameters)...};
+  asm volatile("" : : "r"(addresses) : "memory");
+}
+
+// A kernel has the abi::KernelType that is in the name of the marker that it reaches.
+template <uint32_t kType>
+__attribute__((noinline)) void default_type() {
+  asm volatile("");
+}
+template <uint32_t kType>
+__attribute__((noinline)) void keyed_type() {
+  asm volatile("");
+}
+
+// The first six enumerators are those of abi::KernelType. The others are for a coupled core.
+constexpr uint32_t kernel_type_of(KernelMetaType type) {
+  return type <= KERNEL_TYPE_MIX_AIC_1_2 ? type : KERNEL_TYPE_MIX_AIC_1_0;
+}
+
+template <KernelMetaType kType>
+JUMAR_INLINE void declare_type() {
+  default_type<kernel_type_of(kType)>();
+  if (kType == KERNEL_TYPE_MIX_VECTOR_CORE) abi::unsupported("KERNEL_TYPE_MIX_VECTOR_CORE");
+}
+
+__attribute__((noinline, no_sanitize("thread"))) inline uint32_t running_type() {
+  return static_cast<uint32_t>(jumar_selector.described->type);
+}
+
+template <KernelMetaType kType>
+JUMAR_INLINE void declare_type_for_key(bool is_current_key) {
+  keyed_type<kernel_type_of(kType)>();
+  if (is_current_key && running_type() != kernel_type_of(kType))
+    abi::unsupported("KERNEL_TASK_TYPE that differs from the type of the kernel's other tiling keys");
+}
+
+}  // namespace jumar::language

@@ -1,0 +1,60 @@
+// What kernel<<<configuration>>>(arguments) becomes.
+#pragma once
+
+#include <type_traits>
+
+#include "jumar/abi/launch.h"
+
+struct dim3 {
+  uint32_t x, y, z;
+
+  constexpr dim3(uint32_t x = 1, uint32_t y = 1, uint32_t z = 1) : x(x), y(y), z(z) {}
+};
+
+// The callee stays a call expression, so overloads are resolved and template arguments deduced as usual.
+// clang-format off
+#define JUMAR_LAUNCH_BEGIN ::jumar::language::Launcher([&](auto&... jumar_arguments) {
+#define JUMAR_LAUNCH_WITH (jumar_arguments...); },
+#define JUMAR_LAUNCH_END )
+// clang-format on
+
+namespace jumar::language {
+
+// Programs give a size, or a null pointer where older toolkits took a cache descriptor.
+struct DynamicUbBytes {
+  uint64_t bytes = 0;
+
+  DynamicUbBytes(const void* = nullptr) {}
+  template <class Integer, std::enable_if_t<std::is_integral_v<Integer> || std::is_enum_v<Integer>, int> = 0>
+  DynamicUbBytes(Integer bytes) : bytes(bytes) {}
+};
+
+template <class Callee>
+class Launcher {
+ public:
+  Launcher(Callee callee, dim3 grid, dim3 threads, DynamicUbBytes ub, void* stream)
+      : callee_(callee),
+        request_{{grid.x, grid.y, grid.z}, {threads.x, threads.y, threads.z}, ub.bytes, stream} {}
+#ifdef JUMAR_SIMT
+  Launcher(Callee callee, dim3 grid, dim3 threads, DynamicUbBytes ub = {})
+      : Launcher(callee, grid, threads, ub, nullptr) {}
+#else
+  Launcher(Callee callee, dim3 blocks, DynamicUbBytes ub = {}, void* stream = nullptr)
+      : Launcher(callee, blocks, dim3(), ub, stream) {}
+#endif
+
+  // The arguments are evaluated once; each core then calls the kernel with its own copies.
+  template <class... Arguments>
+  void operator()(Arguments... arguments) {
+    auto call = [&] { callee_(arguments...); };
+    request_.call = [](void* closure) { (*static_cast<decltype(call)*>(closure))(); };
+    request_.arguments = &call;
+    abi::launch(request_);
+  }
+
+ private:
+  Callee callee_;
+  abi::LaunchRequest request_;
+};
+
+}  // namespace jumar::language

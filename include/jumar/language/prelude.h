@@ -1,0 +1,13 @@
+// The language that the vendor's compiler knows without any include. The driver puts this before every file.
+#pragma once
+
+#include "jumar/language/builtins.h"
+#include "jumar/language/kernel.h"
+#include "jumar/language/launch.h"
+#include "jumar/language/qualifiers.h"
+#include "jumar/language/storage.h"
+#include "jumar/numbers/numbers.h"
+
+#ifndef JUMAR_DEVICE_PASS
+#include "jumar/language/dispatch.h"
+#endif

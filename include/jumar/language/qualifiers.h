@@ -1,0 +1,42 @@
+// The qualifiers of functions and pointers. Those of kernels are in kernel.h.
+#pragma once
+
+// Calls that the optimiser merged would lose their line.
+#define __aicore__ __attribute__((nomerge))
+#define __host_aicore__ __aicore__
+#define __host__
+#define __forceinline__ inline __attribute__((always_inline))
+#define __align__(bytes) __attribute__((aligned(bytes)))
+
+#define __simd_vf__ __aicore__
+#define __simd_callee__ __aicore__
+#define __simt_vf__ __aicore__
+#define __simt_callee__ __aicore__
+#define __callee__ __aicore__
+
+// These guide the vendor's code generator and scheduler.
+#define __launch_bounds__(...)
+#define __maxnreg__(...)
+#define __schedmode__(...)
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
+
+// A pointer's value tells its buffer. What these mean on an array or in a cast, the rewriter has spelled out.
+#define __gm__
+#define __ubuf__
+#define __local_mem__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
+#define __biasbuf__
+#define __ssbuf__
+#define __kfc_workspace__
+
+// A load through a restrict pointer could be moved across the instruction that writes its memory.
+#ifdef JUMAR_DEVICE_PASS
+#define __restrict
+#define __restrict__
+#endif

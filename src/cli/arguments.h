@@ -1,0 +1,34 @@
+// Reads a command's words. CLI11 is slow to compile, so only arguments.cpp includes it.
+#pragma once
+
+#include <variant>
+
+#include "cli/commands.h"
+#include "report/options.h"
+
+namespace jumar::cli {
+
+// A name without a dash is positional. A bool is a flag, and a list takes any number of words.
+struct Argument {
+  const char* name;
+  const char* help;
+  std::variant<bool*, std::string*, Strings*> target;
+};
+
+struct Syntax {
+  const char* command;
+  const char* description;
+  std::vector<Argument> arguments;
+  report::Options* run_options = nullptr;  // if the command takes the options of `jumar run`
+};
+
+// Ends the command with status 0.
+struct HelpPrinted {};
+
+// Throws UserError or HelpPrinted.
+void parse(const Syntax& syntax, const Strings& words);
+
+// "; did you mean `x`?" if one of the choices is near enough.
+std::string suggestion(std::string_view word, const Strings& choices, const std::string& otherwise = "");
+
+}  // namespace jumar::cli

@@ -1,0 +1,55 @@
+// `jumar cc`, also known as bisheng. Its flags are a compiler's, so the driver reads them.
+#include "cli/checked_run.h"
+#include "driver/build.h"
+#include "driver/system/error.h"
+
+namespace jumar::cli {
+namespace {
+
+constexpr const char* kHelp =
+    R"(Compiles and links Ascend C, C and C++, with the flags of the vendor's compiler.
+Usage: jumar cc [FLAGS] FILE...
+
+  --npu-arch=ARCH         dav-2002, dav-2201 or dav-3510; C++ files are then Ascend C too
+  -x asc                  The files that follow are Ascend C, whatever their names
+  --cce-auto-sync=on|off  Whether to model the fences that the vendor's compiler adds
+  --enable-simt           The kernels are SIMT kernels
+  -c                      Write an object file
+  -dc                     The same, with device functions that other files can call
+  -shared, -lib           Write a shared or a static library
+  -o FILE                 Name the output
+
+Flags that tune the vendor's code generator are ignored. All others go to clang.
+)";
+
+// Under `jumar run -- COMMAND`, that run's options stand in for a missing --npu-arch.
+report::ChosenChip chip_for(const driver::CommandLine& line, const report::Options& options) {
+  if (line.named_arch) return {&arch::default_soc(*line.named_arch), "--npu-arch"};
+  if (line.default_arch.empty()) return report::choose_chip(options);
+  const std::optional<Arch> arch = arch::parse_arch(line.default_arch);
+  if (!arch)
+    driver::fail("CMAKE_ASC_ARCHITECTURES: unknown architecture `{}`; use dav-2002, dav-2201 or dav-3510",
+                 line.default_arch);
+  return {&arch::default_soc(*arch), "CMAKE_ASC_ARCHITECTURES"};
+}
+
+}  // namespace
+
+int cc_command(const Strings& words) {
+  if (words.empty()) driver::fail("no input files; `jumar cc --help` lists the flags");
+  if (words[0] == "--help" || words[0] == "-h") {
+    fmt::print("{}", kHelp);
+    return 0;
+  }
+  driver::CommandLine line = driver::parse_command_line(words);
+  const report::Options options = report::default_options();
+  const report::ChosenChip chip = chip_for(line, options);
+  line.flags.arch = chip.soc->arch;
+  try {
+    return driver::build(line);
+  } catch (const driver::BuildFailure& failure) {
+    return report_build_failure(failure, options, chip);
+  }
+}
+
+}  // namespace jumar::cli

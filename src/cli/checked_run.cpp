@@ -1,0 +1,71 @@
+#include "cli/checked_run.h"
+
+#include <cstring>
+
+#include "cli/environment.h"
+#include "driver/gaps.h"
+#include "driver/messages.h"
+#include "driver/system/error.h"
+#include "driver/system/process.h"
+#include "report/finish.h"
+
+namespace jumar::cli {
+namespace {
+
+void name_chip(report::Report& report, const report::ChosenChip& chip) {
+  report.arch = name_of(chip.soc->arch);
+  report.arch_source = chip.source;
+  report.soc = chip.soc->name;
+}
+
+}  // namespace
+
+int run_and_report(const Strings& command, const report::Options& options,
+                   const std::optional<report::ChosenChip>& built_for) {
+  const std::string temporary = driver::environment("TMPDIR");
+  const driver::TemporaryFolder parts(driver::is_folder(temporary) ? driver::absolute_path(temporary)
+                                                                   : "/tmp");
+  const std::string outer_parts = driver::environment(report::kReportFolderVariable);
+  for (const auto& [name, value] : activation()) setenv(name.c_str(), value->c_str(), 1);
+  setenv(report::kOptionsVariable, report::to_variable(options).c_str(), 1);
+  setenv(report::kReportFolderVariable, parts.path().c_str(), 1);
+  const driver::ProcessResult result = driver::run_attached(command);
+  setenv(report::kReportFolderVariable, outer_parts.c_str(), 1);
+  if (result.signal != 0)
+    fmt::print(stderr, "jumar: the program was ended by a signal: {}\n", strsignal(result.signal));
+
+  report::Report report = report::collect(parts.path());
+  if (built_for || report.arch.empty())
+    name_chip(report, built_for ? *built_for : report::choose_chip(options));
+  return report::finish(std::move(report), options, result.status);
+}
+
+int run_script(const std::string& script, const Strings& arguments, const report::Options& options) {
+  if (!driver::is_file(script)) driver::fail("{}: no such file", script);
+  const std::optional<std::string> python = find_python();
+  if (!python) driver::fail("no Python to run {} with: install python3, or name one in JUMAR_PYTHON", script);
+  Strings command{*python, script};
+  driver::append(command, arguments);
+  return run_and_report(command, options);
+}
+
+int report_build_failure(const driver::BuildFailure& failure, const report::Options& options,
+                         const report::ChosenChip& chip) {
+  const driver::SortedErrors errors = driver::sort_errors(failure.messages);
+  driver::print_messages(errors.others);
+  if (errors.gaps.empty()) return report::kStatusBadInput;
+
+  report::Report report;
+  name_chip(report, chip);
+  for (const driver::Gap& gap : errors.gaps) {
+    report::Finding finding{FindingKind::Unsupported, Severity::Error, gap.what,
+                            gap.what + " is not supported by Jumar"};
+    if (gap.at.line != 0)
+      finding.labels.push_back({{{gap.at.file, gap.at.line, gap.at.column}}, "used here"});
+    finding.notes = {gap.reason};
+    report.findings.push_back(std::move(finding));
+  }
+  return report::finish(std::move(report), options, report::kStatusBadInput);
+}
+
+}  // namespace jumar::cli

@@ -1,0 +1,17 @@
+// One function for each command, in a file of its name; main.cpp lists them. Each gets the words after the
+// command's name and returns the exit status.
+#pragma once
+
+#include "driver/system/text.h"
+
+namespace jumar::cli {
+
+using driver::Strings;
+
+int run_command(const Strings& words);
+int profile_command(const Strings& words);
+int cc_command(const Strings& words);
+int env_command(const Strings& words);
+int doctor_command(const Strings& words);
+
+}  // namespace jumar::cli

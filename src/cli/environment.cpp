@@ -1,0 +1,81 @@
+#include "cli/environment.h"
+
+#include "driver/installation.h"
+#include "driver/system/files.h"
+#include "driver/system/process.h"
+
+namespace jumar::cli {
+namespace {
+
+using namespace driver;
+
+// Marks an active environment, and tells the Python package where the installation is.
+constexpr const char* kMark = "JUMAR_HOME";
+constexpr const char* kReplaced[] = {"ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME"};
+
+std::string saved(const std::string& name) { return "JUMAR_SAVED_" + name; }
+
+std::optional<std::string> unless_empty(const std::string& value) {
+  return value.empty() ? std::nullopt : std::optional(value);
+}
+
+struct SearchPath {
+  std::string name;
+  Strings folders;
+};
+
+std::vector<SearchPath> search_paths() {
+  const Installation& own = installation();
+  return {{"PATH", {own.toolkit_home + "/bin"}},
+          {"CMAKE_PREFIX_PATH", {own.toolkit_home}},
+          {"LD_LIBRARY_PATH", {own.toolkit_home + "/lib64"}},
+          {"PYTHONPATH", {own.python_folder}}};
+}
+
+Strings other_folders(const SearchPath& path) {
+  Strings folders = split(environment(path.name), ':');
+  for (const std::string& own : path.folders) std::erase(folders, own);
+  return folders;
+}
+
+}  // namespace
+
+std::string users_own(const std::string& name) {
+  const bool replaced =
+      !environment(kMark).empty() && std::count(std::begin(kReplaced), std::end(kReplaced), name) > 0;
+  return environment(replaced ? saved(name) : name);
+}
+
+std::vector<Setting> activation() {
+  std::vector<Setting> settings{{kMark, installation().prefix}};
+  for (const char* name : kReplaced) {
+    if (!users_own(name).empty()) settings.push_back({saved(name), users_own(name)});
+    settings.push_back({name, installation().toolkit_home});
+  }
+  for (SearchPath path : search_paths()) {
+    append(path.folders, other_folders(path));
+    settings.push_back({path.name, join(path.folders, ":")});
+  }
+  return settings;
+}
+
+std::vector<Setting> deactivation() {
+  std::vector<Setting> settings{{kMark}};
+  for (const char* name : kReplaced) {
+    settings.push_back({name, unless_empty(users_own(name))});
+    settings.push_back({saved(name)});
+  }
+  for (const SearchPath& path : search_paths())
+    settings.push_back({path.name, unless_empty(join(other_folders(path), ":"))});
+  return settings;
+}
+
+std::optional<std::string> find_python() {
+  if (const std::string named = environment("JUMAR_PYTHON"); !named.empty()) return find_program(named);
+  for (const std::string& root :
+       {environment("VIRTUAL_ENV"), folder_of(installation().python_folder) + "/.venv"})
+    if (!root.empty() && is_file(root + "/bin/python3")) return root + "/bin/python3";
+  return find_program("python3");
+}
+
+}  // namespace jumar::cli

@@ -1,0 +1,67 @@
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "driver/installation.h"
+#include "driver/system/error.h"
+#include "driver/system/files.h"
+#include "report/finish.h"
+
+namespace jumar::cli {
+namespace {
+
+struct Command {
+  std::string_view name, summary;
+  int (*run)(const Strings& words);
+};
+
+constexpr Command kCommands[] = {
+    {"run", "Build, run and check a program, or run any command with Jumar active", run_command},
+    {"profile", "The same, with modelled times and advice on speed", profile_command},
+    {"cc", "Compile and link, with the flags of the vendor's compiler", cc_command},
+    {"env", "Print shell lines that lead CMake and bisheng to Jumar", env_command},
+    {"doctor", "Say what will be used, and why", doctor_command},
+};
+
+void print_usage(std::FILE* stream) {
+  fmt::print(stream,
+             "Jumar runs, checks and profiles Ascend C programs on a CPU.\n\nUsage: jumar COMMAND ...\n\n");
+  for (const Command& command : kCommands) fmt::print(stream, "  {:<9}{}\n", command.name, command.summary);
+  fmt::print(stream, "\n`jumar COMMAND --help` lists a command's options.\n");
+}
+
+int dispatch(const Strings& words) {
+  if (driver::file_name_of(words[0]) == "bisheng") return cc_command({words.begin() + 1, words.end()});
+  if (words.size() == 1) {
+    print_usage(stderr);
+    return report::kStatusBadInput;
+  }
+  const std::string& name = words[1];
+  if (driver::is_any_of(name, {"--help", "-h", "help"})) {
+    print_usage(stdout);
+    return 0;
+  }
+  if (name == "--version") {
+    fmt::print("jumar {}\n", driver::version());
+    return 0;
+  }
+  Strings names;
+  for (const Command& command : kCommands) {
+    if (command.name == name) return command.run({words.begin() + 2, words.end()});
+    names.emplace_back(command.name);
+  }
+  if (driver::is_file(name)) driver::fail("`{0}` is not a command; did you mean `jumar run {0}`?", name);
+  driver::fail("unknown command `{}`{}", name, suggestion(name, names, "; `jumar --help` lists them"));
+}
+
+}  // namespace
+}  // namespace jumar::cli
+
+int main(int count, char** words) {
+  try {
+    return jumar::cli::dispatch({words, words + count});
+  } catch (const jumar::cli::HelpPrinted&) {
+    return 0;
+  } catch (const std::runtime_error& error) {
+    fmt::print(stderr, "jumar: {}\n", error.what());
+    return jumar::report::kStatusBadInput;
+  }
+}

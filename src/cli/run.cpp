@@ -1,0 +1,81 @@
+// `jumar run` and `jumar profile`.
+#include <unistd.h>
+
+#include "cli/arguments.h"
+#include "cli/checked_run.h"
+#include "driver/build.h"
+#include "driver/system/error.h"
+
+namespace jumar::cli {
+namespace {
+
+using namespace driver;
+
+bool can_be_built(const std::string& file) {
+  return is_any_of(extension_of(file), {".asc", ".cce", ".cpp", ".cc", ".cxx", ".o", ".a", ".so"});
+}
+
+int build_and_run(const Strings& files, const Strings& arguments, Strings flags,
+                  const report::Options& options) {
+  for (const std::string& define : options.defines) append(flags, {"-D", define});
+  for (const std::string& folder : options.include_folders) append(flags, {"-I", folder});
+  CompileFlags compile_flags = parse_command_line(flags).flags;
+  const report::ChosenChip chip = report::choose_chip(options);
+  compile_flags.arch = chip.soc->arch;
+  try {
+    Strings command{build_program(files, compile_flags)};
+    append(command, arguments);
+    return run_and_report(command, options, chip);
+  } catch (const BuildFailure& failure) {
+    return report_build_failure(failure, options, chip);
+  }
+}
+
+int run_or_profile(const Strings& words, bool profile) {
+  const auto separator = std::find(words.begin(), words.end(), "--");
+  Strings arguments(separator == words.end() ? separator : separator + 1, words.end());
+  report::Options options = report::default_options();
+  options.profile |= profile;
+  Strings files;
+  bool simt = false, separate = false;
+  const char* name = profile ? "profile" : "run";
+  parse({name,
+         "Builds, runs and checks a program. The words after `--` are its arguments.\n"
+         "With no FILE they are a command, such as pytest or ctest, which runs with Jumar active.",
+         {{"FILE", "Sources (.asc, .cpp), a program built with Jumar, or a .py script", &files},
+          {"--enable-simt", "The sources' kernels are SIMT kernels", &simt},
+          {"--device-link", "Kernels call device functions in other files, as with -dc", &separate}},
+         &options},
+        {words.begin(), separator});
+  report::choose_chip(options);
+  report::check_files(options);
+
+  if (files.empty()) {
+    if (arguments.empty()) fail("nothing to run: use `jumar {0} FILE` or `jumar {0} -- COMMAND`", name);
+    return run_and_report(arguments, options);
+  }
+  for (const std::string& file : files)
+    if (!is_file(file)) fail("{}: {}", file, is_folder(file) ? "is a folder" : "no such file");
+  const auto other = std::find_if_not(files.begin(), files.end(), can_be_built);
+  if (other == files.end()) {
+    Strings flags;
+    if (simt) flags.push_back("--enable-simt");
+    if (separate) flags.push_back("-dc");
+    return build_and_run(files, arguments, flags, options);
+  }
+  if (files.size() > 1)
+    fail("{} is not a source file; a program's own arguments go after `--`",
+         other == files.begin() ? files[1] : *other);
+  if (extension_of(files[0]) == ".py") return run_script(files[0], arguments, options);
+  if (access(files[0].c_str(), X_OK) != 0)
+    fail("{} is neither a source (.asc, .cpp), a .py script nor a program", files[0]);
+  arguments.insert(arguments.begin(), absolute_path(files[0]));
+  return run_and_report(arguments, options);
+}
+
+}  // namespace
+
+int run_command(const Strings& words) { return run_or_profile(words, false); }
+int profile_command(const Strings& words) { return run_or_profile(words, true); }
+
+}  // namespace jumar::cli

@@ -1,0 +1,149 @@
+#include "driver/build.h"
+
+#include "driver/compile.h"
+#include "driver/installation.h"
+#include "driver/messages.h"
+#include "driver/system/error.h"
+#include "driver/system/process.h"
+
+namespace jumar::driver {
+namespace {
+
+Strings runtime_libraries() {
+  const Installation& own = installation();
+  return {"-L" + own.toolkit_home + "/lib64",
+          own.library_folder + "/libjumar.so",
+          "-Xlinker",
+          "-rpath",
+          "-Xlinker",
+          own.library_folder,
+          "-lstdc++",
+          "-lm",
+          "-pthread"};
+}
+
+Strings link_command() {
+  Strings command{clang().path, "-Wno-unused-command-line-argument"};
+  if (clang().linker) append(command, {"--ld-path=" + *clang().linker, "-Wl,--threads=1"});
+  return command;
+}
+
+void run_tool(const Strings& command) {
+  const ProcessResult result = run_captured(command);
+  if (result.status != 0) throw BuildFailure{result.output};
+  print_messages(result.output);
+}
+
+Product compile_and_warn(const std::string& source, const CompileFlags& flags) {
+  Product object = compile(source, flags);
+  print_messages(object.messages);
+  return object;
+}
+
+void write_dependencies(const CommandLine& line, const std::string& output, const Strings& inputs) {
+  const auto escaped = [](const std::string& path) {
+    return replace_all(replace_all(replace_all(path, " ", "\\ "), "#", "\\#"), "$", "$$");
+  };
+  std::string text = (line.dependency_target.empty() ? escaped(output) : line.dependency_target) + ":";
+  for (const std::string& input : std::set(inputs.begin(), inputs.end())) text += " \\\n  " + escaped(input);
+  const std::string beside_output = output.substr(0, output.size() - extension_of(output).size()) + ".d";
+  write_file(line.dependency_file.empty() ? beside_output : line.dependency_file, text + "\n");
+}
+
+// clang as an ordinary compiler and linker that knows where Jumar's headers and libraries are.
+Strings plain_command(const CommandLine& line, const std::vector<Input>& inputs) {
+  const bool links = line.action == Action::Link && !inputs.empty();
+  Strings command = links ? link_command() : Strings{clang().path, "-Wno-unused-command-line-argument"};
+  append(command, line.plain_flags);
+  append(command, {"-isystem", installation().include_folder});
+  for (const Input& input : inputs)
+    append(command, input.language.empty() || input.role != Role::PlainSource
+                        ? Strings{input.text}
+                        : Strings{"-x", input.language, input.text, "-x", "none"});
+  if (links) append(command, runtime_libraries());
+  if (!line.output.empty()) append(command, {"-o", line.output});
+  return command;
+}
+
+void archive(const CommandLine& line, const std::vector<Input>& inputs) {
+  const std::string output = line.output.empty() ? "a.a" : line.output;
+  const TemporaryFolder folder(cache_folder() + "/drafts");
+  Strings command{"ar", "qcs", folder / "archive"};
+  for (const Input& input : inputs) {
+    if (input.text.starts_with("-")) continue;
+    command.push_back(input.text);
+    if (input.role != Role::PlainSource) continue;
+    CommandLine one = line;
+    one.action = Action::Compile;
+    one.plain_flags.push_back("-c");
+    one.output = command.back() = folder / fmt::format("{}.{}.o", stem_of(input.text), command.size());
+    run_tool(plain_command(one, {input}));
+  }
+  run_tool(command);
+  write_file(output, read_file(folder / "archive"));
+}
+
+// Compiles the file, and returns its object if a later step needs that.
+std::optional<std::string> build_source(const CommandLine& line, const std::string& source) {
+  if (line.action == Action::Preprocess) {
+    write_file(line.output.empty() ? "/dev/stdout" : line.output, preprocess(source, line.flags));
+    return std::nullopt;
+  }
+  if (std::count(line.plain_flags.begin(), line.plain_flags.end(), "-S") > 0)
+    fail("-S is not supported for Ascend C: Jumar makes no code for the chip");
+  const Product object = compile_and_warn(source, line.flags);
+  const std::string output = line.output.empty() ? stem_of(source) + ".o" : line.output;
+  if (line.writes_dependencies) write_dependencies(line, output, object.inputs);
+  if (line.action == Action::Compile) write_file(output, read_file(object.path));
+  return line.action == Action::Link || line.action == Action::Archive ? std::optional(object.path)
+                                                                       : std::nullopt;
+}
+
+}  // namespace
+
+int build(const CommandLine& line) {
+  const auto is_source = [](const Input& input) { return input.role != Role::LinkerWord; };
+  const size_t sources = std::count_if(line.inputs.begin(), line.inputs.end(), is_source);
+  if (line.action == Action::Compile && sources > 1 && !line.output.empty())
+    fail("-o names one file, but {} sources are compiled", sources);
+
+  std::vector<Input> rest;
+  for (const Input& input : line.inputs) {
+    if (input.role != Role::AscendC) {
+      rest.push_back(input);
+    } else if (const std::optional<std::string> object = build_source(line, input.text)) {
+      rest.push_back({*object, Role::LinkerWord});
+    }
+  }
+  const bool has_plain_source = std::any_of(rest.begin(), rest.end(), is_source);
+  if (line.action == Action::Archive) {
+    archive(line, rest);
+  } else if (line.action == Action::Link && !has_plain_source && !rest.empty() &&
+             std::count(line.plain_flags.begin(), line.plain_flags.end(), "-v") == 0) {
+    run_tool(plain_command(line, rest));
+  } else if (has_plain_source || sources == 0 || line.action == Action::Link) {
+    Strings command = plain_command(line, rest);
+    if (line.flags.separate_device_code) command.push_back("-c");
+    return run_attached(command).status == 0 ? 0 : 2;
+  }
+  return 0;
+}
+
+std::string build_program(const Strings& inputs, const CompileFlags& flags) {
+  Strings command = link_command(), prebuilt;
+  command.push_back("-Wl,--gc-sections");
+  for (const std::string& input : inputs) {
+    const bool is_prebuilt = is_any_of(extension_of(input), {".o", ".a", ".so"});
+    command.push_back(is_prebuilt ? absolute_path(input) : compile_and_warn(input, flags).path);
+    prebuilt.push_back(command.back());
+  }
+  append(command, runtime_libraries());
+  const auto link = [&](const TemporaryFolder& folder) {
+    append(command, {"-o", folder / "program"});
+    run_tool(command);
+    return Product{folder / "program", prebuilt};
+  };
+  return cached(Strings(command), "", link).path;
+}
+
+}  // namespace jumar::driver

@@ -1,0 +1,190 @@
+#include "driver/compile.h"
+
+#include <future>
+
+#include "driver/installation.h"
+#include "driver/messages.h"
+#include "driver/object/merge.h"
+#include "driver/system/error.h"
+#include "driver/system/process.h"
+
+namespace jumar::driver {
+namespace {
+
+// A string of clang's overlay file, which is YAML.
+std::string yaml_quote(const std::string& text) { return "'" + replace_all(text, "'", "''") + "'"; }
+
+class Compilation {
+ public:
+  Compilation(const std::string& source, const CompileFlags& flags, const Strings& further_files)
+      : source_(absolute_path(source)), flags_(flags), scanner_(flags) {
+    if (!is_file(source)) fail("{}: {}", source, is_folder(source) ? "is a folder" : "no such file");
+    Strings roots{source_};
+    std::copy_if(flags.forced_includes.begin(), flags.forced_includes.end(), std::back_inserter(roots),
+                 is_file);
+    append(roots, further_files);
+    files_ = scanner_.closure(roots);
+    preamble_ = choose_preamble(scanner_, files_);
+    files_.insert(files_.end(), preamble_.files.begin(), preamble_.files.end());
+  }
+
+  Product run() {
+    Product object = cached(key(), ".o", [&](const TemporaryFolder& folder) { return build(folder); });
+    for (const SourceFile* file : files_) object.inputs.push_back(file->path);
+    return object;
+  }
+
+  std::string preprocess() {
+    const TemporaryFolder folder(cache_folder() + "/drafts");
+    write_overlay(folder);
+    return read_file(
+        run_clang(command(Pass::Host, {"-E", "-include", preamble_.headers[0]}), folder / "text").path);
+  }
+
+ private:
+  Strings key() const {
+    Strings key{JUMAR_MERGER_HASH, hash_of(files_), environment("CPATH"), environment("CPLUS_INCLUDE_PATH"),
+                fmt::format("{} {}", flags_.auto_sync, flags_.separate_device_code)};
+    append(key, flags_.forced_includes);
+    for (const Pass pass : {Pass::Host, Pass::Vector}) append(key, pass_command(pass, flags_));
+    return key;
+  }
+
+  Product build(const TemporaryFolder& folder) {
+    write_overlay(folder);
+    // The text tells which passes are likely to be needed, so they need not wait for the host pass.
+    std::set<Pass> wanted{Pass::Host};
+    for (const SourceFile* file : files_) want(wanted, file->rewritten.cores);
+    if (flags_.separate_device_code) want(wanted, {true, true});
+    for (; !wanted.empty(); wanted = missing_passes()) run_passes(wanted, folder);
+    confirm_unchanged(files_);
+
+    const MergeOptions options{flags_.arch, flags_.auto_sync, flags_.simt, flags_.separate_device_code};
+    write_file(folder / "merged.o", elf::write(merge(std::move(passes_), options)));
+    return {folder / "merged.o", {inputs_.begin(), inputs_.end()}, tidy_messages(messages_, files_)};
+  }
+
+  void want(std::set<Pass>& passes, rewrite::CoreGuess cores) const {
+    if (cores.cube) passes.insert(flags_.arch == Arch::Dav2002 ? Pass::Vector : Pass::Cube);
+    if (cores.vector) passes.insert(Pass::Vector);
+  }
+
+  std::set<Pass> missing_passes() const {
+    std::set<Pass> passes;
+    for (const Kernel& kernel : find_kernels(passes_.host)) {
+      const abi::KernelType type = declared_type(kernel, passes_).value_or(abi::KernelType::Mix12);
+      want(passes, {runs_on_cube(type), runs_on_vector(type)});
+    }
+    if (passes_.cube) passes.erase(Pass::Cube);
+    if (passes_.vector) passes.erase(Pass::Vector);
+    return passes;
+  }
+
+  void run_passes(const std::set<Pass>& passes, const TemporaryFolder& folder) {
+    std::map<Pass, std::future<Product>> running;
+    for (const Pass pass : passes)
+      running[pass] =
+          std::async(std::launch::async, [this, pass, &folder] { return run_pass(pass, folder); });
+    for (auto& [pass, future] : running) {
+      try {
+        accept(pass, future.get());
+      } catch (const BuildFailure& failure) {
+        rescan_if_files_were_missed(pass, folder);
+        throw BuildFailure{tidy_messages(failure.messages, files_)};
+      }
+    }
+  }
+
+  Product run_pass(Pass pass, const TemporaryFolder& folder) const {
+    const Product header = precompile(pass, flags_, preamble_);
+    Product object = run_clang(command(pass, {"-c", "-include-pch", header.path}), object_path(pass, folder));
+    append(object.inputs, header.inputs);
+    return object;
+  }
+
+  static std::string object_path(Pass pass, const TemporaryFolder& folder) {
+    return folder / fmt::format("pass{}.o", static_cast<int>(pass));
+  }
+
+  void accept(Pass pass, const Product& product) {
+    note_inputs(product.inputs);
+    messages_ += product.messages;
+    elf::Object object = elf::read(read_file(product.path));
+    if (pass == Pass::Host) {
+      passes_.host = std::move(object);
+    } else {
+      (pass == Pass::Cube ? passes_.cube : passes_.vector) = std::move(object);
+    }
+  }
+
+  void rescan_if_files_were_missed(Pass pass, const TemporaryFolder& folder) {
+    confirm_unchanged(files_);
+    note_inputs(read_dependencies(object_path(pass, folder)));
+  }
+
+  // The scan misses a file whose name comes from a macro.
+  void note_inputs(const Strings& paths) {
+    Strings missed;
+    for (const std::string& path : paths) {
+      if (scanner_.has_seen(path) || path.starts_with(cache_folder() + "/") || !inputs_.insert(path).second)
+        continue;
+      if (starts_with_any(path, {"/usr/include/", "/usr/lib/"})) continue;
+      const SourceFiles files = SourceScanner(flags_).closure({path});
+      if (files[0]->rewritten.text) missed.push_back(path);
+    }
+    if (!missed.empty()) throw StaleScan{missed};
+  }
+
+  Strings command(Pass pass, const Strings& start) const {
+    Strings words = pass_command(pass, flags_);
+    append(words, start);
+    for (const std::string& header : flags_.forced_includes) append(words, {"-include", header});
+    append(words, {"-ivfsoverlay", overlay_, "-x", "c++", source_});
+    return words;
+  }
+
+  void write_overlay(const TemporaryFolder& folder) {
+    Strings entries;
+    for (const SourceFile* file : files_) {
+      if (!file->rewritten.text) continue;
+      // Two paths to one file must stay one file, for the sake of `#pragma once`.
+      const std::string copy = folder / hash_of(std::string_view(real_path(file->path)));
+      write_file(copy, *file->rewritten.text);
+      entries.push_back(fmt::format("{{type: file, name: {}, external-contents: {}}}", yaml_quote(file->path),
+                                    yaml_quote(copy)));
+    }
+    overlay_ = folder / "overlay.yaml";
+    write_file(overlay_,
+               fmt::format("{{version: 0, use-external-names: false, roots: [{}]}}\n", join(entries, ",\n")));
+  }
+
+  std::string source_;
+  const CompileFlags& flags_;
+  SourceScanner scanner_;
+  SourceFiles files_;
+  Preamble preamble_;
+  std::string overlay_, messages_;
+  Passes passes_;
+  std::set<std::string> inputs_;  // those that the scan does not cover
+};
+
+}  // namespace
+
+Product compile(const std::string& source, const CompileFlags& flags) {
+  constexpr int kAttempts = 8;
+  Strings further_files;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    try {
+      return Compilation(source, flags, further_files).run();
+    } catch (const StaleScan& stale) {
+      append(further_files, stale.missed_files);
+    }
+  }
+  fail("{} or one of its headers keeps changing while it is compiled", source);
+}
+
+std::string preprocess(const std::string& source, const CompileFlags& flags) {
+  return Compilation(source, flags, {}).preprocess();
+}
+
+}  // namespace jumar::driver

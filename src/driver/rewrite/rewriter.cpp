@@ -1,0 +1,59 @@
+#include "driver/rewrite/rewriter.h"
+
+#include "driver/rewrite/rules.h"
+#include "driver/system/text.h"
+
+namespace jumar::driver::rewrite {
+namespace {
+
+void apply_rules(const Context& context) {
+  for (size_t at = 0; at < context.tokens.size(); ++at) {
+    const Token token = context.tokens[at];
+    if (token == "<") {
+      rewrite_launch(context, at);
+    } else if (token == "[" || token == "__attribute__") {
+      rewrite_function_qualifier(context, at);
+    } else if (token == "__global__") {
+      rewrite_kernel(context, at);
+    } else if (token == "main") {
+      rewrite_main(context, at);
+    } else if (token == "__BLOCK_LOCAL__") {
+      rewrite_block_local(context, at);
+    } else if (is_on_chip_qualifier(token)) {
+      rewrite_on_chip(context, at);
+    }
+  }
+}
+
+}  // namespace
+
+size_t Edits::line_of(Token token) const { return 1 + std::count(text_.data(), token.begin(), '\n'); }
+
+std::optional<std::string> Edits::apply() {
+  if (edits_.empty()) return std::nullopt;
+  std::string result;
+  const char* copied = text_.data();
+  for (const auto& [range, text] : edits_) {
+    if (range.first < copied) continue;  // rules overlap only in text that is not a program
+    result.append(copied, range.first).append(text);
+    copied = range.second;
+  }
+  return result.append(copied, text_.data() + text_.size());
+}
+
+bool precedes_expression(Token token) {
+  return is_any_of(token.text, {"return", "else", "do", "case", "throw", "ASCEND_IS_AIC", "ASCEND_IS_AIV"});
+}
+
+Result rewrite(std::string_view text, const LexedFile& file, const Options& options) {
+  Edits edits(text);
+  CoreGuess cores;
+  apply_rules({file.code, false, options, edits, cores});
+  for (const Directive& directive : file.directives)
+    if (directive.name == "define") apply_rules({directive.tokens, true, options, edits, cores});
+  for (const char* byte : file.false_backslashes_in_literals) edits.replace(byte, byte, "\\");
+  for (const char* byte : file.false_backslashes_in_comments) edits.replace(byte, byte + 1, "?");
+  return {edits.apply(), cores};
+}
+
+}  // namespace jumar::driver::rewrite

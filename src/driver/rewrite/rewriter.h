@@ -1,0 +1,35 @@
+// Turns Ascend C into C++.
+//
+// Macros in include/jumar/language absorb most of the dialect. What they cannot reach is rewritten here, in
+// the raw text of each of the user's files, macro bodies included. Every token stays on its line and clang
+// reads the result under the original name, so diagnostics and debuggers show the user's own lines.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "driver/rewrite/lexer.h"
+
+namespace jumar::driver::rewrite {
+
+struct Options {
+  // With -DHAVE_WORKSPACE, how far from the end the workspace parameter is: 1 for the last.
+  size_t workspace_from_end = 0;
+};
+
+// The kinds of core that a file's kernels may run on, judged by its text alone.
+struct CoreGuess {
+  bool cube = false;
+  bool vector = false;
+};
+
+struct Result {
+  std::optional<std::string> text;  // none if the file is C++ already
+  CoreGuess cores;
+};
+
+// `file` must have been lexed from `text`.
+Result rewrite(std::string_view text, const LexedFile& file, const Options& options = {});
+
+}  // namespace jumar::driver::rewrite

@@ -1,0 +1,54 @@
+// The rewriter's rules. Each looks at the token at `at`, and edits the text if its construct starts there.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "driver/rewrite/rewriter.h"
+
+namespace jumar::driver::rewrite {
+
+class Edits {
+ public:
+  explicit Edits(std::string_view text) : text_(text) {}
+
+  void replace(const char* begin, const char* end, std::string text) {
+    edits_.emplace(std::pair(begin, end), std::move(text));
+  }
+  void replace(Token token, std::string text) { replace(token.begin(), token.end(), std::move(text)); }
+  void before(Token token, std::string text) { replace(token.begin(), token.begin(), std::move(text)); }
+  void after(Token token, std::string text) { replace(token.end(), token.end(), std::move(text)); }
+
+  size_t line_of(Token token) const;
+  std::optional<std::string> apply();
+
+ private:
+  std::string_view text_;
+  std::multimap<std::pair<const char*, const char*>, std::string> edits_;  // in the order made, for one place
+};
+
+struct Context {
+  const Tokens& tokens;
+  bool in_macro;  // the tokens follow #define
+  const Options& options;
+  Edits& edits;
+  CoreGuess& cores;
+};
+
+// launches.cpp
+void rewrite_launch(const Context& context, size_t at);
+
+// functions.cpp
+void rewrite_kernel(const Context& context, size_t at);
+void rewrite_function_qualifier(const Context& context, size_t at);
+void rewrite_main(const Context& context, size_t at);
+
+// storage.cpp
+void rewrite_on_chip(const Context& context, size_t at);
+void rewrite_block_local(const Context& context, size_t at);
+
+// Whether the token is a word after which an expression may start.
+bool precedes_expression(Token token);
+bool is_on_chip_qualifier(Token token);
+
+}  // namespace jumar::driver::rewrite

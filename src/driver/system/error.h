@@ -1,0 +1,19 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+namespace jumar::driver {
+
+// A fault in the command line, the input or the machine's set-up. The command prints it and exits with 2.
+struct UserError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+template <class... Args>
+[[noreturn]] void fail(fmt::format_string<const Args&...> message, const Args&... args) {
+  throw UserError(fmt::vformat(message, fmt::make_format_args(args...)));
+}
+
+}  // namespace jumar::driver

@@ -1,0 +1,66 @@
+// Files, by path. Every failure is a UserError that names the file.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "driver/system/text.h"
+
+namespace jumar::driver {
+
+bool is_file(const std::string& path);
+bool is_folder(const std::string& path);
+
+// Without `.` and `..`; symbolic links are kept.
+std::string absolute_path(const std::string& path);
+// With symbolic links followed.
+std::string real_path(const std::string& path);
+// The absolute path of an existing file; the real one if a `..` follows a symbolic link.
+std::string tidy_path(const std::string& path);
+std::string current_folder();
+std::string folder_of(const std::string& path);
+std::string file_name_of(const std::string& path);
+std::string extension_of(const std::string& path);
+std::string stem_of(const std::string& path);
+
+// Changes when the file does: its size and modification time. Empty if there is no such file.
+std::string stamp_of(const std::string& path);
+
+std::optional<std::string> try_read_file(const std::string& path);
+std::string read_file(const std::string& path);
+
+// A reader sees the old contents or the new, never a part.
+void write_file(const std::string& path, std::string_view contents);
+void move_file(const std::string& from, const std::string& to);
+void make_folders(const std::string& path);
+Strings files_in(const std::string& folder);
+void remove_tree(const std::string& path);
+
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const std::string& parent);
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder() { remove_tree(path_); }
+
+  const std::string& path() const { return path_; }
+  std::string operator/(std::string_view name) const { return path_ + "/" + std::string(name); }
+
+ private:
+  std::string path_;
+};
+
+// Exclusive among processes and threads. The system releases it if its holder is killed.
+class FileLock {
+ public:
+  explicit FileLock(const std::string& path);
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  ~FileLock();
+
+ private:
+  int descriptor_;
+};
+
+}  // namespace jumar::driver
