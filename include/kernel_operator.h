@@ -2,4 +2,6 @@
 #pragma once
 
 #include "jumar/core/core.h"
+#include "jumar/debug/debug.h"
+#include "jumar/scalar/scalar.h"
 #include "jumar/std/std.h"

@@ -1,0 +1,27 @@
+// Read-modify-write operations on one element of memory.
+#pragma once
+
+#include "jumar/abi/types.h"
+
+namespace jumar::abi {
+
+// Increment and Decrement wrap within [0, value].
+enum class Update : uint8_t {
+  Add,
+  Sub,
+  Max,
+  Min,
+  Exchange,
+  CompareExchange,
+  And,
+  Or,
+  Xor,
+  Increment,
+  Decrement
+};
+
+// Values are bit patterns. Returns what the element held before.
+JUMAR_ENTRY uint64_t atomic_update(Update update, DataType type, volatile void* address, uint64_t value,
+                                   uint64_t expected);
+
+}  // namespace jumar::abi

@@ -1,0 +1,62 @@
+// Atomic operations on one element. Each returns the old value.
+#pragma once
+
+#include "jumar/abi/scalar.h"
+#include "jumar/numbers/numbers.h"
+
+namespace jumar {
+
+// Keeps a parameter out of template argument deduction, so that `AtomicAdd(pointer, 1)` converts the 1.
+template <class T>
+using Given = typename std::enable_if<true, T>::type;
+
+template <class T>
+JUMAR_INLINE T from_bit_pattern(uint64_t bits) {
+  T value;
+  __builtin_memcpy(&value, &bits, sizeof(T));
+  return value;
+}
+
+template <class T>
+JUMAR_INLINE T atomically(abi::Update update, volatile T* address, T value, T expected = T{}) {
+  static_assert(data_type_of<T> != DataType::Opaque && sizeof(T) > 1, "there is no atomic for this type");
+  return from_bit_pattern<T>(
+      abi::atomic_update(update, data_type_of<T>, address, bit_pattern(value), bit_pattern(expected)));
+}
+
+}  // namespace jumar
+
+#define JUMAR_ATOMIC(c_name, name, update)                                \
+  template <class T>                                                      \
+  JUMAR_INLINE T c_name(volatile T* address, jumar::Given<T> value) {     \
+    return jumar::atomically(jumar::abi::Update::update, address, value); \
+  }                                                                       \
+  namespace AscendC {                                                     \
+  template <class T>                                                      \
+  JUMAR_INLINE T name(volatile T* address, jumar::Given<T> value) {       \
+    return c_name(address, value);                                        \
+  }                                                                       \
+  }
+JUMAR_ATOMIC(asc_atomic_add, AtomicAdd, Add)
+JUMAR_ATOMIC(asc_atomic_sub, AtomicSub, Sub)
+JUMAR_ATOMIC(asc_atomic_max, AtomicMax, Max)
+JUMAR_ATOMIC(asc_atomic_min, AtomicMin, Min)
+JUMAR_ATOMIC(asc_atomic_exch, AtomicExch, Exchange)
+JUMAR_ATOMIC(asc_atomic_and, AtomicAnd, And)
+JUMAR_ATOMIC(asc_atomic_or, AtomicOr, Or)
+JUMAR_ATOMIC(asc_atomic_xor, AtomicXor, Xor)
+JUMAR_ATOMIC(asc_atomic_inc, AtomicInc, Increment)
+JUMAR_ATOMIC(asc_atomic_dec, AtomicDec, Decrement)
+#undef JUMAR_ATOMIC
+
+template <class T>
+JUMAR_INLINE T asc_atomic_cas(volatile T* address, jumar::Given<T> compare, jumar::Given<T> value) {
+  return jumar::atomically(jumar::abi::Update::CompareExchange, address, value, compare);
+}
+
+namespace AscendC {
+template <class T>
+JUMAR_INLINE T AtomicCas(volatile T* address, jumar::Given<T> compare, jumar::Given<T> value) {
+  return asc_atomic_cas(address, compare, value);
+}
+}  // namespace AscendC

@@ -1,0 +1,128 @@
+#include <fmt/ranges.h>
+
+#include <span>
+
+#include "jumar/abi/debug.h"
+#include "machine/core.h"
+#include "machine/global_memory.h"
+#include "numeric/convert.h"
+
+namespace jumar::abi {
+namespace {
+
+using machine::Core;
+
+// The chip's own limit on one dump.
+constexpr size_t kMostBytes = size_t{30} * 1024;
+
+std::string type_name(DataType type) {
+  switch (type) {
+    case DataType::Half: return "float16";
+    case DataType::Float: return "float32";
+    default: {
+      const std::string_view name = name_of(type);
+      return std::string(name.ends_with("_t") ? name.substr(0, name.size() - 2) : name);
+    }
+  }
+}
+
+class Printer {
+ public:
+  Printer(const void* data, const Dump& what) : data_(data), what_(what) {}
+
+  std::string print(uint64_t address, std::string_view position) {
+    text_ = fmt::format("DumpTensor: desc={}, addr={:#x}, data_type={}, position={}, dump_size={}\n",
+                        what_.label, address, type_name(what_.type), position, what_.count);
+    const std::span shape(what_.shape, what_.rank);
+    double size = 1;
+    for (const uint32_t extent : shape) size *= extent;
+    if (!shape.empty() && size != what_.count) {
+      text_ += fmt::format("shape is {}, dumpSize is {}, {}.\n", shape, what_.count,
+                           size > what_.count ? "data is not enough" : "dumpSize is greater than shapeSize");
+    }
+    if (shape.empty() || size == 0 || size > kMostBytes)
+      list({&what_.count, 1}, ", ");
+    else
+      list(shape, ",");
+    return text_ + '\n';
+  }
+
+ private:
+  void list(std::span<const uint32_t> shape, std::string_view separator) {
+    text_ += '[';
+    for (uint32_t i = 0; i < shape.front(); ++i) {
+      if (i) text_ += shape.size() > 1 ? ",\n" : separator;
+      if (shape.size() > 1)
+        list(shape.subspan(1), separator);
+      else
+        text_ += next_ < what_.count ? element(next_++) : "-";
+    }
+    text_ += ']';
+  }
+
+  std::string element(size_t index) const {
+    const uint64_t code = numeric::load(what_.type, data_, index);
+    if (numeric::is_float(what_.type)) return fmt::format("{:f}", numeric::decode(what_.type, code));
+    if (numeric::is_unsigned(what_.type)) return std::to_string(code);
+    return std::to_string(numeric::decode_integer(what_.type, code));
+  }
+
+  const void* data_;
+  const Dump& what_;
+  size_t next_ = 0;
+  std::string text_;
+};
+
+// Whether the dump can be printed from a source with `room` bytes left. Otherwise it says why not.
+bool printable(Core& core, const Dump& what, uint64_t room, std::string_view source) {
+  const size_t bytes = numeric::bytes_of(what.type, what.count);
+  if (!numeric::is_integer(what.type) && !numeric::is_float(what.type)) {
+    core.error(FindingKind::BadParameter, "a dump cannot print {}", what.type);
+  } else if (bytes > room) {
+    core.error(FindingKind::OutOfBounds, "a dump of {} bytes passes the end of {}, where {} are left", bytes,
+               source, room);
+  } else if (bytes > kMostBytes) {
+    core.warning(FindingKind::Capacity, "a dump of {} bytes prints nothing: the limit is {}", bytes,
+                 kMostBytes);
+  } else {
+    return true;
+  }
+  return false;
+}
+
+uint64_t room_at(const Core& core, const isa::Place& place) {
+  uintptr_t begin = 0, end = 0;
+  if (place.space != Space::GM) {
+    begin = core.base_of(place.space);
+    end = begin + core.architecture().capacity(place.space);
+  } else if (const auto* allocation = machine::GlobalMemory::instance().find(place.address)) {
+    begin = allocation->begin;
+    end = allocation->end;
+  }
+  return place.address >= begin && place.address < end ? end - place.address : 0;
+}
+
+}  // namespace
+
+void dump(const Operand& source, const Dump& what) {
+  Core& core = Core::current();
+  // Both kinds of core run a MIX kernel's code, and each prints only its own buffers.
+  if (source.space != Space::GM && !arch::has_space(core.kind(), source.space)) return;
+  const isa::Place place = core.resolve(source);
+  const bool global = place.space == Space::GM;
+  if (what.count == 0) return;
+  if (!printable(core, what, room_at(core, place), global ? "its allocation" : name_of(place.space))) return;
+  for (const Pipe pipe : kPipes)
+    if (pipe != Pipe::S) core.drain(pipe);
+  // In GM the offset into the allocation is shown, which is the same on every run.
+  const uintptr_t base =
+      global ? machine::GlobalMemory::instance().find(place.address)->begin : core.base_of(place.space);
+  core.print(Printer(place.data(), what).print(place.address - base, name_of(place.space)));
+}
+
+void dump_register(const void* bytes, size_t size, const Dump& what) {
+  Core& core = Core::current();
+  if (printable(core, what, size, "the register")) core.print(Printer(bytes, what).print(0, "REG"));
+}
+
+}  // namespace jumar::abi
