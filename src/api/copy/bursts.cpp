@@ -1,0 +1,221 @@
+// Copies that keep the order of their bytes, fills, and the registers that they read.
+#include "api/copy/call.h"
+#include "isa/copy/copies.h"
+#include "machine/modes.h"
+
+namespace jumar::abi {
+namespace {
+
+using api::MoveCall;
+using isa::kBlockBytes;
+using isa::round_up;
+using machine::Core;
+using enum Space;
+
+constexpr int64_t kMaxBursts = 4095, kMax16Bits = 65535, kMax21Bits = (1 << 21) - 1;
+constexpr int64_t kMax32Bits = UINT32_MAX, kMax40Bits = (int64_t{1} << 40) - 1;
+
+struct LoopModes {
+  std::array<isa::Loop, 2> to_ub, to_gm;
+};
+
+struct PadValue {
+  std::optional<uint64_t> element;
+};
+
+isa::Loop signed_loop(const Loop& loop) { return {int64_t(loop.count), loop.src_step, loop.dst_step}; }
+
+// Adds dav-3510's loop mode around a copy between GM and UB.
+isa::Loops with_loop_mode(const MoveCall& call, const Transfer& transfer, isa::Loops loops) {
+  const bool to_ub = transfer.src.space == GM && transfer.dst.space == UB;
+  const bool to_gm = transfer.src.space == UB && transfer.dst.space == GM;
+  if (call.arch() != Arch::Dav3510 || !(to_ub || to_gm)) return loops;
+  const auto& modes = call.core().registers<LoopModes>();
+  for (const isa::Loop& loop : to_ub ? modes.to_ub : modes.to_gm) loops.wrap_in(loop);
+  return loops;
+}
+
+bool is_plain_path(MoveCall& call) { return call.between({GM, UB, L1}, {GM, UB, L1, BT, FB}); }
+
+bool widens(const Transfer& transfer) {
+  return transfer.dst.space == BT && (transfer.type == DataType::Half || transfer.type == DataType::BFloat16);
+}
+
+void issue_blocks(MoveCall& call, const Transfer& transfer, int64_t bytes, const isa::Loops& loops) {
+  if (widens(transfer)) {
+    if (transfer.type == DataType::BFloat16)
+      call.only_on({Arch::Dav3510}, "a bfloat16_t bias", "a float bias");
+    return call.issue(isa::WideningCopy(call.endpoints(), bytes / 2, loops));
+  }
+  isa::BurstCopy copy(call.endpoints(), {bytes, with_loop_mode(call, transfer, loops)});
+  // The tables are filled in larger units than their tensors are declared in.
+  if (transfer.dst.space == BT) allow_rounding(copy.footprint, 2 * kBlockBytes);
+  if (transfer.dst.space == FB) allow_rounding(copy.footprint, 4 * kBlockBytes);
+  call.issue(std::move(copy));
+}
+
+void pad_into_chip(MoveCall& call, const Transfer& transfer, const Bursts& bursts, const Padding& padding) {
+  const int64_t element = transfer.element_bytes;
+  const isa::Loop along_gm{bursts.count, bursts.length + bursts.src_gap, bursts.length};
+  isa::PaddingCopy::Shape shape{.bytes = bursts.length};
+  if (padding.compact) {
+    shape.packed = along_gm;
+    shape.line_bytes = round_up(bursts.count * bursts.length, kBlockBytes);
+  } else {
+    call.range("leftPadding", padding.left, 0, kBlockBytes / element);
+    call.range("rightPadding", padding.right, 0, kBlockBytes / element);
+    shape.left = padding.left * element;
+    shape.line_bytes = round_up(shape.left + bursts.length + padding.right * element, kBlockBytes);
+    shape.lines.wrap_in({bursts.count, along_gm.src_step, shape.line_bytes + bursts.dst_gap * kBlockBytes});
+  }
+  shape.lines = with_loop_mode(call, transfer, shape.lines);
+  shape.value = padding.has_value ? padding.value : call.core().block_state<PadValue>().element;
+  shape.padding_is_junk = !shape.value;
+  // dav-2201 uses the value only when some padding is asked for.
+  if (call.arch() == Arch::Dav2201 && padding.left == 0 && padding.right == 0) shape.value.reset();
+  call.issue(isa::PaddingCopy(call.endpoints(), shape));
+}
+
+void check_atomic(Core& core, Atomic operation, DataType type) {
+  using enum DataType;
+  const bool everywhere = type == Opaque || type == Int16 || type == Half || type == Float;
+  const bool later = type == Int8 || type == Int32 || type == BFloat16;
+  if (!everywhere && (!later || core.arch() == Arch::Dav2002))
+    core.not_on_this_chip(fmt::format("an atomic copy of {}", type));
+  if (core.arch() == Arch::Dav2002 && (operation == Atomic::Max || operation == Atomic::Min))
+    core.not_on_this_chip("an atomic maximum or minimum");
+}
+
+}  // namespace
+
+void copy_elements(const Transfer& transfer, uint64_t count) {
+  MoveCall call(transfer);
+  if (!is_plain_path(call)) return;
+  const int64_t asked = count * transfer.element_bytes, bytes = asked / kBlockBytes * kBlockBytes;
+  if (bytes != asked)
+    call.core()
+        .warning(FindingKind::BadParameter,
+                 "`{}` moves whole blocks of 32 bytes, so the last {} of these {} bytes are not copied",
+                 transfer.api, asked - bytes, asked)
+        .fix(call.arch() == Arch::Dav2002 ? "round the count up" : "use DataCopyPad, or round the count up");
+  issue_blocks(call, transfer, bytes, {});
+}
+
+void copy_bursts(const Transfer& transfer, const Bursts& bursts) {
+  MoveCall call(transfer);
+  if (!is_plain_path(call)) return;
+  call.range("blockCount", bursts.count, 0, kMaxBursts);
+  call.range("blockLen", bursts.length, 0, kMax16Bits);
+  if (bursts.count > 1) {
+    call.range("srcStride", bursts.src_gap, 0, kMax16Bits);
+    call.range("dstStride", bursts.dst_gap, 0, kMax16Bits);
+  }
+  const Space to = transfer.dst.space;
+  const int64_t scale = call.arch() == Arch::Dav2201 ? 2 : 1;
+  const int64_t unit = kBlockBytes * (to == BT ? scale : to == FB ? 2 * scale : 1);
+  const int64_t bytes = bursts.length * unit;
+  isa::Loop loop{bursts.count, bursts.src_gap * kBlockBytes, bursts.dst_gap * unit};
+  // To FB alone, the gaps run from start to start.
+  if (to != FB) {
+    loop.src_step += bytes;
+    loop.dst_step += widens(transfer) ? 2 * bytes : bytes;
+  }
+  issue_blocks(call, transfer, bytes, {loop});
+}
+
+void copy_padded(const Transfer& transfer, const Bursts& bursts, const Padding& padding) {
+  MoveCall call(transfer);
+  if (!call) return;
+  call.only_on({Arch::Dav2201, Arch::Dav3510}, "`DataCopyPad`", "DataCopy of whole 32-byte blocks");
+  const bool inwards = transfer.src.space == GM, newest = call.arch() == Arch::Dav3510;
+  if (!(inwards ? call.between({GM}, {UB, L1}) : call.between({UB}, {GM}))) return;
+  if (transfer.dst.space == L1)
+    call.only_on({Arch::Dav3510}, "`DataCopyPad` to L1", "DataCopy with Nd2NzParams");
+  call.range("blockCount", bursts.count, 0, kMaxBursts);
+  call.range("blockLen", bursts.length, 0, kMax21Bits);
+  call.multiple("blockLen", bursts.length, transfer.element_bytes, Severity::Warning);
+  if (bursts.count > 1) {
+    const int64_t max_gm_gap = newest ? kMax40Bits : kMax32Bits, max_gap = newest ? kMax16Bits : kMax32Bits;
+    call.range("srcStride", bursts.src_gap, inwards && newest ? -bursts.length : 0,
+               inwards ? max_gm_gap : max_gap);
+    call.range("dstStride", bursts.dst_gap, 0, inwards ? max_gap : max_gm_gap);
+  }
+  if (bursts.count <= 0 || bursts.length <= 0) return;
+  if (inwards) return pad_into_chip(call, transfer, bursts, padding);
+  const int64_t ub_step =
+      padding.compact ? bursts.length : round_up(bursts.length, kBlockBytes) + bursts.src_gap * kBlockBytes;
+  const isa::Loops loops{{bursts.count, ub_step, bursts.length + bursts.dst_gap}};
+  call.issue(isa::BurstCopy(call.endpoints(), {bursts.length, with_loop_mode(call, transfer, loops)}));
+}
+
+void copy_strided(const Transfer& transfer, uint64_t bytes, const Loop& inner, const Loop& outer) {
+  MoveCall call(transfer);
+  if (!call) return;
+  const isa::Loops loops{signed_loop(inner), signed_loop(outer)};
+  if (widens(transfer)) return issue_blocks(call, transfer, bytes, loops);
+  call.issue(isa::BurstCopy(call.endpoints(), {int64_t(bytes), loops}));
+}
+
+void fill(const Transfer& transfer, const Bursts& bursts, uint64_t element) {
+  // A fill takes the pipe of the copy that feeds its buffer.
+  const bool in_l1 = transfer.dst.space == L1;
+  api::UnitCall placed(transfer.api, CoreKind::Cube);
+  if (!placed || !placed.located("dst", transfer.dst.space, {L1, L0A, L0B})) return;
+  if (!in_l1)
+    placed.only_on({Arch::Dav2002, Arch::Dav2201}, "`Fill` of L0A or L0B", "Fill of L1, then LoadData");
+  Transfer fed = transfer;
+  fed.src = {.space = in_l1 ? GM : L1};
+  MoveCall call(fed);
+  constexpr int64_t kLimit = 32767, kFractalBytes = 512;
+  call.range("repeatTimes", bursts.count, 0, kLimit);
+  int64_t bytes = kFractalBytes, gap = 0;  // all that dav-2002 can do
+  if (call.arch() != Arch::Dav2002) {
+    call.range("blockNum", bursts.length, 0, kLimit);
+    call.range("dstGap", bursts.dst_gap, 0, kLimit);
+    bytes = bursts.length * (in_l1 ? kBlockBytes : kFractalBytes);
+    gap = bursts.dst_gap * (in_l1 ? kBlockBytes : kFractalBytes);
+  }
+  call.issue(isa::FillRuns(call.endpoints(), bytes, {{bursts.count, 0, bytes + gap}}, element));
+}
+
+void fill_global(const Transfer& transfer, uint64_t count, uint64_t element) {
+  Transfer fed = transfer;
+  fed.src = {.space = UB};
+  MoveCall call(fed);
+  if (!call.between({UB}, {GM})) return;
+  call.issue(isa::FillRuns(call.endpoints(), count * transfer.element_bytes, {}, element));
+}
+
+void set_pad_value(uint64_t element) { Core::current().block_state<PadValue>().element = element; }
+
+void set_loop_mode(bool to_gm, const Loop& inner, const Loop& outer) {
+  api::UnitCall call("SetLoopModePara", CoreKind::Vector);
+  if (!call) return;
+  call.only_on({Arch::Dav3510}, "loop mode", "a loop around DataCopy");
+  for (const Loop& loop : {inner, outer}) {
+    const int64_t ub_step = to_gm ? loop.src_step : loop.dst_step;
+    call.range("a loop's size", loop.count, 0, kMax21Bits);
+    if (loop.count <= 1) continue;
+    call.range("a loop's stride in UB", ub_step, 0, kMax21Bits);
+    call.multiple("a loop's stride in UB", ub_step, kBlockBytes);
+  }
+  auto& modes = call.core().registers<LoopModes>();
+  (to_gm ? modes.to_gm : modes.to_ub) = {signed_loop(inner), signed_loop(outer)};
+}
+
+void set_atomic(Atomic operation, DataType type) {
+  Core& core = Core::current();
+  check_atomic(core, operation, type);
+  auto& modes = core.registers<machine::Modes>();
+  modes.atomic = machine::AtomicOp(operation);
+  if (type != DataType::Opaque) modes.atomic_type = type;
+  modes.atomic_site = core.site();
+}
+
+void set_atomic_type(DataType type) {
+  Core& core = Core::current();
+  check_atomic(core, Atomic::None, type);
+  core.registers<machine::Modes>().atomic_type = type;
+}
+
+}  // namespace jumar::abi

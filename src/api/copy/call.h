@@ -1,0 +1,69 @@
+// What every copy and cube entry point does before it builds its instruction.
+#pragma once
+
+#include <initializer_list>
+
+#include "isa/copy/movement.h"
+#include "machine/core.h"
+
+namespace jumar::api {
+
+// One call of an API whose work belongs to one kind of core.
+class UnitCall {
+ public:
+  UnitCall(const char* api, CoreKind owner);
+
+  // False on the other kind of core in a MIX kernel, where the call does nothing and its parameters may be
+  // anything.
+  explicit operator bool() const { return runs_; }
+
+  machine::Core& core() const { return core_; }
+  Arch arch() const { return core_.arch(); }
+
+  // A value out of range is reported, and the instruction still runs unless the value is negative.
+  void range(const char* parameter, int64_t value, int64_t low, int64_t high);
+  bool multiple(const char* parameter, int64_t value, int64_t unit, Severity severity = Severity::Error);
+  void only_on(std::initializer_list<Arch> chips, std::string_view what, std::string_view instead = {}) const;
+  // Reports an operand that is in none of these buffers, and drops the instruction.
+  bool located(const char* operand, Space space, std::initializer_list<Space> allowed);
+  isa::UnitFlag unit_flag(uint8_t value);
+  // How the CTRL register says that a float is narrowed.
+  Conversion narrowing() const;
+  // Whether the parameters describe an instruction at all.
+  bool sound() const { return sound_; }
+
+ protected:
+  machine::Core& core_;
+  const char* api_;
+  bool runs_;
+  bool sound_ = true;
+};
+
+// A call that moves data. It finds the path's pipe, or ends the launch if the chip has no such path.
+class MoveCall : public UnitCall {
+ public:
+  explicit MoveCall(const abi::Transfer& transfer);
+
+  bool between(std::initializer_list<Space> sources, std::initializer_list<Space> destinations);
+  // The UB of one of the group's vector cores.
+  isa::Place in_vector_core(const abi::Operand& operand, uint32_t sub_block) const;
+  // Captures the atomic mode, for values of this type.
+  isa::Endpoints endpoints(DataType stored) const;
+  isa::Endpoints endpoints() const { return endpoints(transfer_.type); }
+
+  template <class I>
+  void issue(I instruction) {
+    if (!sound_ || instruction.footprint.empty()) return;
+    instruction.auto_synced = transfer_.auto_synced;
+    instruction.work.bypass_l2 = transfer_.bypass_l2;
+    core_.issue(std::move(instruction));
+  }
+
+ private:
+  isa::Store store(DataType stored) const;
+
+  const abi::Transfer& transfer_;
+  Pipe pipe_ = Pipe::S;
+};
+
+}  // namespace jumar::api

@@ -1,0 +1,148 @@
+// Copies that change the order of their elements.
+#include "api/copy/call.h"
+#include "isa/copy/copies.h"
+
+namespace jumar::abi {
+namespace {
+
+using api::MoveCall;
+using isa::kBlockBytes;
+using enum Space;
+
+constexpr int64_t kMaxMatrices = 4095, kMax16Bits = 65535;
+
+void check(MoveCall& call, const NdToNz& shape, int64_t element) {
+  constexpr int64_t kMaxRows = 16384;
+  const bool wide = call.arch() == Arch::Dav3510;
+  const int64_t max_stride = wide ? (int64_t{1} << 40) - 1 : kMax16Bits;
+  call.range("ndNum", shape.matrices, 0, kMaxMatrices);
+  call.range("nValue", shape.rows, 0, kMaxRows);
+  call.range("dValue", shape.columns, 0, wide ? (1 << 21) - 1 : kMax16Bits);
+  // A stride that is never taken may be anything.
+  if (shape.matrices > 1) call.range("srcNdMatrixStride", shape.src_matrix_stride, 0, max_stride);
+  if ((shape.column_major ? shape.columns : shape.rows) > 1)
+    call.range("srcDValue", shape.src_pitch, 1, max_stride);
+  if (shape.small_c0) return;
+  if (shape.columns * element > kBlockBytes)
+    call.range("dstNzC0Stride", shape.dst_column_stride, 1, kMaxRows);
+  if (shape.rows > 1) call.range("dstNzNStride", shape.dst_row_stride, 1, kMaxRows);
+}
+
+void issue_nd_to_nz(MoveCall& call, const NdToNz& given, int64_t element, int64_t src_pitch_bytes) {
+  if (given.matrices <= 0 || given.rows <= 0 || given.columns <= 0) return;
+  isa::NdToNzCopy::Shape shape{
+      .rows = given.rows,
+      .columns = given.columns,
+      .src_pitch = src_pitch_bytes,
+      .column_major = given.column_major,
+      .dst_row_step = given.dst_row_stride * kBlockBytes,
+      .dst_column_step = given.dst_column_stride * kBlockBytes,
+      .matrices = {given.matrices, given.src_matrix_stride * element, given.dst_matrix_stride * element}};
+  constexpr int64_t kSmallC0 = 4;
+  if (given.small_c0 && given.columns <= kSmallC0) shape.cell_bytes = shape.dst_row_step = kSmallC0 * element;
+  call.issue(isa::NdToNzCopy(call.endpoints(), shape));
+}
+
+// How one side of a sliced copy walks an axis.
+struct Walk {
+  int64_t pieces, step, offset;
+};
+
+Walk walk_of(const Slice& slice, int64_t piece, int64_t index_bytes) {
+  const int64_t period = piece + slice.gap;
+  return {(int64_t{slice.last} - slice.first + 1 + slice.gap) / period, period * index_bytes,
+          slice.first * index_bytes};
+}
+
+}  // namespace
+
+void copy_nd_to_nz(const Transfer& transfer, const NdToNz& shape) {
+  MoveCall call(transfer);
+  if (!call.between({GM, UB}, {L1, UB})) return;
+  if (shape.column_major)
+    call.only_on({Arch::Dav3510}, "a DN2NZ copy", "a copy with Nd2NzParams, then a transposing LoadData");
+  if (shape.small_c0) call.only_on({Arch::Dav3510}, "enableSmallC0");
+  if (shape.matrices == 0 || shape.rows == 0 || shape.columns == 0) return;
+  check(call, shape, transfer.element_bytes);
+  issue_nd_to_nz(call, shape, transfer.element_bytes, shape.src_pitch * transfer.element_bytes);
+}
+
+void copy_padded_to_nz(const Transfer& transfer, const Bursts& bursts, const NdToNz& shape) {
+  MoveCall call(transfer);
+  if (!call.between({UB}, {L1})) return;
+  call.only_on({Arch::Dav2201, Arch::Dav3510}, "`DataCopyPad`", "DataCopy of whole 32-byte blocks");
+  call.range("ndNum", shape.matrices, 1, 1);
+  check(call, shape, transfer.element_bytes);
+  const int64_t ub_step = isa::round_up(bursts.length, kBlockBytes) + bursts.src_gap * kBlockBytes;
+  const int64_t staged_step = bursts.length + bursts.dst_gap,
+                pitch = shape.src_pitch * transfer.element_bytes;
+  const bool same_places = bursts.count == 1 || shape.rows == 1 || ub_step == staged_step;
+  if (!same_places && pitch != staged_step)
+    call.core().unsupported("`DataCopyPad` from UB to L1 whose blocks are not the rows of its matrix");
+  issue_nd_to_nz(call, shape, transfer.element_bytes, same_places ? pitch : ub_step);
+}
+
+void copy_nz_to_nd(const Transfer& transfer, const NzToNd& shape) {
+  MoveCall call(transfer);
+  if (!call.between({UB}, {GM})) return;
+  constexpr int64_t kWidth = 16, kMaxExtent = 8192;
+  call.range("ndNum", shape.matrices, 0, kMaxMatrices);
+  call.range("nValue", shape.rows, 1, kMaxExtent);
+  call.range("dValue", shape.columns, 1, kMaxExtent);
+  call.multiple("dValue", shape.columns, kWidth);
+  call.range("srcNStride", shape.src_column_stride, 0, 4096);
+  if (shape.matrices > 1) call.range("srcNdMatrixStride", shape.src_matrix_stride, 1, 512);
+  const int64_t element = transfer.element_bytes, cell = kWidth * element;
+  const isa::Loops cells{
+      {shape.columns / kWidth, shape.src_column_stride * cell, cell},
+      {shape.rows, cell, shape.dst_pitch * element},
+      {shape.matrices, shape.src_matrix_stride * kWidth * cell, shape.dst_matrix_stride * element}};
+  call.issue(isa::BurstCopy(call.endpoints(), {cell, cells}, isa::WorkKind::ConvertingCopy));
+}
+
+void copy_slices(const Transfer& transfer, const Slice* dst, const Slice* src, uint32_t rank) {
+  MoveCall call(transfer);
+  if (!call.between({GM, UB}, {GM, UB})) return;
+  if (!call.core().check_range(transfer.api, "dimValue", rank, 1, kMaxSliceRank) ||
+      !call.core().check_range(transfer.api, "burstLen", src[0].length, 1, kMax16Bits))
+    return;
+  isa::BurstCopy::Shape shape{.bytes = src[0].length * kBlockBytes};
+  int64_t src_index_bytes = transfer.element_bytes, dst_index_bytes = transfer.element_bytes;
+  for (uint32_t axis = 0; axis < rank; ++axis) {
+    const int64_t piece = axis == 0 ? shape.bytes / transfer.element_bytes : 1;
+    const Walk from = walk_of(src[axis], piece, src_index_bytes),
+               to = walk_of(dst[axis], piece, dst_index_bytes);
+    if (from.pieces != to.pieces || from.pieces <= 0 || src[axis].length != dst[axis].length) {
+      call.core().error(
+          FindingKind::BadParameter,
+          "the slices of `{}` differ on axis {}: {} pieces with burstLen {} in the source, and {} "
+          "with burstLen {} in the destination",
+          transfer.api, axis, from.pieces, src[axis].length, to.pieces, dst[axis].length);
+      return;
+    }
+    shape.loops.wrap_in({from.pieces, from.step, to.step});
+    shape.src_offset += from.offset;
+    shape.dst_offset += to.offset;
+    src_index_bytes *= src[axis].extent;
+    dst_index_bytes *= dst[axis].extent;
+  }
+  call.issue(isa::BurstCopy(call.endpoints(), shape));
+}
+
+void copy_axes(const Transfer& transfer, const Axes& axes) {
+  MoveCall call(transfer);
+  if (!call.between({GM}, {UB})) return;
+  call.only_on({Arch::Dav3510}, "an NDDMA copy", "DataCopyPad in a loop");
+  if (!call.core().check_range(transfer.api, "dim", axes.rank, 1, std::size(axes.axes))) return;
+  constexpr int64_t kMax20Bits = (1 << 20) - 1;
+  for (const Axes::Axis& axis : std::span(axes.axes, axes.rank)) {
+    if (axis.size == 0) return;
+    call.range("loopSize", axis.size, 0, kMax20Bits);
+    if (axis.size == 1) continue;
+    call.range("loopSrcStride", axis.src_stride, 0, (int64_t{1} << 40) - 1);
+    call.range("loopDstStride", axis.dst_stride, 0, kMax20Bits);
+  }
+  call.issue(isa::AxesCopy(call.endpoints(), axes));
+}
+
+}  // namespace jumar::abi

@@ -1,0 +1,104 @@
+#include "isa/copy/movement.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "numeric/convert.h"
+
+namespace jumar::isa {
+namespace {
+
+template <class T>
+T combined(abi::Atomic operation, T held, T arriving) {
+  if (operation != abi::Atomic::Add)
+    return operation == abi::Atomic::Max ? std::max(held, arriving) : std::min(held, arriving);
+  if constexpr (std::is_integral_v<T>)
+    __builtin_add_overflow(held, arriving, &held);
+  else
+    held += arriving;
+  return held;
+}
+
+template <class T>
+void combine(abi::Atomic operation, void* held, const void* arriving, size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    T left, right;
+    std::memcpy(&left, static_cast<std::byte*>(held) + i * sizeof(T), sizeof(T));
+    std::memcpy(&right, static_cast<const std::byte*>(arriving) + i * sizeof(T), sizeof(T));
+    left = combined(operation, left, right);
+    std::memcpy(static_cast<std::byte*>(held) + i * sizeof(T), &left, sizeof(T));
+  }
+}
+
+void combine_short_floats(const Store& store, std::byte* dst, const std::byte* src, size_t count) {
+  std::array<float, 256> held, arriving;
+  for (size_t done = 0; done < count; done += held.size()) {
+    const size_t part = std::min(held.size(), count - done);
+    numeric::widen(store.type, dst + 2 * done, held.data(), part);
+    numeric::widen(store.type, src + 2 * done, arriving.data(), part);
+    combine<float>(store.operation, held.data(), arriving.data(), part);
+    numeric::narrow(store.type, held.data(), dst + 2 * done, part, store.rounding);
+  }
+}
+
+}  // namespace
+
+int64_t Loops::iterations() const {
+  int64_t count = 1;
+  for (const Loop& loop : all()) count *= loop.count;
+  return count;
+}
+
+void Store::operator()(std::byte* dst, const std::byte* src, size_t bytes) const {
+  if (!atomic()) return void(std::memmove(dst, src, bytes));
+  switch (type) {
+    case DataType::Int8: return combine<int8_t>(operation, dst, src, bytes);
+    case DataType::Int16: return combine<int16_t>(operation, dst, src, bytes / 2);
+    case DataType::Int32: return combine<int32_t>(operation, dst, src, bytes / 4);
+    case DataType::Float: return combine<float>(operation, dst, src, bytes / 4);
+    default: return combine_short_floats(*this, dst, src, bytes / 2);
+  }
+}
+
+void repeat_element(std::byte* dst, size_t bytes, uint64_t element, size_t element_bytes) {
+  size_t done = std::min({bytes, element_bytes, sizeof element});
+  std::memcpy(dst, &element, done);
+  for (; done < bytes; done *= 2) std::memcpy(dst + done, dst, std::min(done, bytes - done));
+}
+
+Movement::Movement(const Endpoints& ends, WorkKind kind) : Instruction(ends.name, ends.pipe), ends_(ends) {
+  work.kind = kind;
+  work.type = ends.type;
+}
+
+std::span<Access> Movement::reads(int64_t offset, int64_t run_bytes, const Loops& loops) {
+  return add_runs("src", AccessKind::Read, ends_.src, offset, run_bytes, loops);
+}
+
+std::span<Access> Movement::writes(int64_t offset, int64_t run_bytes, const Loops& loops) {
+  const AccessKind kind = ends_.store.atomic() ? AccessKind::Atomic : AccessKind::Write;
+  return add_runs("dst", kind, ends_.dst, offset, run_bytes, loops);
+}
+
+std::span<Access> Movement::add_runs(const char* operand, AccessKind kind, const Place& place, int64_t offset,
+                                     int64_t run_bytes, const Loops& loops) {
+  const size_t first = footprint.size();
+  if (run_bytes == 0 || loops.iterations() == 0) return {};
+  const bool is_source = kind == AccessKind::Read;
+  std::array<Stride, Region::kMaxStrides> strides{};
+  for (size_t i = 0; i < std::min(strides.size(), loops.all().size()); ++i) {
+    const Loop& loop = loops.all()[i];
+    strides[i] = {uint64_t(loop.count), is_source ? loop.src_step : loop.dst_step};
+  }
+  // Loops beyond what one region can hold are unrolled.
+  const auto add_one = [&](int64_t dst_offset, int64_t src_offset) {
+    const uintptr_t start = place.address + offset + (is_source ? src_offset : dst_offset);
+    const Region region(start, run_bytes, {strides[0], strides[1], strides[2], strides[3]});
+    footprint.push_back({operand, kind, place, region});
+    if (kind == AccessKind::Atomic) footprint.back().element_bytes = numeric::bytes_of(ends_.store.type);
+  };
+  loops.for_each(add_one, strides.size());
+  return std::span(footprint).subspan(first);
+}
+
+}  // namespace jumar::isa
