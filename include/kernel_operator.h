@@ -1,7 +1,9 @@
 // The basic API of Ascend C.
 #pragma once
 
+#include "jumar/copy/copy.h"
 #include "jumar/core/core.h"
+#include "jumar/cube/cube.h"
 #include "jumar/debug/debug.h"
 #include "jumar/scalar/scalar.h"
 #include "jumar/std/std.h"

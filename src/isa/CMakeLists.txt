@@ -1,1 +1,2 @@
-jumar_component()
+find_package(hwy CONFIG REQUIRED)
+jumar_component(hwy::hwy)

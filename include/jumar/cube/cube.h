@@ -1,0 +1,7 @@
+// The cube's basic API.
+#pragma once
+
+#include "jumar/cube/builtins.h"
+#include "jumar/cube/fixpipe.h"
+#include "jumar/cube/load_data.h"
+#include "jumar/cube/mmad.h"

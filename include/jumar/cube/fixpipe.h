@@ -1,0 +1,151 @@
+// Fixpipe, DataCopy out of L0C, and their registers.
+#pragma once
+
+#include "jumar/abi/cube.h"
+#include "jumar/copy/transfer.h"
+#include "jumar/cube/fixpipe_params.h"
+
+namespace jumar::cube {
+
+// The type that a mode yields, or Opaque if it leaves that open.
+constexpr DataType result_of(QuantMode_t mode, DataType source) {
+  switch (mode) {
+    case NoQuant: return source;
+    case F322F16:
+    case DEQF16:
+    case VDEQF16:
+    case QF322F16_PRE:
+    case VQF322F16_PRE: return DataType::Half;
+    case F322BF16:
+    case QS322BF16_PRE:
+    case VQS322BF16_PRE:
+    case QF322BF16_PRE:
+    case VQF322BF16_PRE: return DataType::BFloat16;
+    case QF322F32_PRE:
+    case VQF322F32_PRE: return DataType::Float;
+    default: return DataType::Opaque;
+  }
+}
+
+// Scaled modes come in pairs, the scalar one first.
+constexpr abi::cube::Scaling scaling_of(QuantMode_t mode) {
+  using abi::cube::Scaling;
+  return mode < DEQF16 ? Scaling::None : (mode - DEQF16) % 2 == 0 ? Scaling::Scalar : Scaling::PerColumn;
+}
+
+inline abi::cube::Fixpipe fixpipe_of(const ExtentParams& p, AscendC::CO2Layout layout, DataType from,
+                                     DataType to) {
+  const DataType yielded = result_of(p.quantPre, from);
+  if (yielded != to && yielded != DataType::Opaque)
+    abi::report(FindingKind::BadParameter, Severity::Error, "quantPre does not yield the destination's type");
+  abi::cube::Fixpipe op;
+  op.m = p.mSize, op.n = p.nSize;
+  op.src_stride = p.srcStride, op.dst_stride = p.dstStride;
+  op.layout = static_cast<abi::cube::Layout>(layout);
+  op.dst_type = to;
+  op.scaling = scaling_of(p.quantPre);
+  op.hybrid_rounding = p.quantPre == QF322HIF8_PRE_HYBRID || p.quantPre == VQF322HIF8_PRE_HYBRID;
+  op.unit_flag = p.unitFlag;
+  return op;
+}
+
+// The older parameters count an Nz stride in blocks. dav-2201 writes L1 only as Nz.
+inline abi::cube::Fixpipe older_fixpipe_of(const abi::Transfer& moved, const ExtentParams& p,
+                                           AscendC::CO2Layout layout, DataType to) {
+  if (JUMAR_ARCH == 2201 && moved.dst.space == Space::L1) layout = AscendC::CO2Layout::NZ;
+  abi::cube::Fixpipe op = fixpipe_of(p, layout, moved.type, to);
+  if (layout == AscendC::CO2Layout::NZ) op.dst_stride *= 256 / bits_of(to);
+  return op;
+}
+
+inline void fixpipe(const abi::Transfer& moved, DataType to, AscendC::CO2Layout layout,
+                    const abi::Operand& table, const AscendC::FixpipeParamsV220& p) {
+  abi::cube::Fixpipe op = older_fixpipe_of(moved, p, layout, to);
+  op.matrices = p.ndNum, op.src_matrix_stride = p.srcNdStride * 16, op.dst_matrix_stride = p.dstNdStride;
+  op.quant = p.deqScalar, op.quant_table = table;
+  op.relu = p.reluEn, op.channel_split = p.isChannelSplit;
+  abi::cube::fixpipe(moved, op);
+}
+
+template <AscendC::CO2Layout Layout>
+inline void fixpipe(abi::Transfer moved, DataType to, AscendC::CO2Layout, const abi::Operand& table,
+                    const AscendC::FixpipeParamsArch3510<Layout>& p) {
+  if (JUMAR_ARCH != 3510) abi::not_on_this_chip("FixpipeParamsArch3510", "FixpipeParamsV220");
+  abi::cube::Fixpipe op = fixpipe_of(p, Layout, moved.type, to);
+  if constexpr (Layout == AscendC::CO2Layout::ROW_MAJOR) {
+    op.matrices = p.params.ndNum;
+    op.src_matrix_stride = p.params.srcNdStride, op.dst_matrix_stride = p.params.dstNdStride;
+  } else if constexpr (Layout == AscendC::CO2Layout::COLUMN_MAJOR) {
+    op.matrices = p.params.dnNum, op.src_row_stride = p.params.srcNzC0Stride;
+    op.src_matrix_stride = p.params.srcNzMatrixStride, op.dst_matrix_stride = p.params.dstDnMatrixStride;
+  }
+  op.quant = p.deqScalar, op.quant_table = table;
+  op.relu = p.reluEn, op.channel_split = p.isChannelSplit;
+  if (moved.dst.space == Space::UB) op.split = static_cast<abi::cube::Split>(p.dualDstCtl);
+  moved.sub_block = op.split == abi::cube::Split::None && p.subBlockId;
+  abi::cube::fixpipe(moved, op);
+}
+
+inline void copy_out(const abi::Transfer& moved, DataType to, const AscendC::DataCopyCO12DstParams& p) {
+  if (p.clipReluPre != 0 || p.eltWiseOp != 0) abi::not_on_this_chip("clipReluPre or eltWiseOp", nullptr);
+  abi::cube::Fixpipe op =
+      older_fixpipe_of(moved, p, p.nz2ndEn ? AscendC::CO2Layout::ROW_MAJOR : AscendC::CO2Layout::NZ, to);
+  op.relu = p.reluPre != 0, op.channel_split = p.channelSplit;
+  abi::cube::fixpipe_from_registers(moved, op);
+}
+
+}  // namespace jumar::cube
+
+namespace AscendC {
+
+template <class T, class U, const FixpipeConfig& Config = CFG_ROW_MAJOR, template <class> class Tensor,
+          class Params = FixpipeParamsV220>
+JUMAR_INLINE void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const Params& params) {
+  jumar::cube::fixpipe(jumar::copy::transfer("Fixpipe", dst, src), jumar::data_type_of<PrimT<T>>,
+                       Config.format, {}, params);
+}
+template <class T, class U, const FixpipeConfig& Config = CFG_ROW_MAJOR, class S = uint64_t,
+          template <class> class Tensor, class Params = FixpipeParamsV220>
+JUMAR_INLINE void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& table,
+                          const Params& params) {
+  jumar::cube::fixpipe(jumar::copy::transfer("Fixpipe", dst, src), jumar::data_type_of<PrimT<T>>,
+                       Config.format, jumar::operand(table), params);
+}
+
+template <class T, class U>
+JUMAR_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<U>& src,
+                           const DataCopyCO12DstParams& params) {
+  jumar::cube::copy_out(jumar::copy::transfer("DataCopy", dst, src), jumar::data_type_of<PrimT<T>>, params);
+}
+template <class T, class U>
+JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src,
+                           const DataCopyCO12DstParams& params) {
+  jumar::cube::copy_out(jumar::copy::transfer("DataCopy", dst, src), jumar::data_type_of<PrimT<T>>, params);
+}
+
+template <class T, bool SetRelu = false>
+JUMAR_INLINE void SetFixPipeConfig(const LocalTensor<T>& table, bool clear_unit_flags = false) {
+  static_assert(!SetRelu, "no chip reads a table of ReLU factors");
+  jumar::abi::cube::set_fixpipe_quant_table(jumar::operand(table));
+  if (clear_unit_flags) jumar::abi::cube::clear_unit_flags();
+}
+template <class T>
+JUMAR_INLINE void SetFixPipeConfig(const LocalTensor<T>& /*reserved*/, const LocalTensor<T>& table,
+                                   bool clear_unit_flags = false) {
+  SetFixPipeConfig(table, clear_unit_flags);
+}
+JUMAR_INLINE void SetFixpipePreQuantFlag(uint64_t quant) { jumar::abi::cube::set_fixpipe_quant(quant); }
+// The source stride is in fractals on dav-2201, and in their rows on dav-3510.
+JUMAR_INLINE void SetFixpipeNz2ndFlag(uint16_t matrices, uint16_t src_stride,
+                                      jumar::copy::Widened<uint16_t, uint32_t> dst_stride) {
+  jumar::abi::cube::set_fixpipe_matrices(matrices, src_stride * (JUMAR_ARCH == 3510 ? 1 : 16), dst_stride);
+}
+JUMAR_INLINE void SetFixPipeClipRelu(uint64_t) {
+  jumar::abi::not_on_this_chip("`SetFixPipeClipRelu`", nullptr);
+}
+template <class T>
+JUMAR_INLINE void SetFixPipeAddr(const LocalTensor<T>&, uint16_t) {
+  jumar::abi::not_on_this_chip("`SetFixPipeAddr`", nullptr);
+}
+
+}  // namespace AscendC

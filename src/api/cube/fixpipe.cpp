@@ -1,0 +1,204 @@
+// Copies out of L0C, their registers, and dav-2002's copies into it.
+#include "isa/cube/fixpipe.h"
+
+#include "api/copy/call.h"
+#include "isa/copy/copies.h"
+
+namespace jumar::abi::cube {
+namespace {
+
+using api::MoveCall;
+using isa::kFractalRows;
+using machine::Core;
+using enum DataType;
+using enum Space;
+
+constexpr int64_t kMax16Bits = 65535;
+
+// A kernel does not inherit these.
+struct Registers {
+  std::optional<uint64_t> quant;
+  std::optional<Operand> quant_table;
+  std::optional<isa::Loop> matrices;
+  int64_t row_stride = 1;
+};
+
+Registers& registers() { return Core::current().block_state<Registers>(); }
+
+bool is_byte(DataType type) { return type == Int8 || type == UInt8; }
+
+bool converts(Arch arch, DataType from, DataType to, bool scaled) {
+  if (from != Float && from != Int32) return false;
+  if (!scaled) return to == from || (from == Float && (to == Half || to == BFloat16));
+  if (is_byte(to) || (from == Int32 && to == Half)) return true;
+  if (arch != Arch::Dav3510) return false;
+  return to == BFloat16 || (from == Float && (to == Half || to == Float || to == Fp8E4M3 || to == HiFloat8));
+}
+
+void check_types(MoveCall& call, const Transfer& transfer, const Fixpipe& op) {
+  const bool scaled = op.scaling != Scaling::None;
+  if (!converts(call.arch(), transfer.type, op.dst_type, scaled))
+    call.core().not_on_this_chip(fmt::format("`{}` from {} to {} {} quantisation", transfer.api,
+                                             transfer.type, op.dst_type, scaled ? "with" : "without"));
+  if (transfer.dst.space == L1 && op.dst_type == transfer.type)
+    call.only_on({Arch::Dav3510}, fmt::format("`{}` of {} to L1", transfer.api, op.dst_type),
+                 "a narrower type");
+  if (op.scaling == Scaling::PerColumn)
+    call.located("the quantisation table", op.quant_table.space, {L1, FB});
+  if (op.scaling == Scaling::Scalar && is_byte(op.dst_type) &&
+      isa::Quantiser::from_word(op.quant, call.arch(), op.dst_type).is_signed != (op.dst_type == Int8))
+    call.core().warning(FindingKind::BadParameter,
+                        "`{}` writes {}, but bit 46 of its quantisation word asks for the other signedness",
+                        transfer.api, op.dst_type);
+}
+
+void check_shape(MoveCall& call, const Transfer& transfer, const Fixpipe& op) {
+  const bool older = call.arch() == Arch::Dav2201;
+  if (op.layout == Layout::ColumnMajor) call.only_on({Arch::Dav3510}, "column-major output from L0C");
+  call.range("nSize", op.n, 0, 4095);
+  call.range("mSize", op.m, 0, older && op.layout == Layout::RowMajor ? 8192 : kMax16Bits);
+  call.range("srcStride", op.src_stride, 0, kMax16Bits);
+  call.range("ndNum", op.matrices, 0, kMax16Bits);
+  if (op.matrices > 1 && older) call.range("srcNdStride", op.src_matrix_stride / kFractalRows, 0, 512);
+  const bool several_lines =
+      op.layout == Layout::RowMajor ? op.m > 1 : op.n > (op.layout == Layout::Nz ? kFractalRows : 1);
+  if (several_lines) call.range("dstStride", op.dst_stride, 1, INT64_MAX);
+  if (op.split != Split::None) {
+    call.located("dst", transfer.dst.space, {UB});
+    if (op.split == Split::Rows)
+      call.multiple("mSize", op.m, 2);
+    else
+      call.multiple("nSize", op.n, op.layout == Layout::Nz ? 2 * kFractalRows : 2);
+  }
+}
+
+void issue_fixpipe(MoveCall& call, const Transfer& transfer, Fixpipe op) {
+  // dav-2201 writes L1 only as Nz, whatever the call says.
+  if (transfer.dst.space == L1 && call.arch() == Arch::Dav2201) op.layout = Layout::Nz;
+  if (op.layout == Layout::Nz) op.matrices = 1;
+  if (op.layout != Layout::ColumnMajor) op.src_row_stride = 1;
+  if (op.m == 0 || op.n == 0 || op.matrices == 0) return;
+  check_types(call, transfer, op);
+  check_shape(call, transfer, op);
+  op.channel_split = op.channel_split && op.layout == Layout::Nz && op.dst_type == Float;
+  if (op.layout == Layout::Nz) {
+    const int64_t unit = op.channel_split ? kFractalRows / 2 : kFractalRows;
+    call.multiple("nSize", op.n, unit, Severity::Warning);
+    op.n = isa::round_up(op.n, unit);
+  }
+  isa::Fixpipe::Extras extras{call.arch(), call.narrowing(), call.unit_flag(op.unit_flag)};
+  if (op.dst_type == Float) extras.rounding = {};
+  if (op.dst_type == HiFloat8)
+    extras.rounding.rounding = op.hybrid_rounding ? Rounding::Hybrid : Rounding::NearestAway;
+  if (!call.sound()) return;
+  if (op.scaling == Scaling::PerColumn) extras.quant_table = call.core().resolve(op.quant_table);
+  isa::Endpoints ends = call.endpoints(op.dst_type);
+  if (op.split != Split::None) {
+    ends.dst = call.in_vector_core(transfer.dst, 0);
+    extras.second_dst = call.in_vector_core(transfer.dst, 1);
+  }
+  call.issue(isa::Fixpipe(ends, op, extras));
+}
+
+bool has_fixpipe(MoveCall& call) {
+  if (!call.between({L0C}, {GM, L1, UB})) return false;
+  call.only_on({Arch::Dav2201, Arch::Dav3510}, "`Fixpipe`", "DataCopy with DataCopyEnhancedParams");
+  return true;
+}
+
+template <class T>
+T required(MoveCall& call, const Transfer& transfer, const std::optional<T>& held, const char* setter) {
+  if (!held)
+    call.core().error(FindingKind::BadParameter,
+                      "this `{}` reads a register that the kernel has not set with `{}`", transfer.api,
+                      setter);
+  return held.value_or(T{});
+}
+
+bool dequantises(DataType from, const AccumulatorCopy& op) {
+  const DataType to = op.dst_type;
+  switch (op.dequant) {
+    case Dequant::None:
+      return bits_of(from) >= 16 &&
+             (to == from || (from == Float && to == Half) || (from == Half && to == Float));
+    case Dequant::ByHalf: return to == Half && (from == Int32 || from == Half);
+    default: return from == Int32 && (is_byte(to) || to == Half || to == Int16);
+  }
+}
+
+}  // namespace
+
+void fixpipe(const Transfer& transfer, const Fixpipe& op) {
+  MoveCall call(transfer);
+  if (has_fixpipe(call)) issue_fixpipe(call, transfer, op);
+}
+
+void fixpipe_from_registers(const Transfer& transfer, const Fixpipe& given) {
+  MoveCall call(transfer);
+  if (!has_fixpipe(call)) return;
+  const Registers& held = registers();
+  Fixpipe op = given;
+  if (op.scaling == Scaling::Scalar)
+    op.quant = required(call, transfer, held.quant, "SetFixpipePreQuantFlag");
+  if (op.scaling == Scaling::PerColumn) {
+    op.quant_table = required(call, transfer, held.quant_table, "SetFixPipeConfig");
+    if (!held.quant_table) return;
+  }
+  if (op.layout != Layout::Nz && (transfer.dst.space != L1 || call.arch() == Arch::Dav3510)) {
+    const isa::Loop matrices = required(call, transfer, held.matrices, "SetFixpipeNz2ndFlag");
+    op.matrices = matrices.count;
+    op.src_matrix_stride = matrices.src_step;
+    op.dst_matrix_stride = matrices.dst_step;
+  }
+  op.src_row_stride = held.row_stride;
+  issue_fixpipe(call, transfer, op);
+}
+
+void set_fixpipe_quant(uint64_t quant) { registers().quant = quant; }
+
+void set_fixpipe_quant_table(const Operand& table) {
+  const api::UnitCall call("SetFixPipeConfig", CoreKind::Cube);
+  if (!call) return;
+  call.only_on({Arch::Dav2201, Arch::Dav3510}, "`SetFixPipeConfig`",
+               "deqTensorAddr in DataCopyEnhancedParams");
+  registers().quant_table = table;
+  // Programs put nothing else between the table's load and its use, so this must order them.
+  call.core().order(Pipe::FIX, Pipe::FIX);
+}
+
+void set_fixpipe_matrices(int64_t matrices, int64_t src_stride, int64_t dst_stride) {
+  registers().matrices = isa::Loop{matrices, src_stride, dst_stride};
+}
+
+void set_fixpipe_row_stride(int64_t stride) { registers().row_stride = stride; }
+
+void clear_unit_flags() { Core::current().unsupported("clearing unit flags with `SetFixPipeConfig`"); }
+
+void copy_accumulator(const Transfer& transfer, const AccumulatorCopy& op) {
+  MoveCall call(transfer);
+  if (!(transfer.src.space == UB ? call.between({UB}, {L0C}) : call.between({L0C}, {UB}))) return;
+  call.only_on({Arch::Dav2002}, "`DataCopy` with DataCopyEnhancedParams from L0C", "Fixpipe");
+  if (!dequantises(transfer.type, op))
+    call.core().not_on_this_chip(
+        fmt::format("`{}` from {} to {} with this deqScale", transfer.api, transfer.type, op.dst_type));
+  call.range("blockCount", op.bursts.count, 0, 4095);
+  call.range("sidStoreMode", op.store_mode, 0, 2);
+  const isa::Place table = op.per_column ? call.core().resolve(op.table) : isa::Place{};
+  const Conversion rounding = op.dst_type == Float ? Conversion{} : call.narrowing();
+  call.issue(isa::AccumulatorCopy(call.endpoints(), op, table, rounding));
+}
+
+void broadcast_rows(const Transfer& transfer, const Bursts& bursts) {
+  MoveCall call(transfer);
+  if (!call.between({UB}, {L0C})) return;
+  call.range("blockCount", bursts.count, 1, 255);
+  call.range("blockLen", bursts.length, 1, 255);
+  const int64_t row = kFractalRows * transfer.element_bytes, fractal = kFractalRows * row;
+  const isa::Loops loops{{kFractalRows, 0, row},
+                         {bursts.length, row, fractal},
+                         {bursts.count, bursts.length * row + bursts.src_gap * isa::kBlockBytes,
+                          (bursts.length + bursts.dst_gap) * fractal}};
+  call.issue(isa::BurstCopy(call.endpoints(), {row, loops}));
+}
+
+}  // namespace jumar::abi::cube

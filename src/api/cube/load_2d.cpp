@@ -1,0 +1,145 @@
+// Loads of whole fractals.
+#include "api/copy/call.h"
+#include "isa/copy/copies.h"
+#include "isa/cube/loads.h"
+
+namespace jumar::abi::cube {
+namespace {
+
+using api::MoveCall;
+using isa::FractalMoves;
+using isa::kBlockBytes;
+using isa::kFractalBytes;
+using isa::WorkKind;
+using enum Space;
+
+constexpr int64_t kMax8Bits = 255, kMax16Bits = 65535;
+
+unsigned bits_moved(const Transfer& transfer) {
+  return bits_of(transfer.type) == 4 ? 4 : std::min(8 * transfer.element_bytes, 32U);
+}
+
+template <class Load>
+void check_repeats(MoveCall& call, const Load& load) {
+  call.range("startIndex", load.start, 0, kMax16Bits);
+  call.range("repeatTimes", load.repeats, 0, kMax8Bits);
+  if (load.repeats <= 1) return;
+  call.range("srcStride", load.src_stride, 0, kMax16Bits);
+  call.range("dstGap", load.dst_gap, 0, kMax16Bits);
+}
+
+// Reports a transpose that the path ignores.
+bool transposes(MoveCall& call, const Transfer& transfer, bool asked) {
+  if (!asked || transfer.src.space == L1) return asked;
+  call.core()
+      .error(FindingKind::BadParameter, "`{}` cannot transpose on its way from GM", transfer.api)
+      .fix("load into L1, and transpose from there");
+  return false;
+}
+
+}  // namespace
+
+void load_2d(const Transfer& transfer, const Load2D& load) {
+  MoveCall call(transfer);
+  if (!call.between({GM, L1}, {L1, L0A, L0B})) return;
+  check_repeats(call, load);
+  const unsigned bits = bits_moved(transfer);
+  FractalMoves moves{.transpose = transposes(call, transfer, load.transpose),
+                     .src_offset = load.start * kFractalBytes};
+  if (moves.transpose && bits == 4 && call.arch() == Arch::Dav2002)
+    call.core().unsupported("a transposing `LoadData` of int4b_t");
+  if (moves.transpose && bits != 16)
+    call.core()
+        .error(FindingKind::BadParameter, "`{}` with LoadData2DParams transposes only 16-bit types, not {}",
+               transfer.api, transfer.type)
+        .fix(call.arch() == Arch::Dav3510 ? "use LoadData2DParamsV2" : "use LoadDataWithTranspose");
+  int64_t gap = load.dst_gap;
+  if (gap != 0 && load.repeats > 1 && call.arch() == Arch::Dav3510 && transfer.dst.space != L1) {
+    call.core()
+        .warning(FindingKind::BadParameter, "dav-3510 ignores the dstGap of `{}`, which is {}", transfer.api,
+                 gap)
+        .fix("use LoadData2DParamsV2 and its dstStride");
+    gap = 0;
+  }
+  const int64_t stride = load.descending ? -load.src_stride : load.src_stride;
+  moves.squares = {{load.repeats, stride * kFractalBytes, (gap + 1) * kFractalBytes}};
+  call.issue(isa::FractalLoad(call.endpoints(), moves, WorkKind::Load2D));
+}
+
+void load_block(const Transfer& transfer, const LoadBlock& load) {
+  MoveCall call(transfer);
+  if (!call.between({GM, L1}, {L1, L0A, L0B})) return;
+  call.only_on({Arch::Dav3510}, "`LoadData` with LoadData2DParamsV2", "LoadData2DParams");
+  call.range("mStep", load.m_step, 0, kMax8Bits);
+  call.range("kStep", load.k_step, 0, kMax8Bits);
+  const unsigned bits = bits_moved(transfer);
+  const bool transpose = transposes(call, transfer, load.transpose);
+  int64_t bands = load.m_step, columns = load.k_step;
+  if (transpose) {
+    int64_t& paired = bits == 32 ? columns : bands;
+    call.multiple(bits == 32 ? "kStep" : "mStep", paired, isa::fractals_per_square(bits));
+    paired = isa::round_up(paired, isa::fractals_per_square(bits));
+  }
+  FractalMoves moves = FractalMoves::of_block(bits, bands, columns, load.src_stride * kFractalBytes,
+                                              transpose, isa::FractalSteps::by_columns(load.dst_stride));
+  moves.src_offset = (load.k_start * std::abs(load.src_stride) + load.m_start) * kFractalBytes;
+  call.issue(isa::FractalLoad(call.endpoints(), moves, WorkKind::Load2D));
+}
+
+void load_scales(const Transfer& transfer, const LoadScales& load) {
+  Transfer to_scales = transfer;
+  const Space values = transfer.dst.space;
+  if (values == L0A || values == L0B) {
+    const machine::Core& core = machine::Core::current();
+    constexpr int64_t kBytesPerScaleByte = 16;
+    const uint64_t offset = core.resolve(transfer.dst).address - core.base_of(values);
+    to_scales.dst = {.address = offset / kBytesPerScaleByte, .space = values == L0A ? L0AMx : L0BMx};
+  }
+  MoveCall call(to_scales);
+  if (!call.between({L1}, {L0AMx, L0BMx})) return;
+  call.range("xStep", load.x_step, 0, kMax8Bits);
+  call.range("yStep", load.y_step, 0, kMax8Bits);
+  const isa::BurstCopy::Shape shape{
+      .bytes = load.y_step * kBlockBytes,
+      .loops = {{load.x_step, load.src_stride * kBlockBytes, load.dst_stride * kBlockBytes}},
+      .src_offset = (load.x_start * load.src_stride + load.y_start) * kBlockBytes};
+  call.issue(isa::BurstCopy(call.endpoints(), shape));
+}
+
+void load_transposed(const Transfer& transfer, const LoadTransposed& load) {
+  MoveCall call(transfer);
+  if (!call.between({L1}, {L0A, L0B})) return;
+  call.only_on({Arch::Dav2201, Arch::Dav3510}, "`LoadDataWithTranspose`", "LoadData with ifTranspose");
+  if (transfer.dst.space == L0A)
+    call.only_on({Arch::Dav2201}, "`LoadDataWithTranspose` to L0A", "LoadData2DParamsV2 with ifTranspose");
+  if (load.by_fractal)
+    call.only_on({Arch::Dav3510}, "LoadData2dTransposeParamsV2", "LoadData2dTransposeParams");
+  check_repeats(call, load);
+  const unsigned bits = bits_moved(transfer);
+  const int64_t parts = isa::fractals_per_square(bits), unit = (load.by_fractal ? 1 : parts) * kFractalBytes;
+  const int64_t stride = load.descending ? -load.src_stride : load.src_stride;
+  const FractalMoves moves{.bits = bits,
+                           .transpose = true,
+                           .squares = {{load.repeats, stride * unit, (load.dst_gap + 1) * kFractalBytes}},
+                           .within = {parts, (load.src_fractal_gap + 1) * kFractalBytes,
+                                      (load.dst_fractal_gap + 1) * kFractalBytes},
+                           .src_offset = load.start * unit};
+  call.issue(isa::FractalLoad(call.endpoints(), moves, WorkKind::LoadTransposed));
+}
+
+void load_sparse(const Transfer& transfer, const Operand& indices, int64_t start, int64_t repeats) {
+  MoveCall call(transfer);
+  if (!call.between({L1}, {L0B}) || !call.located("idx", indices.space, {L1})) return;
+  call.only_on({Arch::Dav2201}, "4:2 sparsity", "a dense matrix, with LoadData and Mmad");
+  check_repeats(call, Load2D{.start = start, .repeats = repeats});
+  machine::Core& core = call.core();
+  const isa::Endpoints ends = call.endpoints();
+  // The indices are in bounds whenever the values are.
+  const uint64_t kept = (ends.dst.address - core.base_of(L0B)) / isa::SparseIndices::kBytesPerIndexByte;
+  const FractalMoves moves{
+      .bits = 8, .squares = {{repeats, kFractalBytes, kFractalBytes}}, .src_offset = start * kFractalBytes};
+  call.issue(isa::SparseLoad(ends, moves, core.resolve(indices),
+                             core.registers<isa::SparseIndices>().bytes.data() + kept));
+}
+
+}  // namespace jumar::abi::cube

@@ -1,0 +1,150 @@
+// Image-to-column loads, and their registers.
+#include "api/copy/call.h"
+#include "isa/cube/loads.h"
+
+namespace jumar::abi::cube {
+namespace {
+
+using api::MoveCall;
+using isa::divide_up;
+using isa::FractalSteps;
+using isa::kBlockBytes;
+using isa::kFractalRows;
+using isa::round_up;
+using machine::Core;
+using Selection = isa::UnfoldingLoad::Selection;
+using enum Space;
+
+struct Registers {
+  std::array<FeatureMap, 2> maps;
+  uint64_t pad_value = 0;
+  LoadRepeat repeat;
+  uint32_t boundary = 0;
+};
+
+Registers& registers() { return Core::current().block_state<Registers>(); }
+
+isa::Unfolding unfolding(MoveCall& call, const Transfer& transfer, const Window& window, bool second_map,
+                         int64_t boundary_bytes) {
+  constexpr int64_t kMaxExtent = 32767, kMaxStride = 63;
+  const FeatureMap& map = registers().maps[second_map];
+  call.range("l1H", map.height, 0, kMaxExtent);
+  call.range("l1W", map.width, 0, kMaxExtent);
+  call.range("strideW", window.stride_w, 0, kMaxStride);
+  call.range("strideH", window.stride_h, 0, kMaxStride);
+  const int64_t start = call.core().resolve(transfer.src).address - call.core().base_of(L1);
+  return {.map = map,
+          .window = window,
+          .bits = bits_of(transfer.type),
+          .pad_value = registers().pad_value,
+          .wrap_at = boundary_bytes - start,
+          .wrap_by = boundary_bytes};
+}
+
+// Appends `count` indices from `first`, then blanks up to a multiple of `unit`.
+void take(std::vector<int64_t>& indices, int64_t first, int64_t count, int64_t unit) {
+  for (int64_t i = 0; i < count; ++i) indices.push_back(first + i);
+  indices.resize(round_up(indices.size(), unit), -1);
+}
+
+// Whether the load takes whole fractals of a plain Nz matrix, as it does in a matrix product.
+bool is_plain_block(const isa::Unfolding& image, const Load3D& load, int64_t rows, int64_t columns) {
+  const FeatureMap& map = image.map;
+  const int64_t width = isa::fractal_columns(image.bits);
+  return image.window.width * image.window.height == 1 && image.positions_across() == map.width &&
+         image.positions_down() == map.height &&
+         (map.pad_left | map.pad_right | map.pad_top | map.pad_bottom) == 0 && image.wrap_by == 0 &&
+         rows == round_up(load.m, kFractalRows) && columns == divide_up(load.k, width) &&
+         load.m_start + rows <= map.height * map.width && load.k_start + columns * width <= image.channels;
+}
+
+}  // namespace
+
+void set_feature_map(const FeatureMap& map, bool second) { registers().maps[second] = map; }
+
+void set_load_padding(uint64_t element) { registers().pad_value = element; }
+
+void set_load_repeat(const LoadRepeat& repeat) {
+  api::UnitCall("SetLoadDataRepeat", CoreKind::Cube)
+      .only_on({Arch::Dav2201, Arch::Dav3510}, "`SetLoadDataRepeat`", "a loop around LoadData");
+  registers().repeat = repeat;
+}
+
+void set_load_boundary(uint32_t boundary) {
+  api::UnitCall("SetLoadDataBoundary", CoreKind::Cube)
+      .only_on({Arch::Dav2002, Arch::Dav2201}, "`SetLoadDataBoundary`",
+               "one LoadData for each side of the boundary");
+  registers().boundary = boundary;
+}
+
+void load_3d(const Transfer& transfer, const Load3D& load) {
+  MoveCall call(transfer);
+  if (!call.between({L1}, {L0A, L0B})) return;
+  const LoadRepeat& repeat = registers().repeat;
+  isa::Unfolding image = unfolding(call, transfer, load.window, load.second_map, registers().boundary);
+  image.channels = load.channels;
+  if (image.map.height == 0 || image.map.width == 0 || load.channels == 0 || load.m == 0 || load.k == 0 ||
+      load.window.width == 0 || load.window.height == 0 || repeat.times == 0)
+    return;
+  const bool to_a = transfer.dst.space == L0A, transpose = load.transpose || !to_a;
+  if (transpose && image.bits < 16)
+    call.only_on({Arch::Dav3510}, fmt::format("a transposing 3D `LoadData` of {}", transfer.type),
+                 "LoadDataWithTranspose");
+  const int64_t width = isa::fractal_columns(image.bits),
+                parts = transpose ? isa::fractals_per_square(image.bits) : 1;
+  call.multiple("kStartPt", load.k_start, width);
+
+  Selection taken;
+  for (int64_t i = 0; i < (repeat.along_k ? 1 : repeat.times); ++i)
+    take(taken.rows, load.m_start + i * repeat.stride * kFractalRows, load.m, kFractalRows);
+  for (int64_t i = 0; i < (repeat.along_k ? repeat.times : 1); ++i)
+    take(taken.columns, load.k_start / width + i * repeat.stride, divide_up(load.k, width), 1);
+  if (image.bits == 32)
+    take(taken.columns, 0, 0, parts);
+  else
+    take(taken.rows, 0, 0, parts * kFractalRows);
+  const int64_t rows = taken.rows.size(), columns = taken.columns.size();
+  if (!call.core().check_range(transfer.api, "the size of the block in bytes", rows * columns * kBlockBytes,
+                               0, call.core().architecture().capacity(L1)))
+    return;
+
+  const int64_t dst_bands = (transpose ? columns * width : rows) / kFractalRows;
+  const FractalSteps to =
+      to_a && call.arch() != Arch::Dav3510
+          ? FractalSteps::by_bands(transpose ? rows / width : columns)
+          : FractalSteps::by_columns(repeat.dst_stride != 0 ? repeat.dst_stride : dst_bands);
+  if (repeat.times > 1 || !is_plain_block(image, load, rows, columns))
+    return call.issue(isa::UnfoldingLoad(call.endpoints(), image, taken, transpose, to));
+  const int64_t column_step = int64_t{image.map.height} * image.map.width * kBlockBytes;
+  auto moves =
+      isa::FractalMoves::of_block(image.bits, rows / kFractalRows, columns, column_step, transpose, to);
+  moves.src_offset = load.k_start / width * column_step + load.m_start * kBlockBytes;
+  call.issue(isa::FractalLoad(call.endpoints(), moves, isa::WorkKind::Load3D));
+}
+
+void load_3d_fractals(const Transfer& transfer, const Load3DFractals& load) {
+  MoveCall call(transfer);
+  if (!call.between({L1}, {L0A, L0B})) return;
+  call.only_on({Arch::Dav2002}, "`LoadData` with LoadData3DParamsV1", "LoadData3DParamsV2");
+  if (load.small_channels) call.core().unsupported("cSize in LoadData3DParamsV1");
+  const Window& window = load.window;
+  isa::Unfolding image = unfolding(call, transfer, window, false, registers().boundary * kBlockBytes);
+  call.range("jumpStride", load.dst_stride, 1, 127);
+  if (!call.core().check_range(
+          transfer.api, "the smallest stride or filter size",
+          std::min<int64_t>({window.stride_w, window.stride_h, window.width, window.height}), 1, 255))
+    return;
+  // This form names no count of channels: it reads as many groups as its repeats reach.
+  image.channels = (load.c1 + load.repeats) * isa::fractal_columns(image.bits);
+  const int64_t row = (load.top + image.map.pad_top) / window.stride_h * image.positions_across() +
+                      (load.left + image.map.pad_left) / window.stride_w;
+  Selection taken;
+  take(taken.rows, row, (load.along_m ? load.repeats : 1) * kFractalRows, 1);
+  take(taken.columns, (load.c1 * window.height + load.point_h) * window.width + load.point_w,
+       load.along_m ? 1 : load.repeats, 1);
+  const int64_t step = load.dst_stride * isa::kFractalBytes;
+  const bool transpose = transfer.dst.space == L0B && image.bits == 16;
+  call.issue(isa::UnfoldingLoad(call.endpoints(), image, taken, transpose, {step, step}));
+}
+
+}  // namespace jumar::abi::cube

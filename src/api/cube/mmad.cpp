@@ -1,0 +1,113 @@
+#include "isa/cube/mmad.h"
+
+#include "api/copy/call.h"
+#include "isa/cube/loads.h"
+#include "machine/modes.h"
+
+namespace jumar::abi::cube {
+namespace {
+
+using api::UnitCall;
+using isa::divide_up;
+using isa::FractalSteps;
+using machine::Core;
+using enum DataType;
+
+bool is_fp8(DataType type) { return type == Fp8E4M3 || type == Fp8E5M2; }
+bool is_fp4(DataType type) { return type == Fp4E2M1 || type == Fp4E1M2; }
+
+bool multiplies(Arch arch, const Mmad& op) {
+  const DataType a = op.a_type, b = op.b_type, c = op.c_type;
+  const auto all = [&](DataType factors, DataType sums) { return a == factors && b == factors && c == sums; };
+  const bool fp8 = is_fp8(a) && is_fp8(b) && c == Float;
+  if (op.scaled) return fp8 || (is_fp4(a) && is_fp4(b) && c == Float);
+  if (all(Int8, Int32)) return true;
+  if (op.sparse) return false;
+  if (all(Half, Float)) return true;
+  if (arch == Arch::Dav2002)
+    return all(Half, Half) || all(Int4, Int32) || (a == UInt8 && (b == Int8 || b == UInt8) && c == Int32);
+  if (all(BFloat16, Float) || all(Float, Float)) return true;
+  return arch == Arch::Dav2201 ? all(Int4, Int32) : fp8 || all(HiFloat8, Float);
+}
+
+bool check(UnitCall& call, const Mmad& op) {
+  if (op.scaled) call.only_on({Arch::Dav3510}, "`Mmad` with MX scales");
+  if (op.sparse) call.only_on({Arch::Dav2201}, "4:2 sparsity", "a dense matrix, with LoadData and Mmad");
+  if (op.initial == Initial::Bias) {
+    call.only_on({Arch::Dav2201, Arch::Dav3510}, "`Mmad` with a bias",
+                 "BroadCastVecToMM, then an Mmad that accumulates");
+    call.located("bias", op.bias.space, {Space::BT});
+  }
+  if (!multiplies(call.arch(), op))
+    call.core().not_on_this_chip(
+        fmt::format("`{}` of {} by {} into {}", op.api, op.a_type, op.b_type, op.c_type),
+        op.a_type == Int4 ? "a Cast to int8_t first" : "");
+  call.located("dst", op.c.space, {Space::L0C});
+  call.located("fm", op.a.space, {Space::L0A});
+  call.located("filter", op.b.space, {Space::L0B});
+  constexpr int64_t kMaxExtent = 4095;
+  call.range("m", op.m, 0, kMaxExtent);
+  call.range("n", op.n, 0, kMaxExtent);
+  call.range("k", op.k, 0, kMaxExtent);
+  if (op.scaled) call.multiple("k", op.k, 64);
+  return call.sound() && op.m > 0 && op.n > 0 && op.k > 0;
+}
+
+// MX scales lie at a sixteenth of their values' offset, in a buffer of their own.
+isa::Place scales_of(const Core& core, const isa::Place& values, Space buffer) {
+  return core.resolve({.address = (values.address - core.base_of(values.space)) / 16, .space = buffer});
+}
+
+}  // namespace
+
+void mmad(const Mmad& op) {
+  UnitCall call(op.api, CoreKind::Cube);
+  if (!call || !check(call, op)) return;
+  Core& core = call.core();
+  const bool newest = call.arch() == Arch::Dav3510;
+  const int64_t depth = op.align_k_to_16 && op.a_type == Float ? isa::round_up(op.k, 16) : op.k;
+  const FractalSteps a_steps =
+      newest ? FractalSteps::by_columns(divide_up(op.m, isa::kFractalRows))
+             : FractalSteps::by_bands(divide_up(depth, isa::fractal_columns(bits_of(op.a_type))));
+  isa::Mmad::Operands operands{
+      .c = core.resolve(op.c),
+      .c_type = op.c_type,
+      .a = {core.resolve(op.a), op.a_type, a_steps},
+      .b = {core.resolve(op.b), op.b_type, FractalSteps::by_columns(divide_up(op.n, isa::kFractalRows))},
+      .m = op.m,
+      .n = op.n,
+      .k = op.k,
+      .initial = op.initial,
+      .gemv = op.m == 1 && !op.sparse && (op.gemv || !newest)};
+  if (op.initial == Initial::Bias) operands.bias = core.resolve(op.bias);
+  if (op.scaled) {
+    operands.a.scales = scales_of(core, operands.a.place, Space::L0AMx);
+    operands.b.scales = scales_of(core, operands.b.place, Space::L0BMx);
+  }
+  if (op.sparse)
+    operands.sparse_indices =
+        core.registers<isa::SparseIndices>().bytes.data() +
+        (operands.b.place.address - core.base_of(Space::L0B)) / isa::SparseIndices::kBytesPerIndexByte;
+  if (const auto& modes = core.registers<machine::Modes>(); modes.hf32 && op.a_type == Float) {
+    // HF32 keeps 10 bits of fraction on dav-3510. The 11 of dav-2201 are assumed.
+    operands.hf32_dropped_bits = newest ? 13 : 12;
+    operands.hf32_ties_to_even = modes.hf32_ties_to_even;
+  }
+  isa::Mmad instruction(op.api, operands);
+  instruction.unit_flag = call.unit_flag(op.unit_flag);
+  core.issue(std::move(instruction));
+}
+
+void set_hf32(bool enabled) {
+  Core& core = Core::current();
+  if (enabled && core.arch() == Arch::Dav2002) core.not_on_this_chip("HF32");
+  auto& modes = core.registers<machine::Modes>();
+  modes.hf32 = enabled;
+  modes.hf32_site = core.site();
+}
+
+void set_hf32_rounding(bool ties_to_even) {
+  Core::current().registers<machine::Modes>().hf32_ties_to_even = ties_to_even;
+}
+
+}  // namespace jumar::abi::cube

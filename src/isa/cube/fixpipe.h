@@ -1,0 +1,62 @@
+// The ways out of L0C, and dav-2002's ways in.
+#pragma once
+
+#include <optional>
+
+#include "isa/cube/fractal.h"
+#include "isa/cube/output_stage.h"
+#include "jumar/abi/cube.h"
+
+namespace jumar::isa {
+
+class Fixpipe final : public Movement {
+ public:
+  struct Extras {
+    Arch arch = Arch::Dav2201;
+    Conversion rounding;
+    UnitFlag unit_flag = UnitFlag::Off;
+    Place quant_table;
+    Place second_dst;  // of a split
+  };
+
+  Fixpipe(const Endpoints& ends, const abi::cube::Fixpipe& shape, const Extras& extras);
+  void execute() const override;
+
+  const abi::cube::Fixpipe& shape() const { return shape_; }
+  // The elements across one column of an Nz destination.
+  int64_t dst_column_width() const;
+
+ private:
+  void add_reads();
+  void add_writes(const Place& to);
+  std::vector<Quantiser> quantisers() const;
+  // Stores `part_n_` converted values as row `row` of the matrix at `to`.
+  void store_row(std::byte* to, int64_t row, const std::byte* values) const;
+
+  abi::cube::Fixpipe shape_;
+  Extras extras_;
+  int64_t dst_bytes_;        // of an element
+  int64_t part_m_, part_n_;  // what each destination gets
+};
+
+// dav-2002: between L0C and UB, in rows of 16 elements.
+class AccumulatorCopy final : public Movement {
+ public:
+  AccumulatorCopy(const Endpoints& ends, const abi::cube::AccumulatorCopy& shape, const Place& table,
+                  Conversion rounding);
+  void execute() const override;
+
+  const abi::cube::AccumulatorCopy& shape() const { return shape_; }
+
+ private:
+  int64_t factor_bytes() const { return shape_.dequant == abi::cube::Dequant::ByHalf ? 2 : 8; }
+  Quantiser quantiser(int64_t index) const;
+
+  abi::cube::AccumulatorCopy shape_;
+  Place table_;
+  Conversion rounding_;
+  Loop rows_, bursts_;
+  int64_t dst_offset_ = 0;
+};
+
+}  // namespace jumar::isa

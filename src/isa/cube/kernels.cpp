@@ -1,0 +1,133 @@
+#include "isa/cube/kernels.h"
+
+#include <cmath>
+#include <cstring>
+
+// Unlike the kernels that memory limits, the product gains from AVX-512.
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "isa/cube/kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace jumar::isa::HWY_NAMESPACE {
+
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+
+void multiply_panels_simd(const PanelProduct& product) { scalar::multiply_panels(product); }
+void transpose_fractal_simd(std::byte* dst, const std::byte* src) { scalar::transpose_fractal(dst, src); }
+
+#else
+
+namespace hn = hwy::HWY_NAMESPACE;
+constexpr int kSide = 16;
+using Floats = hn::CappedTag<float, kSide>;
+constexpr int kLanes = hn::MaxLanes(Floats());
+
+// Keeps a tile of C in registers for the whole depth.
+template <int Rows, int Vectors>
+HWY_INLINE void multiply_tile(float* c, const float* a, const float* b, int64_t depth, bool accumulate) {
+  const Floats d;
+  hn::Vec<Floats> sums[Rows * Vectors];
+#pragma GCC unroll 32
+  for (int i = 0; i < Rows * Vectors; ++i)
+    sums[i] = accumulate ? hn::LoadU(d, c + i / Vectors * kSide + i % Vectors * kLanes) : hn::Zero(d);
+#pragma GCC unroll 4
+  for (int64_t k = 0; k < depth; ++k, a += kSide, b += kSide) {
+#pragma GCC unroll 32
+    for (int i = 0; i < Rows * Vectors; ++i)
+      sums[i] = hn::MulAdd(hn::Set(d, a[i / Vectors]), hn::LoadU(d, b + i % Vectors * kLanes), sums[i]);
+  }
+#pragma GCC unroll 32
+  for (int i = 0; i < Rows * Vectors; ++i)
+    hn::StoreU(sums[i], d, c + i / Vectors * kSide + i % Vectors * kLanes);
+}
+
+HWY_INLINE void multiply_fractal(float* c, const float* a, const float* b, int64_t depth, bool accumulate) {
+  if constexpr (kLanes == kSide) return multiply_tile<kSide, 1>(c, a, b, depth, accumulate);
+  // Sixteen registers hold at most 6 rows of 2 vectors, and fewer than 5 would leave the FMA units waiting.
+  for (int column = 0; column < kSide; column += 2 * kLanes) {
+    multiply_tile<6, 2>(c + column, a, b + column, depth, accumulate);
+    for (const int row : {6, 11})
+      multiply_tile<5, 2>(c + row * kSide + column, a + row, b + column, depth, accumulate);
+  }
+}
+
+void multiply_panels_simd(const PanelProduct& p) {
+  float* c = p.c;
+  for (int64_t j = 0; j < p.b_panels; ++j)
+    for (int64_t i = 0; i < p.a_panels; ++i, c += kSide * kSide)
+      multiply_fractal(c, p.a + i * p.panel_floats, p.b + j * p.panel_floats, p.depth, p.accumulate);
+}
+
+// Interleaving rows i and i + 4 three times over transposes 8 by 8 elements in each 128-bit block.
+void transpose_fractal_simd(std::byte* dst, const std::byte* src) {
+  constexpr int kBlock = 8;
+  const hn::CappedTag<uint16_t, kSide> d;
+  const hn::FixedTag<uint16_t, kBlock> block;
+  constexpr int kWidth = hn::MaxLanes(decltype(d)());
+  auto* to = reinterpret_cast<uint16_t*>(dst);
+  const auto* from = reinterpret_cast<const uint16_t*>(src);
+  for (int top = 0; top < kSide; top += kBlock)
+    for (int left = 0; left < kSide; left += kWidth) {
+      hn::Vec<decltype(d)> rows[4][kBlock];
+#pragma GCC unroll 8
+      for (int i = 0; i < kBlock; ++i) rows[0][i] = hn::LoadU(d, from + (top + i) * kSide + left);
+#pragma GCC unroll 12
+      for (int step = 0; step < 12; ++step) {
+        const int round = step / 4, i = step % 4;
+        rows[round + 1][2 * i] = hn::InterleaveLower(d, rows[round][i], rows[round][i + 4]);
+        rows[round + 1][2 * i + 1] = hn::InterleaveUpper(d, rows[round][i], rows[round][i + 4]);
+      }
+#pragma GCC unroll 8
+      for (int i = 0; i < kBlock; ++i) {
+#if HWY_MAX_BYTES > 16
+        hn::StoreU(hn::LowerHalf(block, rows[3][i]), block, to + i * kSide + top);
+        hn::StoreU(hn::UpperHalf(block, rows[3][i]), block, to + (kBlock + i) * kSide + top);
+#else
+        hn::StoreU(rows[3][i], block, to + (left + i) * kSide + top);
+#endif
+      }
+    }
+}
+
+#endif
+
+}  // namespace jumar::isa::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace jumar::isa {
+
+HWY_EXPORT(multiply_panels_simd);
+HWY_EXPORT(transpose_fractal_simd);
+
+void multiply_panels(const PanelProduct& product) { HWY_DYNAMIC_DISPATCH(multiply_panels_simd)(product); }
+
+void transpose_fractal(std::byte* dst, const std::byte* src) {
+  HWY_DYNAMIC_DISPATCH(transpose_fractal_simd)(dst, src);
+}
+
+void scalar::multiply_panels(const PanelProduct& p) {
+  float* c = p.c;
+  for (int64_t j = 0; j < p.b_panels; ++j)
+    for (int64_t row = 0; row < 16 * p.a_panels; ++row)
+      for (int64_t column = 0; column < 16; ++column, ++c) {
+        const float* a = p.a + row / 16 * p.panel_floats + row % 16;
+        const float* b = p.b + j * p.panel_floats + column;
+        float sum = p.accumulate ? *c : 0;
+        for (int64_t k = 0; k < p.depth; ++k) sum = std::fma(a[16 * k], b[16 * k], sum);
+        *c = sum;
+      }
+}
+
+void scalar::transpose_fractal(std::byte* dst, const std::byte* src) {
+  for (int row = 0; row < 16; ++row)
+    for (int column = 0; column < 16; ++column)
+      std::memcpy(dst + 2 * (16 * column + row), src + 2 * (16 * row + column), 2);
+}
+
+}  // namespace jumar::isa
+#endif

@@ -1,0 +1,32 @@
+// The arithmetic on a value's way out of L0C: ReLU, scaling and the cast.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "jumar/numbers/formats.h"
+
+namespace jumar::isa {
+
+// How one column is scaled.
+struct Quantiser {
+  float factor = 1;
+  int shift = 0;  // if not 0, an integer first loses this many bits and saturates to 16
+  int offset = 0;
+  bool is_signed = true;  // of an 8-bit result
+  bool relu = false;
+
+  // Decodes the 64-bit word that programs build. Its fields differ by chip.
+  static Quantiser from_word(uint64_t word, Arch arch, DataType to);
+};
+
+struct OutputStage {
+  DataType from = DataType::Float, to = DataType::Float;
+  Conversion rounding;
+  bool relu = false;
+
+  // `columns` is empty for a plain cast; otherwise it has a quantiser for each value.
+  void convert(std::byte* dst, const std::byte* src, size_t count, std::span<const Quantiser> columns) const;
+};
+
+}  // namespace jumar::isa
