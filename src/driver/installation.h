@@ -27,4 +27,8 @@ struct Clang {
 // JUMAR_CLANG, or else the best one on PATH. Throws UserError if there is none.
 const Clang& clang();
 
+// Headers that win over any on the user's include path. Projects ship the vendor's copy of these, which
+// only the vendor's compiler can build.
+inline std::string preferred_headers() { return installation().include_folder + "/preferred"; }
+
 }  // namespace jumar::driver

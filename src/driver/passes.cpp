@@ -156,6 +156,7 @@ Strings pass_command(Pass pass, const CompileFlags& flags) {
          {optimization_of(pass, flags), "-gdwarf-4", flags.full_debug_info ? "-g" : "-gline-tables-only"});
   append(command, predefined_macros(pass, flags));
   append(command, flags.macros);
+  append(command, {"-iquote", preferred_headers(), "-I", preferred_headers()});
   for (const std::string& folder : flags.quote_folders) append(command, {"-iquote", folder});
   for (const std::string& folder : flags.include_folders) append(command, {"-I", folder});
   for (const std::string& folder : flags.system_folders) append(command, {"-isystem", folder});

@@ -7,6 +7,8 @@ namespace jumar::driver {
 
 SourceScanner::SourceScanner(const CompileFlags& flags)
     : quote_folders_(flags.quote_folders), angle_folders_(flags.include_folders) {
+  quote_folders_.insert(quote_folders_.begin(), preferred_headers());
+  angle_folders_.insert(angle_folders_.begin(), preferred_headers());
   append(angle_folders_, flags.system_folders);
   angle_folders_.push_back(installation().include_folder);
 

@@ -1,0 +1,2 @@
+#pragma once
+#include "jumar/tensor/tensor_api.h"
