@@ -5,5 +5,8 @@
 #include "jumar/core/core.h"
 #include "jumar/cube/cube.h"
 #include "jumar/debug/debug.h"
+#include "jumar/operator/kernel_tiling.h"
+#include "jumar/operator/list_tensor.h"
 #include "jumar/scalar/scalar.h"
 #include "jumar/std/std.h"
+#include "jumar/std/tensor_trait.h"

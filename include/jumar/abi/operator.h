@@ -1,0 +1,21 @@
+// What a kernel with no `main` needs from libjumar: its tiling key, and a way to run from a unit test.
+#pragma once
+
+#include "jumar/abi/launch.h"
+
+namespace jumar::abi {
+
+// The key of later launches, and of the running one. It starts as 0.
+JUMAR_ENTRY void set_tiling_key(uint64_t key);
+JUMAR_ENTRY uint64_t tiling_key();
+
+// Device memory that the host reads and writes directly, so all of it counts as defined.
+JUMAR_ENTRY void* allocate_shared(size_t bytes);
+JUMAR_ENTRY void release_shared(void* memory);
+
+// Which cores later calls of run_kernel use. Until this is called, the kernel's own type decides.
+enum class Cores : uint8_t { Both, Cube, Vector };
+JUMAR_ENTRY void choose_cores(Cores cores);
+JUMAR_ENTRY void run_kernel(const LaunchRequest& request);
+
+}  // namespace jumar::abi

@@ -1,0 +1,36 @@
+// The vendor's older way to run a kernel from a unit test.
+#pragma once
+
+#include "jumar/abi/operator.h"
+
+enum class KernelMode { MIX_MODE, AIC_MODE, AIV_MODE };
+
+namespace AscendC {
+
+using ::KernelMode;
+
+JUMAR_INLINE void* GmAlloc(size_t bytes) { return jumar::abi::allocate_shared(bytes); }
+JUMAR_INLINE void GmFree(void* memory) { jumar::abi::release_shared(memory); }
+JUMAR_INLINE void SetKernelMode(KernelMode mode) {
+  jumar::abi::choose_cores(static_cast<jumar::abi::Cores>(mode));
+}
+
+}  // namespace AscendC
+
+namespace jumar::cpu_debug {
+
+template <class Callee, class... Arguments>
+void run(Callee callee, uint32_t blocks, Arguments... arguments) {
+  auto call = [&] { callee(arguments...); };
+  abi::LaunchRequest request;
+  request.grid.x = blocks;
+  request.call = [](void* closure) { (*static_cast<decltype(call)*>(closure))(); };
+  request.arguments = &call;
+  abi::run_kernel(request);
+}
+
+}  // namespace jumar::cpu_debug
+
+#define ICPU_SET_TILING_KEY(key) ::jumar::abi::set_tiling_key(key)
+#define ICPU_RUN_KF(kernel, ...) \
+  ::jumar::cpu_debug::run([&](auto&... jumar_arguments) { kernel(jumar_arguments...); }, __VA_ARGS__)

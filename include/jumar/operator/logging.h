@@ -1,0 +1,53 @@
+// The logs and small helpers that operators' host code shares. Warnings and errors go to stderr, since they
+// say why a tiling refused its input; debug and information messages are dropped, as by default on a device.
+#pragma once
+
+#include <cstdarg>
+#include <cstdio>
+#include <sstream>
+
+#include "jumar/operator/contexts.h"
+#include "securec.h"
+
+enum { DLOG_DEBUG, DLOG_INFO, DLOG_WARN, DLOG_ERROR, DLOG_EVENT = 16 };
+enum { DLOG_TYPE_DEBUG };
+#ifndef OP
+enum { OP = 63 };
+#endif
+#define MSG_LENGTH 1024
+
+namespace jumar::operators {
+
+inline void log(const char* format, ...) {
+  va_list values;
+  va_start(values, format);
+  std::vfprintf(stderr, format, values);
+  va_end(values);
+  std::fputc('\n', stderr);
+}
+
+template <class... Details>
+void log_invalid(const char* what, const Details&... details) {
+  std::ostringstream text;
+  ((text << "; " << details), ...);
+  log("invalid %s%s", what, text.str().c_str());
+}
+
+}  // namespace jumar::operators
+
+inline int32_t CheckLogLevel(int32_t /*module*/, int32_t level) {
+  return level == DLOG_WARN || level == DLOG_ERROR;
+}
+inline int32_t AlogCheckDebugLevel(int32_t module, int32_t level) { return CheckLogLevel(module, level); }
+#define AlogRecord(module, type, level, ...) ::jumar::operators::log(__VA_ARGS__)
+#define OpLogSub(module, level, name, ...) ::jumar::operators::log(__VA_ARGS__)
+// Every such message has also gone to the log.
+#define REPORT_INNER_ERR_MSG(code, ...) static_cast<void>(code)
+
+// A project's build names its own module in these.
+#ifndef OPS_UTILS_LOG_SUB_MOD_NAME
+#define OPS_UTILS_LOG_SUB_MOD_NAME "OP_TILING"
+#endif
+#ifndef OPS_UTILS_LOG_PACKAGE_TYPE
+#define OPS_UTILS_LOG_PACKAGE_TYPE ""
+#endif

@@ -1,0 +1,104 @@
+// A kernel whose template arguments the tiling chooses. The declarations become data, from which the host
+// makes a tiling key; a kernel's build needs none of it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "jumar/operator/type_codes.h"
+
+#define JUMAR_TYPE_CODE(name, code, bits) inline constexpr int C_##name = code;
+#define JUMAR_FORMAT_CODE(name, code) inline constexpr int C_##name = code;
+JUMAR_GRAPH_TYPES(JUMAR_TYPE_CODE)
+JUMAR_GRAPH_FORMATS(JUMAR_FORMAT_CODE)
+#undef JUMAR_TYPE_CODE
+#undef JUMAR_FORMAT_CODE
+
+#define ASCENDC_TPL_AIV_ONLY 0
+#define ASCENDC_TPL_AIC_ONLY 1
+#define ASCENDC_TPL_MIX_AIV_1_0 4
+#define ASCENDC_TPL_MIX_AIC_1_0 5
+#define ASCENDC_TPL_MIX_AIC_1_1 6
+#define ASCENDC_TPL_MIX_AIC_1_2 7
+#define ASCENDC_TPL_AICORE 8
+
+#define ASCENDC_TPL_1_BW 1
+#define ASCENDC_TPL_2_BW 2
+#define ASCENDC_TPL_4_BW 4
+#define ASCENDC_TPL_8_BW 8
+
+#define ASCENDC_TPL_UI_RANGE 0
+#define ASCENDC_TPL_UI_LIST 1
+#define ASCENDC_TPL_UI_MIX 2
+
+// Stands for whichever type or format that tensor has.
+#define ASCENDC_TPL_INPUT(index) (::jumar::operators::kAsATensor + (index))
+#define ASCENDC_TPL_OUTPUT(index) (::jumar::operators::kAsATensor + (index))
+
+namespace jumar::operators {
+
+inline constexpr uint64_t kAsATensor = uint64_t{1} << 32;
+
+struct TemplateParameter {
+  // A Type is given by its code. A Listed number is in the key by its place in `values`, which then start
+  // with ASCENDC_TPL_UI_*. A Setting is no parameter: it describes the combination that it stands in.
+  enum Kind { Number, Type, Listed, KernelType, Setting };
+
+  const char* name;
+  Kind kind;
+  unsigned bits;
+  std::vector<uint64_t> values;
+};
+using TemplateParameters = std::vector<TemplateParameter>;
+
+// Packs the arguments, the first into the lowest bits, and remembers them for the kernel's build. Arguments
+// that match no combination give UINT64_MAX and a message.
+__attribute__((visibility("default"))) uint64_t
+encode_tiling_key(const TemplateParameters& declared, const std::vector<TemplateParameters>& combinations,
+                  const std::vector<uint64_t>& arguments);
+
+template <class... Values>
+std::vector<uint64_t> numbers(Values... values) {
+  return {static_cast<uint64_t>(values)...};
+}
+
+}  // namespace jumar::operators
+
+#define JUMAR_TPL(name, kind, bits, ...)                                                               \
+  ::jumar::operators::TemplateParameter {                                                              \
+    #name, ::jumar::operators::TemplateParameter::kind, bits, ::jumar::operators::numbers(__VA_ARGS__) \
+  }
+
+#define ASCENDC_TPL_DTYPE_DECL(name, ...) JUMAR_TPL(name, Number, 8, __VA_ARGS__)
+#define ASCENDC_TPL_DATATYPE_DECL(name, ...) JUMAR_TPL(name, Type, 8, __VA_ARGS__)
+#define ASCENDC_TPL_FORMAT_DECL(name, ...) JUMAR_TPL(name, Number, 8, __VA_ARGS__)
+#define ASCENDC_TPL_UINT_DECL(name, bits, ...) JUMAR_TPL(name, Listed, bits, __VA_ARGS__)
+#define ASCENDC_TPL_BOOL_DECL(name, ...) JUMAR_TPL(name, Number, 1, __VA_ARGS__)
+#define ASCENDC_TPL_KERNEL_TYPE_DECL(name, ...) JUMAR_TPL(name, KernelType, 8, __VA_ARGS__)
+
+#define ASCENDC_TPL_DTYPE_SEL ASCENDC_TPL_DTYPE_DECL
+#define ASCENDC_TPL_DATATYPE_SEL ASCENDC_TPL_DATATYPE_DECL
+#define ASCENDC_TPL_FORMAT_SEL ASCENDC_TPL_FORMAT_DECL
+#define ASCENDC_TPL_UINT_SEL(name, ...) JUMAR_TPL(name, Listed, 0, __VA_ARGS__)
+#define ASCENDC_TPL_BOOL_SEL ASCENDC_TPL_BOOL_DECL
+#define ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL ASCENDC_TPL_KERNEL_TYPE_DECL
+#define ASCENDC_TPL_KERNEL_TYPE_SEL(type) JUMAR_TPL(kernel_type, Setting, 0, type)
+#define ASCENDC_TPL_DETERMINISTIC_SEL(on) JUMAR_TPL(deterministic, Setting, 0, on)
+#define ASCENDC_TPL_TILING_STRUCT_SEL(...) JUMAR_TPL(tiling_struct, Setting, 0, 0)
+
+#define ASCENDC_TPL_ARGS_SEL(...) \
+  ::jumar::operators::TemplateParameters { __VA_ARGS__ }
+#define ASCENDC_TPL_ARGS_DECL(type, ...)                                                       \
+  [[maybe_unused]] static ::jumar::operators::TemplateParameters jumar_template_parameters() { \
+    return {__VA_ARGS__};                                                                      \
+  }
+#define ASCENDC_TPL_SEL(...)                                                  \
+  [[maybe_unused]] static std::vector<::jumar::operators::TemplateParameters> \
+  jumar_template_combinations() {                                             \
+    return {__VA_ARGS__};                                                     \
+  }
+
+#define GET_TPL_TILING_KEY(...)                                                                     \
+  ::jumar::operators::encode_tiling_key(jumar_template_parameters(), jumar_template_combinations(), \
+                                        ::jumar::operators::numbers(__VA_ARGS__))
+#define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))

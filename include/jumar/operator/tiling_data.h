@@ -1,0 +1,66 @@
+// Tiling structs that are defined on the host only. Each is laid out as the kernel reads it, and tells
+// libjumar its fields, from which the kernel's build gets a plain struct of the same name.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <map>
+#include <string>
+#include <vector>
+
+#pragma GCC visibility push(default)
+namespace jumar::operators::tiling {
+
+struct Field {
+  const char *owner, *type, *name;
+  size_t count;  // 0 unless it is an array
+};
+
+// These two return true, so that they can initialise a variable.
+bool declare(const Field& field);
+bool register_type(const char* operator_type, const char* tiling_type);
+const std::vector<Field>& declared_fields();
+const std::map<std::string, std::string>& registered_types();
+
+// Ends the program with a message if the buffer is too small.
+void save(void* buffer, size_t capacity, const void* tiling, size_t bytes);
+
+}  // namespace jumar::operators::tiling
+#pragma GCC visibility pop
+
+#define BEGIN_TILING_DATA_DEF(Name)                                           \
+  class alignas(8) Name {                                                     \
+    static constexpr const char* jumar_name = #Name;                          \
+                                                                              \
+   public:                                                                    \
+    size_t GetDataSize() const { return sizeof(Name); }                       \
+    void SaveToBuffer(void* buffer, size_t capacity) const {                  \
+      ::jumar::operators::tiling::save(buffer, capacity, this, sizeof(Name)); \
+    }
+
+#define JUMAR_TILING_FIELD(Type, name, count)      \
+  static inline const bool jumar_declared_##name = \
+      ::jumar::operators::tiling::declare({jumar_name, #Type, #name, count});
+
+#define TILING_DATA_FIELD_DEF(Type, name)          \
+  JUMAR_TILING_FIELD(Type, name, 0)                \
+  Type name##_{};                                  \
+  void set_##name(Type value) { name##_ = value; } \
+  Type get_##name() const { return name##_; }
+
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                      \
+  JUMAR_TILING_FIELD(Type, name, count)                                                   \
+  Type name##_[count]{};                                                                  \
+  void set_##name(const Type* values) { std::memmove(name##_, values, sizeof(name##_)); } \
+  Type* get_##name() { return name##_; }
+
+#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) \
+  JUMAR_TILING_FIELD(Type, name, 0)              \
+  Type name;
+
+#define END_TILING_DATA_DEF \
+  }                         \
+  ;
+
+#define REGISTER_TILING_DATA_CLASS(Operator, Type) \
+  inline const bool jumar_tiling_of_##Operator = ::jumar::operators::tiling::register_type(#Operator, #Type);

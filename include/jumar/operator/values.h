@@ -1,0 +1,199 @@
+// What an operator's host code learns of its tensors and attributes, and where it puts the tiling.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <memory>
+#include <new>
+
+#include "jumar/operator/graph.h"
+
+namespace gert {
+
+class Shape {
+ public:
+  static constexpr size_t kMaxDimNum = 25;
+  static constexpr int64_t kInvalidDimValue = INT64_MIN;
+
+  Shape() = default;
+  Shape(std::initializer_list<int64_t> extents) {
+    for (const int64_t extent : extents) AppendDim(extent);
+  }
+
+  size_t GetDimNum() const { return rank_; }
+  void SetDimNum(size_t rank) { rank_ = std::min(rank, kMaxDimNum); }
+  bool IsScalar() const { return rank_ == 0; }
+  void SetScalar() { rank_ = 0; }
+
+  int64_t GetDim(size_t axis) const { return axis < kMaxDimNum ? extents_[axis] : kInvalidDimValue; }
+  void SetDim(size_t axis, int64_t extent) {
+    if (axis >= kMaxDimNum) return;
+    extents_[axis] = extent;
+    rank_ = std::max(rank_, axis + 1);
+  }
+  Shape& AppendDim(int64_t extent) {
+    SetDim(rank_, extent);
+    return *this;
+  }
+  const int64_t& operator[](size_t axis) const { return extents_.at(axis); }
+  int64_t& operator[](size_t axis) { return extents_.at(axis); }
+
+  int64_t GetShapeSize() const {
+    int64_t elements = 1;
+    for (size_t axis = 0; axis < rank_; ++axis) elements *= extents_[axis];
+    return elements;
+  }
+
+  bool operator==(const Shape& other) const {
+    return std::equal(extents_.begin(), extents_.begin() + rank_, other.extents_.begin(),
+                      other.extents_.begin() + other.rank_);
+  }
+  bool operator!=(const Shape& other) const { return !(*this == other); }
+
+ private:
+  size_t rank_ = 0;
+  std::array<int64_t, kMaxDimNum> extents_{};
+};
+
+// The shape that the user gave, and the shape in memory. They differ for fractal formats.
+class StorageShape {
+ public:
+  StorageShape() = default;
+  StorageShape(const Shape& origin, const Shape& storage) : origin_(origin), storage_(storage) {}
+
+  const Shape& GetOriginShape() const { return origin_; }
+  const Shape& GetShape() const { return origin_; }
+  const Shape& GetStorageShape() const { return storage_; }
+  Shape& MutableOriginShape() { return origin_; }
+  Shape& MutableStorageShape() { return storage_; }
+
+  bool operator==(const StorageShape& other) const {
+    return origin_ == other.origin_ && storage_ == other.storage_;
+  }
+  bool operator!=(const StorageShape& other) const { return !(*this == other); }
+
+ private:
+  Shape origin_, storage_;
+};
+
+class CompileTimeTensorDesc {
+ public:
+  CompileTimeTensorDesc(ge::DataType type = ge::DT_UNDEFINED, ge::Format format = ge::FORMAT_ND)
+      : type_(type), format_(format) {}
+
+  ge::DataType GetDataType() const { return type_; }
+  void SetDataType(ge::DataType type) { type_ = type; }
+  ge::Format GetStorageFormat() const { return format_; }
+  ge::Format GetOriginFormat() const { return format_ == ge::FORMAT_FRACTAL_NZ ? ge::FORMAT_ND : format_; }
+  const CompileTimeTensorDesc& GetFormat() const { return *this; }
+
+ private:
+  ge::DataType type_;
+  ge::Format format_;
+};
+using StorageFormat = CompileTimeTensorDesc;
+
+enum TensorPlacement { kOnDeviceHbm, kOnHost };
+enum class TilingPlacement { TILING_ON_HOST, TILING_ON_AICPU };
+
+struct TensorPlacementUtils {
+  static bool IsOnHost(TensorPlacement placement) { return placement == kOnHost; }
+  static bool IsOnDevice(TensorPlacement placement) { return placement == kOnDeviceHbm; }
+};
+
+// It holds values only if the operator declares that it depends on them.
+class Tensor : public CompileTimeTensorDesc {
+ public:
+  Tensor() = default;
+  Tensor(const StorageShape& shape, const CompileTimeTensorDesc& description, std::vector<char> values = {})
+      : CompileTimeTensorDesc(description), shape_(shape), values_(std::move(values)) {}
+
+  const StorageShape& GetShape() const { return shape_; }
+  StorageShape& GetShape() { return shape_; }
+  const Shape& GetOriginShape() const { return shape_.GetOriginShape(); }
+  const Shape& GetStorageShape() const { return shape_.GetStorageShape(); }
+  int64_t GetShapeSize() const { return GetStorageShape().GetShapeSize(); }
+  size_t GetSize() const { return GetShapeSize() * ge::GetSizeByDataType(GetDataType()); }
+
+  TensorPlacement GetPlacement() const { return values_.empty() ? kOnDeviceHbm : kOnHost; }
+  const void* GetAddr() const { return values_.empty() ? nullptr : values_.data(); }
+  template <class T>
+  const T* GetData() const {
+    return static_cast<const T*>(GetAddr());
+  }
+
+ private:
+  StorageShape shape_;
+  std::vector<char> values_;
+};
+
+// A list attribute.
+class ContinuousVector {
+ public:
+  ContinuousVector(const void* elements, size_t size) : elements_(elements), size_(size) {}
+  size_t GetSize() const { return size_; }
+  size_t GetCapacity() const { return size_; }
+  const void* GetData() const { return elements_; }
+
+ private:
+  const void* elements_;
+  size_t size_;
+};
+
+template <class T>
+struct TypedContinuousVector : ContinuousVector {
+  const T* GetData() const { return static_cast<const T*>(ContinuousVector::GetData()); }
+};
+
+// Each is an int64_t, a float, a bool, characters, or a ContinuousVector of numbers.
+class RuntimeAttrs {
+ public:
+  RuntimeAttrs() = default;
+  explicit RuntimeAttrs(std::vector<const void*> values) : values_(std::move(values)) {}
+
+  size_t GetAttrNum() const { return values_.size(); }
+  template <class T>
+  const T* GetAttrPointer(size_t index) const {
+    return index < values_.size() ? static_cast<const T*>(values_[index]) : nullptr;
+  }
+  auto GetInt(size_t index) const { return GetAttrPointer<int64_t>(index); }
+  auto GetFloat(size_t index) const { return GetAttrPointer<float>(index); }
+  auto GetBool(size_t index) const { return GetAttrPointer<bool>(index); }
+  auto GetStr(size_t index) const { return GetAttrPointer<char>(index); }
+  auto GetListInt(size_t index) const { return GetAttrPointer<TypedContinuousVector<int64_t>>(index); }
+  auto GetListFloat(size_t index) const { return GetAttrPointer<TypedContinuousVector<float>>(index); }
+
+ private:
+  std::vector<const void*> values_;
+};
+
+class TilingData {
+ public:
+  size_t GetCapacity() const { return bytes_.size(); }
+  size_t GetDataSize() const { return size_; }
+  void SetDataSize(size_t bytes) { size_ = bytes; }
+  void* GetData() { return bytes_.data(); }
+  const void* GetData() const { return bytes_.data(); }
+
+  template <class T>
+  ge::graphStatus Append(const T* values, size_t count) {
+    if (size_ + count * sizeof(T) > GetCapacity()) return ge::GRAPH_FAILED;
+    std::memcpy(bytes_.data() + size_, values, count * sizeof(T));
+    size_ += count * sizeof(T);
+    return ge::GRAPH_SUCCESS;
+  }
+  template <class T>
+  ge::graphStatus Append(const T& value) {
+    return Append(&value, 1);
+  }
+
+ private:
+  // The vendor's build derives the capacity from the tiling's type. This holds any.
+  static constexpr size_t kCapacity = size_t{1} << 18;
+
+  std::vector<char> bytes_ = std::vector<char>(kCapacity);
+  size_t size_ = 0;
+};
+
+}  // namespace gert

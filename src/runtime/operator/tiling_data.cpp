@@ -1,0 +1,44 @@
+#include "jumar/operator/tiling_data.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+namespace jumar::operators::tiling {
+namespace {
+
+// Users' static initialisers fill these.
+std::vector<Field>& fields() {
+  static std::vector<Field> all;
+  return all;
+}
+
+std::map<std::string, std::string>& types() {
+  static std::map<std::string, std::string> all;
+  return all;
+}
+
+}  // namespace
+
+bool declare(const Field& field) {
+  fields().push_back(field);
+  return true;
+}
+
+bool register_type(const char* operator_type, const char* tiling_type) {
+  types()[operator_type] = tiling_type;
+  return true;
+}
+
+const std::vector<Field>& declared_fields() { return fields(); }
+const std::map<std::string, std::string>& registered_types() { return types(); }
+
+void save(void* buffer, size_t capacity, const void* tiling, size_t bytes) {
+  if (bytes > capacity) {
+    fmt::print(stderr, "SaveToBuffer: the tiling takes {} bytes, but the buffer holds {}\n", bytes, capacity);
+    std::exit(EXIT_FAILURE);
+  }
+  std::memcpy(buffer, tiling, bytes);
+}
+
+}  // namespace jumar::operators::tiling

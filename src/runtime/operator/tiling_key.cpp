@@ -1,0 +1,113 @@
+#include "runtime/operator/tiling_key.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <map>
+#include <mutex>
+#include <string_view>
+
+#include "jumar/abi/operator.h"
+
+namespace jumar::operators {
+namespace {
+
+constexpr uint64_t kInvalidKey = UINT64_MAX;
+
+std::mutex made_keys_mutex;
+std::map<uint64_t, Instantiation> made_keys;
+
+// The place of `value` among those that the parameter allows.
+std::optional<uint64_t> place_of(const TemplateParameter& parameter, uint64_t value) {
+  const std::vector<uint64_t>& values = parameter.values;
+  size_t next = 0;
+  uint64_t place = 0;
+  if (parameter.kind == TemplateParameter::Listed && values.size() >= 2) {
+    const uint64_t ranges = values[next++] == ASCENDC_TPL_UI_LIST ? 0 : values[next++];
+    for (uint64_t range = 0; range < ranges && next + 1 < values.size(); ++range, next += 2) {
+      const uint64_t first = values[next], last = values[next + 1];
+      if (first <= value && value <= last) return place + value - first;
+      place += last - first + 1;
+    }
+  }
+  for (; next < values.size(); ++next, ++place)
+    if (values[next] == value || (parameter.kind != TemplateParameter::Listed && values[next] >= kAsATensor))
+      return place;
+  return std::nullopt;
+}
+
+bool admits(const TemplateParameters& combination, const TemplateParameters& declared,
+            const std::vector<uint64_t>& arguments) {
+  return std::ranges::all_of(combination, [&](const TemplateParameter& allowed) {
+    if (allowed.kind == TemplateParameter::Setting) return true;
+    const auto found = std::ranges::find(declared, std::string_view(allowed.name), &TemplateParameter::name);
+    return found != declared.end() && place_of(allowed, arguments[found - declared.begin()]);
+  });
+}
+
+uint64_t refuse(const std::vector<uint64_t>& arguments, std::string_view reason) {
+  fmt::print(stderr, "GET_TPL_TILING_KEY({}): {}\n", fmt::join(arguments, ", "), reason);
+  return kInvalidKey;
+}
+
+}  // namespace
+
+uint64_t encode_tiling_key(const TemplateParameters& declared,
+                           const std::vector<TemplateParameters>& combinations,
+                           const std::vector<uint64_t>& arguments) {
+  if (arguments.size() != declared.size())
+    return refuse(arguments, fmt::format("ASCENDC_TPL_ARGS_DECL has {} parameters", declared.size()));
+  const auto chosen =
+      std::ranges::find_if(combinations, [&](const auto& one) { return admits(one, declared, arguments); });
+  if (chosen == combinations.end()) return refuse(arguments, "no ASCENDC_TPL_ARGS_SEL has this combination");
+
+  Instantiation instantiation;
+  uint64_t key = 0;
+  unsigned shift = 0;
+  for (size_t i = 0; i < declared.size(); ++i) {
+    const TemplateParameter& parameter = declared[i];
+    const std::optional<uint64_t> place = place_of(parameter, arguments[i]);
+    if (!place)
+      return refuse(arguments,
+                    fmt::format("{} is not declared with the value {}", parameter.name, arguments[i]));
+    const uint64_t field = parameter.kind == TemplateParameter::Listed ? *place : arguments[i];
+    if (shift + parameter.bits > 64 || std::bit_width(field) > parameter.bits)
+      return refuse(arguments,
+                    fmt::format("{} does not fit its {} bits of the key", parameter.name, parameter.bits));
+    key |= field << shift;
+    shift += parameter.bits;
+    instantiation.arguments.push_back({arguments[i], parameter.kind == TemplateParameter::Type});
+    if (parameter.kind == TemplateParameter::KernelType) instantiation.kernel_type = arguments[i];
+  }
+  for (const TemplateParameter& setting : *chosen) {
+    if (setting.kind != TemplateParameter::Setting) continue;
+    if (setting.name == std::string_view("kernel_type")) instantiation.kernel_type = setting.values.front();
+    if (setting.name == std::string_view("deterministic"))
+      instantiation.deterministic = setting.values.front() != 0;
+  }
+  const std::scoped_lock lock(made_keys_mutex);
+  made_keys.try_emplace(key, std::move(instantiation));
+  return key;
+}
+
+const Instantiation* instantiation_of(uint64_t key) {
+  const std::scoped_lock lock(made_keys_mutex);
+  const auto found = made_keys.find(key);
+  return found == made_keys.end() ? nullptr : &found->second;
+}
+
+}  // namespace jumar::operators
+
+namespace jumar::abi {
+namespace {
+
+std::atomic<uint64_t> current_key = 0;
+
+}  // namespace
+
+void set_tiling_key(uint64_t key) { current_key = key; }
+uint64_t tiling_key() { return current_key; }
+
+}  // namespace jumar::abi
