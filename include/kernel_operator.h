@@ -10,3 +10,4 @@
 #include "jumar/scalar/scalar.h"
 #include "jumar/std/std.h"
 #include "jumar/std/tensor_trait.h"
+#include "jumar/vector/vector.h"

@@ -32,7 +32,8 @@ uint64_t encode_integer(DataType type, __int128 value, Conversion how = {});
 uint64_t convert(DataType to, DataType from, uint64_t code, Conversion how = {});
 double round_to_integer(double value, Rounding rounding);
 
-// Arrays, with SIMD. Source and destination must not overlap.
+// Arrays, with SIMD. Source and destination must not overlap, unless they are one array of one width.
+void round_to_integers(const float* source, float* destination, size_t count, Rounding rounding);
 void widen(DataType from, const void* source, float* destination, size_t count);
 void narrow(DataType to, const float* source, void* destination, size_t count, Conversion how = {});
 void convert(DataType to, void* destination, DataType from, const void* source, size_t count,

@@ -82,6 +82,12 @@ HWY_INLINE hn::Vec<Floats> round_to_integer(hn::Vec<Floats> value, Rounding roun
   }
 }
 
+size_t round_vectors(const float* source, float* destination, size_t count, Rounding rounding) {
+  if (rounding == Rounding::Odd) return 0;
+  return narrow_each<float>(source, destination, count,
+                            [=](auto value) HWY_ATTR { return round_to_integer(value, rounding); });
+}
+
 template <class T>
 size_t narrow_to_integer(const float* source, void* destination, size_t count, Conversion how) {
   if (!how.saturate || how.rounding == Rounding::Odd) return 0;
@@ -160,6 +166,7 @@ namespace {
 
 HWY_EXPORT(widen_vectors);
 HWY_EXPORT(narrow_vectors);
+HWY_EXPORT(round_vectors);
 
 // The value of every code of a type of at most 8 bits.
 const std::array<float, 256>& values_of(DataType type) {
@@ -175,9 +182,14 @@ const std::array<float, 256>& values_of(DataType type) {
 
 }  // namespace
 
+void round_to_integers(const float* source, float* destination, size_t count, Rounding rounding) {
+  for (size_t i = HWY_DYNAMIC_DISPATCH(round_vectors)(source, destination, count, rounding); i < count; ++i)
+    destination[i] = static_cast<float>(round_to_integer(source[i], rounding));
+}
+
 void widen(DataType from, const void* source, float* destination, size_t count) {
   if (from == DataType::Float) {
-    std::memcpy(destination, source, count * sizeof(float));
+    std::memmove(destination, source, count * sizeof(float));
     return;
   }
   size_t i = HWY_DYNAMIC_DISPATCH(widen_vectors)(from, source, destination, count);
@@ -196,7 +208,7 @@ void widen(DataType from, const void* source, float* destination, size_t count) 
 
 void narrow(DataType to, const float* source, void* destination, size_t count, Conversion how) {
   if (to == DataType::Float && !how.saturate) {
-    std::memcpy(destination, source, count * sizeof(float));
+    std::memmove(destination, source, count * sizeof(float));
     return;
   }
   for (size_t i = HWY_DYNAMIC_DISPATCH(narrow_vectors)(to, source, destination, count, how); i < count; ++i)

@@ -1,0 +1,101 @@
+// The mask, CTRL and deq scale registers.
+#pragma once
+
+#include "jumar/vector/arguments.h"
+
+namespace jumar::vector {
+
+constexpr uint64_t deq_parameters(float scale, int16_t offset, bool is_signed) {
+  return __builtin_bit_cast(uint32_t, scale) | uint64_t(offset & 0x1ff) << 37 | uint64_t{is_signed} << 46;
+}
+
+// A bit of CTRL, and the value of it that means saturation.
+struct SaturationBit {
+  int position;
+  bool saturating;
+};
+inline constexpr SaturationBit kSaturationBits[] = {{48, false}, {50, false}, {53, true}, {59, false}};
+inline constexpr int kGlobalSaturationBit = 60;
+
+}  // namespace jumar::vector
+
+namespace AscendC {
+
+JUMAR_INLINE void SetMaskCount() { jvec::set_mask_counts(true); }
+JUMAR_INLINE void SetMaskNorm() { jvec::set_mask_counts(false); }
+JUMAR_INLINE void ResetMask() { jvec::set_mask(~uint64_t{0}, ~uint64_t{0}); }
+
+template <class T, MaskMode mode = MaskMode::NORMAL>
+JUMAR_INLINE void SetVectorMask(uint64_t maskHigh, uint64_t maskLow) {
+  jvec::set_mask(maskHigh, maskLow);
+}
+template <class T, MaskMode mode = MaskMode::NORMAL>
+JUMAR_INLINE void SetVectorMask(int32_t len) {
+  jvec::set_leading_mask(len, mode == MaskMode::COUNTER);
+}
+
+template <int8_t startBit, int8_t endBit>
+JUMAR_INLINE void SetCtrlSpr(int64_t value) {
+  static_assert(0 <= startBit && startBit <= endBit && endBit < 64, "CTRL has bits 0 to 63");
+  jumar::abi::set_control(startBit, endBit, value);
+}
+template <int8_t startBit, int8_t endBit>
+JUMAR_INLINE int64_t GetCtrlSpr() {
+  static_assert(0 <= startBit && startBit <= endBit && endBit < 64, "CTRL has bits 0 to 63");
+  return jumar::abi::control(startBit, endBit);
+}
+template <int8_t startBit, int8_t endBit>
+JUMAR_INLINE void ResetCtrlSpr() {
+  static_assert(0 <= startBit && startBit <= endBit && endBit < 64, "CTRL has bits 0 to 63");
+  jumar::abi::reset_control(startBit, endBit);
+}
+
+template <SaturationMode mode>
+JUMAR_INLINE void SetSaturationFlag(bool enableSat) {
+  constexpr auto kBit = jvec::kSaturationBits[static_cast<int>(mode)];
+  SetCtrlSpr<kBit.position, kBit.position>(enableSat == kBit.saturating);
+}
+template <SaturationMode mode>
+JUMAR_INLINE bool GetSaturationFlag() {
+  constexpr auto kBit = jvec::kSaturationBits[static_cast<int>(mode)];
+  return GetCtrlSpr<kBit.position, kBit.position>() == kBit.saturating;
+}
+template <OverrideStrategy strategy>
+JUMAR_INLINE void SetSaturationStrategy() {
+  constexpr int kBit = jvec::kGlobalSaturationBit;
+  SetCtrlSpr<kBit, kBit>(static_cast<int64_t>(strategy));
+}
+JUMAR_INLINE OverrideStrategy GetSaturationStrategy() {
+  constexpr int kBit = jvec::kGlobalSaturationBit;
+  return static_cast<OverrideStrategy>(GetCtrlSpr<kBit, kBit>());
+}
+
+inline constexpr int32_t VDEQ_TENSOR_SIZE = 16;
+
+struct VdeqInfo {
+  VdeqInfo() = default;
+  VdeqInfo(const float* scales, const int16_t* offsets, const bool* signModes) {
+    __builtin_memcpy(vdeqScale, scales, sizeof vdeqScale);
+    __builtin_memcpy(vdeqOffset, offsets, sizeof vdeqOffset);
+    __builtin_memcpy(vdeqSignMode, signModes, sizeof vdeqSignMode);
+  }
+
+  float vdeqScale[VDEQ_TENSOR_SIZE] = {};
+  int16_t vdeqOffset[VDEQ_TENSOR_SIZE] = {};
+  bool vdeqSignMode[VDEQ_TENSOR_SIZE] = {};
+};
+
+JUMAR_INLINE void SetDeqScale(half scale) { jvec::set_deq_scale(scale.bits); }
+JUMAR_INLINE void SetDeqScale(float scale, int16_t offset, bool signMode) {
+  jvec::set_deq_scale(jvec::deq_parameters(scale, offset, signMode));
+}
+template <class T>
+JUMAR_INLINE void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& info) {
+  uint64_t entries[VDEQ_TENSOR_SIZE];
+  for (int lane = 0; lane < VDEQ_TENSOR_SIZE; ++lane)
+    entries[lane] =
+        jvec::deq_parameters(info.vdeqScale[lane], info.vdeqOffset[lane], info.vdeqSignMode[lane]);
+  jvec::set_deq_table(jumar::operand(vdeq), entries);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,259 @@
+// The entry points that work element by element.
+#include "api/vector/request.h"
+#include "isa/vector/map.h"
+#include "isa/vector/rearrange.h"
+#include "numeric/convert.h"
+
+namespace jumar::abi::vector {
+namespace {
+
+using namespace api::vector;
+using isa::vector::Formula;
+using isa::vector::Generate;
+using isa::vector::kBlockBytes;
+using isa::vector::lanes_per_repeat;
+
+constexpr std::array<std::string_view, 8> kModeNames = {"CAST_NONE", "CAST_RINT",  "CAST_FLOOR",
+                                                        "CAST_CEIL", "CAST_ROUND", "CAST_TRUNC",
+                                                        "CAST_ODD",  "CAST_HYBRID"};
+
+// RoundMode lists the roundings in their own order, after None.
+Rounding rounding_of(RoundMode mode) {
+  return mode == RoundMode::None ? Rounding::NearestEven : static_cast<Rounding>(index_of(mode) - 1);
+}
+
+bool may_accumulate(Operation operation) {
+  using enum Operation;
+  return operation == Add || operation == Sub || operation == Mul || operation == Max || operation == Min ||
+         operation == AddRelu || operation == SubRelu;
+}
+
+bool reads_dst(Operation operation) {
+  return operation >= Operation::MulAddDst && operation <= Operation::MulDstAddRelu;
+}
+
+uint64_t deq_scale(const Request& request, const Call& call) {
+  const std::optional<uint64_t>& scale = request.core().registers<Registers>().deq_scale;
+  if (!scale)
+    request.core()
+        .error(FindingKind::BadParameter, "`{}` multiplies by the deq scale, which has not been set",
+               call.api)
+        .fix("call SetDeqScale first");
+  return scale.value_or(0);
+}
+
+// Two 4-bit elements share a byte, and so must be masked together.
+void check_whole_bytes(const Request& request, const Call& call, const Lanes& lanes) {
+  constexpr isa::vector::LaneBits kEvenLanes = isa::vector::first_lanes(128) / 3;
+  if ((lanes.end | lanes.last_end) % 2 != 0 || ((lanes.holes ^ lanes.holes >> 1) & kEvenLanes) != 0)
+    request.core().error(FindingKind::BadParameter,
+                         "the count or mask of `{}` splits a pair of 4-bit elements", call.api);
+}
+
+void issue_map(Request& request, const Call& call, const Formula& formula, const Argument& dst,
+               const Argument& a, const Argument& b) {
+  const Lanes lanes = request.lanes(std::min(lanes_per_repeat(dst.type), lanes_per_repeat(a.type)));
+  if (bits_of(dst.type) == 4 || bits_of(a.type) == 4) check_whole_bytes(request, call, lanes);
+  const Layout to = request.destination(dst, lanes);
+  const bool two_tensors = a.form != Form::Scalar && (b.form == Form::Vector || b.form == Form::Element);
+  isa::vector::Map::Sources sources = {request.source(two_tensors ? "src0" : "src", a, lanes.width),
+                                       request.source(two_tensors ? "src1" : "src", b, lanes.width)};
+  if (reads_dst(formula.operation)) sources[2] = {Form::Vector, to};
+  if (formula.operation == Operation::AddDeqRelu)
+    sources[2] =
+        request.source("scale", scalar_argument(DataType::Half, deq_scale(request, call)), lanes.width);
+
+  isa::vector::Map instruction(call.api, formula, to, sources, lanes);
+  request.check_overlap(to, sources[0].layout, instruction.aliasing_with(0));
+  request.check_overlap(to, sources[1].layout, instruction.aliasing_with(1),
+                        may_accumulate(formula.operation));
+  request.issue(std::move(instruction));
+}
+
+Argument retyped(Argument argument, DataType type) {
+  argument.type = type;
+  return argument;
+}
+
+// One lane of CastDequant. The hardware keeps 10 bits of the scale's fraction, and rounds the product to
+// 9 bits before it adds the offset.
+uint64_t dequantized(int64_t value, uint64_t parameters) {
+  const double scale = std::bit_cast<float>(static_cast<uint32_t>(parameters) & 0xffffe000);
+  const int64_t offset = static_cast<int64_t>(parameters << (63 - 45)) >> (64 - 9);
+  const double product = numeric::round_to_integer(static_cast<double>(value) * scale, Rounding::NearestEven);
+  return numeric::encode(((parameters >> 46) & 1) != 0 ? DataType::Int8 : DataType::UInt8,
+                         std::clamp(product, -256.0, 255.0) + static_cast<double>(offset),
+                         {.saturate = true});
+}
+
+}  // namespace
+
+void map(const Call& call, Operation operation, const Argument& dst, const Argument& a, const Argument& b,
+         RoundMode mode) {
+  Request request(call);
+  if (!request) return;
+  const Arch arch = request.arch();
+  const DataType type = a.type;
+  const bool bitwise = operation == Operation::And || operation == Operation::Or;
+  if (arch == Arch::Dav2201 && bitwise && bits_of(type) == 32 && numeric::is_integer(type) &&
+      call.coverage == Coverage::Count)
+    // This chip takes 32-bit operands here, but counts them in 16-bit halves.
+    return map(call, operation, retyped(dst, DataType::UInt16), retyped(a, DataType::UInt16),
+               retyped(b, DataType::UInt16));
+
+  request.require(support_for(operation, b.form != Form::Vector || a.form != Form::Vector), type);
+  if (arch != Arch::Dav3510 && (a.form == Form::Element || b.form == Form::Element ||
+                                (a.form == Form::Scalar && b.form != Form::Absent)))
+    request.core().not_on_this_chip(fmt::format("`{}` with its scalar first, or in a tensor", call.api),
+                                    "a plain scalar as the last source");
+  if (dst.type != type && !converts(arch, operation, dst.type, type))
+    request.core().not_on_this_chip(fmt::format("`{}` from {} to {}", call.api, type, dst.type));
+  if (operation >= Operation::ShiftLeft && operation <= Operation::ShiftRightRounding &&
+      b.form == Form::Scalar)
+    request.core().check_range(call.api, "scalarValue", numeric::decode_integer(type, b.tensor.address), 0,
+                               arch == Arch::Dav3510 ? INT64_MAX : bits_of(type));
+
+  if (operation == Operation::Not && numeric::is_float(type)) {
+    const DataType word = bits_of(type) == 16 ? DataType::UInt16 : DataType::UInt32;
+    return map(call, operation, retyped(dst, word), retyped(a, word));
+  }
+  Formula formula{operation, dst.type, request.conversion(dst.type, dst.type != type, rounding_of(mode))};
+  if (operation == Operation::ShiftRightRounding && numeric::is_unsigned(type))
+    formula.operation = Operation::ShiftRight;
+  if (arch == Arch::Dav3510 && !call.keeps_subnormals)
+    formula.flush_below = dst.type == DataType::Half ? 0x1p-14F : 0x1p-126F;
+  issue_map(request, call, formula, dst, a, b);
+}
+
+void cast(const Call& call, const Argument& dst, const Argument& src, RoundMode mode) {
+  Request request(call);
+  if (!request || !request.in_range("roundMode", index_of(mode), 0, kModeNames.size() - 1)) return;
+  const unsigned modes = cast_modes(request.arch(), dst.type, src.type);
+  if (modes == 0)
+    request.core().not_on_this_chip(fmt::format("`{}` from {} to {}", call.api, src.type, dst.type),
+                                    "two casts, through half or float");
+  if ((modes & set_of(mode)) == 0) {
+    auto draft =
+        request.core().error(FindingKind::BadParameter, "on {}, `{}` from {} to {} has no {}", request.arch(),
+                             call.api, src.type, dst.type, kModeNames[index_of(mode)]);
+    std::string choices;
+    for (size_t other = 0; draft && other < kModeNames.size(); ++other)
+      if (((modes >> other) & 1) != 0)
+        choices += fmt::format("{}{}", choices.empty() ? "use " : " or ", kModeNames[other]);
+    draft.fix(choices);
+  }
+
+  Formula formula{Operation::Convert, dst.type, request.conversion(dst.type, true, rounding_of(mode))};
+  Argument scale;
+  if (src.type == DataType::Int32 && dst.type == DataType::Half) {
+    formula.operation = Operation::Mul;
+    formula.conversion.rounding = Rounding::NearestEven;
+    scale = scalar_argument(DataType::Half, deq_scale(request, call));
+  } else if (src.type == DataType::Complex64 && dst.type == DataType::Complex64) {
+    Call parts = call;
+    parts.mask *= 2;
+    return cast(parts, retyped(dst, DataType::Float), retyped(src, DataType::Float), mode);
+  } else if (src.type == dst.type) {
+    formula.operation = Operation::RoundToInteger;
+  }
+  issue_map(request, call, formula, dst, src, scale);
+}
+
+void dequantize(const Call& call, const Argument& dst, const Argument& src, bool per_lane, bool upper_half) {
+  if (src.type == DataType::Int32) return cast(call, dst, src, RoundMode::None);
+  Request request(call);
+  if (!request) return;
+  constexpr TypeSet kSources = set_of(DataType::Int16, DataType::Int32);
+  request.require({kSources, kSources, kSources}, src.type);
+  request.require({kInt8s, kInt8s, kInt8s}, dst.type);
+  const std::optional<isa::Place> table =
+      per_lane ? request.core().registers<Registers>().deq_table : std::nullopt;
+  if (per_lane && !table)
+    request.core()
+        .error(FindingKind::BadParameter,
+               "`{}` with isVecDeq reads a table of scales, which has not been set", call.api)
+        .fix("give SetDeqScale a tensor and a VdeqInfo first, or set isVecDeq to false");
+  const uint64_t scale = per_lane ? 0 : deq_scale(request, call);
+
+  const Lanes lanes = request.lanes(lanes_per_repeat(src.type));
+  const Layout from = request.layout("src", src, lanes.width);
+  Layout to = request.layout("dst", dst, 2 * lanes.width);
+  to.block_lanes = to.alignment = from.block_lanes;
+  if (upper_half) to.place = to.place + from.block_lanes;
+  Generate instruction(call.api, to, lanes, [=](uint64_t repeat, uint32_t lane) {
+    return dequantized(
+        numeric::decode_integer(from.type, numeric::load(from.type, from.at(repeat, lane), 0)),
+        table ? numeric::load(DataType::UInt64, table->data(), lane % from.block_lanes) : scale);
+  });
+  instruction.cover(from, isa::AccessKind::Read, lanes);
+  if (table)
+    instruction.cover(Layout::dense("vdeq", *table, DataType::UInt64, 16), isa::AccessKind::Read,
+                      Lanes::counted(16, 16));
+  request.issue(std::move(instruction));
+}
+
+void copy(const Call& call, const Argument& dst, const Argument& src) {
+  Request request(call);
+  if (!request) return;
+  if (call.coverage != Coverage::Count) {
+    request.in_range("dstRepeatSize", dst.repeat_stride, 0, 4095);
+    request.in_range("srcRepeatSize", src.repeat_stride, 0, 4095);
+  }
+  if (call.coverage == Coverage::Count || !request.modes().mask_counts)
+    return map(call, Operation::Copy, dst, src);
+
+  request.require(support_for(Operation::Copy, false), src.type);
+  const Lanes row = request.lanes(lanes_per_repeat(src.type));
+  if (row.empty()) return;
+  const Layout to = request.layout("dst", dst, row.width), from = request.layout("src", src, row.width);
+  const uint64_t bytes = to.bytes(row.span(0, row.repeats)), blocks = bytes / kBlockBytes;
+  const isa::vector::Rearrange::Axis repeats{request.repeats(), to.repeat_step, from.repeat_step};
+  isa::vector::Rearrange::Move whole{
+      to, from, kBlockBytes, {{{blocks, to.block_step, from.block_step}, repeats}}};
+  isa::vector::Rearrange::Move tail{to, from, static_cast<uint32_t>(bytes % kBlockBytes), {repeats}};
+  tail.dst.place = to.place + blocks * to.block_step;
+  tail.src.place = from.place + blocks * from.block_step;
+  request.issue(isa::vector::Rearrange(call.api, {whole, tail}));
+}
+
+void count_up(const Call& call, const Argument& dst, uint64_t first) {
+  Request request(call);
+  if (!request) return;
+  request.require({kArithmetic, kArithmetic, kArithmetic | set_of(DataType::Int8, DataType::Int64)},
+                  dst.type);
+  const Lanes lanes = request.lanes(lanes_per_repeat(dst.type));
+  request.issue(Generate(call.api, request.destination(dst, lanes), lanes,
+                         [type = dst.type, width = lanes.width, first](uint64_t repeat, uint32_t lane) {
+                           const uint64_t position = repeat * width + lane;
+                           if (numeric::is_integer(type)) return first + position;
+                           return numeric::encode(
+                               type, numeric::decode(type, first) + static_cast<double>(position));
+                         }));
+}
+
+void pad(const Call& call, const Argument& dst, const Argument& src, int mode, bool on_right) {
+  Request request(call);
+  if (!request) return;
+  request.require({kMovable, 0, 0}, src.type);
+  request.in_range("padMode", mode, 0, 2);
+  const Lanes lanes = request.lanes(lanes_per_repeat(src.type));
+  const Layout from = request.layout("src", src, lanes.width);
+  Generate instruction(
+      call.api, request.destination(dst, lanes), lanes, [=](uint64_t repeat, uint32_t lane) -> uint64_t {
+        // Mode 0 repeats the block's edge, mode 1 mirrors the block, and mode 2 mirrors it without its edge.
+        const uint32_t size = from.block_lanes, mirrored = size - 1 - lane % size;
+        const uint32_t picked = mode == 0   ? (on_right ? size - 1 : 0)
+                                : mode == 1 ? mirrored
+                                : on_right  ? mirrored - 1
+                                            : mirrored + 1;
+        return picked < size ? numeric::load(from.type, from.at(repeat, lane / size * size), picked) : 0;
+      });
+  const auto whole_blocks = [&](uint32_t end) {
+    return (end + from.block_lanes - 1) / from.block_lanes * from.block_lanes;
+  };
+  instruction.cover(from, isa::AccessKind::Read,
+                    Lanes{lanes.width, lanes.repeats, whole_blocks(lanes.end), whole_blocks(lanes.last_end)});
+  request.issue(std::move(instruction));
+}
+
+}  // namespace jumar::abi::vector

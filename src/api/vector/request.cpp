@@ -1,0 +1,203 @@
+#include "api/vector/request.h"
+
+#include <utility>
+
+#include "numeric/convert.h"
+
+namespace jumar::api::vector {
+namespace {
+
+using isa::vector::first_lanes;
+using isa::vector::kBlockBytes;
+using isa::vector::LaneBits;
+
+// The bits of the CTRL register.
+constexpr int kKeepsInfinity = 48, kKeepsFp8NaN = 50, kSaturatesIntegers = 53, kCastsWrap = 59;
+
+void store_mask(machine::Modes& modes, LaneBits mask) {
+  modes.mask = {static_cast<uint64_t>(mask), static_cast<uint64_t>(mask >> 64)};
+}
+
+std::string names_of(TypeSet types) {
+  std::string names;
+  for (unsigned type = 0; type <= index_of(DataType::Complex64); ++type)
+    if (((types >> type) & 1) != 0)
+      names += fmt::format("{}{}", names.empty() ? "" : ", ", static_cast<DataType>(type));
+  return names;
+}
+
+}  // namespace
+
+Request::Request(const Call& call) : call_(call), core_(machine::Core::current()) {
+  if (core_.kind() != CoreKind::Cube) return;
+  // The machine skips it in a MIX kernel, and reports it in any other.
+  core_.issue(isa::vector::Generate(call.api, {}, {}, {}));
+  valid_ = false;
+}
+
+const Results& Request::settled_results() const {
+  core_.drain(Pipe::V);
+  return results();
+}
+
+void Request::require(const Support& support, DataType type) const {
+  if (support.has(arch(), type)) return;
+  const TypeSet types = support.on(arch());
+  if (types == 0) core_.not_on_this_chip(fmt::format("`{}` in this form", call_.api));
+  core_.not_on_this_chip(fmt::format("`{}` on {}", call_.api, type),
+                         fmt::format("one of {}", names_of(types)));
+}
+
+bool Request::in_range(const char* parameter, int64_t value, int64_t low, int64_t high) {
+  const bool inside =
+      (value >= low && value <= high) || core_.check_range(call_.api, parameter, value, low, high);
+  valid_ = valid_ && inside;
+  return inside;
+}
+
+uint64_t Request::repeats() const {
+  core_.check_range(call_.api, "repeatTime", call_.repeats, 0, kMaxRepeats);
+  return call_.repeats & kMaxRepeats;
+}
+
+void Request::set_mask_for_call(uint32_t width) {
+  machine::Modes& registers = modes();
+  bool& cancelled = core_.registers<Registers>().counter_mode_cancelled;
+  switch (call_.coverage) {
+    case Coverage::Count:
+      // dav-3510 computes these in software, and leaves the registers alone.
+      if (arch() == Arch::Dav3510) return;
+      cancelled = std::exchange(registers.mask_counts, false) || cancelled;
+      return store_mask(registers, first_lanes(128));
+    case Coverage::Leading:
+      if (!in_range("mask", call_.mask, 0, INT64_MAX)) return;
+      if (!registers.mask_counts && call_.mask > width)
+        core_
+            .warning(FindingKind::BadParameter,
+                     "`{}` has a mask of {}, but a repeat of this type has {} elements", call_.api,
+                     call_.mask, width)
+            .note("the mask is clamped, so the rest are not computed")
+            .fix("use more repeats, or the form that takes a count");
+      cancelled = false;
+      return store_mask(registers, registers.mask_counts ? call_.mask : first_lanes(call_.mask));
+    case Coverage::Bits:
+      cancelled = false;
+      registers.mask = {call_.bits[0], width > 64 && !registers.mask_counts ? call_.bits[1] : 0};
+      return;
+    case Coverage::Register:
+      if (cancelled)
+        core_
+            .warning(FindingKind::StateLeak,
+                     "`{}` relies on the mask register, but Counter mode is no longer on", call_.api)
+            .label({registers.mask_mode_site, "Counter mode was turned on here"})
+            .note("a vector call that takes a count turns Counter mode off and resets the mask")
+            .fix("call SetMaskCount and SetVectorMask again after that call");
+  }
+}
+
+Lanes Request::lanes(uint32_t width, int64_t max_repeats) {
+  set_mask_for_call(width);
+  if (call_.coverage == Coverage::Count)
+    return Lanes::counted(width, in_range("count", call_.mask, 0, INT32_MAX) ? call_.mask : 0);
+  const machine::Modes& registers = modes();
+  if (registers.mask_counts) {
+    if (registers.mask[0] <= INT32_MAX) return Lanes::counted(width, registers.mask[0]);
+    core_
+        .error(FindingKind::StateLeak,
+               "`{}` runs in Counter mode, which takes the mask {:#x} as a count of elements", call_.api,
+               registers.mask[0])
+        .label({registers.mask_mode_site, "Counter mode was turned on here"})
+        .fix("call SetMaskNorm before this, or give the mask a count");
+    return Lanes::counted(width, 0);
+  }
+  const uint64_t count = max_repeats == kMaxRepeats                              ? repeats()
+                         : in_range("repeatTime", call_.repeats, 0, max_repeats) ? call_.repeats
+                                                                                 : 0;
+  return Lanes::masked(width, count, LaneBits{registers.mask[1]} << 64 | registers.mask[0]);
+}
+
+isa::Place Request::place(const char* name, const abi::Operand& operand) {
+  if (operand.space == Space::UB) return core_.resolve(operand);
+  core_.error(FindingKind::BadParameter, "`{}` works only on UB, but its `{}` is in {}", call_.api, name,
+              operand.space);
+  valid_ = false;
+  return {};
+}
+
+Layout Request::layout(const char* name, const Argument& argument, uint32_t width) {
+  Layout result = Layout::dense(name, place(name, argument.tensor), argument.type, width);
+  if (in_range("block stride", argument.block_stride, 0, UINT16_MAX))
+    result.block_step *= argument.block_stride;
+  if (argument.repeat_stride != abi::vector::kDense &&
+      in_range("repeat stride", argument.repeat_stride, 0, UINT16_MAX))
+    result.repeat_step = int64_t{kBlockBytes} * argument.repeat_stride;
+  return result;
+}
+
+Layout Request::destination(const Argument& argument, const Lanes& lanes) {
+  const Layout result = layout("dst", argument, lanes.width);
+  if (result.block_step == 0 && lanes.end > result.block_lanes && !lanes.empty())
+    core_
+        .warning(FindingKind::BadParameter,
+                 "`{}` has a dst block stride of 0, so the blocks of a repeat overwrite each other",
+                 call_.api)
+        .note("the result on a chip is undefined");
+  return result;
+}
+
+Source Request::source(const char* name, const Argument& argument, uint32_t width) {
+  if (argument.form == Form::Absent) return {};
+  if (argument.form != Form::Scalar) return {argument.form, layout(name, argument, width)};
+  return {Form::Scalar, Layout::dense(name, {}, argument.type, width), argument.tensor.address};
+}
+
+Conversion Request::conversion(DataType result, bool is_cast, Rounding rounding) const {
+  const auto bit = [control = modes().control](int position) { return ((control >> position) & 1) != 0; };
+  result = numeric::part_of(result);
+  if (numeric::is_integer(result)) return {rounding, is_cast ? !bit(kCastsWrap) : bit(kSaturatesIntegers)};
+  const bool follows_control = bits_of(result) < 32 && (is_cast || result == DataType::Half);
+  const bool is_fp8 = result == DataType::Fp8E4M3 || result == DataType::Fp8E5M2;
+  return {rounding, follows_control && !bit(kKeepsInfinity), is_fp8 && bit(kKeepsFp8NaN)};
+}
+
+void Request::check_overlap(const Layout& dst, const Layout& src, Aliasing aliasing, bool accumulates) const {
+  if (aliasing < Aliasing::Shifted) return;
+  const uintptr_t base = core_.base_of(Space::UB);
+  const auto describe = [&](diag::FindingDraft draft) {
+    if (draft)
+      draft
+          .note(fmt::format("`dst` starts at UB {:#x} and `{}` at UB {:#x}", dst.place.address - base,
+                            src.name, src.place.address - base))
+          .fix(fmt::format("give `dst` a buffer that `{}` does not share", src.name));
+    return draft;
+  };
+  if (aliasing == Aliasing::Shifted) {
+    if (dst.bits == src.bits)
+      describe(core_.warning(FindingKind::Overlap,
+                             "within a repeat, the `dst` of `{}` overlaps part of its `{}`", call_.api,
+                             src.name))
+          .note("a repeat's operands must be the same bytes, or share none");
+    return;
+  }
+  const bool running_result = dst.place.address == src.place.address && dst.bits == src.bits &&
+                              (dst.repeat_step == 0 || src.repeat_step == 0);
+  if (running_result && accumulates) return;
+  describe(core_.report(FindingKind::Overlap, running_result ? Severity::Warning : Severity::Error,
+                        "`{}` overwrites its `{}` before a later repeat has read it", call_.api, src.name))
+      .note(running_result ? "only the `src1` of Add, Sub, Mul, Max, Min, AddRelu and SubRelu may carry a "
+                             "result between repeats"
+                           : "a chip reports nothing, and computes on the overwritten values");
+}
+
+void Request::check_overlap(const Layout& dst, const Source& source, const Lanes& lanes) const {
+  if (source.is_vector())
+    check_overlap(dst, source.layout, isa::vector::aliasing(dst, lanes, source.layout, lanes));
+}
+
+void Request::report_overlap() const {
+  core_.error(FindingKind::Overlap, "the destination of `{}` overlaps its source", call_.api)
+      .note("this call cannot work in place; a chip reports nothing, and gives wrong values")
+      .fix("give the destination a buffer of its own");
+}
+
+}  // namespace jumar::api::vector

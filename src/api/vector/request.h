@@ -1,0 +1,84 @@
+// One call of the vector API on its way to an instruction. It checks the parameters, applies the mask
+// registers and resolves the operands.
+#pragma once
+
+#include <optional>
+
+#include "api/vector/support.h"
+#include "isa/vector/vector_instruction.h"
+#include "jumar/numbers/formats.h"
+#include "machine/core.h"
+#include "machine/modes.h"
+
+namespace jumar::api::vector {
+
+using abi::vector::Argument;
+using abi::vector::Call;
+using abi::vector::Coverage;
+using isa::vector::Aliasing;
+using isa::vector::Form;
+using isa::vector::Lanes;
+using isa::vector::Layout;
+using isa::vector::Results;
+using isa::vector::Source;
+
+// The registers that only the vector unit uses: Core::registers<Registers>().
+struct Registers {
+  std::optional<uint64_t> deq_scale;
+  std::optional<isa::Place> deq_table;
+  bool counter_mode_cancelled = false;  // by a call that took a count, and not by the user
+};
+
+class Request {
+ public:
+  static constexpr int64_t kMaxRepeats = 255;
+
+  explicit Request(const Call& call);
+
+  // False on a cube core, which has no vector unit.
+  explicit operator bool() const { return valid_; }
+  machine::Core& core() const { return core_; }
+  Arch arch() const { return core_.arch(); }
+  machine::Modes& modes() const { return core_.registers<machine::Modes>(); }
+  Results& results() const { return core_.registers<Results>(); }
+  // The results once the vector pipe has caught up, for a call that depends on them at issue.
+  const Results& settled_results() const;
+
+  // Ends the launch unless the chip has this call for this type.
+  void require(const Support& support, DataType type) const;
+  bool in_range(const char* parameter, int64_t value, int64_t low, int64_t high);
+  // The call's repeat count, wrapped to 8 bits as the chip wraps it.
+  uint64_t repeats() const;
+
+  // Also leaves the mask registers as the call does on the chip.
+  Lanes lanes(uint32_t width, int64_t max_repeats = kMaxRepeats);
+  isa::Place place(const char* name, const abi::Operand& operand);
+  Layout layout(const char* name, const Argument& argument, uint32_t width);
+  Layout destination(const Argument& argument, const Lanes& lanes);
+  Source source(const char* name, const Argument& argument, uint32_t width);
+
+  // What the CTRL register does to a result of this type.
+  Conversion conversion(DataType result, bool is_cast, Rounding rounding = Rounding::NearestEven) const;
+
+  // Reports a source that dst overlaps in a way that the hardware does not support. `accumulates` says
+  // that this source may carry a running result from one repeat to the next.
+  void check_overlap(const Layout& dst, const Layout& src, Aliasing aliasing, bool accumulates = false) const;
+  void check_overlap(const Layout& dst, const Source& source, const Lanes& lanes) const;
+  void report_overlap() const;
+
+  // Does nothing once a parameter has been found unusable.
+  template <class I>
+  void issue(I&& instruction) {
+    instruction.auto_synced = call_.auto_synced;
+    if (valid_ && instruction.work.repeats > 0) core_.issue(std::forward<I>(instruction));
+  }
+
+ private:
+  void set_mask_for_call(uint32_t width);
+
+  const Call& call_;
+  machine::Core& core_;
+  bool valid_ = true;
+};
+
+}  // namespace jumar::api::vector

@@ -1,0 +1,51 @@
+// The instructions whose addresses come from a tensor of uint32_t offsets, in bytes.
+#pragma once
+
+#include "isa/vector/vector_instruction.h"
+#include "jumar/numbers/formats.h"
+
+namespace jumar::isa::vector {
+
+// Moves each lane of `regular` to or from its own offset into `indexed`. A lane may be a whole block.
+class IndexedMove final : public VectorInstruction {
+ public:
+  struct Index {
+    Place indexed, offsets;
+    uint32_t base;
+    bool scatters;
+  };
+
+  IndexedMove(const char* api, const Layout& regular, const Index& index, const Lanes& lanes);
+  void locate() override;
+  void execute() const override;
+
+ private:
+  Layout regular_, indexed_, table_;
+  Index index_;
+  Lanes lanes_;
+  std::vector<uint32_t> offsets_;
+};
+
+// Each repeat of dst is a weighted sum of `terms` repeats of gathered blocks of half.
+class Interpolate final : public VectorInstruction {
+ public:
+  struct Terms {
+    Place src, offsets, weights;
+    uint32_t count;
+    bool weight_per_block;
+  };
+
+  Interpolate(const char* api, const Layout& dst, const Terms& terms, const Lanes& lanes,
+              Conversion conversion);
+  void locate() override;
+  void execute() const override;
+
+ private:
+  Layout dst_;
+  Terms terms_;
+  Lanes lanes_;
+  Conversion conversion_;
+  std::vector<uint32_t> offsets_;
+};
+
+}  // namespace jumar::isa::vector

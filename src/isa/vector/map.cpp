@@ -1,0 +1,54 @@
+#include "isa/vector/map.h"
+
+namespace jumar::isa::vector {
+
+Map::Map(const char* api, const Formula& formula, const Layout& dst, const Sources& sources,
+         const Lanes& lanes)
+    : VectorInstruction(api, sources[0].layout.type, lanes.repeats),
+      formula_(formula),
+      dst_(dst),
+      sources_(sources),
+      lanes_(lanes) {
+  for (size_t which = 0; which < sources.size(); ++which) {
+    cover(sources[which], lanes);
+    if (sources[which].is_vector()) aliasing_[which] = aliasing(dst, lanes, sources[which].layout, lanes);
+  }
+  cover(dst, AccessKind::Write, lanes);
+}
+
+// Contiguous operands are used where they lie, in one call if they all are. The others pass through tiles.
+// Either way the result is that of a unit that reads a whole repeat, writes it, and goes on to the next.
+void Map::execute() const {
+  if (lanes_.empty()) return;
+  Inputs inputs;
+  std::array<uint64_t, 3> uniform_values{};
+  std::array<bool, 3> tiled{};
+  const bool dst_tiled = !dst_.contiguous(lanes_);
+  uint64_t repeats_at_once = dst_tiled ? Tile::kRepeats : lanes_.repeats;
+  for (size_t which = 0; which < inputs.size(); ++which) {
+    const Source& source = sources_[which];
+    if (source.form == Form::Absent) continue;
+    uniform_values[which] = source.uniform_value();
+    inputs[which] = {&uniform_values[which], source.layout.type, !source.is_vector()};
+    tiled[which] =
+        source.is_vector() && (aliasing_[which] > Aliasing::Exact || !source.layout.contiguous(lanes_));
+    if (tiled[which])
+      repeats_at_once = std::min(repeats_at_once, aliasing_[which] == Aliasing::Chained ? 1 : Tile::kRepeats);
+  }
+
+  std::array<Tile, 3> tiles;
+  Tile results;
+  for_each_window(lanes_, repeats_at_once, lanes_.end, [&](const Tile::Window& window) {
+    for (size_t which = 0; which < inputs.size(); ++which) {
+      if (!sources_[which].is_vector()) continue;
+      const Layout& layout = sources_[which].layout;
+      if (tiled[which]) tiles[which].load(layout, lanes_, window);
+      inputs[which].data = tiled[which] ? tiles[which].bytes : layout.at(window.first, 0);
+    }
+    evaluate(formula_, dst_tiled ? results.bytes : dst_.at(window.first, 0), inputs,
+             lanes_.span(window.first, window.count));
+    if (dst_tiled) results.store(dst_, lanes_, window);
+  });
+}
+
+}  // namespace jumar::isa::vector

@@ -1,0 +1,75 @@
+// Reductions. A sum is a binary tree over neighbouring lanes, rounded at every level, as on the chip. Of
+// equal extremes the first wins, and a NaN beats any number.
+#pragma once
+
+#include <optional>
+
+#include "isa/vector/vector_instruction.h"
+#include "jumar/numbers/formats.h"
+
+namespace jumar::isa::vector {
+
+using abi::vector::ReduceOrder;
+using abi::vector::Reduction;
+
+struct Reducer {
+  Reduction reduction;
+  DataType result_type;
+  Conversion conversion;
+};
+
+// One result for each pair, block or repeat.
+class Reduce final : public VectorInstruction {
+ public:
+  struct Output {
+    Place place;
+    int64_t repeat_stride;  // in units of what a repeat writes
+    uint32_t group_lanes;
+    ReduceOrder order;
+    bool fills_masked_groups;  // with the identity, instead of leaving them as they are
+  };
+
+  Reduce(const char* api, const Reducer& reducer, const Output& output, const Layout& src, const Lanes& lanes,
+         Results& results);
+  void execute() const override;
+
+  Aliasing aliasing_with_source() const { return aliasing_; }
+
+ private:
+  template <class Value>
+  void reduce_as() const;
+
+  Reducer reducer_;
+  Output output_;
+  Layout dst_, src_;
+  Lanes lanes_, groups_;
+  Aliasing aliasing_;
+  Results* results_;
+};
+
+// One result for all repeats together.
+class ReduceAll final : public VectorInstruction {
+ public:
+  struct Output {
+    Place place;
+    bool with_index;
+    std::optional<Place> scratch;  // gets each repeat's result
+    bool sums_in_turn;             // the repeats' sums are added one after another, not as a tree
+  };
+
+  ReduceAll(const char* api, const Reducer& reducer, const Output& output, const Layout& src,
+            const Lanes& lanes, Results& results);
+  void execute() const override;
+
+ private:
+  template <class Value>
+  void reduce_as() const;
+
+  Reducer reducer_;
+  Output output_;
+  Layout src_;
+  Lanes lanes_;
+  Results* results_;
+};
+
+}  // namespace jumar::isa::vector
