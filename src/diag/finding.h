@@ -91,6 +91,10 @@ class FindingLog {
   FindingDraft count(FindingKind kind, Severity severity, const Cause& cause, const std::string& core);
 
   void merge(const FindingLog& other);
+  template <class Predicate>
+  void erase_if(Predicate unwanted) {
+    std::erase_if(order_, [&](const Cause& cause) { return unwanted(cause) && by_cause_.erase(cause) != 0; });
+  }
   std::vector<Finding> findings() const;
   bool empty() const { return order_.empty(); }
 

@@ -25,6 +25,7 @@ enum class Scope : uint8_t {
   Group,       // mode 2: cube to each vector core, or to the cube once each vector core has signalled
   Peer,        // mode 4: cube to one vector core (id 16 and up: the second), or one vector core to the cube
   EveryCore,   // the whole launch, once all have signalled
+  Mailbox,     // whichever core waits on this id first, as a slot in GM would
   Direct,      // the core `target`, on a counter that no user's flag shares and that cannot overflow
 };
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "arch/soc.h"
 #include "diag/finding.h"
@@ -43,6 +44,9 @@ class Core {
   // Memory. A buffer that this kind of core lacks is that of the group's other core.
   isa::Place resolve(const abi::Operand& operand) const;
   uintptr_t base_of(Space space) const { return bases_[index_of(space)]; }
+  // The core of this group whose buffer holds the address. Only find_owner may be given a wild one.
+  Core* find_owner(uintptr_t address);
+  Core& owner_of(uintptr_t address) { return *find_owner(address); }
   BufferTable& buffers() const { return *buffers_; }
 
   // Issues an instruction. One that belongs to the other kind of core is skipped in a MIX kernel, as the
@@ -124,10 +128,11 @@ class Core {
   void count(std::string_view counter, uint64_t amount = 1);
 
   Engine& engine() const { return *engine_; }
+  uintptr_t stack_top() const;
 
  private:
-  friend class Engine;
   friend class Launch;
+  friend class Scheduler;
 
   void begin_block(uint32_t block);
   bool admits(const isa::Instruction& instruction);
@@ -145,6 +150,7 @@ class Core {
   std::array<uintptr_t, kSpaceCount> bases_{};
   StateSlots& registers_;
   StateSlots block_state_;
+  uintptr_t private_slot_ = 0;
   size_t private_bytes_used_ = 0;
   uint32_t next_private_flag_ = 0;
   diag::FindingLog findings_;

@@ -18,6 +18,8 @@ class DefinedBytes {
   // Gives [to, to + bytes) the state that `source` has from `from` on.
   void copy_from(uintptr_t to, const DefinedBytes& source, uintptr_t from, size_t bytes);
 
+  // True only if one call has defined it all; a quick test before a slow one.
+  bool is_whole() const { return __atomic_load_n(&all_defined_, __ATOMIC_RELAXED); }
   // The first such address in [begin, end), or `end`.
   uintptr_t first_undefined(uintptr_t begin, uintptr_t end) const;
   uintptr_t first_defined(uintptr_t begin, uintptr_t end) const;

@@ -36,6 +36,7 @@ enum class ScalarPath : uint8_t {
 struct PastAccess {
   const char* name = nullptr;  // of the instruction; null for no access
   uint32_t sequence = 0;
+  uint32_t ordinal = 0;  // how many instructions its pipe had started
   diag::Site site;
   abi::BufferId buffer = 0;
   uint16_t block = 0;
@@ -44,6 +45,7 @@ struct PastAccess {
   isa::AccessKind kind = isa::AccessKind::Read;
   ScalarPath path = ScalarPath::None;
   DataType type = DataType::Opaque;
+  bool sums = false;  // an atomic add, as against a maximum or a minimum
   bool unit_flag = false;
   bool large_tile = false;  // an Mmad long enough for the hardware to order it against the next
 };
@@ -81,12 +83,21 @@ class Observer {
 
   // In the order that the pipes run. The instruction is in bounds or marked, and has not yet had its effect.
   virtual void on_execute(Core&, const Op&, const isa::Instruction&) {}
+  // A Signal takes effect.
+  virtual void on_signal(Core&, const Op&, const isa::Fence&) {}
   // A waiting fence has been let through by these ops.
   virtual void on_wake(Core&, const Op&, const isa::Fence&, std::span<const OpRef> /*signals*/) {}
   // The vendor's compiler would make `to` wait, just before `op`, for all that was issued to `from`.
   virtual void on_auto_fence(Core&, const Op&, Pipe /*from*/, Pipe /*to*/) {}
   // `core` made the later access. Dependences through GM are announced between rounds.
   virtual void on_dependence(Core&, const Dependence&) {}
+
+  // The same code has read the same few bytes of GM twice running.
+  virtual void on_poll(Core&, diag::Site) {}
+  // A load has met another core's small store that nothing orders it after. That is a hand-made flag or a
+  // race; either way the load's pipe is ordered after the store from here on.
+  virtual void on_flag_seen(Core&, const Op& /*load*/, const isa::Access&, Pipe, ScalarPath, OpRef /*store*/,
+                            diag::Site /*store_site*/) {}
 
   virtual void on_block_end(Core&) {}
   virtual void on_launch_end(Launch&) {}

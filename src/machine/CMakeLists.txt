@@ -1,0 +1,2 @@
+find_package(Boost REQUIRED COMPONENTS context)
+jumar_component(Boost::context ${CMAKE_DL_LIBS})

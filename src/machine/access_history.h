@@ -1,0 +1,54 @@
+// For each byte of one memory: its last write, and each pipe's last read since. That is all that a later
+// access can depend on directly, so the history is bounded by the memory's size, not by the run's length.
+#pragma once
+
+#include <vector>
+
+#include "machine/observer.h"
+#include "machine/shadow_map.h"
+
+namespace jumar::machine {
+
+// An earlier access that a new one shares bytes with, one of the two being a write.
+struct Conflict {
+  PastAccess earlier;
+  uintptr_t begin, end;
+};
+
+class AccessHistory {
+ public:
+  explicit AccessHistory(uintptr_t base) : base_(base) {}
+
+  // Remembers the access, and appends each op that it conflicts with, once.
+  void record(const PastAccess& access, const isa::Region& region, std::vector<Conflict>& conflicts);
+
+  size_t cell_count() const { return cells_.size(); }
+
+ private:
+  // The history that a set of bytes has in common.
+  struct Cell {
+    PastAccess write;
+    std::vector<PastAccess> shared;  // reads and atomics, which do not displace one another
+    uint64_t visit = 0;              // the record() call that last met this cell
+    uint32_t successor = 0;          // what that call turns it into
+    uint32_t met = 0;                // and its entry in met_
+  };
+  struct Met {
+    uint32_t cell;
+    uint64_t begin, end;
+  };
+
+  uint32_t successor_of(uint32_t cell, const PastAccess& access);
+  uint32_t new_cell();
+  void collect_garbage();
+
+  uintptr_t base_;
+  ShadowMap bytes_;  // values are indices into cells_
+  std::vector<Cell> cells_{1};
+  std::vector<uint32_t> free_cells_;
+  size_t collect_at_ = 128;
+  uint64_t visit_ = 0;
+  std::vector<Met> met_;
+};
+
+}  // namespace jumar::machine

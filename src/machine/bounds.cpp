@@ -1,0 +1,149 @@
+#include "machine/bounds.h"
+
+#include "machine/buffer_table.h"
+#include "machine/core.h"
+#include "machine/global_memory.h"
+#include "machine/on_chip_memory.h"
+
+namespace jumar::machine {
+namespace {
+
+// An access and who makes it.
+struct Subject {
+  Core& core;
+  diag::Site site;
+  const char* what;
+  Pipe pipe;
+  isa::Access& access;
+
+  std::string actor() const { return what ? fmt::format("`{}`", what) : "the scalar unit"; }
+  const char* verb() const { return access.writes() ? "writes" : "reads"; }
+
+  // `describe` runs only for the first finding of its cause.
+  template <class Describe>
+  diag::FindingDraft report(FindingKind kind, Severity severity, std::string_view rule,
+                            Describe describe) const {
+    diag::FindingDraft draft = core.findings().count(kind, severity, {rule, site, {}}, core.name());
+    if (!draft) return draft;
+    draft->message = describe();
+    draft.here(fmt::format("pipe {} {} {}", pipe, verb(),
+                           describe_bytes(access.place.space, access.region.low(), access.region.high())),
+               pipe);
+    return draft.buffer(core.buffers()[access.place.buffer].site);
+  }
+};
+
+[[noreturn]] void wild(const Subject& subject) {
+  const uintptr_t address = subject.access.region.low();
+  const diag::Site freed = GlobalMemory::instance().find_released(address);
+  diag::FindingDraft draft = subject.report(FindingKind::OutOfBounds, Severity::Error, "wild", [&] {
+    const char* problem = freed            ? "device memory that has been freed"
+                          : address < 4096 ? "through a null pointer, or a tensor that was never given memory"
+                                           : "far outside any memory that this core can reach";
+    return fmt::format("{} {} {}", subject.actor(), subject.verb(), problem);
+  });
+  draft.label({freed, "it was allocated here"}).note("the launch ends here");
+  if (!freed && address >= 4096 && subject.access.place.space == Space::GM)
+    draft.fix("check the index; and pass kernels only memory from `aclrtMalloc`, never host memory");
+  subject.core.abort_launch();
+}
+
+void check_global(const Subject& subject) {
+  const uintptr_t low = subject.access.region.low(), high = subject.access.region.high();
+  Allocation* allocation = GlobalMemory::instance().find(low);
+  if (!allocation || high < low) wild(subject);
+  if (!allocation->touched) __atomic_store_n(&allocation->touched, true, __ATOMIC_RELAXED);
+  if (low >= allocation->begin && high <= allocation->end) return;
+  subject.access.in_bounds = false;
+  // The runtime pads allocations to 32 bytes, and working programs read their last block whole.
+  const bool in_padding = low >= allocation->begin && high <= (allocation->end + 31) / 32 * 32;
+  const Severity severity = in_padding && !subject.access.writes() ? Severity::Warning : Severity::Error;
+  subject
+      .report(FindingKind::OutOfBounds, severity, severity == Severity::Error ? "allocation" : "padding",
+              [&] {
+                const bool before = low < allocation->begin;
+                return fmt::format("{} {} {} bytes {} a GM allocation of {} bytes", subject.actor(),
+                                   subject.verb(), before ? allocation->begin - low : high - allocation->end,
+                                   before ? "before the start of" : "past the end of",
+                                   allocation->end - allocation->begin);
+              })
+      .label({allocation->site, "allocated here"})
+      .fix("shorten the last tile to what is left (`DataCopyPad` takes a length in bytes), or allocate more");
+  if (high > allocation->end + GlobalMemory::kGuardBytes) subject.core.abort_launch();
+}
+
+void check_on_chip(const Subject& subject) {
+  const isa::Access& access = subject.access;
+  const Space space = access.place.space;
+  const auto location = OnChipMemory::instance().locate(access.region.low());
+  if (!location || location->space != space || !subject.core.find_owner(access.region.low())) wild(subject);
+  const uint64_t end = location->offset + (access.region.high() - access.region.low());
+  const uint32_t capacity = subject.core.architecture().capacity(space);
+  if (end <= capacity) return;
+  subject.access.in_bounds = false;
+  subject.report(FindingKind::OutOfBounds, Severity::Error, "buffer", [&] {
+    return fmt::format("{} {} {} bytes past the end of {}, which has {} on {}", subject.actor(),
+                       subject.verb(), end - capacity, space, capacity, subject.core.arch());
+  });
+  if (end > OnChipMemory::kMappedBytes) subject.core.abort_launch();
+}
+
+// Passing a tensor's end is certainly a fault only if it overwrites another buffer. The hardware knows
+// nothing of tensors, and working programs declare some too short.
+void check_tensor(const Subject& subject) {
+  const isa::Access& access = subject.access;
+  const uintptr_t high = access.region.high(), tensor_end = access.place.tensor_end;
+  const bool on_chip = access.place.space != Space::GM;
+  const uint64_t slack = std::max<uint64_t>(access.rounding, on_chip ? 32 : 1);
+  if (tensor_end == 0 || high < tensor_end + slack) return;
+  const BufferInfo& own = subject.core.buffers()[access.place.buffer];
+  const bool tramples = on_chip && access.writes() && own.site && !own.hand_placed &&
+                        high >= subject.core.base_of(own.space) + own.offset + own.bytes + slack;
+  subject.report(FindingKind::OutOfBounds, tramples ? Severity::Error : Severity::Warning,
+                 access.writes() ? "tensor write" : "tensor read", [&] {
+                   return fmt::format("{} {} {} bytes past the end of its `{}` tensor in {}", subject.actor(),
+                                      subject.verb(), high - tensor_end, access.operand, access.place.space);
+                 });
+}
+
+void check_alignment(const Subject& subject) {
+  const isa::Access& access = subject.access;
+  if (access.alignment <= 1 || access.place.address % access.alignment == 0) return;
+  // Kernels that pass on the 310P give its vector unit unaligned operands, although the manual forbids it.
+  const bool tolerated = subject.core.arch() == Arch::Dav2002 && subject.pipe == Pipe::V;
+  subject
+      .report(FindingKind::Misaligned, tolerated ? Severity::Warning : Severity::Error, "alignment",
+              [&] {
+                return fmt::format("the `{}` of {} starts {} bytes past a {}-byte boundary in {}",
+                                   access.operand, subject.actor(), access.place.address % access.alignment,
+                                   access.alignment, access.place.space);
+              })
+      .fix(fmt::format("round the offset up to a multiple of {} bytes", access.alignment));
+}
+
+}  // namespace
+
+void check_bounds(Core& core, diag::Site site, const char* what, Pipe pipe, isa::Access& access) {
+  if (access.region.empty()) return;
+  const Subject subject{core, site, what, pipe, access};
+  if (access.place.space == Space::GM) {
+    check_global(subject);
+  } else {
+    check_on_chip(subject);
+  }
+  if (access.in_bounds) check_tensor(subject);
+  check_alignment(subject);
+}
+
+std::string describe_bytes(Space space, uintptr_t begin, uintptr_t end) {
+  if (const auto location = OnChipMemory::instance().locate(begin))
+    return fmt::format("{} {:#06x}..{:#06x}", location->space, location->offset,
+                       location->offset + (end - begin));
+  if (const Allocation* allocation = GlobalMemory::instance().find(begin))
+    return fmt::format("GM bytes {}..{} of a {}-byte allocation",
+                       static_cast<int64_t>(begin - allocation->begin),
+                       static_cast<int64_t>(end - allocation->begin), allocation->end - allocation->begin);
+  return fmt::format("{} bytes of {} at a wild address", end - begin, space);
+}
+
+}  // namespace jumar::machine

@@ -1,0 +1,46 @@
+// The on-chip allocations that one core has made in this block, whichever API made them.
+#pragma once
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "diag/site.h"
+#include "jumar/abi/buffers.h"
+
+namespace jumar::machine {
+
+struct BufferInfo {
+  diag::Site site;
+  Space space = Space::UB;
+  uint32_t offset = 0;
+  uint32_t bytes = 0;
+  bool hand_placed = false;  // the program chose its address
+  int32_t tag = 0;           // SetUserTag's
+
+  // For a queue's buffer: how far it has gone round, and the call that took it there.
+  abi::QueueId queue = 0;
+  abi::BufferState state = abi::BufferState::Allocated;
+  diag::Site state_site;
+};
+
+class BufferTable {
+ public:
+  // A call that makes the same buffer again gets the same id, so loops do not grow the table.
+  abi::BufferId add(const BufferInfo& info) {
+    const auto [entry, added] =
+        ids_.try_emplace({info.site, info.space, info.offset, info.bytes, info.queue}, buffers_.size());
+    if (added) buffers_.push_back(info);
+    return entry->second;
+  }
+
+  // An id that this core never gave out gets a blank entry.
+  BufferInfo& operator[](abi::BufferId id) { return buffers_[id < buffers_.size() ? id : 0]; }
+  const std::vector<BufferInfo>& all() const { return buffers_; }
+
+ private:
+  std::vector<BufferInfo> buffers_{1};
+  std::map<std::tuple<diag::Site, Space, uint32_t, uint32_t, abi::QueueId>, abi::BufferId> ids_;
+};
+
+}  // namespace jumar::machine

@@ -1,0 +1,47 @@
+#include "machine/fiber.h"
+
+#include <boost/context/fiber.hpp>
+
+namespace jumar::machine {
+namespace {
+
+namespace context = boost::context;
+
+struct BorrowedStack {
+  void deallocate(context::stack_context&) noexcept {}
+};
+
+}  // namespace
+
+// Destroying a suspended boost fiber would unwind it, and so run the destructors of a kernel that has
+// deadlocked. The union keeps it from being destroyed; all that it owns is on the borrowed stack.
+struct Fiber::Contexts {
+  Contexts() : inside() {}
+  ~Contexts() {}
+
+  union {
+    context::fiber inside;
+  };
+  context::fiber* outside = nullptr;
+};
+
+Fiber::Fiber(uintptr_t stack_bottom, uintptr_t stack_top, std::function<void()> body)
+    : body_(std::move(body)), contexts_(std::make_unique<Contexts>()) {
+  context::stack_context stack;
+  stack.sp = reinterpret_cast<void*>(stack_top);
+  stack.size = stack_top - stack_bottom;
+  contexts_->inside = context::fiber(std::allocator_arg, context::preallocated(stack.sp, stack.size, stack),
+                                     BorrowedStack{}, [this](context::fiber&& outside) {
+                                       contexts_->outside = &outside;
+                                       body_();
+                                       return std::move(outside);
+                                     });
+}
+
+Fiber::~Fiber() = default;
+
+void Fiber::resume() { contexts_->inside = std::move(contexts_->inside).resume(); }
+
+void Fiber::suspend() { *contexts_->outside = std::move(*contexts_->outside).resume(); }
+
+}  // namespace jumar::machine

@@ -1,0 +1,70 @@
+#include "machine/global_history.h"
+
+#include "machine/core.h"
+#include "machine/global_memory.h"
+#include "machine/launch.h"
+
+namespace jumar::machine {
+namespace {
+
+constexpr size_t kMaxUnjudgedReads = 1 << 15;
+
+}  // namespace
+
+void GlobalHistory::commit() {
+  for (std::vector<Entry>& log : logs_) {
+    for (const Entry& entry : log) enter(entry);
+    log.clear();
+  }
+}
+
+void GlobalHistory::enter(const Entry& entry) {
+  const PastAccess& later = entry.access;
+  const Allocation* allocation = GlobalMemory::instance().find(entry.region.low());
+  auto known = allocations_.find(allocation);
+  if (known == allocations_.end())
+    known = allocations_.emplace(allocation, Tracked{AccessHistory(allocation->begin)}).first;
+  Tracked& tracked = known->second;
+  if (!tracked.written) {
+    if (later.kind == isa::AccessKind::Read) return set_aside(tracked, entry);
+    enter_reads(tracked);
+    tracked.written = true;
+  }
+
+  conflicts_.clear();
+  tracked.history.record(later, entry.region, conflicts_);
+  Core& core = *launch_.cores()[later.core];
+  for (const auto& [earlier, begin, end] : conflicts_) {
+    uint32_t complete = entry.clock.known(earlier.core, earlier.pipe);
+    if (earlier.core == later.core && earlier.pipe == Pipe::S && later.pipe == Pipe::S)
+      complete = later.sequence;
+    // That two blocks shared a core is chance.
+    if (earlier.block != later.block && launch_.cores()[earlier.core]->group() == core.group()) complete = 0;
+    const Dependence dependence{earlier, later, Space::GM, begin, end, complete >= earlier.sequence,
+                                complete};
+    for (Observer* observer : launch_.observers()) observer->on_dependence(core, dependence);
+  }
+}
+
+void GlobalHistory::set_aside(Tracked& tracked, const Entry& entry) {
+  const auto [known, added] = tracked.read_index.try_emplace(
+      {entry.region, entry.access.core, entry.access.pipe}, tracked.unjudged_reads.size());
+  if (!added) {
+    tracked.unjudged_reads[known->second].first = entry.access;
+    return;
+  }
+  tracked.unjudged_reads.emplace_back(entry.access, entry.region);
+  if (tracked.unjudged_reads.size() == kMaxUnjudgedReads) enter_reads(tracked);
+}
+
+void GlobalHistory::enter_reads(Tracked& tracked) {
+  // A pipe's later read must displace its earlier one.
+  std::sort(tracked.unjudged_reads.begin(), tracked.unjudged_reads.end(),
+            [](const auto& a, const auto& b) { return a.first.sequence < b.first.sequence; });
+  for (const auto& [access, region] : tracked.unjudged_reads)
+    tracked.history.record(access, region, conflicts_);
+  tracked.unjudged_reads.clear();
+  tracked.read_index.clear();
+}
+
+}  // namespace jumar::machine

@@ -1,0 +1,144 @@
+#include "machine/ordering.h"
+
+#include "machine/core.h"
+#include "machine/engine.h"
+#include "machine/global_memory.h"
+#include "machine/launch.h"
+#include "machine/modes.h"
+#include "machine/scheduler.h"
+
+namespace jumar::machine {
+
+Ordering::Ordering(Core& core) : core_(core) {}
+
+void Ordering::begin_block() {
+  clocks_.fill(Clock(core_.index()));
+  for (auto& history : histories_) history.reset();
+  global_hulls_.clear();
+}
+
+Clock Ordering::release(Pipe pipe, uint32_t sequence) const {
+  Clock token = clock(pipe);
+  token.advance(pipe, sequence);
+  return token;
+}
+
+void Ordering::barrier_all(uint32_t sequence) {
+  for (const Pipe pipe : kPipes) acquire(Pipe::S, release(pipe, sequence));
+}
+
+bool Ordering::auto_sync_covers(Pipe earlier, Pipe later) {
+  const auto vector_side = [](Pipe pipe) {
+    return pipe == Pipe::V || pipe == Pipe::MTE2 || pipe == Pipe::MTE3;
+  };
+  if (earlier == Pipe::S) return vector_side(later);
+  return later == Pipe::S ? vector_side(earlier) : earlier == Pipe::V && later == Pipe::V;
+}
+
+PastAccess Ordering::describe(const Op& op, const char* name, Pipe pipe) const {
+  return {.name = name,
+          .sequence = op.sequence,
+          .site = op.site,
+          .block = static_cast<uint16_t>(core_.identity().block),
+          .core = static_cast<uint8_t>(core_.index()),
+          .pipe = pipe};
+}
+
+void Ordering::observe(const Op& op, const isa::Instruction& instruction) {
+  const isa::Work& work = instruction.work;
+  PastAccess self = describe(op, instruction.name, instruction.pipe);
+  self.ordinal = ++started_count_[index_of(self.pipe)];
+  const auto& modes = core_.registers<Modes>();
+  self.type = modes.atomic == AtomicOp::None ? work.type : modes.atomic_type;
+  self.sums = modes.atomic != AtomicOp::Max && modes.atomic != AtomicOp::Min;
+  self.unit_flag = instruction.unit_flag != isa::UnitFlag::Off;
+  self.large_tile = work.kind == isa::WorkKind::Mmad && ((work.m + 15) / 16) * ((work.n + 15) / 16) >= 10;
+  if (self.pipe == Pipe::V && core_.architecture().vector_pipe_in_order) barrier(Pipe::V, op.sequence - 1);
+  observe_all(op, self, instruction.footprint, instruction.auto_synced);
+}
+
+void Ordering::observe_scalar(const Op& op, const isa::Access& access, ScalarPath path) {
+  PastAccess self = describe(op, access.operand, Pipe::S);
+  self.path = path;
+  observe_all(op, self, {&access, 1}, access.kind != isa::AccessKind::Atomic);
+}
+
+void Ordering::observe_all(const Op& op, PastAccess self, std::span<const isa::Access> accesses,
+                           bool auto_synced) {
+  auto_synced = auto_synced && core_.engine().auto_sync();
+  conflicts_.clear();
+  found_.clear();
+  for (const isa::Access& access : accesses) {
+    if (!access.in_bounds || access.region.empty()) continue;
+    self.kind = access.kind;
+    self.buffer = access.place.buffer;
+    if (access.place.space != Space::GM) {
+      history_at(access.place.space, access.region.low()).record(self, access.region, conflicts_);
+      found_.push_back({self, access.place.space, conflicts_.size()});
+    } else if (auto_synced) {
+      supply_global_fences(op, self.pipe, access);
+    }
+  }
+
+  const auto known = [&](const PastAccess& earlier) {
+    const bool both_scalar = earlier.core == self.core && earlier.pipe == Pipe::S && self.pipe == Pipe::S;
+    return both_scalar ? op.sequence : clock(self.pipe).known(earlier.core, earlier.pipe);
+  };
+  for (const auto& [earlier, begin, end] : conflicts_)
+    if (auto_synced && earlier.core == self.core && auto_sync_covers(earlier.pipe, self.pipe) &&
+        known(earlier) < earlier.sequence)
+      supply_fence(op, earlier.pipe, self.pipe);
+
+  size_t next = 0;
+  for (const Found& found : found_) {
+    for (; next < found.end; ++next) {
+      const auto& [earlier, begin, end] = conflicts_[next];
+      const Dependence dependence{
+          earlier, found.later, found.space, begin, end, known(earlier) >= earlier.sequence, known(earlier)};
+      for (Observer* observer : core_.launch().observers()) observer->on_dependence(core_, dependence);
+    }
+  }
+
+  for (const isa::Access& access : accesses) {
+    if (access.place.space != Space::GM || !access.in_bounds || access.region.empty()) continue;
+    self.kind = access.kind;
+    core_.launch().scheduler().global_history().log(core_.group(), self, access.region, clock(self.pipe));
+  }
+  last_started_[index_of(self.pipe)] = op.sequence;
+}
+
+void Ordering::supply_global_fences(const Op& op, Pipe pipe, const isa::Access& access) {
+  const uintptr_t low = access.region.low(), high = access.region.high();
+  const void* allocation = GlobalMemory::instance().find(low);
+  GlobalHull* own = nullptr;
+  for (GlobalHull& hull : global_hulls_) {
+    if (hull.allocation != allocation) continue;
+    if (hull.pipe == pipe && hull.writes == access.writes()) own = &hull;
+    const bool conflicts = (hull.writes || access.writes()) && low < hull.high && hull.low < high;
+    if (conflicts && auto_sync_covers(hull.pipe, pipe) &&
+        clock(pipe).known(core_.index(), hull.pipe) < hull.sequence)
+      supply_fence(op, hull.pipe, pipe);
+  }
+  if (!own) own = &global_hulls_.emplace_back(GlobalHull{allocation, pipe, access.writes(), low, high});
+  *own = {allocation, pipe, own->writes, std::min(own->low, low), std::max(own->high, high), op.sequence};
+}
+
+void Ordering::supply_fence(const Op& op, Pipe from, Pipe to) {
+  // The scalar clock has moved on if this op was queued, and what it held at issue is known already.
+  if (from == Pipe::S) {
+    clocks_[index_of(to)].advance(Pipe::S, op.sequence);
+  } else {
+    acquire(to, release(from, last_started_[index_of(from)]));
+  }
+  for (Observer* observer : core_.launch().observers()) observer->on_auto_fence(core_, op, from, to);
+}
+
+// A buffer's history is its owner's, so that both cores of a direct cube-vector copy meet in it.
+AccessHistory& Ordering::history_at(Space space, uintptr_t address) {
+  Core& owner = core_.owner_of(address);
+  std::optional<AccessHistory>& history = owner.engine().ordering().histories_[index_of(space)];
+  if (!history) history.emplace(owner.base_of(space));
+  return *history;
+}
+
+}  // namespace jumar::machine

@@ -1,0 +1,71 @@
+// What one core's fences order. This is the only code that knows what a flag or a barrier means to the
+// checker, and it is where the fences of the vendor's compiler (--cce-auto-sync) are supplied.
+//
+// Each pipe has a clock of the ops known to be complete before its next one starts. A pipe starts its
+// instructions in order but may overlap them, so even its own earlier work is unknown to it until a fence.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "machine/access_history.h"
+#include "machine/clock.h"
+
+namespace jumar::machine {
+
+class Core;
+
+class Ordering {
+ public:
+  explicit Ordering(Core& core);
+
+  // Blocks are unordered, even on one core.
+  void begin_block();
+
+  const Clock& clock(Pipe pipe) const { return clocks_[index_of(pipe)]; }
+  void acquire(Pipe pipe, const Clock& token) { clocks_[index_of(pipe)].merge(token); }
+  // What a waiter learns from a flag that `pipe` sets at `sequence`. The pipe itself learns nothing.
+  Clock release(Pipe pipe, uint32_t sequence) const;
+  void barrier(Pipe pipe, uint32_t sequence) { clocks_[index_of(pipe)].advance(pipe, sequence); }
+  void barrier_all(uint32_t sequence);
+
+  // Enter accesses in the history, and announce what they depend on.
+  void observe(const Op& op, const isa::Instruction& instruction);
+  void observe_scalar(const Op& op, const isa::Access& access, ScalarPath path);
+
+  // Whether the vendor's compiler orders conflicting accesses from these pipes.
+  static bool auto_sync_covers(Pipe earlier, Pipe later);
+
+ private:
+  struct Found {
+    PastAccess later;
+    Space space;
+    size_t end;  // of its entries in conflicts_
+  };
+  // GM is judged between rounds, too late for automatic fences. They go by each pipe's hull of accesses to
+  // an allocation, as a compiler's alias analysis would.
+  struct GlobalHull {
+    const void* allocation;
+    Pipe pipe;
+    bool writes;
+    uintptr_t low, high;
+    uint32_t sequence;
+  };
+
+  PastAccess describe(const Op& op, const char* name, Pipe pipe) const;
+  void observe_all(const Op& op, PastAccess self, std::span<const isa::Access> accesses, bool auto_synced);
+  void supply_global_fences(const Op& op, Pipe pipe, const isa::Access& access);
+  void supply_fence(const Op& op, Pipe from, Pipe to);
+  AccessHistory& history_at(Space space, uintptr_t address);
+
+  Core& core_;
+  std::array<Clock, kPipeCount> clocks_;
+  std::array<uint32_t, kPipeCount> last_started_{};
+  std::array<uint32_t, kPipeCount> started_count_{};
+  std::array<std::optional<AccessHistory>, kSpaceCount> histories_;
+  std::vector<GlobalHull> global_hulls_;
+  std::vector<Conflict> conflicts_;
+  std::vector<Found> found_;
+};
+
+}  // namespace jumar::machine

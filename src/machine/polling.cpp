@@ -1,0 +1,82 @@
+// The engine's part in accesses that other cores or queued instructions may be waiting on.
+#include "machine/core.h"
+#include "machine/engine.h"
+#include "machine/launch.h"
+#include "machine/scheduler.h"
+
+namespace jumar::machine {
+namespace {
+
+// Ending a round now and then also bounds the GM log.
+constexpr uint32_t kGlobalAccessesPerRound = 2048;
+constexpr int64_t kStepsPerPoll = 20000;
+// A kernel may well fetch one bias several times in a row; a poll goes on.
+constexpr uint32_t kRepeatsThatCost = 4096;
+
+bool is_small(const isa::Access& access, size_t limit) {
+  return !access.region.empty() && access.region.high() - access.region.low() <= limit;
+}
+
+}  // namespace
+
+bool Engine::count_global_access(diag::Site site, const isa::Access& access) {
+  const bool may_poll = access.kind != isa::AccessKind::Write && is_small(access, FlagWords::kMaxLoadBytes);
+  if (may_poll && last_load_.site == site && last_load_.address == access.region.low()) {
+    if (++last_load_.repeats > kRepeatsThatCost) {
+      scalar_.steps_left -= kStepsPerPoll;
+      steps_left_at_last_op_ -= kStepsPerPoll;
+    }
+    for (Observer* observer : core_.launch().observers()) observer->on_poll(core_, site);
+    return true;
+  }
+  last_load_ = {site, access.region.low()};
+  return ++global_accesses_ % kGlobalAccessesPerRound == 0;
+}
+
+void Engine::publish_flag(const Op& op, Pipe pipe, const isa::Access& access) {
+  if (!tracks_order_ || core_.launch().cores().size() == 1 || !is_small(access, FlagWords::kMaxStoreBytes))
+    return;
+  core_.launch().scheduler().flag_words().publish(access.region.low(),
+                                                  {access.region.high(),
+                                                   {core_.index(), op.sequence},
+                                                   op.site,
+                                                   pipe,
+                                                   ordering_.release(pipe, op.sequence)},
+                                                  access.kind == isa::AccessKind::Atomic);
+}
+
+void Engine::acquire_flags(const Op& op, Pipe pipe, ScalarPath path, const isa::Access& access) {
+  if (core_.launch().cores().size() == 1 || !is_small(access, FlagWords::kMaxLoadBytes)) return;
+  const auto stores = core_.launch().scheduler().flag_words().unknown_stores(
+      access.region.low(), access.region.high(), core_.index(), ordering_.clock(pipe));
+  if (stores.empty()) return;
+  // What follows must enter the GM history after what the storer did.
+  yield();
+  for (const FlagWords::Store& store : stores) {
+    for (Observer* observer : core_.launch().observers())
+      observer->on_flag_seen(core_, op, access, pipe, path, store.op, store.site);
+    ordering_.acquire(pipe, store.clock);
+  }
+}
+
+std::optional<Pipe> Engine::pipe_in_the_way(const isa::Access& scalar) const {
+  if (!auto_sync_) return std::nullopt;
+  for (const Pipe pipe : kPipes) {
+    if (!Ordering::auto_sync_covers(pipe, Pipe::S)) continue;
+    for (const Queued& entry : queue(pipe)) {
+      if (!entry.instruction) continue;
+      for (const isa::Access& access : entry.instruction->footprint) {
+        // An instruction that finds its addresses in memory may touch anything in its buffer.
+        if (access.steers && access.place.space == scalar.place.space) return pipe;
+        if ((access.writes() || scalar.writes()) && access.region.overlaps(scalar.region)) return pipe;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+void Engine::make_way_for_scalar(const isa::Access& access) {
+  while (const std::optional<Pipe> pipe = pipe_in_the_way(access)) drain(*pipe);
+}
+
+}  // namespace jumar::machine

@@ -1,0 +1,169 @@
+#include "machine/scalar_unit.h"
+
+#include "machine/bounds.h"
+#include "machine/core.h"
+#include "machine/engine.h"
+#include "machine/global_memory.h"
+#include "machine/launch.h"
+#include "machine/on_chip_memory.h"
+#include "machine/scheduler.h"
+
+namespace jumar::machine {
+namespace {
+
+using isa::AccessKind;
+
+constexpr uint32_t kRepeatsPerYield = 1 << 16;
+
+const char* name_of(AccessKind kind) {
+  return kind == AccessKind::Read     ? "scalar load"
+         : kind == AccessKind::Atomic ? "scalar atomic"
+                                      : "scalar store";
+}
+
+}  // namespace
+
+ScalarUnit::ScalarUnit(Core& core, Engine& engine, uintptr_t private_begin, size_t private_bytes)
+    : private_begin_(private_begin), private_bytes_(private_bytes), core_(core), engine_(engine) {}
+
+isa::Access ScalarUnit::Run::as_access() const {
+  return {.operand = name_of(kind),
+          .kind = kind,
+          .place = {.address = start, .space = space},
+          .region = isa::Region(start, bytes, {{(next - start) / stride, static_cast<int64_t>(stride)}}),
+          .element_bytes = static_cast<uint16_t>(bytes <= 8 ? bytes : 1),
+          .alignment = 1};
+}
+
+void ScalarUnit::access_off_stride(uintptr_t address, size_t bytes, AccessKind kind, ScalarPath path,
+                                   uintptr_t code) {
+  Run& run = runs_[slot_of(code)];
+  if (run.code == code && path == ScalarPath::Plain && address >= run.start) {
+    if (address < run.next && (address - run.start) % run.stride == 0) {
+      // A loop that waits for a word to change must let the other cores change it.
+      if (!run.tracked || run.space != Space::GM || kind != AccessKind::Read ||
+          ++run.repeats < kRepeatsPerYield)
+        return;
+      flush();
+      return engine_.yield();
+    }
+    if (address <= run.last &&
+        (!run.tracked || (run.next == run.start + run.stride && address >= run.next))) {
+      if (run.tracked) run.stride = address - run.start;
+      run.next = address + run.stride;
+      return;
+    }
+  }
+  if (run.code != 0) end_run(run);
+  Run fresh = begin_run(address, bytes, kind, path);
+  fresh.code = code;
+  // A slot keeps its code until the flush, which begin_run may have called.
+  if (run.code == 0) active_.push_back(slot_of(code));
+  run = fresh;
+}
+
+void ScalarUnit::access_once(uintptr_t address, size_t bytes, AccessKind kind, ScalarPath path) {
+  if (bytes == 0 || address - private_begin_ < private_bytes_) return;
+  constexpr uintptr_t kNoCode = 1;
+  end_run(runs_[slot_of(kNoCode)]);
+  runs_[slot_of(kNoCode)].start = UINTPTR_MAX;
+  access_off_stride(address, bytes, kind, path, kNoCode);
+}
+
+ScalarUnit::Run ScalarUnit::begin_run(uintptr_t address, size_t bytes, AccessKind kind, ScalarPath path) {
+  Run run{
+      .next = address + bytes, .stride = bytes, .start = address, .bytes = bytes, .kind = kind, .path = path};
+  uintptr_t end = 0;
+  if (const auto location = OnChipMemory::instance().locate(address)) {
+    run.space = location->space;
+    end = address - location->offset + core_.architecture().capacity(run.space);
+  } else if (const Allocation* allocation = GlobalMemory::instance().find(address)) {
+    end = allocation->end;
+  } else if (const uintptr_t segment_end = core_.launch().scheduler().program_segment_end(address)) {
+    run.last = segment_end - bytes;
+    return run;
+  }
+
+  // A flag's loads and stores are ordered one by one.
+  const bool may_be_flag = path != ScalarPath::Plain && run.space == Space::GM;
+  if (may_be_flag) flush();
+  run.site = core_.site();
+  isa::Access access = run.as_access();
+  check_bounds(core_, run.site, nullptr, Pipe::S, access);
+  if (!access.in_bounds) return run;
+  if (run.space != Space::GM && run.space != Space::UB && run.space != Space::SSBuf)
+    core_.error(FindingKind::BadParameter,
+                "the scalar unit cannot reach {}; only GM and UB can be dereferenced", run.space);
+  if (engine_.has_queued_work() && engine_.blocks_scalar(access)) {
+    flush();
+    engine_.make_way_for_scalar(access);
+  }
+  if (run.space == Space::GM) {
+    if (engine_.count_global_access(run.site, access)) {
+      flush();
+      engine_.yield();
+    }
+    if (access.writes()) engine_.publish_flag(batch_op(run.site), Pipe::S, access);
+  }
+
+  run.tracked = true;
+  run.last = may_be_flag || engine_.has_queued_work() ? 0 : end - bytes;
+  if (access.reads()) run.last = std::min(run.last, announce_load(run, access) - bytes);
+  return run;
+}
+
+uintptr_t ScalarUnit::announce_load(const Run& run, const isa::Access& access) {
+  uintptr_t quiet_until = UINTPTR_MAX;
+  if (core_.launch().observers().empty()) return quiet_until;
+  for (const uint16_t slot : active_) {
+    Run& store = runs_[slot];
+    if (store.tracked && store.kind != AccessKind::Read && store.start < run.next && run.start < store.next)
+      end_run(store);
+  }
+  for (Observer* observer : core_.launch().observers())
+    quiet_until = std::min(quiet_until, observer->on_scalar_load(core_, {batch_, run.site}, access));
+  return std::max(quiet_until, run.next);
+}
+
+Op ScalarUnit::batch_op(diag::Site site) {
+  if (batch_ != 0) return {batch_, site};
+  const Op op = engine_.next_op(site);
+  batch_ = op.sequence;
+  return op;
+}
+
+void ScalarUnit::end_run(Run& run) {
+  if (run.tracked && core_.launch().options().track_order) {
+    const Op op = batch_op(run.site);
+    const isa::Access access = run.as_access();
+    if (run.space == Space::GM && access.reads() && (run.path != ScalarPath::Plain || has_flushed_cache))
+      engine_.acquire_flags(op, Pipe::S, run.path, access);
+    engine_.ordering().observe_scalar(op, access, run.path);
+    for (Observer* observer : core_.launch().observers()) observer->on_scalar(core_, op, access, run.path);
+  }
+  run.tracked = false;
+  run.start = run.next = UINTPTR_MAX;
+  run.last = 0;
+}
+
+void ScalarUnit::flush_runs() {
+  for (const uint16_t slot : active_) {
+    end_run(runs_[slot]);
+    runs_[slot].code = 0;
+  }
+  active_.clear();
+  batch_ = 0;
+}
+
+void ScalarUnit::out_of_steps() {
+  core_
+      .error(FindingKind::Deadlock, "this loop does not end: {} has used up its budget of {} steps",
+             core_.name(), core_.launch().options().step_budget)
+      .note(
+          "a step is one basic block; an instruction counts as 100, and a poll that finds nothing new as "
+          "20000")
+      .fix("if the kernel really is that long, raise --step-budget");
+  core_.abort_launch();
+}
+
+}  // namespace jumar::machine

@@ -1,0 +1,89 @@
+// The scalar unit's loads and stores, which the compiler's hooks deliver one at a time. Accesses from one
+// place in the code mostly follow a stride, so they are gathered into runs: only a run's first access is
+// checked as it happens, and the whole run enters the history when the core next issues something.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "machine/observer.h"
+
+namespace jumar::machine {
+
+class Engine;
+
+class ScalarUnit {
+ public:
+  ScalarUnit(Core& core, Engine& engine, uintptr_t private_begin, size_t private_bytes);
+
+  // The unit of the core that this thread is running, or null.
+  static ScalarUnit*& current() {
+    static constinit thread_local ScalarUnit* unit __attribute__((tls_model("initial-exec"))) = nullptr;
+    return unit;
+  }
+
+  // `code` tells one place in the code from another.
+  [[gnu::always_inline]] void access(uintptr_t address, size_t bytes, isa::AccessKind kind, ScalarPath path,
+                                     uintptr_t code) {
+    if (address - private_begin_ < private_bytes_) return;
+    Run& run = runs_[slot_of(code)];
+    if (run.code == code && address == run.next && address <= run.last) {
+      run.next += run.stride;
+      return;
+    }
+    access_off_stride(address, bytes, kind, path, code);
+  }
+  // For a length that varies from call to call, or for library code.
+  void access_once(uintptr_t address, size_t bytes, isa::AccessKind kind, ScalarPath path);
+
+  [[gnu::always_inline]] void step() {
+    if (--steps_left <= 0) out_of_steps();
+  }
+
+  // Ends every run. The engine calls this before each op.
+  void flush() {
+    if (!active_.empty()) flush_runs();
+  }
+
+  int64_t steps_left = 0;
+  bool has_flushed_cache = false;  // in this block; only then can a plain load see another core's flag
+
+ private:
+  struct Run {
+    uintptr_t code = 0;
+    uintptr_t next = 0;  // the address that would extend the run
+    uintptr_t last = 0;  // the highest that may
+    uint64_t stride = 0;
+    uintptr_t start = 0;
+    uint64_t bytes = 0;
+    uint32_t repeats = 0;  // loads of `start` after the first
+    diag::Site site;
+    isa::AccessKind kind = isa::AccessKind::Read;
+    ScalarPath path = ScalarPath::Plain;
+    Space space = Space::GM;
+    bool tracked = false;  // false for the program's own globals and for accesses out of bounds
+
+    isa::Access as_access() const;
+  };
+  static constexpr size_t kRuns = 256;
+
+  static size_t slot_of(uintptr_t code) { return (code ^ code >> 8) % kRuns; }
+  void access_off_stride(uintptr_t address, size_t bytes, isa::AccessKind kind, ScalarPath path,
+                         uintptr_t code);
+  Run begin_run(uintptr_t address, size_t bytes, isa::AccessKind kind, ScalarPath path);
+  uintptr_t announce_load(const Run& run, const isa::Access& access);
+  void end_run(Run& run);
+  void flush_runs();
+  Op batch_op(diag::Site site);
+  [[noreturn]] void out_of_steps();
+
+  uintptr_t private_begin_;
+  size_t private_bytes_;
+  Core& core_;
+  Engine& engine_;
+  std::array<Run, kRuns> runs_;
+  std::vector<uint16_t> active_;
+  uint32_t batch_ = 0;  // the sequence number of the accesses since the last op, once there is one
+};
+
+}  // namespace jumar::machine

@@ -1,0 +1,180 @@
+#include "machine/scheduler.h"
+
+#include <link.h>
+
+#include <barrier>
+#include <thread>
+
+#include "machine/core.h"
+#include "machine/engine.h"
+#include "machine/launch.h"
+#include "machine/on_chip_memory.h"
+#include "machine/traps.h"
+
+namespace jumar::machine {
+namespace {
+
+constinit thread_local Core* running __attribute__((tls_model("initial-exec"))) = nullptr;
+
+int add_segments(dl_phdr_info* module, size_t, void* segments) {
+  for (const auto& header : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
+    const uintptr_t begin = module->dlpi_addr + header.p_vaddr;
+    if (header.p_type == PT_LOAD)
+      static_cast<std::map<uintptr_t, uintptr_t>*>(segments)->emplace(begin + header.p_memsz, begin);
+  }
+  return 0;
+}
+
+}  // namespace
+
+Scheduler::Scheduler(Launch& launch, uint32_t groups, uint32_t group_size)
+    : launch_(launch),
+      group_size_(group_size),
+      tasks_(size_t{groups} * group_size),
+      groups_(groups),
+      signals_(launch, tasks_.size()),
+      global_history_(launch, groups) {
+  dl_iterate_phdr(add_segments, &program_segments_);
+}
+
+Core* Scheduler::running_core() { return running; }
+
+uintptr_t Scheduler::program_segment_end(uintptr_t address) const {
+  const auto segment = program_segments_.upper_bound(address);
+  return segment != program_segments_.end() && address >= segment->second ? segment->first : 0;
+}
+
+bool Scheduler::run() {
+  for (const auto& core : launch_.cores())
+    tasks_[core->index()].fiber = std::make_unique<Fiber>(
+        core->private_slot_ + OnChipMemory::kStackGuardBytes, core->private_slot_ + OnChipMemory::kStackTop,
+        [this, &core] { run_blocks(*core); });
+  for (uint32_t group = 0; group < groups_.size(); ++group) begin_block(group, group);
+
+  const TrapHandlers traps;
+  const unsigned threads = std::clamp<size_t>(launch_.options().threads, 1, groups_.size());
+  bool going = true;
+  std::barrier round_end(threads, [&]() noexcept { going = end_round(); });
+  const auto work = [&](unsigned thread) {
+    const TrapStack trap_stack;
+    do {
+      run_round(thread);
+      round_end.arrive_and_wait();
+    } while (going);
+  };
+  {
+    std::vector<std::jthread> workers;
+    for (unsigned thread = 1; thread < threads; ++thread) workers.emplace_back(work, thread);
+    work(0);
+  }
+  return std::all_of(tasks_.begin(), tasks_.end(),
+                     [](const Task& task) { return task.state == State::Done; });
+}
+
+// The body of a core's fiber. A group's cores move from block to block together.
+void Scheduler::run_blocks(Core& core) {
+  Group& group = groups_[core.group()];
+  for (uint32_t block = core.group(); block < launch_.spec().blocks; block += groups_.size()) {
+    core.wait_until([&] { return group.block == block; }, {});
+    launch_.spec().body(core);
+    core.engine().end_block();
+    for (Observer* observer : launch_.observers()) observer->on_block_end(core);
+    const uint32_t next = block + groups_.size();
+    if (++group.finished_cores == group_size_ && next < launch_.spec().blocks)
+      begin_block(core.group(), next);
+  }
+  tasks_[core.index()].state = State::Done;
+}
+
+void Scheduler::begin_block(uint32_t group, uint32_t block) {
+  groups_[group].block = block;
+  groups_[group].finished_cores = 0;
+  for (const auto& core : std::span(launch_.cores()).subspan(size_t{group} * group_size_, group_size_)) {
+    core->begin_block(block);
+    for (Observer* observer : launch_.observers()) observer->on_block_begin(*core);
+  }
+}
+
+// In the first round threads claim groups as they fall idle. After that a group stays where it is.
+void Scheduler::run_round(unsigned thread) {
+  if (first_round_) {
+    for (uint32_t group = next_unclaimed_++; group < groups_.size(); group = next_unclaimed_++) {
+      groups_[group].thread = thread;
+      run_group(group);
+    }
+    return;
+  }
+  for (uint32_t group = 0; group < groups_.size(); ++group)
+    if (groups_[group].thread == thread) run_group(group);
+}
+
+bool Scheduler::can_run(const Task& task) const {
+  return task.state == State::Ready || (task.state == State::Blocked && (*task.can_go_on)());
+}
+
+void Scheduler::run_group(uint32_t group) {
+  for (bool progress = true; progress;) {
+    progress = false;
+    for (const auto& core : std::span(launch_.cores()).subspan(size_t{group} * group_size_, group_size_)) {
+      Task& task = tasks_[core->index()];
+      if (!can_run(task)) continue;
+      progress = true;
+      task.state = State::Ready;
+      running = core.get();
+      ScalarUnit::current() = &core->engine().scalar();
+      jumar_selector.pass = core->kind() == CoreKind::Cube ? abi::Pass::Cube : abi::Pass::Vector;
+      task.fiber->resume();
+      running = nullptr;
+      ScalarUnit::current() = nullptr;
+    }
+  }
+}
+
+// Returns whether another round follows.
+bool Scheduler::end_round() {
+  first_round_ = false;
+  global_history_.commit();
+  for (Task& task : tasks_) {
+    if (task.action) (*std::exchange(task.action, nullptr))();
+    if (task.state == State::Parked) task.state = State::Ready;
+  }
+  signals_.commit();
+  launch_.flush_output();
+
+  const auto any_is = [&](State state) {
+    return std::any_of(tasks_.begin(), tasks_.end(), [&](const Task& task) { return task.state == state; });
+  };
+  if (any_is(State::Aborted)) return false;
+  if (std::any_of(tasks_.begin(), tasks_.end(), [&](const Task& task) { return can_run(task); })) return true;
+  if (any_is(State::Blocked)) report_deadlock();
+  return false;
+}
+
+void Scheduler::suspend(Core& core, State state) {
+  Task& task = tasks_[core.index()];
+  task.state = state;
+  task.fiber->suspend();
+}
+
+void Scheduler::block(Core& core, const std::function<bool()>& can_go_on, std::string_view waiting_for) {
+  Task& task = tasks_[core.index()];
+  task.can_go_on = &can_go_on;
+  task.waiting_for = waiting_for;
+  task.site = core.site();
+  suspend(core, State::Blocked);
+}
+
+void Scheduler::park(Core& core) { suspend(core, State::Parked); }
+
+void Scheduler::in_core_order(Core& core, const std::function<void()>& action) {
+  if (groups_.size() == 1) return action();
+  tasks_[core.index()].action = &action;
+  park(core);
+}
+
+void Scheduler::abort(Core& core) {
+  suspend(core, State::Aborted);
+  std::abort();  // an aborted core is never resumed
+}
+
+}  // namespace jumar::machine

@@ -1,0 +1,77 @@
+// Runs a launch's cores in rounds. In a round, groups run in parallel, each on one thread, until none of
+// their cores can go on. Between rounds all that crosses groups (signals, atomics, output, the GM history)
+// takes effect in core order. So a launch does the same on any number of threads, and a deadlock is a state
+// in which no core can run, never a timeout.
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include "machine/fiber.h"
+#include "machine/flag_words.h"
+#include "machine/global_history.h"
+#include "machine/signals.h"
+
+namespace jumar::machine {
+
+class Scheduler {
+ public:
+  Scheduler(Launch& launch, uint32_t groups, uint32_t group_size);
+
+  // Returns whether every block ran to its end.
+  bool run();
+
+  // The core that this thread is running, or null.
+  static Core* running_core();
+
+  // These suspend the calling core.
+  void block(Core& core, const std::function<bool()>& can_go_on, std::string_view waiting_for);
+  void park(Core& core);
+  void in_core_order(Core& core, const std::function<void()>& action);
+  [[noreturn]] void abort(Core& core);
+
+  Signals& signals() { return signals_; }
+  GlobalHistory& global_history() { return global_history_; }
+  FlagWords& flag_words() { return flag_words_; }
+  // The end of the loaded segment that holds this address, or 0: device code may use its own globals.
+  uintptr_t program_segment_end(uintptr_t address) const;
+
+ private:
+  enum class State : uint8_t { Ready, Blocked, Parked, Done, Aborted };
+  struct Task {
+    std::unique_ptr<Fiber> fiber;
+    State state = State::Ready;
+    const std::function<bool()>* can_go_on = nullptr;
+    const std::function<void()>* action = nullptr;
+    std::string_view waiting_for;
+    diag::Site site;
+  };
+  struct Group {
+    uint32_t block = 0;
+    uint32_t finished_cores = 0;  // of that block
+    unsigned thread = kUnclaimed;
+  };
+  static constexpr unsigned kUnclaimed = ~0U;
+
+  void run_blocks(Core& core);
+  void begin_block(uint32_t group, uint32_t block);
+  void run_round(unsigned thread);
+  void run_group(uint32_t group);
+  bool can_run(const Task& task) const;
+  bool end_round();
+  void suspend(Core& core, State state);
+  void report_deadlock();
+
+  Launch& launch_;
+  uint32_t group_size_;
+  std::vector<Task> tasks_;
+  std::vector<Group> groups_;
+  std::atomic<uint32_t> next_unclaimed_ = 0;
+  bool first_round_ = true;
+  Signals signals_;
+  GlobalHistory global_history_;
+  FlagWords flag_words_;
+  std::map<uintptr_t, uintptr_t> program_segments_;  // end to begin
+};
+
+}  // namespace jumar::machine

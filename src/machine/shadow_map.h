@@ -1,0 +1,87 @@
+// Gives every byte of a memory a 31-bit value, at a cost that follows the ranges rather than the bytes.
+// It is a radix tree of 32 KiB, 1 KiB, 32 B and 1 B spans, in which a span with one value is a leaf.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+namespace jumar::machine {
+
+class ShadowMap {
+ public:
+  using Value = uint32_t;  // every byte starts as 0
+
+  // Replaces the value of each span in [begin, end) by change(value, span_begin, span_end).
+  template <class Change>
+  void update(uint64_t begin, uint64_t end, Change& change) {
+    if (begin >= end) return;
+    if ((end - 1) >> kTopBits >= roots_.size()) roots_.resize(((end - 1) >> kTopBits) + 1);
+    for (uint64_t root = begin >> kTopBits; root << kTopBits < end; ++root)
+      update<kTopBits>(roots_[root], root << kTopBits, begin, end, change);
+  }
+
+  // Calls visit(value) at least once for each value in use.
+  template <class Visit>
+  void for_each_value(Visit&& visit) const {
+    for (const Value root : roots_) for_each_value(root, visit);
+  }
+
+  size_t node_count() const { return roots_.size() + nodes_.size() - free_nodes_.size(); }
+
+ private:
+  static constexpr unsigned kFanBits = 5;
+  static constexpr unsigned kTopBits = 15;
+  static constexpr Value kSplit = Value{1} << 31;  // the rest is then an index into nodes_
+  using Node = std::array<Value, 1 << kFanBits>;
+
+  template <unsigned kBits, class Change>
+  void update(Value& slot, uint64_t base, uint64_t begin, uint64_t end, Change& change) {
+    const uint64_t limit = base + (uint64_t{1} << kBits);
+    begin = std::max(begin, base);
+    end = std::min(end, limit);
+    const bool whole = begin == base && end == limit;
+    if (!(slot & kSplit)) {
+      const Value changed = change(slot, begin, end);
+      if (whole) slot = changed;
+      if (whole || changed == slot) return;
+      slot = split(slot);
+    }
+    if constexpr (kBits > 0) {
+      constexpr unsigned kChildBits = kBits - kFanBits;
+      Node& node = nodes_[slot & ~kSplit];
+      for (uint64_t child = (begin - base) >> kChildBits; base + (child << kChildBits) < end; ++child)
+        update<kChildBits>(node[child], base + (child << kChildBits), begin, end, change);
+      if (end == limit && !(node[0] & kSplit) &&
+          std::count(node.begin(), node.end(), node[0]) == std::ssize(node)) {
+        free_nodes_.push_back(slot & ~kSplit);
+        slot = node[0];
+      }
+    }
+  }
+
+  Value split(Value value) {
+    if (free_nodes_.empty()) {
+      free_nodes_.push_back(nodes_.size());
+      nodes_.emplace_back();
+    }
+    const Value index = free_nodes_.back();
+    free_nodes_.pop_back();
+    nodes_[index].fill(value);
+    return index | kSplit;
+  }
+
+  template <class Visit>
+  void for_each_value(Value slot, Visit& visit) const {
+    if (!(slot & kSplit)) return visit(slot);
+    for (const Value child : nodes_[slot & ~kSplit]) for_each_value(child, visit);
+  }
+
+  std::vector<Value> roots_;
+  std::deque<Node> nodes_;  // a deque, as update() holds references across split()
+  std::vector<Value> free_nodes_;
+};
+
+}  // namespace jumar::machine
