@@ -41,9 +41,10 @@ JUMAR_ENTRY uint32_t reserve(PoolId pool, Space space, uint32_t count, uint32_t 
 // All of the buffer that the TPipe has not given out: scratch space for the library.
 JUMAR_ENTRY Buffer unreserved(Space space);
 
-// A tensor that the program placed itself, and one from an allocator.
+// A tensor that the program placed itself; one in memory that is reserved; and one that must also fit.
 JUMAR_ENTRY BufferId place_buffer(Space space, uint32_t offset, uint32_t bytes);
 JUMAR_ENTRY BufferId allocate_buffer(Space space, uint32_t offset, uint32_t bytes);
+JUMAR_ENTRY BufferId take_buffer(Space space, uint32_t offset, uint32_t bytes);
 
 // A depth of 0 sets no limit.
 JUMAR_ENTRY QueueId make_queue(PoolId pool, Space space, Route route, uint32_t depth);
@@ -56,6 +57,7 @@ JUMAR_ENTRY void free_to_queue(QueueId queue, BufferId buffer);
 JUMAR_ENTRY void free_queue_events(QueueId queue);
 JUMAR_ENTRY QueueStatus queue_status(QueueId queue);
 JUMAR_ENTRY BufferState buffer_state(BufferId buffer);
-JUMAR_ENTRY int32_t& buffer_tag(BufferId buffer);
+JUMAR_ENTRY int32_t buffer_tag(BufferId buffer);
+JUMAR_ENTRY void set_buffer_tag(BufferId buffer, int32_t tag);
 
 }  // namespace jumar::abi

@@ -160,7 +160,7 @@ class LocalTensor : public jumar::TraitHolder<T> {
   uint32_t GetLength() const { return address_.dataLen; }
   void SetSize(uint32_t count) { address_.dataLen = jumar::bytes_of<PrimType>(count); }
   void SetBufferLen(uint32_t bytes) { address_.dataLen = bytes; }
-  void SetUserTag(TTagType tag) { jumar::abi::buffer_tag(jumar::id_of(address_.bufferHandle)) = tag; }
+  void SetUserTag(TTagType tag) { jumar::abi::set_buffer_tag(jumar::id_of(address_.bufferHandle), tag); }
   TTagType GetUserTag() const { return jumar::abi::buffer_tag(jumar::id_of(address_.bufferHandle)); }
   void SetShapeInfo(const ShapeInfo& info) { shapeInfo_ = info; }
   ShapeInfo GetShapeInfo() const { return shapeInfo_; }
@@ -245,7 +245,7 @@ class LocalMemAllocator {
     static_assert(GetPhyType(kPosition) == kHardware, "this position is not in the allocator's buffer");
     if constexpr (kHardware != Hardware::UB) jumar::abi::cube::mark();
     const auto bytes = static_cast<uint32_t>(jumar::bytes_of<PrimT<T>>(count));
-    const jumar::abi::Buffer buffer{jumar::abi::allocate_buffer(kSpace, next_, bytes), next_, bytes};
+    const jumar::abi::Buffer buffer{jumar::abi::take_buffer(kSpace, next_, bytes), next_, bytes};
     next_ += (bytes + ONE_BLK_SIZE - 1) / ONE_BLK_SIZE * ONE_BLK_SIZE;
     return LocalTensor<T>(jumar::address_of(buffer, kPosition));
   }

@@ -1,0 +1,188 @@
+#include "api/core/allocation.h"
+
+#include "jumar/abi/sync.h"
+#include "machine/buffer_table.h"
+#include "machine/launch.h"
+
+namespace jumar {
+namespace {
+
+using machine::Core;
+
+constexpr uint32_t kBlockBytes = 32;
+
+uint64_t round_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
+
+struct Pool {
+  Space space = Space::UB;
+  uint64_t begin = 0, next = 0, end = 0;
+};
+
+struct Allocations {
+  std::array<uint64_t, kSpaceCount> static_end{};  // of the arrays that the kernel declares
+  std::array<uint64_t, kSpaceCount> pipe_end{};
+  std::array<uint64_t, kSpaceCount> taken_from_top{};
+  std::optional<uint32_t> dynamic_ub;
+  std::vector<Pool> pools{1};
+  void* pipe = nullptr;
+  diag::Site pipe_site;
+
+  uint64_t next(Space space) const {
+    return std::max(static_end[index_of(space)], pipe_end[index_of(space)]);
+  }
+};
+
+Pool& pool_of(Core& core, abi::PoolId id) {
+  std::vector<Pool>& pools = core.block_state<Allocations>().pools;
+  if (id < pools.size()) return pools[id];
+  core.error(FindingKind::QueueMisuse, "this buffer pool is used before `InitBufPool`");
+  core.abort_launch();
+}
+
+void barrier_for_library(Core& core) {
+  core.fence({.kind = isa::FenceKind::BarrierAll, .origin = isa::FenceOrigin::Library});
+}
+
+void forget_buffers(Core& core) {
+  api::close_queues(core, 0);
+  api::forget_event_ids(core);
+  auto& state = core.block_state<Allocations>();
+  state.pipe_end = state.taken_from_top = {};
+}
+
+abi::BufferId add_buffer(Space space, uint32_t offset, uint32_t bytes, bool hand_placed) {
+  Core& core = Core::current();
+  return core.buffers().add({core.site(), space, offset, bytes, hand_placed});
+}
+
+}  // namespace
+
+void api::check_capacity(Core& core, Space space, uint64_t end) {
+  const uint32_t capacity = core.architecture().capacity(space);
+  // Both cores of a MIX kernel run the same set-up code; the owner speaks for the buffer.
+  if (end <= capacity || space == Space::GM || !arch::has_space(core.kind(), space)) return;
+  core.error(FindingKind::Capacity, "this allocation ends at byte {} of {}, which has {} on {}", end, space,
+             capacity, core.arch())
+      .here(fmt::format("{} bytes too many", end - capacity))
+      .note("every buffer is rounded up to 32 bytes")
+      .fix("use smaller tiles or fewer buffers");
+}
+
+uint32_t api::place_static_array(Core& core, Space space, size_t bytes, size_t alignment) {
+  auto& state = core.block_state<Allocations>();
+  const uint64_t offset = round_up(state.next(space), space == Space::L0C ? 1024 : alignment);
+  state.static_end[index_of(space)] = offset + round_up(bytes, kBlockBytes);
+  check_capacity(core, space, offset + bytes);
+  add_buffer(space, offset, bytes, false);
+  return offset;
+}
+
+uint32_t api::dynamic_ub_offset(Core& core) {
+  auto& state = core.block_state<Allocations>();
+  if (!state.dynamic_ub)
+    state.dynamic_ub =
+        place_static_array(core, Space::UB, core.launch().spec().dynamic_ub_bytes, kBlockBytes);
+  return *state.dynamic_ub;
+}
+
+namespace abi {
+
+void open_pipe(void* pipe) {
+  Core& core = Core::current();
+  auto& state = core.block_state<Allocations>();
+  if (state.pipe && state.pipe != pipe)
+    core.warning(FindingKind::QueueMisuse,
+                 "a second TPipe hands out the same memory and event ids as the first")
+        .label({state.pipe_site, "the first, which is still alive", {}, core.name()})
+        .fix("pass the first one along, or call its `Destroy` before this");
+  forget_buffers(core);
+  state.pipe = pipe;
+  state.pipe_site = core.site();
+  reset_modes();
+}
+
+void close_pipe(const void* pipe, bool with_barrier) {
+  Core& core = Core::current();
+  auto& state = core.block_state<Allocations>();
+  if (state.pipe != pipe) return;
+  if (with_barrier) barrier_for_library(core);
+  forget_buffers(core);
+  state.pipe = nullptr;
+}
+
+void* current_pipe() { return Core::current().block_state<Allocations>().pipe; }
+
+uint32_t reserve(PoolId pool, Space space, uint32_t count, uint32_t bytes, bool from_top) {
+  Core& core = Core::current();
+  const uint64_t total = count * round_up(bytes, kBlockBytes);
+  if (pool != 0) {
+    Pool& source = pool_of(core, pool);
+    source.next += total;
+    if (source.next > source.end)
+      core.error(FindingKind::Capacity, "this allocation needs {} bytes of a buffer pool that has {}",
+                 source.next - source.begin, source.end - source.begin);
+    return source.next - total;
+  }
+  auto& state = core.block_state<Allocations>();
+  const uint64_t offset = state.next(space);
+  uint64_t& top = state.taken_from_top[index_of(space)];
+  api::check_capacity(core, space, offset + top + total);
+  if (from_top) return core.architecture().capacity(space) - (top += total);
+  state.pipe_end[index_of(space)] = offset + total;
+  return offset;
+}
+
+PoolId make_pool(PoolId parent, Space space, uint32_t bytes, PoolId shared) {
+  Core& core = Core::current();
+  const uint64_t rounded = round_up(bytes, kBlockBytes);
+  const uint64_t begin = shared ? pool_of(core, shared).begin : reserve(parent, space, 1, bytes, false);
+  if (shared && begin + rounded > pool_of(core, shared).end)
+    core.error(FindingKind::Capacity, "a pool of {} bytes cannot share the memory of one of {}", rounded,
+               pool_of(core, shared).end - begin);
+  std::vector<Pool>& pools = core.block_state<Allocations>().pools;
+  pools.push_back({space, begin, begin, begin + rounded});
+  return pools.size() - 1;
+}
+
+uint32_t pool_start(PoolId pool) {
+  const std::vector<Pool>& pools = Core::current().block_state<Allocations>().pools;
+  return pool < pools.size() ? pools[pool].begin : 0;
+}
+
+void reset_pool(PoolId pool) {
+  Core& core = Core::current();
+  barrier_for_library(core);
+  if (pool == 0) return forget_buffers(core);
+  if (pool >= core.block_state<Allocations>().pools.size()) return;
+  api::close_queues(core, pool);
+  pool_of(core, pool).next = pool_of(core, pool).begin;
+}
+
+Buffer unreserved(Space space) {
+  Core& core = Core::current();
+  const auto& state = core.block_state<Allocations>();
+  const uint64_t begin = state.next(space),
+                 end = core.architecture().capacity(space) - state.taken_from_top[index_of(space)];
+  const uint32_t bytes = end > begin ? end - begin : 0;
+  return {add_buffer(space, begin, bytes, false), static_cast<uint32_t>(begin), bytes};
+}
+
+BufferId place_buffer(Space space, uint32_t offset, uint32_t bytes) {
+  // Programs declare such tensors longer than they use them, so only an access can be out of bounds.
+  return add_buffer(space, offset, bytes, true);
+}
+
+BufferId allocate_buffer(Space space, uint32_t offset, uint32_t bytes) {
+  return add_buffer(space, offset, bytes, false);
+}
+
+BufferId take_buffer(Space space, uint32_t offset, uint32_t bytes) {
+  api::check_capacity(Core::current(), space, uint64_t{offset} + bytes);
+  return allocate_buffer(space, offset, bytes);
+}
+
+int32_t buffer_tag(BufferId buffer) { return Core::current().buffers()[buffer].tag; }
+void set_buffer_tag(BufferId buffer, int32_t tag) { Core::current().buffers()[buffer].tag = tag; }
+
+}  // namespace abi
+}  // namespace jumar

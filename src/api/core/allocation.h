@@ -1,0 +1,20 @@
+// How a block's on-chip memory is shared out: static arrays first, then the TPipe and its pools.
+#pragma once
+
+#include "jumar/abi/buffers.h"
+#include "machine/core.h"
+
+namespace jumar::api {
+
+uint32_t place_static_array(machine::Core& core, Space space, size_t bytes, size_t alignment);
+uint32_t dynamic_ub_offset(machine::Core& core);
+
+// Reports an allocation that ends past its buffer.
+void check_capacity(machine::Core& core, Space space, uint64_t end);
+
+// Ends the queues of a pool, and reports the tensors that they never got back.
+void close_queues(machine::Core& core, abi::PoolId pool);
+// Frees the event ids that the TPipe handed out.
+void forget_event_ids(machine::Core& core);
+
+}  // namespace jumar::api

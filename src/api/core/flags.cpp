@@ -1,0 +1,104 @@
+// Entry points for synchronisation within a core.
+#include <bit>
+
+#include "api/core/allocation.h"
+#include "jumar/abi/sync.h"
+
+namespace jumar {
+namespace {
+
+using isa::FenceKind;
+using machine::Core;
+
+constexpr int32_t kEventIds = 8;
+constexpr uint32_t kUserMutexes = 28;
+constexpr uint32_t kMutexes = 32;
+
+struct TakenIds {
+  std::array<uint8_t, kPipeCount * kPipeCount> events{};
+  uint32_t mutexes = 0;
+
+  uint8_t& of(Pipe from, Pipe to) { return events[index_of(from) * kPipeCount + index_of(to)]; }
+};
+
+void flag(FenceKind kind, Pipe from, Pipe to, int32_t id) {
+  Core& core = Core::current();
+  if (id < 0 || id >= kEventIds)
+    core.error(FindingKind::EventMisuse, "event id {} does not exist; ids run from 0 to 7", id)
+        .note("the hardware keeps only the low three bits, so this flag is confused with another");
+  if (from != to && !arch::has_event(from, to))
+    core.error(FindingKind::EventMisuse, "there is no event from pipe {} to pipe {}", from, to);
+  core.fence({kind, from, to, static_cast<uint32_t>(id) % kEventIds});
+}
+
+void mutex(FenceKind kind, Pipe pipe, uint32_t id) {
+  Core& core = Core::current();
+  if (core.arch() != Arch::Dav3510) core.not_on_this_chip("mutexes", "use SetFlag and WaitFlag");
+  if (id >= kUserMutexes)
+    core.error(FindingKind::EventMisuse, "mutex id {} is not free for use; ids run from 0 to 27", id);
+  core.fence({kind, pipe, pipe, id % kMutexes});
+}
+
+}  // namespace
+
+void api::forget_event_ids(Core& core) { core.block_state<TakenIds>().events = {}; }
+
+namespace abi {
+
+void set_flag(Pipe from, Pipe to, int32_t id) { flag(FenceKind::SetFlag, from, to, id); }
+void wait_flag(Pipe from, Pipe to, int32_t id) { flag(FenceKind::WaitFlag, from, to, id); }
+
+void pipe_barrier(Pipe pipe) {
+  Core& core = Core::current();
+  if (pipe == Pipe::S) {
+    core.error(FindingKind::EventMisuse,
+               "there is no barrier for the scalar pipe, whose work is always in order")
+        .fix("remove it");
+    return;
+  }
+  core.fence({FenceKind::Barrier, pipe, pipe});
+}
+
+void all_pipes_barrier() { Core::current().fence({FenceKind::BarrierAll}); }
+
+int32_t take_event_id(Pipe from, Pipe to, bool keep) {
+  Core& core = Core::current();
+  uint8_t& taken = core.block_state<TakenIds>().of(from, to);
+  const int32_t id = std::countr_one(taken);
+  if (id == kEventIds) {
+    core.error(FindingKind::EventMisuse, "all 8 ids of event {}_{} are taken", from, to)
+        .fix("call `ReleaseEventID` on one first");
+    return kEventIds - 1;
+  }
+  if (keep) taken |= 1U << id;
+  return id;
+}
+
+void release_event_id(Pipe from, Pipe to, int32_t id) {
+  Core::current().block_state<TakenIds>().of(from, to) &= ~(1U << static_cast<uint32_t>(id) % kEventIds);
+}
+
+void lock_mutex(Pipe pipe, uint32_t id, bool blocking) {
+  if (blocking) mutex(FenceKind::Lock, pipe, id);
+}
+void unlock_mutex(Pipe pipe, uint32_t id) { mutex(FenceKind::Unlock, pipe, id); }
+
+uint32_t take_mutex_id() {
+  Core& core = Core::current();
+  uint32_t& taken = core.block_state<TakenIds>().mutexes;
+  const uint32_t id = std::countr_one(taken);
+  if (id >= kUserMutexes) {
+    core.error(FindingKind::EventMisuse, "all 28 mutex ids are taken")
+        .fix("call `ReleaseMutexID` on one first");
+    return kUserMutexes - 1;
+  }
+  taken |= 1U << id;
+  return id;
+}
+
+void release_mutex_id(uint32_t id) {
+  Core::current().block_state<TakenIds>().mutexes &= ~(1U << id % kMutexes);
+}
+
+}  // namespace abi
+}  // namespace jumar

@@ -1,0 +1,119 @@
+// Entry points for a core's identity and memory.
+#include <cstdarg>
+#include <cstdio>
+#include <cstring>
+#include <mutex>
+
+#include "api/core/allocation.h"
+#include "jumar/abi/core.h"
+#include "jumar/abi/sync.h"
+#include "machine/core.h"
+#include "machine/modes.h"
+#include "machine/on_chip_memory.h"
+
+namespace jumar::abi {
+namespace {
+
+using machine::Core;
+
+constexpr uintptr_t kCacheLineBytes = 64;
+
+struct KeyedMemory {
+  std::map<std::pair<const void*, size_t>, void*> places;
+};
+
+}  // namespace
+
+CoreIdentity identity() { return Core::current().identity(); }
+
+void* on_chip_address(Space space, uint64_t address) {
+  return Core::current().resolve({.address = address, .space = space}).data<void>();
+}
+
+Space space_of(const volatile void* pointer, Space fallback) {
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  if (address <= UINT32_MAX) return fallback;
+  const auto location = machine::OnChipMemory::instance().locate(address);
+  return location ? location->space : Space::GM;
+}
+
+void* on_chip_array(Space space, const void* key, size_t bytes, size_t alignment) {
+  Core& core = Core::current();
+  void*& place = core.block_state<KeyedMemory>().places[{key, bytes}];
+  if (!place) {
+    const uint32_t offset =
+        api::place_static_array(core, space, bytes, std::max<size_t>(alignment, arch::alignment_of(space)));
+    place = on_chip_address(space, offset);
+  }
+  return place;
+}
+
+void* dynamic_ub() { return on_chip_address(Space::UB, api::dynamic_ub_offset(Core::current())); }
+
+void* block_local(const void* key, size_t bytes, const void* initial) {
+  Core& core = Core::current();
+  void*& place = core.block_state<KeyedMemory>().places[{key, bytes}];
+  if (!place) {
+    place = core.private_memory(bytes);
+    if (initial) std::memcpy(place, initial, bytes);
+  }
+  return place;
+}
+
+void report(FindingKind kind, Severity severity, const char* format, ...) {
+  Core& core = Core::current();
+  // The format belongs to the user's program, which may be unloaded before the report is written.
+  static constinit std::mutex mutex;
+  static auto* const rules = new std::set<std::string, std::less<>>;
+  std::unique_lock lock(mutex);
+  const std::string_view rule = *rules->emplace(format).first;
+  lock.unlock();
+  diag::FindingDraft draft = core.findings().count(kind, severity, {rule, core.site(), {}}, core.name());
+  if (!draft) return;
+  std::array<char, 1024> message{};
+  va_list arguments;
+  va_start(arguments, format);
+  std::vsnprintf(message.data(), message.size(), format, arguments);
+  va_end(arguments);
+  draft->message = message.data();
+}
+
+void unsupported(const char* what) { Core::current().unsupported(what); }
+
+void not_on_this_chip(const char* what, const char* instead) {
+  Core::current().not_on_this_chip(what, instead ? instead : "");
+}
+
+void vector::mark() {}
+void cube::mark() {}
+
+void flush_data_cache(const volatile void* line) {
+  const auto address = reinterpret_cast<uintptr_t>(line);
+  Core::current().flush_data_cache(address,
+                                   line ? (address / kCacheLineBytes + 1) * kCacheLineBytes : UINTPTR_MAX);
+}
+
+void load_past_cache(void* value, const volatile void* address, size_t bytes) {
+  Core::current().scalar_access(reinterpret_cast<uintptr_t>(address), bytes, isa::AccessKind::Read,
+                                machine::ScalarPath::Bypass);
+  std::memcpy(value, const_cast<const void*>(address), bytes);
+}
+
+void store_past_cache(volatile void* address, const void* value, size_t bytes) {
+  Core::current().scalar_access(reinterpret_cast<uintptr_t>(address), bytes, isa::AccessKind::Write,
+                                machine::ScalarPath::Bypass);
+  std::memcpy(const_cast<void*>(address), value, bytes);
+}
+
+void reset_modes() {
+  Core& core = Core::current();
+  auto& modes = core.registers<machine::Modes>();
+  const machine::Modes fresh;
+  modes.atomic = fresh.atomic;
+  modes.atomic_type = fresh.atomic_type;
+  if (core.arch() == Arch::Dav2002) return;
+  modes.mask = fresh.mask;
+  modes.mask_counts = fresh.mask_counts;
+}
+
+}  // namespace jumar::abi

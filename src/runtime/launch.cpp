@@ -1,0 +1,104 @@
+#include "runtime/launch.h"
+
+#include <cxxabi.h>
+
+#include <atomic>
+
+#include "machine/core.h"
+#include "machine/global_memory.h"
+#include "runtime/session.h"
+
+namespace jumar {
+namespace {
+
+constexpr uint32_t kMaxBlocks = 65535;
+constexpr int kAiCoreException = 507015;
+constexpr int kAiCoreTimeout = 507014;
+constexpr int kInvalidParameter = 107000;
+
+std::atomic<int> launch_error = 0;
+
+// "void ns::add<float>(float*)" gives "ns::add<float>".
+std::string readable_name(const char* symbol) {
+  const std::unique_ptr<char, decltype(&std::free)> demangled(
+      __cxxabiv1::__cxa_demangle(symbol, nullptr, nullptr, nullptr), &std::free);
+  if (!demangled) return symbol;
+  std::string name = demangled.get();
+  constexpr std::string_view kAnonymous = "(anonymous namespace)::";
+  for (size_t at = name.find(kAnonymous); at != std::string::npos; at = name.find(kAnonymous))
+    name.erase(at, kAnonymous.size());
+  if (name.starts_with("void ")) name.erase(0, 5);
+  int depth = 0;
+  for (size_t at = 0; at < name.size(); ++at) {
+    depth += (name[at] == '<') - (name[at] == '>');
+    if (name[at] == '(' && depth == 0) return name.substr(0, at);
+  }
+  return name;
+}
+
+const abi::KernelInfo* describe(const abi::LaunchRequest& request) {
+  jumar_selector = {abi::Pass::Describe, nullptr};
+  request.call(request.arguments);
+  return jumar_selector.described;
+}
+
+template <class... Args>
+void refuse(FindingKind kind, std::string_view rule, fmt::format_string<const Args&...> message,
+            const Args&... args) {
+  runtime::Session::instance().host_findings().add(
+      kind, Severity::Error, {rule, diag::capture_host_site(), {}}, "", message, args...);
+  launch_error = kInvalidParameter;
+}
+
+}  // namespace
+
+void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::KernelType> type) {
+  if (machine::Core* core = machine::Core::current_or_null())
+    core->unsupported("launching a kernel from a kernel");
+  Session& session = Session::instance();
+  const std::scoped_lock lock(machine::GlobalMemory::instance().device_lock());
+  const abi::KernelInfo* kernel = describe(request);
+  if (!kernel)
+    return refuse(FindingKind::BadParameter, "not a kernel",
+                  "the launched function is not declared `__global__`");
+  session.adopt_architecture(static_cast<Arch>(kernel->arch));
+  const uint64_t blocks = uint64_t{request.grid.x} * request.grid.y * request.grid.z;
+  if (blocks < 1 || blocks > kMaxBlocks)
+    return refuse(FindingKind::BadParameter, "blocks", "a launch needs 1 to {} blocks, not {}", kMaxBlocks,
+                  blocks);
+  if (kernel->simt)
+    return refuse(FindingKind::Unsupported, "simt", "Jumar does not support SIMT kernels (--enable-simt)");
+
+  const machine::LaunchSpec spec{.name = readable_name(kernel->symbol),
+                                 .soc = &session.soc(),
+                                 .type = type.value_or(kernel->type),
+                                 .blocks = static_cast<uint32_t>(blocks),
+                                 .auto_sync = kernel->auto_sync != 0,
+                                 .dynamic_ub_bytes = request.dynamic_ub_bytes,
+                                 .body = [&](machine::Core&) { request.call(request.arguments); }};
+  const std::vector<std::unique_ptr<machine::Observer>> owned = session.make_observers();
+  std::vector<machine::Observer*> observers;
+  observers.reserve(owned.size());
+  for (const auto& observer : owned) observers.push_back(observer.get());
+
+  machine::Launch launch(spec, session.machine_options(), std::move(observers));
+  const machine::LaunchResult result = launch.run();
+  jumar_selector = {abi::Pass::Describe, nullptr};
+  session.record(spec, result);
+  if (result.completed) return;
+  const std::vector<diag::Finding> findings = result.findings.findings();
+  const bool hung = std::any_of(findings.begin(), findings.end(), [](const diag::Finding& found) {
+    return found.kind == FindingKind::Deadlock;
+  });
+  launch_error = hung ? kAiCoreTimeout : kAiCoreException;
+}
+
+int runtime::take_launch_error() { return launch_error.exchange(0); }
+
+void abi::launch(const LaunchRequest& request) { runtime::launch(request); }
+
+void abi::register_architecture(uint32_t arch) {
+  runtime::Session::instance().adopt_architecture(static_cast<Arch>(arch));
+}
+
+}  // namespace jumar
