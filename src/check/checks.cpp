@@ -1,0 +1,20 @@
+#include "check/checks.h"
+
+#include "check/factories.h"
+
+namespace jumar::check {
+
+std::vector<std::unique_ptr<machine::Observer>> make_checks(const CheckOptions& options) {
+  std::vector<std::unique_ptr<machine::Observer>> checks;
+  checks.push_back(make_race_check());
+  checks.push_back(make_definedness_check());
+  checks.push_back(make_event_check());
+  checks.push_back(make_counter_check());
+  checks.push_back(make_state_leak_check());
+  checks.push_back(make_tensor_check());
+  checks.push_back(make_data_cache_check());
+  if (options.show_auto_sync) checks.push_back(make_auto_sync_listing());
+  return checks;
+}
+
+}  // namespace jumar::check

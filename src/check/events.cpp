@@ -1,0 +1,113 @@
+// Checks that flags and mutexes are used in pairs.
+#include "check/factories.h"
+#include "check/per_core.h"
+#include "machine/engine.h"
+
+namespace jumar::check {
+namespace {
+
+using isa::FenceKind;
+using machine::Core;
+
+constexpr uint32_t kEventIds = 8;
+constexpr uint32_t kFirstReservedId = 6;
+
+struct Flag {
+  int balance = 0;  // sets less waits, in program order
+  diag::Site last_set;
+};
+
+struct HeldMutex {
+  diag::Site locked_at;  // nowhere if it is free
+  Pipe pipe = Pipe::S;
+};
+
+struct State {
+  std::array<std::array<std::array<Flag, kEventIds>, kPipeCount>, kPipeCount> flags;
+  std::array<HeldMutex, machine::Engine::kMutexCount> mutexes;
+};
+
+class EventCheck final : public PerCoreCheck<State> {
+ public:
+  void on_block_begin(Core& core) override { state(core) = {}; }
+
+  void on_fence(Core& core, const machine::Op& op, const isa::Fence& fence) override {
+    if (fence.origin != isa::FenceOrigin::User) return;
+    switch (fence.kind) {
+      case FenceKind::SetFlag: return set(core, op, fence);
+      case FenceKind::WaitFlag: --flag(core, fence).balance; return;
+      case FenceKind::Lock: return lock(core, op, fence);
+      case FenceKind::Unlock: return unlock(core, op, fence);
+      default: return;
+    }
+  }
+
+  void on_block_end(Core& core) override {
+    for (const Pipe from : kPipes)
+      for (const Pipe to : kPipes)
+        for (uint32_t id = 0; id < kEventIds; ++id)
+          if (const Flag& left = state(core).flags[index_of(from)][index_of(to)][id]; left.balance > 0)
+            report(core, FindingKind::EventMisuse, Severity::Error, left.last_set, {},
+                   "flag {} of {}_{} is still set when the kernel ends", id, from, to)
+                .here("nothing waits for this", from)
+                .note("flags outlive the kernel, so the next kernel's first wait on it passes too early")
+                .fix("wait for it before the kernel ends");
+    for (const HeldMutex& mutex : state(core).mutexes)
+      if (mutex.locked_at)
+        report(core, FindingKind::EventMisuse, Severity::Error, mutex.locked_at, {},
+               "this mutex is still locked when the kernel ends");
+  }
+
+ private:
+  Flag& flag(Core& core, const isa::Fence& fence) {
+    return state(core).flags[index_of(fence.from)][index_of(fence.to)][fence.id];
+  }
+
+  void set(Core& core, const machine::Op& op, const isa::Fence& fence) {
+    Flag& own = flag(core, fence);
+    if (++own.balance > 1)
+      report(core, FindingKind::EventMisuse, Severity::Error, op.site, own.last_set,
+             "flag {} of {}_{} is set twice with no wait in between", fence.id, fence.from, fence.to)
+          .here("set again here", fence.from)
+          .label({own.last_set, "first set here", fence.from, core.name()})
+          .note("a flag is one bit, so one of the two is lost and a later wait hangs")
+          .fix("use two ids; `AllocEventID` reserves one, while `FetchEventID` gives the same one each time");
+    own.last_set = op.site;
+    // Id 7 is the one that the compiler's own fences take, and only on the vector side.
+    if (fence.id >= kFirstReservedId)
+      report(core, FindingKind::EventMisuse,
+             fence.id > kFirstReservedId && core.engine().auto_sync() &&
+                     machine::Ordering::auto_sync_covers(fence.from, fence.to)
+                 ? Severity::Warning
+                 : Severity::Advice,
+             op.site, {}, "event id {} is reserved for the vendor's compiler", fence.id)
+          .fix("use ids 0 to 5");
+  }
+
+  void lock(Core& core, const machine::Op& op, const isa::Fence& fence) {
+    HeldMutex& mutex = state(core).mutexes[fence.id];
+    if (mutex.locked_at)
+      report(core, FindingKind::EventMisuse, Severity::Error, op.site, mutex.locked_at,
+             "mutex {} is locked again before it is unlocked", fence.id)
+          .label({mutex.locked_at, "first locked here", mutex.pipe, core.name()});
+    mutex = {op.site, fence.to};
+  }
+
+  void unlock(Core& core, const machine::Op& op, const isa::Fence& fence) {
+    const HeldMutex mutex = std::exchange(state(core).mutexes[fence.id], {});
+    if (!mutex.locked_at) {
+      report(core, FindingKind::EventMisuse, Severity::Error, op.site, {},
+             "mutex {} is unlocked without being locked", fence.id);
+    } else if (mutex.pipe != fence.from) {
+      report(core, FindingKind::EventMisuse, Severity::Error, op.site, mutex.locked_at,
+             "mutex {} is locked on pipe {} but unlocked on pipe {}", fence.id, mutex.pipe, fence.from)
+          .label({mutex.locked_at, "locked here", mutex.pipe, core.name()});
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<machine::Observer> make_event_check() { return std::make_unique<EventCheck>(); }
+
+}  // namespace jumar::check

@@ -1,0 +1,19 @@
+// One function for each check, each defined in the check's own file.
+#pragma once
+
+#include <memory>
+
+#include "machine/observer.h"
+
+namespace jumar::check {
+
+std::unique_ptr<machine::Observer> make_race_check();
+std::unique_ptr<machine::Observer> make_definedness_check();
+std::unique_ptr<machine::Observer> make_event_check();
+std::unique_ptr<machine::Observer> make_counter_check();
+std::unique_ptr<machine::Observer> make_state_leak_check();
+std::unique_ptr<machine::Observer> make_tensor_check();
+std::unique_ptr<machine::Observer> make_data_cache_check();
+std::unique_ptr<machine::Observer> make_auto_sync_listing();
+
+}  // namespace jumar::check

@@ -1,0 +1,30 @@
+// Fences as a user would write them, for fixes.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "diag/names.h"
+#include "isa/fence.h"
+
+namespace jumar::check {
+
+// Picks event ids that a fence added to the kernel can use without disturbing the kernel's own.
+class FenceWriter {
+ public:
+  void note(const isa::Fence& fence);
+  void merge(const FenceWriter& other);
+
+  // The narrowest statements that make `to` wait for all earlier work of `from`.
+  std::vector<std::string> lines(Pipe from, Pipe to) const;
+
+ private:
+  std::array<uint8_t, kPipeCount * kPipeCount> used_ids_{};
+  bool uses_queues_ = false;
+};
+
+// "an MTE2_V flag", "PipeBarrier<PIPE_V>".
+std::string name_of_fence(Pipe from, Pipe to);
+
+}  // namespace jumar::check

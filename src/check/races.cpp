@@ -1,0 +1,230 @@
+// Finds accesses to the same bytes that no fence orders, however the pipes and cores happen to be timed.
+#include "check/factories.h"
+#include "check/fence_text.h"
+#include "check/per_core.h"
+#include "check/race_rules.h"
+#include "machine/bounds.h"
+#include "machine/buffer_table.h"
+#include "machine/ordering.h"
+
+namespace jumar::check {
+namespace {
+
+using isa::AccessKind;
+using isa::FenceKind;
+using machine::Core;
+using machine::Dependence;
+using machine::PastAccess;
+
+constexpr std::string_view kWithinCore = "race within a core";
+constexpr std::string_view kAcrossCores = "race across cores";
+
+struct PastFence {
+  machine::Op op;
+  isa::Fence fence{};
+};
+
+// A race between the pipes of one core, whose fix can be written once the kernel's event ids are known.
+struct PendingFix {
+  diag::FindingDraft draft;
+  diag::Site before;
+  Pipe from, to;
+};
+
+struct State {
+  std::array<PastFence, 32> recent_fences;
+  size_t fence_count = 0;
+  FenceWriter writer;
+  std::vector<PendingFix> fixes;
+  std::set<diag::Site> polling_sites;
+  diag::FindingLog across_cores;  // held back until it is known which loads are polls
+};
+
+std::string actor(const PastAccess& access) {
+  return access.pipe == Pipe::S ? fmt::format("a {}", access.name) : fmt::format("`{}`", access.name);
+}
+const char* verb(const PastAccess& access) { return access.kind == AccessKind::Read ? "read" : "write"; }
+
+std::string headline(const PastAccess& first, const PastAccess& second, Space space, std::string_view where) {
+  return fmt::format("{} may {} {} before {}{} has finished {} it", actor(second),
+                     second.kind == AccessKind::Read ? "read" : "overwrite", space, actor(first), where,
+                     first.kind == AccessKind::Read ? "reading" : "writing");
+}
+
+class RaceCheck final : public PerCoreCheck<State> {
+ public:
+  void on_fence(Core& core, const machine::Op& op, const isa::Fence& fence) override {
+    State& own = state(core);
+    own.recent_fences[own.fence_count++ % own.recent_fences.size()] = {op, fence};
+    own.writer.note(fence);
+  }
+
+  void on_poll(Core& core, diag::Site site) override { state(core).polling_sites.insert(site); }
+
+  void on_flag_seen(Core& core, const machine::Op& load, const isa::Access& access, Pipe pipe,
+                    machine::ScalarPath path, machine::OpRef store, diag::Site store_site) override {
+    if (path == machine::ScalarPath::Volatile || path == machine::ScalarPath::Bypass) return;
+    const std::string& other = core.launch().cores()[store.core]->name();
+    state(core)
+        .across_cores
+        .add(FindingKind::Race, Severity::Error, {kAcrossCores, load.site, store_site}, core.name(),
+             "this may read GM before another core has finished writing it")
+        .here(fmt::format("pipe {} reads {}", pipe,
+                          machine::describe_bytes(Space::GM, access.region.low(), access.region.high())),
+              pipe)
+        .label({store_site, fmt::format("{} writes some of those bytes here", other), {}, other})
+        .fix("order the cores with `CrossCoreSetFlag` and `CrossCoreWaitFlag`, or with `SyncAll`");
+  }
+
+  void on_dependence(Core& core, const Dependence& dependence) override {
+    if (dependence.ordered) return;
+    const PastAccess &earlier = dependence.earlier, &later = dependence.later;
+    const bool same_core = earlier.core == later.core && earlier.block == later.block;
+    const std::optional<Severity> severity = severity_if_unordered(dependence);
+    if (!severity) {
+      if (!same_core && earlier.kind == AccessKind::Atomic && later.kind == AccessKind::Atomic)
+        note_float_atomics(core, dependence);
+    } else if (same_core) {
+      report_within_core(core, dependence, *severity);
+    } else {
+      report_across_cores(core, dependence, *severity);
+    }
+  }
+
+  void on_launch_end(machine::Launch& launch) override {
+    FenceWriter writer;
+    std::set<diag::Site> polling;
+    for (const auto& core : launch.cores()) {
+      writer.merge(state(*core).writer);
+      polling.merge(state(*core).polling_sites);
+    }
+    for (const auto& core : launch.cores()) {
+      for (PendingFix& fix : state(*core).fixes)
+        fix.draft.edit({diag::Edit::Action::InsertBefore, fix.before, writer.lines(fix.from, fix.to)});
+      state(*core).across_cores.erase_if([&](const diag::Cause& cause) {
+        return polling.contains(cause.site) || polling.contains(cause.other);
+      });
+      core->findings().merge(state(*core).across_cores);
+    }
+  }
+
+ private:
+  static void label_both(diag::FindingDraft& draft, Core& core, const Dependence& dependence,
+                         const PastAccess& first, const PastAccess& second) {
+    const auto& cores = core.launch().cores();
+    draft->labels.front() = {second.site,
+                             fmt::format("pipe {} {}s the same bytes", second.pipe, verb(second)),
+                             second.pipe, cores[second.core]->name()};
+    draft.label({first.site,
+                 fmt::format("pipe {} {}s {} here", first.pipe, verb(first),
+                             machine::describe_bytes(dependence.space, dependence.begin, dependence.end)),
+                 first.pipe, cores[first.core]->name()});
+    if (dependence.space != Space::GM) draft.buffer(cores[second.core]->buffers()[second.buffer].site);
+  }
+
+  void report_within_core(Core& core, const Dependence& dependence, Severity severity) {
+    // A pipe that was waiting may have run the two against program order.
+    const bool in_order = dependence.earlier.sequence <= dependence.later.sequence;
+    const PastAccess& first = in_order ? dependence.earlier : dependence.later;
+    const PastAccess& second = in_order ? dependence.later : dependence.earlier;
+    const std::string_view rule = severity == Severity::Advice ? "distant race within a pipe" : kWithinCore;
+    diag::FindingDraft draft =
+        core.findings().count(FindingKind::Race, severity, {rule, second.site, first.site}, core.name());
+    if (!draft) return;
+    draft->message = headline(first, second, dependence.space, "");
+    label_both(draft, core, dependence, first, second);
+    label_near_misses(draft, core, first, second);
+    if (first.pipe == second.pipe)
+      draft.note("a pipe starts its instructions in order, but may start one before the last has finished");
+    if (severity == Severity::Advice)
+      draft.note(
+          "more than 32 instructions of the pipe lie between the two, so a chip is unlikely to show this");
+    if (first.pipe == Pipe::M && second.pipe == Pipe::M)
+      draft.note("the hardware orders Mmads only when (m/16)*(n/16) is at least 10");
+    if (dependence.space == Space::L0C && core.arch() == Arch::Dav2002 && first.pipe != second.pipe)
+      draft.note("on dav-2002 the vector pipe performs copies from L0C to UB");
+    if (dependence.space == Space::L0C && first.pipe != second.pipe)
+      draft.note("a device may fail only now and then, with error 507015 (L0C read/write conflict)");
+    if (core.kind() != CoreKind::Cube && machine::Ordering::auto_sync_covers(first.pipe, second.pipe))
+      draft.note(
+          "the vendor's compiler adds no fence here: automatic sync is off, or does not cover this call");
+    draft.fix(first.pipe == second.pipe
+                  ? fmt::format("put {} between the two", name_of_fence(first.pipe, second.pipe))
+                  : fmt::format("make {} wait for {} with {}", second.pipe, first.pipe,
+                                name_of_fence(first.pipe, second.pipe)));
+    state(core).fixes.push_back({draft, second.site, first.pipe, second.pipe});
+  }
+
+  // Points at the fence that the author most likely thought was enough.
+  void label_near_misses(diag::FindingDraft& draft, Core& core, const PastAccess& first,
+                         const PastAccess& second) {
+    const PastFence* too_early = nullptr;
+    const PastFence* wrong_pipe = nullptr;
+    for (const PastFence& past : state(core).recent_fences) {
+      const isa::Fence& fence = past.fence;
+      if (fence.kind != FenceKind::SetFlag || fence.from != first.pipe ||
+          fence.origin == isa::FenceOrigin::Library || !past.op.site)
+        continue;
+      const uint32_t at = past.op.sequence;
+      if (fence.to == second.pipe && at < first.sequence && at + 4 >= first.sequence &&
+          (!too_early || at > too_early->op.sequence))
+        too_early = &past;
+      if (fence.to != second.pipe && at > first.sequence && at < second.sequence &&
+          (!wrong_pipe || at < wrong_pipe->op.sequence))
+        wrong_pipe = &past;
+    }
+    if (first.pipe == second.pipe) return;
+    if (too_early) {
+      draft.label({too_early->op.site,
+                   fmt::format("this lets {} go before {} is done", second.pipe, actor(first)), first.pipe,
+                   core.name()});
+    } else if (wrong_pipe) {
+      draft.label({wrong_pipe->op.site,
+                   fmt::format("this makes {} wait for {}, but not {}", wrong_pipe->fence.to, first.pipe,
+                               second.pipe),
+                   first.pipe, core.name()});
+    }
+  }
+
+  void report_across_cores(Core& core, const Dependence& dependence, Severity severity) {
+    // Neither came first, so name the writer first; both orders are then one cause.
+    const bool swap = dependence.earlier.kind == AccessKind::Read;
+    const PastAccess& first = swap ? dependence.later : dependence.earlier;
+    const PastAccess& second = swap ? dependence.earlier : dependence.later;
+    diag::FindingDraft draft = state(core).across_cores.count(
+        FindingKind::Race, severity, {kAcrossCores, second.site, first.site}, core.name());
+    if (!draft) return;
+    draft->message = headline(first, second, dependence.space,
+                              first.block == second.block ? " on another core" : " in another block");
+    label_both(draft, core, dependence, first, second);
+    draft.note(fmt::format("the two are in blocks {} and {}, on {} and {}", first.block, second.block,
+                           core.launch().cores()[first.core]->name(),
+                           core.launch().cores()[second.core]->name()));
+    if (first.kind == AccessKind::Atomic || second.kind == AccessKind::Atomic)
+      draft.note("an atomic update is safe only against other atomic updates");
+    const bool both_write = second.kind != AccessKind::Read;
+    draft.fix(
+        fmt::format("{}order the cores: `CrossCoreSetFlag` on PIPE_{} after the first access and "
+                    "`CrossCoreWaitFlag` before the second, or `SyncAll`",
+                    both_write ? "give each core its own bytes, or " : "",
+                    first.pipe == Pipe::S ? Pipe::MTE3 : first.pipe));
+  }
+
+  static void note_float_atomics(Core& core, const Dependence& dependence) {
+    const DataType type = dependence.later.type;
+    if (type != DataType::Half && type != DataType::BFloat16 && type != DataType::Float) return;
+    if (!dependence.later.sums || !dependence.earlier.sums) return;
+    report(core, FindingKind::OrderDependent, Severity::Advice, dependence.later.site, {},
+           "several cores add floats to the same bytes in no fixed order, so the result's last bits vary "
+           "from run to run")
+        .here("the atomic add", dependence.later.pipe)
+        .fix(
+            "if results must repeat exactly, chain the cores with flags, or sum per-core results afterwards");
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<machine::Observer> make_race_check() { return std::make_unique<RaceCheck>(); }
+
+}  // namespace jumar::check
