@@ -19,7 +19,7 @@ bool has_no_meaning_here(std::string_view flag) {
 bool is_for_linker(std::string_view flag) {
   return starts_with_any(flag,
                          {"-Wl,", "-fuse-ld=", "--ld-path=", "-static", "-nostdlib", "-nostartfiles"}) ||
-         is_any_of(flag, {"-shared", "-rdynamic", "-pie", "-no-pie", "-s", "-r", "-pthread"});
+         is_any_of(flag, {"-shared", "-rdynamic", "-pie", "-no-pie", "-r", "-pthread"});
 }
 
 // The driver settles these itself, and leaving them out lets more builds share a precompiled header.
@@ -116,7 +116,8 @@ class Parser {
     } else if (word() == "-mllvm" && at_ + 1 < words_.size() && has_no_meaning_here(words_[at_ + 1])) {
       ++at_;
     } else {
-      return has_no_meaning_here(word());
+      // -s would strip the line tables that findings need.
+      return has_no_meaning_here(word()) || word() == "-s";
     }
     return true;
   }

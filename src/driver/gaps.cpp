@@ -9,7 +9,7 @@ namespace jumar::driver {
 namespace {
 
 constexpr const char* kJumarsGap =
-    "it belongs to the vendor's API; this is a gap in Jumar, not a fault in the program";
+    "the name is the vendor's, so unless this chip lacks it too, the gap is Jumar's and not the program's";
 constexpr const char* kOneDevice = "Jumar models one device, so it has neither HCCL nor shmem";
 
 std::string between(const std::string& text, std::string_view before, std::string_view ends) {
@@ -39,37 +39,59 @@ bool needs_other_devices(const std::string& name) {
 std::optional<Gap> missing_header(const Diagnostic& error) {
   if (!contains(error.text, "' file not found")) return std::nullopt;
   const std::string header = between(error.text, "'", "'");
-  const bool is_vendors =
-      is_vendors_name(header) ||
-      starts_with_any(header, {"acl/", "aclnn/", "aclnnop/", "adv_api/", "aicpu_api", "basic_api/", "c_api/",
-                               "exe_graph/", "graph/", "opdev/", "register/", "simt_api/", "tensor_api/",
-                               "torch_npu/", "utils/debug/"});
+  const bool is_vendors = starts_with_any(
+      header, {"acl/", "aclnn/", "aclnnop/", "adv_api/", "aicpu_api", "basic_api/", "c_api/", "exe_graph/",
+               "graph/", "opdev/", "register/", "simt_api/", "tensor_api/", "torch_npu/", "utils/debug/"});
   if (!is_vendors && !needs_other_devices(header)) return std::nullopt;
   return Gap{"the header `" + header + "`", needs_other_devices(header) ? kOneDevice : kJumarsGap, error};
 }
 
-// The name that clang or the linker could not find, unless it was sought in one of the user's own scopes.
-std::string missing_name(const std::string& text) {
+bool is_in_headers(const std::string& name, const std::string& folder) {
+  const Strings paths = files_in(folder);
+  return std::any_of(paths.begin(), paths.end(), [&](const std::string& path) {
+    if (is_folder(path)) return is_in_headers(name, path);
+    const std::string text = read_file(path);
+    if (!contains(text, name)) return false;
+    const rewrite::LexedFile file = rewrite::lex(text);
+    for (size_t i = 0; i < file.code.size(); ++i)
+      if (file.code[i] == name) return true;
+    return contains(text, "#define " + name);
+  });
+}
+
+struct MissingName {
+  std::string name;
+  bool sought_in_api = false;  // rather than wherever the program happened to be
+};
+
+// Nothing, if it was sought in one of the user's own scopes.
+MissingName missing_name(const std::string& text) {
   for (const char* lead : {"undeclared identifier '", "unknown type name '", "no template named '",
                            "no member named '", "no type named '"}) {
     const std::string name = between(text, lead, "'");
     if (name.empty()) continue;
     const std::string scope = between(text, "' in '", "'") + between(text, "' in namespace '", "'");
-    const bool is_vendors_scope =
-        starts_with_any(scope, {"AscendC", "matmul", "platform_ascendc", "optiling", "ge", "jumar"});
-    return scope.empty() || is_vendors_scope ? name : "";
+    if (scope.empty()) return {name};
+    const bool is_api =
+        starts_with_any(scope, {"AscendC", "matmul", "platform_ascendc", "optiling", "ge::", "jumar"});
+    return is_api ? MissingName{name, !contains(text, "::" + name + "'?")} : MissingName{};
   }
   const std::string symbol =
       between(text, "undefined symbol: ", "(<") + between(text, "undefined reference to `", "(<'");
-  return symbol.substr(contains(symbol, "::") ? symbol.rfind("::") + 2 : 0);
+  return {symbol.substr(contains(symbol, "::") ? symbol.rfind("::") + 2 : 0), symbol.starts_with("acl")};
 }
 
 std::optional<Gap> gap_in(const Diagnostic& error) {
   if (!starts_with_any(error.text, {"error", "fatal"})) return std::nullopt;
   if (std::optional<Gap> gap = missing_header(error)) return gap;
-  const std::string name = missing_name(error.text);
+  const auto [name, sought_in_api] = missing_name(error.text);
   if (needs_other_devices(name)) return Gap{"`" + name + "`", kOneDevice, error};
-  if (name.empty() || !is_vendors_name(name)) return std::nullopt;
+  // The vendor's host API has too many names to list, and a misspelt one is suggested.
+  const bool is_host_api =
+      starts_with_any(name, {"aclrt", "aclnn", "aclprof", "aclmdl"}) && !contains(error.text, "did you mean");
+  if (!is_vendors_name(name) && !is_host_api) return std::nullopt;
+  // If Jumar has the name, the program has left out a header or a namespace.
+  if (!sought_in_api && is_in_headers(name, installation().include_folder)) return std::nullopt;
   return Gap{"`" + name + "`", kJumarsGap, error};
 }
 

@@ -3,7 +3,7 @@
 set(home ${PROJECT_BINARY_DIR}/lib/jumar)
 
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cmake/*)
-foreach(module IN LISTS modules)
+foreach(module IN LISTS modules ITEMS set_env.sh vendor_names.txt)
   configure_file(${module} ${home}/${module} COPYONLY)
 endforeach()
 
@@ -26,7 +26,6 @@ file(CREATE_LINK ../../../bin/jumar ${home}/bin/jumar SYMBOLIC)
 file(CREATE_LINK ../../include ${home}/include SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python ${home}/python SYMBOLIC)
 configure_file(set_env.sh ${PROJECT_BINARY_DIR}/set_env.sh COPYONLY)
-configure_file(set_env.sh ${home}/set_env.sh COPYONLY)
 
 install(DIRECTORY ${home} DESTINATION lib USE_SOURCE_PERMISSIONS PATTERN python EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/python DESTINATION lib/jumar OPTIONAL PATTERN __pycache__ EXCLUDE)
