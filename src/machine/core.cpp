@@ -181,6 +181,7 @@ uintptr_t Core::stack_top() const { return private_slot_ + OnChipMemory::kStackT
 
 // Stacks that the library makes, as for SIMT threads, lie in the private slot too.
 diag::Site Core::site() const {
+  if (acting_for_) return acting_for_;
   const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   const uintptr_t slot_end = private_slot_ + OnChipMemory::instance().private_bytes();
   if (frame < private_slot_ || frame >= slot_end) return {};

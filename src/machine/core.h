@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <utility>
 
 #include "arch/soc.h"
 #include "diag/finding.h"
@@ -95,6 +96,17 @@ class Core {
 
   // The user's call that is running now.
   diag::Site site() const;
+  // While one of these lives, site() is `call`: the core works on behalf of that call, maybe another core's.
+  class ActingFor {
+   public:
+    ActingFor(Core& core, diag::Site call) : core_(core), before_(std::exchange(core.acting_for_, call)) {}
+    ActingFor(const ActingFor&) = delete;
+    ~ActingFor() { core_.acting_for_ = before_; }
+
+   private:
+    Core& core_;
+    diag::Site before_;
+  };
   diag::FindingLog& findings() { return findings_; }
 
   // Findings at the user's current call. Repeats of one format string at one site are counted.
@@ -153,6 +165,7 @@ class Core {
   uintptr_t private_slot_ = 0;
   size_t private_bytes_used_ = 0;
   uint32_t next_private_flag_ = 0;
+  diag::Site acting_for_;
   diag::FindingLog findings_;
   std::string output_;
   std::map<std::string, uint64_t, std::less<>> counters_;
