@@ -1,0 +1,14 @@
+#!/bin/bash
+# Runs the linters and the type checker. The argument is a configured build folder.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+python=.venv/bin/python
+
+sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+$python tools/check_layers.py
+sources '*.h' '*.cpp' | xargs -0 clang-format-19 --dry-run --Werror
+$python -m ruff format --check --quiet
+$python -m ruff check --quiet
+sources 'python/*.py' 'tools/*.py' 'bench/*.py' | xargs -0 $python -m mypy --strict
+$python tools/tidy.py "$1"

@@ -1,0 +1,30 @@
+"""Runs clang-tidy on every C++ file that the build compiles, the tests too."""
+
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+
+def tidy(build: str, source: str) -> str:
+    done = subprocess.run(
+        ["clang-tidy-19", "-p", build, "--quiet", source], capture_output=True, text=True, check=False
+    )
+    return done.stdout + done.stderr if done.returncode != 0 else ""
+
+
+def main(build: str) -> int:
+    commands = json.loads((Path(build) / "compile_commands.json").read_text(encoding="utf-8"))
+    sources = sorted(
+        {entry["file"] for entry in commands if not Path(entry["file"]).is_relative_to(Path(build).resolve())}
+    )
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        failures = [output for output in pool.map(lambda source: tidy(build, source), sources) if output]
+    print(*failures, f"clang-tidy: {len(failures)} of {len(sources)} files have findings", sep="\n")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1]))
