@@ -1,0 +1,172 @@
+// Derives a copy or a load from the geometry of two tensors. The source's shape says how much is copied,
+// except into L0, where the destination's does.
+#include <algorithm>
+
+#include "api/tensor/strips.h"
+#include "diag/names.h"
+#include "machine/core.h"
+
+namespace jumar::api::tensor {
+namespace {
+
+// Both tensors turned, if need be, so that the destination is row-major or Nz.
+struct Oriented {
+  const char* api;
+  abi::TensorView dst_view, src_view;
+
+  int64_t matrices() const { return std::min(dst_view.batch, src_view.batch); }
+  Oriented turned() const { return {api, transposed(dst_view), transposed(src_view)}; }
+
+  abi::Transfer transfer(int64_t matrix = 0) const {
+    return {.api = api,
+            .dst = operand_of(dst_view, matrix),
+            .src = operand_of(src_view, matrix),
+            .type = src_view.type,
+            .element_bytes = static_cast<uint32_t>(ceil_div(src_view.element_bits, 8)),
+            .bypass_l2 = src_view.bypass_l2 || dst_view.bypass_l2};
+  }
+};
+
+bool holds_scales(const abi::TensorView& view) {
+  return view.type == DataType::Fp8E8M0 && std::min(view.rows.inner, view.columns.inner) == 2;
+}
+
+Oriented orient(const char* api, const abi::TensorView& dst, const abi::TensorView& src) {
+  Oriented copy{api, dst, src};
+  if (runs_down_columns(dst)) copy = copy.turned();
+  if (!holds_scales(dst)) return copy;
+  return Oriented{api, in_pairs(copy.dst_view), in_pairs(copy.src_view)}.turned();
+}
+
+// Rows, or strips of fractals, that keep their form.
+void copy_runs(const Oriented& copy, const Strips& dst, const Strips& src) {
+  const bool by_strip = src.fractal();
+  int64_t bytes = src.bytes(by_strip ? src.rows * src.width : src.columns);
+  abi::Loop runs{static_cast<uint64_t>(by_strip ? src.strips() : src.rows),
+                 src.bytes(by_strip ? src.strip_stride : src.row_stride),
+                 dst.bytes(by_strip ? dst.strip_stride : dst.row_stride)};
+  if (runs.src_step == bytes && runs.dst_step == bytes) {
+    bytes *= static_cast<int64_t>(runs.count);
+    runs = {};
+  }
+  const abi::Loop batch{static_cast<uint64_t>(copy.matrices()), src.bytes(copy.src_view.batch_stride),
+                        dst.bytes(copy.dst_view.batch_stride)};
+  abi::copy_strided(copy.transfer(), static_cast<uint64_t>(bytes), runs, batch);
+}
+
+void copy_to_nz(const Oriented& copy, const Strips& dst, const Strips& src) {
+  const int64_t packed = src.element_bits == 4 ? 2 : 1;
+  const bool column_major = !src.row_major();
+  const bool batched = copy.matrices() > 1;
+  abi::copy_nd_to_nz(copy.transfer(),
+                     {.matrices = copy.matrices(),
+                      .rows = src.rows,
+                      .columns = ceil_div(src.columns, packed),
+                      .src_matrix_stride = batched ? copy.src_view.batch_stride / packed : 0,
+                      .src_pitch = (column_major ? src.strip_stride : src.row_stride) / packed,
+                      .dst_column_stride = dst.strip_stride / dst.width,
+                      .dst_matrix_stride = batched ? copy.dst_view.batch_stride / packed : 0,
+                      .column_major = column_major});
+}
+
+// Each of these returns false if the hardware has no such conversion.
+
+bool move(const Oriented& copy, const Strips& dst) {
+  const std::optional<Strips> src = strips_of(copy.src_view);
+  if (!src) return false;
+  if ((dst.row_major() && src->row_major()) || (dst.fractal() && src->fractal() && dst.width == src->width)) {
+    copy_runs(copy, dst, *src);
+  } else if (dst.nz() && (src->row_major() || (src->column_major() && src->element_bits != 4))) {
+    copy_to_nz(copy, dst, *src);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool load_values(const Oriented& copy, const Strips& dst) {
+  const bool transpose = runs_down_columns(copy.src_view);
+  const std::optional<Strips> src = strips_of(transpose ? transposed(copy.src_view) : copy.src_view);
+  if (!dst.nz() || !src || !src->nz()) return false;
+  const abi::cube::LoadBlock load{.m_step = ceil_div(transpose ? dst.columns : dst.rows, kFractalRows),
+                                  .k_step = ceil_div(transpose ? dst.rows : dst.columns, dst.width),
+                                  .src_stride = src->fractals_per_strip(),
+                                  .dst_stride = dst.fractals_per_strip(),
+                                  .transpose = transpose};
+  for (int64_t matrix = 0; matrix < copy.matrices(); ++matrix)
+    abi::cube::load_block(copy.transfer(matrix), load);
+  return true;
+}
+
+// In pairs and turned, a strip holds the scales of 16 rows, and each of its rows is one fractal of them.
+bool load_scales(const Oriented& copy, const Strips& dst) {
+  const std::optional<Strips> src = strips_of(copy.src_view);
+  if (!dst.nz() || !src || !src->nz()) return false;
+  for (int64_t matrix = 0; matrix < copy.matrices(); ++matrix) {
+    abi::Transfer transfer = copy.transfer(matrix);
+    transfer.type = DataType::Fp8E8M0;
+    transfer.element_bytes = 1;
+    abi::cube::load_scales(transfer, {.x_step = dst.strips(),
+                                      .y_step = dst.rows,
+                                      .src_stride = src->strip_stride / src->width,
+                                      .dst_stride = dst.strip_stride / dst.width});
+  }
+  return true;
+}
+
+// A row of bias or of quantisation words.
+bool load_table(const Oriented& copy, const Strips& dst) {
+  const std::optional<Strips> src = strips_of(copy.src_view);
+  if (!dst.row_major() || !src || !src->row_major()) return false;
+  const int64_t unit = copy.dst_view.space == Space::FB ? 2 * kBlockBytes : kBlockBytes;
+  const abi::Bursts row{.length = ceil_div(src->bytes(src->rows * src->columns), unit)};
+  for (int64_t matrix = 0; matrix < copy.matrices(); ++matrix) abi::copy_bursts(copy.transfer(matrix), row);
+  return true;
+}
+
+bool lower(const abi::TensorPath& path, const abi::TensorView& dst_view, const abi::TensorView& src_view) {
+  const Oriented copy = orient(path.name, dst_view, src_view);
+  const std::optional<Strips> dst = strips_of(copy.dst_view);
+  if (!dst) return false;
+  const bool down = runs_down_columns(dst_view);
+  switch (path.to) {
+    case Space::L0A: return !down && load_values(copy, *dst);
+    case Space::L0B: return down && load_values(copy, *dst);
+    case Space::L0AMx: return !down && holds_scales(dst_view) && load_scales(copy, *dst);
+    case Space::L0BMx: return down && holds_scales(dst_view) && load_scales(copy, *dst);
+    case Space::BT:
+    case Space::FB: return load_table(copy, *dst);
+    default: return move(copy, *dst);
+  }
+}
+
+bool is_empty(const abi::TensorView& view) {
+  return view.batch == 0 || view.rows.outer == 0 || view.columns.outer == 0;
+}
+
+}  // namespace
+}  // namespace jumar::api::tensor
+
+namespace jumar::abi {
+
+void copy_tensor(const TensorPath& path, const TensorView& dst, const TensorView& src) {
+  using namespace api::tensor;
+  require_3510(path.name);
+  if (!check_place(path.name, "source", src, path.from) ||
+      !check_place(path.name, "destination", dst, path.to))
+    return;
+  if (is_empty(src) || is_empty(dst)) return;
+  machine::Core& core = machine::Core::current();
+  // Only a bias widens on its way.
+  if (dst.element_bits != src.element_bits && path.to != Space::BT) {
+    core.error(FindingKind::BadParameter, "`{}` does not convert {} to {}", path.name, src.type, dst.type);
+  } else if (!lower(path, dst, src)) {
+    core.error(FindingKind::Layout,
+               "`{}` cannot copy {} of {} (fractals of {}x{}) to {} (fractals of {}x{}); a row of a fractal "
+               "must be 32 bytes, L0A takes NZ and L0B takes ZN",
+               path.name, layout_name(src), src.type, src.rows.inner, src.columns.inner, layout_name(dst),
+               dst.rows.inner, dst.columns.inner);
+  }
+}
+
+}  // namespace jumar::abi
