@@ -36,12 +36,6 @@ std::string readable_name(const char* symbol) {
   return name;
 }
 
-const abi::KernelInfo* describe(const abi::LaunchRequest& request) {
-  jumar_selector = {abi::Pass::Describe, nullptr};
-  request.call(request.arguments);
-  return jumar_selector.described;
-}
-
 template <class... Args>
 void refuse(FindingKind kind, std::string_view rule, fmt::format_string<const Args&...> message,
             const Args&... args) {
@@ -51,6 +45,12 @@ void refuse(FindingKind kind, std::string_view rule, fmt::format_string<const Ar
 }
 
 }  // namespace
+
+const abi::KernelInfo* runtime::describe(const abi::LaunchRequest& request) {
+  jumar_selector = {abi::Pass::Describe, nullptr};
+  request.call(request.arguments);
+  return jumar_selector.described;
+}
 
 void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::KernelType> type) {
   if (machine::Core* core = machine::Core::current_or_null())

@@ -7,6 +7,9 @@
 
 namespace jumar::runtime {
 
+// What the driver recorded of the kernel that the request calls; null if it calls none.
+const abi::KernelInfo* describe(const abi::LaunchRequest& request);
+
 // `type` overrides the type that the kernel was built with.
 void launch(const abi::LaunchRequest& request, std::optional<abi::KernelType> type = {});
 
