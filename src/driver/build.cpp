@@ -106,6 +106,9 @@ int build(const CommandLine& line) {
   const size_t sources = std::count_if(line.inputs.begin(), line.inputs.end(), is_source);
   if (line.action == Action::Compile && sources > 1 && !line.output.empty())
     fail("-o names one file, but {} sources are compiled", sources);
+  for (const Input& input : line.inputs)
+    if (is_source(input) && is_file(line.output) && real_path(input.text) == real_path(line.output))
+      fail("-o would overwrite the source {}", input.text);
 
   std::vector<Input> rest;
   for (const Input& input : line.inputs) {

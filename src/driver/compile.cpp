@@ -129,8 +129,7 @@ class Compilation {
       if (scanner_.has_seen(path) || path.starts_with(cache_folder() + "/") || !inputs_.insert(path).second)
         continue;
       if (starts_with_any(path, {"/usr/include/", "/usr/lib/"})) continue;
-      const SourceFiles files = SourceScanner(flags_).closure({path});
-      if (files[0]->rewritten.text) missed.push_back(path);
+      if (SourceScanner(flags_).closure({path})[0]->rewritten.text) missed.push_back(path);
     }
     if (!missed.empty()) throw StaleScan{missed};
   }

@@ -1,0 +1,86 @@
+"""The cache never gives a stale or a broken product."""
+
+import os
+import signal
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from running import JUMAR, SUPPORT, jumar
+from toolchain import PROGRAM, write_files
+
+RUN = ["run", "k.asc", "--arch", "dav-2201", "-I", str(SUPPORT)]
+
+
+@pytest.fixture(scope="module")
+def cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+def run(folder, cache, *options):
+    """Returns what the program printed, and how many times a compiler or linker ran."""
+    done = jumar(*RUN, *options, cwd=folder, env={"JUMAR_CACHE_DIR": str(cache), "JUMAR_VERBOSE": "1"})
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip(), sum(" -o " in line for line in done.stderr.splitlines())
+
+
+def test_runs_at_once_share_one_build(tmp_path, cache):
+    write_files(tmp_path, {"k.asc": PROGRAM})
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(lambda _: run(tmp_path, cache), range(4)))
+    assert [output for output, _ in results] == ["42"] * 4
+    # Two passes, two precompiled headers for each, and the link.
+    assert sum(tools for _, tools in results) <= 7
+    assert run(tmp_path, cache) == ("42", 0)
+
+
+def test_every_input_is_part_of_the_key(tmp_path, cache):
+    head = '#include "value.h"\n#define NAME "computed.h"\n#include NAME\n#define VALUE (A + B + C + JUMAR_ARCH)\n'
+    write_files(
+        tmp_path, {"k.asc": head + PROGRAM, "far/value.h": "#define A 1", "computed.h": "#define B 10"}
+    )
+    options = ["-I", "far", "-DC=100"]
+    assert run(tmp_path, cache, *options)[0] == "2312"
+
+    # The same size and time: only the contents tell.
+    before = (tmp_path / "far/value.h").stat()
+    write_files(tmp_path, {"far/value.h": "#define A 2"})
+    os.utime(tmp_path / "far/value.h", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert run(tmp_path, cache, *options)[0] == "2313"
+    write_files(tmp_path, {"value.h": "#define A 3"})
+    assert run(tmp_path, cache, *options)[0] == "2314"
+    write_files(tmp_path, {"computed.h": "#define B 20"})
+    assert run(tmp_path, cache, *options)[0] == "2324"
+    assert run(tmp_path, cache, "-DC=200")[0] == "2424"
+    assert run(tmp_path, cache, "-DC=200", "--arch", "dav-3510")[0] == "3733"
+
+
+def test_a_killed_build_leaves_the_cache_sound(tmp_path, cache):
+    write_files(tmp_path, {"k.asc": PROGRAM})
+    environment = {**os.environ, "JUMAR_CACHE_DIR": str(cache)}
+    for delay in (0.03, 0.08, 0.15, 0.3):
+        with subprocess.Popen([JUMAR, *RUN], cwd=tmp_path, env=environment, start_new_session=True) as build:
+            time.sleep(delay)
+            os.killpg(build.pid, signal.SIGKILL)
+    assert run(tmp_path, cache)[0] == "42"
+
+
+@pytest.mark.parametrize("pattern", ["*.o", "*.manifest", "*.pch"])
+def test_damaged_entries_are_made_again(tmp_path, cache, pattern):
+    write_files(tmp_path, {"k.asc": PROGRAM})
+    run(tmp_path, cache)
+    for file in (cache / "entries").glob(pattern):
+        os.truncate(file, file.stat().st_size // 2)
+    options = ["-DUNUSED"] if pattern == "*.pch" else []
+    output, tools = run(tmp_path, cache, *options)
+    assert output == "42" and tools > 0
+
+
+def test_idle_entries_go_when_the_cache_is_over_its_limit(tmp_path, cache):
+    write_files(tmp_path, {"k.asc": PROGRAM})
+    write_files(cache, {"entries/idle.o": bytes(2 << 20), "trimmed": ""})
+    for name in ("entries/idle.o", "trimmed"):
+        os.utime(cache / name, (0, 0))
+    done = jumar(*RUN, cwd=tmp_path, env={"JUMAR_CACHE_DIR": str(cache), "JUMAR_CACHE_MIB": "1"})
+    assert done.stdout == "42\n" and not (cache / "entries/idle.o").exists()

@@ -1,0 +1,108 @@
+"""The dialect, sources as people save them, and what a failed build says."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from running import run_program
+from toolchain import KERNEL, MAIN, PROGRAM, shell, write_files
+
+PROGRAMS = Path(__file__).parent / "programs"
+
+
+def run_text(folder, text, *options):
+    write_files(folder, {"k.asc": text})
+    return run_program("k.asc", folder, *options)
+
+
+@pytest.mark.parametrize("arch", ["dav-2002", "dav-2201", "dav-3510"])
+def test_every_form_of_kernel_launch_and_storage(tmp_path, arch):
+    run = run_program(PROGRAMS / "language.asc", tmp_path, arch=arch)
+    run.assert_clean()
+    assert run.stdout == "0 failures\n"
+    assert "warning" not in run.stderr
+
+
+@pytest.mark.parametrize(
+    "encoded",
+    [
+        ("\ufeff// 核函数\n" + KERNEL).replace("\n", "\r\n").encode(),
+        # In GBK the last character ends in the byte of a backslash, which must not swallow the next line.
+        KERNEL.replace("__global__", "// 核函数誠\n__global__").encode("gbk"),
+    ],
+    ids=["bom-crlf", "gbk"],
+)
+def test_encodings_and_awkward_paths(tmp_path, encoded):
+    folder = tmp_path / "我的 kernel's #1 $x"
+    write_files(folder, {"头 文件/k.h": encoded, "主 程序.asc": '#include "头 文件/../头 文件/k.h"\n' + MAIN})
+    run = run_program("主 程序.asc", folder)
+    run.assert_clean()
+    assert run.stdout == "42\n"
+
+
+def test_a_compile_error_shows_the_users_own_line_once(tmp_path):
+    line = "  store<<<1, nullptr, nullptr>>>(misspelt);"
+    text = PROGRAM.replace("  store<<<1, nullptr, nullptr>>>(out.get());", line)
+    run = run_text(tmp_path, text)
+    assert run.status == 2
+    assert run.stderr.startswith(f"k.asc:{text.splitlines().index(line) + 1}:")
+    assert run.stderr.count("undeclared identifier 'misspelt'") == 1
+    assert line in run.stderr and "JUMAR_" not in run.stderr
+
+
+def test_a_warning_is_shown_once_and_again_from_the_cache(tmp_path):
+    for _ in range(2):
+        run = run_text(tmp_path, "#warning mind this\n" + PROGRAM)
+        assert run.status == 0 and run.stderr.count("warning: mind this") == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ('#include "hccl/hccl.h"\n', "hccl/hccl.h"),
+        ('#include "shmem.h"\n', "shmem.h"),
+        ('#include "kernel_operator.h"\nAscendC::Hccl<> hccl;\n', "Hccl"),
+        ('#include "acl/acl.h"\nint main() { aclrtcCreateProg(); }\n', "aclrtcCreateProg"),
+    ],
+)
+def test_a_missing_vendor_api_is_jumars_gap(tmp_path, text, named):
+    run = run_text(tmp_path, text)
+    assert run.status == 69
+    [finding] = run.findings
+    assert finding["kind"] == "unsupported" and named in finding["message"]
+    assert run.lines("unsupported") == {text.count("\n")}
+
+
+@pytest.mark.parametrize("call", ["AscendC::GetBlokIdx()", "GetBlockIdx()"])
+def test_a_misspelt_or_unqualified_name_is_the_users_fault(tmp_path, call):
+    run = run_text(tmp_path, '#include "kernel_operator.h"\n' + PROGRAM.replace("= VALUE", f"= {call}"))
+    assert run.status == 2 and "error: " in run.stderr and not run.findings
+
+
+def test_a_kernel_that_only_the_host_pass_sees_is_named(tmp_path):
+    run = run_text(tmp_path, f"#ifndef __NPU_ARCH__\n{PROGRAM}#endif\n")
+    assert run.status == 69 and "host-side #if" in run.findings[0]["message"]
+
+
+def test_a_vector_kernel_is_not_compiled_for_the_cube_core(tmp_path):
+    run = run_text(tmp_path, "#ifdef __DAV_CUBE__\n#error cube pass\n#endif\n" + PROGRAM)
+    run.assert_clean()
+
+
+def test_a_kernel_whose_head_comes_from_a_macro_runs(tmp_path):
+    run = run_text(
+        tmp_path, "#define KERNEL __global__ __cube__\n" + PROGRAM.replace("__global__ __vector__", "KERNEL")
+    )
+    run.assert_clean()
+    assert run.stdout == "42\n"
+
+
+@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
+def test_gdb_stops_on_a_kernels_line(tmp_path):
+    write_files(tmp_path, {"k.asc": PROGRAM})
+    output = shell(
+        """$JUMAR cc -g -O0 --npu-arch=dav-2201 -I $SUPPORT k.asc -o k
+        gdb -nx -batch -iex 'set debuginfod enabled off' -ex 'break k.asc:5' -ex run -ex next -ex 'print out[0]' ./k""",
+        tmp_path,
+    )
+    assert "k.asc:5\n5\t  out[0] = VALUE;" in output and "$1 = 42" in output

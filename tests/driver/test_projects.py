@@ -1,0 +1,97 @@
+"""Projects built as the vendor's toolchain builds them: by hand, with CMake, and from an installation."""
+
+import pytest
+from running import BUILD, jumar
+from toolchain import PROGRAM, shell, write_files
+
+# The helper's answer tells which pass compiled it: 2 is the vector core's.
+FILES = {
+    "helper.asc": "__aicore__ int32_t helper() { return 40 + g_coreType; }\n",
+    "kernel.asc": """\
+__aicore__ int32_t helper();
+extern "C" __global__ __vector__ void store(__gm__ int32_t* out) { out[0] = helper(); }
+""",
+    "launch.asc": """\
+extern "C" __global__ __vector__ void store(__gm__ int32_t* out);
+void launch(int32_t* out) { store<<<1, nullptr, nullptr>>>(out); }
+""",
+    "main.cpp": """\
+#include "device.h"
+void launch(int32_t* out);
+int main() {
+  test::DeviceArray<int32_t> out(1);
+  launch(out.get());
+  std::printf("%d\\n", out.read()[0]);
+}
+""",
+    "CMakeLists.txt": """\
+cmake_minimum_required(VERSION 3.16)
+find_package(ASC REQUIRED)
+project(example LANGUAGES ASC CXX)
+set(CMAKE_ASC_ARCHITECTURES dav-2201)
+foreach(kind STATIC SHARED)
+  add_library(kernels_${kind} ${kind} helper.asc kernel.asc launch.asc)
+  target_compile_options(kernels_${kind} PRIVATE $<$<COMPILE_LANGUAGE:ASC>:-dc>)
+  add_executable(with_${kind} main.cpp)
+  target_include_directories(with_${kind} PRIVATE $ENV{SUPPORT})
+  target_link_libraries(with_${kind} PRIVATE kernels_${kind} ascendcl tiling_api platform)
+endforeach()
+""",
+}
+
+
+def test_objects_and_libraries_by_hand(tmp_path):
+    write_files(tmp_path, FILES)
+    output = shell(
+        """eval "$($JUMAR env)"
+        bisheng -dc --npu-arch=dav-2201 helper.asc kernel.asc launch.asc
+        bisheng -c main.cpp -I $SUPPORT
+        bisheng main.o helper.o kernel.o launch.o -o direct && ./direct
+        bisheng -lib helper.o kernel.o launch.o -o libk.a && bisheng main.o -L. -lk -o static && ./static
+        bisheng -shared helper.o kernel.o launch.o -o libs.so && bisheng main.o ./libs.so -o shared && ./shared
+        c++ main.o libk.a -L $ASCEND_HOME_PATH/lib64 -lascendcl -o other_linker && ./other_linker
+        jumar run --device-link --arch 2201 -I $SUPPORT main.cpp *.asc""",
+        tmp_path,
+    )
+    assert output == "42\n" * 5
+    conflict = jumar("run", "direct", "--arch", "dav-3510", cwd=tmp_path)
+    assert conflict.returncode == 2 and "built for dav-2201" in conflict.stderr
+
+
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+def test_a_cmake_project_builds_and_follows_its_headers(tmp_path, generator):
+    write_files(tmp_path, FILES | {"helper.asc": '#include "helper.h"\n', "helper.h": FILES["helper.asc"]})
+    output = shell(
+        f"""eval "$($JUMAR env)"
+        cmake -B out -G '{generator}' -DCMAKE_ASC_RUN_MODE=cpu >&2 && cmake --build out >&2
+        out/with_STATIC && out/with_SHARED
+        sed -i s/40/50/ helper.h && cmake --build out >&2
+        out/with_STATIC 2>&1""",
+        tmp_path,
+    )
+    assert output.startswith("42\n42\n52\n") and "dav-2201" in output
+
+
+def test_bisheng_serves_as_a_plain_c_compiler(tmp_path):
+    write_files(
+        tmp_path, {"a.c": '#include <stdio.h>\nint main(void) { int class = 7; printf("%d", class); }'}
+    )
+    compiler = "$ASCEND_HOME_PATH/$(uname -m)-linux/ccec_compiler/bin/bisheng"
+    assert shell(f'eval "$($JUMAR env)"; {compiler} a.c -o a; ./a', tmp_path) == "7"
+
+
+def test_an_installation_works_after_it_is_moved(tmp_path):
+    project = (
+        "cmake_minimum_required(VERSION 3.16)\nfind_package(ASC)\nproject(p ASC)\nadd_executable(k k.asc)\n"
+    )
+    write_files(
+        tmp_path, {"k.asc": PROGRAM, "CMakeLists.txt": project + "include_directories($ENV{SUPPORT})\n"}
+    )
+    output = shell(
+        f"""cmake --install '{BUILD}' --prefix first >&2 && mv first 'moved here'
+        source 'moved here/set_env.sh'
+        cmake -B out >&2 && cmake --build out >&2 && jumar run out/k
+        ldd out/k; find 'moved here' -type l -exec readlink -f {{}} +""",
+        tmp_path,
+    )
+    assert output.startswith("42\n") and "moved here/lib/" in output and str(BUILD.parent) not in output
