@@ -1,6 +1,7 @@
 # One executable for each folder that holds *_test.cpp files: tests/isa/vector gives isa_vector_test.
 find_package(GTest REQUIRED)
 find_library(RAPIDCHECK rapidcheck REQUIRED)
+find_package(hwy CONFIG REQUIRED)
 
 file(GLOB_RECURSE all_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 list(TRANSFORM all_sources REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
@@ -15,7 +16,7 @@ foreach(folder IN LISTS folders)
   target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   # Tests are short to run and long to optimise.
   target_compile_options(${name} PRIVATE -O0)
-  target_link_libraries(${name} PRIVATE jumar GTest::gtest_main GTest::gmock ${RAPIDCHECK})
+  target_link_libraries(${name} PRIVATE jumar GTest::gtest_main GTest::gmock ${RAPIDCHECK} hwy::hwy)
   # Components outside libjumar are static libraries named after their folder.
   string(REGEX REPLACE "/.*" "" component ${folder})
   if(TARGET jumar_${component}_static)
