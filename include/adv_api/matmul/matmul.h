@@ -1,0 +1,3 @@
+#pragma once
+
+#include "jumar/matmul/object.h"

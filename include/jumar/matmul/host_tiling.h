@@ -1,0 +1,320 @@
+// The host's tiling classes. They collect a request, and libjumar solves it.
+#pragma once
+
+#include <array>
+
+#include "jumar/host/platform.h"
+#include "jumar/matmul/cube_tiling.h"
+#include "register/tilingdata_base.h"
+
+namespace optiling {
+
+BEGIN_TILING_DATA_DEF(TCubeTiling)
+#define JUMAR_FIELD(name) TILING_DATA_FIELD_DEF(int32_t, name);
+JUMAR_CUBE_TILING_FIELDS(JUMAR_FIELD)
+#undef JUMAR_FIELD
+END_TILING_DATA_DEF;
+
+}  // namespace optiling
+
+namespace matmul_tiling {
+
+// Programs cast the graph engine's types to these, so the values match those.
+enum class DataType : int32_t {
+  DT_FLOAT = 0,
+  DT_FLOAT16 = 1,
+  DT_INT8 = 2,
+  DT_INT32 = 3,
+  DT_UINT8 = 4,
+  DT_INT16 = 6,
+  DT_UINT16 = 7,
+  DT_UINT32 = 8,
+  DT_INT64 = 9,
+  DT_UINT64 = 10,
+  DT_BF16 = 27,
+  DT_UNDEFINED = 28,
+  DT_INT4 = 29,
+  DT_BFLOAT16 = 33,
+  DT_HIFLOAT8 = 34,
+  DT_FLOAT8_E4M3FN = 35,
+  DT_FLOAT8_E5M2 = 36,
+  DT_FLOAT4_E2M1 = 37,
+  DT_FLOAT8_E8M0 = 38,
+  DT_FLOAT4_E1M2 = 39,
+};
+
+enum class TPosition : int32_t {
+  GM,
+  A1,
+  A2,
+  B1,
+  B2,
+  C1,
+  C2,
+  CO1,
+  CO2,
+  VECIN,
+  VECOUT,
+  VECCALC,
+  SPM,
+  TSCM,
+  MAX,
+  LCM = VECCALC
+};
+enum class CubeFormat : int32_t {
+  ND,
+  NZ,
+  ZN,
+  ZZ,
+  NN,
+  ND_ALIGN,
+  SCALAR,
+  VECTOR,
+  COLUMN_MAJOR,
+  ROW_MAJOR = ND
+};
+enum class MatrixTraverse : int32_t { NOSET, FIRSTM, FIRSTN };
+enum class MatrixMadType : int32_t { NORMAL, HF32, MXMODE };
+enum class DequantType : int32_t { SCALAR, TENSOR };
+enum class ScheduleType : int32_t { INNER_PRODUCT, OUTER_PRODUCT, N_BUFFER_33 };
+
+struct PlatformInfo {
+  platform_ascendc::SocVersion socVersion;
+  uint64_t l1Size = 0, l0CSize = 0, ubSize = 0, l0ASize = 0, l0BSize = 0;
+};
+
+struct MatmulConfigParams {
+  MatmulConfigParams(int32_t type = 1, bool cacheUbInL1 = false,
+                     ScheduleType schedule = ScheduleType::INNER_PRODUCT,
+                     MatrixTraverse order = MatrixTraverse::NOSET, bool vectorNdToNz = false)
+      : mmConfigType(type),
+        enableL1CacheUB(cacheUbInL1),
+        scheduleType(schedule),
+        traverse(order),
+        enVecND2NZ(vectorNdToNz) {}
+
+  int32_t mmConfigType;
+  bool enableL1CacheUB;
+  ScheduleType scheduleType;
+  MatrixTraverse traverse;
+  bool enVecND2NZ;
+};
+
+}  // namespace matmul_tiling
+
+namespace jumar::matmul {
+
+struct TilingRequest {
+  struct Matrix {
+    matmul_tiling::TPosition position = matmul_tiling::TPosition::GM;
+    matmul_tiling::CubeFormat format = matmul_tiling::CubeFormat::ND;
+    matmul_tiling::DataType type = matmul_tiling::DataType::DT_FLOAT;
+    bool transposed = false;
+    matmul_tiling::TPosition scale_position = matmul_tiling::TPosition::GM;
+  };
+  // What is asked of m, n or k. A value that is not positive leaves the choice to the solver.
+  struct Axis {
+    int32_t size = -1, base = -1, least_base = -1, most_base = -1;
+    int32_t share = -1, least_share = -1, most_share = -1, share_unit = -1;  // of one core
+  };
+
+  matmul_tiling::PlatformInfo room;
+  uint64_t bias_table_bytes = 0;
+  Matrix a, b, c, bias;
+  std::array<Axis, 3> axes;
+  TCubeTiling given;  // the fields that pass through: whole shape, bias and batch layouts
+  int32_t cores = 1;
+  matmul_tiling::MatrixTraverse traverse = matmul_tiling::MatrixTraverse::NOSET;
+  matmul_tiling::ScheduleType schedule = matmul_tiling::ScheduleType::INNER_PRODUCT;
+  bool split_k = false, scaled = false, sparse = false, quant_per_column = false;
+};
+
+// An empty request for the buffers of this chip.
+__attribute__((visibility("default"))) TilingRequest
+request_for(const platform_ascendc::PlatformAscendC& chip);
+// Returns false, and says why on stderr, if no tiling meets the request.
+__attribute__((visibility("default"))) bool solve(const TilingRequest& request, TCubeTiling& tiling);
+
+}  // namespace jumar::matmul
+
+namespace matmul_tiling {
+
+// Setters return 0, or -1 for an argument that can never be right.
+class MatmulApiTilingBase {
+ public:
+  MatmulApiTilingBase() : MatmulApiTilingBase(*platform_ascendc::PlatformAscendCManager::GetInstance()) {}
+  explicit MatmulApiTilingBase(const platform_ascendc::PlatformAscendC& chip)
+      : request_(jumar::matmul::request_for(chip)) {}
+  explicit MatmulApiTilingBase(const PlatformInfo& room) : MatmulApiTilingBase() { request_.room = room; }
+  virtual ~MatmulApiTilingBase() = default;
+
+  int32_t SetAType(TPosition position, CubeFormat format, DataType type, bool transposed = false) {
+    return request_.a = {position, format, type, transposed, request_.a.scale_position}, 0;
+  }
+  int32_t SetBType(TPosition position, CubeFormat format, DataType type, bool transposed = false) {
+    return request_.b = {position, format, type, transposed, request_.b.scale_position}, 0;
+  }
+  int32_t SetCType(TPosition position, CubeFormat format, DataType type) {
+    return request_.c = {position, format, type}, 0;
+  }
+  int32_t SetBiasType(TPosition position, CubeFormat format, DataType type) {
+    return request_.bias = {position, format, type}, 0;
+  }
+  int32_t SetScaleAType(TPosition position, CubeFormat, bool = false) {
+    return request_.a.scale_position = position, 0;
+  }
+  int32_t SetScaleBType(TPosition position, CubeFormat, bool = true) {
+    return request_.b.scale_position = position, 0;
+  }
+  int32_t SetDequantType(DequantType type) {
+    return request_.quant_per_column = type == DequantType::TENSOR, 0;
+  }
+  int32_t SetMadType(MatrixMadType type) { return request_.scaled = type == MatrixMadType::MXMODE, 0; }
+  int32_t SetSparse(bool sparse = false) { return request_.sparse = sparse, 0; }
+  int32_t EnableBias(bool enabled = false) { return request_.given.isBias = enabled, 0; }
+  int32_t SetBias(bool enabled = false) { return EnableBias(enabled); }
+
+  int32_t SetShape(int32_t m, int32_t n, int32_t k) { return set_axes(&Axis::size, m, n, k); }
+  int32_t SetOrgShape(int32_t m, int32_t n, int32_t k) { return SetOrgShape(m, n, k, k); }
+  int32_t SetOrgShape(int32_t m, int32_t n, int32_t ka, int32_t kb) {
+    TCubeTiling& to = request_.given;
+    to.M = m, to.N = n, to.Ka = ka, to.Kb = kb;
+    return m > 0 && n > 0 && ka > 0 && kb > 0 ? 0 : -1;
+  }
+
+  int32_t SetFixSplit(int32_t m = -1, int32_t n = -1, int32_t k = -1) {
+    return set_axes(&Axis::base, m, n, k);
+  }
+  int32_t SetSplitRange(int32_t mostM = -1, int32_t mostN = -1, int32_t mostK = -1, int32_t leastM = -1,
+                        int32_t leastN = -1, int32_t leastK = -1) {
+    return set_axes(&Axis::most_base, mostM, mostN, mostK) |
+           set_axes(&Axis::least_base, leastM, leastN, leastK);
+  }
+  int32_t SetTraverse(MatrixTraverse order) { return request_.traverse = order, 0; }
+
+  int32_t SetBufferSpace(int32_t l1 = -1, int32_t l0c = -1, int32_t ub = -1, int32_t biasTable = -1) {
+    if (l1 >= 0) request_.room.l1Size = l1;
+    if (l0c >= 0) request_.room.l0CSize = l0c;
+    if (ub >= 0) request_.room.ubSize = ub;
+    if (biasTable >= 0) request_.bias_table_bytes = biasTable;
+    return l1 < -1 || l0c < -1 || ub < -1 || biasTable < -1 ? -1 : 0;
+  }
+  // Reserved in the API: the solver doubles every buffer that has room.
+  int32_t SetDoubleBuffer(bool, bool, bool, bool, bool = true, bool = true) { return 0; }
+
+  void SetMatmulConfigParams(const MatmulConfigParams& parameters) {
+    request_.schedule = parameters.scheduleType;
+    if (parameters.traverse != MatrixTraverse::NOSET) request_.traverse = parameters.traverse;
+  }
+  void SetMatmulConfigParams(int32_t type = 1, bool cacheUbInL1 = false,
+                             ScheduleType schedule = ScheduleType::INNER_PRODUCT,
+                             MatrixTraverse order = MatrixTraverse::NOSET, bool vectorNdToNz = false) {
+    SetMatmulConfigParams(MatmulConfigParams(type, cacheUbInL1, schedule, order, vectorNdToNz));
+  }
+
+  int32_t SetALayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
+    TCubeTiling& to = request_.given;
+    return to.ALayoutInfoB = b, to.ALayoutInfoS = s, to.ALayoutInfoN = n, to.ALayoutInfoG = g,
+           to.ALayoutInfoD = d, 0;
+  }
+  int32_t SetBLayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
+    TCubeTiling& to = request_.given;
+    return to.BLayoutInfoB = b, to.BLayoutInfoS = s, to.BLayoutInfoN = n, to.BLayoutInfoG = g,
+           to.BLayoutInfoD = d, 0;
+  }
+  int32_t SetCLayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
+    TCubeTiling& to = request_.given;
+    return to.CLayoutInfoB = b, to.CLayoutInfoS1 = s, to.CLayoutInfoN = n, to.CLayoutInfoG = g,
+           to.CLayoutInfoS2 = d, 0;
+  }
+  int32_t SetBatchNum(int32_t batch) { return request_.given.BatchNum = batch, batch > 0 ? 0 : -1; }
+  int32_t SetBatchInfoForNormal(int32_t batchA, int32_t batchB, int32_t m, int32_t n, int32_t k) {
+    const int32_t batch = batchA > batchB ? batchA : batchB;
+    return SetALayout(batchA, m, 1, 1, k) | SetBLayout(batchB, n, 1, 1, k) | SetCLayout(batch, m, 1, 1, n) |
+           SetBatchNum(batch);
+  }
+
+  int64_t GetTiling(AscendC::tiling::TCubeTiling& tiling) {
+    if (!jumar::matmul::solve(request_, result_)) return -1;
+    tiling = result_;
+    return 0;
+  }
+  int64_t GetTiling(optiling::TCubeTiling& tiling) {
+    if (!jumar::matmul::solve(request_, result_)) return -1;
+#define JUMAR_FIELD(name) tiling.set_##name(result_.name);
+    JUMAR_CUBE_TILING_FIELDS(JUMAR_FIELD)
+#undef JUMAR_FIELD
+    return 0;
+  }
+
+  // These describe the last tiling.
+  int32_t GetBaseM() const { return result_.baseM; }
+  int32_t GetBaseN() const { return result_.baseN; }
+  int32_t GetBaseK() const { return result_.baseK; }
+  // Jumar's schedule has one L1 layout, so there is no other to opt into.
+  bool EnableL1BankConflictOptimise() const { return false; }
+
+ protected:
+  using Axis = jumar::matmul::TilingRequest::Axis;
+
+  int32_t set_axes(int32_t Axis::* field, int32_t m, int32_t n, int32_t k) {
+    request_.axes[0].*field = m, request_.axes[1].*field = n, request_.axes[2].*field = k;
+    return m < -1 || n < -1 || k < -1 ? -1 : 0;
+  }
+
+  jumar::matmul::TilingRequest request_;
+  AscendC::tiling::TCubeTiling result_;
+};
+
+// For one core.
+class MatmulApiTiling : public MatmulApiTilingBase {
+ public:
+  using MatmulApiTilingBase::MatmulApiTilingBase;
+};
+
+// For one core, which runs the whole batch.
+class BatchMatmulTiling : public MatmulApiTilingBase {
+ public:
+  using MatmulApiTilingBase::MatmulApiTilingBase;
+
+  int32_t GetCoreNum(int32_t& cores, int32_t& alongM, int32_t& alongN, int32_t& batchM,
+                     int32_t& batchN) const {
+    cores = alongM = alongN = batchM = batchN = 1;
+    return result_.usedCoreNum > 0 ? 0 : -1;
+  }
+};
+
+class MultiCoreMatmulTiling : public MatmulApiTilingBase {
+ public:
+  using MatmulApiTilingBase::MatmulApiTilingBase;
+
+  int32_t SetDim(int32_t cores) { return request_.cores = cores, cores > 0 ? 0 : -1; }
+  int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1) {
+    return set_axes(&Axis::share, m, n, k);
+  }
+  int32_t SetAlignSplit(int32_t m, int32_t n, int32_t k) { return set_axes(&Axis::share_unit, m, n, k); }
+  int32_t SetSingleRange(int32_t mostM = -1, int32_t mostN = -1, int32_t mostK = -1, int32_t leastM = -1,
+                         int32_t leastN = -1, int32_t leastK = -1) {
+    return set_axes(&Axis::most_share, mostM, mostN, mostK) |
+           set_axes(&Axis::least_share, leastM, leastN, leastK);
+  }
+  void EnableMultiCoreSplitK(bool enabled) { request_.split_k = enabled; }
+  void SetSplitK(bool enabled) { EnableMultiCoreSplitK(enabled); }
+
+  int32_t GetSingleShape(int32_t& m, int32_t& n, int32_t& k) const {
+    m = result_.singleCoreM, n = result_.singleCoreN, k = result_.singleCoreK;
+    return result_.usedCoreNum > 0 ? 0 : -1;
+  }
+  int32_t GetCoreNum(int32_t& cores, int32_t& alongM, int32_t& alongN) const {
+    if (result_.usedCoreNum <= 0) return -1;
+    const auto pieces = [](int32_t size, int32_t whole, int32_t share) {
+      return ((size > 0 ? size : whole) + share - 1) / share;
+    };
+    cores = result_.usedCoreNum;
+    alongM = pieces(request_.axes[0].size, result_.M, result_.singleCoreM);
+    alongN = pieces(request_.axes[1].size, result_.N, result_.singleCoreN);
+    return 0;
+  }
+};
+
+}  // namespace matmul_tiling

@@ -1,0 +1,227 @@
+// The methods of a Matmul object. Each hands its arguments to libjumar.
+#pragma once
+
+#include "jumar/abi/cube.h"
+#include "jumar/core/pipe.h"
+#include "jumar/matmul/static_tiling.h"
+
+namespace jumar::matmul {
+
+template <bool kMix, class A, class B, class C, class Bias, const auto& kConfig, class Callbacks,
+          class Policy>
+class ObjectBase {
+  template <class T>
+  using Global = AscendC::GlobalTensor<T>;
+  template <class T>
+  using Local = AscendC::LocalTensor<T>;
+  using Result = typename C::T;
+
+ public:
+  using AType = A;
+  using BType = B;
+  using CType = C;
+  using BiasType = Bias;
+
+  static constexpr api::Description description =
+      describe<A, B, C, Bias, Callbacks>(config_of(kConfig), Policy::policy, kMix&& JUMAR_ARCH != 2002);
+  static_assert(!config_of(kConfig).intraBlockPartSum,
+                "Jumar does not support MatmulConfig::intraBlockPartSum");
+
+  api::ObjectId id() { return id_ ? id_ : id_ = api::create(description); }
+
+  void Init(const TCubeTiling* tiling, AscendC::TPipe* = nullptr) {
+    api::set_tiling(id(), effective_tiling(kConfig, tiling));
+  }
+
+  void SetOrgShape(int m, int n, int k) { api::set_whole_shape(id(), m, n, k, k, 0); }
+  void SetOrgShape(int m, int n, int ka, int kb, int cColumns = 0) {
+    api::set_whole_shape(id(), m, n, ka, kb, cColumns);
+  }
+  void SetSingleShape(int m, int n, int k) { api::set_shape(id(), m, n, k); }
+  void SetTail(int m = -1, int n = -1, int k = -1) { api::set_shape(id(), m, n, k); }
+
+  template <template <class> class Tensor>
+  void SetTensorA(const Tensor<typename A::T>& a, bool transposed = false) {
+    api::set_input(id(), api::Input::A, operand(a), transposed);
+  }
+  template <template <class> class Tensor>
+  void SetTensorB(const Tensor<typename B::T>& b, bool transposed = false) {
+    api::set_input(id(), api::Input::B, operand(b), transposed);
+  }
+  void SetTensorA(typename A::T value) { api::set_constant_input(id(), api::Input::A, bit_pattern(value)); }
+  void SetTensorB(typename B::T value) { api::set_constant_input(id(), api::Input::B, bit_pattern(value)); }
+
+  template <template <class> class Tensor>
+  void SetTensorScaleA(const Tensor<fp8_e8m0_t>& scales, bool transposed = false) {
+    api::set_input(id(), api::Input::ScaleA, operand(scales), transposed);
+  }
+  template <template <class> class Tensor>
+  void SetTensorScaleB(const Tensor<fp8_e8m0_t>& scales, bool transposed = true) {
+    api::set_input(id(), api::Input::ScaleB, operand(scales), transposed);
+  }
+  void SetSparseIndex(const Global<uint8_t>& indices) {
+    api::set_input(id(), api::Input::SparseIndex, operand(indices));
+  }
+
+  template <template <class> class Tensor>
+  void SetBias(const Tensor<typename Bias::T>& bias) {
+    if constexpr (config_of(kConfig).enableSetBias) api::set_input(id(), api::Input::Bias, operand(bias));
+  }
+  void DisableBias() { api::set(id(), api::Setting::NoBias); }
+  void ClearBias() { DisableBias(); }
+
+  void SetQuantScalar(uint64_t factor) { api::set(id(), api::Setting::QuantScalar, factor); }
+  template <template <class> class Tensor>
+  void SetQuantVector(const Tensor<uint64_t>& factors) {
+    api::set_input(id(), api::Input::Quant, operand(factors));
+  }
+  void SetAntiQuantScalar(typename A::T, typename A::T) { abi::unsupported("Matmul::SetAntiQuantScalar"); }
+  void SetAntiQuantVector(const Local<typename A::T>&, const Local<typename A::T>&) {
+    abi::unsupported("Matmul::SetAntiQuantVector");
+  }
+
+  void SetUserDefInfo(uint64_t info) { api::set(id(), api::Setting::CallbackInfo, info); }
+  void SetSelfDefineData(uint64_t data) { api::set(id(), api::Setting::CallbackData, data); }
+
+  template <class T>
+  void SetWorkspace(const Global<T>& workspace) {
+    api::set_workspace(id(), operand(workspace));
+  }
+  template <class T>
+  void SetWorkspace(const T* workspace, int count) {
+    api::set_workspace(id(), {reinterpret_cast<uintptr_t>(workspace), count > 0 ? count * sizeof(T) : 0});
+  }
+  void SetLocalWorkspace(const Local<uint8_t>& scratch) { api::set_workspace(id(), operand(scratch)); }
+
+  void SetHF32(bool enabled = false, int32_t tiesAwayFromZero = 0) {
+    if (abi::identity().kind == CoreKind::Vector) {
+      if constexpr (kMix)
+        abi::report(FindingKind::MatmulMisuse, Severity::Warning, "`SetHF32` works only in cube-only mode");
+      return;
+    }
+    abi::cube::set_hf32(enabled);
+    abi::cube::set_hf32_rounding(tiesAwayFromZero == 0);
+  }
+
+  void SetSubBlockIdx(uint8_t index) { sub_block_ = index; }
+  uint8_t GetSubBlockIdx() const { return sub_block_ < 0 ? abi::identity().sub_block : sub_block_; }
+
+  template <bool kSync = true>
+  bool Iterate(bool accumulate = false) {
+    return api::iterate(id(), kSync, accumulate, nullptr);
+  }
+  template <bool kSync = true, class T>
+  bool Iterate(bool accumulate, const Local<T>& accumulator) {
+    static_assert(C::pos == AscendC::TPosition::CO1, "this form of Iterate needs C at TPosition::CO1");
+    const abi::Operand place = operand(accumulator);
+    return api::iterate(id(), kSync, accumulate, &place);
+  }
+
+  template <bool kSync = true, template <class> class Tensor>
+  void GetTensorC(const Tensor<Result>& c, uint8_t atomic = 0, bool sequential = false) {
+    const api::Output output{operand(c), atomic, sequential};
+    api::fetch_tile(id(), kSync, &output, 1);
+  }
+  template <bool kSync = true>
+  void GetTensorC(const Global<Result>& c, const Local<Result>& copy, uint8_t atomic = 0,
+                  bool sequential = false) {
+    const api::Output outputs[] = {{operand(c), atomic, sequential}, {operand(copy), 0, sequential}};
+    api::fetch_tile(id(), kSync, outputs, 2);
+  }
+  template <bool kSync = true>
+  Global<Result> GetTensorC(uint8_t /*atomic*/ = 0, bool /*sequential*/ = false) {
+    return results_at(api::fetch_tile(id(), kSync, nullptr, 0));
+  }
+  void AsyncGetTensorC(const Local<Result>& c) { GetTensorC<false>(c, 0, true); }
+  void WaitGetTensorC() { api::wait_for_tile(); }
+
+  template <bool kSync = true, template <class> class Tensor>
+  void IterateAll(const Tensor<Result>& c, uint8_t atomic = 0, bool sequential = false, bool willWait = false,
+                  bool pretend = false) {
+    api::iterate_all(id(), {operand(c), atomic, sequential}, kSync, willWait, pretend);
+  }
+  void WaitIterateAll() { api::wait(id(), "WaitIterateAll"); }
+
+  void End() { api::end(id()); }
+
+ protected:
+  static Global<Result> results_at(void* address) {
+    Global<Result> results;
+    results.SetGlobalBuffer(static_cast<Result*>(address));
+    return results;
+  }
+
+ private:
+  api::ObjectId id_ = 0;
+  int16_t sub_block_ = -1;
+};
+
+}  // namespace jumar::matmul
+
+namespace AscendC {
+
+// The object of a cube-only kernel. Its calls do nothing on a vector core.
+template <class A, class B, class C, class Bias = C, const auto& kConfig = CFG_NORM,
+          class Callbacks = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
+class MatmulImpl
+    : public jumar::matmul::ObjectBase<false, A, B, C, Bias, kConfig, Callbacks, MATMUL_POLICY<kConfig>> {
+ public:
+  void SetBatchNum(int32_t batchA, int32_t batchB) { batch_a_ = batchA, batch_b_ = batchB; }
+
+  template <template <class> class Tensor>
+  void IterateBatch(const Tensor<typename C::T>& c, bool accumulate, uint8_t atomic, bool sequential,
+                    uint32_t strideA = 0, uint32_t strideB = 0, uint32_t /*strideC*/ = 0) {
+    if (accumulate) jumar::abi::unsupported("Matmul::IterateBatch with enPartialSum");
+    const jumar::matmul::api::Output output{jumar::operand(c), atomic, sequential};
+    jumar::matmul::api::iterate_batch(this->id(), {1, batch_a_, batch_b_, strideA, strideB}, &output, true,
+                                      false);
+  }
+
+ private:
+  uint32_t batch_a_ = 1, batch_b_ = 1;
+};
+
+// The object of a MIX kernel: a vector core's handle on work that the cube core does.
+template <class A, class B, class C, class Bias = C, const auto& kConfig = CFG_NORM,
+          class Callbacks = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
+class MatmulClient
+    : public jumar::matmul::ObjectBase<true, A, B, C, Bias, kConfig, Callbacks, MATMUL_POLICY<kConfig>> {
+ public:
+  template <bool kSync = true, bool kWillWait = false, template <class> class Tensor>
+  void IterateBatch(const Tensor<typename C::T>& c, uint32_t batchA, uint32_t batchB, bool sequential,
+                    uint32_t strideA = 0, uint32_t strideB = 0, uint32_t /*strideC*/ = 0,
+                    bool accumulate = false, uint8_t atomic = 0) {
+    if (accumulate) jumar::abi::unsupported("Matmul::IterateBatch with enPartialSum");
+    const jumar::matmul::api::Output output{jumar::operand(c), atomic, sequential};
+    jumar::matmul::api::iterate_batch(this->id(), {1, batchA, batchB, strideA, strideB}, &output, kSync,
+                                      kWillWait);
+  }
+
+  template <bool kSync = true, bool kWillWait = false>
+  void IterateNBatch(uint32_t rounds, uint32_t batchA, uint32_t batchB, bool /*sequential*/,
+                     uint32_t strideA = 0, uint32_t strideB = 0, uint32_t /*strideC*/ = 0) {
+    jumar::matmul::api::iterate_batch(this->id(), {rounds, batchA, batchB, strideA, strideB}, nullptr, kSync,
+                                      kWillWait);
+  }
+
+  template <bool kSync = true>
+  GlobalTensor<typename C::T> GetBatchTensorC(uint32_t /*batchA*/, uint32_t /*batchB*/,
+                                              bool /*sequential*/ = false) {
+    return this->results_at(jumar::matmul::api::fetch_batch(this->id(), nullptr));
+  }
+  template <bool kSync = true>
+  void GetBatchTensorC(const LocalTensor<typename C::T>& c, uint32_t /*batchA*/, uint32_t /*batchB*/,
+                       bool /*sequential*/ = false) {
+    const jumar::abi::Operand place = jumar::operand(c);
+    jumar::matmul::api::fetch_batch(this->id(), &place);
+  }
+
+  void WaitIterateBatch() { jumar::matmul::api::wait(this->id(), "WaitIterateBatch"); }
+};
+
+}  // namespace AscendC
+
+// Older programs name everything through this namespace.
+namespace matmul {
+using namespace AscendC;
+}

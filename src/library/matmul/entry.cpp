@@ -1,0 +1,139 @@
+#include "library/matmul/object.h"
+
+namespace jumar::abi::cube::matmul {
+namespace {
+
+using jumar::matmul::Link;
+using jumar::matmul::Object;
+using jumar::matmul::Settings;
+using machine::Core;
+
+Object& find(ObjectId id) {
+  Core& core = Core::current();
+  auto& objects = Object::all(core);
+  if (id == 0 || id > objects.size()) {
+    core.error(FindingKind::MatmulMisuse, "this Matmul object was not constructed, or has been overwritten");
+    core.abort_launch();
+  }
+  return objects[id - 1];
+}
+
+// Shapes that are set before the tiling would be lost when it comes.
+TCubeTiling* tiling_to_change(ObjectId id) {
+  std::optional<TCubeTiling>& tiling = find(id).restart().tiling;
+  if (!tiling && (Core::current().kind() != CoreKind::Vector) != find(id).description().by_messages)
+    Core::current().warning(FindingKind::MatmulMisuse,
+                            "this shape is set before the object has a tiling, which replaces it");
+  return tiling ? &*tiling : nullptr;
+}
+
+}  // namespace
+
+ObjectId create(const Description& description) {
+  Core& core = Core::current();
+  auto& objects = Object::all(core);
+  objects.emplace_back(core, objects.size() + 1, description);
+  return objects.size();
+}
+
+void set_tiling(ObjectId object, const TCubeTiling& tiling) {
+  Settings& settings = find(object).restart();
+  settings.tiling = tiling;
+  settings.c_columns = 0;
+}
+
+bool connect(const ObjectId* objects, uint32_t count, void* system_workspace) {
+  Core& core = Core::current();
+  const bool on_cube = core.kind() == CoreKind::Cube;
+  if (!core.peer(on_cube ? CoreKind::Vector : CoreKind::Cube)) return false;
+  for (uint32_t place = 1; place <= count; ++place) {
+    Object& object = find(objects[place - 1]);
+    object.set_registration(place);
+    if (on_cube) jumar::matmul::Engine::of(core).set_callbacks(place, object.description().callbacks);
+  }
+  if (on_cube)
+    Link::serve(core);
+  else
+    Link::of(core).connect(core, system_workspace);
+  return on_cube;
+}
+
+void disconnect() {
+  Core& core = Core::current();
+  if (!Link::of(core).connected()) return;
+  for (Object& object : Object::all(core)) object.check_finished();
+  Link::of(core).disconnect(core);
+}
+
+void set_input(ObjectId object, Input input, const Operand& tensor, bool transposed) {
+  Settings& settings = find(object).restart();
+  settings[input] = {tensor, transposed};
+  if (input == Input::Quant) settings.quant.reset();
+  if (input != Input::A && input != Input::B) return;
+  const MatrixType& type = input == Input::A ? settings.description.a : settings.description.b;
+  const char name = input == Input::A ? 'A' : 'B';
+  if (transposed && !type.may_transpose)
+    Core::current()
+        .warning(FindingKind::MatmulMisuse, "{} is transposed, but its MatmulType does not allow that", name)
+        .fix("set the type's `ISTRANS` argument to true");
+  if (tensor.space != type.space)
+    Core::current().warning(FindingKind::MatmulMisuse, "{} is in {}, but its MatmulType puts it in {}", name,
+                            tensor.space, type.space);
+}
+
+void set_constant_input(ObjectId object, Input input, uint64_t element) {
+  find(object).restart()[input] = Settings::Input{.constant = element};
+}
+
+void set_shape(ObjectId object, int32_t m, int32_t n, int32_t k) {
+  TCubeTiling* tiling = tiling_to_change(object);
+  if (!tiling) return;
+  if (m != -1) tiling->singleCoreM = m;
+  if (n != -1) tiling->singleCoreN = n;
+  if (k != -1) tiling->singleCoreK = k;
+}
+
+void set_whole_shape(ObjectId object, int32_t m, int32_t n, int32_t ka, int32_t kb, int32_t c_columns) {
+  TCubeTiling* tiling = tiling_to_change(object);
+  if (!tiling) return;
+  tiling->M = m, tiling->N = n, tiling->Ka = ka, tiling->Kb = kb;
+  find(object).settings().c_columns = c_columns;
+}
+
+void set(ObjectId object, Setting setting, uint64_t value) {
+  Settings& settings = find(object).settings();
+  switch (setting) {
+    case Setting::NoBias: settings[Input::Bias].reset(); break;
+    case Setting::QuantScalar: settings.quant = value, settings[Input::Quant].reset(); break;
+    case Setting::CallbackInfo: settings.callback_info = value; break;
+    case Setting::CallbackData: settings.callback_data = value; break;
+  }
+}
+
+void set_workspace(ObjectId object, const Operand& workspace) { find(object).set_workspace(workspace); }
+
+bool iterate(ObjectId object, bool sync, bool accumulate, const Operand* accumulator) {
+  return find(object).iterate(sync, accumulate, accumulator);
+}
+
+void* fetch_tile(ObjectId object, bool sync, const Output* outputs, uint32_t count) {
+  return find(object).fetch_tile(sync, {outputs, count});
+}
+
+void wait_for_tile() {
+  if (Core& core = Core::current(); core.kind() == CoreKind::Vector) core.order(Pipe::MTE2, Pipe::V);
+}
+
+void iterate_all(ObjectId object, const Output& output, bool sync, bool will_wait, bool pretend) {
+  find(object).iterate_all(output, sync, will_wait, pretend);
+}
+
+void iterate_batch(ObjectId object, const Batch& batch, const Output* output, bool sync, bool will_wait) {
+  find(object).iterate_batch(batch, output, sync, will_wait);
+}
+
+void* fetch_batch(ObjectId object, const Operand* tensor) { return find(object).fetch_batch(tensor); }
+void wait(ObjectId object, const char* api) { find(object).wait(api); }
+void end(ObjectId object) { find(object).end(); }
+
+}  // namespace jumar::abi::cube::matmul

@@ -1,0 +1,444 @@
+#include "library/matmul/object.h"
+
+#include <algorithm>
+
+#include "jumar/abi/copy.h"
+#include "machine/launch.h"
+#include "runtime/session.h"
+
+namespace jumar::matmul {
+namespace {
+
+constexpr FindingKind kMisuse = FindingKind::MatmulMisuse;
+constexpr std::string_view kIterateCounter = "matmul_messages.iterate";
+constexpr size_t kResultStaging = Settings::kInputCount;
+// Fewer tiles than this gain too little from running asynchronously to be worth advice.
+constexpr size_t kTilesWorthAdvice = 4;
+
+Canvas packed_tile(const Job& job, const Tile& tile, const abi::Operand& data) {
+  return Canvas::of(job.description, data, tile.rows.size, tile.columns.size);
+}
+
+}  // namespace
+
+Object::Object(machine::Core& core, api::ObjectId id, const api::Description& description)
+    : core_(core), link_(Link::of(core)), id_(id), settings_{description} {}
+
+bool Object::is_joint() const {
+  const api::Description& it = description();
+  return (it.a.shared && it.b.shared) || it.policy == api::Policy::SplitRows ||
+         it.policy == api::Policy::SplitColumns;
+}
+
+Settings& Object::restart() {
+  pass_.reset();
+  return settings_;
+}
+
+void Object::set_workspace(const abi::Operand& workspace) {
+  if (workspace.space == Space::UB) return void(settings_.scratch = workspace);
+  if (pass_ && pass_->asynchronous && !pending_.empty())
+    core_.error(kMisuse, "`SetWorkspace` comes after the `Iterate<false>` that needs it")
+        .label({pass_->asynchronous, "the tiles are asked for here"})
+        .fix("call `SetWorkspace` first");
+  settings_.workspace = workspace;
+}
+
+SharedJob Object::begin_job(bool batch) {
+  if (is_client() && !link_.connected()) {
+    core_.error(kMisuse, "this Matmul has no cube core to compute for it")
+        .fix("pass it to `REGIST_MATMUL_OBJ` in a MIX kernel, in a scope that lasts until its last use");
+    core_.abort_launch();
+  }
+  for (Object& other : all(core_))
+    if (&other != this && other.unended_ && other.awaited_.empty() && other.pending_.empty())
+      core_.warning(kMisuse, "a Matmul starts to compute before `End` was called on the one before it")
+          .label({std::exchange(other.unended_, {}), "the other object computes here"});
+  if (description().needs_end && !batch) unended_ = core_.site();
+
+  Job job = make_job(core_, settings_);
+  const auto in_ub = [](const auto& input) { return input && input->tensor.space == Space::UB; };
+  if (is_client() && std::ranges::any_of(settings_.inputs, in_ub)) {
+    stage_inputs(job, batch);
+    job = make_job(core_, settings_);
+  }
+  // A vector core fills L1 from GM on MTE2, and the request must not overtake that.
+  const auto in_l1 = [](const auto& input) { return input && input->tensor.space == Space::L1; };
+  if (is_client() && std::ranges::any_of(settings_.inputs, in_l1)) core_.order(Pipe::MTE2, Pipe::MTE3);
+  job.registration = registration_;
+  return std::make_shared<const Job>(std::move(job));
+}
+
+// The cube core cannot read UB, so such inputs go through GM.
+void Object::stage_inputs(const Job& job, bool batch) {
+  link_.wait_for_all(core_);
+  for (size_t index = 0; index < Settings::kInputCount; ++index) {
+    std::optional<Settings::Input>& input = settings_.inputs[index];
+    if (!input || input->tensor.space != Space::UB) continue;
+    const int64_t bytes = batch ? input->tensor.length : input_bytes(job, static_cast<api::Input>(index));
+    abi::Operand copy = staging(index, bytes);
+    abi::copy_strided({"Matmul (copy of an input to GM)", copy, input->tensor, DataType::UInt8}, bytes, {},
+                      {});
+    copy.length = input->tensor.length;
+    input->tensor = copy;
+    input->staged = true;
+  }
+}
+
+abi::Operand Object::staging(size_t use, int64_t bytes) {
+  abi::Operand& area = staging_.at(use);
+  if (area.length < static_cast<uint64_t>(bytes)) {
+    area = link_.reserve_staging(core_, bytes);
+    area.length = bytes;
+  }
+  return area;
+}
+
+Link::Ticket Object::send(Request request) {
+  request.object = id_;
+  request.joint = is_joint();
+  if (!description().dual_master) return link_.send(core_, std::move(request));
+  Link::meet(core_, request);
+  return 0;
+}
+
+void Object::finish(Link::Ticket ticket, bool sync, bool will_wait) {
+  if (sync)
+    link_.wait(core_, ticket);
+  else if (will_wait)
+    awaited_.push_back({ticket, core_.site()});
+}
+
+bool Object::iterate(bool sync, bool accumulate, const abi::Operand* accumulator) {
+  if (description().dual_master) {
+    core_.error(kMisuse, "`Iterate` cannot be used with `enableMixDualMaster`").fix("use `IterateAll`");
+    return false;
+  }
+  if (is_idle_here()) return false;
+  if (!pass_) {
+    pass_ = Pass{begin_job()};
+    if (!sync && is_client() && !accumulate) start_asynchronously();
+  }
+  const SharedJob job = pass_->job;
+  if (pass_->next == job->tiles.size()) return false;
+  const Tile tile = job->tiles[pass_->next++];
+  if (pass_->asynchronous) return true;
+
+  if (accumulate && job->tiles.size() > 1 && !job->description.partial_output)
+    core_.error(kMisuse, "`Iterate` can add to the last result only if C is one base block, but it is {}",
+                job->tiles.size());
+  if (accumulator && is_client()) core_.unsupported("Iterate into the user's own L0C in a MIX kernel");
+  if (accumulator) {
+    Engine::of(core_).multiply_into(*accumulator, *job, tile, accumulate);
+    return true;
+  }
+  if (is_client()) core_.count(kIterateCounter);
+  if (is_client() && pass_->next == kTilesWorthAdvice && description().c.space == Space::UB &&
+      runtime::Session::instance().options().profile)
+    core_
+        .report(FindingKind::SyncIterate, Severity::Advice,
+                "`Iterate` sends a message and waits for each of {} tiles", job->tiles.size())
+        .fix(
+            "call `SetWorkspace`, then `Iterate<false>` and `GetTensorC<false>`: one message asks for all "
+            "tiles");
+  const auto work = [=](const Desk& desk) {
+    desk.multiply(*job, tile, accumulate);
+    desk.reply();
+  };
+  finish(send({.work = work, .new_tiles = accumulate ? nullptr : job}), sync, false);
+  pending_ = {{Pending::Where::InL0c, job, tile}};
+  return true;
+}
+
+// One message asks for every tile, and the cube core parks them in the workspace one after another.
+void Object::start_asynchronously() {
+  const SharedJob job = pass_->job;
+  pass_->asynchronous = core_.site();
+  core_.count(kIterateCounter);
+  std::erase_if(pending_, [](const Pending& result) { return result.where == Pending::Where::InL0c; });
+
+  std::vector<Canvas> places;
+  int64_t bytes = 0;
+  for (const Tile& tile : job->tiles) {
+    places.push_back(packed_tile(*job, tile, settings_.workspace.value_or(abi::Operand{}) + bytes));
+    bytes += places.back().bytes();
+  }
+  if (!may_park(bytes)) {
+    for (const Tile& tile : job->tiles) pending_.push_back({Pending::Where::NotComputed, job, tile});
+    return;
+  }
+  claim_workspace(bytes);
+  prepare_to_receive(false);
+  const auto work = [=](const Desk& desk) {
+    for (size_t index = 0; index < places.size(); ++index) {
+      desk.multiply(*job, job->tiles[index]);
+      desk.store(*job, job->tiles[index], {places[index], true});
+      desk.release();
+      desk.reply();
+    }
+  };
+  const Link::Ticket last = send({.work = work, .replies = places.size(), .new_tiles = job});
+  for (size_t index = 0; index < places.size(); ++index)
+    pending_.push_back({Pending::Where::InWorkspace, job, job->tiles[index], places[index],
+                        last - (places.size() - 1 - index)});
+}
+
+// If not, each tile is computed when it is fetched, so that one fault does not cause others.
+bool Object::may_park(int64_t bytes) {
+  if (is_joint()) return false;  // halves of tiles go straight to UB
+  if (description().c.space != Space::UB) {
+    core_
+        .error(kMisuse, "`Iterate<false>` needs C in UB, but its MatmulType puts it in {}",
+               description().c.space)
+        .fix("declare C at `TPosition::VECIN`, or use `IterateAll<false>`");
+    return false;
+  }
+  const std::optional<abi::Operand>& workspace = settings_.workspace;
+  if (!workspace || workspace->address == 0) {
+    // dav-3510 has a direct path to UB, and some of the vendor's documentation leaves the call out.
+    core_
+        .report(kMisuse, core_.arch() == Arch::Dav3510 ? Severity::Warning : Severity::Error,
+                "`Iterate<false>` has no workspace to keep its tiles in")
+        .fix(fmt::format("call `SetWorkspace` first, with {} bytes of GM that only this core uses", bytes));
+    return false;
+  }
+  if (workspace->length != 0 && workspace->length < static_cast<uint64_t>(bytes)) {
+    core_.error(kMisuse, "`Iterate<false>` needs a workspace of {} bytes, but this one has {}", bytes,
+                workspace->length);
+    return false;
+  }
+  return true;
+}
+
+void Object::claim_workspace(int64_t bytes) {
+  const WorkspaceClaim mine{settings_.workspace->address, settings_.workspace->address + bytes, core_.site()};
+  const machine::Core* rival = nullptr;
+  core_.in_core_order([&] {
+    for (const auto& core : core_.launch().cores())
+      for (const Object& other : all(*core))
+        if (!rival && core.get() != &core_ && other.claim_.begin < mine.end && mine.begin < other.claim_.end)
+          rival = core.get();
+    claim_ = mine;
+  });
+  if (rival)
+    core_
+        .error(kMisuse, "`Iterate<false>` keeps its tiles in a workspace that {} is using too", rival->name())
+        .fix(fmt::format("give each core its own {} bytes, offset by `GetBlockIdx()`", bytes));
+}
+
+Destination Object::destination_of(const Job& job, const api::Output& output) const {
+  const bool in_gm = output.tensor.space == Space::GM;
+  Canvas whole = Canvas::of(job.description, output.tensor, in_gm ? job.c_rows : job.a.size,
+                            in_gm ? job.c_columns : job.b.size);
+  if (core_.check_range("Matmul", "enAtomic", output.atomic, 0, 3)) whole.atomic = output.atomic;
+  // The API asks only that a tensor in UB hold one tile.
+  const auto needed = static_cast<uint64_t>(whole.bytes() / (is_joint() ? 2 : 1));
+  return {whole, output.sequential || (!in_gm && output.tensor.length != 0 && output.tensor.length < needed)};
+}
+
+// Only dav-3510 writes from L0C to UB, and only in whole blocks.
+bool Object::goes_through_gm(const Canvas& canvas) const {
+  if (canvas.data.space != Space::UB || core_.kind() != CoreKind::Vector) return false;
+  if (core_.arch() != Arch::Dav3510 && (is_joint() || description().dual_master))
+    core_.not_on_this_chip("a result in UB that both vector cores share", "an output in GM");
+  return core_.arch() != Arch::Dav3510 ||
+         (!is_joint() && bytes_of(canvas.type, canvas.stride()) % kBlockBytes != 0);
+}
+
+// Holds the next request back until this core has finished with the memory that the result will go to.
+void Object::prepare_to_receive(bool direct) {
+  core_.order(Pipe::MTE2, Pipe::MTE3);
+  if (direct) core_.order(Pipe::V, Pipe::MTE3);
+}
+
+void Object::receive(const Canvas& from, const Canvas& to) {
+  const abi::Transfer transfer{"Matmul (copy of C to UB)", to.data, from.data, from.type};
+  const int64_t run = bytes_of(from.type, from.stride());
+  if (from.stride() == to.stride()) return abi::copy_strided(transfer, from.bytes(), {}, {});
+  abi::copy_strided(transfer, run,
+                    {static_cast<uint64_t>(from.bytes() / run), run, bytes_of(to.type, to.stride())}, {});
+}
+
+void* Object::fetch_tile(bool sync, std::span<const api::Output> outputs) {
+  if (is_idle_here()) return nullptr;
+  if (pending_.empty()) {
+    core_.error(kMisuse, "`GetTensorC` has no tile to fetch")
+        .note(pass_ ? fmt::format("this product has {} tiles, and `Iterate` gives each once",
+                                  pass_->job->tiles.size())
+                    : "`Iterate` has not been called for this product");
+    return nullptr;
+  }
+  const Pending result = std::move(pending_.front());
+  pending_.pop_front();
+  if (result.where != Pending::Where::InWorkspace) {
+    if (outputs.empty())
+      core_.error(kMisuse, "this form of `GetTensorC` needs `SetWorkspace` and `Iterate<false>` before it");
+    store_from_l0c(result, outputs);
+    return nullptr;
+  }
+  link_.wait(core_, result.ticket);
+  for (const api::Output& output : outputs) {
+    if (output.tensor.space != Space::UB) core_.unsupported("GetTensorC to GM after Iterate<false>");
+    receive(result.parked, destination_of(*result.job, output).canvas_of(result.tile));
+    if (sync) core_.order(Pipe::MTE2, Pipe::V);
+  }
+  if (pending_.empty()) claim_ = {};
+  return reinterpret_cast<void*>(result.parked.data.address);
+}
+
+void Object::store_from_l0c(const Pending& result, std::span<const api::Output> outputs) {
+  const Job& job = *result.job;
+  std::vector<Destination> destinations;
+  std::optional<Canvas> in_ub;
+  for (const api::Output& output : outputs) {
+    Destination destination = destination_of(job, output);
+    const Canvas canvas = destination.canvas_of(result.tile);
+    if (goes_through_gm(canvas)) {
+      in_ub = canvas;
+      const int64_t largest = Canvas::of(job.description, {}, job.a.base, job.b.base).bytes();
+      destination = {packed_tile(job, result.tile, staging(kResultStaging, largest)), true};
+    }
+    if (is_client() && canvas.data.space == Space::UB) prepare_to_receive(!in_ub);
+    destinations.push_back(destination);
+  }
+  const bool compute = result.where == Pending::Where::NotComputed;
+  const auto work = [=](const Desk& desk) {
+    if (compute) desk.multiply(*result.job, result.tile);
+    for (const Destination& destination : destinations) desk.store(*result.job, result.tile, destination);
+    desk.release();
+    desk.reply();
+  };
+  link_.wait(core_, send({.work = work, .new_tiles = compute ? result.job : nullptr}));
+  if (in_ub) receive_now(packed_tile(job, result.tile, staging_[kResultStaging]), *in_ub);
+}
+
+void Object::receive_now(const Canvas& from, const Canvas& to) {
+  core_.order(Pipe::V, Pipe::MTE2);
+  receive(from, to);
+  core_.order(Pipe::MTE2, Pipe::V);
+}
+
+void Object::iterate_all(const api::Output& output, bool sync, bool will_wait, bool pretend) {
+  if (is_idle_here() && !description().dual_master) return;
+  if (is_client()) core_.count(kIterateCounter);
+  if (pretend)
+    return finish(send({.work = [](const Desk& desk) { desk.reply(); }, .pretended = true}), sync, will_wait);
+  if (!sync && will_wait && output.tensor.space != Space::GM)
+    core_.error(kMisuse,
+                "`WaitIterateAll` can wait only for a contiguous result in GM, but this one goes to {}",
+                output.tensor.space);
+  pass_.reset();
+  const SharedJob job = begin_job();
+  Destination destination = destination_of(*job, output);
+  destination.packed = output.sequential;
+  if (!sync && is_client()) destination.whole.writer = api::kUnawaitedStore;
+  const Canvas wanted = destination.whole;
+  const bool staged = goes_through_gm(wanted);
+  if (staged) destination.whole.data = staging(kResultStaging, wanted.bytes());
+  if (core_.kind() == CoreKind::Vector && wanted.data.space == Space::UB) prepare_to_receive(!staged);
+  const auto work = [=](const Desk& desk) {
+    desk.run(*job, destination);
+    desk.reply();
+  };
+  const Link::Ticket ticket = send({.work = work, .new_tiles = job});
+  finish(ticket, sync, will_wait);
+  if (!staged) return;
+  link_.wait(core_, ticket);
+  receive_now(destination.whole, wanted);
+}
+
+void Object::iterate_batch(const api::Batch& batch, const api::Output* output, bool sync, bool will_wait) {
+  if (is_idle_here()) return;
+  if (!output && !settings_.workspace)
+    return void(core_.error(kMisuse, "`IterateNBatch` has no workspace to write its results to")
+                    .fix("call `SetWorkspace` first"));
+  if (!sync && output && output->tensor.space != Space::GM)
+    core_.error(kMisuse, "`IterateBatch<false>` cannot write to {}", output->tensor.space)
+        .fix("use the synchronous form");
+  if (is_client()) core_.count(kIterateCounter);
+  pass_.reset();
+  const SharedJob job = begin_job(true);
+  Canvas first =
+      Canvas::of(job->description, output ? output->tensor : *settings_.workspace, job->a.size, job->b.size);
+  first.atomic = output ? output->atomic : 0;
+  // The results of one round, as one matrix.
+  Canvas wanted = first;
+  wanted.rows = std::max(batch.a_count, batch.b_count) *
+                (first.format == api::Format::Fractals ? round_up(first.rows, kFractalRows) : first.rows);
+  const bool staged = goes_through_gm(first);
+  if (staged) first.data = staging(kResultStaging, wanted.bytes());
+  if (is_client()) prepare_to_receive(!staged && first.data.space == Space::UB);
+
+  std::vector<std::vector<BatchItem>> rounds;
+  for (uint32_t round = 0; round < batch.rounds; ++round)
+    rounds.push_back(list_batch(core_, *job, *settings_.tiling, batch, round, first));
+  const auto work = [=](const Desk& desk) {
+    for (const std::vector<BatchItem>& items : rounds) {
+      for (const BatchItem& item : items) desk.run(*item.job, {item.c});
+      desk.reply();
+    }
+  };
+  const Link::Ticket last = send({.work = work, .replies = batch.rounds, .new_tiles = job});
+  finish(last, sync || staged, will_wait);
+  pending_batches_.clear();
+  for (uint32_t round = 0; !output && round < batch.rounds; ++round) {
+    wanted.data = rounds[round].front().c.data;
+    pending_batches_.push_back(
+        {Pending::Where::InWorkspace, job, {}, wanted, last - (batch.rounds - 1 - round)});
+  }
+  if (!staged) return;
+  Canvas from = wanted;
+  from.data = first.data;
+  receive_now(from, wanted);
+}
+
+void* Object::fetch_batch(const abi::Operand* tensor) {
+  if (pending_batches_.empty()) {
+    core_.error(kMisuse, "`GetBatchTensorC` has no batch to fetch: `IterateNBatch` gives each round once");
+    return nullptr;
+  }
+  const Pending result = std::move(pending_batches_.front());
+  pending_batches_.pop_front();
+  if (is_client()) link_.wait(core_, result.ticket);
+  if (tensor) {
+    Canvas to = result.parked;
+    to.data = *tensor;
+    receive(result.parked, to);
+  }
+  return reinterpret_cast<void*>(result.parked.data.address);
+}
+
+void Object::wait(const char* api) {
+  if (awaited_.empty()) {
+    if (is_client())
+      core_.error(kMisuse, "`{}` has nothing to wait for, so a device would hang", api)
+          .fix("pair it with one asynchronous call whose `waitIterateAll` or `waitIterateBatch` is true");
+    return;
+  }
+  link_.wait(core_, awaited_.front().ticket);
+  awaited_.pop_front();
+}
+
+void Object::end() {
+  const bool holds_tile = !pending_.empty() && pending_.back().where == Pending::Where::InL0c;
+  if (holds_tile) send({.work = [](const Desk& desk) { desk.release(); }, .replies = 0});
+  if (core_.kind() != CoreKind::Vector) Engine::of(core_).drain();
+  pass_.reset();
+  if (holds_tile) pending_.clear();
+  unended_ = {};
+}
+
+void Object::check_finished() {
+  if (!awaited_.empty())
+    core_.findings().add(kMisuse, Severity::Warning, {"matmul-unawaited", awaited_.front().site, {}},
+                         core_.name(),
+                         "this asynchronous call promises a wait, but the kernel ends without one");
+  if (unended_)
+    core_.findings()
+        .add(kMisuse, Severity::Warning, {"matmul-unended", unended_, {}}, core_.name(),
+             "the kernel ends with no `End` after this Matmul's last product")
+        .fix("call `End` to release the object's buffers on the cube core");
+  end();
+}
+
+}  // namespace jumar::matmul

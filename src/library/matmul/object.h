@@ -1,0 +1,99 @@
+// A Matmul object on the core that calls it: it turns calls into requests, and checks their order.
+#pragma once
+
+#include <deque>
+#include <span>
+
+#include "library/matmul/link.h"
+#include "library/matmul/settings.h"
+
+namespace jumar::matmul {
+
+class Object {
+ public:
+  Object(machine::Core& core, api::ObjectId id, const api::Description& description);
+
+  // The objects of a core, by id from 1.
+  static std::deque<Object>& all(machine::Core& core) { return core.block_state<std::deque<Object>>(); }
+
+  const api::Description& description() const { return settings_.description; }
+  void set_registration(uint32_t place) { registration_ = place; }
+
+  // The settings, for a change that starts a new product.
+  Settings& restart();
+  // For a change that the product in progress does not see.
+  Settings& settings() { return settings_; }
+  void set_workspace(const abi::Operand& workspace);
+
+  bool iterate(bool sync, bool accumulate, const abi::Operand* accumulator);
+  void* fetch_tile(bool sync, std::span<const api::Output> outputs);
+  void iterate_all(const api::Output& output, bool sync, bool will_wait, bool pretend);
+  void iterate_batch(const api::Batch& batch, const api::Output* output, bool sync, bool will_wait);
+  void* fetch_batch(const abi::Operand* tensor);
+  void wait(const char* api);
+  void end();
+  // Reports what is unfinished when a vector core leaves the kernel.
+  void check_finished();
+
+ private:
+  // A result that has been asked for and not yet fetched.
+  struct Pending {
+    enum class Where : uint8_t { InL0c, InWorkspace, NotComputed };
+    Where where;
+    SharedJob job;
+    Tile tile;
+    Canvas parked;
+    Link::Ticket ticket = 0;
+  };
+  // A walk through a job's tiles by Iterate.
+  struct Pass {
+    SharedJob job;
+    size_t next = 0;
+    diag::Site asynchronous;  // the call that asked for all tiles at once
+  };
+  struct Awaited {
+    Link::Ticket ticket;
+    diag::Site site;
+  };
+  // GM that a core has given to an asynchronous Iterate.
+  struct WorkspaceClaim {
+    uint64_t begin = 0, end = 0;
+    diag::Site site;
+  };
+
+  bool is_client() const { return core_.kind() == CoreKind::Vector && description().by_messages; }
+  bool is_idle_here() const { return core_.kind() == CoreKind::Vector && !description().by_messages; }
+  bool is_joint() const;
+
+  SharedJob begin_job(bool batch = false);
+  void stage_inputs(const Job& job, bool batch);
+  abi::Operand staging(size_t use, int64_t bytes);
+  Link::Ticket send(Request request);
+  void finish(Link::Ticket ticket, bool sync, bool will_wait);
+
+  void start_asynchronously();
+  bool may_park(int64_t bytes);
+  void claim_workspace(int64_t bytes);
+  void store_from_l0c(const Pending& result, std::span<const api::Output> outputs);
+
+  Destination destination_of(const Job& job, const api::Output& output) const;
+  bool goes_through_gm(const Canvas& canvas) const;
+  void prepare_to_receive(bool direct);
+  void receive(const Canvas& from, const Canvas& to);
+  // The same, with the fences that let the vector unit use `to` before and after.
+  void receive_now(const Canvas& from, const Canvas& to);
+
+  machine::Core& core_;
+  Link& link_;
+  api::ObjectId id_;
+  uint32_t registration_ = 0;
+  Settings settings_;
+  std::optional<Pass> pass_;
+  std::deque<Pending> pending_, pending_batches_;
+  std::deque<Awaited> awaited_;
+  WorkspaceClaim claim_;
+  std::array<abi::Operand, Settings::kInputCount + 1> staging_{};  // one for each input, and one for C
+  diag::Site unended_;                                             // the last product since End
+};
+
+}  // namespace jumar::matmul
