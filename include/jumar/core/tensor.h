@@ -140,7 +140,8 @@ class LocalTensor : public jumar::TraitHolder<T> {
     const auto bytes = static_cast<uint32_t>(jumar::bytes_of<PrimType>(index));
     LocalTensor rest = *this;
     rest.address_.bufferAddr += bytes;
-    rest.address_.dataLen = address_.dataLen > bytes ? address_.dataLen - bytes : 0;
+    // A length of 0 means "not declared", so what starts past the end keeps one byte, and is still checked.
+    if (address_.dataLen != 0) rest.address_.dataLen = address_.dataLen > bytes ? address_.dataLen - bytes : 1;
     return rest;
   }
 
