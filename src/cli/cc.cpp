@@ -1,6 +1,7 @@
 // `jumar cc`, also known as bisheng. Its flags are a compiler's, so the driver reads them.
 #include "cli/checked_run.h"
 #include "driver/build.h"
+#include "driver/launchers.h"
 #include "driver/system/error.h"
 
 namespace jumar::cli {
@@ -39,6 +40,11 @@ int cc_command(const Strings& words) {
   if (words.empty()) driver::fail("no input files; `jumar cc --help` lists the flags");
   if (words[0] == "--help" || words[0] == "-h") {
     fmt::print("{}", kHelp);
+    return 0;
+  }
+  // For ascendc_library() in CMake.
+  if (words.size() == 3 && words[0] == "--write-launchers") {
+    fmt::print("{}", driver::write_launchers(words[1], words[2]));
     return 0;
   }
   driver::CommandLine line = driver::parse_command_line(words);

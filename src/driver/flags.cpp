@@ -31,6 +31,12 @@ bool is_overridden(std::string_view flag) {
                          {"-flto", "-fcf-protection", "-fpatchable-function-entry", "-fdiagnostics-color"});
 }
 
+// It is searched anyway, and under a second name its headers would be read twice.
+bool is_jumars_include_folder(const std::string& path) {
+  return is_any_of(real_path(path),
+                   {installation().include_folder, installation().toolkit_home + "/include"});
+}
+
 Strings expand_response_files(const Strings& words, int depth = 0) {
   if (depth > 16) fail("response files name one another without end");
   Strings expanded;
@@ -176,8 +182,7 @@ class Parser {
   }
 
   void add_folder(Strings& folders) const {
-    if (is_folder(value_) && real_path(value_) != installation().include_folder)
-      folders.push_back(absolute_path(value_));
+    if (is_folder(value_) && !is_jumars_include_folder(value_)) folders.push_back(absolute_path(value_));
   }
 
   void read_compile_flag() {

@@ -36,7 +36,8 @@ def test_runs_at_once_share_one_build(tmp_path, cache):
 
 
 def test_every_input_is_part_of_the_key(tmp_path, cache):
-    head = '#include "value.h"\n#define NAME "computed.h"\n#include NAME\n#define VALUE (A + B + C + JUMAR_ARCH)\n'
+    head = '#include "value.h"\n#define NAME "computed.h"\n#include NAME\n'
+    head += "#define VALUE (A + B + C + JUMAR_ARCH)\n"
     write_files(
         tmp_path, {"k.asc": head + PROGRAM, "far/value.h": "#define A 1", "computed.h": "#define B 10"}
     )

@@ -102,7 +102,8 @@ def test_gdb_stops_on_a_kernels_line(tmp_path):
     write_files(tmp_path, {"k.asc": PROGRAM})
     output = shell(
         """$JUMAR cc -g -O0 --npu-arch=dav-2201 -I $SUPPORT k.asc -o k
-        gdb -nx -batch -iex 'set debuginfod enabled off' -ex 'break k.asc:5' -ex run -ex next -ex 'print out[0]' ./k""",
+        gdb -nx -batch -iex 'set debuginfod enabled off' \
+            -ex 'break k.asc:5' -ex run -ex next -ex 'print out[0]' ./k""",
         tmp_path,
     )
     assert "k.asc:5\n5\t  out[0] = VALUE;" in output and "$1 = 42" in output

@@ -48,7 +48,8 @@ def test_objects_and_libraries_by_hand(tmp_path):
         bisheng -c main.cpp -I $SUPPORT
         bisheng main.o helper.o kernel.o launch.o -o direct && ./direct
         bisheng -lib helper.o kernel.o launch.o -o libk.a && bisheng main.o -L. -lk -o static && ./static
-        bisheng -shared helper.o kernel.o launch.o -o libs.so && bisheng main.o ./libs.so -o shared && ./shared
+        bisheng -shared helper.o kernel.o launch.o -o libs.so
+        bisheng main.o ./libs.so -o shared && ./shared
         c++ main.o libk.a -L $ASCEND_HOME_PATH/lib64 -lascendcl -o other_linker && ./other_linker
         jumar run --device-link --arch 2201 -I $SUPPORT main.cpp *.asc""",
         tmp_path,
@@ -95,3 +96,55 @@ def test_an_installation_works_after_it_is_moved(tmp_path):
         tmp_path,
     )
     assert output.startswith("42\n") and "moved here/lib/" in output and str(BUILD.parent) not in output
+
+
+OLDER_KERNEL = """\
+#include "kernel_operator.h"
+struct Tiling { int32_t base; };
+extern "C" __global__ __aicore__ void store(GM_ADDR out, uint32_t more, Tiling tiling) {
+  *(__gm__ int32_t*)out = tiling.base + more + EXTRA + JUMAR_ARCH;
+}
+"""
+
+
+def build_older_project(folder, main, cmake):
+    head = "cmake_minimum_required(VERSION 3.16)\nproject(p CXX)\ninclude_directories($ENV{SUPPORT})\n"
+    write_files(folder, {"k.cpp": OLDER_KERNEL, "main.cpp": main, "CMakeLists.txt": head + cmake})
+    return shell('eval "$($JUMAR env)"; cmake -B out >&2; cmake --build out >&2; out/main', folder)
+
+
+def test_ascendc_library_writes_launch_headers(tmp_path):
+    main = """#include "aclrtlaunch_store.h"
+        #include "device.h"
+        int main() {
+          test::DeviceArray<int32_t> out(1);
+          int32_t tiling = 10000;
+          ACLRT_LAUNCH_KERNEL(store)(1, nullptr, out.get(), 20, &tiling);
+          std::printf("%d", out.read()[0]);
+        }"""
+    cmake = """set(SOC_VERSION ascend910b1)
+        include($ENV{ASCEND_HOME_PATH}/tools/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
+        ascendc_library(kernels SHARED k.cpp)
+        ascendc_compile_definitions(kernels PRIVATE -DEXTRA=300)
+        ascendc_compile_options(kernels PRIVATE -g -forward-options-to-host-compiler -gdwarf-4)
+        add_executable(main main.cpp)
+        target_link_libraries(main PRIVATE kernels)"""
+    assert build_older_project(tmp_path, main, cmake) == str(10000 + 20 + 300 + 2201)
+
+
+def test_a_cpu_debug_project_builds(tmp_path):
+    main = """#include "tikicpulib.h"
+        struct Tiling { int32_t base; };
+        extern "C" __global__ __aicore__ void store(GM_ADDR out, uint32_t more, Tiling tiling);
+        int main() {
+          auto* out = (uint8_t*)AscendC::GmAlloc(32);
+          AscendC::SetKernelMode(KernelMode::AIV_MODE);
+          ICPU_RUN_KF(store, 1, out, 20, Tiling{10000});
+          std::printf("%d", *(int32_t*)out);
+          AscendC::GmFree(out);
+        }"""
+    cmake = """find_package(tikicpulib REQUIRED)
+        add_executable(main main.cpp k.cpp)
+        target_compile_definitions(main PRIVATE EXTRA=300)
+        target_link_libraries(main PRIVATE tikicpulib::Ascend910B1)"""
+    assert build_older_project(tmp_path, main, cmake) == str(10000 + 20 + 300 + 2201)

@@ -1,66 +1,12 @@
 // Rules for function qualifiers, kernel definitions and main().
 #include "driver/rewrite/rules.h"
+#include "driver/rewrite/signatures.h"
 #include "driver/system/text.h"
 
 namespace jumar::driver::rewrite {
 namespace {
 
 constexpr size_t kNone = Tokens::kNone;
-
-struct Parameter {
-  std::string name;  // empty if it has none, or none that can be told from its type
-  bool is_pack = false;
-  bool is_workspace = false;
-};
-
-bool is_type_modifier(Token token) {
-  return is_on_chip_qualifier(token) || is_any_of(token.text, {"const", "volatile", "struct", "class", "enum",
-                                                               "typename", "__gm__", "__kfc_workspace__"});
-}
-
-// Describes the declaration in [begin, end).
-Parameter describe_parameter(const Tokens& tokens, size_t begin, size_t end) {
-  Parameter parameter;
-  bool typed = false;
-  size_t last = begin;
-  for (size_t at = begin; at < end && tokens[at] != "="; last = at++) {
-    parameter.is_workspace |= tokens[at] == "__kfc_workspace__";
-    typed |= at > begin && !is_type_modifier(tokens[at - 1]);
-  }
-  const Token name = tokens[last];
-  const bool is_keyword = is_type_modifier(name) || name.text.starts_with("__") ||
-                          is_any_of(name.text, {"int", "long", "short", "char", "double", "unsigned"});
-  if (typed && name.is_identifier() && !is_keyword && tokens[last - 1] != "::" && tokens[last - 1] != "##")
-    parameter.name = name.text;
-  parameter.is_pack = tokens[last - 1] == "...";
-  return parameter;
-}
-
-std::vector<Parameter> parameters_of(const Tokens& tokens, size_t open) {
-  std::vector<Parameter> parameters;
-  const size_t close = tokens.partner(open);
-  if (close == open + 1 || (close == open + 2 && tokens[open + 1] == "void")) return parameters;
-  int angles = 0;
-  for (size_t begin = open + 1, at = begin; at <= close; ++at) {
-    if (tokens[at].kind == TokenKind::Conditional) parameters.emplace_back();
-    if (at != close && tokens.enclosing(at) != open) continue;
-    angles += (tokens[at] == "<") - (tokens[at] == ">");
-    if (at != close && (tokens[at] != "," || angles > 0)) continue;
-    parameters.push_back(describe_parameter(tokens, begin, at));
-    begin = at + 1;
-  }
-  return parameters;
-}
-
-// The `{` of the definition whose head holds `at`, or kNone for a mere declaration.
-size_t body_of(const Tokens& tokens, size_t at) {
-  for (; at < tokens.size() && tokens[at] != ";" && tokens[at].kind != TokenKind::Conditional; ++at) {
-    if (tokens[at] == "{") return tokens[at - 1] == ")" ? at : kNone;
-    if (tokens[at] == "(") at = tokens.partner(at);
-    if (at == kNone) break;
-  }
-  return kNone;
-}
 
 // Whether both braces are compiled or neither is.
 bool is_unconditional(const Tokens& tokens, size_t open, size_t close) {
@@ -93,7 +39,7 @@ void guess_cores(const Context& context, size_t at, size_t end) {
 void rewrite_kernel(const Context& context, size_t at) {
   const Tokens& tokens = context.tokens;
   const size_t open = body_of(tokens, at);
-  if (open == kNone || tokens.partner(open - 1) == kNone) return;
+  if (open == kNone) return;
   const size_t close = tokens.partner(open);
   guess_cores(context, at, close == kNone ? open : close);
 

@@ -7,12 +7,23 @@ foreach(module IN LISTS modules ITEMS set_env.sh vendor_names.txt)
   configure_file(${module} ${home}/${module} COPYONLY)
 endforeach()
 
-function(add_bisheng folder)
+foreach(folder tools compiler)
+  file(CONFIGURE OUTPUT ${home}/${folder}/tikcpp/ascendc_kernel_cmake/ascendc.cmake
+       CONTENT "include(\${CMAKE_CURRENT_LIST_DIR}/../../../cmake/AscendcLibrary.cmake)\n" @ONLY)
+endforeach()
+
+# Scripts rather than links, which a wheel cannot hold.
+function(add_forwarder path command)
+  cmake_path(GET path PARENT_PATH folder)
   file(RELATIVE_PATH to_prefix ${home}/${folder} ${PROJECT_BINARY_DIR})
-  configure_file(bisheng.in ${home}/${folder}/bisheng @ONLY)
+  if(IS_SYMLINK ${home}/${path})
+    file(REMOVE ${home}/${path})
+  endif()
+  configure_file(forwarder.in ${home}/${path} @ONLY)
 endfunction()
-add_bisheng(bin)
-add_bisheng(${CMAKE_SYSTEM_PROCESSOR}-linux/ccec_compiler/bin)
+add_forwarder(bin/jumar "")
+add_forwarder(bin/bisheng cc)
+add_forwarder(${CMAKE_SYSTEM_PROCESSOR}-linux/ccec_compiler/bin/bisheng cc)
 
 # Each of the vendor's libraries is a linker script that leads to libjumar.
 foreach(name acl_rt ascend_dump ascend_hal ascendc_runtime ascendcl c_sec error_manager graph graph_base mmpa
@@ -22,11 +33,18 @@ endforeach()
 
 # For programs that another compiler links, through LD_LIBRARY_PATH.
 file(CREATE_LINK ../../libjumar.so ${home}/lib64/libjumar.so SYMBOLIC)
-file(CREATE_LINK ../../../bin/jumar ${home}/bin/jumar SYMBOLIC)
 file(CREATE_LINK ../../include ${home}/include SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python ${home}/python SYMBOLIC)
 configure_file(set_env.sh ${PROJECT_BINARY_DIR}/set_env.sh COPYONLY)
 
-install(DIRECTORY ${home} DESTINATION lib USE_SOURCE_PERMISSIONS PATTERN python EXCLUDE)
+if(SKBUILD)
+  # A wheel cannot hold a link to a folder.
+  install(DIRECTORY ${home} DESTINATION lib USE_SOURCE_PERMISSIONS REGEX "/jumar/(python|include)$" EXCLUDE)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION lib/jumar)
+  install(FILES wheel/__init__.py DESTINATION .)
+  install(FILES wheel/jumar.pth DESTINATION ${SKBUILD_PLATLIB_DIR})
+else()
+  install(DIRECTORY ${home} DESTINATION lib USE_SOURCE_PERMISSIONS PATTERN python EXCLUDE)
+endif()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/python DESTINATION lib/jumar OPTIONAL PATTERN __pycache__ EXCLUDE)
 install(FILES set_env.sh DESTINATION .)

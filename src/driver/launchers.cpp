@@ -1,0 +1,74 @@
+#include "driver/launchers.h"
+
+#include <fmt/core.h>
+
+#include "driver/rewrite/signatures.h"
+#include "driver/system/files.h"
+
+namespace jumar::driver {
+namespace {
+
+constexpr const char* kHeader = R"(// Written by Jumar.
+#pragma once
+
+#include <stdint.h>
+
+#include "acl/acl.h"
+
+#ifndef ACLRT_LAUNCH_KERNEL
+#define ACLRT_LAUNCH_KERNEL(name) aclrtlaunch_##name
+#endif
+
+{};
+)";
+
+bool is_number(const std::string& word) {
+  return is_any_of(word, {"const", "bool", "char", "short", "int", "long", "signed", "unsigned", "float",
+                          "double", "size_t"}) ||
+         (starts_with_any(word, {"int", "uint"}) && word.ends_with("_t"));
+}
+
+struct Launcher {
+  std::string head, body;
+};
+
+// The header cannot name the kernel's own types, so pointers are untyped and a struct is passed by address.
+Launcher launcher_for(const rewrite::Signature& kernel) {
+  Strings parameters{"uint32_t blocks", "aclrtStream stream"}, arguments;
+  for (const rewrite::Parameter& parameter : kernel.parameters) {
+    const Strings& words = parameter.type;
+    const std::string type = join(words, " "), name = fmt::format("argument{}", arguments.size());
+    const bool by_value = std::all_of(words.begin(), words.end(), is_number);
+    const bool is_pointer = contains(type, "*") || contains(type, "GM_ADDR");
+    parameters.push_back((by_value ? type : "const void*") + " " + name);
+    arguments.push_back((by_value ? "" : is_pointer ? "(" + type + ")" : "*(" + type + "*)") + name);
+  }
+  return {fmt::format("extern \"C\" uint32_t aclrtlaunch_{}({})", kernel.name, join(parameters, ", ")),
+          fmt::format(" {{\n  {}<<<blocks, nullptr, stream>>>({});\n  return 0;\n}}\n", kernel.name,
+                      join(arguments, ", "))};
+}
+
+// An untouched file keeps its time, and so causes no rebuild.
+void update_file(const std::string& path, const std::string& text) {
+  if (try_read_file(path) != text) write_file(path, text);
+}
+
+}  // namespace
+
+std::string write_launchers(const std::string& source, const std::string& folder) {
+  make_folders(folder + "/include");
+  const std::string path = absolute_path(source), text = read_file(path);
+  std::string wrapper = fmt::format("// Written by Jumar.\n#include \"{}\"\n#include \"acl/acl.h\"\n", path);
+  for (const rewrite::Signature& kernel : rewrite::plain_kernels(rewrite::lex(text).code)) {
+    const Launcher launcher = launcher_for(kernel);
+    update_file(fmt::format("{}/include/aclrtlaunch_{}.h", folder, kernel.name),
+                fmt::format(kHeader, launcher.head));
+    wrapper += "\n" + launcher.head + launcher.body;
+  }
+  std::string wrapper_path =
+      fmt::format("{}/{}-{:.8}.asc", folder, stem_of(path), hash_of(std::string_view(path)));
+  update_file(wrapper_path, wrapper);
+  return wrapper_path;
+}
+
+}  // namespace jumar::driver

@@ -1,0 +1,23 @@
+# find_package(tikicpulib): the vendor's CPU-debug mode. There, a target that links tikicpulib::<chip> has its
+# kernels built by the C++ compiler; here, its C++ files become Ascend C for that chip.
+include("${CMAKE_CURRENT_LIST_DIR}/ASCConfig.cmake")
+enable_language(ASC)
+
+function(jumar_adopt_cpu_debug_targets)
+  get_directory_property(targets BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(libraries ${target} LINK_LIBRARIES)
+    if(NOT libraries MATCHES "tikicpulib::([A-Za-z0-9_-]+)")
+      continue()
+    endif()
+    set(chip ${CMAKE_MATCH_1})
+    if(NOT TARGET tikicpulib::${chip})
+      add_library(tikicpulib::${chip} INTERFACE IMPORTED GLOBAL)
+    endif()
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.(cpp|cc|cxx)$")
+    set_source_files_properties(${sources} PROPERTIES LANGUAGE ASC)
+    set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS --npu-soc=${chip} -DASCENDC_CPU_DEBUG)
+  endforeach()
+endfunction()
+cmake_language(DEFER CALL jumar_adopt_cpu_debug_targets)
