@@ -5,6 +5,7 @@
 #include "jumar/core/core.h"
 #include "jumar/cube/cube.h"
 #include "jumar/debug/debug.h"
+#include "jumar/library/library.h"
 #include "jumar/operator/kernel_tiling.h"
 #include "jumar/operator/list_tensor.h"
 #include "jumar/scalar/scalar.h"

@@ -70,6 +70,11 @@ JUMAR_INLINE OverrideStrategy GetSaturationStrategy() {
   return static_cast<OverrideStrategy>(GetCtrlSpr<kBit, kBit>());
 }
 
+struct AscendCUtils {
+  // 1 keeps infinity and NaN, and 0 saturates.
+  static JUMAR_INLINE void SetOverflow(uint64_t mode) { SetSaturationFlag<SaturationMode::FLOAT>(mode == 0); }
+};
+
 inline constexpr int32_t VDEQ_TENSOR_SIZE = 16;
 
 struct VdeqInfo {

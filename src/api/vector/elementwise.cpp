@@ -17,11 +17,6 @@ constexpr std::array<std::string_view, 8> kModeNames = {"CAST_NONE", "CAST_RINT"
                                                         "CAST_CEIL", "CAST_ROUND", "CAST_TRUNC",
                                                         "CAST_ODD",  "CAST_HYBRID"};
 
-// RoundMode lists the roundings in their own order, after None.
-Rounding rounding_of(RoundMode mode) {
-  return mode == RoundMode::None ? Rounding::NearestEven : static_cast<Rounding>(index_of(mode) - 1);
-}
-
 bool may_accumulate(Operation operation) {
   using enum Operation;
   return operation == Add || operation == Sub || operation == Mul || operation == Max || operation == Min ||

@@ -19,12 +19,6 @@ Layout plain(Request& request, const char* name, const Operand& tensor, DataType
   return request.layout(name, {tensor, type}, lanes_per_repeat(type));
 }
 
-Layout advanced(Layout layout, int64_t bytes) {
-  layout.place = layout.place + bytes;
-  layout.alignment = layout.bytes(1);
-  return layout;
-}
-
 void issue_apart(Request& request, Rearrange instruction) {
   if (instruction.overwrites_source()) request.report_overlap();
   request.issue(std::move(instruction));
@@ -51,9 +45,8 @@ void weave(const Call& call, const Strands& strands, bool joins) {
       Layout whole = plain(request, names[2 * joins + part], strands.whole[part], strands.type);
       Layout single =
           plain(request, names[2 * !joins + strand], strand == 0 ? strands.even : strands.odd, strands.type);
-      if (const int64_t skipped = 2 * first + strand - part * count; skipped > 0)
-        whole = advanced(whole, skipped * size);
-      if (first > 0) single = advanced(single, first * size);
+      whole = whole.advanced((2 * first + strand - part * count) * size);
+      single = single.advanced(first * size);
       if (part > 0) whole.alignment = size;  // it may be the second half of one tensor
       const Rearrange::Move join{whole,
                                  single,
@@ -72,7 +65,7 @@ void move_proposal_field(const Call& call, DataType type, const Operand& proposa
   request.in_range("modeNumber", field, 0, 5);
   const int64_t size = numeric::bytes_of(type);
   Layout fields = plain(request, sets ? "dst" : "src", proposals, type);
-  if (field > 0) fields = advanced(fields, field * size);
+  fields = fields.advanced(field * size);
   const Rearrange::Move set{fields,
                             plain(request, sets ? "src" : "dst", values, type),
                             static_cast<uint32_t>(size),

@@ -29,6 +29,11 @@ struct Registers {
   bool counter_mode_cancelled = false;  // by a call that took a count, and not by the user
 };
 
+// RoundMode lists the roundings in their own order, after None.
+constexpr Rounding rounding_of(abi::vector::RoundMode mode) {
+  return index_of(mode) == 0 ? Rounding::NearestEven : static_cast<Rounding>(index_of(mode) - 1);
+}
+
 class Request {
  public:
   static constexpr int64_t kMaxRepeats = 255;

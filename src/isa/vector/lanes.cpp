@@ -97,6 +97,13 @@ Layout Layout::of_bits(const char* name, const Place& place, int64_t repeat_step
           kBlockBytes, repeat_step, kBlockBytes,     kBlockBytes};
 }
 
+Layout Layout::advanced(int64_t distance) const {
+  Layout rest = *this;
+  rest.place = place + distance;
+  if (distance != 0) rest.alignment = bytes(1);
+  return rest;
+}
+
 bool Layout::contiguous(const Lanes& lanes) const {
   return lanes.holes == 0 && (blocks_adjoin() || lanes.end <= block_lanes) &&
          (lanes.repeats == 1 || repeat_step * 8 == int64_t{lanes.end} * bits);

@@ -75,6 +75,9 @@ struct Layout {
   // One bit for each lane.
   static Layout of_bits(const char* name, const Place& place, int64_t repeat_step);
 
+  // The same operand from further in, where only an element's alignment is asked of it.
+  Layout advanced(int64_t distance) const;
+
   int64_t offset(uint64_t repeat, uint32_t lane) const {
     return repeat * repeat_step + (lane >> std::countr_zero(block_lanes)) * block_step +
            (lane & (block_lanes - 1)) * bits / 8;

@@ -1,0 +1,98 @@
+// Broadcasting, padding, transposing and ranking. Included twice: see library.h.
+
+namespace AscendC {
+
+template <class T>
+JUMAR_INLINE void Pad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PadParams& params,
+                      JUMAR_SCRATCH const PadTiling& tiling) {
+  jvec::pad_rows(JUMAR_INVOKE(Pad), jvec::strided(dst), jumar::operand(src),
+                 {tiling.srcHeight, tiling.srcOriWidth, tiling.srcWidth}, params.leftPad, params.rightPad,
+                 params.padValue);
+}
+
+template <class T>
+JUMAR_INLINE void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const UnPadParams& params,
+                        JUMAR_SCRATCH const UnPadTiling& tiling) {
+  jvec::pack_rows(JUMAR_INVOKE(UnPad), jvec::strided(dst), jumar::operand(src),
+                  {tiling.srcHeight, int64_t{tiling.srcWidth} - params.rightPad, tiling.srcWidth});
+}
+
+#define JUMAR_TRANSPOSE(Name)                                                                          \
+  template <class T>                                                                                   \
+  JUMAR_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                         \
+                         JUMAR_SCRATCH TransposeType type, const ConfusionTransposeTiling& tiling) {   \
+    const uint32_t shape[] = {tiling.param0, tiling.param1, tiling.param2, tiling.param3};             \
+    jvec::permute(JUMAR_INVOKE(Name), jvec::strided(dst), jumar::operand(src), static_cast<int>(type), \
+                  shape);                                                                              \
+  }
+JUMAR_TRANSPOSE(Transpose)
+JUMAR_TRANSPOSE(ConfusionTranspose)
+#undef JUMAR_TRANSPOSE
+
+template <const TransDataConfig& config, class T, class SrcLayout, class DstLayout>
+JUMAR_INLINE void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                            JUMAR_SCRATCH const TransDataParams<SrcLayout, DstLayout>& params) {
+  constexpr bool kToBlocked = config.srcFormat == DataFormat::NCDHW;
+  constexpr DataFormat kBlocked = kToBlocked ? config.dstFormat : config.srcFormat;
+  static_assert((kToBlocked || config.dstFormat == DataFormat::NCDHW) &&
+                    (kBlocked == DataFormat::NDC1HWC0 || kBlocked == DataFormat::FRACTAL_Z_3D),
+                "TransData converts between NCDHW and either NDC1HWC0 or FRACTAL_Z_3D");
+  const auto convert = [&](const auto& shape) {
+    const auto extent = [](auto value) { return static_cast<int64_t>(value); };
+    jvec::reformat(JUMAR_INVOKE(TransData), jvec::strided(dst), jumar::operand(src),
+                   {extent(Std::get<0>(shape)), extent(Std::get<1>(shape)), extent(Std::get<2>(shape)),
+                    extent(Std::get<3>(shape)) * extent(Std::get<4>(shape)),
+                    kBlocked == DataFormat::FRACTAL_Z_3D, kToBlocked});
+  };
+  if constexpr (kToBlocked)
+    convert(params.srcLayout.Shape());
+  else
+    convert(params.dstLayout.Shape());
+}
+
+template <class T, bool isInitIndex = false, bool isHasfinish = false, bool = false,
+          TopKMode mode = TopKMode::TOPK_NORMAL, const TopKConfig& config = defaultTopKConfig>
+JUMAR_INLINE void TopK(const LocalTensor<T>& dst, const LocalTensor<int32_t>& dstIndex,
+                       const LocalTensor<T>& src, const LocalTensor<int32_t>& srcIndex,
+                       const LocalTensor<bool>& finish, JUMAR_SCRATCH int32_t k, const TopkTiling&,
+                       const TopKInfo& info, bool isLargest = true) {
+  jvec::rank(JUMAR_INVOKE(TopK),
+             {jvec::strided(dst),
+              jvec::strided(dstIndex),
+              jvec::strided(src),
+              jvec::only_if(isInitIndex, srcIndex),
+              jvec::only_if(isHasfinish, finish),
+              {info.outter, info.n, info.inner},
+              k,
+              config.order == TopKOrder::UNSET ? isLargest : config.order == TopKOrder::LARGEST,
+              true,
+              mode == TopKMode::TOPK_NORMAL});
+}
+
+#define JUMAR_SORT(dstIndex, srcIndex)                \
+  jvec::rank(JUMAR_INVOKE(Sort), {jvec::strided(dst), \
+                                  dstIndex,           \
+                                  jvec::strided(src), \
+                                  srcIndex,           \
+                                  {},                 \
+                                  {1, count, count},  \
+                                  count,              \
+                                  config.isDescend})
+
+template <class T, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+JUMAR_INLINE void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& src, JUMAR_SCRATCH uint32_t count) {
+  JUMAR_SORT({}, {});
+}
+template <class T, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+JUMAR_INLINE void Sort(const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndex,
+                       const LocalTensor<T>& src, JUMAR_SCRATCH uint32_t count) {
+  JUMAR_SORT(jvec::strided(dstIndex), {});
+}
+template <class T, class U, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+JUMAR_INLINE void Sort(const LocalTensor<T>& dst, const LocalTensor<U>& dstIndex, const LocalTensor<T>& src,
+                       const LocalTensor<U>& srcIndex, JUMAR_SCRATCH uint32_t count) {
+  JUMAR_SORT(jvec::strided(dstIndex), jvec::strided(srcIndex));
+}
+#undef JUMAR_SORT
+
+}  // namespace AscendC

@@ -1,0 +1,164 @@
+// The high-level vector library.
+#pragma once
+
+#include "jumar/abi/routines.h"
+#include "jumar/library/params.h"
+#include "jumar/std/std.h"
+#include "jumar/vector/vector.h"
+
+namespace jumar::vector {
+
+// A tensor as it is, and anything else as a scalar of type T.
+template <class T, class Value>
+JUMAR_INLINE Argument either(const Value& value) {
+  if constexpr (is_tensor<Value>)
+    return strided(value);
+  else
+    return scalar<T>(value);
+}
+
+template <class T>
+JUMAR_INLINE Argument only_if(bool wanted, const T& value) {
+  return wanted ? either<float>(value) : Argument{};
+}
+
+// A count that may be left out, for the size of the first tensor.
+struct Count {
+  JUMAR_INLINE Count() = default;
+  template <class Number, std::enable_if_t<std::is_convertible_v<Number, uint32_t>, int> = 0>
+  JUMAR_INLINE Count(Number number) : value(static_cast<uint32_t>(number)) {}
+
+  template <class First, class... Rest>
+  JUMAR_INLINE int64_t or_size_of(const First& first, const Rest&... rest) const {
+    if constexpr (is_tensor<First>)
+      return value >= 0 ? value : first.GetSize();
+    else
+      return or_size_of(rest...);
+  }
+
+  int64_t value = -1;
+};
+
+constexpr int64_t block_multiple(int64_t count, int64_t element_bytes) {
+  return (count * element_bytes + 31) / 32 * 32 / element_bytes;
+}
+
+template <class T>
+JUMAR_INLINE Extents last_axis(const LocalTensor<T>& tensor, uint32_t rows, uint32_t columns) {
+  const AscendC::ShapeInfo info = tensor.GetShapeInfo();
+  if (info.shapeDim == 0 || info.shape[info.shapeDim - 1] == 0) return {rows, columns, columns};
+  const int64_t pitch = info.shape[info.shapeDim - 1];
+  return {static_cast<int64_t>(GetShapeSize(info)) / pitch,
+          info.originalShapeDim > 0 ? info.originalShape[info.originalShapeDim - 1] : pitch, pitch};
+}
+
+// The shape comes from the first of these that has one: the argument, the source tensor, the tiling.
+template <bool kFractal, class T, class U, class Tiling>
+JUMAR_INLINE Softmax softmax_of(Softmax::Kind kind, const LocalTensor<T>& dst, const LocalTensor<U>& src,
+                                const Tiling& tiling, const AscendC::SoftMaxShapeInfo& shape) {
+  Softmax call{kind, strided(dst), strided(src)};
+  call.extents = shape.srcM != 0 && shape.srcK != 0 ? Extents{shape.oriSrcM, shape.oriSrcK, shape.srcK}
+                                                    : last_axis(src, tiling.srcM, tiling.srcK);
+  if (kFractal) call.fractal_rows = shape.srcM != 0 ? shape.srcM : call.extents.rows;
+  return call;
+}
+
+template <class T>
+JUMAR_INLINE Softmax with_totals(Softmax call, const LocalTensor<T>& sum, const LocalTensor<T>& max) {
+  call.sum = strided(sum);
+  call.max = strided(max);
+  return call;
+}
+
+template <class T>
+JUMAR_INLINE Softmax continuing(Softmax call, bool updates, const LocalTensor<T>& in_sum,
+                                const LocalTensor<T>& in_max, const Argument& exp_max = {}) {
+  call.updates = updates;
+  call.in_sum = strided(in_sum);
+  call.in_max = strided(in_max);
+  call.exp_max = exp_max;
+  return call;
+}
+
+template <class Tiling>
+JUMAR_INLINE Extents rows_of(const Tiling& tiling) {
+  return {int64_t{tiling.bLength} * tiling.sLength, tiling.originalHLength, tiling.hLength};
+}
+
+// Gives each scale and offset of an m x n matrix the tile that the policy says.
+JUMAR_INLINE Affine by_policy(Affine call, QuantizationPolicy policy, int64_t m, int64_t n, int64_t group,
+                              bool groups_columns) {
+  using Policy = QuantizationPolicy;
+  call.extents = {m, n, n};
+  call.tile_rows = policy < Policy::PER_TOKEN                       ? m
+                   : policy == Policy::PER_GROUP && !groups_columns ? group
+                                                                    : 1;
+  call.tile_columns = policy == Policy::PER_CHANNEL ? 1
+                      : policy != Policy::PER_GROUP ? n
+                      : groups_columns              ? group
+                                                    : 1;
+  return call;
+}
+
+template <class D, class S, class Scale, class Offset>
+JUMAR_INLINE Affine affine(const LocalTensor<D>& dst, const LocalTensor<S>& src, const Scale& scale,
+                           const Offset& offset, bool has_offset, bool offset_first = false,
+                           AscendC::RoundMode mode = {}) {
+  return {strided(dst),
+          strided(src),
+          either<float>(scale),
+          only_if(has_offset, offset),
+          {},
+          1,
+          1,
+          offset_first,
+          static_cast<RoundMode>(mode)};
+}
+
+// Rows of `scales` elements, each with its own scale; or one row, if there is only one scale.
+JUMAR_INLINE Affine by_channel(const Affine& call, int64_t count, int64_t scales) {
+  if (call.scale.form == Form::Scalar || scales == 0)
+    return by_policy(call, QuantizationPolicy::PER_TENSOR, 1, count, 0, true);
+  return by_policy(call, QuantizationPolicy::PER_CHANNEL, count / scales, scales, 0, true);
+}
+
+// From the argument if it says, else from the shape of the scales, else from their number.
+template <class Scales>
+JUMAR_INLINE int64_t groups_along_k(const Scales& scales, int64_t given, int64_t count, int64_t k,
+                                    bool transposed) {
+  if constexpr (is_tensor<Scales>) {
+    const AscendC::ShapeInfo info = scales.GetShapeInfo();
+    if (given == 0)
+      return info.shapeDim == 2 ? info.shape[transposed ? 1 : 0]
+             : count == 0       ? 0
+                                : scales.GetSize() * k / count;
+  }
+  return given;
+}
+
+// The source is [k, n], or [n, k] if it is transposed, and groups lie along k.
+JUMAR_INLINE Affine along_k(const Affine& call, int64_t count, int64_t k, int64_t groups, bool transposed) {
+  const int64_t n = k == 0 ? 0 : count / k, group = groups == 0 ? 0 : (k + groups - 1) / groups;
+  if (call.scale.form == Form::Scalar) return by_channel(call, count, 0);
+  return by_policy(call, QuantizationPolicy::PER_GROUP, transposed ? n : k, transposed ? k : n, group,
+                   transposed);
+}
+
+}  // namespace jumar::vector
+
+// Nearly every routine comes with and without a `sharedTmpBuffer`, so their declarations are read twice.
+#define JUMAR_SCRATCH const LocalTensor<uint8_t>&sharedTmpBuffer,
+#define JUMAR_INVOKE(Name) \
+  jvec::Invocation { #Name, jvec::strided(sharedTmpBuffer) }
+#include "jumar/library/forms.h"
+#undef JUMAR_SCRATCH
+#undef JUMAR_INVOKE
+
+#define JUMAR_SCRATCH
+#define JUMAR_INVOKE(Name) \
+  jvec::Invocation { #Name }
+#include "jumar/library/forms.h"
+#undef JUMAR_SCRATCH
+#undef JUMAR_INVOKE
+
+#include "jumar/library/single_forms.h"

@@ -1,0 +1,110 @@
+// The softmax family. S is the type of the statistics. Included twice: see library.h.
+
+#define JUMAR_SHAPE JUMAR_SCRATCH const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shape = {}
+#define JUMAR_SOFTMAX_OF(kind, isDataFormatNZ) \
+  jvec::softmax_of<isDataFormatNZ>(jvec::Softmax::kind, dst, src, tiling, shape)
+
+namespace AscendC {
+
+template <class T, bool = false, bool = false, bool isDataFormatNZ = false,
+          const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG, class S>
+JUMAR_INLINE void SoftMax(const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max,
+                          const LocalTensor<T>& src, JUMAR_SHAPE) {
+  jvec::softmax(JUMAR_INVOKE(SoftMax), jvec::with_totals(JUMAR_SOFTMAX_OF(Plain, isDataFormatNZ), sum, max));
+}
+
+template <class T, bool = false, bool = false, const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>
+JUMAR_INLINE void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, JUMAR_SHAPE) {
+  jvec::softmax(JUMAR_INVOKE(SoftMax), JUMAR_SOFTMAX_OF(Plain, false));
+}
+
+// Its logarithm is to base 10.
+template <class T, bool = false, bool isDataFormatNZ = false>
+JUMAR_INLINE void LogSoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& sum, const LocalTensor<T>& max,
+                             const LocalTensor<T>& src, JUMAR_SCRATCH const LogSoftMaxTiling& tiling,
+                             const SoftMaxShapeInfo& shape = {}) {
+  jvec::softmax(JUMAR_INVOKE(LogSoftMax),
+                jvec::with_totals(JUMAR_SOFTMAX_OF(Logarithmic, isDataFormatNZ), sum, max));
+}
+
+template <class T, bool = false, bool = false, bool isDataFormatNZ = false,
+          const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG, class S>
+JUMAR_INLINE void SimpleSoftMax(const LocalTensor<T>& dst, const LocalTensor<S>& inSum,
+                                const LocalTensor<S>& inMax, const LocalTensor<T>& src, JUMAR_SHAPE) {
+  jvec::softmax(JUMAR_INVOKE(SimpleSoftMax),
+                jvec::continuing(JUMAR_SOFTMAX_OF(FromStatistics, isDataFormatNZ), true, inSum, inMax));
+}
+
+#define JUMAR_FLASH_TENSORS \
+  const LocalTensor<S>&sum, const LocalTensor<S>&max, const LocalTensor<T>&src, const LocalTensor<T>&expMax
+#define JUMAR_FLASH_OF(kind, isDataFormatNZ)                                                             \
+  jvec::continuing(jvec::with_totals(JUMAR_SOFTMAX_OF(kind, isDataFormatNZ), sum, max), isUpdate, inSum, \
+                   inMax, jvec::strided(expMax))
+
+template <class T, bool = false, bool = false, class S>
+JUMAR_INLINE void SoftmaxFlash(const LocalTensor<T>& dst, JUMAR_FLASH_TENSORS, const LocalTensor<S>& inSum,
+                               const LocalTensor<S>& inMax, JUMAR_SCRATCH const SoftMaxTiling& tiling,
+                               bool isUpdate = false, const SoftMaxShapeInfo& shape = {}) {
+  jvec::softmax(JUMAR_INVOKE(SoftmaxFlash), JUMAR_FLASH_OF(Flash, false));
+}
+
+template <class T, bool isUpdate = false, bool = false, bool = false, bool isDataFormatNZ = false,
+          const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, class S>
+JUMAR_INLINE void SoftmaxFlashV2(const LocalTensor<T>& dst, JUMAR_FLASH_TENSORS, const LocalTensor<S>& inSum,
+                                 const LocalTensor<S>& inMax, JUMAR_SHAPE) {
+  jvec::Softmax call = JUMAR_FLASH_OF(FlashUnscaled, isDataFormatNZ);
+  call.packed = config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC;
+  jvec::softmax(JUMAR_INVOKE(SoftmaxFlashV2), call);
+}
+
+template <class T, bool isUpdate = false, bool = false, bool = false, bool = false,
+          const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, class S>
+JUMAR_INLINE void SoftmaxFlashV2(const LocalTensor<T>& dst, const LocalTensor<S>& reduceMax,
+                                 JUMAR_FLASH_TENSORS, const LocalTensor<S>& inSum,
+                                 const LocalTensor<S>& inMax, JUMAR_SHAPE) {
+  static_assert(config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC,
+                "in any other mode this form does nothing");
+  jvec::Softmax call = JUMAR_FLASH_OF(FlashUnscaled, false);
+  call.packed = true;
+  call.local_max = jvec::strided(reduceMax);
+  jvec::softmax(JUMAR_INVOKE(SoftmaxFlashV2), call);
+}
+
+template <class T, class S, bool isUpdate = false, bool = false, bool = false, bool = false,
+          const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>
+JUMAR_INLINE void SoftmaxFlashV3(const LocalTensor<T>& dst, const LocalTensor<S>& mean, JUMAR_FLASH_TENSORS,
+                                 const LocalTensor<S>& inMean, const LocalTensor<S>& inSum,
+                                 const LocalTensor<S>& inMax, JUMAR_SCRATCH const SoftMaxTiling& tiling,
+                                 const SoftMaxParams& shape) {
+  jvec::Softmax call = JUMAR_FLASH_OF(FlashShifted, false);
+  call.mean = jvec::strided(mean);
+  call.in_mean = jvec::strided(inMean);
+  call.step = shape.loopCnt;
+  call.alpha = shape.alpha;
+  jvec::softmax(JUMAR_INVOKE(SoftmaxFlashV3), call);
+}
+
+template <class T, bool = false, bool isDataFormatNZ = false>
+JUMAR_INLINE void SoftmaxGrad(const LocalTensor<T>& dst, const LocalTensor<T>& grad,
+                              const LocalTensor<T>& src, JUMAR_SCRATCH const SoftMaxTiling& tiling,
+                              bool isFront = false, const SoftMaxShapeInfo& shape = {}) {
+  jvec::Softmax call =
+      isFront ? JUMAR_SOFTMAX_OF(GradientSum, isDataFormatNZ) : JUMAR_SOFTMAX_OF(Gradient, isDataFormatNZ);
+  call.gradient = jvec::strided(grad);
+  jvec::softmax(JUMAR_INVOKE(SoftmaxGrad), call);
+}
+
+template <class T, bool = false, bool isDataFormatNZ = false>
+JUMAR_INLINE void SoftmaxGradFront(const LocalTensor<T>& dst, const LocalTensor<T>& grad,
+                                   const LocalTensor<T>& src, JUMAR_SHAPE) {
+  jvec::Softmax call = JUMAR_SOFTMAX_OF(GradientSum, isDataFormatNZ);
+  call.gradient = jvec::strided(grad);
+  jvec::softmax(JUMAR_INVOKE(SoftmaxGradFront), call);
+}
+
+}  // namespace AscendC
+
+#undef JUMAR_FLASH_OF
+#undef JUMAR_FLASH_TENSORS
+#undef JUMAR_SOFTMAX_OF
+#undef JUMAR_SHAPE
