@@ -53,6 +53,7 @@ void load_2d(const Transfer& transfer, const Load2D& load) {
         .error(FindingKind::BadParameter, "`{}` with LoadData2DParams transposes only 16-bit types, not {}",
                transfer.api, transfer.type)
         .fix(call.arch() == Arch::Dav3510 ? "use LoadData2DParamsV2" : "use LoadDataWithTranspose");
+  if (!moves.transpose) moves.bits = bits;
   int64_t gap = load.dst_gap;
   if (gap != 0 && load.repeats > 1 && call.arch() == Arch::Dav3510 && transfer.dst.space != L1) {
     call.core()

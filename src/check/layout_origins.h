@@ -1,0 +1,103 @@
+// Where the data in the cube's buffers came from. An ND2NZ copy or an Mmad knows the row and column of every
+// element that it writes; loads carry that along, and any other write erases it.
+#pragma once
+
+#include <vector>
+
+#include "diag/site.h"
+#include "isa/copy/copies.h"
+#include "isa/cube/fixpipe.h"
+#include "isa/cube/loads.h"
+#include "isa/cube/mmad.h"
+
+namespace jumar::machine {
+class Core;
+}
+
+namespace jumar::check {
+
+// Counts a group's writes, so that a larger one is later. 0 is none.
+using WriteId = uint32_t;
+
+// A write to L1 that laid out matrices in cells of 32 bytes.
+struct CellWrite {
+  WriteId id = 0;
+  diag::Site site;
+  int32_t rows = 0, cell_columns = 0;
+  int64_t column_cells = 0;  // from one column of cells to the next
+};
+
+// A fractal in L0A or L0B. `across` runs over its 16 rows and `along` within them, which Mmad takes as k;
+// both are indices into the source matrix.
+struct FractalOrigin {
+  WriteId write = 0;  // of the L1 cell that it starts with
+  CellWrite source;   // its id is 0 if that write laid out no matrix
+  diag::Site load;    // nowhere, if no load made the fractal
+  int32_t matrix = 0, across = 0, along = 0;
+  int32_t across_end = 0, along_end = 0;  // the source's extents
+  bool transposed = false;
+  bool torn = false;  // transposed from fractals that are no square of the source
+
+  bool known() const { return source.id != 0; }
+  bool same_matrix(const FractalOrigin& other) const {
+    return known() && write == other.write && matrix == other.matrix && transposed == other.transposed;
+  }
+};
+
+// The Mmad that last wrote a part of L0C.
+struct Product {
+  WriteId id = 0;
+  diag::Site site;  // nowhere, if the write was no Mmad
+  uintptr_t begin = 0;
+  int32_t bands = 0, columns = 0;  // of fractals
+};
+
+class Origins {
+ public:
+  explicit Origins(const machine::Core& core);
+
+  // Each instruction that writes one of the cube's buffers goes through erase(), then through its own method.
+  void erase(const isa::Instruction& instruction);
+  void record(const isa::NdToNzCopy& copy, diag::Site site);
+  void record(const isa::Fixpipe& fixpipe, diag::Site site);
+  void record(const isa::FractalLoad& load, diag::Site site);
+  void record(const isa::Mmad& mmad, diag::Site site);
+
+  // Outside the buffer, these are unknown.
+  const FractalOrigin& fractal(Space space, uintptr_t address) const;
+  const Product& product(uintptr_t address) const;
+
+ private:
+  struct Cell {
+    WriteId write = 0;
+    uint16_t matrix = 0, row = 0, column = 0;
+  };
+
+  // One entry for each `Unit` bytes of a buffer.
+  template <class Entry, int64_t Unit>
+  class Shadow {
+   public:
+    Shadow(const machine::Core& core, Space space);
+    const Entry& at(uintptr_t address) const;
+    Entry* find(uintptr_t address);
+    void assign(const isa::Region& region, const Entry& entry);
+
+   private:
+    uintptr_t base_;
+    std::vector<Entry> entries_;
+  };
+  using Fractals = Shadow<FractalOrigin, isa::kFractalBytes>;
+
+  void lay_out(uintptr_t start, const CellWrite& write, const isa::Loop& matrices);
+  CellWrite source_of(const Cell& cell) const;
+  FractalOrigin origin_of_square(uintptr_t start, const isa::FractalMoves& moves, diag::Site site) const;
+
+  WriteId latest_ = 0;
+  Shadow<Cell, isa::kBlockBytes> l1_;
+  Fractals l0a_, l0b_;
+  Shadow<Product, isa::kFractalBytes> l0c_;
+  // By id. A write that a later one has displaced counts as unknown.
+  std::vector<CellWrite> recent_{4096};
+};
+
+}  // namespace jumar::check
