@@ -141,6 +141,9 @@ class DefinednessCheck final : public PerCoreCheck<State> {
 
   void define(Core& core, const Access& access) {
     DefinedBytes& defined = *bytes_of(core, access);
+    if (access.junk)
+      return access.region.for_each_run(
+          [&](uintptr_t begin, uintptr_t end) { defined.undefine(begin, end); });
     if (!access.region.contiguous() && is_all_defined(defined, access)) return;
     access.region.for_each_run([&](uintptr_t begin, uintptr_t end) { defined.define(begin, end); });
   }
@@ -210,6 +213,7 @@ class DefinednessCheck final : public PerCoreCheck<State> {
       const Access& access = *owners[index];
       if (apply_marks(*bytes_of(core, access), begin, end, marks, access.element_bytes))
         note_junk(core, op, access);
+      if (access.junk) bytes_of(core, access)->undefine(begin, end);
       marks += end - begin;
     }
   }

@@ -178,14 +178,12 @@ class Inspection {
                   "`{}` takes the columns of fractals in L0C to be {} rows apart, but they are {}",
                   instruction_.name, stride, product.bands * kFractalRows)
         .here("reads L0C", instruction_.pipe)
-        .label({product.site, "laid out here, with m rounded up to 16", Pipe::M, core_.name()})
-        .note("on a chip this gives wrong values, and no error");
+        .label({product.site, "laid out here, with m rounded up to 16", Pipe::M, core_.name()});
   }
 
   void describe(diag::FindingDraft& finding, const FractalOrigin& loaded, const FractalOrigin& anchor) {
     finding.label({loaded.load, "loaded here", Pipe::MTE1, core_.name()})
-        .label({anchor.source.site, "laid out in L1 here, as Nz", {}, core_.name()})
-        .note("on a chip this gives wrong values, and no error");
+        .label({anchor.source.site, "laid out in L1 here, as Nz", {}, core_.name()});
   }
 
   void inspect_row(const Grid& grid, int64_t k) {

@@ -42,6 +42,8 @@ struct Access {
   uint16_t rounding = 0;
   // The values are addresses, lengths or indices, so the instruction cannot be rerun on others.
   bool steers = false;
+  // The hardware writes values here that no program may count on.
+  bool junk = false;
   // Cleared by the machine once it has reported the access as out of bounds.
   bool in_bounds = true;
 
@@ -77,8 +79,8 @@ struct Work {
   bool bypass_l2 = false;
 };
 
-// How Mmad and Fixpipe hand blocks of L0C to each other with no flag; the API's values.
-enum class UnitFlag : uint8_t { Off = 0, Keep = 2, Flip = 3 };
+// How Mmad and Fixpipe hand blocks of L0C to each other with no flag; the API's values, but for ClearAll.
+enum class UnitFlag : uint8_t { Off = 0, Keep = 2, Flip = 3, ClearAll };
 
 class Instruction {
  public:

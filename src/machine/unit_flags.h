@@ -17,6 +17,7 @@ class UnitFlags {
 
   void pass(const isa::Instruction& instruction, uintptr_t l0c) {
     if (instruction.unit_flag == isa::UnitFlag::Flip) full_ ^= fractals_of(instruction, l0c);
+    if (instruction.unit_flag == isa::UnitFlag::ClearAll) full_.reset();
   }
 
   size_t full_count() const { return full_.count(); }

@@ -172,7 +172,10 @@ void set_fixpipe_matrices(int64_t matrices, int64_t src_stride, int64_t dst_stri
 
 void set_fixpipe_row_stride(int64_t stride) { registers().row_stride = stride; }
 
-void clear_unit_flags() { Core::current().unsupported("clearing unit flags with `SetFixPipeConfig`"); }
+void clear_unit_flags() {
+  if (const api::UnitCall call("SetFixPipeConfig", CoreKind::Cube); call)
+    call.core().issue(isa::ClearUnitFlags());
+}
 
 void copy_accumulator(const Transfer& transfer, const AccumulatorCopy& op) {
   MoveCall call(transfer);

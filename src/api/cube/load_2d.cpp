@@ -135,12 +135,10 @@ void load_sparse(const Transfer& transfer, const Operand& indices, int64_t start
   check_repeats(call, Load2D{.start = start, .repeats = repeats});
   machine::Core& core = call.core();
   const isa::Endpoints ends = call.endpoints();
-  // The indices are in bounds whenever the values are.
-  const uint64_t kept = (ends.dst.address - core.base_of(L0B)) / isa::SparseIndices::kBytesPerIndexByte;
+  const auto kept = core.registers<isa::SparseIndices>().from(ends.dst.address - core.base_of(L0B));
   const FractalMoves moves{
       .bits = 8, .squares = {{repeats, kFractalBytes, kFractalBytes}}, .src_offset = start * kFractalBytes};
-  call.issue(isa::SparseLoad(ends, moves, core.resolve(indices),
-                             core.registers<isa::SparseIndices>().bytes.data() + kept));
+  call.issue(isa::SparseLoad(ends, moves, core.resolve(indices), kept));
 }
 
 }  // namespace jumar::abi::cube

@@ -86,8 +86,7 @@ void mmad(const Mmad& op) {
   }
   if (op.sparse)
     operands.sparse_indices =
-        core.registers<isa::SparseIndices>().bytes.data() +
-        (operands.b.place.address - core.base_of(Space::L0B)) / isa::SparseIndices::kBytesPerIndexByte;
+        core.registers<isa::SparseIndices>().from(operands.b.place.address - core.base_of(Space::L0B));
   if (const auto& modes = core.registers<machine::Modes>(); modes.hf32 && op.a_type == Float) {
     // HF32 keeps 10 bits of fraction on dav-3510. The 11 of dav-2201 are assumed.
     operands.hf32_dropped_bits = newest ? 13 : 12;

@@ -68,7 +68,14 @@ PaddingCopy::PaddingCopy(const Endpoints& ends, const Shape& shape)
     : Movement(ends, WorkKind::Copy), shape_(shape) {
   const Loops bursts = nested(shape.packed, shape.lines);
   reads(0, shape.bytes, bursts);
-  allow_rounding(writes(0, shape.line_bytes, shape.lines), kBlockBytes);
+  if (shape.padding_is_junk) {
+    const int64_t end = shape.left + shape.packed.count * shape.bytes;
+    writes(shape.left, end - shape.left, shape.lines);
+    for (Access& left : writes(0, shape.left, shape.lines)) left.junk = true;
+    for (Access& right : writes(end, shape.line_bytes - end, shape.lines)) right.junk = true;
+  } else {
+    writes(0, shape.line_bytes, shape.lines);
+  }
   work.repeats = bursts.iterations();
   work.burst_bytes = shape.bytes;
 }

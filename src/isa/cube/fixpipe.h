@@ -39,6 +39,13 @@ class Fixpipe final : public Movement {
   int64_t part_m_, part_n_;  // what each destination gets
 };
 
+// The machine keeps the flags, so it has the whole effect.
+class ClearUnitFlags final : public Instruction {
+ public:
+  ClearUnitFlags() : Instruction("SetFixPipeConfig", Pipe::FIX) { unit_flag = UnitFlag::ClearAll; }
+  void execute() const override {}
+};
+
 // dav-2002: between L0C and UB, in rows of 16 elements.
 class AccumulatorCopy final : public Movement {
  public:

@@ -97,7 +97,8 @@ FractalLoad::FractalLoad(const Endpoints& ends, const FractalMoves& moves, WorkK
 
 void FractalLoad::execute() const { moves_.run(dst(), src()); }
 
-SparseLoad::SparseLoad(const Endpoints& ends, const FractalMoves& moves, const Place& indices, uint8_t* kept)
+SparseLoad::SparseLoad(const Endpoints& ends, const FractalMoves& moves, const Place& indices,
+                       std::span<uint8_t> kept)
     : FractalLoad(ends, moves, WorkKind::Load2D),
       indices_(indices.data() + moves.src_offset / SparseIndices::kBytesPerIndexByte),
       kept_(kept),
@@ -107,7 +108,7 @@ SparseLoad::SparseLoad(const Endpoints& ends, const FractalMoves& moves, const P
 
 void SparseLoad::execute() const {
   FractalLoad::execute();
-  std::memcpy(kept_, indices_, index_bytes_);
+  std::memcpy(kept_.data(), indices_, std::min<size_t>(index_bytes_, kept_.size()));
 }
 
 int64_t Unfolding::positions_across() const {

@@ -1,7 +1,7 @@
 // The instructions that fill L0A and L0B.
 #pragma once
 
-#include <memory>
+#include <algorithm>
 #include <vector>
 
 #include "isa/cube/fractal.h"
@@ -41,17 +41,22 @@ class FractalLoad : public Movement {
 struct SparseIndices {
   static constexpr int64_t kBytesPerIndexByte = 4;
   std::array<uint8_t, 16 * 1024> bytes{};
+
+  // The indices of L0B from this offset to its end.
+  std::span<uint8_t> from(uint64_t offset) {
+    return std::span(bytes).subspan(std::min(offset / kBytesPerIndexByte, bytes.size()));
+  }
 };
 
 class SparseLoad final : public FractalLoad {
  public:
   // `kept` is the part of the core's SparseIndices that goes with the destination.
-  SparseLoad(const Endpoints& ends, const FractalMoves& moves, const Place& indices, uint8_t* kept);
+  SparseLoad(const Endpoints& ends, const FractalMoves& moves, const Place& indices, std::span<uint8_t> kept);
   void execute() const override;
 
  private:
   const std::byte* indices_;
-  uint8_t* kept_;
+  std::span<uint8_t> kept_;
   int64_t index_bytes_;
 };
 

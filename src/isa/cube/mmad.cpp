@@ -143,7 +143,8 @@ void Mmad::spread_sparse(float* panels) const {
     for (int64_t k = 0; k < b_columns() * kBlockBytes; ++k) {
       const int64_t at = n / kFractalRows * op_.b.steps.band + k / kBlockBytes * op_.b.steps.column +
                          n % kFractalRows * kBlockBytes + k % kBlockBytes;
-      const int index = op_.sparse_indices[at / kPerIndexByte] >> (at % kPerIndexByte * 2) & 3;
+      if (at / kPerIndexByte >= std::ssize(*op_.sparse_indices)) continue;
+      const int index = (*op_.sparse_indices)[at / kPerIndexByte] >> (at % kPerIndexByte * 2) & 3;
       // The first of a pair picks among places 0 to 2 of its four, and the second among 1 to 3.
       const int64_t depth = k / 2 * 4 + k % 2 + std::min(index, 2);
       panels[n / kFractalRows * panel_floats() + depth * kFractalRows + n % kFractalRows] +=

@@ -28,7 +28,7 @@ class Mmad final : public Instruction {
     Place bias;
     bool gemv = false;  // A is one plain row
     // If set, B holds half of k, and these say which two of each four places its values have.
-    const uint8_t* sparse_indices = nullptr;
+    std::optional<std::span<const uint8_t>> sparse_indices;
     int hf32_dropped_bits = 0;
     bool hf32_ties_to_even = true;
   };
