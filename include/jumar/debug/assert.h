@@ -33,6 +33,7 @@ template <class... Arguments>
 #endif
 
 // These belong to the vendor's CPU mode. A build for the chip drops them, arguments and all.
+#define ASSERT(...)
 #define ASCENDC_ASSERT(...)
 #define ASCENDC_DEBUG_ASSERT(...)
 #define KERNEL_LOG(...)
