@@ -50,7 +50,7 @@ Op Engine::next_op(diag::Site site) {
 
 Op Engine::begin_issue() {
   scalar_.flush();
-  const Op op = next_op(core_.site());
+  const Op op = next_op(backdated_site_ ? std::exchange(backdated_site_, {}) : core_.site());
   scalar_.steps_left -= kStepsPerOp - 1;
   scalar_.step();
   steps_left_at_last_op_ = scalar_.steps_left;

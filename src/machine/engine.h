@@ -43,6 +43,12 @@ class Engine {
   void yield();
 
   Op next_op(diag::Site site);
+  // The next instruction began at `site`, and the last `steps` were its own.
+  void backdate_next_op(diag::Site site, uint64_t steps) {
+    backdated_site_ = site;
+    steps_left_at_last_op_ =
+        std::max(scalar_.steps_left, steps_left_at_last_op_ - static_cast<int64_t>(steps));
+  }
   uint64_t steps() const { return steps_before_block_ + (budget_ - scalar_.steps_left); }
   bool auto_sync() const { return auto_sync_; }
   Ordering& ordering() { return ordering_; }
@@ -106,6 +112,7 @@ class Engine {
   uint32_t sequence_ = 0;
   int64_t steps_left_at_last_op_ = 0;
   uint64_t steps_before_block_ = 0;
+  diag::Site backdated_site_;
   uint32_t global_accesses_ = 0;
   LastLoad last_load_;
   std::optional<std::mt19937_64> adversary_;

@@ -16,14 +16,15 @@ using jumar::machine::ScalarUnit;
     unit->access(reinterpret_cast<uintptr_t>(address), bytes, kind, path, reinterpret_cast<uintptr_t>(code));
 }
 
-void note_range(const volatile void* address, size_t bytes, AccessKind kind,
-                ScalarPath path = ScalarPath::Plain) {
+[[gnu::always_inline]] inline void note_range(const volatile void* address, size_t bytes, AccessKind kind,
+                                              ScalarPath path = ScalarPath::Plain) {
   if (ScalarUnit* unit = ScalarUnit::current())
-    unit->access_once(reinterpret_cast<uintptr_t>(address), bytes, kind, path);
+    unit->access_once(reinterpret_cast<uintptr_t>(address), bytes, kind, path,
+                      reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
 }
 
 template <class T>
-volatile T* atomic(volatile T* address, AccessKind kind) {
+[[gnu::always_inline]] inline volatile T* atomic(volatile T* address, AccessKind kind) {
   note_range(address, sizeof(T), kind, ScalarPath::Bypass);
   return address;
 }

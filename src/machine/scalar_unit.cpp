@@ -62,8 +62,10 @@ void ScalarUnit::access_off_stride(uintptr_t address, size_t bytes, AccessKind k
   run = fresh;
 }
 
-void ScalarUnit::access_once(uintptr_t address, size_t bytes, AccessKind kind, ScalarPath path) {
+void ScalarUnit::access_once(uintptr_t address, size_t bytes, AccessKind kind, ScalarPath path,
+                             uintptr_t caller) {
   if (bytes == 0 || address - private_begin_ < private_bytes_) return;
+  if (native_work && native_work->claim(address, bytes, kind, path, caller)) return;
   constexpr uintptr_t kNoCode = 1;
   end_run(runs_[slot_of(kNoCode)]);
   runs_[slot_of(kNoCode)].start = UINTPTR_MAX;

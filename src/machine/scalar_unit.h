@@ -6,6 +6,7 @@
 #include <array>
 #include <vector>
 
+#include "machine/native_work.h"
 #include "machine/observer.h"
 
 namespace jumar::machine {
@@ -31,10 +32,12 @@ class ScalarUnit {
       run.next += run.stride;
       return;
     }
+    if (native_work && native_work->claim(address, bytes, kind, path, code)) return;
     access_off_stride(address, bytes, kind, path, code);
   }
   // For a length that varies from call to call, or for library code.
-  void access_once(uintptr_t address, size_t bytes, isa::AccessKind kind, ScalarPath path);
+  void access_once(uintptr_t address, size_t bytes, isa::AccessKind kind, ScalarPath path,
+                   uintptr_t caller = 0);
 
   [[gnu::always_inline]] void step() {
     if (--steps_left <= 0) out_of_steps();
@@ -45,6 +48,7 @@ class ScalarUnit {
     if (!active_.empty()) flush_runs();
   }
 
+  NativeWork* native_work = nullptr;  // set only just after a flush()
   int64_t steps_left = 0;
   bool has_flushed_cache = false;  // in this block; only then can a plain load see another core's flag
 
