@@ -11,6 +11,7 @@ namespace {
 // Source sites are found by walking frame pointers, and results must not depend on the host's instructions.
 const Strings kEveryPass = {"-std=gnu++17",
                             "-fPIC",
+                            "-fdeclspec",  // threadIdx.x is a property
                             "-ffunction-sections",
                             "-fdata-sections",
                             "-fno-omit-frame-pointer",

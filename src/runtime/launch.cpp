@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "jumar/abi/simt.h"
 #include "machine/core.h"
 #include "machine/global_memory.h"
 #include "runtime/session.h"
@@ -66,8 +67,6 @@ void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::Kerne
   if (blocks < 1 || blocks > kMaxBlocks)
     return refuse(FindingKind::BadParameter, "blocks", "a launch needs 1 to {} blocks, not {}", kMaxBlocks,
                   blocks);
-  if (kernel->simt)
-    return refuse(FindingKind::Unsupported, "simt", "Jumar does not support SIMT kernels (--enable-simt)");
 
   const machine::LaunchSpec spec{.name = readable_name(kernel->symbol),
                                  .soc = &session.soc(),
@@ -75,7 +74,10 @@ void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::Kerne
                                  .blocks = static_cast<uint32_t>(blocks),
                                  .auto_sync = kernel->auto_sync != 0,
                                  .dynamic_ub_bytes = request.dynamic_ub_bytes,
-                                 .body = [&](machine::Core&) { request.call(request.arguments); }};
+                                 .body = [&](machine::Core&) {
+                                   kernel->simt ? abi::vector::simt::run_block(request)
+                                                : request.call(request.arguments);
+                                 }};
   const std::vector<std::unique_ptr<machine::Observer>> owned = session.make_observers();
   std::vector<machine::Observer*> observers;
   observers.reserve(owned.size());

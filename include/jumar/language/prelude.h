@@ -6,7 +6,12 @@
 #include "jumar/language/launch.h"
 #include "jumar/language/qualifiers.h"
 #include "jumar/language/storage.h"
+#include "jumar/language/vector_function.h"
 #include "jumar/numbers/numbers.h"
+
+#ifdef JUMAR_SIMT
+#include "jumar/simt/simt.h"
+#endif
 
 #ifndef JUMAR_DEVICE_PASS
 #include "jumar/language/dispatch.h"

@@ -42,12 +42,19 @@ void trap() {
   core.abort_launch();
 }
 
-uint64_t cycle() { return Core::current().steps(); }
+// A reading takes a cycle itself, so that no interval is empty.
+uint64_t cycle() {
+  struct Readings {
+    uint64_t count = 0;
+  };
+  Core& core = Core::current();
+  return core.steps() + ++core.block_state<Readings>().count;
+}
 
 void print_time_stamp(uint32_t label) {
   Core& core = Core::current();
   core.print(
-      fmt::format("descId is {}, rsv is 0, timeStamp is {}, pcPtr is 0, entry is 0.\n", label, core.steps()));
+      fmt::format("descId is {}, rsv is 0, timeStamp is {}, pcPtr is 0, entry is 0.\n", label, cycle()));
 }
 
 }  // namespace jumar::abi

@@ -1,5 +1,6 @@
 #include "api/scalar/update.h"
 
+#include "api/simt/function.h"
 #include "machine/core.h"
 #include "numeric/convert.h"
 
@@ -43,13 +44,19 @@ uint64_t abi::atomic_update(Update update, DataType type, volatile void* address
   if (core.arch() != Arch::Dav3510)
     core.not_on_this_chip("a scalar atomic", "`SetAtomicAdd` and a copy to GM");
   void* element = const_cast<void*>(address);
-  core.scalar_access(reinterpret_cast<uintptr_t>(element), numeric::bytes_of(type), isa::AccessKind::Atomic,
-                     machine::ScalarPath::Bypass);
   uint64_t old = 0;
-  core.in_core_order([&] {
+  const auto apply = [&] {
     old = numeric::load(type, element, 0);
     numeric::store(type, element, 0, api::updated(update, type, old, value, expected));
-  });
+  };
+  const auto at = reinterpret_cast<uintptr_t>(element),
+             caller = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
+  if (api::simt::begin_atomic(core, update, at, numeric::bytes_of(type), caller)) {
+    apply();
+  } else {
+    core.scalar_access(at, numeric::bytes_of(type), isa::AccessKind::Atomic, machine::ScalarPath::Bypass);
+    core.in_core_order(apply);
+  }
   return old;
 }
 

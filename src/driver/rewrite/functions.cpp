@@ -60,6 +60,12 @@ void rewrite_kernel(const Context& context, size_t at) {
   if (!workspace.empty()) context.edits.after(tokens[open], workspace);
 }
 
+// A direct call starts a vector function too, so the body itself must say where it begins and ends.
+void rewrite_vector_function(const Context& context, size_t at) {
+  const size_t open = body_of(context.tokens, at);
+  if (open != kNone) context.edits.after(context.tokens[open], " JUMAR_VECTOR_FUNCTION");
+}
+
 // [aicore], [host, aicore], __attribute__((aic)) and __attribute__((aiv))
 void rewrite_function_qualifier(const Context& context, size_t at) {
   const Tokens& tokens = context.tokens;

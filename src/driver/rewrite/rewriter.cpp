@@ -15,6 +15,8 @@ void apply_rules(const Context& context) {
       rewrite_function_qualifier(context, at);
     } else if (token == "__global__") {
       rewrite_kernel(context, at);
+    } else if (token == "__simd_vf__") {
+      rewrite_vector_function(context, at);
     } else if (token == "main") {
       rewrite_main(context, at);
     } else if (token == "__BLOCK_LOCAL__") {

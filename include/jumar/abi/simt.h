@@ -1,0 +1,31 @@
+// SIMT on dav-3510. A function's threads run at once, and all of them become one instruction of the vector
+// pipe.
+#pragma once
+
+#include "jumar/abi/launch.h"
+
+namespace jumar::abi::vector::simt {
+
+inline constexpr int32_t kWarpSize = 32;
+
+// Calls body(closure) once for each thread.
+JUMAR_ENTRY void run(Dim3 threads, void (*body)(void*), void* closure);
+// One block of a kernel whose body is one thread's work.
+JUMAR_ENTRY void run_block(const LaunchRequest& request);
+
+enum class Variable : uint8_t { ThreadIndex, BlockSize, BlockIndex, GridSize };
+JUMAR_ENTRY uint32_t coordinate(Variable variable, uint32_t axis);
+JUMAR_ENTRY uint32_t lane();
+
+JUMAR_ENTRY void barrier();
+// Threads run one at a time, so a fence has no effect on values. It tells the race check that the thread
+// orders its accesses by hand.
+JUMAR_ENTRY void fence();
+
+enum class Exchange : uint8_t { Ballot, Lane, Up, Down, Butterfly, Sum, Max, Min };
+
+// The lanes of a warp that reach the same `line` take part together. `value` is a bit pattern.
+JUMAR_ENTRY uint64_t exchange(Exchange kind, DataType type, uint64_t value, int32_t distance, int32_t width,
+                              uint32_t line);
+
+}  // namespace jumar::abi::vector::simt

@@ -1,0 +1,49 @@
+// How a vector function begins and ends.
+#pragma once
+
+#include "jumar/abi/registers.h"
+#include "jumar/abi/simt.h"
+#include "jumar/language/launch.h"
+
+namespace jumar::language {
+
+// Makes its lifetime one instruction of the vector pipe.
+struct VectorFunction {
+  JUMAR_INLINE VectorFunction() { abi::vector::reg::begin_function(); }
+  JUMAR_INLINE ~VectorFunction() { abi::vector::reg::end_function(); }
+  VectorFunction(const VectorFunction&) = delete;
+};
+
+template <auto kFunction, class... Arguments>
+JUMAR_INLINE void run_threads(dim3 threads, Arguments&... arguments) {
+  auto call = [&] { kFunction(arguments...); };
+  abi::vector::simt::run(
+      {threads.x, threads.y, threads.z}, [](void* closure) { (*static_cast<decltype(call)*>(closure))(); },
+      &call);
+}
+
+}  // namespace jumar::language
+
+// The rewriter puts this first in the body of each __simd_vf__ function.
+#define JUMAR_VECTOR_FUNCTION const ::jumar::language::VectorFunction jumar_function;
+#define __VEC_SCOPE__ if (const ::jumar::language::VectorFunction jumar_scope; true)
+
+// With a dim3 first, it starts that many SIMT threads.
+template <auto kFunction, class... Arguments>
+JUMAR_INLINE void asc_vf_call(Arguments&&... arguments) {
+  if constexpr ((std::is_same_v<std::decay_t<Arguments>, dim3> || ...)) {
+    jumar::language::run_threads<kFunction>(arguments...);
+  } else {
+    JUMAR_VECTOR_FUNCTION
+    kFunction(static_cast<Arguments&&>(arguments)...);
+  }
+}
+
+namespace AscendC {
+
+template <auto kFunction, class... Arguments>
+JUMAR_INLINE void VF_CALL(Arguments&&... arguments) {
+  ::asc_vf_call<kFunction>(static_cast<Arguments&&>(arguments)...);
+}
+
+}  // namespace AscendC

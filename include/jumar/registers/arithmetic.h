@@ -1,0 +1,347 @@
+// Arithmetic, comparisons and casts, lane by lane.
+#pragma once
+
+#include "jumar/registers/masks.h"
+
+namespace jumar::reg {
+
+using jumar::abi::vector::Operation;
+
+// The options that some operations take by pointer, in place of a MaskMergeMode.
+template <class Algo>
+struct SpecificMode {
+  AscendC::Reg::MaskMergeMode mrgMode = AscendC::Reg::MaskMergeMode::ZEROING;
+  Algo algo = Algo::INTRINSIC;
+};
+template <class Algo>
+struct PreciseMode {
+  AscendC::Reg::MaskMergeMode mrgMode = AscendC::Reg::MaskMergeMode::ZEROING;
+  bool precisionMode = false;
+  Algo algo = Algo::INTRINSIC;
+};
+
+template <class R, class... Options>
+constexpr abi::Arithmetic arithmetic(Operation operation, abi::Variant variant, Options... options) {
+  using Merge = AscendC::Reg::MaskMergeMode;
+  abi::Arithmetic form{
+      operation,
+      type_of<R>,
+      option(Merge::ZEROING, options...) == Merge::MERGING,
+      false,
+      variant,
+      static_cast<jumar::abi::vector::RoundMode>(option(AscendC::RoundMode::CAST_NONE, options...))};
+  [[maybe_unused]] const auto take = [&](auto mode) {
+    if constexpr (std::is_pointer_v<decltype(mode)>) {
+      form.merging = mode->mrgMode == Merge::MERGING;
+      form.keeps_subnormals = vector::Precision<decltype(mode->algo)>{mode->algo}.keeps_subnormals();
+    }
+  };
+  (take(options), ...);
+  return form;
+}
+
+template <class R>
+JUMAR_INLINE void compute(abi::Arithmetic form, R& dst, const abi::Mask& mask, const R& a) {
+  lanewise([&](auto& to, const auto& active, const auto& x)
+               JUMAR_INLINED { abi::compute(form, to, active, x, nullptr); },
+           dst, mask, a);
+}
+template <class R, class S>
+JUMAR_INLINE void compute(abi::Arithmetic form, R& dst, const abi::Mask& mask, const R& a, const S& b) {
+  static_assert(width_of<R> == width_of<S>, "the sources differ in width");
+  lanewise([&](auto& to, const auto& active, const auto& x, const auto& y)
+               JUMAR_INLINED { abi::compute(form, to, active, x, &y); },
+           dst, mask, a, b);
+}
+template <class R>
+JUMAR_INLINE void compute_scalar(abi::Arithmetic form, R& dst, const abi::Mask& mask, const R& a,
+                                 uint64_t b) {
+  lanewise([&](auto& to, const auto& active, const auto& x)
+               JUMAR_INLINED { abi::compute_scalar(form, to, active, &x, b); },
+           dst, mask, a);
+}
+
+// With no `b`, against the scalar.
+template <class R>
+JUMAR_INLINE void compare(AscendC::CMPMODE mode, abi::Mask& dst, const R& a, const R* b, uint64_t scalar,
+                          const abi::Mask& mask) {
+  const auto comparison = static_cast<jumar::abi::vector::Comparison>(mode);
+  if constexpr (R::REG_NUM == 1) {
+    abi::compare(dst, comparison, type_of<R>, single(a), b ? &single(*b) : nullptr, scalar, mask);
+  } else {
+    const Joined x(a), y(b ? *b : a);
+    abi::Mask halves[2];
+    for (const bool high : {false, true})
+      abi::compare(halves[high], comparison, type_of<R>, x.part[high], b ? &y.part[high] : nullptr, scalar,
+                   half_of(mask, high));
+    abi::deinterleave(dst, halves[1], halves[0], halves[1], 1);
+  }
+}
+
+template <class R>
+JUMAR_INLINE void add_with_carry(abi::Mask& carry, R& dst, const R& a, const R& b, const abi::Mask* carry_in,
+                                 bool subtract, const abi::Mask& mask) {
+  static_assert(std::is_integral_v<Element<R>> && width_of<R> == 4, "a carry needs 32-bit integers");
+  abi::add_with_carry(carry, single(dst), single(a), single(b), carry_in, subtract, mask);
+}
+
+constexpr abi::Cast cast_form(DataType to, DataType from, const AscendC::Reg::CastTrait& trait) {
+  using namespace AscendC::Reg;
+  return {to,
+          from,
+          static_cast<uint8_t>(trait.layoutMode == RegLayout::UNKNOWN ? RegLayout::ZERO : trait.layoutMode),
+          static_cast<jumar::abi::vector::RoundMode>(trait.roundMode),
+          trait.satMode == SatMode::SAT,
+          trait.mrgMode == MaskMergeMode::MERGING};
+}
+
+// A pair has as many elements as one register of 32-bit ones.
+template <class R, class S>
+JUMAR_INLINE void cast(abi::Cast form, R& dst, const S& src, const abi::Mask& mask) {
+  if constexpr (R::REG_NUM == S::REG_NUM) {
+    lanewise([&](auto& to, const auto& active, const auto& x)
+                 JUMAR_INLINED { abi::cast(form, to, x, active); },
+             dst, mask, src);
+  } else {
+    form.position = 0;
+    Joined wide;
+    if constexpr (R::REG_NUM == 2)
+      abi::interleave(wide.part[0], wide.part[1], single(src), single(src), 4);
+    else
+      wide = Joined(src);
+    for (const bool high : {false, true})
+      abi::cast(form, wide.part[high], wide.part[high], half_of(mask, high));
+    if constexpr (R::REG_NUM == 2)
+      wide.split_into(dst);
+    else
+      abi::deinterleave(single(dst), wide.part[1], wide.part[0], wide.part[1], 4);
+  }
+}
+
+}  // namespace jumar::reg
+
+namespace AscendC {
+
+enum class LogAlgo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };
+using Log2Algo = LogAlgo;
+using Log10Algo = LogAlgo;
+
+// Traits that the vendor's samples use without declaring them.
+inline constexpr Reg::CastTrait layoutZMrgZ{Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN,
+                                            Reg::MaskMergeMode::ZEROING};
+inline constexpr Reg::CastTrait LayoutZMrgZRndRSatNS{Reg::RegLayout::ZERO, Reg::SatMode::NO_SAT,
+                                                     Reg::MaskMergeMode::ZEROING, RoundMode::CAST_RINT};
+
+}  // namespace AscendC
+
+namespace AscendC::Reg {
+
+using ExpSpecificMode = jumar::reg::SpecificMode<ExpAlgo>;
+using LnSpecificMode = jumar::reg::SpecificMode<LnAlgo>;
+using LogSpecificMode = jumar::reg::SpecificMode<LogAlgo>;
+using Log2SpecificMode = LogSpecificMode;
+using Log10SpecificMode = LogSpecificMode;
+using DivSpecificMode = jumar::reg::PreciseMode<DivAlgo>;
+using SqrtSpecificMode = jumar::reg::PreciseMode<SqrtAlgo>;
+
+#define JUMAR_FORM(operation, variant)                                               \
+  constexpr auto kForm = jumar::reg::arithmetic<R>(jumar::reg::Operation::operation, \
+                                                   jumar::reg::abi::Variant::variant, kOptions...)
+
+#define JUMAR_UNARY(Name, operation, variant)                         \
+  template <class T = DefaultType, auto... kOptions, class R>         \
+  JUMAR_INLINE void Name(R& dst, const R& src, const MaskReg& mask) { \
+    JUMAR_FORM(operation, variant);                                   \
+    jumar::reg::compute(kForm, dst, mask, src);                       \
+  }
+JUMAR_UNARY(Abs, Abs, None)
+JUMAR_UNARY(Neg, Neg, None)
+JUMAR_UNARY(Not, Not, None)
+JUMAR_UNARY(Relu, Relu, None)
+JUMAR_UNARY(Exp, Exp, None)
+JUMAR_UNARY(Sqrt, Sqrt, None)
+JUMAR_UNARY(Ln, Ln, None)
+JUMAR_UNARY(Log, Ln, None)
+JUMAR_UNARY(Log2, Ln, Base2)
+JUMAR_UNARY(Log10, Ln, Base10)
+JUMAR_UNARY(Truncate, RoundToInteger, None)
+
+#define JUMAR_BINARY(Name, operation, variant)                                        \
+  template <class T = DefaultType, auto... kOptions, class R>                         \
+  JUMAR_INLINE void Name(R& dst, const R& src0, const R& src1, const MaskReg& mask) { \
+    JUMAR_FORM(operation, variant);                                                   \
+    jumar::reg::compute(kForm, dst, mask, src0, src1);                                \
+  }
+JUMAR_BINARY(Add, Add, None)
+JUMAR_BINARY(Sub, Sub, None)
+JUMAR_BINARY(Mul, Mul, None)
+JUMAR_BINARY(Div, Div, None)
+JUMAR_BINARY(Max, Max, None)
+JUMAR_BINARY(Min, Min, None)
+JUMAR_BINARY(And, And, None)
+JUMAR_BINARY(Or, Or, None)
+JUMAR_BINARY(Xor, Or, Exclusive)
+JUMAR_BINARY(Prelu, LeakyRelu, None)
+JUMAR_BINARY(AbsSub, AbsSub, None)
+JUMAR_BINARY(MulAddDst, MulAddDst, None)
+JUMAR_BINARY(MulDstAdd, MulDstAdd, None)
+
+#define JUMAR_WITH_SCALAR(Name, operation)                                                \
+  template <class T = DefaultType, class U = T, auto... kOptions, class R, class Scalar>  \
+  JUMAR_INLINE void Name(R& dst, const R& src, Scalar scalar, const MaskReg& mask) {      \
+    JUMAR_FORM(operation, None);                                                          \
+    jumar::reg::compute_scalar(kForm, dst, mask, src, jumar::reg::scalar_for<R>(scalar)); \
+  }
+JUMAR_WITH_SCALAR(Adds, Add)
+JUMAR_WITH_SCALAR(Muls, Mul)
+JUMAR_WITH_SCALAR(Maxs, Max)
+JUMAR_WITH_SCALAR(Mins, Min)
+JUMAR_WITH_SCALAR(ShiftLefts, ShiftLeft)
+JUMAR_WITH_SCALAR(ShiftRights, ShiftRight)
+JUMAR_WITH_SCALAR(LeakyRelu, LeakyRelu)
+JUMAR_WITH_SCALAR(Axpy, MulAddDst)
+
+#define JUMAR_SHIFT(Name)                                                                 \
+  template <class T = DefaultType, class U = T, auto... kOptions, class R, class S>       \
+  JUMAR_INLINE void Name(R& dst, const R& src, const S& distances, const MaskReg& mask) { \
+    JUMAR_FORM(Name, None);                                                               \
+    jumar::reg::compute(kForm, dst, mask, src, distances);                                \
+  }
+JUMAR_SHIFT(ShiftLeft)
+JUMAR_SHIFT(ShiftRight)
+
+#define JUMAR_WITH_CARRY(Name, NameWithCarryIn, subtract)                                             \
+  template <class T = DefaultType, class R>                                                           \
+  JUMAR_INLINE void NameWithCarryIn(MaskReg& carry, R& dst, const R& src0, const R& src1,             \
+                                    const MaskReg& carryIn, const MaskReg& mask) {                    \
+    jumar::reg::add_with_carry(carry, dst, src0, src1, &carryIn, subtract, mask);                     \
+  }                                                                                                   \
+  template <class T = DefaultType, class R>                                                           \
+  JUMAR_INLINE void Name(MaskReg& carry, R& dst, const R& src0, const R& src1, const MaskReg& mask) { \
+    jumar::reg::add_with_carry(carry, dst, src0, src1, nullptr, subtract, mask);                      \
+  }
+JUMAR_WITH_CARRY(Add, AddC, false)
+JUMAR_WITH_CARRY(Sub, SubC, true)
+
+template <class T = DefaultType, auto... kOptions, class R>
+JUMAR_INLINE void Mull(R& low, R& high, const R& src0, const R& src1, const MaskReg& mask) {
+  JUMAR_FORM(MulHigh, None);
+  R upper;
+  jumar::reg::compute(kForm, upper, mask, src0, src1);
+  Mul(low, src0, src1, mask);
+  high = upper;
+}
+
+template <class T = DefaultType, MaskMergeMode kMode = MaskMergeMode::MERGING, class R>
+JUMAR_INLINE void Move(R& dst, const R& src, const MaskReg& mask) {
+  constexpr auto kForm = jumar::reg::arithmetic<R>(jumar::reg::Operation::Copy, {}, kMode);
+  jumar::reg::compute(kForm, dst, mask, src);
+}
+template <class T = DefaultType, class R, jumar::reg::IfRegisters<R> = 0>
+JUMAR_INLINE void Move(R& dst, const R& src) {
+  dst = src;
+}
+
+// Of a scalar, or of the first or last lane of a register.
+template <class T = DefaultType, auto... kOptions, class R, class Source>
+JUMAR_INLINE void Duplicate(R& dst, const Source& src, const MaskReg& mask) {
+  JUMAR_FORM(Copy, None);
+  if constexpr (jumar::reg::is_vector<Source>) {
+    constexpr uint32_t kWidth = jumar::reg::width_of<R>;
+    constexpr bool kLast = jumar::reg::option(HighLowPart::LOWEST, kOptions...) == HighLowPart::HIGHEST;
+    jumar::reg::abi::spread_lane(jumar::reg::single(dst), jumar::reg::single(src),
+                                 kLast ? 256 / kWidth - 1 : 0, kWidth, kForm.merging, mask);
+  } else {
+    const uint64_t bits = jumar::reg::scalar_for<R>(src);
+    jumar::reg::lanewise(
+        [&](auto& to, const auto& active)
+            JUMAR_INLINED { jumar::reg::abi::compute_scalar(kForm, to, active, nullptr, bits); },
+        dst, mask);
+  }
+}
+template <class T = DefaultType, class U = T, class R, class Scalar, jumar::reg::IfRegisters<R> = 0>
+JUMAR_INLINE void Duplicate(R& dst, Scalar scalar) {
+  Duplicate(dst, scalar, jumar::reg::full_mask());
+}
+
+template <class T = DefaultType, IndexOrder kOrder = IndexOrder::INCREASE_ORDER, class R, class Scalar,
+          jumar::reg::IfRegisters<R> = 0>
+JUMAR_INLINE void Arange(R& dst, Scalar lowest) {
+  jumar::reg::abi::sequence(jumar::reg::single(dst), jumar::reg::type_of<R>,
+                            jumar::reg::scalar_for<R>(lowest), kOrder == IndexOrder::DECREASE_ORDER);
+}
+
+template <class T = DefaultType, CMPMODE kMode = CMPMODE::EQ, class R>
+JUMAR_INLINE void Compare(MaskReg& dst, const R& src0, const R& src1, const MaskReg& mask) {
+  jumar::reg::compare(kMode, dst, src0, &src1, 0, mask);
+}
+template <class T = DefaultType, CMPMODE kMode = CMPMODE::EQ, class R, class Scalar>
+JUMAR_INLINE void Compares(MaskReg& dst, const R& src, Scalar scalar, const MaskReg& mask) {
+  jumar::reg::compare<R>(kMode, dst, src, nullptr, jumar::reg::scalar_for<R>(scalar), mask);
+}
+template <class T = DefaultType, class R>
+JUMAR_INLINE void Select(R& dst, const R& src0, const R& src1, const MaskReg& mask) {
+  jumar::reg::lanewise(
+      [](auto& to, const auto& active, const auto& a, const auto& b)
+          JUMAR_INLINED { jumar::reg::abi::select(to, a, b, jumar::reg::width_of<R>, active); },
+      dst, mask, src0, src1);
+}
+
+inline constexpr CastTrait castTrait{};
+
+template <class T = DefaultType, class U = DefaultType, const CastTrait& kTrait = castTrait, class R, class S>
+JUMAR_INLINE void Cast(R& dst, const S& src, const MaskReg& mask) {
+  constexpr auto kForm = jumar::reg::cast_form(jumar::reg::type_of<R>, jumar::reg::type_of<S>, kTrait);
+  jumar::reg::cast(kForm, dst, src, mask);
+}
+
+template <class T = DefaultType, class U = DefaultType, class V = DefaultType,
+          RegLayout kLayout = RegLayout::ZERO, class R, class S, class Scalar>
+JUMAR_INLINE void MulsCast(R& dst, const S& src, Scalar scalar, const MaskReg& mask) {
+  constexpr auto kForm =
+      jumar::reg::cast_form(jumar::reg::type_of<R>, jumar::reg::type_of<S>,
+                            {kLayout, SatMode::NO_SAT, MaskMergeMode::ZEROING, RoundMode::CAST_ROUND});
+  S product;
+  Muls(product, src, scalar, mask);
+  jumar::reg::cast(kForm, dst, product, mask);
+}
+
+template <class T = DefaultType, class U = DefaultType, auto... kOptions, class R, class S>
+JUMAR_INLINE void ExpSub(R& dst, const S& src0, const S& src1, const MaskReg& mask) {
+  JUMAR_FORM(ExpSub, None);
+  if constexpr (std::is_same_v<R, S>) {
+    jumar::reg::compute(kForm, dst, mask, src0, src1);
+  } else {
+    constexpr RegLayout kLayout = jumar::reg::option(RegLayout::ZERO, kOptions...);
+    constexpr auto kWiden = jumar::reg::cast_form(jumar::reg::type_of<R>, jumar::reg::type_of<S>, {kLayout});
+    R a, b;
+    jumar::reg::cast(kWiden, a, src0, mask);
+    jumar::reg::cast(kWiden, b, src1, mask);
+    // The mask bits of the half elements that take part.
+    MaskReg parts[2];
+    DeInterleave<half>(parts[0], parts[1], mask, mask);
+    Interleave<half>(parts[0], parts[1], parts[kLayout == RegLayout::ONE], parts[0]);
+    jumar::reg::compute(kForm, dst, parts[0], a, b);
+  }
+}
+
+#undef JUMAR_WITH_CARRY
+#undef JUMAR_SHIFT
+#undef JUMAR_WITH_SCALAR
+#undef JUMAR_BINARY
+#undef JUMAR_UNARY
+#undef JUMAR_FORM
+
+// Older names.
+JUMAR_REG_ALIAS(Copy, Move, T)
+JUMAR_REG_ALIAS(Mula, MulAddDst, T)
+JUMAR_REG_ALIAS(FusedMulDstAdd, MulDstAdd, T)
+JUMAR_REG_ALIAS(FusedAbsSub, AbsSub, T)
+JUMAR_REG_ALIAS(AddCarryOut, Add, T)
+JUMAR_REG_ALIAS(SubCarryOut, Sub, T)
+JUMAR_REG_ALIAS(AddCarryOuts, AddC, T)
+JUMAR_REG_ALIAS(SubCarryOuts, SubC, T)
+JUMAR_REG_ALIAS(CompareScalar, Compares, T)
+JUMAR_REG_ALIAS_OF_TWO_TYPES(FusedExpSub, ExpSub, T, U)
+
+}  // namespace AscendC::Reg

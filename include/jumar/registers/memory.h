@@ -1,0 +1,324 @@
+// Loads and stores. A call's options may be given in any of the vendor's combinations, so each function
+// takes them as a list and picks by type.
+#pragma once
+
+#include "jumar/registers/masks.h"
+
+namespace AscendC::Reg {
+
+enum class PostLiteral { POST_MODE_NORMAL, POST_MODE_UPDATE };
+enum class DataCopyMode { DATA_BLOCK_COPY };
+enum class MaskDist { DIST_NORM, DIST_US, DIST_DS, DIST_PACK = DIST_US };
+enum class MemType { VEC_STORE, VEC_LOAD, SCALAR_STORE, SCALAR_LOAD, VEC_ALL, SCALAR_ALL };
+
+}  // namespace AscendC::Reg
+
+namespace jumar::reg {
+
+// The enumerators below hold what they mean. A width of 0 is that of the register's elements.
+constexpr int loading(abi::Spread spread, int width) { return static_cast<int>(spread) << 4 | width; }
+constexpr int storing(int width, int kept) { return kept << 4 | width; }
+inline constexpr int kPaired = 1 << 8, kFirstOnly = 1 << 9;
+
+}  // namespace jumar::reg
+
+namespace AscendC::Reg {
+
+#define JUMAR_LOADING(spread, width) jumar::reg::loading(jumar::reg::abi::Spread::spread, width)
+enum class LoadDist {
+  DIST_NORM = JUMAR_LOADING(None, 0),
+  DIST_BRC_B8 = JUMAR_LOADING(Broadcast, 1),
+  DIST_BRC_B16 = JUMAR_LOADING(Broadcast, 2),
+  DIST_BRC_B32 = JUMAR_LOADING(Broadcast, 4),
+  DIST_US_B8 = JUMAR_LOADING(Upsample, 1),
+  DIST_US_B16 = JUMAR_LOADING(Upsample, 2),
+  DIST_DS_B8 = JUMAR_LOADING(Downsample, 1),
+  DIST_DS_B16 = JUMAR_LOADING(Downsample, 2),
+  DIST_UNPACK_B8 = JUMAR_LOADING(Widen, 1),
+  DIST_UNPACK_B16 = JUMAR_LOADING(Widen, 2),
+  DIST_UNPACK_B32 = JUMAR_LOADING(Widen, 4),
+  DIST_UNPACK4_B8 = JUMAR_LOADING(WidenFourfold, 1),
+  DIST_BLK = JUMAR_LOADING(Block, 8),
+  DIST_E2B_B16 = JUMAR_LOADING(ToBlocks, 2),
+  DIST_E2B_B32 = JUMAR_LOADING(ToBlocks, 4),
+  DIST_DINTLV_B8 = jumar::reg::kPaired | 1,
+  DIST_DINTLV_B16 = jumar::reg::kPaired | 2,
+  DIST_DINTLV_B32 = jumar::reg::kPaired | 4,
+};
+#undef JUMAR_LOADING
+
+enum class StoreDist {
+  DIST_NORM = 0,
+  DIST_NORM_B8 = jumar::reg::storing(1, 1),
+  DIST_NORM_B16 = jumar::reg::storing(2, 2),
+  DIST_NORM_B32 = jumar::reg::storing(4, 4),
+  DIST_PACK_B16 = jumar::reg::storing(2, 1),
+  DIST_PACK_B32 = jumar::reg::storing(4, 2),
+  DIST_PACK_B64 = jumar::reg::storing(8, 4),
+  DIST_PACK4_B32 = jumar::reg::storing(4, 1),
+  DIST_FIRST_ELEMENT_B8 = jumar::reg::kFirstOnly | 1,
+  DIST_FIRST_ELEMENT_B16 = jumar::reg::kFirstOnly | 2,
+  DIST_FIRST_ELEMENT_B32 = jumar::reg::kFirstOnly | 4,
+  DIST_INTLV_B8 = jumar::reg::kPaired | 1,
+  DIST_INTLV_B16 = jumar::reg::kPaired | 2,
+  DIST_INTLV_B32 = jumar::reg::kPaired | 4,
+};
+
+}  // namespace AscendC::Reg
+
+namespace jumar::reg {
+
+template <class T>
+JUMAR_INLINE T* plus_bytes(T* pointer, int64_t bytes) {
+  return reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(pointer) + bytes);
+}
+
+// The address of an access whose `offset` is an address register, or a count of `unit` bytes by which the
+// pointer moves on afterwards. With POST_MODE_NORMAL the count is added first instead.
+template <auto... kOptions, class Pointer, class Offset = AddressOffset>
+JUMAR_INLINE auto address(Pointer& pointer, uint32_t unit = 0, Offset offset = {}) {
+  using Post = AscendC::Reg::PostLiteral;
+  if constexpr (std::is_same_v<Offset, AddressOffset>) {
+    return plus_bytes(+pointer, offset.bytes);
+  } else if constexpr (option(Post::POST_MODE_NORMAL, kOptions...) == Post::POST_MODE_NORMAL) {
+    return plus_bytes(+pointer, int64_t{static_cast<int32_t>(offset)} * unit);
+  } else {
+    const auto before = pointer;
+    pointer = plus_bytes(before, int64_t{static_cast<int32_t>(offset)} * unit);
+    return before;
+  }
+}
+
+template <class Pointer>
+using Pointee = std::remove_pointer_t<std::decay_t<Pointer>>;
+template <class Pointer, class R>
+using IfAccess = std::enable_if_t<std::is_pointer_v<std::decay_t<Pointer>> && is_vector<R>, int>;
+template <class Pointer>
+using IfPointer = std::enable_if_t<std::is_pointer_v<std::decay_t<Pointer>>, int>;
+
+template <class R>
+JUMAR_INLINE void load(R& dst, abi::Address src, int form) {
+  if constexpr (R::REG_NUM == 2)
+    abi::load_pair(dst.reg[0], dst.reg[1], src, width_of<R> / 2);
+  else
+    abi::load(single(dst), src, static_cast<abi::Spread>(form >> 4), form & 15 ? form & 15 : width_of<R>);
+}
+
+template <class R>
+JUMAR_INLINE void store(abi::Address dst, const R& src, int form, const abi::Mask& mask) {
+  if constexpr (R::REG_NUM == 2) {
+    const Joined joined(src);
+    for (const bool high : {false, true})
+      abi::store(plus_bytes(dst, high * abi::kBytes), joined.part[high], width_of<R>, width_of<R>,
+                 half_of(mask, high));
+  } else if (form & kFirstOnly) {
+    abi::store_prefix(dst, single(src), form & 15, form & 15);
+  } else {
+    abi::store(dst, single(src), form ? form & 15 : width_of<R>, form ? form >> 4 : width_of<R>, mask);
+  }
+}
+
+// Calls use(register, offset, bytes) for each register that holds some of the first `bytes`.
+template <class R, class Use>
+JUMAR_INLINE void for_leading_bytes(const R& src, uint32_t bytes, Use use) {
+  if constexpr (R::REG_NUM == 1) {
+    use(single(src), 0, bytes);
+  } else {
+    const Joined joined(src);
+    use(joined.part[0], 0, bytes < abi::kBytes ? bytes : abi::kBytes);
+    if (bytes > abi::kBytes) use(joined.part[1], abi::kBytes, bytes - abi::kBytes);
+  }
+}
+
+template <class R, class Element, class Indices>
+inline constexpr abi::Indexing kIndexing = {width_of<R> == 1 ? 2 : width_of<R>, sizeof(Element),
+                                            width_of<Indices>, sizeof(Element)};
+
+constexpr uint8_t ports_of(AscendC::Reg::MemType type) {
+  const int index = static_cast<int>(type);
+  return index < 4 ? 1 << index : 3 << 2 * (index - 4);
+}
+
+}  // namespace jumar::reg
+
+namespace AscendC::Reg {
+
+template <MemType kFrom, MemType kTo>
+JUMAR_INLINE void LocalMemBar() {
+  jumar::reg::abi::barrier(jumar::reg::ports_of(kFrom), jumar::reg::ports_of(kTo));
+}
+
+template <class T>
+JUMAR_INLINE AddrReg CreateAddrReg(uint16_t index0, uint32_t stride0, uint16_t index1 = 0,
+                                   uint32_t stride1 = 0, uint16_t index2 = 0, uint32_t stride2 = 0,
+                                   uint16_t index3 = 0, uint32_t stride3 = 0) {
+  return {(index0 * stride0 + index1 * stride1 + index2 * stride2 + index3 * stride3) * uint32_t{sizeof(T)}};
+}
+
+#define JUMAR_ACCESS                                                                           \
+  template <class T = DefaultType, auto... kOptions, class P, class R, class Offset = AddrReg, \
+            jumar::reg::IfAccess<P, R> = 0>                                                    \
+  JUMAR_INLINE
+#define JUMAR_MASK_ACCESS                                                             \
+  template <class T = DefaultType, auto... kOptions, class P, class Offset = AddrReg, \
+            jumar::reg::IfPointer<P> = 0>                                             \
+  JUMAR_INLINE
+#define JUMAR_ADDRESS(pointer, offset) \
+  jumar::reg::address<kOptions...>(pointer, sizeof(jumar::reg::Pointee<P>), offset)
+#define JUMAR_FORM(Dist) static_cast<int>(jumar::reg::option(Dist::DIST_NORM, kOptions...))
+
+JUMAR_ACCESS void LoadAlign(R& dst, P&& src, Offset offset = {}) {
+  static_assert(!(JUMAR_FORM(LoadDist) & jumar::reg::kPaired), "a DIST_DINTLV load needs two registers");
+  jumar::reg::load(dst, JUMAR_ADDRESS(src, offset), JUMAR_FORM(LoadDist));
+}
+JUMAR_ACCESS void LoadAlign(R& dst0, R& dst1, P&& src, Offset offset = {}) {
+  static_assert(JUMAR_FORM(LoadDist) & jumar::reg::kPaired, "a load of two registers needs DIST_DINTLV");
+  jumar::reg::abi::load_pair(jumar::reg::single(dst0), jumar::reg::single(dst1), JUMAR_ADDRESS(src, offset),
+                             JUMAR_FORM(LoadDist) & 15);
+}
+JUMAR_ACCESS void LoadAlign(R& dst, P&& src, uint32_t blockStride, uint32_t repeatStride,
+                            const MaskReg& mask) {
+  jumar::reg::abi::load_blocks(jumar::reg::single(dst),
+                               jumar::reg::address<kOptions...>(src, 32, repeatStride), blockStride, mask);
+}
+JUMAR_ACCESS void LoadAlign(R& dst, P&& src, uint32_t blockStride, const MaskReg& mask) {
+  LoadAlign(dst, src, blockStride, 0, mask);
+}
+JUMAR_MASK_ACCESS void LoadAlign(MaskReg& dst, P&& src, Offset offset = {}) {
+  jumar::reg::abi::load_mask(dst, jumar::reg::address<kOptions...>(src, 1, offset),
+                             (JUMAR_FORM(MaskDist) + 1) % 3);
+}
+
+JUMAR_ACCESS std::enable_if_t<!jumar::reg::is_vector<Offset>> StoreAlign(P&& dst, const R& src, Offset offset,
+                                                                         const MaskReg& mask) {
+  static_assert(!(JUMAR_FORM(StoreDist) & jumar::reg::kPaired), "a DIST_INTLV store needs two registers");
+  if constexpr ((std::is_same_v<decltype(kOptions), DataCopyMode> || ...))
+    jumar::reg::abi::store_blocks(dst, jumar::reg::single(src), offset, jumar::reg::width_of<R>, mask);
+  else
+    jumar::reg::store(JUMAR_ADDRESS(dst, offset), src, JUMAR_FORM(StoreDist), mask);
+}
+JUMAR_ACCESS void StoreAlign(P&& dst, const R& src, const MaskReg& mask) {
+  StoreAlign<T, kOptions...>(dst, src, AddrReg{}, mask);
+}
+JUMAR_ACCESS void StoreAlign(P&& dst, const R& src0, const R& src1, AddrReg offset, const MaskReg&) {
+  static_assert(JUMAR_FORM(StoreDist) & jumar::reg::kPaired, "a store of two registers needs DIST_INTLV");
+  jumar::reg::abi::store_pair(JUMAR_ADDRESS(dst, offset), jumar::reg::single(src0), jumar::reg::single(src1),
+                              JUMAR_FORM(StoreDist) & 15);
+}
+JUMAR_ACCESS void StoreAlign(P&& dst, const R& src0, const R& src1, const MaskReg& mask) {
+  StoreAlign<T, kOptions...>(dst, src0, src1, AddrReg{}, mask);
+}
+JUMAR_ACCESS void StoreAlign(P&& dst, const R& src, uint32_t blockStride, uint32_t repeatStride,
+                             const MaskReg& mask) {
+  jumar::reg::abi::store_blocks(jumar::reg::address<kOptions...>(dst, 32, repeatStride),
+                                jumar::reg::single(src), blockStride, jumar::reg::width_of<R>, mask);
+}
+JUMAR_MASK_ACCESS void StoreAlign(P&& dst, const MaskReg& src, Offset offset = {}) {
+  jumar::reg::abi::store_mask(jumar::reg::address<kOptions...>(dst, 1, offset), src,
+                              JUMAR_FORM(MaskDist) + 1);
+}
+
+// Unaligned access.
+JUMAR_ACCESS void Load(R& dst, P&& src) {
+  jumar::reg::abi::load(jumar::reg::single(dst), src, jumar::reg::abi::Spread::Unaligned,
+                        jumar::reg::width_of<R>);
+}
+JUMAR_ACCESS void Store(P&& dst, const R& src, uint32_t count = R::REG_NUM * 256 / jumar::reg::width_of<R>) {
+  jumar::reg::for_leading_bytes(
+      src, count * jumar::reg::width_of<R>, [&](auto& part, uint32_t at, uint32_t bytes) JUMAR_INLINED {
+        jumar::reg::abi::store_prefix(jumar::reg::plus_bytes(+dst, at), part, bytes, jumar::reg::width_of<R>);
+      });
+}
+
+JUMAR_MASK_ACCESS void LoadUnAlignPre(UnalignReg& carry, P&& src, AddrReg offset = {}) {
+  jumar::reg::abi::prime(carry, JUMAR_ADDRESS(src, offset));
+}
+JUMAR_ACCESS void LoadUnAlign(R& dst, UnalignReg& carry, P&& src) {
+  jumar::reg::abi::load_unaligned(jumar::reg::single(dst), carry, src, 256);
+}
+JUMAR_ACCESS void LoadUnAlign(R& dst, UnalignReg& carry, P&& src, uint32_t stride) {
+  const auto from = jumar::reg::address<PostLiteral::POST_MODE_UPDATE>(src, sizeof(*src), stride);
+  if constexpr (R::REG_NUM == 1) {
+    jumar::reg::abi::load_unaligned(jumar::reg::single(dst), carry, from, stride * sizeof(*src));
+  } else {
+    jumar::reg::Joined joined;
+    jumar::reg::abi::load_unaligned(joined.part[0], carry, from, 256);
+    jumar::reg::abi::load_unaligned(joined.part[1], carry, jumar::reg::plus_bytes(from, 256),
+                                    stride * sizeof(*src) - 256);
+    joined.split_into(dst);
+  }
+}
+// The hardware's address register knows its own stride, so there is no wrong place for the next load.
+JUMAR_ACCESS void LoadUnAlign(R& dst, UnalignReg&, P&& src, AddrReg offset, uint32_t) {
+  Load(dst, JUMAR_ADDRESS(src, offset));
+}
+
+JUMAR_ACCESS void StoreUnAlign(P&& dst, const R& src, UnalignReg& carry, uint32_t stride) {
+  const auto to = jumar::reg::address<PostLiteral::POST_MODE_UPDATE>(dst, sizeof(*dst), stride);
+  jumar::reg::for_leading_bytes(
+      src, stride * sizeof(*dst), [&](auto& part, uint32_t at, uint32_t bytes) JUMAR_INLINED {
+        jumar::reg::abi::store_unaligned(jumar::reg::plus_bytes(to, at), part, carry, bytes);
+      });
+}
+JUMAR_ACCESS void StoreUnAlign(P&& dst, const R& src, UnalignReg& carry, AddrReg offset) {
+  jumar::reg::abi::store_unaligned(JUMAR_ADDRESS(dst, offset), jumar::reg::single(src), carry, 256);
+}
+JUMAR_ACCESS void StoreUnAlign(P&& dst, const R& src, UnalignReg& carry) {
+  constexpr PostLiteral kUpdate = PostLiteral::POST_MODE_UPDATE;
+  jumar::reg::abi::store_squeezed(dst, jumar::reg::single(src), carry,
+                                  jumar::reg::option(kUpdate, kOptions...) == kUpdate);
+}
+JUMAR_MASK_ACCESS void StoreUnAlign(P&& dst, const MaskReg& src, UnalignReg& carry) {
+  constexpr uint32_t kWidth = sizeof(*dst);
+  jumar::reg::Vector<jumar::reg::Pointee<P>> bits;
+  jumar::reg::abi::mask_to_bits(bits, src, kWidth);
+  StoreUnAlign(dst, bits, carry, 32 / kWidth / kWidth);
+}
+JUMAR_MASK_ACCESS void StoreUnAlignPost(P&& dst, UnalignReg& carry, Offset offset = {}) {
+  jumar::reg::address<PostLiteral::POST_MODE_UPDATE, kOptions...>(dst, sizeof(*dst), offset);
+  jumar::reg::abi::flush(carry);
+}
+
+template <class T = DefaultType, class U = DefaultType, class V = DefaultType, class R, class E, class I>
+JUMAR_INLINE void Gather(R& dst, E* base, const I& indices, const MaskReg& mask) {
+  jumar::reg::abi::gather(jumar::reg::single(dst), base, jumar::reg::single(indices),
+                          jumar::reg::kIndexing<R, E, I>, mask);
+}
+template <class T = DefaultType, class R, class I>
+JUMAR_INLINE void GatherB(R& dst, const void* base, const I& offsets, const MaskReg& mask) {
+  jumar::reg::abi::gather(jumar::reg::single(dst), base, jumar::reg::single(offsets), {32, 32, 4, 1}, mask);
+}
+template <class T = DefaultType, class U = DefaultType, class E, class R, class I>
+JUMAR_INLINE void Scatter(E* base, const R& src, const I& indices, const MaskReg& mask) {
+  jumar::reg::abi::scatter(base, jumar::reg::single(src), jumar::reg::single(indices),
+                           jumar::reg::kIndexing<R, E, I>, mask);
+}
+
+// Older names. DataCopy loads or stores, by whether it starts with a pointer.
+#define JUMAR_EITHER_WAY(alias, load, store)                                     \
+  template <class T = DefaultType, auto... kOptions, class First, class... Rest, \
+            jumar::reg::IfRegisters<First, Rest...> = 0>                         \
+  JUMAR_INLINE void alias(First&& first, Rest&&... rest) {                       \
+    if constexpr (std::is_pointer_v<std::decay_t<First>>)                        \
+      store<T, kOptions...>(first, rest...);                                     \
+    else                                                                         \
+      load<T, kOptions...>(first, rest...);                                      \
+  }
+JUMAR_EITHER_WAY(DataCopy, LoadAlign, StoreAlign)
+JUMAR_EITHER_WAY(DataCopyUnAlign, LoadUnAlign, StoreUnAlign)
+JUMAR_REG_ALIAS(DataCopyUnAlignPre, LoadUnAlignPre, T)
+JUMAR_REG_ALIAS(DataCopyUnAlignPost, StoreUnAlignPost, T)
+JUMAR_REG_ALIAS(DataCopyGatherB, GatherB, T)
+JUMAR_REG_ALIAS_OF_TWO_TYPES(DataCopyScatter, Scatter, T, U)
+template <class T = DefaultType, class U = DefaultType, class V = DefaultType, class R, class E, class I>
+JUMAR_INLINE void DataCopyGather(R& dst, E* base, const I& indices, const MaskReg& mask) {
+  Gather(dst, base, indices, mask);
+}
+
+#undef JUMAR_EITHER_WAY
+#undef JUMAR_FORM
+#undef JUMAR_ADDRESS
+#undef JUMAR_MASK_ACCESS
+#undef JUMAR_ACCESS
+
+}  // namespace AscendC::Reg

@@ -1,0 +1,38 @@
+// The global names of SIMT code. Other programs use some of them for their own variables, so only
+// --enable-simt and the simt_api headers bring them in.
+#pragma once
+
+#include "jumar/debug/assert.h"
+#include "jumar/debug/time.h"
+#include "jumar/simt/math.h"
+
+inline constexpr jumar::simt::Coordinates<jumar::simt::abi::Variable::ThreadIndex> threadIdx{};
+inline constexpr jumar::simt::Coordinates<jumar::simt::abi::Variable::BlockSize> blockDim{};
+inline constexpr jumar::simt::Coordinates<jumar::simt::abi::Variable::BlockIndex> blockIdx{};
+inline constexpr jumar::simt::Coordinates<jumar::simt::abi::Variable::GridSize> gridDim{};
+inline constexpr int32_t warpSize = jumar::simt::abi::kWarpSize;
+
+JUMAR_INLINE int32_t laneid() { return static_cast<int32_t>(jumar::simt::abi::lane()); }
+JUMAR_INLINE uint32_t lanemask_eq() { return 1U << laneid(); }
+JUMAR_INLINE uint32_t lanemask_lt() { return lanemask_eq() - 1; }
+JUMAR_INLINE uint32_t lanemask_ge() { return ~lanemask_lt(); }
+JUMAR_INLINE uint32_t lanemask_le() { return 2 * lanemask_eq() - 1; }
+JUMAR_INLINE uint32_t lanemask_gt() { return ~lanemask_le(); }
+
+// These choose a cache policy, and Jumar's threads have no cache.
+template <class T>
+JUMAR_INLINE T asc_ldca(const T* address) {
+  return *address;
+}
+template <class T>
+JUMAR_INLINE T asc_ldcg(const T* address) {
+  return *address;
+}
+template <class T>
+JUMAR_INLINE void asc_stcg(T* address, jumar::Given<T> value) {
+  *address = value;
+}
+template <class T>
+JUMAR_INLINE void asc_stwt(T* address, jumar::Given<T> value) {
+  *address = value;
+}

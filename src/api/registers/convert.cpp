@@ -1,0 +1,189 @@
+// Operations whose results have another type or shape than their sources: casts, comparisons, reductions.
+#include <cmath>
+#include <numeric>
+
+#include "api/registers/function.h"
+#include "api/registers/saturation.h"
+#include "isa/vector/values.h"
+
+namespace jumar::abi::vector::reg {
+namespace {
+
+using Integer = __int128;
+
+template <class Value>
+using Values = std::array<Value, kBytes>;
+
+// Calls use(Value{}) with a type that holds every value of this one exactly.
+template <class Use>
+void with_value_type(DataType type, Use use) {
+  numeric::is_float(type) ? use(float{}) : use(Integer{});
+}
+
+template <class Value>
+bool holds(Comparison comparison, Value a, Value b) {
+  switch (comparison) {
+    case Comparison::Less: return a < b;
+    case Comparison::Greater: return a > b;
+    case Comparison::Equal: return a == b;
+    case Comparison::LessEqual: return a <= b;
+    case Comparison::GreaterEqual: return a >= b;
+    default: return a != b;
+  }
+}
+
+// A NaN beats every number, and the sign of zero counts.
+bool exceeds(float a, float b, bool downwards) {
+  if (std::isnan(a) || std::isnan(b)) return !std::isnan(b);
+  if (a == b) return std::signbit(a) == downwards && std::signbit(b) != downwards;
+  return a > b != downwards;
+}
+bool exceeds(Integer a, Integer b, bool downwards) { return a != b && a > b != downwards; }
+
+template <class Value>
+uint64_t encode(DataType type, Value value, Conversion how) {
+  if constexpr (std::is_same_v<Value, float>)
+    return numeric::encode(type, value, how);
+  else
+    return numeric::encode_integer(type, value, how);
+}
+
+// Adds neighbours, level by level, and rounds each sum as the hardware's tree of adders does.
+template <class Value>
+void sum_groups(Fold form, Conversion how, Values<Value>& values, uint32_t count, uint32_t groups) {
+  while (count > groups) {
+    count /= 2;
+    for (uint32_t i = 0; i < count; ++i) values[i] = values[2 * i] + values[2 * i + 1];
+    if constexpr (std::is_same_v<Value, float>) {
+      if (form.to == DataType::Float) continue;
+      Bytes rounded;
+      numeric::narrow(form.to, values.data(), rounded.data(), count, how);
+      numeric::widen(form.to, rounded.data(), values.data(), count);
+    }
+  }
+}
+
+template <class Value>
+Bytes fold(Fold form, Conversion how, const uint8_t* bytes, const Bits& active) {
+  const uint32_t width = numeric::bytes_of(form.from), lanes = kBytes / width, groups = kBytes / form.span;
+  Values<Value> values;
+  isa::vector::decode_all(form.from, bytes, values.data(), lanes);
+  Bytes result{};
+  if (form.reduction == Reduction::Sum) {
+    for (uint32_t i = 0; i < lanes && !active.all(); ++i)
+      if (!active[i * width]) values[i] = 0;
+    sum_groups(form, how, values, lanes, groups);
+    for (uint32_t i = 0; i < groups; ++i)
+      numeric::store(form.to, result.data(), i, encode(form.to, values[i], how));
+    return result;
+  }
+  const bool downwards = form.reduction == Reduction::Min;
+  for (uint32_t group = 0, size = lanes / groups; group < groups; ++group) {
+    uint32_t best = lanes;
+    for (uint32_t i = group * size; i < (group + 1) * size; ++i)
+      if (active[i * width] && (best == lanes || exceeds(values[i], values[best], downwards))) best = i;
+    // With no active lane, the result is the far end of the type's range.
+    const uint64_t none = numeric::encode(form.to, downwards ? HUGE_VAL : -HUGE_VAL,
+                                          {.saturate = numeric::is_integer(form.to)});
+    set_lane(result.data(), width, group, best == lanes ? none : lane_of(bytes, width, best));
+    if (groups == 1) set_lane(result.data(), width, 1, best % lanes);
+  }
+  return result;
+}
+
+}  // namespace
+
+void compare(Mask& dst, Comparison comparison, DataType type, const Register& a, const Register* b,
+             uint64_t scalar, const Mask& mask) {
+  Step step;
+  step.count_compute(type);
+  const uint32_t width = numeric::bytes_of(type), lanes = kBytes / width;
+  const Bytes scalars = filled(scalar, width);
+  const Source x = step.read(a), y = b ? step.read(*b) : Source{scalars.data()};
+  const MaskSource active = step.read(mask, width);
+  Bits result;
+  with_value_type(type, [&]<class Value>(Value) {
+    Values<Value> left, right;
+    isa::vector::decode_all(type, x.bytes, left.data(), lanes);
+    isa::vector::decode_all(type, y.bytes, right.data(), lanes);
+    for (uint32_t i = 0; i < lanes; ++i)
+      result.set(i * width, active.bits[i * width] && holds(comparison, left[i], right[i]));
+  });
+  const isa::LaneMap map{.reach = active.bits.reach(), .grain = static_cast<uint8_t>(width)};
+  step.write(dst, result, step.add({.sources = {x.value, y.value}, .in_place = {active.value}, .map = map}));
+}
+
+void cast(Cast form, Register& dst, const Register& src, const Mask& mask) {
+  Step step;
+  step.count_compute(form.from);
+  // Four-bit elements go in pairs, so a lane then holds two of the wider type.
+  const uint32_t per_lane = bits_of(form.to) == 4 || bits_of(form.from) == 4 ? 2 : 1;
+  const uint32_t to_bytes = numeric::bytes_of(form.to, per_lane),
+                 from_bytes = numeric::bytes_of(form.from, per_lane);
+  const uint32_t width = std::max(to_bytes, from_bytes), narrow = std::min(to_bytes, from_bytes),
+                 lanes = kBytes / width;
+  if (narrow == width || !step.core().check_range("Cast", "RegLayout", form.position, 0, width / narrow - 1))
+    form.position = 0;
+  const uint32_t from_start = from_bytes < width ? form.position * narrow : 0;
+  const uint32_t to_start = to_bytes < width ? form.position * narrow : 0;
+
+  const Source source = step.read(src);
+  Bytes dense, converted, result{};
+  with_width(from_bytes, [&](auto bytes) {
+    for (uint32_t i = 0; i < lanes; ++i)
+      std::memcpy(&dense[i * bytes], source.bytes + i * width + from_start, bytes);
+  });
+  Conversion how = cast_conversion(step.core(), form.to, form.rounding, form.saturate);
+  how.saturate |= numeric::is_integer(form.from) &&
+                  (numeric::is_float(form.to) ? form.to != DataType::Float : to_bytes > from_bytes);
+  numeric::convert(form.to, converted.data(), form.from, dense.data(), lanes * per_lane, how);
+  with_width(to_bytes, [&](auto bytes) {
+    for (uint32_t i = 0; i < lanes; ++i)
+      std::memcpy(&result[i * width + to_start], &converted[i * bytes], bytes);
+  });
+
+  // The mask picks elements of the source.
+  MaskSource active = step.read(mask);
+  for (uint64_t& word : active.bits.words)
+    word = (word >> from_start & lane_bits(width)) * ((1U << (form.merging ? to_bytes : width)) - 1)
+           << (form.merging ? to_start : 0);
+  isa::Value value{.sources = {source.value}, .map = {.grain = static_cast<uint8_t>(width)}};
+  // A narrow result may end before the lane that it comes from.
+  const uint16_t reach = (active.bits.reach() + width - 1) / width * width;
+  if (form.merging) value.map = {.reach = reach, .bias = kBytes};
+  step.write(dst, result, value, active, form.merging);
+}
+
+void reduce(Fold form, Register& dst, const Register& src, const Mask& mask) {
+  Step step;
+  step.count_compute(form.from);
+  const Source source = step.read(src);
+  const MaskSource active = step.read(mask, numeric::bytes_of(form.from));
+  Bytes result;
+  with_value_type(form.from, [&]<class Value>(Value) {
+    result = fold<Value>(form, arithmetic_conversion(step.core(), form.to), source.bytes, active.bits);
+  });
+  isa::LaneMap map{.reach = active.bits.reach(), .bias = kBytes};
+  if (form.span < kBytes)
+    map = {map.reach, static_cast<uint8_t>(form.span),
+           static_cast<uint8_t>(2 * form.span / numeric::bytes_of(form.to))};
+  step.write(dst, result, step.add({.sources = {source.value}, .in_place = {active.value}, .map = map}));
+}
+
+void histogram(Register& bins, const Register& src, uint32_t first, bool cumulative, const Mask& mask) {
+  Step step;
+  step.count_compute(DataType::UInt8);
+  const Source source = step.read(src), before = step.read(bins);
+  const MaskSource active = step.read(mask);
+  std::array<uint16_t, 256> counts{};
+  for (uint32_t i = 0; i < kBytes; ++i) counts[source.bytes[i]] += active.bits[i];
+  if (cumulative) std::partial_sum(counts.begin(), counts.end(), counts.begin());
+  Bytes result;
+  for (uint32_t i = 0; i < kBytes / 2; ++i)
+    set_lane(result.data(), 2, i, lane_of(before.bytes, 2, i) + counts[first + i]);
+  const isa::LaneMap map{.reach = active.bits.reach(), .bias = kBytes};
+  step.write(bins, result,
+             step.add({.sources = {source.value}, .in_place = {active.value, before.value}, .map = map}));
+}
+
+}  // namespace jumar::abi::vector::reg

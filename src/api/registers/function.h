@@ -1,0 +1,129 @@
+// The vector function that a core is running, and one operation's view of it.
+#pragma once
+
+#include "api/registers/lanes.h"
+#include "isa/registers/flow.h"
+#include "machine/core.h"
+#include "machine/native_work.h"
+
+namespace jumar::abi::vector::reg {
+
+using isa::ValueId;
+
+// The AR register, which outlives a function.
+struct SqueezeCount {
+  uint64_t total = 0;
+  uint32_t last = 0;
+};
+
+class Function final : public machine::NativeWork {
+ public:
+  Function();
+
+  void begin();
+  void end();
+
+  // The function's own scalar loads and stores of UB are part of its instruction.
+  bool claim(uintptr_t address, size_t bytes, isa::AccessKind kind, machine::ScalarPath,
+             uintptr_t caller) override;
+
+ private:
+  friend class Step;
+
+  struct Unwritten {
+    ValueId value;
+    uintptr_t caller;
+  };
+  struct Carried {
+    const Unaligned* carry;
+    uintptr_t caller;
+  };
+
+  void retire();
+  void report(const isa::Hazard& hazard);
+  diag::FindingDraft warn(FindingKind kind, std::string_view message, uintptr_t caller, uintptr_t other = 0);
+
+  uint8_t* memory_;
+  uint32_t capacity_;
+  isa::RegisterFlow flow_;
+  uint32_t depth_ = 0;
+  Tag first_tag_ = kConstant;  // of this function's value 0
+  isa::Work work_;
+  std::vector<Unwritten> unwritten_;
+  std::vector<Carried> carried_;  // unaligned stores that still hold bytes
+};
+
+struct Source {
+  const uint8_t* bytes = nullptr;
+  ValueId value = 0;
+};
+
+struct MaskSource {
+  Bits bits;
+  ValueId value = 0;
+};
+
+// Every entry point makes one of these.
+class Step {
+ public:
+  explicit Step(const void* caller = __builtin_return_address(0));
+  ~Step() noexcept(false) {
+    if (alone_) function_.end();
+  }
+  Step(const Step&) = delete;
+
+  machine::Core& core() const { return function_.core_; }
+
+  // A register that nothing has written reads as poison, and is reported if that reaches a store.
+  Source read(const Register& source);
+  MaskSource read(const Mask& source);
+  // The bytes of the active lanes.
+  MaskSource read(const Mask& source, uint32_t width) {
+    const MaskSource mask = read(source);
+    return {mask.bits.widened(width), mask.value};
+  }
+
+  ValueId value_of(Tag tag);
+  Tag tag_of(ValueId value) const { return function_.first_tag_ + value; }
+  ValueId add(const isa::Value& value) { return function_.flow_.add(value); }
+  void write(Register& dst, const Bytes& bytes, ValueId value) const {
+    std::memcpy(dst.bytes, bytes.data(), kBytes);
+    dst.tag = tag_of(value);
+  }
+  void write(Mask& dst, const Bits& bits, ValueId value) const {
+    std::memcpy(dst.bits, bits.words.data(), sizeof dst.bits);
+    dst.tag = tag_of(value);
+  }
+  // Writes the active bytes; the rest become 0, or stay as they are if `merging`.
+  void write(Register& dst, const Bytes& bytes, isa::Value value, const MaskSource& active, bool merging);
+
+  // Each of these counts one operation for the timing model.
+  void count_compute(DataType type = DataType::Opaque);
+  void count_load() { ++function_.work_.loads; }
+  void count_store() { ++function_.work_.stores; }
+
+  // The offset in UB, or a negative number after an error. A misaligned address is reported, and used.
+  int64_t locate(Address address, uint32_t alignment, const char* access);
+  // These fill in the touch's port and caller. Bytes outside UB are reported, and read as poison.
+  void load(uint8_t* to, int64_t offset, isa::Touch touch);
+  void store(int64_t offset, const uint8_t* from, isa::Touch touch);
+  void barrier(uint8_t from, uint8_t to) { function_.flow_.barrier(from, to); }
+  void note_carry(const Unaligned& carry);
+
+ private:
+  void report_outside(int64_t offset, uint32_t bytes, const char* access) const;
+
+  Function& function_;
+  uintptr_t caller_;
+  bool alone_;
+};
+
+// A store needs these leading bytes of its sources.
+inline isa::Value stored(ValueId a, ValueId b, ValueId mask, uint16_t reach) {
+  return {.sources = {a, b}, .in_place = {mask}, .map = {.reach = reach}, .demand = kBytes};
+}
+
+// Every byte of the result may depend on any of the sources'.
+inline constexpr isa::LaneMap kAcrossLanes{.bias = kBytes};
+
+}  // namespace jumar::abi::vector::reg

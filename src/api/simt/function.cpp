@@ -1,0 +1,196 @@
+#include "api/simt/function.h"
+
+#include <bit>
+#include <deque>
+#include <utility>
+
+#include "api/simt/accesses.h"
+#include "api/simt/threads.h"
+#include "machine/native_work.h"
+
+namespace jumar::api::simt {
+namespace {
+
+using isa::AccessKind;
+using machine::Core;
+using machine::ScalarPath;
+
+constexpr uint64_t kMaxThreads = 2048;
+// After this many atomics or volatile loads, a thread may be waiting for another.
+constexpr uint8_t kPollsPerYield = 64;
+
+// Functions that talk through GM take turns, in core order, so that atomics give the same values on any
+// number of host threads. The queue changes only between rounds.
+class Turn {
+ public:
+  explicit Turn(Core& core) : core_(core) {}
+  ~Turn() {
+    if (queued_) std::erase(queue(), this);
+  }
+
+  void take() {
+    if (std::exchange(queued_, true)) return;
+    core_.in_core_order([this] { queue().push_back(this); });
+    core_.wait_until([this] { return queue().front() == this; },
+                     "another core's threads to finish their atomics");
+  }
+  bool release() {
+    if (queued_) core_.in_core_order([] { queue().pop_front(); });
+    return std::exchange(queued_, false);
+  }
+
+ private:
+  static std::deque<const Turn*>& queue() {
+    static auto* const waiting = new std::deque<const Turn*>;
+    return *waiting;
+  }
+
+  Core& core_;
+  bool queued_ = false;
+};
+
+class Function final : public machine::NativeWork {
+ public:
+  Function(Core& core, abi::Dim3 size, void (*body)(void*), void* closure)
+      : NativeWork(core),
+        size(size),
+        threads(size.x * size.y * size.z, body, closure),
+        accesses_(core),
+        turn_(core) {}
+
+  void run() {
+    start();
+    threads.run({.on_barrier = [this] { accesses_.barrier(); },
+                 .on_idle =
+                     [this] {
+                       if (turn_.release()) turn_.take();
+                     }});
+    turn_.release();
+
+    work_.repeats = steps();
+    work_.m = size.x * size.y * size.z;
+    isa::NativeInstruction instruction("SIMT function", work_);
+    accesses_.describe(instruction);
+    finish(instruction);
+  }
+
+  bool claim(uintptr_t address, size_t bytes, AccessKind kind, ScalarPath path, uintptr_t caller) override {
+    const std::optional<Space> space = accesses_.locate(address, bytes);
+    if (!space) return false;
+    ++(kind == AccessKind::Read ? work_.loads : work_.stores);
+    const bool global = *space == Space::GM;
+    if (path != ScalarPath::Plain) {
+      if (kind != AccessKind::Write && ++threads.current().polls % kPollsPerYield == 0)
+        threads.wait(Threads::State::Polling);
+      if (global) turn_.take();
+      talks_through_gm_ |= global;
+      threads.current().orders_by_hand |= global || kind != AccessKind::Atomic;
+    }
+    const Threads::Thread& thread = threads.current();
+    accesses_.record({address, bytes, kind, caller, static_cast<uint16_t>(threads.index()),
+                      !thread.orders_by_hand, thread.met_warp, global && talks_through_gm_});
+    return true;
+  }
+
+  const abi::Dim3 size;
+  Threads threads;
+
+ private:
+  Accesses accesses_;
+  Turn turn_;
+  isa::Work work_{.kind = isa::WorkKind::Simt};
+  bool talks_through_gm_ = false;
+};
+
+// The block owns the function, as a launch may end without unwinding it.
+using Running = std::unique_ptr<Function>;
+using Grid = std::optional<abi::Dim3>;
+
+Function& running(Core& core) {
+  const Running& function = core.block_state<Running>();
+  if (function) return *function;
+  core.error(FindingKind::BadParameter, "this SIMT call is outside any SIMT function")
+      .fix("start the function with `asc_vf_call<f>(dim3(threads), ...)`, or build with --enable-simt");
+  core.abort_launch();
+}
+
+uint32_t along(abi::Dim3 size, uint32_t axis) { return axis == 0 ? size.x : axis == 1 ? size.y : size.z; }
+
+uint32_t position(uint32_t index, abi::Dim3 size, uint32_t axis) {
+  if (size.y == 1 && size.z == 1) return axis == 0 ? index : 0;
+  return (axis == 0 ? index : axis == 1 ? index / size.x : index / size.x / size.y) % along(size, axis);
+}
+
+}  // namespace
+
+bool begin_atomic(Core& core, abi::Update update, uintptr_t address, size_t bytes, uintptr_t caller) {
+  const Running& function = core.block_state<Running>();
+  if (!function) return false;
+  function->threads.current().orders_by_hand |=
+      update == abi::Update::Exchange || update == abi::Update::CompareExchange;
+  // The scalar unit reports an address that is out of bounds.
+  if (!function->claim(address, bytes, AccessKind::Atomic, ScalarPath::Bypass, caller))
+    core.scalar_access(address, bytes, AccessKind::Atomic, ScalarPath::Bypass);
+  return true;
+}
+
+}  // namespace jumar::api::simt
+
+namespace jumar::abi::vector::simt {
+
+using namespace api::simt;
+
+void run(Dim3 threads, void (*body)(void*), void* closure) {
+  Core& core = Core::current();
+  if (core.arch() != Arch::Dav3510) core.not_on_this_chip("SIMT");
+  Running& function = core.block_state<Running>();
+  if (function || core.kind() == CoreKind::Cube) {
+    core.error(FindingKind::BadParameter, "only a vector core's scalar unit can start a SIMT function");
+    core.abort_launch();
+  }
+  const double count = 1.0 * threads.x * threads.y * threads.z;
+  if (!core.check_range("a SIMT function", "the number of threads",
+                        static_cast<int64_t>(std::min(count, 1e18)), 1, kMaxThreads))
+    core.abort_launch();
+  function = std::make_unique<Function>(core, threads, body, closure);
+  function->run();
+  function.reset();
+}
+
+void run_block(const LaunchRequest& request) {
+  Core::current().block_state<Grid>() = request.grid;
+  run(request.threads, request.call, request.arguments);
+}
+
+uint32_t coordinate(Variable variable, uint32_t axis) {
+  Core& core = Core::current();
+  if (variable == Variable::GridSize || variable == Variable::BlockIndex) {
+    const CoreIdentity& identity = core.identity();
+    const Dim3 grid = core.block_state<Grid>().value_or(Dim3{identity.blocks * identity.sub_blocks});
+    return variable == Variable::GridSize
+               ? along(grid, axis)
+               : position(identity.block * identity.sub_blocks + identity.sub_block, grid, axis);
+  }
+  const Function& function = running(core);
+  return variable == Variable::BlockSize ? along(function.size, axis)
+                                         : position(function.threads.index(), function.size, axis);
+}
+
+uint32_t lane() { return running(Core::current()).threads.index() % kWarpSize; }
+void barrier() { running(Core::current()).threads.wait(Threads::State::AtBarrier); }
+void fence() { running(Core::current()).threads.current().orders_by_hand = true; }
+
+uint64_t exchange(Exchange kind, DataType type, uint64_t value, int32_t distance, int32_t width,
+                  uint32_t line) {
+  Core& core = Core::current();
+  if (width < 1 || width > kWarpSize || !std::has_single_bit<uint32_t>(width)) {
+    core.error(FindingKind::BadParameter, "a shuffle's width is {}, not a power of two up to 32", width);
+    width = kWarpSize;
+  }
+  Threads& threads = running(core).threads;
+  threads.current().call = {kind, type, distance, width, line, value};
+  threads.wait(Threads::State::AtWarpCall);
+  return threads.current().result;
+}
+
+}  // namespace jumar::abi::vector::simt

@@ -1,0 +1,49 @@
+// A vector function or a SIMT function: work that has already run natively, and is only described.
+#pragma once
+
+#include <bit>
+#include <span>
+
+#include "isa/instruction.h"
+
+namespace jumar::isa {
+
+// Bytes from `begin` to `end`, counted from some place.
+struct Run {
+  uint64_t begin, end;
+};
+
+// Adds the bytes from `first` on whose bits are set. They must follow those already there.
+inline void append_runs(std::vector<Run>& runs, uint64_t first, uint64_t bits) {
+  while (bits) {
+    const int low = std::countr_zero(bits), length = std::countr_one(bits >> low);
+    if (runs.empty() || runs.back().end != first + low) runs.push_back({first + low, first + low});
+    runs.back().end += length;
+    bits &= bits + (uint64_t{1} << low);
+  }
+}
+
+class NativeInstruction final : public Instruction {
+ public:
+  NativeInstruction(const char* api_name, const Work& done) : Instruction(api_name, Pipe::V) {
+    work = done;
+    rerunnable = false;
+  }
+
+  // The runs ascend. Those of one length at one distance become one strided access.
+  void add_runs(const char* operand, AccessKind kind, const Place& origin, std::span<const Run> runs) {
+    for (size_t first = 0, next = 0; first < runs.size(); first = next) {
+      const uint64_t bytes = runs[first].end - runs[first].begin;
+      const uint64_t step = first + 1 < runs.size() ? runs[first + 1].begin - runs[first].begin : 0;
+      for (next = first + 1; next < runs.size(); ++next)
+        if (runs[next].begin != runs[next - 1].begin + step || runs[next].end != runs[next].begin + bytes)
+          break;
+      const Stride stride{next - first, static_cast<int64_t>(step)};
+      add(operand, kind, origin + static_cast<int64_t>(runs[first].begin), bytes, {stride}).alignment = 1;
+    }
+  }
+
+  void execute() const override {}
+};
+
+}  // namespace jumar::isa

@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import pytest
+from marks import assert_only_fault
+from running import run_program
+
+SOURCE = Path(__file__).with_name("faults.asc")
+
+
+def run(case, folder, arch="dav-3510"):
+    # With automatic sync, a scalar load that was charged to the wrong pipe would go unnoticed.
+    return run_program(SOURCE, folder, "--cce-auto-sync=off", arch=arch, args=[case])
+
+
+@pytest.mark.parametrize(
+    ("case", "kind", "severity"),
+    [
+        ("store_then_load", "race", "warning"),
+        ("load_then_store", "race", "warning"),
+        ("two_stores", "race", "warning"),
+        ("used_tail", "race", "error"),
+        ("misaligned", "misaligned", "error"),
+        ("past_ub", "out-of-bounds", "error"),
+        ("unprimed", "uninitialized", "warning"),
+        ("unflushed", "state-leak", "warning"),
+        ("unwritten", "uninitialized", "warning"),
+    ],
+)
+def test_fault_is_reported_at_its_lines(tmp_path, case, kind, severity):
+    assert_only_fault(run(case, tmp_path), SOURCE, case, kind, severity)
+
+
+@pytest.mark.parametrize(
+    "case", ["fenced", "same_register", "dependent", "disjoint_stores", "dropped_tail", "two_functions"]
+)
+def test_correct_form_is_silent(tmp_path, case):
+    run(case, tmp_path).assert_clean()
+
+
+def test_an_older_chip_says_that_it_has_no_registers(tmp_path):
+    [finding] = run("fenced", tmp_path, arch="dav-2201").faults
+    assert finding["message"] == "dav-2201 does not have register-vector programming"

@@ -1,0 +1,14 @@
+"""A test program marks the lines of each fault with a comment that names it."""
+
+from pathlib import Path
+
+
+def marked_lines(source, name):
+    lines = Path(source).read_text().splitlines()
+    return {number for number, line in enumerate(lines, 1) if line.endswith(f"// {name}")}
+
+
+def assert_only_fault(run, source, name, kind, severity):
+    """The run has faults of just this kind and severity, and they point at every marked line."""
+    assert {(found["kind"], found["severity"]) for found in run.faults} == {(kind, severity)}, run.stderr
+    assert marked_lines(source, name) and marked_lines(source, name) <= run.lines(kind), run.stderr
