@@ -1,0 +1,12 @@
+// The C API of Ascend C: calls on raw pointers and registers.
+#pragma once
+
+#include "jumar/c_api/cube.h"
+#include "jumar/c_api/system.h"
+#include "jumar/c_api/vector.h"
+#include "jumar/debug/debug.h"
+
+#if JUMAR_ARCH == 3510
+#include "jumar/c_api/register_casts.h"
+#include "jumar/c_api/registers.h"
+#endif

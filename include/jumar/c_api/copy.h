@@ -1,0 +1,196 @@
+// The C API's copies between GM, UB and L1. Where dav-2201 takes gaps in blocks of 32 bytes, dav-3510
+// mostly takes strides in bytes.
+#pragma once
+
+#include "jumar/abi/copy.h"
+#include "jumar/c_api/common.h"
+
+enum class asc_load_l2_cache_mode : uint8_t {
+  NORMAL_FIRST_VICTIM,
+  NORMAL_LAST_VICTIM,
+  NORMAL_PERSISTENT,
+  NOTALLOC_KEEP = 4,
+  NOTALLOC_CLEAN,
+  NOTALLOC_DROP
+};
+enum class asc_store_l2_cache_mode : uint8_t {
+  NORMAL_FIRST_VICTIM,
+  NORMAL_LAST_VICTIM,
+  NORMAL_PERSISTENT,
+  NOTALLOC_CLEAN = 4
+};
+
+namespace jumar::c_api {
+
+// Either enumeration, or its number.
+struct CacheMode {
+  template <class Mode>
+  constexpr CacheMode(Mode mode) : bypasses(static_cast<int>(mode) >= 4) {}
+
+  bool bypasses;
+};
+
+template <class T>
+JUMAR_INLINE abi::Transfer transfer(const char* api, const volatile void* dst, Space to, const T* src,
+                                    Space from, CacheMode cache = 0) {
+  using Element = std::conditional_t<std::is_void_v<T>, uint8_t, T>;
+  return {api,   operand(dst, to), operand(src, from), data_type_of<Element>, sizeof(Element),
+          false, cache.bypasses};
+}
+
+// Bursts of `bytes` whose starts are a stride apart. On chip a stride equal to the length packs them.
+JUMAR_INLINE void copy_with_strides(const abi::Transfer& transfer, int64_t count, int64_t bytes,
+                                    int64_t src_stride, int64_t dst_stride, abi::Padding padding = {}) {
+  const bool loads = transfer.src.space == Space::GM;
+  const int64_t padded = (bytes + (padding.left + padding.right) * transfer.element_bytes + 31) / 32 * 32;
+  const int64_t gm_gap = count > 1 ? (loads ? src_stride : dst_stride) - bytes : 0,
+                stride = loads ? dst_stride : src_stride;
+  padding.compact = count > 1 && stride == bytes && stride != padded;
+  if (count > 1 && !padding.compact && stride % 32 != 0)
+    abi::report(FindingKind::Misaligned, Severity::Error,
+                "the on-chip stride of `%s` is %ld: it must be the burst's length or a multiple of 32",
+                transfer.api, stride);
+  const int64_t gap = count > 1 && !padding.compact ? (stride - padded) / 32 : 0;
+  abi::copy_padded(transfer, {count, bytes, loads ? gm_gap : gap, loads ? gap : gm_gap}, padding);
+}
+
+template <bool kToGm>
+struct Loops {
+  abi::Loop inner, outer;
+
+  JUMAR_INLINE void apply() const {
+    const auto counted = [](abi::Loop loop) { return loop.count ? loop : abi::Loop{}; };
+    abi::set_loop_mode(kToGm, counted(inner), counted(outer));
+  }
+};
+
+}  // namespace jumar::c_api
+
+#define JUMAR_TRANSFER(name, to, from, ...) \
+  jumar::c_api::transfer(#name, dst, jumar::Space::to, src, jumar::Space::from, ##__VA_ARGS__)
+#define JUMAR_SIZED_COPY(name, to, from)                              \
+  JUMAR_INLINE void name(void* dst, const void* src, uint32_t size) { \
+    jumar::abi::copy_elements(JUMAR_TRANSFER(name, to, from), size);  \
+  }
+#define JUMAR_BLOCK_COPY(name, to, from)                                                                \
+  JUMAR_INLINE void name(void* dst, const void* src, uint16_t count, uint16_t blocks, uint16_t src_gap, \
+                         uint16_t dst_gap) {                                                            \
+    jumar::abi::copy_bursts(JUMAR_TRANSFER(name, to, from), {count, blocks, src_gap, dst_gap});         \
+  }
+#define JUMAR_COPY(name, to, from) \
+  JUMAR_SIZED_COPY(name, to, from) JUMAR_BLOCK_COPY(name, to, from) JUMAR_WITH_SYNC(name)
+
+JUMAR_COPY(asc_copy_ub2ub, UB, UB)
+JUMAR_COPY(asc_copy_ub2l1, L1, UB)
+JUMAR_COPY(asc_copy_l12gm, GM, L1)
+JUMAR_COPY(asc_copy_l12fb, FB, L1)
+JUMAR_SIZED_COPY(asc_copy_gm2ub, UB, GM)
+JUMAR_SIZED_COPY(asc_copy_ub2gm, GM, UB)
+JUMAR_SIZED_COPY(asc_copy_gm2l1, L1, GM)
+
+template <class T>
+JUMAR_INLINE void asc_copy_gm2ub_align(T* dst, const T* src, uint32_t size) {
+  jumar::abi::copy_padded(JUMAR_TRANSFER(asc_copy_gm2ub_align, UB, GM), {1, size}, {});
+}
+template <class T>
+JUMAR_INLINE void asc_copy_ub2gm_align(T* dst, const T* src, uint32_t size) {
+  jumar::abi::copy_padded(JUMAR_TRANSFER(asc_copy_ub2gm_align, GM, UB), {1, size}, {});
+}
+template <class T>
+JUMAR_INLINE void asc_set_copy_pad_val(T value) {
+  jumar::abi::set_pad_value(jumar::bit_pattern(value));
+}
+
+#if JUMAR_ARCH != 3510
+JUMAR_BLOCK_COPY(asc_copy_gm2ub, UB, GM)
+JUMAR_BLOCK_COPY(asc_copy_ub2gm, GM, UB)
+JUMAR_BLOCK_COPY(asc_copy_gm2l1, L1, GM)
+
+// The gap in GM is in bytes, as it is for DataCopyPad, which is the same instruction.
+#define JUMAR_PADDED_COPY(name, to, from)                                                                   \
+  template <class T>                                                                                        \
+  JUMAR_INLINE void name(T* dst, const T* src, uint16_t count, uint32_t bytes, uint8_t left, uint8_t right, \
+                         uint32_t src_gap, uint32_t dst_gap) {                                              \
+    jumar::abi::copy_padded(JUMAR_TRANSFER(name, to, from), {count, bytes, src_gap, dst_gap},               \
+                            {left, right});                                                                 \
+  }
+JUMAR_PADDED_COPY(asc_copy_gm2ub_align, UB, GM)
+JUMAR_PADDED_COPY(asc_copy_ub2gm_align, GM, UB)
+#undef JUMAR_PADDED_COPY
+
+#else
+JUMAR_INLINE void asc_copy_gm2ub(void* dst, const void* src, uint16_t count, uint16_t bytes,
+                                 uint16_t src_stride, uint16_t dst_stride) {
+  jumar::c_api::copy_with_strides(JUMAR_TRANSFER(asc_copy_gm2ub, UB, GM), count, bytes, src_stride,
+                                  dst_stride);
+}
+JUMAR_INLINE void asc_copy_ub2gm(void* dst, const void* src, uint16_t count, uint16_t bytes,
+                                 uint16_t dst_stride, uint16_t src_stride) {
+  jumar::c_api::copy_with_strides(JUMAR_TRANSFER(asc_copy_ub2gm, GM, UB), count, bytes, src_stride,
+                                  dst_stride);
+}
+JUMAR_INLINE void asc_copy_gm2l1(void* dst, const void* src, uint32_t count, uint32_t blocks,
+                                 uint8_t pad_mode, uint64_t src_stride, uint32_t dst_stride) {
+  if (pad_mode != 0) jumar::abi::unsupported("the padding modes of `asc_copy_gm2l1`");
+  jumar::c_api::copy_with_strides(JUMAR_TRANSFER(asc_copy_gm2l1, L1, GM), count, 32 * int64_t{blocks},
+                                  32 * src_stride, 32 * int64_t{dst_stride});
+}
+
+#define JUMAR_PADDED_LOAD(name, to)                                                                         \
+  template <class T>                                                                                        \
+  JUMAR_INLINE void name(T* dst, const T* src, uint32_t count, uint32_t bytes, uint8_t left, uint8_t right, \
+                         bool /*constant*/, jumar::c_api::CacheMode cache, uint64_t src_stride,             \
+                         uint32_t dst_stride) {                                                             \
+    jumar::c_api::copy_with_strides(JUMAR_TRANSFER(name, to, GM, cache), count, bytes, src_stride,          \
+                                    dst_stride, {left, right});                                             \
+  }
+JUMAR_PADDED_LOAD(asc_copy_gm2ub_align, UB)
+JUMAR_PADDED_LOAD(asc_copy_gm2l1_align, L1)
+#undef JUMAR_PADDED_LOAD
+
+template <class T>
+JUMAR_INLINE void asc_copy_ub2gm_align(T* dst, const T* src, uint16_t count, uint32_t bytes,
+                                       jumar::c_api::CacheMode cache, uint64_t dst_stride,
+                                       uint32_t src_stride) {
+  jumar::c_api::copy_with_strides(JUMAR_TRANSFER(asc_copy_ub2gm_align, GM, UB, cache), count, bytes,
+                                  src_stride, dst_stride);
+}
+
+JUMAR_INLINE void asc_copy_l12ub(void* dst, const void* src, bool sub_block, uint16_t count, uint16_t blocks,
+                                 uint16_t src_gap, uint16_t dst_gap) {
+  jumar::abi::Transfer transfer = JUMAR_TRANSFER(asc_copy_l12ub, UB, L1);
+  transfer.sub_block = sub_block;
+  jumar::abi::copy_bursts(transfer, {count, blocks, src_gap, dst_gap});
+}
+
+#define JUMAR_LOOP_STRIDE(name, to_gm, loop)                         \
+  JUMAR_INLINE void name(uint64_t src_stride, uint64_t dst_stride) { \
+    auto& loops = jumar::c_api::state<jumar::c_api::Loops<to_gm>>(); \
+    loops.loop.src_step = src_stride;                                \
+    loops.loop.dst_step = dst_stride;                                \
+    loops.apply();                                                   \
+  }
+#define JUMAR_LOOPS(path, to_gm)                                                 \
+  JUMAR_LOOP_STRIDE(asc_set_##path##_loop1_stride, to_gm, inner)                 \
+  JUMAR_LOOP_STRIDE(asc_set_##path##_loop2_stride, to_gm, outer)                 \
+  JUMAR_INLINE void asc_set_##path##_loop_size(uint64_t inner, uint64_t outer) { \
+    auto& loops = jumar::c_api::state<jumar::c_api::Loops<to_gm>>();             \
+    loops.inner.count = inner;                                                   \
+    loops.outer.count = outer;                                                   \
+    loops.apply();                                                               \
+  }
+JUMAR_LOOPS(gm2ub, false)
+JUMAR_LOOPS(ub2gm, true)
+#undef JUMAR_LOOPS
+#undef JUMAR_LOOP_STRIDE
+#endif
+
+JUMAR_WITH_SYNC(asc_copy_gm2ub)
+JUMAR_WITH_SYNC(asc_copy_ub2gm)
+JUMAR_WITH_SYNC(asc_copy_gm2l1)
+JUMAR_WITH_SYNC(asc_copy_gm2ub_align)
+JUMAR_WITH_SYNC(asc_copy_ub2gm_align)
+
+#undef JUMAR_COPY
+#undef JUMAR_BLOCK_COPY
+#undef JUMAR_SIZED_COPY

@@ -1,0 +1,106 @@
+// The C API's synchronisation, system variables, caches and scalar helpers.
+#pragma once
+
+#include "jumar/abi/copy.h"
+#include "jumar/abi/registers.h"
+#include "jumar/c_api/common.h"
+#include "jumar/core/system.h"
+#include "jumar/debug/time.h"
+#include "jumar/scalar/scalar.h"
+
+JUMAR_INLINE void asc_init() { jumar::abi::reset_modes(); }
+
+JUMAR_INLINE void asc_sync_notify(pipe_t from, pipe_t to, int32_t id) { set_flag(from, to, id); }
+JUMAR_INLINE void asc_sync_wait(pipe_t from, pipe_t to, int32_t id) { wait_flag(from, to, id); }
+JUMAR_INLINE void asc_sync_pipe(pipe_t pipe) { pipe_barrier(pipe); }
+JUMAR_INLINE void asc_sync() { pipe_barrier(PIPE_ALL); }
+JUMAR_INLINE void asc_sync_vec() { pipe_barrier(PIPE_ALL); }
+
+enum ascMutexExecuteMode { ASC_LOCK_BLOCK, ASC_LOCK_NON_BLOCK };
+JUMAR_INLINE void asc_lock(pipe_t pipe, uint32_t id, ascMutexExecuteMode mode = ASC_LOCK_BLOCK) {
+  jumar::abi::lock_mutex(jumar::pipe_of(pipe), id, mode == ASC_LOCK_BLOCK);
+}
+JUMAR_INLINE void asc_unlock(pipe_t pipe, uint32_t id, ascMutexExecuteMode = ASC_LOCK_BLOCK) {
+  jumar::abi::unlock_mutex(jumar::pipe_of(pipe), id);
+}
+
+#define JUMAR_CROSS_CORE(scope, mode)                                     \
+  JUMAR_INLINE void asc_sync_##scope##_arrive(pipe_t pipe, uint32_t id) { \
+    jumar::abi::cross_core_set(mode, jumar::pipe_of(pipe), id);           \
+  }                                                                       \
+  JUMAR_INLINE void asc_sync_##scope##_wait(pipe_t pipe, uint32_t id) {   \
+    jumar::abi::cross_core_wait(mode, jumar::pipe_of(pipe), id);          \
+  }
+JUMAR_CROSS_CORE(inter, 0)
+JUMAR_CROSS_CORE(subblock, 1)
+JUMAR_CROSS_CORE(block, 2)
+JUMAR_CROSS_CORE(intra, 4)
+#undef JUMAR_CROSS_CORE
+
+// Jumar's scalar unit completes each access before the next, which is all that this asks for.
+enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
+inline void asc_sync_data_barrier(mem_dsb_t) {}
+
+JUMAR_INLINE int64_t asc_get_block_num() { return get_block_num(); }
+JUMAR_INLINE int64_t asc_get_block_idx() { return get_block_idx(); }
+JUMAR_INLINE int64_t asc_get_sub_block_num() { return get_subblockdim(); }
+JUMAR_INLINE int64_t asc_get_sub_block_id() { return get_subblockid(); }
+JUMAR_INLINE int64_t asc_get_system_cycle() { return AscendC::GetSystemCycle(); }
+JUMAR_INLINE void asc_get_arch_ver(uint32_t& version) { AscendC::GetArchVersion(version); }
+constexpr int64_t asc_get_vf_len() { return AscendC::GetVecLen(); }
+JUMAR_INLINE int64_t asc_get_ctrl() { return static_cast<int64_t>(jumar::abi::control(0, 63)); }
+JUMAR_INLINE int64_t asc_get_ar_spr() {
+  return static_cast<int64_t>(jumar::abi::vector::reg::squeezed_bytes());
+}
+// On-chip addresses are offsets, and an offset is accepted wherever a pointer is.
+constexpr uint64_t asc_get_phy_buf_addr(uint64_t offset) { return offset; }
+
+JUMAR_INLINE void asc_dcci_single(const volatile void* line) { jumar::abi::flush_data_cache(line); }
+JUMAR_INLINE void asc_dcci_entire_out() { jumar::abi::flush_data_cache(nullptr); }
+JUMAR_INLINE void asc_dcci_entire_all() { jumar::abi::flush_data_cache(nullptr); }
+template <class T>
+JUMAR_INLINE void asc_store_dev(T* address, jumar::Given<T> value) {
+  AscendC::WriteGmByPassDCache(address, value);
+}
+// Prefetches change only timing, and the model has no scalar caches to warm.
+inline void asc_icache_preload(const void*, int64_t) {}
+inline void asc_datacache_preload(const void*, int64_t) {}
+
+constexpr int64_t asc_clz(uint64_t value) { return AscendC::CountLeadingZero(value); }
+constexpr int64_t asc_ffs(uint64_t value) { return AscendC::GetSFFValue<1>(value); }
+constexpr int64_t asc_ffz(uint64_t value) { return AscendC::GetSFFValue<0>(value); }
+constexpr int64_t asc_popc(uint64_t value) { return AscendC::GetBitCount<1>(value); }
+constexpr int64_t asc_zero_bits_cnt(uint64_t value) { return AscendC::GetBitCount<0>(value); }
+constexpr int64_t asc_sflbits(int64_t value) { return AscendC::CountBitsCntSameAsSignBit(value); }
+constexpr uint64_t asc_set_nthbit(uint64_t bits, int64_t index) { return bits | uint64_t{1} << (index & 63); }
+constexpr uint64_t asc_clear_nthbit(uint64_t bits, int64_t index) { return bits & ~asc_set_nthbit(0, index); }
+constexpr int32_t asc_float2int32_rd(float value) {
+  return jumar::to_integer<int32_t>(value, jumar::Rounding::Floor);
+}
+constexpr int32_t asc_float2int32_ru(float value) {
+  return jumar::to_integer<int32_t>(value, jumar::Rounding::Ceil);
+}
+constexpr int32_t asc_float2int32_rn(float value) {
+  return jumar::to_integer<int32_t>(value, jumar::Rounding::NearestEven);
+}
+constexpr int32_t asc_float2int32_rna(float value) {
+  return jumar::to_integer<int32_t>(value, jumar::Rounding::NearestAway);
+}
+
+#define JUMAR_STORE_ATOMIC(name, operation, type)                                 \
+  JUMAR_INLINE void asc_set_atomic_##name() {                                     \
+    jumar::abi::set_atomic(jumar::abi::Atomic::operation, jumar::DataType::type); \
+  }
+#define JUMAR_STORE_ATOMICS(suffix, type)     \
+  JUMAR_STORE_ATOMIC(add_##suffix, Add, type) \
+  JUMAR_STORE_ATOMIC(max_##suffix, Max, type) \
+  JUMAR_STORE_ATOMIC(min_##suffix, Min, type)
+JUMAR_STORE_ATOMIC(none, None, Opaque)
+JUMAR_STORE_ATOMICS(float, Float)
+JUMAR_STORE_ATOMICS(float16, Half)
+JUMAR_STORE_ATOMICS(bfloat, BFloat16)
+JUMAR_STORE_ATOMICS(int, Int32)
+JUMAR_STORE_ATOMICS(int16, Int16)
+JUMAR_STORE_ATOMICS(int8, Int8)
+#undef JUMAR_STORE_ATOMICS
+#undef JUMAR_STORE_ATOMIC
