@@ -1,0 +1,54 @@
+from pathlib import Path
+
+import pytest
+from marks import assert_only_fault
+from running import run_program
+
+SOURCE = Path(__file__).with_name("debug.asc")
+
+
+def run(case, folder):
+    return run_program(SOURCE, folder, arch="dav-3510", args=[case])
+
+
+def test_printf_formats_by_type_in_core_order(tmp_path):
+    done = run("print", tmp_path)
+    done.assert_clean()
+    assert done.stdout == "".join(f"block {b}:  1.50 {2**40} ff 100%\n" for b in range(3)) + "host ok 0.5\n"
+
+
+def test_a_wrong_format_is_printed_as_written(tmp_path):
+    done = run("misprint", tmp_path)
+    assert_only_fault(done, SOURCE, "misprint", "bad-parameter", "warning")
+    assert done.stdout.startswith("%s and %d\n")
+
+
+def test_dumps_show_shape_and_offset(tmp_path):
+    done = run("dump", tmp_path)
+    done.assert_clean()
+    assert done.stdout.splitlines()[:-1] == [
+        "DumpTensor: desc=7, addr=0x40, data_type=float16, position=UB, dump_size=3",
+        "shape is [2, 2], dumpSize is 3, data is not enough.",
+        "[[0.000000,0.250000],",
+        "[0.500000,-]]",
+        "DumpTensor: desc=8, addr=0x1c, data_type=float16, position=GM, dump_size=2",
+        "[3.500000, 3.750000]",
+    ]
+
+
+def test_a_dump_stays_inside_its_allocation(tmp_path):
+    assert_only_fault(run("overdump", tmp_path), SOURCE, "overdump", "out-of-bounds", "error")
+
+
+def test_scalar_atomics_go_in_core_order(tmp_path):
+    done = run("tickets", tmp_path)
+    done.assert_clean()
+    assert done.stdout.startswith("10:1 11:1 12:1 13:1 ")
+
+
+@pytest.mark.parametrize("case", ["trap", "assertion", "c_assertion"])
+def test_a_failed_check_ends_the_launch_but_not_the_program(tmp_path, case):
+    done = run(case, tmp_path)
+    assert_only_fault(done, SOURCE, case, "assertion", "error")
+    assert done.status == 66 and done.stdout.endswith("host failed 0.5\n")
+    assert ("value is 5" in done.stdout) == (case == "assertion")
