@@ -6,6 +6,12 @@
 #include <stdio.h>
 #include <string.h>
 
+// Programs count on this header for these.
+#ifdef __cplusplus
+#include <cstdlib>
+#include <cstring>
+#endif
+
 #ifndef EOK
 #define EOK 0
 #endif

@@ -138,4 +138,10 @@ constexpr uint64_t elements_in(uint64_t bytes) {
 namespace AscendC {
 template <class T>
 using PrimT = typename jumar::ElementOf<T>::type;
-}
+
+// A pair of 4-bit floats is one element of 8 bits.
+template <class T>
+struct SizeOfBits {
+  static constexpr uint32_t value = std::is_same_v<std::remove_cv_t<T>, int4b_t> ? 4 : 8 * sizeof(T);
+};
+}  // namespace AscendC
