@@ -3,6 +3,7 @@
 #include "check/fence_text.h"
 #include "check/per_core.h"
 #include "check/race_rules.h"
+#include "jumar/abi/matmul.h"
 #include "machine/bounds.h"
 #include "machine/buffer_table.h"
 #include "machine/ordering.h"
@@ -191,9 +192,17 @@ class RaceCheck final : public PerCoreCheck<State> {
     const bool swap = dependence.earlier.kind == AccessKind::Read;
     const PastAccess& first = swap ? dependence.later : dependence.earlier;
     const PastAccess& second = swap ? dependence.earlier : dependence.later;
-    diag::FindingDraft draft = state(core).across_cores.count(
-        FindingKind::Race, severity, {kAcrossCores, second.site, first.site}, core.name());
+    const bool unawaited = first.block == second.block && second.kind == AccessKind::Read &&
+                           std::string_view(first.name) == abi::cube::matmul::kUnawaitedStore;
+    diag::FindingDraft draft =
+        state(core).across_cores.count(unawaited ? FindingKind::MatmulMisuse : FindingKind::Race, severity,
+                                       {kAcrossCores, second.site, first.site}, core.name());
     if (!draft) return;
+    if (unawaited) {
+      draft->message = fmt::format("`{}` reads C before `WaitIterateAll` has waited for it", second.name);
+      label_both(draft, core, dependence, first, second);
+      return void(draft.fix("pass true for `waitIterateAll`, and call `WaitIterateAll` before the read"));
+    }
     draft->message = headline(first, second, dependence.space,
                               first.block == second.block ? " on another core" : " in another block");
     label_both(draft, core, dependence, first, second);

@@ -1,5 +1,6 @@
 // Copies that keep the order of their bytes, fills, and the registers that they read.
 #include "api/copy/call.h"
+#include "api/copy/relay.h"
 #include "isa/copy/copies.h"
 #include "machine/modes.h"
 
@@ -89,6 +90,7 @@ void check_atomic(Core& core, Atomic operation, DataType type) {
 }  // namespace
 
 void copy_elements(const Transfer& transfer, uint64_t count) {
+  if (api::relayed(copy_elements, transfer, count)) return;
   MoveCall call(transfer);
   if (!is_plain_path(call)) return;
   const int64_t asked = count * transfer.element_bytes, bytes = asked / kBlockBytes * kBlockBytes;
@@ -102,6 +104,7 @@ void copy_elements(const Transfer& transfer, uint64_t count) {
 }
 
 void copy_bursts(const Transfer& transfer, const Bursts& bursts) {
+  if (api::relayed(copy_bursts, transfer, bursts)) return;
   MoveCall call(transfer);
   if (!is_plain_path(call)) return;
   call.range("blockCount", bursts.count, 0, kMaxBursts);

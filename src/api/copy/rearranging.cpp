@@ -1,5 +1,6 @@
 // Copies that change the order of their elements.
 #include "api/copy/call.h"
+#include "api/copy/relay.h"
 #include "isa/copy/copies.h"
 
 namespace jumar::abi {
@@ -57,6 +58,7 @@ Walk walk_of(const Slice& slice, int64_t piece, int64_t index_bytes) {
 }  // namespace
 
 void copy_nd_to_nz(const Transfer& transfer, const NdToNz& shape) {
+  if (api::relayed(copy_nd_to_nz, transfer, shape)) return;
   MoveCall call(transfer);
   if (!call.between({GM, UB}, {L1, UB})) return;
   if (shape.column_major)

@@ -126,8 +126,10 @@ uint32_t reserve(PoolId pool, Space space, uint32_t count, uint32_t bytes, bool 
   auto& state = core.block_state<Allocations>();
   const uint64_t offset = state.next(space);
   uint64_t& top = state.taken_from_top[index_of(space)];
-  api::check_capacity(core, space, offset + top + total);
-  if (from_top) return core.architecture().capacity(space) - (top += total);
+  // The vector cores of a group share one L1, and each takes its own part.
+  const uint64_t all = from_top ? total * core.identity().sub_blocks : total;
+  api::check_capacity(core, space, offset + top + all);
+  if (from_top) return core.architecture().capacity(space) - (top += all) + total * core.identity().sub_block;
   state.pipe_end[index_of(space)] = offset + total;
   return offset;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "api/copy/relay.h"
 #include "jumar/abi/buffers.h"
 #include "machine/launch.h"
 
@@ -130,7 +131,8 @@ void Desk::multiply(const Job& job, const Tile& tile, bool accumulate) const {
   engine_.multiply(owner_, job, tile, accumulate);
 }
 
-void Desk::store(const Job& job, const Tile& tile, const Destination& destination) const {
+void Desk::store(const Job& job, const Tile& tile, Destination destination) const {
+  if (!clients_.empty()) destination.whole.data.buffer = 0;  // it names a buffer of another core
   if (clients_.size() < 2 || destination.whole.data.space != Space::UB) {
     const uint8_t sub_block = clients_.empty() ? 0 : clients_.front()->identity().sub_block;
     return engine_.store(owner_, job, tile, tile, destination.canvas_of(tile), sub_block);
@@ -139,13 +141,12 @@ void Desk::store(const Job& job, const Tile& tile, const Destination& destinatio
   Span Tile::* const axis = by_columns ? &Tile::columns : &Tile::rows;
   const Span all = tile.*axis;
   const int64_t half = round_up(divide_up(all.size, 2), by_columns ? kFractalRows : 1);
-  Destination halved = destination;
-  if (by_columns) halved.whole.columns = divide_up(halved.whole.columns, 2);
+  if (by_columns) destination.whole.columns = divide_up(destination.whole.columns, 2);
   for (uint8_t client = 0; client < 2 && client * half < all.size; ++client) {
     Tile part = tile, placed = tile;
     part.*axis = {all.begin + client * half, std::min(half, all.size - client * half)};
     placed.*axis = {all.begin / 2, (part.*axis).size};
-    engine_.store(owner_, job, tile, part, halved.canvas_of(placed), client);
+    engine_.store(owner_, job, tile, part, destination.canvas_of(placed), client);
   }
 }
 
@@ -168,6 +169,14 @@ void Desk::reply() const {
 void Link::connect(Core& core, void* system_workspace) {
   connected_ = true;
   workspace_ = reinterpret_cast<uintptr_t>(system_workspace);
+  core.block_state<jumar::api::CopyRelay>().send = [&core](const std::function<void()>& copy) {
+    Core& cube = *core.peer(CoreKind::Cube);
+    post(core, {.work = [&cube, copy](const Desk&) {
+           cube.order(Pipe::MTE1, Pipe::MTE2);
+           copy();
+           cube.order(Pipe::MTE2, Pipe::MTE1);
+         }});
+  };
   if (!system_workspace)
     core.warning(FindingKind::MatmulMisuse,
                  "Matmul has no system workspace for its messages to the cube core")
@@ -178,6 +187,7 @@ void Link::disconnect(Core& core) {
   post(core, {});
   wait_for_all(core);
   connected_ = false;
+  core.block_state<jumar::api::CopyRelay>() = {};
 }
 
 void Link::serve(Core& core) { Server(core).run(); }

@@ -26,7 +26,7 @@ class Desk {
   Engine& engine() const { return engine_; }
   void multiply(const Job& job, const Tile& tile, bool accumulate = false) const;
   // A result for UB is halved between the clients, if there are two.
-  void store(const Job& job, const Tile& tile, const Destination& destination) const;
+  void store(const Job& job, const Tile& tile, Destination destination) const;
   void release() const { engine_.release(owner_); }
   // Computes and stores every tile.
   void run(const Job& job, Destination destination) const;

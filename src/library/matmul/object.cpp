@@ -56,15 +56,15 @@ SharedJob Object::begin_job(bool batch) {
           .label({std::exchange(other.unended_, {}), "the other object computes here"});
   if (description().needs_end && !batch) unended_ = core_.site();
 
+  // The cube core knows nothing of this core's buffers.
+  for (std::optional<Settings::Input>& input : settings_.inputs)
+    if (is_client() && input && input->tensor.space == Space::L1) input->tensor.buffer = 0;
   Job job = make_job(core_, settings_);
   const auto in_ub = [](const auto& input) { return input && input->tensor.space == Space::UB; };
   if (is_client() && std::ranges::any_of(settings_.inputs, in_ub)) {
     stage_inputs(job, batch);
     job = make_job(core_, settings_);
   }
-  // A vector core fills L1 from GM on MTE2, and the request must not overtake that.
-  const auto in_l1 = [](const auto& input) { return input && input->tensor.space == Space::L1; };
-  if (is_client() && std::ranges::any_of(settings_.inputs, in_l1)) core_.order(Pipe::MTE2, Pipe::MTE3);
   job.registration = registration_;
   return std::make_shared<const Job>(std::move(job));
 }

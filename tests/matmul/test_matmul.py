@@ -1,0 +1,80 @@
+"""The Matmul object, end to end."""
+
+import re
+from pathlib import Path
+
+import pytest
+from running import run_program
+
+HERE = Path(__file__).parent
+MIX = HERE / "mix.asc"
+SPLIT_CHIPS = ["dav-2201", "dav-3510"]
+VECTOR_CORES, TILES = 4, 6
+
+
+def enumerator(enum, name):
+    members = re.search(rf"enum {enum} {{(.*?)}}", MIX.read_text(), re.DOTALL).group(1)
+    return re.findall(r"\w+", members).index(name)
+
+
+def run_mix(folder, idiom, fault="None", **options):
+    return run_program(MIX, folder, args=(enumerator("Idiom", idiom), enumerator("Fault", fault)), **options)
+
+
+@pytest.mark.parametrize("arch", ["dav-2002", *SPLIT_CHIPS])
+def test_random_products_equal_a_plain_loop(tmp_path, arch):
+    run_program(HERE / "random_products.asc", tmp_path, arch=arch, args=(1, 12)).assert_clean()
+
+
+@pytest.mark.parametrize("arch", SPLIT_CHIPS)
+@pytest.mark.parametrize(
+    ("idiom", "messages"), [("Synchronous", TILES), ("Counted", 1), ("Looped", 1), ("Whole", 1)]
+)
+def test_each_idiom_gives_the_product_with_its_number_of_messages(tmp_path, arch, idiom, messages):
+    run = run_mix(tmp_path, idiom, arch=arch)
+    run.assert_clean()
+    assert run.report["kernels"][0]["matmul_messages"]["iterate"] == messages * VECTOR_CORES
+
+
+def test_profile_advises_against_synchronous_tiles_and_shows_the_gain(tmp_path):
+    slow, fast = (run_mix(tmp_path, idiom, command="profile") for idiom in ("Synchronous", "Counted"))
+    assert slow.lines("sync-iterate") and not fast.lines("sync-iterate")
+    assert fast.report["kernels"][0]["time_us"] < slow.report["kernels"][0]["time_us"]
+
+
+@pytest.mark.parametrize(
+    ("idiom", "fault", "words"),
+    [
+        ("Counted", "NoWorkspace", "no workspace"),
+        ("Counted", "SmallWorkspace", "needs a workspace of 19712 bytes"),
+        ("Counted", "SharedWorkspace", "is using too"),
+        ("Counted", "LateWorkspace", "comes after"),
+        ("Counted", "TileTooMany", "no tile to fetch"),
+        ("Counted", "ForbiddenPosition", "needs C in UB"),
+        ("Counted", "NoEnd", "no `End`"),
+        ("Whole", "NeedlessWait", "nothing to wait for"),
+        ("Whole", "ReadBeforeWait", "before `WaitIterateAll`"),
+        ("Whole", "WaitForUb", "contiguous result in GM"),
+        ("Synchronous", "OversizedBlock", "L0A holds"),
+        ("Synchronous", "OversizedDepth", "bytes of L1"),
+        ("Synchronous", "NoInput", "before `SetTensorB`"),
+    ],
+)
+def test_misuse_is_reported_at_its_line(tmp_path, idiom, fault, words):
+    run = run_mix(tmp_path, idiom, fault)
+    (line,) = [
+        n for n, text in enumerate(MIX.read_text().splitlines(), 1) if re.search(rf"//.*\b{fault}\b", text)
+    ]
+    assert line in run.lines("matmul-misuse"), run.stderr
+    assert any(words in finding["message"] for finding in run.faults), run.stderr
+
+
+FEATURES = re.findall(r'^      \{"(\w+)",', (HERE / "features.asc").read_text(), re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    ("arch", "feature"),
+    [(arch, name) for arch in SPLIT_CHIPS for name in FEATURES if name != "split_rows" or arch == "dav-3510"],
+)
+def test_feature(tmp_path, arch, feature):
+    run_program(HERE / "features.asc", tmp_path, arch=arch, args=(feature,)).assert_clean()
