@@ -3,6 +3,7 @@
 #include "check/fence_text.h"
 #include "check/per_core.h"
 #include "check/race_rules.h"
+#include "check/repeated_stores.h"
 #include "jumar/abi/matmul.h"
 #include "machine/bounds.h"
 #include "machine/buffer_table.h"
@@ -38,7 +39,8 @@ struct State {
   FenceWriter writer;
   std::vector<PendingFix> fixes;
   std::set<diag::Site> polling_sites;
-  diag::FindingLog across_cores;  // held back until it is known which loads are polls
+  diag::FindingLog across_cores;   // held back until it is known which loads are polls
+  RepeatedStores repeated_stores;  // of the whole group, on its first core
 };
 
 std::string actor(const PastAccess& access) {
@@ -58,6 +60,10 @@ class RaceCheck final : public PerCoreCheck<State> {
     State& own = state(core);
     own.recent_fences[own.fence_count++ % own.recent_fences.size()] = {op, fence};
     own.writer.note(fence);
+  }
+
+  void on_execute(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
+    if (core.launch().group_size() > 1) repeated_stores(core).watch(core, op, instruction);
   }
 
   void on_poll(Core& core, diag::Site site) override { state(core).polling_sites.insert(site); }
@@ -87,6 +93,9 @@ class RaceCheck final : public PerCoreCheck<State> {
         note_float_atomics(core, dependence);
     } else if (same_core) {
       report_within_core(core, dependence, *severity);
+    } else if (earlier.block == later.block && (repeated_stores(core).changed_nothing(earlier) ||
+                                                repeated_stores(core).changed_nothing(later))) {
+      report_repeated_store(core, dependence);
     } else {
       report_across_cores(core, dependence, *severity);
     }
@@ -185,6 +194,24 @@ class RaceCheck final : public PerCoreCheck<State> {
                                second.pipe),
                    first.pipe, core.name()});
     }
+  }
+
+  RepeatedStores& repeated_stores(const Core& core) {
+    return state(core.group() * core.launch().group_size()).repeated_stores;
+  }
+
+  void report_repeated_store(Core& core, const Dependence& dependence) {
+    const PastAccess &first = dependence.earlier, &second = dependence.later;
+    diag::FindingDraft draft = state(core).across_cores.count(
+        FindingKind::Race, Severity::Warning, {"repeated store", second.site, first.site}, core.name());
+    if (!draft) return;
+    draft->message = headline(first, second, dependence.space, " on another core");
+    label_both(draft, core, dependence, first, second);
+    draft
+        .note(
+            "the store repeats bytes that are already there, so this run's result does not depend on the "
+            "order")
+        .fix("if both vector cores do the same work, give each its own part, or declare `__mix__(1, 1)`");
   }
 
   void report_across_cores(Core& core, const Dependence& dependence, Severity severity) {

@@ -1,5 +1,6 @@
 """The Matmul object, end to end."""
 
+import itertools
 import re
 from pathlib import Path
 
@@ -69,12 +70,30 @@ def test_misuse_is_reported_at_its_line(tmp_path, idiom, fault, words):
     assert any(words in finding["message"] for finding in run.faults), run.stderr
 
 
-FEATURES = re.findall(r'^      \{"(\w+)",', (HERE / "features.asc").read_text(), re.MULTILINE)
+FEATURES = [
+    "partial_sums",
+    "constant_tiling",
+    "callbacks",
+    "triangle",
+    "two_objects",
+    "all_in_ub",
+    "a_in_l1",
+    "shared_inputs",
+    "dual_master",
+    "batch_bsngd",
+    "batch_sbngd",
+    "batch_normal",
+]
 
 
 @pytest.mark.parametrize(
-    ("arch", "feature"),
-    [(arch, name) for arch in SPLIT_CHIPS for name in FEATURES if name != "split_rows" or arch == "dav-3510"],
+    ("arch", "feature"), [*itertools.product(SPLIT_CHIPS, FEATURES), ("dav-3510", "split_rows")]
 )
 def test_feature(tmp_path, arch, feature):
     run_program(HERE / "features.asc", tmp_path, arch=arch, args=(feature,)).assert_clean()
+
+
+def test_a_race_with_a_store_of_the_same_bytes_is_only_a_warning(tmp_path):
+    run = run_program(HERE / "features.asc", tmp_path, args=("repeated_work",))
+    assert run.status == 0, run.stderr
+    assert {(finding["kind"], finding["severity"]) for finding in run.faults} == {("race", "warning")}
