@@ -110,11 +110,21 @@ void evaluate(const Step& step, Arithmetic form, Bytes& result, Inputs inputs, u
                         result.data(), inputs, kBytes / width);
 }
 
+// How long an operation holds its port, against a float addition. The first two figures are documented
+// rates; the third is from the published time of the routine that divides 64-bit integers.
+uint32_t issue_slots(Arithmetic form) {
+  using enum Operation;
+  const Operation operation = form.operation;
+  if (operation != Exp && operation != ExpSub && operation != Ln && operation != Sqrt && operation != Div)
+    return 1;
+  return bits_of(form.type) == 16 ? 8 : bits_of(form.type) == 32 ? 4 : 440;
+}
+
 void apply(Step& step, Arithmetic form, Register& dst, const Mask& mask, const Register* a, const Register* b,
            const uint64_t* scalar) {
   if (!has_type(form.operation, form.type))
     step.core().not_on_this_chip(fmt::format("this register operation on {}", form.type));
-  step.count_compute(form.type);
+  for (uint32_t slot = issue_slots(form); slot > 0; --slot) step.count_compute(form.type);
   const uint32_t width = numeric::bytes_of(form.type);
   // Four-bit types are copied in pairs.
   if (bits_of(form.type) == 4) form.type = DataType::UInt8;

@@ -1,5 +1,6 @@
 // Between registers and UB.
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "api/registers/function.h"
@@ -125,6 +126,11 @@ void for_each_indexed(Step& step, int64_t base, const Source& indices, Indexing 
   }
 }
 
+// How many of a register's eight blocks meet in one of UB's 16 banks, or of its 8 groups, and so take turns.
+uint32_t bank_turns(uint32_t block_stride, uint32_t banks) {
+  return block_stride == 0 ? 1 : std::max(8 * std::gcd(block_stride, banks) / banks, 1U);
+}
+
 }  // namespace
 
 void load(Register& dst, Address src, Spread spread, uint32_t width) {
@@ -153,7 +159,7 @@ void load_pair(Register& even, Register& odd, Address src, uint32_t width) {
 
 void load_blocks(Register& dst, Address src, uint32_t block_stride, const Mask& mask) {
   Step step;
-  step.count_load();
+  for (uint32_t turn = bank_turns(block_stride, 16); turn > 0; --turn) step.count_load();
   const MaskSource active = step.read(mask);
   const isa::Touch touch{.value = step.add({.in_place = {active.value}}), .through = &dst};
   const int64_t offset = step.locate(src, kBlockBytes, "load");
@@ -230,6 +236,7 @@ void store_pair(Address dst, const Register& even, const Register& odd, uint32_t
 
 void store_blocks(Address dst, const Register& src, uint32_t block_stride, uint32_t width, const Mask& mask) {
   Step step;
+  for (uint32_t turn = bank_turns(block_stride, 8); turn > 1; --turn) step.count_store();
   const Source source = step.read(src);
   const MaskSource active = step.read(mask, width);
   const isa::Touch touch = begin_store(step, src, source, active);

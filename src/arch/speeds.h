@@ -1,0 +1,53 @@
+// The constants of the timing model. speeds.cpp gives the source of each, or marks it as fitted or assumed.
+// Times are in core cycles unless a name says otherwise, and rates in bytes per cycle.
+#pragma once
+
+#include "arch/soc.h"
+
+namespace jumar::arch {
+
+struct Speeds {
+  // Launch
+  double launch_us;      // before the first core starts and after the last ends
+  double core_start_us;  // between the starts of two cores
+  double block_us;       // between two blocks on one core
+
+  // Scalar unit and fences
+  double scalar_step;  // one basic block
+  double issue;        // one instruction
+  double scalar_access;
+  double queue_depth;
+  double flag;             // from a pipe's completion to the release of another
+  double cross_core_flag;  // the same between cores
+  double message;          // a library's request to another core
+
+  // GM
+  double hbm_gbps, l2_gbps;
+  double hbm_latency, l2_latency;
+  double fetch_bytes;      // what a miss brings into L2
+  double write_back_cost;  // of a byte written to HBM, against a byte read
+  double straddle_cost;    // of the extra line that a misaligned burst touches, against a useful one
+  double uncached_cost;    // of a short burst that bypasses L2, against its bytes
+  double same_line_cost;   // of an uncached line that another core is reading, against a free one
+  double copy;             // the least that a copy occupies its pipe
+  double burst, nz_burst;  // the least that one burst takes: plain, and with a change of layout
+  double gm_to_ub, gm_to_l1, to_gm, fixpipe;
+
+  // Cube side
+  double l1_to_l0a, l1_to_l0b, load_head, load_latency;
+  double l1_conflict;  // how much longer a read of L1 takes while MTE2 writes its bank
+  double mmad_head, mmad_latency;
+  double float_macs;  // per cycle
+
+  // Vector side
+  double vector_head, vector_latency;
+  double vector_repeat;                 // the simplest operation on 256 bytes, in the memory-based API
+  double register_op, register_access;  // in a vector function
+};
+
+const Speeds& speeds(Arch arch);
+
+// Whether any published time of this architecture went into its constants.
+constexpr bool is_calibrated(Arch arch) { return arch != Arch::Dav2002; }
+
+}  // namespace jumar::arch

@@ -1,0 +1,1 @@
+jumar_component()

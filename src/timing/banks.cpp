@@ -1,0 +1,125 @@
+// UB is read and written in blocks of 32 bytes, eight to a repeat, and consecutive blocks lie in
+// consecutive groups of banks.
+//
+//   dav-2201  16 groups of 3 banks; the bank is address / 64 KiB. A group serves one read and one write in
+//             a cycle, from different banks. A write that lines up with a read slips by a repeat, for free.
+//   dav-3510  8 groups of 2 banks; the bank is bit 8. A group serves a read from each bank, or one write.
+//
+// dav-2002's banks are not documented, and are taken to be like dav-2201's.
+#include "timing/banks.h"
+
+#include <algorithm>
+
+namespace jumar::timing {
+namespace {
+
+constexpr uint64_t kBlockBytes = 32, kBlocksPerRepeat = 8, kRepeatsSampled = 16;
+constexpr uint64_t kBlocksPerBankRow = 2048;
+// A read and a write in one bank take 139 cycles for 64 repeats, of which 24 are start-up.
+constexpr double kReadWriteCycles = 1.8;
+
+// The blocks that an operand touches in each repeat. A region does not say which of its strides is the
+// block stride, so that is taken to be the one that makes up a whole repeat.
+class BlockWalk {
+ public:
+  BlockWalk(const isa::Region& region, uint64_t repeats) : first_(region.low() / kBlockBytes) {
+    const uint64_t run = (region.run_bytes() + kBlockBytes - 1) / kBlockBytes;
+    axes_.push_back({run, 1});
+    for (size_t axis = 0; axis < region.rank(); ++axis) {
+      const isa::Stride stride{region.stride(axis).count, region.stride(axis).step / int64_t{kBlockBytes}};
+      const bool fills_repeat = stride.count * run == kBlocksPerRepeat && axes_.size() > 1 &&
+                                axes_[1].count * run != kBlocksPerRepeat;
+      axes_.insert(fills_repeat ? axes_.begin() + 1 : axes_.end(), stride);
+    }
+    per_repeat_ = std::clamp<uint64_t>(run * region.run_count() / repeats, 1, kBlocksPerRepeat);
+  }
+
+  std::vector<uint64_t> blocks(uint64_t repeat) const {
+    std::vector<uint64_t> result(per_repeat_, first_);
+    for (uint64_t index = 0; index < per_repeat_; ++index) {
+      uint64_t rest = repeat * per_repeat_ + index;
+      for (const isa::Stride& axis : axes_) {
+        result[index] += rest % axis.count * axis.step;
+        rest /= axis.count;
+      }
+    }
+    return result;
+  }
+
+ private:
+  uint64_t first_, per_repeat_;
+  std::vector<isa::Stride> axes_;
+};
+
+// The most distinct blocks that fall on one of `ports` ports.
+double turns(std::vector<uint64_t> blocks, uint64_t ports) {
+  std::ranges::sort(blocks);
+  blocks.erase(std::unique(blocks.begin(), blocks.end()), blocks.end());
+  std::array<int, 16> load{};
+  for (const uint64_t block : blocks) ++load[block % ports];
+  return *std::ranges::max_element(load);
+}
+
+bool share_a_bank(const std::vector<uint64_t>& written, const std::vector<uint64_t>& read) {
+  if (written.size() == read.size() && written[0] % 16 == read[0] % 16) return false;
+  for (const uint64_t one : written)
+    for (const uint64_t other : read)
+      if (one % 16 == other % 16 && one / kBlocksPerBankRow == other / kBlocksPerBankRow) return true;
+  return false;
+}
+
+BankCost cost_of_repeat(const Shape& shape, const std::vector<std::vector<uint64_t>>& blocks, Arch arch) {
+  BankCost worst;
+  const auto consider = [&](double cycles, Conflict cause, size_t operand) {
+    if (cycles > worst.cycles_per_repeat) worst = {cycles, cause, operand};
+  };
+  const bool dual_ported = arch == Arch::Dav3510;
+  for (size_t index = 0; index < blocks.size(); ++index)
+    consider(turns(blocks[index], dual_ported && shape.operands[index].writes() ? 8 : 16), Conflict::Stride,
+             index);
+  // On dav-3510 operands are loaded into registers one at a time, and placement changes little.
+  if (dual_ported) return worst;
+  std::vector<uint64_t> read;
+  for (size_t index = 0; index < blocks.size(); ++index) {
+    if (shape.operands[index].writes() || blocks[index].empty()) continue;
+    read.insert(read.end(), blocks[index].begin(), blocks[index].end());
+    if (worst.cause != Conflict::Stride) consider(turns(read, 16), Conflict::ReadRead, index);
+    for (size_t other = 0; other < blocks.size(); ++other)
+      if (shape.operands[other].writes() && blocks[other].size() > 1 &&
+          share_a_bank(blocks[other], blocks[index]))
+        consider(kReadWriteCycles, Conflict::ReadWrite, other);
+  }
+  return worst;
+}
+
+}  // namespace
+
+BankCost ub_bank_cost(const Shape& shape, Arch arch) {
+  const uint64_t repeats = std::max<uint64_t>(shape.work.repeats, 1),
+                 sampled = std::min(repeats, kRepeatsSampled);
+  std::vector<std::optional<BlockWalk>> walks(shape.operands.size());
+  for (size_t index = 0; index < walks.size(); ++index)
+    if (shape.operands[index].space == Space::UB) walks[index].emplace(shape.operands[index].region, repeats);
+  BankCost worst;
+  double total = 0;
+  std::vector<std::vector<uint64_t>> blocks(walks.size());
+  for (uint64_t repeat = 0; repeat < sampled; ++repeat) {
+    for (size_t index = 0; index < walks.size(); ++index)
+      if (walks[index]) blocks[index] = walks[index]->blocks(repeat);
+    const BankCost cost = cost_of_repeat(shape, blocks, arch);
+    if (cost.cycles_per_repeat > worst.cycles_per_repeat) worst = cost;
+    total += cost.cycles_per_repeat;
+  }
+  worst.cycles_per_repeat = total / sampled;
+  return worst;
+}
+
+uint8_t l1_banks(const Shape& shape, bool written) {
+  uint8_t banks = 0;
+  for (const Operand& operand : shape.operands)
+    if (operand.space == Space::L1 && operand.writes() == written)
+      banks |= (operand.region.low() < kL1BankBytes ? 1 : 0) | (operand.region.high() > kL1BankBytes ? 2 : 0);
+  return banks;
+}
+
+}  // namespace jumar::timing

@@ -1,0 +1,188 @@
+#include "timing/costs.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace jumar::timing {
+namespace {
+
+using isa::WorkKind;
+
+constexpr double kRepeatBytes = 256;
+// Bias, quantisation tables and MX scales move on a narrow path of their own.
+constexpr double kTableRate = 32;
+
+// Cycles for one repeat of 16-bit and of 32-bit elements, from the vendor's tables of peak rates. Every
+// other operation takes one.
+struct VectorRate {
+  std::string_view prefix;
+  double narrow, wide;
+  double narrow_3510, wide_3510;
+};
+
+constexpr auto kVectorRates = std::to_array<VectorRate>({
+    {"exp", 4, 2, 8, 4},         {"ln", 4, 2, 8, 4},
+    {"log", 4, 2, 8, 4},         {"sqrt", 4, 2, 8, 4},
+    {"div", 4, 2, 8, 4},         {"rsqrt", 1, 1, 16, 8},
+    {"reciprocal", 1, 1, 8, 4},  {"muladddst", 2, 2, 1, 1},
+    {"gathermask", 2, 2, 2, 2},  {"gatherb", 3, 3, 2, 2},
+    {"gather", 26, 13, 4, 2},    {"scatter", 26, 13, 4, 2},
+    {"wholereduce", 7, 7, 2, 2}, {"repeatreduce", 7, 7, 2, 2},
+    {"blockreduce", 7, 1, 2, 2}, {"reducedatablock", 7, 1, 2, 2},
+    {"reducepair", 1, 1, 2, 2},  {"reduce", 7, 7, 2, 2},
+    {"sort", 16, 16, 16, 16},    {"mrgsort", 16, 16, 16, 16},
+});
+
+// "asc_block_reduce_sum" and "BlockReduceSum" are one operation.
+std::string operation_of(std::string_view name) {
+  if (name.starts_with("asc_")) name.remove_prefix(4);
+  std::string operation;
+  for (const unsigned char letter : name)
+    if (letter != '_') operation += static_cast<char>(std::tolower(letter));
+  return operation;
+}
+
+double cycles_per_repeat(const Shape& shape, Arch arch) {
+  const std::string operation = operation_of(shape.name);
+  const bool narrow = bits_of(shape.work.type) <= 16;
+  for (const VectorRate& rate : kVectorRates) {
+    if (!operation.starts_with(rate.prefix)) continue;
+    if (arch == Arch::Dav3510) return narrow ? rate.narrow_3510 : rate.wide_3510;
+    return narrow ? rate.narrow : rate.wide;
+  }
+  return 1;
+}
+
+double bytes_in(const Shape& shape, Space space) {
+  double bytes = 0;
+  for (const Operand& operand : shape.operands)
+    if (operand.space == space) bytes += operand.region.bytes();
+  return bytes;
+}
+
+double padded(double count, double unit) { return std::ceil(count / unit) * unit; }
+
+void add_vector(Cost& cost, const Shape& shape, Arch arch, const arch::Speeds& speeds) {
+  const Operand* largest = shape.operand_in(Space::UB);
+  const double whole =
+      largest && !largest->region.empty() ? std::ceil(largest->region.bytes() / kRepeatBytes) : 1;
+  // A gather's table, unlike its result, need not be read from end to end.
+  const bool counted = shape.work.kind == WorkKind::Vector && shape.work.repeats != 0;
+  const double repeats = counted ? shape.work.repeats : whole;
+  const double peak = cycles_per_repeat(shape, arch),
+               free_of_conflicts = std::max(peak, speeds.vector_repeat);
+  const double banks = counted || whole > 1 ? ub_bank_cost(shape, arch).cycles_per_repeat : 1;
+  cost.floor = repeats * peak;
+  cost.conflict = repeats * std::max(banks - free_of_conflicts, 0.0);
+  cost.cycles = speeds.vector_head + repeats * free_of_conflicts + cost.conflict;
+  cost.latency = speeds.vector_latency;
+}
+
+// Arithmetic, loads and stores have their own ports and run out of order, so the busiest sets the pace.
+void add_vector_function(Cost& cost, const isa::Work& work, const arch::Speeds& speeds) {
+  const double accesses = std::max<double>((work.loads + work.stores) / 2.0, work.stores);
+  const double arithmetic = work.repeats * speeds.register_op;
+  const double free_of_conflicts = std::max(arithmetic, accesses * speeds.register_access);
+  cost.floor = std::max(work.repeats / 2.0, accesses);
+  cost.cycles = speeds.vector_head + free_of_conflicts;
+  cost.latency = speeds.vector_latency;
+}
+
+void add_mmad(Cost& cost, const isa::Work& work, const arch::Speeds& speeds) {
+  constexpr double kHalfMacs = 4096, kFractalRows = 16, kFractalRowBits = 256;
+  const double bits = bits_of(work.type);
+  const double macs = bits == 32 && !work.hf32 ? speeds.float_macs : kHalfMacs * 16 / bits;
+  const double padded_work =
+      padded(work.m, kFractalRows) * padded(work.n, kFractalRows) * padded(work.k, kFractalRowBits / bits);
+  cost.floor = static_cast<double>(work.m) * work.n * work.k / macs;
+  cost.cycles = speeds.mmad_head + padded_work / macs;
+  cost.latency = speeds.mmad_latency;
+}
+
+double table_cycles(const Shape& shape) {
+  double bytes = 0;
+  for (const Operand& operand : shape.operands)
+    if (operand.writes() && (operand.space == Space::BT || operand.space == Space::FB ||
+                             operand.space == Space::L0AMx || operand.space == Space::L0BMx))
+      bytes += operand.region.bytes();
+  return bytes / kTableRate;
+}
+
+// Fixpipe handles 32 results in a cycle at best, whatever it turns them into.
+double fixpipe_cycles(const Shape& shape, double bytes_out, const arch::Speeds& speeds) {
+  return std::max(bytes_out, bytes_in(shape, Space::L0C) / 2) / speeds.fixpipe;
+}
+
+void add_on_chip_move(Cost& cost, const Shape& shape, Arch arch, const arch::Speeds& speeds) {
+  double cycles = table_cycles(shape);
+  for (const Operand& operand : shape.operands) {
+    if (!operand.writes()) continue;
+    const double bytes = operand.region.bytes();
+    const bool half_rate = shape.work.kind == WorkKind::LoadTransposed && arch == Arch::Dav3510 &&
+                           operation_of(shape.name).find("withtranspose") != std::string::npos;
+    if (operand.space == Space::L0A) cycles += bytes / speeds.l1_to_l0a;
+    if (operand.space == Space::L0B) cycles += bytes / (half_rate ? speeds.l1_to_l0b / 2 : speeds.l1_to_l0b);
+    if (operand.space == Space::L1 || operand.space == Space::UB || operand.space == Space::L0C)
+      cycles += fixpipe_cycles(shape, bytes, speeds);
+  }
+  cost.floor = cycles;
+  cost.cycles = speeds.load_head + cycles;
+  cost.latency = speeds.load_latency;
+}
+
+void add_gm_move(Cost& cost, const Shape& shape, const Operand& far, const arch::Speeds& speeds) {
+  const double bytes = std::max<double>(bytes_in(shape, Space::GM), far.region.bytes());
+  const bool reshapes = shape.work.kind == WorkKind::ConvertingCopy;
+  const bool counts_bursts = reshapes || shape.work.kind == WorkKind::Copy;
+  // A change of layout works row by row, even where the rows adjoin.
+  const double bursts = reshapes ? shape.work.repeats : far.region.run_count();
+  if (shape.pipe == Pipe::FIX)
+    cost.floor = fixpipe_cycles(shape, bytes, speeds);
+  else
+    cost.floor = bytes / (far.writes()                  ? speeds.to_gm
+                          : shape.operand_in(Space::UB) ? speeds.gm_to_ub
+                                                        : speeds.gm_to_l1);
+  const double per_burst = reshapes && counts_bursts ? speeds.nz_burst : speeds.burst;
+  cost.cycles = std::max({cost.floor, bursts * per_burst, speeds.copy});
+  cost.traffic = {far.region, far.writes(), shape.work.bypass_l2};
+}
+
+}  // namespace
+
+Cost cost_of(const Shape& shape, Arch arch, const arch::Speeds& speeds) {
+  Cost cost;
+  if (shape.action == Action::Scalar) {
+    cost.issue = shape.work.loads * speeds.scalar_access + shape.work.stores * speeds.l2_latency;
+    return cost;
+  }
+  if (shape.action != Action::Work) {
+    const bool is_message = shape.origin == isa::FenceOrigin::Library;
+    cost.issue = 1;
+    if (shape.action == Action::Set)
+      cost.latency = !shape.cross_core ? speeds.flag : is_message ? speeds.message : speeds.cross_core_flag;
+    return cost;
+  }
+  cost.issue = speeds.issue;
+  if (shape.work.kind == WorkKind::VectorFunction || shape.work.kind == WorkKind::Simt)
+    add_vector_function(cost, shape.work, speeds);
+  else if (shape.work.kind == WorkKind::Mmad)
+    add_mmad(cost, shape.work, speeds);
+  else if (const Operand* far = shape.operand_in(Space::GM))
+    add_gm_move(cost, shape, *far, speeds);
+  else if (shape.pipe == Pipe::V && !shape.operand_in(Space::L0C))
+    add_vector(cost, shape, arch, speeds);
+  else
+    add_on_chip_move(cost, shape, arch, speeds);
+  if (speeds.l1_conflict > 0 && shape.pipe == Pipe::MTE1) cost.l1_reads = l1_banks(shape, false);
+  if (speeds.l1_conflict > 0 && shape.pipe == Pipe::MTE2) cost.l1_writes = l1_banks(shape, true);
+  return cost;
+}
+
+std::vector<Cost> costs_of(const Trace& trace, const arch::Speeds& speeds) {
+  std::vector<Cost> costs;
+  costs.reserve(trace.shapes.size());
+  for (const Shape& shape : trace.shapes) costs.push_back(cost_of(shape, trace.soc->arch, speeds));
+  return costs;
+}
+
+}  // namespace jumar::timing

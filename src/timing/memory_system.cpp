@@ -1,0 +1,135 @@
+#include "timing/memory_system.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace jumar::timing {
+namespace {
+
+constexpr uint64_t kSectorBytes = 128;
+constexpr uint64_t kSliceBytes = 16 << 10;
+
+uintptr_t start_of_run(const isa::Region& region, uint64_t run) {
+  uintptr_t start = 0;
+  for (size_t axis = 0; axis + 1 < region.rank(); ++axis) {
+    start += run % region.stride(axis).count * region.stride(axis).step;
+    run /= region.stride(axis).count;
+  }
+  return region.contiguous() ? 0 : start + run * region.stride(region.rank() - 1).step;
+}
+
+}  // namespace
+
+MemorySystem::MemorySystem(const arch::Soc& soc, const arch::Speeds& speeds)
+    : speeds_(speeds),
+      hbm_rate_(speeds.hbm_gbps * 1000 / soc.clock_mhz),
+      // L2 is built in slices beside the cores, and runs at their clock.
+      l2_rate_(speeds.l2_gbps * 1000 / arch::default_soc(soc.arch).clock_mhz * soc.cube_cores /
+               arch::default_soc(soc.arch).cube_cores),
+      fetch_bytes_(static_cast<uint64_t>(speeds.fetch_bytes)),
+      capacity_((uint64_t{soc.l2_mebibytes} << 20) / kLineBytes) {}
+
+MemorySystem::Line& MemorySystem::line_at(uint64_t index) {
+  if (index / kLinesPerPage != recent_index_) {
+    recent_index_ = index / kLinesPerPage;
+    std::unique_ptr<Page>& page = pages_[recent_index_];
+    if (!page) page = std::make_unique<Page>();
+    recent_page_ = page.get();
+  }
+  return (*recent_page_)[index % kLinesPerPage];
+}
+
+// The range is within one line.
+uint8_t MemorySystem::sectors_of(uint64_t begin, uint64_t end, bool fetched) const {
+  if (fetched && fetch_bytes_ == kLineBytes) return 0xF;
+  return (2U << ((end - 1) % kLineBytes / kSectorBytes)) - (1U << (begin % kLineBytes / kSectorBytes));
+}
+
+// Makes the line the most recently used, and evicts another if L2 is full.
+void MemorySystem::use(Line& line) {
+  if (line.present && next_stamp_ - line.stamp < capacity_ / 4) return;
+  if (!line.present) ++resident_;
+  line.stamp = next_stamp_++;
+  by_use_.push_back(&line);
+  while (resident_ > capacity_ || by_use_.front()->stamp != next_stamp_ - by_use_.size()) {
+    Line& oldest = *by_use_.front();
+    if (oldest.stamp == next_stamp_ - by_use_.size()) {
+      demand_.stored += std::popcount(oldest.dirty) * kSectorBytes;
+      oldest = {};
+      --resident_;
+    }
+    by_use_.pop_front();
+  }
+}
+
+void MemorySystem::touch(Line& line, uint64_t begin, uint64_t end, const Traffic& traffic, uint32_t core,
+                         double now) {
+  const uint8_t sectors = sectors_of(begin, end, !traffic.write && !traffic.bypass_l2);
+  const uint8_t missing = sectors & ~line.present;
+  if (traffic.write && traffic.bypass_l2) {
+    demand_.stored += std::popcount(sectors) * kSectorBytes;
+  } else if (traffic.write) {
+    use(line);
+    line.present |= sectors;
+    line.dirty |= sectors;
+  } else if (!missing) {
+    use(line);
+    demand_.ready = std::max<double>(demand_.ready, line.ready);
+  } else {
+    double bytes = std::popcount(missing) * kSectorBytes;
+    if (traffic.bypass_l2) {
+      if (traffic.region.run_bytes() < kLineBytes) bytes *= speeds_.uncached_cost;
+      if (line.last_core != core && line.ready + speeds_.hbm_latency > now && line.ready > 0)
+        bytes *= speeds_.same_line_cost;
+    } else {
+      use(line);
+      line.present |= missing;
+    }
+    line.last_core = core;
+    demand_.fetched += bytes;
+    totals_.missed += end - begin;
+    fetched_.push_back(&line);
+  }
+}
+
+Slice MemorySystem::transfer(const Traffic& traffic, uintptr_t address, Cursor& cursor, uint32_t core,
+                             double now) {
+  const isa::Region& region = traffic.region;
+  const uint64_t runs = region.run_count(), run_bytes = region.run_bytes();
+  const int fetch_shift = std::countr_zero(fetch_bytes_);
+  demand_ = {};
+  fetched_.clear();
+  Slice slice;
+  uint64_t sector_bytes = 0, needed = 0, straddled = 0;
+  while (cursor.run < runs && sector_bytes < kSliceBytes) {
+    const uint64_t length = std::min(run_bytes - cursor.byte, kSliceBytes);
+    const uint64_t begin = address + start_of_run(region, cursor.run) + cursor.byte, end = begin + length;
+    for (uint64_t line = begin / kLineBytes; line * kLineBytes < end; ++line)
+      touch(line_at(line), std::max(begin, line * kLineBytes), std::min(end, (line + 1) * kLineBytes),
+            traffic, core, now);
+    const uint64_t fewest = (length + fetch_bytes_ - 1) >> fetch_shift;
+    needed += fewest;
+    straddled += ((end - 1) >> fetch_shift) - (begin >> fetch_shift) + 1 - fewest;
+    sector_bytes += traffic.ideal ? length : (length + kSectorBytes - 1) / kSectorBytes * kSectorBytes;
+    slice.bytes += length;
+    cursor.byte += length;
+    if (cursor.byte == run_bytes) cursor = {cursor.run + 1, 0};
+  }
+  if (!traffic.ideal) slice.waste += speeds_.straddle_cost * straddled / needed;
+
+  l2_free_ = std::max(l2_free_, now) + sector_bytes * slice.waste / l2_rate_;
+  slice.accepted = std::max(l2_free_, demand_.ready);
+  if (demand_.fetched + demand_.stored > 0) {
+    const double load = demand_.fetched * slice.waste + demand_.stored * speeds_.write_back_cost;
+    hbm_free_ = std::max(hbm_free_, now) + load / hbm_rate_;
+    slice.accepted = std::max(slice.accepted, hbm_free_);
+  }
+  for (Line* line : fetched_) line->ready = static_cast<float>(hbm_free_);
+  slice.latency = demand_.fetched > 0 || demand_.ready > now ? speeds_.hbm_latency : speeds_.l2_latency;
+
+  (traffic.write ? totals_.written : totals_.read) += slice.bytes;
+  totals_.hbm += demand_.fetched + demand_.stored;
+  return slice;
+}
+
+}  // namespace jumar::timing

@@ -1,0 +1,81 @@
+// L2 and HBM, which all cores share. Each is a queue with a fixed rate. Copies come to them in slices, in
+// order of time, so that cores which copy together share the rate.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <unordered_map>
+
+#include "timing/costs.h"
+
+namespace jumar::timing {
+
+// How far a copy has come.
+struct Cursor {
+  uint64_t run = 0, byte = 0;
+};
+
+struct Slice {
+  uint64_t bytes = 0;
+  double waste = 1;     // the bytes moved for each that was asked for
+  double accepted = 0;  // when the pipe may ask for more
+  double latency = 0;   // from then until the data has arrived
+};
+
+struct MemoryTotals {
+  double read = 0, written = 0;  // bytes that the cores asked for
+  double missed = 0;             // of those read
+  double hbm = 0;                // bytes that crossed to or from HBM
+};
+
+class MemorySystem {
+ public:
+  MemorySystem(const arch::Soc& soc, const arch::Speeds& speeds);
+
+  // Moves the next slice and advances the cursor. Calls must come in order of `now`.
+  Slice transfer(const Traffic& traffic, uintptr_t address, Cursor& cursor, uint32_t core, double now);
+
+  const MemoryTotals& totals() const { return totals_; }
+
+ private:
+  static constexpr uint64_t kLineBytes = 512, kLinesPerPage = 4096;
+
+  struct Line {
+    float ready = 0;      // when HBM has taken the request that fills it
+    uint32_t stamp = 0;   // its place in the order of use
+    uint8_t present = 0;  // a bit for each 128 bytes
+    uint8_t dirty = 0;
+    uint16_t last_core = 0;
+  };
+  using Page = std::array<Line, kLinesPerPage>;
+
+  // What a slice asks of HBM.
+  struct Demand {
+    double fetched = 0, stored = 0;
+    double ready = 0;  // of the lines that are already on their way
+  };
+
+  Line& line_at(uint64_t index);
+  uint8_t sectors_of(uint64_t begin, uint64_t end, bool fetched) const;
+  void touch(Line& line, uint64_t begin, uint64_t end, const Traffic& traffic, uint32_t core, double now);
+  void use(Line& line);
+
+  const arch::Speeds& speeds_;
+  double hbm_rate_, l2_rate_;
+  uint64_t fetch_bytes_, capacity_;
+  double hbm_free_ = 0, l2_free_ = 0;
+
+  std::unordered_map<uint64_t, std::unique_ptr<Page>> pages_;
+  uint64_t recent_index_ = UINT64_MAX;
+  Page* recent_page_ = nullptr;
+  // Least recently used first. An entry is stale once its line has been given a later stamp.
+  std::deque<Line*> by_use_;
+  uint32_t next_stamp_ = 1;
+  uint64_t resident_ = 0;
+
+  Demand demand_;
+  std::vector<Line*> fetched_;
+  MemoryTotals totals_;
+};
+
+}  // namespace jumar::timing

@@ -1,0 +1,285 @@
+#include "timing/summary.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+namespace jumar::timing {
+namespace {
+
+constexpr std::array kKindNames = {"cube", "vector", "coupled"};
+constexpr size_t kMostExtents = 256;
+
+std::string cause_of_stall(size_t stall) {
+  constexpr std::array kCauses = {"another core", "a full queue", "GM bandwidth", "bank conflicts",
+                                  "misaligned bursts"};
+  return stall < kPipeCount ? std::string(name_of(kPipes[stall])) : kCauses.at(stall - kPipeCount);
+}
+
+class Summarizer {
+ public:
+  explicit Summarizer(const Baseline& baseline)
+      : base_(baseline), trace_(baseline.trace), schedule_(baseline.schedule) {}
+
+  Profile run(bool with_timeline) {
+    profile_.time_us = base_.microseconds(schedule_.cycles);
+    profile_.clock_mhz = trace_.soc->clock_mhz;
+    profile_.calibrated = arch::is_calibrated(trace_.soc->arch);
+    for (uint32_t core = 0; core < trace_.cores.size(); ++core) add_core(core);
+    add_floors();
+    add_critical_path();
+    add_stalls();
+    for (const Space space : {Space::UB, Space::L1, Space::L0A, Space::L0B, Space::L0C}) add_buffer(space);
+    if (with_timeline) add_timeline();
+    return std::move(profile_);
+  }
+
+ private:
+  uint32_t line_of(diag::Site site) {
+    const auto [entry, added] = lines_.try_emplace(site, lines_.size());
+    if (added) profile_.sites.push_back(site);
+    return entry->second;
+  }
+
+  void add_core(uint32_t core) {
+    const CoreTrace& traced = trace_.cores[core];
+    const CoreTimes& times = schedule_.cores[core];
+    CoreProfile out{traced.name, kKindNames.at(index_of(traced.kind)), traced.group,
+                    base_.microseconds(times.end.time - times.begin)};
+    out.instructions.resize(kPipeCount);
+    for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
+      out.busy_us.push_back(base_.microseconds(times.busy[pipe]));
+      out.bank_conflict_us += base_.microseconds(times.stalls[pipe][index_of(Stall::Banks)]);
+    }
+    for (const Step& step : traced.steps) {
+      const Shape& shape = trace_.shapes[step.shape];
+      if (shape.action != Action::Work) continue;
+      ++out.instructions[index_of(shape.pipe)];
+      const Traffic& traffic = base_.costs[step.shape].traffic;
+      (traffic.write ? out.gm_written_bytes : out.gm_read_bytes) += traffic.region.bytes();
+    }
+    profile_.cores.push_back(std::move(out));
+  }
+
+  void add_floors() {
+    for (size_t shape = 0; shape < trace_.shapes.size(); ++shape) {
+      const double us = base_.microseconds(base_.costs[shape].floor * base_.uses[shape]);
+      if (trace_.shapes[shape].pipe == Pipe::M) profile_.cube_floor_us += us / trace_.soc->cube_cores;
+      if (trace_.shapes[shape].pipe == Pipe::V) profile_.vector_floor_us += us / trace_.soc->vector_cores;
+    }
+    const MemoryTotals& memory = schedule_.memory;
+    profile_.hbm_floor_us = memory.hbm / (base_.speeds.hbm_gbps * 1000);
+    profile_.l2_hit_rate = memory.read > 0 ? 1 - memory.missed / memory.read : 0;
+  }
+
+  void add_critical_path() {
+    profile_.launch_us = profile_.time_us;
+    const auto add = [&](const Shape& shape, Pipe pipe, const char* name, double cycles) {
+      if (cycles <= 0) return;
+      profile_.critical_path.push_back(
+          {line_of(shape.site), std::string(name_of(pipe)), name, base_.microseconds(cycles)});
+      profile_.launch_us -= base_.microseconds(cycles);
+    };
+    for (size_t index = 0; index < trace_.shapes.size(); ++index) {
+      const Shape& shape = trace_.shapes[index];
+      add(shape, Pipe::S, shape.action == Action::Scalar ? shape.name : "scalar work",
+          base_.path_issuing[index]);
+      add(shape, shape.pipe, shape.name, base_.path_running[index]);
+    }
+  }
+
+  void add_stalls() {
+    for (const CoreKind kind : {CoreKind::Cube, CoreKind::Vector, CoreKind::Coupled}) {
+      const double cores = std::ranges::count(trace_.cores, kind, &CoreTrace::kind);
+      for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
+        for (size_t stall = 0; stall < kStallCount; ++stall) {
+          double cycles = 0;
+          for (size_t core = 0; core < trace_.cores.size(); ++core)
+            if (trace_.cores[core].kind == kind) cycles += schedule_.cores[core].stalls[pipe][stall] / cores;
+          if (cycles < schedule_.cycles / 1000) continue;
+          profile_.stalls.push_back({kKindNames.at(index_of(kind)), std::string(name_of(kPipes[pipe])),
+                                     cause_of_stall(stall), base_.microseconds(cycles)});
+        }
+      }
+    }
+    std::ranges::sort(profile_.stalls, {}, [](const StallShare& stall) {
+      return std::tuple(-stall.us, stall.kind, stall.pipe, stall.cause);
+    });
+  }
+
+  // Stretches that overlap are shown as one.
+  void add_buffer(Space space) {
+    std::map<uint64_t, Extent> by_offset;
+    for (size_t index = 0; index < trace_.shapes.size(); ++index) {
+      const Shape& shape = trace_.shapes[index];
+      const bool conflicts = schedule_.lost[index] > 0 && base_.costs[index].traffic.region.empty();
+      for (const auto& [operand_space, kind, region, name] : shape.operands) {
+        if (operand_space != space) continue;
+        const auto [entry, added] = by_offset.try_emplace(region.low());
+        if (added) entry->second = {region.low(), 0, line_of(shape.site)};
+        entry->second.bytes = std::max(entry->second.bytes, region.high() - region.low());
+        entry->second.conflicts |= conflicts && (space == Space::UB || space == Space::L1);
+      }
+    }
+    if (by_offset.empty()) return;
+    BufferUse use{std::string(name_of(space)), bytes_used(trace_, space),
+                  arch::architecture(trace_.soc->arch).capacity(space)};
+    for (const auto& [offset, extent] : by_offset) {
+      Extent* const last = use.extents.empty() ? nullptr : &use.extents.back();
+      if (last && (offset < last->offset + last->bytes || use.extents.size() == kMostExtents)) {
+        last->bytes = std::max(last->bytes, offset + extent.bytes - last->offset);
+        last->conflicts |= extent.conflicts;
+      } else {
+        use.extents.push_back(extent);
+      }
+    }
+    profile_.buffers.push_back(std::move(use));
+  }
+
+  uint32_t activity_of(const char* name, const char* kind, diag::Site site) {
+    std::vector<Activity>& activities = profile_.timeline.activities;
+    const auto [entry, added] = activities_.try_emplace({name, kind, site}, activities.size());
+    if (added) activities.push_back({name, kind, line_of(site)});
+    return entry->second;
+  }
+
+  // Instructions overlap by their latency, so each span is shown from the end of the one before.
+  uint64_t add_span(uint32_t core, Pipe pipe, double from, double to, uint32_t activity,
+                    bool extend = false) {
+    const size_t track = core * kPipeCount + index_of(pipe);
+    std::vector<uint64_t>& spans = profile_.timeline.tracks[track].spans;
+    const uint64_t begin = std::max<uint64_t>(std::llround(from), track_ends_[track]);
+    const uint64_t end = std::max<uint64_t>(std::llround(to), begin + (extend ? 0 : 1));
+    if (extend && begin == track_ends_[track] && !spans.empty() && spans.back() == activity)
+      spans[spans.size() - 2] += end - begin;
+    else if (end > begin)
+      spans.insert(spans.end(), {begin - track_ends_[track], end - begin, activity});
+    else
+      return begin;
+    track_ends_[track] = end;
+    return begin;
+  }
+
+  const Shape& shape_of(uint32_t core, uint32_t step) const {
+    return trace_.shapes[trace_.cores[core].steps[step].shape];
+  }
+
+  // Whether a set, and not the pipe's own work, is what a wait stood for.
+  bool was_held(uint32_t core, uint32_t step) const {
+    const Event cause = schedule_.cores[core].steps[step].start.cause;
+    return shape_of(core, step).action == Action::Wait && cause && !cause.is_issue &&
+           shape_of(cause.core, cause.step).action == Action::Set;
+  }
+
+  using StepKey = std::pair<uint32_t, uint32_t>;
+
+  void add_spans(uint32_t core, std::map<StepKey, uint64_t>& arrow_ends) {
+    for (uint32_t index = 0; index < trace_.cores[core].steps.size(); ++index) {
+      const Step& step = trace_.cores[core].steps[index];
+      const Shape& shape = trace_.shapes[step.shape];
+      const auto& [issue, start, end] = schedule_.cores[core].steps[index];
+      const double issued =
+          issue.time + step.scalar_steps * base_.speeds.scalar_step + base_.costs[step.shape].issue;
+      const bool scalar = shape.action == Action::Scalar;
+      add_span(core, Pipe::S, issue.time, issued,
+               activity_of(scalar ? shape.name : "scalar work", "work", scalar ? shape.site : diag::Site{}),
+               true);
+      const auto arrow_end = arrow_ends.find({core, index});
+      if (shape.action == Action::Work || shape.action == Action::NextBlock) {
+        add_span(core, shape.pipe, start.time, end, activity_of(shape.name, "work", shape.site));
+      } else if (arrow_end != arrow_ends.end() && shape.action == Action::Set) {
+        arrow_end->second =
+            add_span(core, shape.pipe, start.time, start.time, activity_of(shape.name, "set", shape.site));
+      } else if (arrow_end != arrow_ends.end() || (shape.action == Action::BarrierAll && end > issued)) {
+        add_span(core, shape.pipe, issued, end, activity_of(shape.name, "wait", shape.site));
+        if (arrow_end != arrow_ends.end())
+          arrow_end->second = track_ends_[core * kPipeCount + index_of(shape.pipe)] - 1;
+      }
+    }
+  }
+
+  void add_timeline() {
+    Timeline& timeline = profile_.timeline;
+    track_ends_.resize(trace_.cores.size() * kPipeCount);
+    std::map<StepKey, uint64_t> arrow_ends;
+    std::vector<std::pair<StepKey, StepKey>> arrows;
+    for (uint32_t core = 0; core < trace_.cores.size(); ++core) {
+      for (const Pipe pipe : kPipes) timeline.tracks.push_back({core, std::string(name_of(pipe))});
+      for (uint32_t step = 0; step < trace_.cores[core].steps.size(); ++step) {
+        if (!was_held(core, step)) continue;
+        const Event set = schedule_.cores[core].steps[step].start.cause;
+        arrows.push_back({{set.core, set.step}, {core, step}});
+        arrow_ends[arrows.back().first] = arrow_ends[arrows.back().second] = 0;
+      }
+    }
+    for (uint32_t core = 0; core < trace_.cores.size(); ++core) add_spans(core, arrow_ends);
+    for (const auto& [set, wait] : arrows)
+      for (const auto& [core, step] : {set, wait})
+        timeline.arrows.insert(
+            timeline.arrows.end(),
+            {core * kPipeCount + index_of(shape_of(core, step).pipe), arrow_ends[{core, step}]});
+  }
+
+  const Baseline& base_;
+  const Trace& trace_;
+  const Schedule& schedule_;
+  Profile profile_;
+  std::map<diag::Site, uint32_t> lines_;
+  std::map<std::tuple<const char*, const char*, diag::Site>, uint32_t> activities_;
+  std::vector<uint64_t> track_ends_;
+};
+
+}  // namespace
+
+Baseline::Baseline(const Trace& recorded, const arch::Speeds& constants)
+    : trace(recorded),
+      speeds(constants),
+      costs(costs_of(trace, speeds)),
+      schedule(replay(trace, costs, speeds)),
+      uses(costs.size()),
+      path_issuing(costs.size()),
+      path_running(costs.size()) {
+  for (const CoreTrace& core : trace.cores)
+    for (const Step& step : core.steps) ++uses[step.shape];
+  for (Moment now = schedule.last; now.cause;) {
+    const auto [step, core, is_issue] = now.cause;
+    const StepTimes& times = schedule.cores[core].steps[step];
+    const Moment before = is_issue ? times.issue : times.start;
+    const double from = std::min(before.time, now.time);
+    (is_issue ? path_issuing : path_running)[trace.cores[core].steps[step].shape] += now.time - from;
+    now = {from, before.cause};
+  }
+}
+
+Profile summarize(const Baseline& baseline, bool with_timeline) {
+  return Summarizer(baseline).run(with_timeline);
+}
+
+uint64_t bytes_used(const Trace& trace, Space space) {
+  std::set<std::pair<uint64_t, uint64_t>> stretches;
+  for (const Shape& shape : trace.shapes)
+    for (const Operand& operand : shape.operands)
+      if (operand.space == space) stretches.emplace(operand.region.low(), operand.region.high());
+  uint64_t bytes = 0, counted_to = 0;
+  for (const auto& [low, high] : stretches) {
+    bytes += std::max(high, counted_to) - std::max(low, counted_to);
+    counted_to = std::max(counted_to, high);
+  }
+  return bytes;
+}
+
+double mean_busy_us(const Profile& profile, size_t pipe, std::string_view kind) {
+  std::set<std::string_view> kinds = {kind};
+  for (const CoreProfile& core : profile.cores)
+    if (kind.empty() && core.busy_us.at(pipe) > 0) kinds.insert(core.kind);
+  double total = 0, cores = 0;
+  for (const CoreProfile& core : profile.cores) {
+    if (!kinds.contains(core.kind)) continue;
+    total += core.busy_us.at(pipe);
+    ++cores;
+  }
+  return cores > 0 ? total / cores : 0;
+}
+
+}  // namespace jumar::timing
