@@ -8,3 +8,7 @@ target_link_libraries(jumar_cli PRIVATE jumar_driver_static CLI11::CLI11 nlohman
 # Nothing here is worth the time that optimising CLI11 takes.
 target_compile_options(jumar_cli PRIVATE -O0)
 install(TARGETS jumar_cli RUNTIME DESTINATION bin)
+
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/faults/*.asc)
+jumar_embed(examples.inc ${examples})
+target_include_directories(jumar_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

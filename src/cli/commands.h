@@ -13,5 +13,8 @@ int profile_command(const Strings& words);
 int cc_command(const Strings& words);
 int env_command(const Strings& words);
 int doctor_command(const Strings& words);
+int explain_command(const Strings& words);
+int diff_command(const Strings& words);
+int msprof_command(const Strings& words);
 
 }  // namespace jumar::cli

@@ -19,6 +19,9 @@ constexpr Command kCommands[] = {
     {"cc", "Compile and link, with the flags of the vendor's compiler", cc_command},
     {"env", "Print shell lines that lead CMake and bisheng to Jumar", env_command},
     {"doctor", "Say what will be used, and why", doctor_command},
+    {"explain", "Give the rule and an example for a kind of finding, or an error code", explain_command},
+    {"diff", "Compare the modelled times of two reports", diff_command},
+    {"msprof", "Profile a program as the vendor's msprof would, with modelled times", msprof_command},
 };
 
 void print_usage(std::FILE* stream) {

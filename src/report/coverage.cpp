@@ -107,6 +107,8 @@ std::vector<bool> lines_kept(const SourceFile& source, const std::set<uint32_t>&
         std::fill(kept.begin() + open.back(), kept.begin() + number, false);
       open.pop_back();
     }
+    // From here on the line table has other numbers.
+    if (directive.starts_with("line ")) std::fill(kept.begin() + number, kept.end(), false);
     if (directive.starts_with("if") || directive.starts_with("el")) open.push_back(number);
   }
   return kept;

@@ -119,7 +119,13 @@ class DebugInfo::Module {
 
   static const std::string& path_of(Unit& unit, const char* name) {
     const auto [entry, added] = unit.paths.try_emplace(name);
-    if (added && name) entry->second = absolute_path(std::filesystem::path(unit.folder) / name);
+    if (!added || !name) return entry->second;
+    // The driver compiles as if in `/`, so a relative #line directive is looked up from here instead.
+    const std::filesystem::path stated = std::filesystem::path(unit.folder) / name;
+    std::error_code ignored;
+    const bool nearby =
+        unit.folder == "/" && !exists(stated, ignored) && exists(stated.relative_path(), ignored);
+    entry->second = absolute_path(nearby ? stated.relative_path() : stated);
     return entry->second;
   }
 

@@ -7,6 +7,7 @@
 
 #include "report/json.h"
 #include "report/patch.h"
+#include "report/profile/writers.h"
 #include "report/suppression.h"
 #include "report/terminal.h"
 #include "report/text.h"
@@ -111,10 +112,14 @@ int finish(Report report, const Options& options, int program_status) {
 
   const Style style = style_for(STDERR_FILENO, options.color);
   say(render_rewrites(report.rewrites, style));
+  say(render_profiles(report, sources, style));
   print_findings(report, options, sources, style);
   use_file(options.report, [&] { write_file(options.report, to_json(report, JsonForm::Final)); });
   use_file(options.sarif, [&] { write_file(options.sarif, to_sarif(report)); });
   use_file(options.fix, [&] { write_patch(report, options.fix, sources); });
+  use_file(options.trace, [&] { write_file(options.trace, to_chrome_trace(report)); });
+  use_file(options.html, [&] { write_file(options.html, to_html(report, sources)); });
+  use_file(options.csv, [&] { write_csv_files(report, options.csv); });
   say(render_summary(report, options.check, style));
   return status_of(report, options.werror, files_good ? program_status : kStatusBadInput);
 }

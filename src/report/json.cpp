@@ -1,5 +1,6 @@
 #include "report/json.h"
 
+#include <cmath>
 #include <cstring>
 
 #include "report/json_value.h"
@@ -13,6 +14,35 @@ namespace {
 constexpr int kFormatVersion = 1;
 constexpr std::array kActions = {"insert-before", "insert-after", "replace", "remove"};
 constexpr std::array kSeverities = {"error", "warning", "advice"};
+
+// These two follow the fields() of the profile's structs.
+template <class T>
+Json to_value(const T& value);
+
+struct FieldWriter {
+  Json& json;
+
+  const FieldWriter& operator()(const char* name, const auto& field) const {
+    json[name] = to_value(field);
+    return *this;
+  }
+};
+
+template <class T>
+Json to_value(const T& value) {
+  Json json = Json::array();
+  if constexpr (std::is_floating_point_v<T>) {
+    json = std::round(value * 1e4) / 1e4;
+  } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
+    json = value;
+  } else if constexpr (requires { value.begin(); }) {
+    for (const auto& item : value) json.push_back(to_value(item));
+  } else {
+    json = Json::object();
+    const_cast<T&>(value).fields(FieldWriter{json});
+  }
+  return json;
+}
 
 class Writer {
  public:
@@ -98,11 +128,12 @@ class Writer {
     json["edits"] = each(finding.edits);
     set(json, "rule", finding.rule);
     set(json, "fingerprint", finding.fingerprint);
+    if (finding.gain_us) json["gain_us"] = *finding.gain_us;
     if (finding.in_baseline) json["in_baseline"] = true;
     return json;
   }
 
-  static Json write(const Kernel& kernel) {
+  Json write(const Kernel& kernel) {
     Json json = {{"name", kernel.name},
                  {"blocks", kernel.blocks},
                  {"completed", kernel.completed},
@@ -111,6 +142,14 @@ class Writer {
       const size_t dot = name.find('.');
       (dot == name.npos ? json["counters"][name] : json[name.substr(0, dot)][name.substr(dot + 1)]) = amount;
     }
+    if (!kernel.profile) return json;
+    json["time_us"] = to_value(kernel.profile->time_us);
+    for (const Pipe pipe : kPipes)
+      json["pipes"][std::string(name_of(pipe))]["busy_us"] =
+          to_value(timing::mean_busy_us(*kernel.profile, index_of(pipe)));
+    json["profile"] = to_value(*kernel.profile);
+    json["profile"]["lines"] = each(kernel.lines);
+    if (form_ != JsonForm::Final) json["profile"]["timeline"] = to_value(kernel.profile->timeline);
     return json;
   }
 
@@ -122,6 +161,28 @@ class Writer {
 
   JsonForm form_;
 };
+
+template <class T>
+void from_value(const Json& json, T& value);
+
+struct FieldReader {
+  const Json& json;
+
+  const FieldReader& operator()(const char* name, auto& field) const {
+    if (json.contains(name)) from_value(json[name], field);
+    return *this;
+  }
+};
+
+template <class T>
+void from_value(const Json& json, T& value) {
+  if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>)
+    json.get_to(value);
+  else if constexpr (requires { value.emplace_back(); })
+    for (const Json& item : json) from_value(item, value.emplace_back());
+  else
+    value.fields(FieldReader{json});
+}
 
 std::string text_at(const Json& json, const char* key) {
   return json.contains(key) && !json[key].is_null() ? json[key].get<std::string>() : "";
@@ -164,6 +225,7 @@ Finding read_finding(const Json& json) {
                   .count = json.value("count", uint64_t{1}),
                   .fingerprint = text_at(json, "fingerprint"),
                   .in_baseline = json.value("in_baseline", false)};
+  if (json.contains("gain_us")) finding.gain_us = json["gain_us"].get<double>();
   for (const Json& core : children(json, "cores")) finding.cores.insert(core.get<std::string>());
   for (const Json& location : children(json, "locations")) {
     if (text_at(location, "role") == "caller")
@@ -189,6 +251,11 @@ Kernel read_kernel(const Json& json) {
     for (auto counter = group->begin(); counter != group->end(); ++counter)
       if (counter->is_number_unsigned()) kernel.counters[prefix + counter.key()] = counter->get<uint64_t>();
   }
+  if (!json.contains("profile")) return kernel;
+  const Json& profile = json["profile"];
+  from_value(profile, kernel.profile.emplace());
+  if (profile.contains("timeline")) from_value(profile["timeline"], kernel.profile->timeline);
+  for (const Json& line : children(profile, "lines")) kernel.lines.push_back(read_position(line));
   return kernel;
 }
 
@@ -213,10 +280,12 @@ Report read_whole(const Json& json) {
 
 }  // namespace
 
+std::string json_string(std::string_view text) { return Json(valid_utf8(text)).dump(); }
+
 std::string_view jumar_version() { return JUMAR_VERSION; }
 
 std::string to_json(const Report& report, JsonForm form) {
-  return dump(Writer(form).write(report), form == JsonForm::Part ? -1 : 2);
+  return dump(Writer(form).write(report), form == JsonForm::Final ? 2 : -1);
 }
 
 Report from_json(std::string_view text, const std::string& origin) {

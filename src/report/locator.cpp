@@ -51,6 +51,7 @@ void Locator::note_callers() {
       callee = &caller;
     }
   }
+  calls_noted_ = calls_.size() - calls_.count({});
 }
 
 bool Locator::is_shared(const Call& call) const {
@@ -89,12 +90,29 @@ Finding Locator::resolve(const diag::Finding& found) {
   return finding;
 }
 
-std::vector<Finding> Locator::resolve(const std::vector<diag::Finding>& findings) {
-  if (!findings.empty()) note_callers();
+std::vector<Finding> Locator::resolve(const std::vector<diag::Finding>& findings,
+                                      std::span<const std::optional<double>> gains) {
+  if (!findings.empty() && diag::all_sites().size() != calls_noted_) note_callers();
   std::vector<Finding> resolved;
   resolved.reserve(findings.size());
-  for (const diag::Finding& found : findings) resolved.push_back(resolve(found));
+  for (const diag::Finding& found : findings)
+    resolved.emplace_back(resolve(found)).gain_us = gains[resolved.size()];
   return resolved;
+}
+
+void Locator::resolve_profile(Kernel& kernel) {
+  if (!kernel.profile) return;
+  for (const diag::Site site : kernel.profile->sites) kernel.lines.push_back(call_of(site).at);
+  std::map<std::tuple<Position, std::string, std::string>, timing::PathShare> by_line;
+  for (const timing::PathShare& share : kernel.profile->critical_path) {
+    const auto [entry, added] =
+        by_line.try_emplace({kernel.lines[share.line], share.pipe, share.name}, share);
+    if (!added) entry->second.us += share.us;
+  }
+  std::multimap<double, timing::PathShare> ranked;
+  for (const auto& [line, share] : by_line) ranked.emplace(-share.us, share);
+  kernel.profile->critical_path.clear();
+  for (const auto& [rank, share] : ranked) kernel.profile->critical_path.push_back(share);
 }
 
 Coverage Locator::coverage() {

@@ -1,6 +1,8 @@
 // Turns this process's sites into the user's lines. Making one costs nothing until it is asked.
 #pragma once
 
+#include <span>
+
 #include "report/debug_info.h"
 #include "report/source.h"
 
@@ -11,7 +13,12 @@ class Locator {
   // Leaves out the frames of libjumar, of Jumar's headers and of the system's.
   const Call& call_of(diag::Site site);
 
-  std::vector<Finding> resolve(const std::vector<diag::Finding>& findings);
+  // `gains` has an entry for each finding.
+  std::vector<Finding> resolve(const std::vector<diag::Finding>& findings,
+                               std::span<const std::optional<double>> gains);
+
+  // Fills kernel.lines, and merges the shares of the critical path that turn out to be one line's.
+  void resolve_profile(Kernel& kernel);
 
   // Judges the files that any site so far lies in.
   Coverage coverage();
@@ -30,6 +37,7 @@ class Locator {
   std::map<diag::Site, Call> calls_;
   // Where each function, known by its file and name, has been called from.
   std::map<std::pair<std::string, std::string>, std::set<Position>> callers_;
+  size_t calls_noted_ = 0;
 };
 
 }  // namespace jumar::report

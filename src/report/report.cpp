@@ -33,6 +33,8 @@ void append(std::vector<T>& items, std::vector<T>& more) {
 void absorb(Finding& finding, Finding& repeat) {
   finding.count += repeat.count;
   finding.cores.merge(repeat.cores);
+  if (repeat.gain_us && !finding.gain_us)
+    std::tie(finding.gain_us, finding.notes) = std::tie(repeat.gain_us, repeat.notes);
   append_new(finding.edits, repeat.edits);
   finding.other_callers.merge(repeat.other_callers);
   for (const Label& label : repeat.labels)
@@ -76,8 +78,11 @@ void normalize(std::vector<Finding>& findings) {
     else
       absorb(entry->second, finding);
   }
+  std::multimap<std::pair<Severity, double>, Finding*> ranked;
+  for (auto& [cause, finding] : by_cause)
+    ranked.insert({{finding.severity, -finding.gain_us.value_or(-1)}, &finding});
   findings.clear();
-  for (auto& [cause, finding] : by_cause) findings.push_back(std::move(finding));
+  for (const auto& [rank, finding] : ranked) findings.push_back(std::move(*finding));
 }
 
 }  // namespace jumar::report

@@ -9,6 +9,7 @@
 
 #include "diag/finding.h"
 #include "diag/names.h"
+#include "timing/profile.h"
 
 namespace jumar::report {
 
@@ -65,6 +66,7 @@ struct Finding {
   std::set<std::string> cores;
   std::string fingerprint;  // survives edits elsewhere in the file
   bool in_baseline = false;
+  std::optional<double> gain_us;  // modelled, for advice
 };
 
 // One launch.
@@ -73,6 +75,8 @@ struct Kernel {
   uint32_t blocks = 0;
   bool completed = true;
   std::map<std::string, uint64_t> counters;  // "matmul_messages.iterate"
+  std::optional<timing::Profile> profile;
+  std::vector<Position> lines;  // those that the profile refers to
 };
 
 // A decision of the tile compiler.
@@ -104,7 +108,7 @@ std::set<Position> callers_involved(const Finding& finding);
 // Adds another process's report.
 void merge(Report& report, Report part);
 
-// Leaves one finding for each rule and set of lines, ordered by severity and then by position.
+// Leaves one finding for each rule and set of lines, ordered by severity, then by gain, then by position.
 void normalize(std::vector<Finding>& findings);
 
 }  // namespace jumar::report

@@ -15,10 +15,9 @@
 #include "report/json.h"
 #include "report/locator.h"
 #include "report/text.h"
-
-namespace jumar::check {
-[[gnu::weak]] std::vector<std::unique_ptr<machine::Observer>> make_checks(const CheckOptions& options);
-}
+#include "runtime/progress.h"
+#include "timing/advice/advice.h"
+#include "timing/recorder.h"
 
 namespace jumar::runtime {
 namespace {
@@ -32,6 +31,10 @@ namespace {
 unsigned processors() {
   cpu_set_t allowed;
   return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+std::pair<std::string_view, diag::Site> cause_of(const diag::Finding& finding) {
+  return {finding.rule, finding.labels.front().site};
 }
 
 bool is_fault(const diag::Finding& finding) { return finding.severity != Severity::Advice; }
@@ -49,6 +52,8 @@ struct Session::State {
   std::recursive_mutex mutex;
   diag::FindingLog findings, host_findings;
   std::vector<report::Kernel> kernels;
+  timing::Trace trace;  // of the launch that is running
+  std::map<std::pair<std::string_view, diag::Site>, timing::Advice> advice;
   size_t faults_saved = 0;
   bool reported = false;  // by take_report(), or in the process that this one was forked from
   bool finished = false;
@@ -66,12 +71,36 @@ struct Session::State {
     report::Report made{std::string(name_of(soc.arch)), chip->source, std::string(soc.name)};
     diag::FindingLog all = findings;
     all.merge(host_findings);
-    const std::vector<diag::Finding> found = all.findings();
-    made.findings = locator.resolve(found);
+    std::vector<diag::Finding> found = all.findings();
+    std::vector<std::optional<double>> gains(found.size());
+    for (const auto& [cause, given] : advice) {
+      // The model adds its gain to what a check has advised, and gives advice of its own.
+      const size_t index = std::ranges::find(found, cause, cause_of) - found.begin();
+      found.resize(std::max(found.size(), index + 1), given.finding);
+      gains.resize(found.size());
+      found[index].notes = given.finding.notes;
+      gains[index] = given.gain_us;
+    }
+    made.findings = locator.resolve(found, gains);
     report::normalize(made.findings);
     if (options.coverage || std::ranges::any_of(found, is_fault)) made.coverage = locator.coverage();
     made.kernels = kernels;
+    for (report::Kernel& kernel : made.kernels) locator.resolve_profile(kernel);
     return made;
+  }
+
+  void add_profile(report::Kernel& kernel, const diag::FindingLog& checked) {
+    constexpr size_t kMostTimelines = 32;
+    const timing::Trace launch = std::exchange(trace, {});
+    if (launch.cores.empty()) return;
+    const timing::Baseline baseline(launch, arch::speeds(launch.soc->arch));
+    kernel.profile =
+        timing::summarize(baseline, options.wants_timeline() && kernels.size() <= kMostTimelines);
+    // Of the launches that draw the same advice, the one with most to gain speaks for all.
+    for (timing::Advice& given : timing::advise(baseline, checked.findings())) {
+      const auto [entry, added] = advice.try_emplace(cause_of(given.finding), given);
+      if (given.gain_us > entry->second.gain_us) entry->second = std::move(given);
+    }
   }
 
   void save_part(const report::Report& made) try {
@@ -84,6 +113,7 @@ struct Session::State {
   void start_afresh() {
     findings = host_findings = {};
     kernels.clear();
+    advice.clear();
     faults_saved = 0;
     part.clear();
     reported = true;
@@ -178,14 +208,16 @@ machine::Options Session::machine_options() const {
 
 std::vector<std::unique_ptr<machine::Observer>> Session::make_observers() {
   std::vector<std::unique_ptr<machine::Observer>> observers;
-  if (state_.options.check && &check::make_checks)
-    observers = check::make_checks({state_.options.show_auto_sync});
+  if (state_.options.check) observers = check::make_checks({state_.options.show_auto_sync});
+  if (state_.options.wants_timing()) observers.push_back(timing::make_recorder(state_.trace));
+  if (isatty(STDERR_FILENO)) observers.push_back(make_progress_line());
   return observers;
 }
 
 void Session::record(const machine::LaunchSpec& spec, const machine::LaunchResult& result) {
   const std::scoped_lock lock(state_.mutex);
   state_.kernels.push_back({spec.name, spec.blocks, result.completed, result.counters});
+  state_.add_profile(state_.kernels.back(), result.findings);
   state_.findings.merge(result.findings);
   if (state_.folder.empty() || result.findings.empty()) return;
   // A new fault is saved at once, in case the process is killed or leaves by _exit.

@@ -23,6 +23,7 @@ function(add_forwarder path command)
 endfunction()
 add_forwarder(bin/jumar "")
 add_forwarder(bin/bisheng cc)
+add_forwarder(bin/msprof msprof)
 add_forwarder(${CMAKE_SYSTEM_PROCESSOR}-linux/ccec_compiler/bin/bisheng cc)
 
 # Each of the vendor's libraries is a linker script that leads to libjumar.
