@@ -1,0 +1,69 @@
+"""From a running program to the user's lines, however the program ends."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from running import SUPPORT, jumar, run_program
+
+SOURCE = Path(__file__).with_name("located.asc")
+
+
+def line_of(mark):
+    return next(
+        number for number, text in enumerate(SOURCE.read_text().splitlines(), 1) if text.endswith(mark)
+    )
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("located")
+    shutil.copy(SOURCE, folder)
+    (folder / "tile.py").write_text("def kernel(x):\n    tile = load(x + 1)\n")
+    built = jumar("cc", "--npu-arch=dav-2201", "-I", SUPPORT, SOURCE.name, "-o", "located", cwd=folder)
+    assert built.returncode == 0, built.stderr
+    return folder
+
+
+def test_a_fault_in_a_shared_function_is_one_finding_with_its_callers(folder):
+    run = run_program("located", folder, args=["return"])
+    (race,) = run.faults
+    assert race["count"] == 2
+    assert run.lines("race") == {line_of(mark) for mark in ["shared", "load", "first call", "second call"]}
+    assert {at["file"] for at in race["locations"]} == {"located.asc"}
+    assert [buffer["name"] for buffer in race["buffers"]] == ["staging"]
+
+
+def test_lines_that_never_ran(folder):
+    run = run_program("located", folder, "--coverage", args=["return"])
+    assert [at["line"] for at in run.report["never_ran"]] == [line_of("never runs")]
+    assert "1 of 3 copy and compute lines never ran" in run.stderr
+
+
+def test_line_directives_lead_to_python(folder):
+    run = run_program("located", folder, args=["python"])
+    assert "tile.py:2 " in run.stderr and "tile = load(x + 1)" in run.stderr
+
+
+@pytest.mark.parametrize("ending", ["abort", "_exit"])
+def test_findings_outlive_the_process(folder, ending):
+    assert run_program("located", folder, args=[ending]).status == 66
+
+
+@pytest.mark.parametrize("ending", ["return", "abort"])
+def test_a_program_started_by_itself_reports(folder, ending):
+    environment = {**os.environ, "JUMAR_OPTIONS": f"--report 'own {ending}.json'"}
+    done = subprocess.run(
+        ["./located", ending], cwd=folder, env=environment, capture_output=True, text=True, check=False
+    )
+    assert (done.returncode, done.stdout) == (66, "launched\n")
+    assert "error[race]" in done.stderr
+    assert json.loads((folder / f"own {ending}.json").read_text())["arch"] == "dav-2201"
+
+
+def test_a_built_program_keeps_its_architecture(folder):
+    run = run_program("located", folder, arch="dav-3510", args=["return"])
+    assert run.status == 2 and "built for dav-2201" in run.stderr
