@@ -15,6 +15,7 @@ std::unique_ptr<machine::Observer> make_state_leak_check();
 std::unique_ptr<machine::Observer> make_tensor_check();
 std::unique_ptr<machine::Observer> make_data_cache_check();
 std::unique_ptr<machine::Observer> make_layout_check();
+std::unique_ptr<machine::Observer> make_needless_fence_check();
 std::unique_ptr<machine::Observer> make_auto_sync_listing();
 
 }  // namespace jumar::check

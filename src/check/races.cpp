@@ -72,10 +72,12 @@ class RaceCheck final : public PerCoreCheck<State> {
                     machine::ScalarPath path, machine::OpRef store, diag::Site store_site) override {
     if (path == machine::ScalarPath::Volatile || path == machine::ScalarPath::Bypass) return;
     const std::string& other = core.launch().cores()[store.core]->name();
-    state(core)
-        .across_cores
-        .add(FindingKind::Race, Severity::Error, {kAcrossCores, load.site, store_site}, core.name(),
-             "this may read GM before another core has finished writing it")
+    diag::FindingDraft draft = state(core).across_cores.add(
+        FindingKind::Race, Severity::Error, {kAcrossCores, load.site, store_site}, core.name(),
+        "this may read GM before another core has finished writing it");
+    if (!draft) return;
+    draft->possible_poll = load.site;
+    draft
         .here(fmt::format("pipe {} reads {}", pipe,
                           machine::describe_bytes(Space::GM, access.region.low(), access.region.high())),
               pipe)
@@ -153,8 +155,6 @@ class RaceCheck final : public PerCoreCheck<State> {
       draft.note("the hardware orders Mmads only when (m/16)*(n/16) is at least 10");
     if (dependence.space == Space::L0C && core.arch() == Arch::Dav2002 && first.pipe != second.pipe)
       draft.note("on dav-2002 the vector pipe performs copies from L0C to UB");
-    if (dependence.space == Space::L0C && first.pipe != second.pipe)
-      draft.note("a device may fail only now and then, with error 507015 (L0C read/write conflict)");
     if (core.kind() != CoreKind::Cube && machine::Ordering::auto_sync_covers(first.pipe, second.pipe))
       draft.note(
           "the vendor's compiler adds no fence here: automatic sync is off, or does not cover this call");

@@ -14,6 +14,7 @@ struct State {
   machine::Modes at_entry;
   diag::Site last_atomic_store;
   diag::Site last_unit_flag;
+  diag::Site unfinished;  // the last instruction on a tensor, if no barrier of all pipes has followed it
 };
 
 class StateLeakCheck final : public PerCoreCheck<State> {
@@ -23,8 +24,14 @@ class StateLeakCheck final : public PerCoreCheck<State> {
   void on_issue(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
     if (instruction.unit_flag == isa::UnitFlag::Flip && instruction.pipe == Pipe::M)
       state(core).last_unit_flag = op.site;
-    for (const isa::Access& access : instruction.footprint)
+    for (const isa::Access& access : instruction.footprint) {
       if (access.kind == isa::AccessKind::Atomic) state(core).last_atomic_store = op.site;
+      if (access.place.buffer != 0) state(core).unfinished = op.site;
+    }
+  }
+
+  void on_fence(Core& core, const machine::Op&, const isa::Fence& fence) override {
+    if (fence.kind == isa::FenceKind::BarrierAll) state(core).unfinished = {};
   }
 
   void on_block_end(Core& core) override {
@@ -42,6 +49,12 @@ class StateLeakCheck final : public PerCoreCheck<State> {
     if (now.control != fresh.control && now.control != state(core).at_entry.control)
       leak(core, Severity::Warning, now.control_site, "a changed saturation mode",
            "its overflows give other values", "ResetCtrlSpr or SetCtrlSpr with the old value");
+    if (state(core).unfinished)
+      report(core, FindingKind::StateLeak, Severity::Advice, state(core).unfinished, {},
+             "the kernel ends without waiting for its pipes")
+          .here("the last instruction")
+          .note("a TPipe waits when it is destroyed; the manual asks a kernel without one to do so itself")
+          .fix("end the kernel with `PipeBarrier<PIPE_ALL>()`");
     if (const size_t stale = core.engine().unit_flags().full_count())
       report(core, FindingKind::StateLeak, Severity::Warning, state(core).last_unit_flag, {},
              "{} fractals of L0C still have their unit flag set when the kernel ends", stale)

@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 #include <mutex>
+#include <set>
 
 namespace jumar::diag {
 namespace {
@@ -17,6 +18,7 @@ struct SiteTable {
   std::mutex mutex;
   std::map<Stack, uint32_t> ids;
   std::vector<const Stack*> stacks;
+  std::set<Site> needed;
 };
 
 // Never destroyed: the report is written by an exit handler.
@@ -78,6 +80,16 @@ std::vector<Site> all_sites() {
   std::vector<Site> sites;
   for (uint32_t id = 1; id <= table().stacks.size(); ++id) sites.push_back({id});
   return sites;
+}
+
+void mark_needed(Site site) {
+  const std::scoped_lock lock(table().mutex);
+  table().needed.insert(site);
+}
+
+bool is_needed(Site site) {
+  const std::scoped_lock lock(table().mutex);
+  return table().needed.contains(site);
 }
 
 }  // namespace jumar::diag

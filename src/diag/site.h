@@ -29,4 +29,8 @@ std::vector<uintptr_t> frames_of(Site site);
 // Every site seen so far, which tells the lines that ran.
 std::vector<Site> all_sites();
 
+// Remembers, for the rest of the process, that some launch needed the fence at this site.
+void mark_needed(Site site);
+bool is_needed(Site site);
+
 }  // namespace jumar::diag

@@ -146,7 +146,10 @@ bool Core::has_signal(uint32_t id) const {
   return !launch_.scheduler().signals().counter(*this, {.kind = isa::FenceKind::Await, .id = id}).empty();
 }
 
-void Core::drain(Pipe pipe) { engine_->drain(pipe); }
+void Core::drain(Pipe pipe) {
+  engine_->drain(pipe);
+  for (Observer* observer : launch_.observers()) observer->on_drain(*this, pipe);
+}
 
 void Core::wait_until(const std::function<bool()>& ready, std::string_view waiting_for) {
   engine_->wait_until(ready, waiting_for);

@@ -49,6 +49,7 @@ class Engine {
     steps_left_at_last_op_ =
         std::max(scalar_.steps_left, steps_left_at_last_op_ - static_cast<int64_t>(steps));
   }
+  uint32_t sequence() const { return sequence_; }
   uint64_t steps() const { return steps_before_block_ + (budget_ - scalar_.steps_left); }
   bool auto_sync() const { return auto_sync_; }
   Ordering& ordering() { return ordering_; }

@@ -78,6 +78,8 @@ class Observer {
   // The scalar unit is about to load from here. Returns the address up to which later loads by the same
   // code need not be announced in this way.
   virtual uintptr_t on_scalar_load(Core&, const Op&, const isa::Access&) { return UINTPTR_MAX; }
+  // The scalar unit waits for a pipe with no fence, to read a result register or to run a vector function.
+  virtual void on_drain(Core&, Pipe) {}
   // The data cache writes back and drops its lines in [begin, end).
   virtual void on_cache_flush(Core&, const Op&, uintptr_t /*begin*/, uintptr_t /*end*/) {}
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "report/coverage.h"
+#include "report/joint_advice.h"
+#include "report/polling_loop.h"
 #include "report/text.h"
 
 namespace jumar::report {
@@ -63,6 +65,15 @@ bool Locator::is_shared(const Call& call) const {
          (has_several_callers(call.at) || std::ranges::any_of(call.callers, has_several_callers));
 }
 
+bool Locator::is_poll(const Call& call) {
+  const auto waits = [&](const Position& at) {
+    const SourceFile* source = sources_.find(at.file);
+    return source && !source->is_python() && is_in_waiting_loop(*source, at);
+  };
+  // The load may be in a function that the loop's condition calls.
+  return waits(call.at) || (!call.callers.empty() && waits(call.callers.front()));
+}
+
 Finding Locator::resolve(const diag::Finding& found) {
   Finding finding{.kind = found.kind,
                   .severity = found.severity,
@@ -95,8 +106,23 @@ std::vector<Finding> Locator::resolve(const std::vector<diag::Finding>& findings
   if (!findings.empty() && diag::all_sites().size() != calls_noted_) note_callers();
   std::vector<Finding> resolved;
   resolved.reserve(findings.size());
-  for (const diag::Finding& found : findings)
-    resolved.emplace_back(resolve(found)).gain_us = gains[resolved.size()];
+  const auto depths =
+      place_advice(findings, [this](diag::Site site) -> const Call& { return call_of(site); });
+  for (const diag::Finding& found : findings) {
+    if (!std::ranges::all_of(found.replaced, [&](diag::Site site) { return depths.contains(site); }))
+      continue;
+    if (found.possible_poll && is_poll(call_of(found.possible_poll))) continue;
+    Finding& finding = resolved.emplace_back(resolve(found));
+    finding.gain_us = gains[&found - findings.data()];
+    for (size_t index = 0; index < found.replaced.size(); ++index) {
+      // The advice holds for every call that passes through this line, so its callers say nothing.
+      const Call& call = call_of(found.replaced[index]);
+      const size_t depth = depths.at(found.replaced[index]);
+      finding.labels.at(index).call = depth == 0 ? Call{call.at, call.api} : Call{call.callers[depth - 1]};
+      finding.labels.at(index).shared = false;
+      if (depth != 0) finding.edits.clear();
+    }
+  }
   return resolved;
 }
 

@@ -28,6 +28,7 @@ class Locator {
 
   Owner owner_of(const std::string& file);
   Finding resolve(const diag::Finding& found);
+  bool is_poll(const Call& call);
   void note_callers();
   bool is_shared(const Call& call) const;
 

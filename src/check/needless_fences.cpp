@@ -1,0 +1,291 @@
+// Advises on fences that order nothing, and on PIPE_ALL barriers that a flag or two could replace.
+//
+// Each change is tried by replay on top of those already accepted, so all of the advice can be taken at
+// once. What other cores rely on is kept whole: a signal must still cover all that it covered, and what a
+// cross-core wait held back must still be held back.
+#include "check/factories.h"
+#include "check/fence_text.h"
+#include "check/fence_trace.h"
+#include "check/per_core.h"
+#include "check/race_rules.h"
+#include "machine/engine.h"
+
+namespace jumar::check {
+namespace {
+
+using isa::FenceKind;
+using machine::Core;
+using Kind = FenceTrace::Kind;
+
+constexpr size_t kMaxStepsPerLaunch = 1 << 19;
+constexpr size_t kMaxReplacementEdges = 2;
+
+struct UserFence {
+  diag::Site site;
+  isa::Fence fence;
+};
+
+struct State {
+  FenceTrace trace;
+  FenceWriter writer;
+  bool usable = true;
+  std::vector<UserFence> fences;  // each site once, in the order first seen
+  std::map<diag::Site, size_t> index;
+  std::vector<std::pair<uint32_t, diag::Site>> pending_sets;
+  std::set<std::pair<diag::Site, diag::Site>> pairs;  // a Set and a Wait that took it
+  std::set<diag::Site> essential;
+  std::array<uint32_t, kPipeCount> last_instruction{};
+  std::array<uint32_t, kPipeCount> last_await{};
+  diag::Site closing_barrier;  // a PIPE_ALL that no instruction has followed
+};
+
+// Fences that can only go together.
+using Candidate = std::vector<UserFence>;
+
+class NeedlessFenceCheck final : public PerCoreCheck<State> {
+ public:
+  void on_block_begin(Core& core) override {
+    State& own = state(core);
+    own.last_instruction = own.last_await = {};
+    add(core, {core.engine().sequence() + 1, 0, {}, Kind::BlockStart});
+  }
+
+  void on_fence(Core& core, const machine::Op& op, const isa::Fence& fence) override {
+    State& own = state(core);
+    own.writer.note(fence);
+    const bool changeable = fence.origin == isa::FenceOrigin::User && fence.kind <= FenceKind::BarrierAll;
+    const diag::Site site = changeable ? op.site : diag::Site{};
+    if (site && own.index.try_emplace(site, own.fences.size()).second) own.fences.push_back({site, fence});
+    if (!own.usable) return;
+    switch (fence.kind) {
+      case FenceKind::SetFlag:
+        if (site) own.pending_sets.emplace_back(op.sequence, site);
+        [[fallthrough]];
+      case FenceKind::Unlock: return add(core, {op.sequence, 0, site, Kind::Set, fence.from});
+      case FenceKind::Barrier: return add(core, {op.sequence, 0, site, Kind::Barrier, fence.from});
+      case FenceKind::BarrierAll:
+        own.closing_barrier = site;
+        return add(core, {op.sequence, 0, site, Kind::BarrierAll});
+      default: return;
+    }
+  }
+
+  void on_wake(Core& core, const machine::Op& op, const isa::Fence& fence,
+               std::span<const machine::OpRef> signals) override {
+    State& own = state(core);
+    if (!own.usable) return;
+    if (fence.kind == FenceKind::Await) {
+      own.last_await[index_of(fence.to)] = op.sequence;
+      return;
+    }
+    const uint32_t set = signals.front().sequence;
+    const bool changeable = fence.origin == isa::FenceOrigin::User && fence.kind == FenceKind::WaitFlag;
+    // Replay goes in program order, which a Wait before its Set does not fit.
+    if (set > op.sequence) return give_up(own);
+    add(core, {op.sequence, set, changeable ? op.site : diag::Site{}, Kind::Wait, fence.from, fence.to});
+    const auto pending = std::find_if(own.pending_sets.begin(), own.pending_sets.end(),
+                                      [&](const auto& entry) { return entry.first == set; });
+    if (pending == own.pending_sets.end()) return;
+    own.pairs.emplace(pending->second, op.site);
+    own.pending_sets.erase(pending);
+  }
+
+  void on_auto_fence(Core& core, const machine::Op& op, Pipe from, Pipe to) override {
+    add(core, {op.sequence, 0, {}, Kind::Automatic, from, to});
+  }
+
+  void on_execute(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
+    note_work(core, op, instruction.pipe);
+    state(core).closing_barrier = {};
+  }
+  void on_scalar(Core& core, const machine::Op& op, const isa::Access&, machine::ScalarPath path) override {
+    note_work(core, op, Pipe::S);
+    if (path != machine::ScalarPath::Plain)
+      keep_known(core, op.sequence, Pipe::S, state(core).last_instruction);
+  }
+
+  void on_signal(Core& core, const machine::Op& op, const isa::Fence& fence) override {
+    keep_known(core, op.sequence, fence.from, state(core).last_instruction);
+    keep_known(core, op.sequence, fence.from, state(core).last_await);
+  }
+
+  // The scalar unit is about to read a result register.
+  void on_drain(Core& core, Pipe pipe) override {
+    std::array<uint32_t, kPipeCount> wanted{};
+    wanted[index_of(pipe)] = state(core).last_instruction[index_of(pipe)];
+    keep_known(core, core.engine().sequence(), Pipe::S, wanted);
+  }
+
+  void on_flag_seen(Core& core, const machine::Op&, const isa::Access&, Pipe, machine::ScalarPath,
+                    machine::OpRef, diag::Site) override {
+    give_up(state(core));
+  }
+
+  void on_dependence(Core& core, const machine::Dependence& dependence) override {
+    if (!state(core).usable) return;
+    const machine::PastAccess &earlier = dependence.earlier, &later = dependence.later;
+    const std::optional<Severity> severity = severity_if_unordered(dependence);
+    if (!dependence.ordered) {
+      if (severity && severity != Severity::Advice) give_up(state(core));
+      return;
+    }
+    const bool free =
+        earlier.pipe == later.pipe &&
+        (later.pipe == Pipe::S || (later.pipe == Pipe::V && core.architecture().vector_pipe_in_order));
+    // A fence between two atomics makes their sum repeatable.
+    if (earlier.core == later.core && !free && (severity || later.kind == isa::AccessKind::Atomic))
+      add(core, {later.sequence, earlier.sequence, {}, Kind::Need, earlier.pipe, later.pipe});
+  }
+
+  // The manual asks for a barrier at the end of a kernel that has no TPipe to supply one.
+  void on_block_end(Core& core) override {
+    State& own = state(core);
+    own.essential.insert(std::exchange(own.closing_barrier, {}));
+    for (const auto& [sequence, site] : std::exchange(own.pending_sets, {})) own.essential.insert(site);
+  }
+
+  void on_launch_end(machine::Launch& launch) override {
+    const auto& cores = launch.cores();
+    const bool usable = launch.completed() && std::all_of(cores.begin(), cores.end(), [&](const auto& core) {
+                          return state(*core).usable;
+                        });
+    std::vector<Candidate> candidates = candidates_of(launch);
+    std::set<diag::Site> essential;
+    for (const auto& core : cores) {
+      essential.merge(state(*core).essential);
+      if (usable && !candidates.empty()) state(*core).trace.sort();
+    }
+    const auto is_essential = [&](const UserFence& user) { return !usable || essential.contains(user.site); };
+
+    // Where a barrier and a flag each make the other needless, the barrier should go.
+    FenceChanges accepted;
+    for (const bool barriers : {true, false})
+      for (const Candidate& candidate : candidates)
+        if (is_barrier_all(candidate) == barriers &&
+            std::none_of(candidate.begin(), candidate.end(), is_essential))
+          try_removing(launch, candidate, accepted);
+    for (const Candidate& candidate : candidates)
+      if (is_barrier_all(candidate) && !is_essential(candidate[0]) && !accepted.contains(candidate[0].site))
+        try_narrowing(launch, candidate[0].site, accepted);
+    for (const Candidate& candidate : candidates)
+      for (const UserFence& user : candidate)
+        if (!accepted.contains(user.site)) diag::mark_needed(user.site);
+  }
+
+ private:
+  static bool is_barrier_all(const Candidate& candidate) {
+    return candidate[0].fence.kind == FenceKind::BarrierAll;
+  }
+
+  static void give_up(State& own) {
+    own.usable = false;
+    own.trace.clear();
+  }
+
+  void add(Core& core, const FenceTrace::Step& step) {
+    State& own = state(core);
+    if (own.usable) own.trace.add(step);
+    if (own.trace.size() * core.launch().cores().size() > kMaxStepsPerLaunch) give_up(own);
+  }
+
+  void note_work(Core& core, const machine::Op& op, Pipe pipe) {
+    state(core).last_instruction[index_of(pipe)] = op.sequence;
+    keep_known(core, op.sequence, pipe, state(core).last_await);
+  }
+
+  // Requires `pipe` to go on knowing what it knows now, as far as the op named for each other pipe.
+  void keep_known(Core& core, uint32_t sequence, Pipe pipe, const std::array<uint32_t, kPipeCount>& wanted) {
+    for (const Pipe other : kPipes) {
+      // What the scalar unit has waited for reaches every pipe with no fence.
+      const bool free = other == pipe || (other == Pipe::S && &wanted == &state(core).last_await);
+      if (wanted[index_of(other)] == 0 || free) continue;
+      const uint32_t known =
+          std::min(wanted[index_of(other)], core.engine().ordering().clock(pipe).known(core.index(), other));
+      if (known != 0) add(core, {sequence, known, {}, Kind::Need, other, pipe});
+    }
+  }
+
+  std::vector<Candidate> candidates_of(machine::Launch& launch) {
+    std::vector<Candidate> candidates;
+    std::map<diag::Site, size_t> candidate_of;
+    for (const auto& core : launch.cores())
+      for (const UserFence& user : state(*core).fences)
+        if (candidate_of.try_emplace(user.site, candidates.size()).second) candidates.push_back({user});
+    for (const auto& core : launch.cores()) {
+      for (const auto& [set, wait] : state(*core).pairs) {
+        const auto [kept, merged] =
+            std::pair<size_t, size_t>(std::minmax(candidate_of.at(set), candidate_of.at(wait)));
+        if (kept == merged) continue;
+        for (const UserFence& user : std::exchange(candidates[merged], {})) {
+          candidate_of[user.site] = kept;
+          candidates[kept].push_back(user);
+        }
+      }
+    }
+    std::erase_if(candidates, [](const Candidate& candidate) { return candidate.empty(); });
+    return candidates;
+  }
+
+  const FenceTrace::Step* first_unmet(machine::Launch& launch, const FenceChanges& changes) {
+    for (const auto& core : launch.cores())
+      if (const FenceTrace::Step* need = state(*core).trace.first_unmet(changes)) return need;
+    return nullptr;
+  }
+
+  void try_removing(machine::Launch& launch, const Candidate& candidate, FenceChanges& accepted) {
+    FenceChanges changes = accepted;
+    for (const UserFence& user : candidate) changes[user.site] = {};
+    if (first_unmet(launch, changes)) return;
+    accepted = std::move(changes);
+    const isa::Fence& fence = candidate[0].fence;
+    const std::string what =
+        is_barrier_all(candidate) ? "`PipeBarrier<PIPE_ALL>`" : name_of_fence(fence.from, fence.to);
+    diag::FindingDraft draft = launch.findings().add(FindingKind::RedundantFence, Severity::Advice,
+                                                     {"redundant", candidate[0].site, {}}, "",
+                                                     "{} orders nothing that is not ordered anyway", what);
+    if (fence.kind == FenceKind::Barrier && fence.from == Pipe::V && launch.spec().soc->arch == Arch::Dav3510)
+      draft.note("dav-3510 orders vector instructions by itself");
+    draft.note("this holds for the input that ran; another may need it")
+        .fix(candidate.size() == 1 ? "remove it" : "remove these together");
+    for (const UserFence& user : candidate) {
+      if (user.site != candidate[0].site) draft.label({user.site, ""});
+      draft->replaced.push_back(user.site);
+    }
+  }
+
+  void try_narrowing(machine::Launch& launch, diag::Site site, FenceChanges& accepted) {
+    FenceChanges changes = accepted;
+    std::vector<PipeEdge>& edges = changes[site];
+    while (const FenceTrace::Step* need = first_unmet(launch, changes)) {
+      const PipeEdge edge{need->from, need->to};
+      const bool expressible = edge.from == edge.to || arch::has_event(edge.from, edge.to);
+      if (!expressible || edges.size() == kMaxReplacementEdges ||
+          std::count(edges.begin(), edges.end(), edge) != 0)
+        return;
+      edges.push_back(edge);
+    }
+    FenceWriter writer;
+    for (const auto& core : launch.cores()) writer.merge(state(*core).writer);
+    std::string names;
+    std::vector<std::string> lines;
+    for (const PipeEdge& edge : edges) {
+      names += (names.empty() ? "" : " and then ") + name_of_fence(edge.from, edge.to);
+      for (std::string& line : writer.lines(edge.from, edge.to)) lines.push_back(std::move(line));
+    }
+    accepted = std::move(changes);
+    diag::FindingDraft draft =
+        launch.findings().add(FindingKind::BroadBarrier, Severity::Advice, {"broad", site, {}}, "",
+                              "`PipeBarrier<PIPE_ALL>` stops every pipe, where {} would do", names);
+    draft.note("this holds for the input that ran; another may need more")
+        .fix(fmt::format("replace it with {}", names));
+    draft.edit({diag::Edit::Action::Replace, site, std::move(lines)})->replaced.push_back(site);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<machine::Observer> make_needless_fence_check() {
+  return std::make_unique<NeedlessFenceCheck>();
+}
+
+}  // namespace jumar::check
