@@ -1,0 +1,93 @@
+"""Each rule of the checker on a kernel that breaks it, and on the same kernel put right. See cases.h."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from running import run_program
+
+HERE = Path(__file__).parent
+WITHIN, ACROSS = HERE / "within_core.asc", HERE / "across_cores.asc"
+
+
+def lines_marked(program, mark):
+    return {
+        number
+        for number, line in enumerate(program.read_text().splitlines(), 1)
+        if line.endswith(f"// {mark}")
+    }
+
+
+def cases(program):
+    marks = dict.fromkeys(re.findall(r"// (\w+): ([a-z-]+)$", program.read_text(), re.MULTILINE))
+    return [pytest.param(program, name, kind, id=name) for name, kind in marks]
+
+
+def run(program, folder, *arguments, options=()):
+    return run_program(program, folder, "--step-budget", "20000000", *options, args=arguments)
+
+
+@pytest.mark.parametrize("program, name, kind", cases(WITHIN) + cases(ACROSS))
+def test_only_the_faulty_form_is_reported(program, name, kind, tmp_path):
+    one_thread = ("--threads", "1")
+    run(program, tmp_path, name, options=one_thread).assert_clean()
+    faulty = run(program, tmp_path, name, "faulty", options=one_thread)
+    assert kind in {fault["kind"] for fault in faulty.faults}, faulty.stderr
+    assert lines_marked(program, f"{name}: {kind}") <= faulty.lines(kind), faulty.stderr
+
+
+@pytest.mark.parametrize("name", ["barrier_missing", "software_barrier", "flag_by_copies", "float_atomics"])
+def test_threads_and_schedules_do_not_change_a_correct_run(name, tmp_path):
+    plain = run(ACROSS, tmp_path, name, options=("--threads", "1"))
+    for options in (("--threads", "3"), ("--schedule", "adversarial", "--seed", "5")):
+        other = run(ACROSS, tmp_path, name, options=options)
+        other.assert_clean()
+        assert other.stdout == plain.stdout
+
+
+def test_float_atomics_are_called_order_dependent(tmp_path):
+    assert run(ACROSS, tmp_path, "float_atomics").lines("order-dependent")
+
+
+def test_an_unlucky_schedule_turns_a_race_into_wrong_values(tmp_path):
+    right = run(WITHIN, tmp_path, "copy_through_ub").stdout
+    assert run(WITHIN, tmp_path, "copy_through_ub", "faulty").stdout == right
+    schedules = [("--schedule", "adversarial", "--seed", str(seed)) for seed in range(6)]
+    assert any(
+        run(WITHIN, tmp_path, "copy_through_ub", "faulty", options=s).stdout != right for s in schedules
+    )
+
+
+def test_automatic_sync_is_listed_and_can_be_switched_off(tmp_path):
+    listed = run(WITHIN, tmp_path, "leans_on_auto_sync", options=("--show-auto-sync",))
+    listed.assert_clean()
+    assert listed.lines("auto-sync") == lines_marked(WITHIN, "auto")
+    without = run(WITHIN, tmp_path, "leans_on_auto_sync", options=("--cce-auto-sync=off",))
+    assert lines_marked(WITHIN, "auto") <= without.lines("race")
+
+
+def test_needless_fences_draw_advice_at_the_call_that_can_go(tmp_path):
+    advised = run(WITHIN, tmp_path, "over_fenced")
+    advised.assert_clean()
+    assert advised.lines("broad-barrier") == lines_marked(WITHIN, "broad")
+    assert len([found for found in advised.findings if found["kind"] == "redundant-fence"]) == 1
+    assert "MTE2_V" in next(found["fix"] for found in advised.findings if found["kind"] == "broad-barrier")
+
+
+def test_the_patch_of_fix_clears_the_races(tmp_path):
+    for name in (WITHIN.name, "cases.h"):
+        shutil.copy(HERE / name, tmp_path)
+    names = [
+        "copy_through_ub",
+        "two_loads_on_one_pipe",
+        "reload_what_was_stored",
+        "queue_of_the_wrong_position",
+    ]
+    for name in names:
+        run(WITHIN.name, tmp_path, name, "faulty", options=("--fix", f"{name}.patch"))
+    for name in names:
+        subprocess.run(["patch", "-p0", "-i", f"{name}.patch"], cwd=tmp_path, check=True, capture_output=True)
+    for name in names:
+        run(WITHIN.name, tmp_path, name, "faulty").assert_clean()
