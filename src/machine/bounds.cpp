@@ -1,5 +1,7 @@
 #include "machine/bounds.h"
 
+#include <algorithm>
+
 #include "machine/buffer_table.h"
 #include "machine/core.h"
 #include "machine/global_memory.h"
@@ -88,22 +90,41 @@ void check_on_chip(const Subject& subject) {
   if (end > OnChipMemory::kMappedBytes) subject.core.abort_launch();
 }
 
-// Passing a tensor's end is certainly a fault only if it overwrites another buffer. The hardware knows
-// nothing of tensors, and working programs declare some too short.
+bool reaches_another_buffer(const Subject& subject) {
+  const isa::Access& access = subject.access;
+  const uintptr_t base = subject.core.base_of(access.place.space);
+  return std::ranges::any_of(subject.core.buffers().all(), [&](const BufferInfo& other) {
+    return other.space == access.place.space && base + other.offset >= access.place.tensor_end &&
+           access.region.touches(base + other.offset, base + other.offset + other.bytes);
+  });
+}
+
+// The hardware knows nothing of tensors, and working programs declare some too short: above all in L0,
+// where they leave out the padding of fractals.
+Severity overrun_severity(const Subject& subject, uint64_t slack) {
+  const isa::Access& access = subject.access;
+  const Space space = access.place.space;
+  if (space == Space::GM) return Severity::Warning;
+  const bool fractals = space == Space::L0A || space == Space::L0B || space == Space::L0C;
+  if (fractals && !reaches_another_buffer(subject)) return Severity::Advice;
+  const BufferInfo& own = subject.core.buffers()[access.place.buffer];
+  const bool leaves_allocation =
+      own.site && !own.hand_placed &&
+      access.region.high() >= subject.core.base_of(own.space) + own.offset + own.bytes + slack;
+  return access.writes() && leaves_allocation ? Severity::Error : Severity::Warning;
+}
+
 void check_tensor(const Subject& subject) {
   const isa::Access& access = subject.access;
   const uintptr_t high = access.region.high(), tensor_end = access.place.tensor_end;
-  const bool on_chip = access.place.space != Space::GM;
-  const uint64_t slack = std::max<uint64_t>(access.rounding, on_chip ? 32 : 1);
+  const uint64_t slack = std::max<uint64_t>(access.rounding, access.place.space == Space::GM ? 1 : 32);
   if (tensor_end == 0 || high < tensor_end + slack) return;
-  const BufferInfo& own = subject.core.buffers()[access.place.buffer];
-  const bool tramples = on_chip && access.writes() && own.site && !own.hand_placed &&
-                        high >= subject.core.base_of(own.space) + own.offset + own.bytes + slack;
-  subject.report(FindingKind::OutOfBounds, tramples ? Severity::Error : Severity::Warning,
-                 access.writes() ? "tensor write" : "tensor read", [&] {
-                   return fmt::format("{} {} {} bytes past the end of its `{}` tensor in {}", subject.actor(),
-                                      subject.verb(), high - tensor_end, access.operand, access.place.space);
-                 });
+  constexpr std::array kRules = {"past an allocation", "past a tensor", "past a tensor into spare memory"};
+  const Severity severity = overrun_severity(subject, slack);
+  subject.report(FindingKind::OutOfBounds, severity, kRules.at(index_of(severity)), [&] {
+    return fmt::format("{} {} {} bytes past the end of its `{}` tensor in {}", subject.actor(),
+                       subject.verb(), high - tensor_end, access.operand, access.place.space);
+  });
 }
 
 void check_alignment(const Subject& subject) {
