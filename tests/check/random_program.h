@@ -25,6 +25,15 @@ using LinePairs = std::set<std::pair<uintptr_t, uintptr_t>>;
 
 inline constexpr uint32_t kArenaBytes = 160;
 
+inline std::string listing(const Program& program) {
+  constexpr std::array kNames = {"work", "set", "wait", "barrier", "barrier-all"};
+  std::string text;
+  for (const Statement& at : program)
+    text += fmt::format("{}: {} {} {} #{}, {} bytes from {} to {}\n", at.line, kNames.at(at.kind), at.from,
+                        at.to, at.id, at.bytes, at.source, at.destination);
+  return text;
+}
+
 // Every Set has a later Wait, and no flag is set twice running, so no program hangs.
 inline Program random_program(std::mt19937& random, uintptr_t first_line) {
   constexpr std::array kVectorPipes = {Pipe::S, Pipe::V, Pipe::MTE2, Pipe::MTE3};

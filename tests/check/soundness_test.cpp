@@ -114,8 +114,9 @@ template <class Test>
 void for_random_programs(int count, uint32_t seed, Test test) {
   std::mt19937 random(seed);
   for (int index = 0; index < count && !::testing::Test::HasFailure(); ++index) {
-    SCOPED_TRACE(fmt::format("program {} of seed {}", index, seed));
-    test(random_program(random, 1));
+    const Program program = random_program(random, 1);
+    test(program);
+    EXPECT_FALSE(::testing::Test::HasFailure()) << listing(program);
   }
 }
 
