@@ -8,6 +8,17 @@
 #include "machine/scheduler.h"
 
 namespace jumar::machine {
+namespace {
+
+// Writes go first: an op's read displaces its pipe's earlier one, which its write has yet to meet.
+template <class Visit>
+void for_each_to_record(std::span<const isa::Access> accesses, Visit visit) {
+  for (const bool writes : {true, false})
+    for (const isa::Access& access : accesses)
+      if (access.writes() == writes && access.in_bounds && !access.region.empty()) visit(access);
+}
+
+}  // namespace
 
 Ordering::Ordering(Core& core) : core_(core) {}
 
@@ -15,12 +26,19 @@ void Ordering::begin_block() {
   clocks_.fill(Clock(core_.index()));
   for (auto& history : histories_) history.reset();
   global_hulls_.clear();
+  last_started_ = {};
 }
 
 Clock Ordering::release(Pipe pipe, uint32_t sequence) const {
   Clock token = clock(pipe);
   token.advance(pipe, sequence);
   return token;
+}
+
+Clock Ordering::release_store(Pipe pipe, uint32_t sequence) const {
+  const bool alone =
+      pipe == Pipe::S || clock(pipe).known(core_.index(), pipe) >= last_started_[index_of(pipe)];
+  return alone ? release(pipe, sequence) : clock(pipe);
 }
 
 void Ordering::barrier_all(uint32_t sequence) {
@@ -68,8 +86,7 @@ void Ordering::observe_all(const Op& op, PastAccess self, std::span<const isa::A
   auto_synced = auto_synced && core_.engine().auto_sync();
   conflicts_.clear();
   found_.clear();
-  for (const isa::Access& access : accesses) {
-    if (!access.in_bounds || access.region.empty()) continue;
+  for_each_to_record(accesses, [&](const isa::Access& access) {
     self.kind = access.kind;
     self.buffer = access.place.buffer;
     if (access.place.space != Space::GM) {
@@ -78,7 +95,7 @@ void Ordering::observe_all(const Op& op, PastAccess self, std::span<const isa::A
     } else if (auto_synced) {
       supply_global_fences(op, self.pipe, access);
     }
-  }
+  });
 
   const auto known = [&](const PastAccess& earlier) {
     const bool both_scalar = earlier.core == self.core && earlier.pipe == Pipe::S && self.pipe == Pipe::S;
@@ -99,11 +116,11 @@ void Ordering::observe_all(const Op& op, PastAccess self, std::span<const isa::A
     }
   }
 
-  for (const isa::Access& access : accesses) {
-    if (access.place.space != Space::GM || !access.in_bounds || access.region.empty()) continue;
+  for_each_to_record(accesses, [&](const isa::Access& access) {
     self.kind = access.kind;
-    core_.launch().scheduler().global_history().log(core_.group(), self, access.region, clock(self.pipe));
-  }
+    if (access.place.space == Space::GM)
+      core_.launch().scheduler().global_history().log(core_.group(), self, access.region, clock(self.pipe));
+  });
   last_started_[index_of(self.pipe)] = op.sequence;
 }
 

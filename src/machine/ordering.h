@@ -26,6 +26,8 @@ class Ordering {
   void acquire(Pipe pipe, const Clock& token) { clocks_[index_of(pipe)].merge(token); }
   // What a waiter learns from a flag that `pipe` sets at `sequence`. The pipe itself learns nothing.
   Clock release(Pipe pipe, uint32_t sequence) const;
+  // The same for a store to GM, which may overtake its pipe's earlier work.
+  Clock release_store(Pipe pipe, uint32_t sequence) const;
   void barrier(Pipe pipe, uint32_t sequence) { clocks_[index_of(pipe)].advance(pipe, sequence); }
   void barrier_all(uint32_t sequence);
 

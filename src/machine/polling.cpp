@@ -25,6 +25,7 @@ bool Engine::count_global_access(diag::Site site, const isa::Access& access) {
     if (++last_load_.repeats > kRepeatsThatCost) {
       scalar_.steps_left -= kStepsPerPoll;
       steps_left_at_last_op_ -= kStepsPerPoll;
+      scalar_.step();
     }
     for (Observer* observer : core_.launch().observers()) observer->on_poll(core_, site);
     return true;
@@ -41,7 +42,7 @@ void Engine::publish_flag(const Op& op, Pipe pipe, const isa::Access& access) {
                                                    {core_.index(), op.sequence},
                                                    op.site,
                                                    pipe,
-                                                   ordering_.release(pipe, op.sequence)},
+                                                   ordering_.release_store(pipe, op.sequence)},
                                                   access.kind == isa::AccessKind::Atomic);
 }
 
