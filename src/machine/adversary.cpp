@@ -1,19 +1,33 @@
 // The engine's part in --schedule adversarial. Nothing runs until the scalar unit has to wait, and then
-// the pipes go in a random order of rank, each as far as it can. An order is legal here if the queues and
-// counters allow it; the checker's clocks have no say.
+// the latest op that can run goes first, or the pipes go in a random order of rank. An order is legal here if
+// the queues and counters allow it; the checker's clocks have no say.
 #include "machine/core.h"
 #include "machine/engine.h"
+#include "machine/launch.h"
 
 namespace jumar::machine {
 
 std::optional<Pipe> Engine::pick_unlucky_pipe() {
-  if ((*adversary_)() % 8 == 0) std::shuffle(pipe_ranks_.begin(), pipe_ranks_.end(), *adversary_);
-  for (const Pipe pipe : pipe_ranks_) {
-    if (!can_run(pipe)) continue;
-    if ((*adversary_)() % 2 == 0) swap_unordered_pair(pipe);
-    return pipe;
+  if ((*adversary_)() % 16 == 0) {
+    youngest_first_ = (*adversary_)() % 2 == 0;
+    std::shuffle(pipe_ranks_.begin(), pipe_ranks_.end(), *adversary_);
   }
-  return std::nullopt;
+  std::optional<Pipe> chosen;
+  for (const Pipe pipe : pipe_ranks_)
+    if (can_run(pipe) &&
+        (!chosen || (youngest_first_ && head_of(pipe)->op.sequence > head_of(*chosen)->op.sequence)))
+      chosen = pipe;
+  if (chosen && (*adversary_)() % 2 == 0) swap_unordered_pair(*chosen);
+  return chosen;
+}
+
+// Stores to shared memory come late, so that a core that does not wait for them gets there first.
+void Engine::fall_behind(const isa::Instruction& instruction) {
+  const bool is_shared_store = std::ranges::any_of(instruction.footprint, [&](const isa::Access& access) {
+    return access.writes() &&
+           (access.place.space == Space::GM || !arch::has_space(core_.kind(), access.place.space));
+  });
+  while (is_shared_store && core_.launch().cores().size() > 1 && (*adversary_)() % 4 != 0) yield();
 }
 
 // A pipe may finish two neighbouring instructions in either order, unless something orders them for free.

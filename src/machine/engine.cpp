@@ -215,6 +215,7 @@ void Engine::run_head(Pipe pipe) {
   queue(pipe).pop_front();
   --queued_;
   if (tracks_order_) ordering_.acquire(pipe, entry.scalar_clock);
+  if (entry.instruction && adversary_) fall_behind(*entry.instruction);
   if (entry.instruction) return run(entry.op, *entry.instruction, false);
   run(entry.op, entry.fence);
 }

@@ -96,6 +96,7 @@ class Engine {
   void pass(const Op& op, const isa::Fence& fence, const Token& token);
   bool advance();
   std::optional<Pipe> pick_unlucky_pipe();
+  void fall_behind(const isa::Instruction& instruction);
   void swap_unordered_pair(Pipe pipe);
   std::optional<Pipe> pipe_in_the_way(const isa::Access& access) const;
 
@@ -118,6 +119,7 @@ class Engine {
   LastLoad last_load_;
   std::optional<std::mt19937_64> adversary_;
   std::array<Pipe, kPipeCount> pipe_ranks_ = kPipes;
+  bool youngest_first_ = true;
 };
 
 }  // namespace jumar::machine

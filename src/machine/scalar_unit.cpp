@@ -165,6 +165,7 @@ void ScalarUnit::out_of_steps() {
           "a step is one basic block; an instruction counts as 100, and a poll that finds nothing new as "
           "20000")
       .fix("if the kernel really is that long, raise --step-budget");
+  core_.launch().scheduler().cut_round_short();
   core_.abort_launch();
 }
 

@@ -117,7 +117,7 @@ void Scheduler::run_group(uint32_t group) {
     progress = false;
     for (const auto& core : std::span(launch_.cores()).subspan(size_t{group} * group_size_, group_size_)) {
       Task& task = tasks_[core->index()];
-      if (!can_run(task)) continue;
+      if (cut_short_ || !can_run(task)) continue;
       progress = true;
       task.state = State::Ready;
       running = core.get();

@@ -29,6 +29,8 @@ class Scheduler {
   void park(Core& core);
   void in_core_order(Core& core, const std::function<void()>& action);
   [[noreturn]] void abort(Core& core);
+  // The other groups are most likely in the same endless loop, so the round does not wait for them.
+  void cut_round_short() { cut_short_ = true; }
 
   Signals& signals() { return signals_; }
   GlobalHistory& global_history() { return global_history_; }
@@ -67,6 +69,7 @@ class Scheduler {
   std::vector<Task> tasks_;
   std::vector<Group> groups_;
   std::atomic<uint32_t> next_unclaimed_ = 0;
+  std::atomic<bool> cut_short_ = false;
   bool first_round_ = true;
   Signals signals_;
   GlobalHistory global_history_;

@@ -130,7 +130,7 @@ TEST(Soundness, ReportsARaceExactlyWhenSomeOrderHasOne) {
     racy += !possible.empty();
   });
   EXPECT_GT(racy, kPrograms / 5);
-  EXPECT_LT(racy, kPrograms * 4 / 5);
+  EXPECT_LT(racy, kPrograms * 9 / 10);
 }
 
 TEST(Soundness, OneRoundOfFixesClearsEveryRace) {

@@ -38,7 +38,7 @@ def test_only_the_faulty_form_is_reported(program, name, kind, tmp_path):
     assert lines_marked(program, f"{name}: {kind}") <= faulty.lines(kind), faulty.stderr
 
 
-@pytest.mark.parametrize("name", ["barrier_missing", "software_barrier", "flag_by_copies", "float_atomics"])
+@pytest.mark.parametrize("name", ["barrier_missing", "software_barrier", "flag_by_copies"])
 def test_threads_and_schedules_do_not_change_a_correct_run(name, tmp_path):
     plain = run(ACROSS, tmp_path, name, options=("--threads", "1"))
     for options in (("--threads", "3"), ("--schedule", "adversarial", "--seed", "5")):
@@ -48,7 +48,12 @@ def test_threads_and_schedules_do_not_change_a_correct_run(name, tmp_path):
 
 
 def test_float_atomics_are_called_order_dependent(tmp_path):
-    assert run(ACROSS, tmp_path, "float_atomics").lines("order-dependent")
+    plain = run(ACROSS, tmp_path, "float_atomics", options=("--threads", "1"))
+    assert plain.lines("order-dependent")
+    assert run(ACROSS, tmp_path, "float_atomics", options=("--threads", "3")).stdout == plain.stdout
+    assert (
+        run(ACROSS, tmp_path, "float_atomics", options=("--schedule", "adversarial")).stdout != plain.stdout
+    )
 
 
 def test_an_unlucky_schedule_turns_a_race_into_wrong_values(tmp_path):
