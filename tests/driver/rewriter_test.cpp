@@ -45,6 +45,16 @@ TEST(Launch, WorksInMacros) {
   EXPECT_EQ(rewritten("#define RUN ::k<<<1>>>()"), "#define RUN " + launch("::k") + "()");
 }
 
+TEST(DeviceFunction, IsHiddenFromTheHostPassIfItTestsTheArchitecture) {
+  const std::string body = "\n#if __NPU_ARCH__ == 2201\nint x;\n#endif\nx = 1;\n";
+  EXPECT_EQ(rewritten("__aicore__ void f() const {" + body + "}"),
+            "__aicore__ void f() const {\n#ifdef JUMAR_DEVICE_PASS\n#line 1\n" + body +
+                "\n#else\n__builtin_trap();\n#endif\n#line 6\n}");
+  // The host pass may need the value or the type of these.
+  for (const char* head : {"constexpr __aicore__ int f() {", "__aicore__ auto f() {"})
+    EXPECT_THAT(rewritten(head + body + "}"), Not(HasSubstr("JUMAR_DEVICE_PASS")));
+}
+
 TEST(Rewriter, LeavesPlainCppAlone) {
   for (const char* text :
        {"// k<<<1>>>()", "/* k<<<1>>>() */", "f(\"k<<<1>>>()\\\"\");", "R\"x(\" k<<<1>>>() )\" )x\"",

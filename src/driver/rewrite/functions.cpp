@@ -32,6 +32,17 @@ void guess_cores(const Context& context, size_t at, size_t end) {
   context.cores.vector |= vector_only || !cube_only;
 }
 
+bool tests_architecture(const Tokens& tokens, size_t open, size_t close) {
+  for (size_t at = open; at < close; ++at) {
+    if (tokens[at].kind != TokenKind::Conditional) continue;
+    const std::string_view rest(tokens[at].begin(), tokens[close].begin() - tokens[at].begin());
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    for (const char* macro : {"__NPU_ARCH__", "__CCE_AICORE__", "__DAV_"})
+      if (line.find(macro) != std::string_view::npos) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 // void kernel(T x, U y) { body }   becomes   void kernel(T x, U y) { JUMAR_KERNEL_BODY(x, y) { body }}
@@ -90,6 +101,26 @@ void rewrite_function_qualifier(const Context& context, size_t at) {
   const Token next = tokens[close + 1];
   if (names_core && (next.kind != TokenKind::Punctuation || is_any_of(next.text, {"~", "::", "{"})))
     replace_through(close, " __aicore__ ");
+}
+
+// A body that chooses its lines by architecture may not parse where there is none, so the host pass skips it.
+void rewrite_device_function(const Context& context, size_t at) {
+  const Tokens& tokens = context.tokens;
+  while (tokens[at - 1].is_identifier()) --at;
+  for (; tokens[at] != "{"; ++at) {
+    if (tokens[at] == "(") at = tokens.partner(at);
+    if (at >= tokens.size() ||
+        is_any_of(tokens[at].text, {";", "constexpr", "auto", "decltype", "__global__", "__host__"}))
+      return;
+  }
+  const size_t close = tokens.partner(at);
+  if (close == kNone || !tests_architecture(tokens, at, close) || !is_unconditional(tokens, at, close))
+    return;
+  const auto resume = [&](size_t index) {
+    return "#line " + std::to_string(context.edits.line_of(tokens[index])) + "\n";
+  };
+  context.edits.after(tokens[at], "\n#ifdef JUMAR_DEVICE_PASS\n" + resume(at));
+  context.edits.before(tokens[close], "\n#else\n__builtin_trap();\n#endif\n" + resume(close));
 }
 
 // Device passes need main() only for the kernel templates that it launches, so they emit no code for it.

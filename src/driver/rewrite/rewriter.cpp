@@ -17,6 +17,8 @@ void apply_rules(const Context& context) {
       rewrite_kernel(context, at);
     } else if (token == "__simd_vf__") {
       rewrite_vector_function(context, at);
+    } else if (token == "__aicore__") {
+      rewrite_device_function(context, at);
     } else if (token == "main") {
       rewrite_main(context, at);
     } else if (token == "__BLOCK_LOCAL__") {

@@ -42,6 +42,7 @@ void rewrite_launch(const Context& context, size_t at);
 void rewrite_kernel(const Context& context, size_t at);
 void rewrite_function_qualifier(const Context& context, size_t at);
 void rewrite_vector_function(const Context& context, size_t at);
+void rewrite_device_function(const Context& context, size_t at);
 void rewrite_main(const Context& context, size_t at);
 
 // storage.cpp
