@@ -3,6 +3,7 @@
 #include "check/factories.h"
 #include "check/per_core.h"
 #include "machine/engine.h"
+#include "machine/loop_modes.h"
 #include "machine/modes.h"
 
 namespace jumar::check {
@@ -55,6 +56,10 @@ class StateLeakCheck final : public PerCoreCheck<State> {
           .here("the last instruction")
           .note("a TPipe waits when it is destroyed; the manual asks a kernel without one to do so itself")
           .fix("end the kernel with `PipeBarrier<PIPE_ALL>()`");
+    const auto& loops = core.registers<machine::LoopModes>();
+    for (const machine::LoopMode& mode : {loops.to_ub, loops.to_gm})
+      if (mode.on())
+        leak(core, Severity::Error, mode.site, "loop mode", "its copies are repeated", "ResetLoopModePara");
     if (const size_t stale = core.engine().unit_flags().full_count())
       report(core, FindingKind::StateLeak, Severity::Warning, state(core).last_unit_flag, {},
              "{} fractals of L0C still have their unit flag set when the kernel ends", stale)

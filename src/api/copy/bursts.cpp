@@ -2,6 +2,7 @@
 #include "api/copy/call.h"
 #include "api/copy/relay.h"
 #include "isa/copy/copies.h"
+#include "machine/loop_modes.h"
 #include "machine/modes.h"
 
 namespace jumar::abi {
@@ -11,14 +12,11 @@ using api::MoveCall;
 using isa::kBlockBytes;
 using isa::round_up;
 using machine::Core;
+using machine::LoopModes;
 using enum Space;
 
 constexpr int64_t kMaxBursts = 4095, kMax16Bits = 65535, kMax21Bits = (1 << 21) - 1;
 constexpr int64_t kMax32Bits = UINT32_MAX, kMax40Bits = (int64_t{1} << 40) - 1;
-
-struct LoopModes {
-  std::array<isa::Loop, 2> to_ub, to_gm;
-};
 
 struct PadValue {
   std::optional<uint64_t> element;
@@ -32,7 +30,9 @@ isa::Loops with_loop_mode(const MoveCall& call, const Transfer& transfer, isa::L
   const bool to_gm = transfer.src.space == UB && transfer.dst.space == GM;
   if (call.arch() != Arch::Dav3510 || !(to_ub || to_gm)) return loops;
   const auto& modes = call.core().registers<LoopModes>();
-  for (const isa::Loop& loop : to_ub ? modes.to_ub : modes.to_gm) loops.wrap_in(loop);
+  const machine::LoopMode& mode = to_ub ? modes.to_ub : modes.to_gm;
+  loops.wrap_in(mode.inner);
+  loops.wrap_in(mode.outer);
   return loops;
 }
 
@@ -203,7 +203,7 @@ void set_loop_mode(bool to_gm, const Loop& inner, const Loop& outer) {
     call.multiple("a loop's stride in UB", ub_step, kBlockBytes);
   }
   auto& modes = call.core().registers<LoopModes>();
-  (to_gm ? modes.to_gm : modes.to_ub) = {signed_loop(inner), signed_loop(outer)};
+  (to_gm ? modes.to_gm : modes.to_ub) = {signed_loop(inner), signed_loop(outer), call.core().site()};
 }
 
 void set_atomic(Atomic operation, DataType type) {

@@ -130,7 +130,12 @@ UnfoldingLoad::UnfoldingLoad(const Endpoints& ends, const Unfolding& image, cons
                                     taken.rows.size() * kBlockBytes, transpose, to)) {
   locate_pieces(image, taken);
   add_reads();
-  allow_rounding(writes(0, kFractalBytes, moves_.fractals()), moves_.within.count * kFractalBytes);
+  // A tensor sized for what is taken is short by the blanks that complete its squares.
+  const auto blanks = [](const std::vector<int64_t>& indices) { return std::ranges::count(indices, -1); };
+  const int64_t blank_cells =
+      blanks(taken.rows) * taken.columns.size() + blanks(taken.columns) * taken.rows.size();
+  allow_rounding(writes(0, kFractalBytes, moves_.fractals()),
+                 std::min<int64_t>(blank_cells * kBlockBytes + 1, UINT16_MAX));
   work.repeats = moves_.fractals().iterations();
   work.burst_bytes = kFractalBytes;
 }

@@ -1,0 +1,20 @@
+// dav-3510's loop mode, which repeats copies between GM and UB: Core::registers<LoopModes>().
+#pragma once
+
+#include "diag/site.h"
+#include "isa/copy/movement.h"
+
+namespace jumar::machine {
+
+struct LoopMode {
+  isa::Loop inner, outer;
+  diag::Site site;  // of the call that last changed it
+
+  bool on() const { return inner.count != 1 || outer.count != 1; }
+};
+
+struct LoopModes {
+  LoopMode to_ub, to_gm;
+};
+
+}  // namespace jumar::machine
