@@ -2,3 +2,4 @@
 
 #include "jumar/library/host_tiling.h"
 #include "jumar/matmul/host_tiling.h"
+#include "securec.h"

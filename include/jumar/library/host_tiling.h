@@ -10,6 +10,10 @@
 #include "jumar/operator/graph.h"
 #include "jumar/operator/tiling_data.h"
 
+// Kernels already have these structs, so their fields need not be registered, which is slow to compile.
+#pragma push_macro("JUMAR_TILING_FIELD")
+#undef JUMAR_TILING_FIELD
+#define JUMAR_TILING_FIELD(...)
 namespace optiling {
 #define JUMAR_WORD(name) TILING_DATA_FIELD_DEF(uint32_t, name)
 #define JUMAR_STRUCT(Name, FIELDS) \
@@ -18,6 +22,7 @@ JUMAR_LIBRARY_TILINGS(JUMAR_STRUCT)
 #undef JUMAR_STRUCT
 #undef JUMAR_WORD
 }  // namespace optiling
+#pragma pop_macro("JUMAR_TILING_FIELD")
 
 namespace jumar::host_tiling {
 

@@ -28,7 +28,7 @@ add_forwarder(${CMAKE_SYSTEM_PROCESSOR}-linux/ccec_compiler/bin/bisheng cc)
 
 # Each of the vendor's libraries is a linker script that leads to libjumar.
 foreach(name acl_rt ascend_dump ascend_hal ascendc_runtime ascendcl c_sec error_manager graph graph_base mmpa
-             nnopbase platform profapi register runtime tiling_api unified_dlog)
+             ascendalog nnopbase platform profapi register runtime tiling_api unified_dlog)
   file(CONFIGURE OUTPUT ${home}/lib64/lib${name}.so CONTENT "INPUT(../../libjumar.so)\n")
 endforeach()
 

@@ -144,13 +144,20 @@ void quantize(const Invocation& invocation, const Affine& call) {
   const Matrix dst = routine.output(
       "dst", call.dst, {extents.rows, extents.columns, call.dst_pitch != 0 ? call.dst_pitch : extents.pitch},
       routine.request().conversion(type, true, rounding));
+  // The older chips add the offset in half, when that is the result's type.
+  const bool adds_halves = type == DataType::Half && routine.request().arch() != Arch::Dav3510;
+  const auto shifted = [adds_halves](float value, float offset) {
+    return adds_halves
+               ? numbers::decode_float(DataType::Half, numbers::encode_float(DataType::Half, value + offset))
+               : value + offset;
+  };
   routine.run(4, [=, offset_first = call.offset_first] {
     for (int64_t row = 0; row < extents.rows; ++row) {
       const Row scale = scales_in(scales, row / tile_rows), offset = offsets.read(row / tile_rows);
       Row x = src.read(row);
       for (size_t i = 0; i < x.size(); ++i) {
         const size_t tile = i / tile_columns;
-        x[i] = offset_first ? (x[i] + offset[tile]) * scale[tile] : x[i] * scale[tile] + offset[tile];
+        x[i] = offset_first ? shifted(x[i], offset[tile]) * scale[tile] : x[i] * scale[tile] + offset[tile];
       }
       dst.write(row, x);
     }
