@@ -40,14 +40,29 @@ Product compile_and_warn(const std::string& source, const CompileFlags& flags) {
   return object;
 }
 
-void write_dependencies(const CommandLine& line, const std::string& output, const Strings& inputs) {
+bool has_flag(const CommandLine& line, std::string_view flag) {
+  return std::count(line.plain_flags.begin(), line.plain_flags.end(), flag) > 0;
+}
+
+// A rule for make.
+std::string dependency_rule(const CommandLine& line, const std::string& output, const Strings& inputs) {
   const auto escaped = [](const std::string& path) {
     return replace_all(replace_all(replace_all(path, " ", "\\ "), "#", "\\#"), "$", "$$");
   };
   std::string text = (line.dependency_target.empty() ? escaped(output) : line.dependency_target) + ":";
   for (const std::string& input : std::set(inputs.begin(), inputs.end())) text += " \\\n  " + escaped(input);
-  const std::string beside_output = output.substr(0, output.size() - extension_of(output).size()) + ".d";
-  write_file(line.dependency_file.empty() ? beside_output : line.dependency_file, text + "\n");
+  return text + "\n";
+}
+
+void write_preprocessed(const CommandLine& line, const std::string& source) {
+  const bool wants_rule = has_flag(line, "-M") || has_flag(line, "-MM");
+  const std::string text =
+      wants_rule ? dependency_rule(line, stem_of(source) + ".o", compile(source, line.flags).inputs)
+                 : preprocess(source, line.flags);
+  const std::string& output =
+      wants_rule && !line.dependency_file.empty() ? line.dependency_file : line.output;
+  if (output.empty() || output == "-") return fmt::print("{}", text);
+  write_file(output, text);
 }
 
 // clang as an ordinary compiler and linker that knows where Jumar's headers and libraries are.
@@ -86,14 +101,16 @@ void archive(const CommandLine& line, const std::vector<Input>& inputs) {
 // Compiles the file, and returns its object if a later step needs that.
 std::optional<std::string> build_source(const CommandLine& line, const std::string& source) {
   if (line.action == Action::Preprocess) {
-    write_file(line.output.empty() ? "/dev/stdout" : line.output, preprocess(source, line.flags));
+    write_preprocessed(line, source);
     return std::nullopt;
   }
-  if (std::count(line.plain_flags.begin(), line.plain_flags.end(), "-S") > 0)
-    fail("-S is not supported for Ascend C: Jumar makes no code for the chip");
+  if (has_flag(line, "-S")) fail("-S is not supported for Ascend C: Jumar makes no code for the chip");
   const Product object = compile_and_warn(source, line.flags);
   const std::string output = line.output.empty() ? stem_of(source) + ".o" : line.output;
-  if (line.writes_dependencies) write_dependencies(line, output, object.inputs);
+  const std::string beside_output = output.substr(0, output.size() - extension_of(output).size()) + ".d";
+  if (line.writes_dependencies)
+    write_file(line.dependency_file.empty() ? beside_output : line.dependency_file,
+               dependency_rule(line, output, object.inputs));
   if (line.action == Action::Compile) write_file(output, read_file(object.path));
   return line.action == Action::Link || line.action == Action::Archive ? std::optional(object.path)
                                                                        : std::nullopt;
@@ -121,8 +138,7 @@ int build(const CommandLine& line) {
   const bool has_plain_source = std::any_of(rest.begin(), rest.end(), is_source);
   if (line.action == Action::Archive) {
     archive(line, rest);
-  } else if (line.action == Action::Link && !has_plain_source && !rest.empty() &&
-             std::count(line.plain_flags.begin(), line.plain_flags.end(), "-v") == 0) {
+  } else if (line.action == Action::Link && !has_plain_source && !rest.empty() && !has_flag(line, "-v")) {
     run_tool(plain_command(line, rest));
   } else if (has_plain_source || sources == 0 || line.action == Action::Link) {
     Strings command = plain_command(line, rest);

@@ -23,7 +23,7 @@ std::optional<Excerpt> parse_excerpt(const std::string& line) {
 
 // The user's text for a line that the rewriter changed.
 std::optional<std::string> original_line(const SourceFile& file, size_t number, std::string_view shown) {
-  const Strings lines = split(try_read_file(file.path).value_or(""), '\n');
+  const Strings lines = split(file.text, '\n');
   if (number > lines.size()) return std::nullopt;
   const std::string& line = lines[number - 1];
   const bool changed = contains(shown, "JUMAR_") || !contains(*file.rewritten.text, "\n" + line + "\n");

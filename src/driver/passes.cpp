@@ -41,6 +41,7 @@ const Strings kSilenced = {"-Wno-unknown-warning-option",
                            "-Wno-invalid-source-encoding",
                            "-Wno-unused-command-line-argument",
                            "-Wno-pass-failed",
+                           "-Wno-undefined-inline",
                            "-Wno-missing-template-arg-list-after-template-kw",
                            "-Wno-vla-cxx-extension"};
 

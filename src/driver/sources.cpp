@@ -1,5 +1,7 @@
 #include "driver/sources.h"
 
+#include <utility>
+
 #include "driver/installation.h"
 #include "driver/system/files.h"
 
@@ -30,18 +32,31 @@ SourceFiles SourceScanner::closure(const Strings& roots) {
     found.push_back(&file);
     append(pending, file.includes);
   }
+  if (std::exchange(learned_kernel_macros_, false)) rewrite_again();
   return found;
+}
+
+// A file is rewritten before its headers are read, and those may define a macro for __global__.
+void SourceScanner::rewrite_again() {
+  for (auto& [path, file] : files_) {
+    const auto is_used = [&text = file.text](const std::string& macro) { return contains(text, macro); };
+    if (!file.is_jumars && std::any_of(options_.kernel_macros.begin(), options_.kernel_macros.end(), is_used))
+      file.rewritten = rewrite::rewrite(file.text, rewrite::lex(file.text), options_);
+  }
 }
 
 const SourceFile& SourceScanner::load(const std::string& path) {
   if (const auto known = files_.find(path); known != files_.end()) return known->second;
   SourceFile file{path, stamp_of(path)};
-  const std::string text = read_file(path);
+  const std::string& text = file.text = read_file(path);
   file.hash = hash_of(std::string_view(text));
   file.is_jumars = path.starts_with(installation().include_folder + "/");
 
   const rewrite::LexedFile lexed = rewrite::lex(text);
-  if (!file.is_jumars) file.rewritten = rewrite::rewrite(text, lexed, options_);
+  if (!file.is_jumars) {
+    learned_kernel_macros_ |= rewrite::learn_kernel_macros(lexed, options_);
+    file.rewritten = rewrite::rewrite(text, lexed, options_);
+  }
   for (const auto& [name, tokens] : lexed.directives) {
     if (name.starts_with("include")) resolve(file, tokens[0].text, name == "include_next");
     if (name == "define" || name == "undef") file.defined_macros.emplace_back(tokens[0].text);

@@ -14,7 +14,7 @@
 namespace jumar::driver {
 
 struct SourceFile {
-  std::string path, stamp, hash;
+  std::string path, stamp, text, hash;
   bool is_jumars = false;
   rewrite::Result rewritten;
   Strings includes;
@@ -34,10 +34,12 @@ class SourceScanner {
 
  private:
   const SourceFile& load(const std::string& path);
+  void rewrite_again();
   void resolve(SourceFile& includer, std::string_view spelling, bool every_match) const;
 
   Strings quote_folders_, angle_folders_;
   rewrite::Options options_;
+  bool learned_kernel_macros_ = false;
   std::map<std::string, SourceFile> files_;
 };
 

@@ -68,7 +68,8 @@ TEST(Rewriter, LeavesPlainCppAlone) {
 
 TEST(Kernel, GivesItsParametersToTheHostPass) {
   EXPECT_EQ(rewritten("__global__ __mix__(1, 2) void k(GM_ADDR x, A<B, C> y = {}, T... z) { f(); }"),
-            "__global__ __mix__(1, 2) void k(GM_ADDR x, A<B, C> y = {}, T... z) { JUMAR_KERNEL_BODY(x, y, "
+            "__global__ __mix__(1, 2) void k(GM_ADDR x, A<B, C> y = {}, T... z) { "
+            "JUMAR_KERNEL_BODY(__global__, x, y, "
             "z...) { f(); }}");
 }
 

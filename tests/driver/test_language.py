@@ -91,7 +91,8 @@ def test_a_vector_kernel_is_not_compiled_for_the_cube_core(tmp_path):
 
 def test_a_kernel_whose_head_comes_from_a_macro_runs(tmp_path):
     run = run_text(
-        tmp_path, "#define KERNEL __global__ __cube__\n" + PROGRAM.replace("__global__ __vector__", "KERNEL")
+        tmp_path,
+        "#define KERNEL() __global__ __cube__\n" + PROGRAM.replace("__global__ __vector__", "KERNEL()"),
     )
     run.assert_clean()
     assert run.stdout == "42\n"

@@ -148,3 +148,11 @@ def test_a_cpu_debug_project_builds(tmp_path):
         target_compile_definitions(main PRIVATE EXTRA=300)
         target_link_libraries(main PRIVATE tikicpulib::Ascend910B1)"""
     assert build_older_project(tmp_path, main, cmake) == str(10000 + 20 + 300 + 2201)
+
+
+def test_preprocessing_and_dependency_rules_go_to_stdout(tmp_path):
+    write_files(tmp_path, {"k.asc": '#include "a b.h"\n', "a b.h": "int arch = JUMAR_ARCH;\n"})
+    shell("for flag in E MM; do $JUMAR cc --npu-arch=dav-2201 -$flag k.asc > $flag.txt; done", tmp_path)
+    assert "int arch = 2201;" in (tmp_path / "E.txt").read_text()
+    rule = (tmp_path / "MM.txt").read_text()
+    assert rule.startswith("k.o:") and "a\\ b.h" in rule

@@ -67,12 +67,12 @@ JUMAR_INLINE int64_t get_block_num() { return jumar::abi::identity().blocks; }
 JUMAR_INLINE int64_t get_subblockid() { return jumar::abi::identity().sub_block; }
 JUMAR_INLINE int64_t get_subblockdim() { return jumar::abi::identity().sub_blocks; }
 
-// With two type parameters these lose to std::min, and to any of the same name that a program defines.
-template <class A, class B>
-JUMAR_INLINE constexpr auto min(A a, B b) -> decltype(a + b) {
-  return b < a ? b : a;
+// With a pack these lose to std::min, and to any of the same name that a program defines.
+template <class... Two, class = char[sizeof...(Two) == 2 ? 1 : -1]>
+JUMAR_INLINE constexpr auto min(Two... values) -> decltype((values + ...)) {
+  return [](auto a, auto b) { return b < a ? b : a; }(values...);
 }
-template <class A, class B>
-JUMAR_INLINE constexpr auto max(A a, B b) -> decltype(a + b) {
-  return a < b ? b : a;
+template <class... Two, class = char[sizeof...(Two) == 2 ? 1 : -1]>
+JUMAR_INLINE constexpr auto max(Two... values) -> decltype((values + ...)) {
+  return [](auto a, auto b) { return a < b ? b : a; }(values...);
 }

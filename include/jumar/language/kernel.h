@@ -1,6 +1,8 @@
 // Kernels and their types. src/driver/object reads the marks that these macros leave in the object files.
 #pragma once
 
+#include <string_view>
+
 #include "jumar/abi/core.h"
 #include "jumar/abi/launch.h"
 
@@ -17,9 +19,11 @@
 // from drawing conclusions from a body that never runs.
 #define __global__ __attribute__((used, noinline, optnone, patchable_function_entry(12)))
 #define JUMAR_KERNEL_TYPE(name) __attribute__((section(".text.jumar." #name)))
-#define JUMAR_KERNEL_BODY(...)         \
-  ::jumar::language::use(__VA_ARGS__); \
-  if constexpr (false)
+// The qualifier may be a macro of the program's, which need not expand to __global__ in this build.
+#define JUMAR_KERNEL_BODY(qualifier, ...) \
+  ::jumar::language::use(__VA_ARGS__);    \
+  if constexpr (!::jumar::language::marks_kernel(JUMAR_TEXT_OF(qualifier)))
+#define JUMAR_TEXT_OF(...) #__VA_ARGS__
 #define JUMAR_MAIN main
 
 #endif
@@ -52,6 +56,10 @@ enum KernelMetaType : uint8_t {
 #define KERNEL_TASK_TYPE(key, type) ::jumar::language::declare_type_for_key<type>(TILING_KEY_IS(key))
 
 namespace jumar::language {
+
+constexpr bool marks_kernel(std::string_view qualifier) {
+  return qualifier.find("patchable_function_entry") != std::string_view::npos;
+}
 
 // A caller may leave out an argument that the body never mentions.
 template <class... Parameters>

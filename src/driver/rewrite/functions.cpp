@@ -45,12 +45,13 @@ bool tests_architecture(const Tokens& tokens, size_t open, size_t close) {
 
 }  // namespace
 
-// void kernel(T x, U y) { body }   becomes   void kernel(T x, U y) { JUMAR_KERNEL_BODY(x, y) { body }}
+// __global__ void k(T x) { body }   becomes
+// __global__ void k(T x) { JUMAR_KERNEL_BODY(__global__, x) { body }}
 // which spares the host pass the body. A kernel that this rule cannot read works too, but builds slower.
 void rewrite_kernel(const Context& context, size_t at) {
   const Tokens& tokens = context.tokens;
   const size_t open = body_of(tokens, at);
-  if (open == kNone) return;
+  if (open == kNone || (context.in_macro && at == 0)) return;
   const size_t close = tokens.partner(open);
   guess_cores(context, at, close == kNone ? open : close);
 
@@ -65,7 +66,8 @@ void rewrite_kernel(const Context& context, size_t at) {
       workspace = " JUMAR_KERNEL_WORKSPACE(" + parameter.name + ");";
   }
   if (names.size() == parameters.size() && close != kNone && is_unconditional(tokens, open, close)) {
-    context.edits.after(tokens[open], " JUMAR_KERNEL_BODY(" + join(names, ", ") + ") {");
+    context.edits.after(tokens[open], " JUMAR_KERNEL_BODY(" + std::string(tokens[at].text) + ", " +
+                                          join(names, ", ") + ") {");
     context.edits.after(tokens[close], "}");
   }
   if (!workspace.empty()) context.edits.after(tokens[open], workspace);

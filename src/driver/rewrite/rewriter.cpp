@@ -13,7 +13,7 @@ void apply_rules(const Context& context) {
       rewrite_launch(context, at);
     } else if (token == "[" || token == "__attribute__") {
       rewrite_function_qualifier(context, at);
-    } else if (token == "__global__") {
+    } else if (token == "__global__" || context.options.kernel_macros.contains(token.text)) {
       rewrite_kernel(context, at);
     } else if (token == "__simd_vf__") {
       rewrite_vector_function(context, at);
@@ -47,6 +47,20 @@ std::optional<std::string> Edits::apply() {
 
 bool precedes_expression(Token token) {
   return is_any_of(token.text, {"return", "else", "do", "case", "throw", "ASCEND_IS_AIC", "ASCEND_IS_AIV"});
+}
+
+bool learn_kernel_macros(const LexedFile& file, Options& options) {
+  bool learned = false;
+  for (const auto& [name, tokens] : file.directives) {
+    if (name != "define" || tokens[1] == "(") continue;
+    bool qualifies = false, defines = false;
+    for (size_t at = 1; at < tokens.size(); ++at) {
+      qualifies |= tokens[at] == "__global__";
+      defines |= tokens[at] == "{" || tokens[at] == ";";
+    }
+    if (qualifies && !defines) learned |= options.kernel_macros.emplace(tokens[0].text).second;
+  }
+  return learned;
 }
 
 Result rewrite(std::string_view text, const LexedFile& file, const Options& options) {

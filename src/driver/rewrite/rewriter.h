@@ -6,6 +6,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,8 @@ namespace jumar::driver::rewrite {
 struct Options {
   // With -DHAVE_WORKSPACE, how far from the end the workspace parameter is: 1 for the last.
   size_t workspace_from_end = 0;
+  // Macros that may stand for __global__.
+  std::set<std::string, std::less<>> kernel_macros;
 };
 
 // The kinds of core that a file's kernels may run on, judged by its text alone.
@@ -28,6 +31,9 @@ struct Result {
   std::optional<std::string> text;  // none if the file is C++ already
   CoreGuess cores;
 };
+
+// Adds the macros that the file defines as a kernel's qualifiers, and returns whether any was new.
+bool learn_kernel_macros(const LexedFile& file, Options& options);
 
 // `file` must have been lexed from `text`.
 Result rewrite(std::string_view text, const LexedFile& file, const Options& options = {});

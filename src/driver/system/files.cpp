@@ -94,8 +94,9 @@ std::string read_file(const std::string& path) {
 }
 
 void write_file(const std::string& path, std::string_view contents) {
-  // Something like /dev/null must be written to, not replaced.
-  const bool special = !stamp_of(path).empty() && !is_file(path);
+  // A device or a link, such as /dev/null or /dev/stdout, must be written to and not replaced.
+  struct stat status{};
+  const bool special = lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
   const std::string draft = special ? path : fmt::format("{}.{}.tmp", path, gettid());
   if (const int cause = write_in_place(draft, contents)) {
     if (!special) unlink(draft.c_str());
