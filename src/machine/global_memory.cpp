@@ -27,8 +27,9 @@ void* GlobalMemory::allocate(size_t bytes, diag::Site site) {
   if (mapping == MAP_FAILED) return nullptr;
   std::byte* data = static_cast<std::byte*>(mapping) + kGuardBytes;
   if (bytes >= size_t{4} << 20) madvise(data, bytes, MADV_HUGEPAGE);
-  // A small overrun reads poison too.
-  std::memset(data, kPoison, bytes + 512);
+  // The vendor's own samples count on fresh memory being zero, as a chip's is until it is reused. The bytes
+  // are undefined all the same. An overrun reads poison.
+  std::memset(data + (bytes + 31) / 32 * 32, kPoison, 512);
   const auto begin = reinterpret_cast<uintptr_t>(data);
   live_.emplace(begin + bytes + kGuardBytes, Allocation{begin, begin + bytes, site, {begin, begin + bytes}});
   bytes_in_use_ += bytes;

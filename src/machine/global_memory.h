@@ -11,7 +11,7 @@
 
 namespace jumar::machine {
 
-// What memory holds before anything is written to it: a NaN in every float format that has one.
+// What on-chip memory holds before anything is written to it: a NaN in every float format that has one.
 inline constexpr int kPoison = 0xFF;
 
 struct Allocation {
@@ -32,7 +32,7 @@ class GlobalMemory {
 
   static GlobalMemory& instance();
 
-  // Poisoned, undefined and aligned to a page. Null if the device or the host has no room.
+  // Zero, undefined and aligned to a page. Null if the device or the host has no room.
   void* allocate(size_t bytes, diag::Site site);
   // Returns false if no live allocation starts here.
   bool release(void* pointer);

@@ -64,10 +64,17 @@ class WorkspaceSync {
     const auto* first = reinterpret_cast<const char*>(address_ + offset);
     if (!allocation || address_ + offset + bytes > allocation->end) {
       core_.error(FindingKind::OutOfBounds, "`{}` needs {} bytes of workspace in GM", call_, offset + bytes);
-    } else if (std::any_of(first, first + sizeof(int32_t), [](char byte) { return byte != 0; })) {
-      core_.error(FindingKind::Uninitialized, "`{}` needs a workspace that starts as zeros", call_)
-          .fix("clear it from the host before the launch");
+      return;
     }
+    const uintptr_t end = address_ + offset + sizeof(int32_t);
+    const bool dirty = std::any_of(first, first + sizeof(int32_t), [](char byte) { return byte != 0; });
+    const bool unwritten = core_.launch().options().track_order &&
+                           allocation->defined.first_undefined(address_ + offset, end) < end;
+    if (dirty || unwritten)
+      core_
+          .report(FindingKind::Uninitialized, dirty ? Severity::Error : Severity::Warning,
+                  "`{}` needs a workspace that starts as zeros", call_)
+          .fix("clear it from the host before the launch");
   }
 
   void send(uint32_t to_rank, uint32_t channel) const {
