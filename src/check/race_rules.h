@@ -7,6 +7,18 @@
 
 namespace jumar::check {
 
+// Two idioms store the same values twice: every core filling one array, and a last tile that steps back into
+// its neighbour to fill a 32-byte block.
+inline Severity severity_across_cores(const machine::Dependence& dependence) {
+  const machine::PastAccess &earlier = dependence.earlier, &later = dependence.later;
+  if (earlier.kind != isa::AccessKind::Write || later.kind != isa::AccessKind::Write || later.pipe == Pipe::S)
+    return Severity::Error;
+  const std::string_view name = later.name;
+  if (earlier.site == later.site && (name == "Fill" || name == "InitOutput" || name == "InitGlobalMemory"))
+    return Severity::Advice;
+  return dependence.end - dependence.begin < 32 ? Severity::Warning : Severity::Error;
+}
+
 // How bad it is if nothing orders this dependence; nothing if the hardware copes.
 inline std::optional<Severity> severity_if_unordered(const machine::Dependence& dependence) {
   using isa::AccessKind;
@@ -26,7 +38,7 @@ inline std::optional<Severity> severity_if_unordered(const machine::Dependence& 
   if (!same_core) {
     const bool polls = (earlier.kind == AccessKind::Read && reads_flag(earlier)) ||
                        (later.kind == AccessKind::Read && reads_flag(later));
-    return polls ? std::nullopt : std::optional(Severity::Error);
+    return polls ? std::nullopt : std::optional(severity_across_cores(dependence));
   }
   // The machine has made each side wait for the other's unit flags.
   if (earlier.unit_flag && later.unit_flag && dependence.space == Space::L0C &&

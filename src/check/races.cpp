@@ -238,6 +238,7 @@ class RaceCheck final : public PerCoreCheck<State> {
                            core.launch().cores()[second.core]->name()));
     if (first.kind == AccessKind::Atomic || second.kind == AccessKind::Atomic)
       draft.note("an atomic update is safe only against other atomic updates");
+    if (severity != Severity::Error) draft.note("this is harmless if both store the same values");
     const bool both_write = second.kind != AccessKind::Read;
     draft.fix(
         fmt::format("{}order the cores: `CrossCoreSetFlag` on PIPE_{} after the first access and "
