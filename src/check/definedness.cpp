@@ -104,6 +104,7 @@ class DefinednessCheck final : public PerCoreCheck<State> {
     constexpr size_t kLookAhead = 16 << 10;
     const uintptr_t low = access.region.low(), high = access.region.high();
     DefinedBytes& defined = *bytes_of(core, access);
+    if (defined.is_whole()) return UINTPTR_MAX;
     const uintptr_t undefined = defined.first_undefined(low, high + kLookAhead);
     if (undefined >= high) return undefined;
     // A struct's copy takes its padding along, and another core's flag is judged by the race check.

@@ -1,5 +1,8 @@
 #include "machine/scalar_unit.h"
 
+#include <algorithm>
+#include <bit>
+
 #include "machine/bounds.h"
 #include "machine/core.h"
 #include "machine/engine.h"
@@ -14,6 +17,24 @@ namespace {
 using isa::AccessKind;
 
 constexpr uint32_t kRepeatsPerYield = 1 << 16;
+
+constexpr size_t kMaxScattered = 1 << 14;
+
+// Addresses that are dense enough go through a bitmap, which is much quicker than sorting.
+void sort_unique(std::vector<uintptr_t>& addresses) {
+  const auto [low, high] = std::ranges::minmax(addresses);
+  if ((high - low) / 64 > 4 * addresses.size()) {
+    std::ranges::sort(addresses);
+    addresses.erase(std::unique(addresses.begin(), addresses.end()), addresses.end());
+    return;
+  }
+  std::vector<uint64_t> seen((high - low) / 64 + 1);
+  for (const uintptr_t address : addresses) seen[(address - low) / 64] |= uint64_t{1} << (address - low) % 64;
+  addresses.clear();
+  for (size_t word = 0; word < seen.size(); ++word)
+    for (uint64_t bits = seen[word]; bits != 0; bits &= bits - 1)
+      addresses.push_back(low + word * 64 + std::countr_zero(bits));
+}
 
 const char* name_of(AccessKind kind) {
   return kind == AccessKind::Read     ? "scalar load"
@@ -54,12 +75,34 @@ void ScalarUnit::access_off_stride(uintptr_t address, size_t bytes, AccessKind k
       return;
     }
   }
+  if (run.code == code && run.tracked && scatter(run, address)) return;
   if (run.code != 0) end_run(run);
   Run fresh = begin_run(address, bytes, kind, path);
   fresh.code = code;
   // A slot keeps its code until the flush, which begin_run may have called.
   if (run.code == 0) active_.push_back(slot_of(code));
   run = fresh;
+}
+
+bool ScalarUnit::scatter(Run& run, uintptr_t address) {
+  std::vector<uintptr_t>& addresses = scattered_[&run - runs_.data()];
+  if (address < run.low || address > run.high || addresses.size() == kMaxScattered) return false;
+  if (address < run.floor || address > run.last) {
+    Run single = run;
+    single.start = address;
+    single.stride = run.bytes;
+    single.next = address + run.bytes;
+    const uintptr_t quiet_until = announce_load(single, single.as_access());
+    // Two stretches that meet are one; otherwise keep the one that the stride is in.
+    if (quiet_until >= run.floor && address <= run.last + run.bytes && quiet_until > single.next) {
+      run.floor = std::min(run.floor, address);
+      run.last = std::max(run.last, std::min(run.high, quiet_until - run.bytes));
+    } else if (address > run.last) {
+      return false;
+    }
+  }
+  if (core_.launch().options().track_order) addresses.push_back(address);
+  return true;
 }
 
 void ScalarUnit::access_once(uintptr_t address, size_t bytes, AccessKind kind, ScalarPath path,
@@ -75,11 +118,13 @@ void ScalarUnit::access_once(uintptr_t address, size_t bytes, AccessKind kind, S
 ScalarUnit::Run ScalarUnit::begin_run(uintptr_t address, size_t bytes, AccessKind kind, ScalarPath path) {
   Run run{
       .next = address + bytes, .stride = bytes, .start = address, .bytes = bytes, .kind = kind, .path = path};
-  uintptr_t end = 0;
+  uintptr_t begin = 0, end = 0;
   if (const auto location = OnChipMemory::instance().locate(address)) {
     run.space = location->space;
-    end = address - location->offset + core_.architecture().capacity(run.space);
+    begin = address - location->offset;
+    end = begin + core_.architecture().capacity(run.space);
   } else if (const Allocation* allocation = GlobalMemory::instance().find(address)) {
+    begin = allocation->begin;
     end = allocation->end;
   } else if (const uintptr_t segment_end = core_.launch().scheduler().program_segment_end(address)) {
     run.last = segment_end - bytes;
@@ -109,18 +154,21 @@ ScalarUnit::Run ScalarUnit::begin_run(uintptr_t address, size_t bytes, AccessKin
   }
 
   run.tracked = true;
-  run.last = may_be_flag || engine_.has_queued_work() ? 0 : end - bytes;
-  if (access.reads()) run.last = std::min(run.last, announce_load(run, access) - bytes);
+  run.floor = run.low = begin;
+  run.last = run.high = may_be_flag || engine_.has_queued_work() ? 0 : end - bytes;
+  if (access.reads() && !core_.launch().observers().empty()) {
+    run.floor = address;
+    run.last = std::min(run.last, announce_load(run, access) - bytes);
+  }
   return run;
 }
 
 uintptr_t ScalarUnit::announce_load(const Run& run, const isa::Access& access) {
   uintptr_t quiet_until = UINTPTR_MAX;
-  if (core_.launch().observers().empty()) return quiet_until;
   for (const uint16_t slot : active_) {
     Run& store = runs_[slot];
-    if (store.tracked && store.kind != AccessKind::Read && store.start < run.next && run.start < store.next)
-      end_run(store);
+    if (!store.tracked || store.kind == AccessKind::Read || store.low != run.low) continue;
+    if (!scattered_[slot].empty() || (store.start < run.next && run.start < store.next)) end_run(store);
   }
   for (Observer* observer : core_.launch().observers())
     quiet_until = std::min(quiet_until, observer->on_scalar_load(core_, {batch_, run.site}, access));
@@ -134,14 +182,33 @@ Op ScalarUnit::batch_op(diag::Site site) {
   return op;
 }
 
+void ScalarUnit::announce(const Run& run, const isa::Access& access) {
+  const Op op = batch_op(run.site);
+  if (run.space == Space::GM && access.reads() && (run.path != ScalarPath::Plain || has_flushed_cache))
+    engine_.acquire_flags(op, Pipe::S, run.path, access);
+  engine_.ordering().observe_scalar(op, access, run.path);
+  for (Observer* observer : core_.launch().observers()) observer->on_scalar(core_, op, access, run.path);
+}
+
+void ScalarUnit::announce_scattered(const Run& run, std::vector<uintptr_t>& addresses) {
+  sort_unique(addresses);
+  Run piece = run;
+  for (size_t first = 0, last = 0; first < addresses.size(); first = ++last) {
+    const uint64_t gap = first + 1 < addresses.size() ? addresses[first + 1] - addresses[first] : run.bytes;
+    while (last + 1 < addresses.size() && addresses[last + 1] - addresses[last] == gap) ++last;
+    piece.start = addresses[first];
+    piece.stride = gap;
+    piece.next = addresses[last] + gap;
+    announce(run, piece.as_access());
+  }
+  addresses.clear();
+}
+
 void ScalarUnit::end_run(Run& run) {
   if (run.tracked && core_.launch().options().track_order) {
-    const Op op = batch_op(run.site);
-    const isa::Access access = run.as_access();
-    if (run.space == Space::GM && access.reads() && (run.path != ScalarPath::Plain || has_flushed_cache))
-      engine_.acquire_flags(op, Pipe::S, run.path, access);
-    engine_.ordering().observe_scalar(op, access, run.path);
-    for (Observer* observer : core_.launch().observers()) observer->on_scalar(core_, op, access, run.path);
+    announce(run, run.as_access());
+    if (auto& addresses = scattered_[&run - runs_.data()]; !addresses.empty())
+      announce_scattered(run, addresses);
   }
   run.tracked = false;
   run.start = run.next = UINTPTR_MAX;

@@ -1,6 +1,6 @@
 // The scalar unit's loads and stores, which the compiler's hooks deliver one at a time. Accesses from one
 // place in the code mostly follow a stride, so they are gathered into runs: only a run's first access is
-// checked as it happens, and the whole run enters the history when the core next issues something.
+// checked in full as it happens, and the whole run enters the history when the core next issues something.
 #pragma once
 
 #include <array>
@@ -60,6 +60,8 @@ class ScalarUnit {
     uint64_t stride = 0;
     uintptr_t start = 0;
     uint64_t bytes = 0;
+    // An access off the stride is only noted if it lies in [floor, last]; it may join the run in [low, high].
+    uintptr_t floor = 0, low = 0, high = 0;
     uint32_t repeats = 0;  // loads of `start` after the first
     diag::Site site;
     isa::AccessKind kind = isa::AccessKind::Read;
@@ -76,6 +78,9 @@ class ScalarUnit {
                          uintptr_t code);
   Run begin_run(uintptr_t address, size_t bytes, isa::AccessKind kind, ScalarPath path);
   uintptr_t announce_load(const Run& run, const isa::Access& access);
+  bool scatter(Run& run, uintptr_t address);
+  void announce(const Run& run, const isa::Access& access);
+  void announce_scattered(const Run& run, std::vector<uintptr_t>& addresses);
   void end_run(Run& run);
   void flush_runs();
   Op batch_op(diag::Site site);
@@ -86,6 +91,7 @@ class ScalarUnit {
   Core& core_;
   Engine& engine_;
   std::array<Run, kRuns> runs_;
+  std::array<std::vector<uintptr_t>, kRuns> scattered_;  // each run's accesses off its stride
   std::vector<uint16_t> active_;
   uint32_t batch_ = 0;  // the sequence number of the accesses since the last op, once there is one
 };

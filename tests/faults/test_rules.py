@@ -31,9 +31,9 @@ def run(program, folder, *arguments, options=()):
 
 @pytest.mark.parametrize("program, name, kind", cases(WITHIN) + cases(ACROSS))
 def test_only_the_faulty_form_is_reported(program, name, kind, tmp_path):
-    one_thread = ("--threads", "1")
-    run(program, tmp_path, name, options=one_thread).assert_clean()
-    faulty = run(program, tmp_path, name, "faulty", options=one_thread)
+    options = ("--threads", "1", *(["--cce-auto-sync=off"] if name.startswith("scattered") else []))
+    run(program, tmp_path, name, options=options).assert_clean()
+    faulty = run(program, tmp_path, name, "faulty", options=options)
     assert kind in {fault["kind"] for fault in faulty.faults}, faulty.stderr
     assert lines_marked(program, f"{name}: {kind}") <= faulty.lines(kind), faulty.stderr
 
