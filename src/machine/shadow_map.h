@@ -1,5 +1,6 @@
 // Gives every byte of a memory a 31-bit value, at a cost that follows the ranges rather than the bytes.
-// It is a radix tree of 32 KiB, 1 KiB, 32 B and 1 B spans, in which a span with one value is a leaf.
+// It is a radix tree of 16 KiB, 512 B, 32 B and 1 B spans, in which a span with one value is a leaf. The
+// middle two are the fractal and the block, which instructions work in.
 #pragma once
 
 #include <algorithm>
@@ -33,8 +34,9 @@ class ShadowMap {
 
  private:
   static constexpr unsigned kFanBits = 5;
-  static constexpr unsigned kTopBits = 15;
-  static constexpr Value kSplit = Value{1} << 31;  // the rest is then an index into nodes_
+  static constexpr unsigned kTopBits = 14;
+  static constexpr unsigned kFractalBits = 9, kBlockBits = 5;  // a fractal uses half of its node
+  static constexpr Value kSplit = Value{1} << 31;              // the rest is then an index into nodes_
   using Node = std::array<Value, 1 << kFanBits>;
 
   template <unsigned kBits, class Change>
@@ -50,12 +52,13 @@ class ShadowMap {
       slot = split(slot);
     }
     if constexpr (kBits > 0) {
-      constexpr unsigned kChildBits = kBits - kFanBits;
+      constexpr unsigned kChildBits = kBits == kFractalBits ? kBlockBits : kBits - kFanBits;
+      constexpr ptrdiff_t kChildren = 1 << (kBits - kChildBits);
       Node& node = nodes_[slot & ~kSplit];
       for (uint64_t child = (begin - base) >> kChildBits; base + (child << kChildBits) < end; ++child)
         update<kChildBits>(node[child], base + (child << kChildBits), begin, end, change);
       if (end == limit && !(node[0] & kSplit) &&
-          std::count(node.begin(), node.end(), node[0]) == std::ssize(node)) {
+          std::count(node.begin(), node.begin() + kChildren, node[0]) == kChildren) {
         free_nodes_.push_back(slot & ~kSplit);
         slot = node[0];
       }

@@ -123,11 +123,12 @@ void Mmad::execute() const {
 
 void Mmad::pack(const Factor& factor, int64_t bands, int64_t columns, float* panels) const {
   const int64_t fractal_floats = kFractalRows * fractal_columns(bits_of(factor.type));
+  const int64_t panel = panel_floats();
   for (int64_t band = 0; band < bands; ++band)
     for (int64_t column = 0; column < columns; ++column)
       widen_transposed(factor.type,
                        factor.place.data() + band * factor.steps.band + column * factor.steps.column,
-                       panels + band * panel_floats() + column * fractal_floats);
+                       panels + band * panel + column * fractal_floats);
 }
 
 void Mmad::pack_row(float* panel) const {
