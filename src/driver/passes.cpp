@@ -164,6 +164,8 @@ Strings pass_command(Pass pass, const CompileFlags& flags) {
   for (const std::string& folder : flags.include_folders) append(command, {"-I", folder});
   for (const std::string& folder : flags.system_folders) append(command, {"-isystem", folder});
   append(command, {"-isystem", installation().include_folder});
+  // A vector function may have hundreds of parameters, and a fold over them counts as nesting.
+  command.push_back("-fbracket-depth=1024");
   append(command, flags.warnings);
   append(command, kSilenced);
   // The host pass has seen these functions too, main() under its own name.

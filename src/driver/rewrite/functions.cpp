@@ -43,6 +43,19 @@ bool tests_architecture(const Tokens& tokens, size_t open, size_t close) {
   return false;
 }
 
+// A body that chooses its lines by architecture may not parse where there is none, so the host pass skips it.
+void hide_from_host(const Context& context, size_t open) {
+  const Tokens& tokens = context.tokens;
+  const size_t close = tokens.partner(open);
+  if (close == kNone || !tests_architecture(tokens, open, close) || !is_unconditional(tokens, open, close))
+    return;
+  const auto resume = [&](size_t index) {
+    return "#line " + std::to_string(context.edits.line_of(tokens[index])) + "\n";
+  };
+  context.edits.after(tokens[open], "\n#ifdef JUMAR_DEVICE_PASS\n" + resume(open));
+  context.edits.before(tokens[close], "\n#else\n__builtin_trap();\n#endif\n" + resume(close));
+}
+
 }  // namespace
 
 // __global__ void k(T x) { body }   becomes
@@ -71,6 +84,7 @@ void rewrite_kernel(const Context& context, size_t at) {
     context.edits.after(tokens[close], "}");
   }
   if (!workspace.empty()) context.edits.after(tokens[open], workspace);
+  if (tokens[at] == "__global__") hide_from_host(context, open);
 }
 
 // A direct call starts a vector function too, so the body itself must say where it begins and ends.
@@ -105,7 +119,6 @@ void rewrite_function_qualifier(const Context& context, size_t at) {
     replace_through(close, " __aicore__ ");
 }
 
-// A body that chooses its lines by architecture may not parse where there is none, so the host pass skips it.
 void rewrite_device_function(const Context& context, size_t at) {
   const Tokens& tokens = context.tokens;
   while (tokens[at - 1].is_identifier()) --at;
@@ -115,14 +128,7 @@ void rewrite_device_function(const Context& context, size_t at) {
         is_any_of(tokens[at].text, {";", "constexpr", "auto", "decltype", "__global__", "__host__"}))
       return;
   }
-  const size_t close = tokens.partner(at);
-  if (close == kNone || !tests_architecture(tokens, at, close) || !is_unconditional(tokens, at, close))
-    return;
-  const auto resume = [&](size_t index) {
-    return "#line " + std::to_string(context.edits.line_of(tokens[index])) + "\n";
-  };
-  context.edits.after(tokens[at], "\n#ifdef JUMAR_DEVICE_PASS\n" + resume(at));
-  context.edits.before(tokens[close], "\n#else\n__builtin_trap();\n#endif\n" + resume(close));
+  hide_from_host(context, at);
 }
 
 // Device passes need main() only for the kernel templates that it launches, so they emit no code for it.

@@ -30,23 +30,6 @@ function(ascendc_library target)
   install(DIRECTORY "${folder}/include/" DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/${target})
 endfunction()
 
-function(ascendc_compile_definitions target)
-  list(REMOVE_ITEM ARGN PRIVATE)
-  target_compile_definitions(${target} PRIVATE ${ARGN})
-endfunction()
-
-function(ascendc_include_directories target)
-  list(REMOVE_ITEM ARGN PRIVATE)
-  target_include_directories(${target} PRIVATE ${ARGN})
-endfunction()
-
-function(ascendc_compile_options target)
-  list(REMOVE_ITEM ARGN PRIVATE)
-  list(JOIN ARGN " " options)
-  string(REGEX REPLACE "-forward-options-to-host-compiler(.*)" "-Xhost-start\\1 -Xhost-end" options "${options}")
-  target_compile_options(${target} PRIVATE "SHELL:${options}")
-endfunction()
-
 function(ascendc_fatbin_library target)
   message(FATAL_ERROR "ascendc_fatbin_library is not supported by Jumar, which makes no code for the chip")
 endfunction()
