@@ -32,7 +32,9 @@ struct RecentSite {
   uint64_t hash;
   Site site;
 };
-thread_local std::array<RecentSite, 2048> recent;
+// On the heap: a process that loads libjumar with dlopen has little room for its thread-local data.
+constexpr size_t kRecentSites = 2048;
+thread_local std::vector<RecentSite> recent(kRecentSites);
 
 }  // namespace
 
@@ -57,7 +59,7 @@ Site intern_site(std::span<const uintptr_t> return_addresses) {
     if (caller <= reinterpret_cast<uintptr_t>(frame) || caller + 2 * sizeof(caller) > stack_top) break;
     frame = reinterpret_cast<const uintptr_t*>(caller);
   }
-  RecentSite& slot = recent[(hash >> 40) % recent.size()];
+  RecentSite& slot = recent[(hash >> 40) % kRecentSites];
   if (slot.hash != hash) slot = {hash, intern_site({stack.data(), depth})};
   return slot.site;
 }

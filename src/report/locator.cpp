@@ -1,5 +1,7 @@
 #include "report/locator.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 
 #include "report/coverage.h"
@@ -10,6 +12,13 @@
 namespace jumar::report {
 
 namespace fs = std::filesystem;
+
+// Python's ctypes calls through libffi. The frames beyond it are the interpreter's, not the user's.
+static bool is_foreign_call(uintptr_t address) {
+  Dl_info library{};
+  return dladdr(reinterpret_cast<void*>(address), &library) != 0 &&
+         std::string_view(library.dli_fname).find("libffi") != std::string_view::npos;
+}
 
 Locator::Owner Locator::owner_of(const std::string& file) {
   const auto [entry, added] = owners_.try_emplace(file, Owner::User);
@@ -31,6 +40,7 @@ const Call& Locator::call_of(diag::Site site) {
   Call& call = entry->second;
   if (!added) return call;
   for (const uintptr_t address : diag::frames_of(site)) {
+    if (is_foreign_call(address)) break;
     for (const Position& frame : debug_info_.frames_at(address)) {
       const Owner owner = owner_of(frame.file);
       if (owner == Owner::Jumar && !call.at) call.api = frame.function;

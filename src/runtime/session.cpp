@@ -55,6 +55,8 @@ struct Session::State {
   timing::Trace trace;  // of the launch that is running
   std::map<std::pair<std::string_view, diag::Site>, timing::Advice> advice;
   size_t faults_saved = 0;
+  std::optional<std::vector<report::Kernel>> trial;
+  std::string chip_switched_to;
   bool reported = false;  // by take_report(), or in the process that this one was forked from
   bool finished = false;
   report::Locator locator;
@@ -96,6 +98,7 @@ struct Session::State {
     const timing::Baseline baseline(launch, arch::speeds(launch.soc->arch));
     kernel.profile =
         timing::summarize(baseline, options.wants_timeline() && kernels.size() <= kMostTimelines);
+    if (trial) return;
     // Of the launches that draw the same advice, the one with most to gain speaks for all.
     for (timing::Advice& given : timing::advise(baseline, checked.findings())) {
       const auto [entry, added] = advice.try_emplace(cause_of(given.finding), given);
@@ -216,8 +219,10 @@ std::vector<std::unique_ptr<machine::Observer>> Session::make_observers() {
 
 void Session::record(const machine::LaunchSpec& spec, const machine::LaunchResult& result) {
   const std::scoped_lock lock(state_.mutex);
-  state_.kernels.push_back({spec.name, spec.blocks, result.completed, result.counters});
-  state_.add_profile(state_.kernels.back(), result.findings);
+  std::vector<report::Kernel>& kernels = state_.trial ? *state_.trial : state_.kernels;
+  kernels.push_back({spec.name, spec.blocks, result.completed, result.counters});
+  state_.add_profile(kernels.back(), result.findings);
+  if (state_.trial) return;
   state_.findings.merge(result.findings);
   if (state_.folder.empty() || result.findings.empty()) return;
   // A new fault is saved at once, in case the process is killed or leaves by _exit.
@@ -233,6 +238,30 @@ std::string Session::take_report() {
   if (!state_.folder.empty()) state_.save_part(made);
   state_.start_afresh();
   return report::to_json(made, report::JsonForm::Final);
+}
+
+const arch::Soc& Session::switch_chip(const std::string& name) {
+  const std::scoped_lock lock(state_.mutex);
+  if (name != state_.chip_switched_to) {
+    report::ChosenChip chip =
+        report::choose_chip(name.empty() ? state_.options : report::Options{.arch = name});
+    if (!state_.options.arch.empty() || !state_.options.soc.empty())
+      chip = report::choose_chip(state_.options, chip.soc->arch);
+    else if (!name.empty())
+      chip.source = "the kernel's target";
+    state_.chip = chip;
+    state_.chip_switched_to = name;
+  }
+  state_.built_for = state_.chosen_chip().soc->arch;
+  return *state_.chip->soc;
+}
+
+bool Session::set_profiling(bool on) { return std::exchange(state_.options.profile, on); }
+
+void Session::begin_trial() { state_.trial.emplace(); }
+
+std::string Session::end_trial() {
+  return report::to_json({.kernels = *std::exchange(state_.trial, {})}, report::JsonForm::Final);
 }
 
 }  // namespace jumar::runtime

@@ -34,6 +34,16 @@ class Session {
   // It no longer counts towards this process's exit status, but `jumar run` still gets it.
   std::string take_report();
 
+  // For Python, where one process may launch on several chips. An empty name is the process's own choice.
+  // Throws report::InputError for an unknown name, or one that conflicts with --arch or --soc.
+  const arch::Soc& switch_chip(const std::string& name);
+  // Returns the earlier setting.
+  bool set_profiling(bool on);
+  // The launches between these calls are made only to be timed. They go into the report that end_trial()
+  // returns, without their findings, and into no other.
+  void begin_trial();
+  std::string end_trial();
+
  private:
   struct State;
 

@@ -1,0 +1,31 @@
+// What python/jumar/runtime.py calls. Each text lasts until the next call.
+#include "runtime/session.h"
+
+namespace {
+
+using jumar::runtime::Session;
+
+const char* keep(std::string text) {
+  static std::string kept;
+  return (kept = std::move(text)).c_str();
+}
+
+}  // namespace
+
+extern "C" {
+
+// Chooses an architecture or a chip by name, or with null the one that the process started with.
+// Returns its facts as JSON, or else a message.
+JUMAR_ENTRY const char* jumar_chip(const char* name) try {
+  const jumar::arch::Soc& soc = Session::instance().switch_chip(name != nullptr ? name : "");
+  return keep(fmt::format(R"({{"arch": "{}", "soc": "{}", "cube_cores": {}, "vector_cores": {}}})",
+                          jumar::name_of(soc.arch), soc.name, soc.cube_cores, soc.vector_cores));
+} catch (const jumar::report::InputError& error) {
+  return keep(error.what());
+}
+
+JUMAR_ENTRY bool jumar_set_profiling(bool on) { return Session::instance().set_profiling(on); }
+JUMAR_ENTRY const char* jumar_take_report() { return keep(Session::instance().take_report()); }
+JUMAR_ENTRY void jumar_begin_trial() { Session::instance().begin_trial(); }
+JUMAR_ENTRY const char* jumar_end_trial() { return keep(Session::instance().end_trial()); }
+}
