@@ -1,0 +1,105 @@
+#include "compiler/ir/builder.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/ir/word.h"
+
+namespace jumar::compiler {
+namespace {
+
+bool rewrite_block(Kernel& kernel, Block& block, const Rule& rule, std::map<const Value*, Value*>& replaced) {
+  bool changed = false;
+  const auto forward = [&](Value*& value) {
+    while (replaced.contains(value)) value = replaced[value];
+  };
+  for (Op* op : std::exchange(block.ops, {})) {
+    std::ranges::for_each(op->operands, forward);
+    for (Block& region : op->regions) changed |= rewrite_block(kernel, region, rule, replaced);
+    Builder builder(kernel, block.ops, op->location);
+    const Replacement replacement = rule(*op, builder);
+    if (!replacement) {
+      block.ops.push_back(op);
+      continue;
+    }
+    changed = true;
+    for (size_t index = 0; index < op->results.size(); ++index) {
+      Value* value = replaced[op->results[index]] = replacement->at(index);
+      if (value->name.empty()) value->name = op->results[index]->name;
+    }
+  }
+  return changed;
+}
+
+}  // namespace
+
+Op* Builder::append(Opcode opcode, Values operands, const std::vector<Type>& results) {
+  return ops_.emplace_back(kernel_.new_op(opcode, std::move(operands), results, location_));
+}
+
+Value* Builder::make(Opcode opcode, Values operands, const Type& type, std::vector<int64_t> numbers,
+                     std::string text) {
+  Op* op = append(opcode, std::move(operands), {type});
+  op->numbers = std::move(numbers);
+  op->text = std::move(text);
+  return op->result();
+}
+
+Value* Builder::remake(const Op& op, Values operands, const Type& type) {
+  return make(op.opcode, std::move(operands), type, op.numbers, op.text);
+}
+
+Value* Builder::word(int64_t word, const Type& type) {
+  return broadcast(make(Opcode::Constant, {}, type.scalar(), {word}), type.shape);
+}
+
+Value* Builder::number(double number, const Type& type) {
+  return word(type.is_float() ? word_of(static_cast<float>(number), type.element) : static_cast<Word>(number),
+              type);
+}
+
+Value* Builder::binary(Opcode opcode, Value* left, Value* right) {
+  return make(opcode, {left, right}, is_comparison(opcode) ? left->type.with(Element::Bool) : left->type);
+}
+
+Value* Builder::select(Value* condition, Value* chosen, Value* other) {
+  return make(Opcode::Select, {condition, chosen, other}, chosen->type);
+}
+
+Value* Builder::convert(Value* value, Element element) {
+  if (value->type.is(element)) return value;
+  return make(value->type.is(Element::Bool) ? Opcode::ConvertU : Opcode::Convert, {value},
+              value->type.with(element));
+}
+
+Value* Builder::broadcast(Value* value, const Shape& shape) {
+  return value->type.shape == shape ? value : make(Opcode::Broadcast, {value}, value->type.with(shape));
+}
+
+Value* Builder::reshape(Value* value, const Shape& shape) {
+  return value->type.shape == shape ? value : make(Opcode::Reshape, {value}, value->type.with(shape));
+}
+
+Value* Builder::offset(Value* value, Value* amount) {
+  return binary(value->type.pointer ? Opcode::Advance : Opcode::Add, value,
+                broadcast(amount, value->type.shape));
+}
+
+bool rewrite(Kernel& kernel, const Rule& rule) {
+  std::map<const Value*, Value*> replaced;
+  return rewrite_block(kernel, kernel.body, rule, replaced);
+}
+
+void Insertions::apply(Block& block) {
+  for (Op* op : std::exchange(block.ops, {})) {
+    for (Block& region : op->regions) apply(region);
+    for (const std::vector<Op*>& part : {before(op), {op}, after(op)})
+      block.ops.insert(block.ops.end(), part.begin(), part.end());
+  }
+}
+
+void replace_uses(const Block& block, const Value* old_value, Value* new_value) {
+  walk(block, [&](Op& op) { std::ranges::replace(op.operands, old_value, new_value); });
+}
+
+}  // namespace jumar::compiler
