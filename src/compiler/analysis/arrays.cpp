@@ -1,0 +1,51 @@
+#include "compiler/analysis/arrays.h"
+
+#include <algorithm>
+
+namespace jumar::compiler {
+
+std::set<Value*> computed_from(Values roots) {
+  std::set<Value*> found;
+  while (!roots.empty()) {
+    Value* value = roots.back();
+    roots.pop_back();
+    if (!found.insert(value).second || value->op == nullptr || is_access(value->op->opcode)) continue;
+    const Op& op = *value->op;
+    Values sources = op.operands;
+    if (const std::optional<Carried> carried = carried_by(value)) {
+      sources = carried->sources();
+      if (op.opcode == Opcode::If) sources.push_back(op.operands[0]);
+    } else if (op.opcode == Opcode::For) {
+      sources.resize(kStep + 1);
+    }
+    roots.insert(roots.end(), sources.begin(), sources.end());
+  }
+  return found;
+}
+
+ArraySet arrays_of(const Kernel& kernel, Value* pointer) {
+  const std::set<Value*> sources = computed_from({pointer});
+  // A pointer made from an integer may point anywhere.
+  const bool anywhere = std::ranges::any_of(sources, [](const Value* source) {
+    return source->type.pointer && (source->made_by(Opcode::Convert) || source->made_by(Opcode::ConvertU));
+  });
+  ArraySet arrays;
+  for (const Parameter& parameter : kernel.parameters)
+    if (parameter.value->type.pointer && (anywhere || sources.contains(parameter.value)))
+      arrays.insert(parameter.array);
+  return arrays;
+}
+
+ArraySet written_arrays(const Kernel& kernel) {
+  ArraySet written;
+  walk(kernel.body, [&](const Op& op) {
+    if (is_write(op.opcode)) written.merge(arrays_of(kernel, op.operands[kPointer]));
+  });
+  return written;
+}
+
+bool intersect(const ArraySet& left, const ArraySet& right) {
+  return std::ranges::any_of(left, [&](int array) { return right.contains(array); });
+}
+
+}  // namespace jumar::compiler

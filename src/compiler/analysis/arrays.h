@@ -1,0 +1,20 @@
+// Where values come from, and which arrays a pointer may reach.
+#pragma once
+
+#include <set>
+
+#include "compiler/ir/ir.h"
+
+namespace jumar::compiler {
+
+// `roots` and everything that they are computed from, through loops and branches but not through memory.
+std::set<Value*> computed_from(Values roots);
+
+// Numbers of arrays, as in Parameter::array.
+using ArraySet = std::set<int>;
+
+ArraySet arrays_of(const Kernel& kernel, Value* pointer);
+ArraySet written_arrays(const Kernel& kernel);
+bool intersect(const ArraySet& left, const ArraySet& right);
+
+}  // namespace jumar::compiler

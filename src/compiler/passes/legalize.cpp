@@ -1,0 +1,128 @@
+// Only dav-2201's operations are used, which dav-3510 has too. What cannot be brought to them runs as a
+// scalar loop, so these rules are about speed; only those for dots and loads are needed for correctness.
+#include "compiler/passes/passes.h"
+
+namespace jumar::compiler {
+namespace {
+
+// bf16 has no arithmetic, and computing in f32 rounds to the same results.
+Value* in_f32(const Op& op, Builder& build) {
+  Values operands;
+  for (Value* operand : op.operands) operands.push_back(build.convert(operand, Element::F32));
+  const Element result = op.type().element;
+  return build.convert(
+      build.remake(op, operands, op.type().with(op.type().is_float() ? Element::F32 : result)), result);
+}
+
+// Chains conversions that the vector unit has. Each intermediate type holds every value that matters exactly.
+Value* convert_in_steps(const Op& op, Builder& build) {
+  Value* value = op.operands[0];
+  const Type &from = value->type, &to = op.type();
+  if (from.pointer || to.pointer) return nullptr;
+  if (from.is(Element::Bool) && op.opcode == Opcode::ConvertU) {
+    const Type chosen = to.with(to.is(Element::I64)  ? Element::I32
+                                : to.is(Element::I8) ? Element::F16
+                                                     : to.element);
+    Value* digit = build.select(value, build.number(1, chosen), build.number(0, chosen));
+    return to.is(Element::I8) ? build.make(Opcode::Convert, {digit}, to, {}, "exact")
+                              : build.convert(digit, to.element);
+  }
+  const auto through = [&](Element middle) {
+    return build.convert(build.make(op.opcode, {value}, from.with(middle)), to.element);
+  };
+  if (from.is(Element::I8) && width_of(to.element) > 8 && !to.is(Element::F16)) return through(Element::F16);
+  if (op.opcode == Opcode::ConvertU || to.is(Element::F32) || from.is(Element::F32)) return nullptr;
+  const bool widens_i16 = from.is(Element::I16) && width_of(to.element) > 16;
+  if (widens_i16 || from.is(Element::BF16) || to.is(Element::BF16) ||
+      (to.is(Element::F16) && width_of(from.element) > 16) || (from.is(Element::F16) && to.is(Element::I64)))
+    return through(Element::F32);
+  return nullptr;
+}
+
+// A DMA pads with one value, and with none but 0 for 64-bit elements.
+Value* load_then_select(const Op& op, Builder& build) {
+  Value* other = op.operands[kData];
+  if (uniform(other) != nullptr && (!op.type().is(Element::I64) || constant_of(other) == 0)) return nullptr;
+  Value* loaded =
+      build.remake(op, {op.operands[kPointer], op.operands[kMask], build.word(0, op.type())}, op.type());
+  return build.select(op.operands[kMask], loaded, other);
+}
+
+// Sums, maxima and minima of 16-bit floats are taken in f32, and `any` and `all` as maxima and minima.
+Value* reduce_in_f32(const Op& op, Builder& build, Kernel& kernel) {
+  const Type& type = op.type();
+  std::optional<Opcode> combiner = simple_combiner(op);
+  if (type.is(Element::Bool))
+    combiner = combiner == Opcode::Or ? Opcode::Max : combiner == Opcode::And ? Opcode::Min : Opcode::Xor;
+  else if (!type.is(Element::F16) && !type.is(Element::BF16))
+    return nullptr;
+  if (combiner != Opcode::Add && combiner != Opcode::Max && combiner != Opcode::Min) return nullptr;
+
+  Value* wide = build.remake(op, {build.convert(op.operands[0], Element::F32)}, type.with(Element::F32));
+  Block& region = wide->op->regions.emplace_back();
+  for (int side = 0; side < 2; ++side)
+    region.arguments.push_back(kernel.new_value({Element::F32}, wide->op, true));
+  Builder inner(kernel, region.ops, op.location);
+  inner.append(Opcode::Yield, {inner.binary(*combiner, region.arguments[0], region.arguments[1])});
+  return type.is(Element::Bool) ? build.binary(Opcode::Ne, wide, build.number(0, wide->type))
+                                : build.convert(wide, type.element);
+}
+
+// The cube multiplies single matrices, into 32 bits.
+Value* legalize_dot(const Op& op, Builder& build) {
+  const Type& type = op.type();
+  if (type.rank() == 2) {
+    if (width_of(type.element) == 32) return nullptr;
+    Value* addend = build.convert(op.operands[2], Element::F32);
+    return build.convert(build.remake(op, {op.operands[0], op.operands[1], addend}, addend->type),
+                         type.element);
+  }
+  Value *sum = op.operands[2], *zero = build.word(0, {});
+  for (int64_t batch = 0; batch < type.shape[0]; ++batch) {
+    Value* first = build.word(batch, {});
+    Values matrices;
+    for (Value* operand : op.operands) {
+      const Shape& shape = operand->type.shape;
+      Value* slice = build.make(Opcode::Slice, {operand, first, zero, zero},
+                                operand->type.with({1, shape[1], shape[2]}), {1, 1, 1});
+      matrices.push_back(build.reshape(slice, {shape[1], shape[2]}));
+    }
+    Value* product =
+        build.reshape(build.remake(op, matrices, matrices[2]->type), {1, type.shape[1], type.shape[2]});
+    sum = build.make(Opcode::Insert, {sum, product, first, zero, zero}, type, {1, 1, 1});
+  }
+  return sum;
+}
+
+Value* legalize(const Op& op, Builder& build, Kernel& kernel) {
+  if (op.opcode == Opcode::Reduce) return reduce_in_f32(op, build, kernel);
+  if (op.results.size() != 1 || op.type().is_scalar() || op.operands.empty()) return nullptr;
+  const Type& from = op.operands[0]->type;
+  const bool computes = is_arithmetic(op.opcode) || is_comparison(op.opcode) || op.opcode == Opcode::Abs;
+  if (computes && from.is(Element::BF16)) return in_f32(op, build);
+  if (op.opcode >= Opcode::Eq && op.opcode <= Opcode::Le && (from.is(Element::I8) || from.is(Element::I16)))
+    return in_f32(op, build);
+  switch (op.opcode) {
+    case Opcode::Convert:
+    case Opcode::ConvertU: return convert_in_steps(op, build);
+    case Opcode::Load: return load_then_select(op, build);
+    case Opcode::Dot: return legalize_dot(op, build);
+    case Opcode::Abs:
+      if (!from.is(Element::I16) && !from.is(Element::I32)) return nullptr;
+      return build.binary(Opcode::Max, op.operands[0],
+                          build.binary(Opcode::Mul, op.operands[0], build.word(-1, from)));
+    default: return nullptr;
+  }
+}
+
+}  // namespace
+
+void legalize(Kernel& kernel) {
+  const Rule rule = [&](Op& op, Builder& build) {
+    Value* replacement = legalize(op, build, kernel);
+    return replacement != nullptr ? Replacement(Values{replacement}) : std::nullopt;
+  };
+  while (rewrite(kernel, rule)) continue;
+}
+
+}  // namespace jumar::compiler

@@ -1,0 +1,49 @@
+// The passes on the tile IR. Each keeps the kernel's meaning; compile.cpp gives their order.
+#pragma once
+
+#include "compiler/ir/builder.h"
+#include "compiler/remarks.h"
+
+namespace jumar::compiler {
+
+// Folds constants and identities, merges equal operations, hoists invariant scalars and removes dead code.
+void simplify(Kernel& kernel);
+
+// Removes whatever no effect depends on, including values that a loop only passes to itself.
+void remove_dead_code(Kernel& kernel);
+
+// The four rewrites. Each reports every candidate as applied or refused, and wants simplified input.
+
+// Makes constants of the grid, and of given integers that feed addresses, masks or loop bounds.
+void specialize_arguments(Kernel& kernel, Remarks& remarks);
+// Turns `p += s` in a loop into `p0 + t * s`.
+void pointer_to_offset(Kernel& kernel, Remarks& remarks);
+// Turns `i % m` in an address into `i` and a mask, where nothing can observe the lanes that wrapped.
+void modulo_to_mask(Kernel& kernel, Remarks& remarks);
+// Moves a load above those that must wait for a store.
+void hoist_loads(Kernel& kernel, Remarks& remarks);
+
+// Makes a loop carry one scalar offset in place of a tile whose lanes all advance together.
+void carry_offsets(Kernel& kernel);
+
+// Writes every function in terms of the vector unit's own: exp, log, sqrt, floor, ceil and rint on f32.
+void expand_math(Kernel& kernel);
+
+// Rewrites operations that the vector or cube unit lacks into ones that it has. Run expand_math first.
+void legalize(Kernel& kernel);
+
+// The numbers of parts, ascending, into which sub_tile could cut the kernel's largest store.
+std::vector<int64_t> sub_tile_counts(const Kernel& kernel);
+// Runs each program in `parts` steps, each on a slice of its tiles. Returns why not, if that is unsafe; the
+// kernel is then unusable.
+std::optional<std::string> sub_tile(Kernel& kernel, int64_t parts);
+
+// The work of the two kinds of core, which exchange tiles with Send and Receive. Either may be absent.
+struct CorePrograms {
+  std::optional<Kernel> cube, vector;
+};
+CorePrograms split_cores(Kernel kernel);
+// The error for an operation that the cube core would need and cannot do.
+CompileError steers_cube_core(const Op& op);
+
+}  // namespace jumar::compiler
