@@ -10,6 +10,7 @@ using driver::Strings;
 
 int run_command(const Strings& words);
 int profile_command(const Strings& words);
+int compile_command(const Strings& words);
 int cc_command(const Strings& words);
 int env_command(const Strings& words);
 int doctor_command(const Strings& words);

@@ -16,6 +16,7 @@ struct Command {
 constexpr Command kCommands[] = {
     {"run", "Build, run and check a program, or run any command with Jumar active", run_command},
     {"profile", "The same, with modelled times and advice on speed", profile_command},
+    {"compile", "Write the Ascend C of a script's Triton kernels", compile_command},
     {"cc", "Compile and link, with the flags of the vendor's compiler", cc_command},
     {"env", "Print shell lines that lead CMake and bisheng to Jumar", env_command},
     {"doctor", "Say what will be used, and why", doctor_command},

@@ -1,0 +1,157 @@
+// Between global memory and the vector core.
+#pragma once
+
+#include "ascend_tile/sync.h"
+
+namespace tile {
+
+// The lanes along one axis that a mask leaves.
+struct Span {
+  int32_t extent, first, end;
+
+  __aicore__ inline explicit Span(int32_t lanes) : extent(lanes), first(0), end(lanes) {}
+
+  // Keeps each lane i with start + slope * i < limit.
+  __aicore__ inline Span below(int64_t start, int64_t slope, int64_t limit) const {
+    Span kept = *this;
+    if (slope > 0)
+      kept.end = limit <= start ? 0 : smaller((limit - start - 1) / slope + 1, int64_t(end));
+    else if (limit <= start)
+      kept.first = larger(smaller((start - limit) / -slope + 1, int64_t(extent)), int64_t(first));
+    return kept;
+  }
+  __aicore__ inline Span at_most(int64_t start, int64_t slope, int64_t limit) const {
+    return below(start - 1, slope, limit);
+  }
+  __aicore__ inline Span when(bool condition) const { return condition ? *this : below(0, 1, 0); }
+  __aicore__ inline int32_t size() const { return larger(end - first, 0); }
+};
+
+struct Box {
+  Span rows, columns;
+  int64_t row_stride;  // in elements of global memory
+
+  __aicore__ inline bool is_empty() const { return rows.size() == 0 || columns.size() == 0; }
+  __aicore__ inline bool is_whole() const {
+    return rows.size() == rows.extent && columns.size() == columns.extent;
+  }
+};
+
+__aicore__ inline Box dense_box(int32_t rows, int32_t columns) {
+  return {Span(rows), Span(columns), columns};
+}
+
+template <class T>
+__aicore__ inline AscendC::GlobalTensor<T> global(__gm__ T* pointer) {
+  AscendC::GlobalTensor<T> tensor;
+  tensor.SetGlobalBuffer(pointer);
+  return tensor;
+}
+
+// One DMA's share of a box: all its rows, unless they overlap or the gap or the count does not fit the
+// instruction.
+template <class T>
+struct Burst {
+  uint16_t rows;
+  uint32_t bytes, gap;
+
+  __aicore__ inline Burst(const Box& box, int32_t row) : bytes(box.columns.size() * sizeof(T)) {
+    const int64_t between = box.row_stride * int64_t(sizeof(T)) - bytes;
+    const bool fits = between >= 0 && between <= INT32_MAX;
+    rows = fits ? smaller(box.rows.end - row, 4095) : 1;
+    gap = fits ? between : 0;
+  }
+};
+
+// Lanes that share a block of 32 bytes with the box get `other`; the caller pads the rest.
+template <class T>
+__aicore__ inline void load(const AscendC::LocalTensor<T>& target, int32_t pitch, __gm__ T* corner,
+                            const Box& box, Wide<T> other) {
+  if (box.is_empty()) return;
+  const int32_t left = box.columns.first % kPerBlock<T>, start = box.columns.first - left;
+  const int32_t end = round_up(box.columns.end, kPerBlock<T>);
+  const AscendC::DataCopyPadExtParams<T> padding{true, uint8_t(left), uint8_t(end - box.columns.end),
+                                                 narrow<T>(other)};
+  for (int32_t row = box.rows.first; row < box.rows.end;) {
+    const Burst<T> burst(box, row);
+    const AscendC::DataCopyExtParams shape{burst.rows, burst.bytes, burst.gap,
+                                           uint32_t(pitch - (end - start)) / kPerBlock<T>, 0};
+    AscendC::DataCopyPad(target[row * pitch + start],
+                         global(corner + row * box.row_stride + box.columns.first), shape, padding);
+    row += burst.rows;
+  }
+}
+
+enum class Update { Replace, Add, Max, Min };
+
+// The box's first column must start a block of 32 bytes.
+template <Update kUpdate = Update::Replace, class T>
+__aicore__ inline void store(__gm__ T* corner, const Box& box, const AscendC::LocalTensor<T>& source,
+                             int32_t pitch) {
+  if (box.is_empty()) return;
+  if constexpr (kUpdate == Update::Add) AscendC::SetAtomicAdd<T>();
+  if constexpr (kUpdate == Update::Max) AscendC::SetAtomicMax<T>();
+  if constexpr (kUpdate == Update::Min) AscendC::SetAtomicMin<T>();
+  const uint32_t skipped = (pitch - round_up(box.columns.size(), kPerBlock<T>)) / kPerBlock<T>;
+  for (int32_t row = box.rows.first; row < box.rows.end;) {
+    if (kUpdate == Update::Replace && row > box.rows.first) AscendC::PipeBarrier<PIPE_MTE3>();
+    const Burst<T> burst(box, row);
+    const AscendC::DataCopyExtParams shape{burst.rows, burst.bytes, skipped, burst.gap, 0};
+    AscendC::DataCopyPad(global(corner + row * box.row_stride + box.columns.first),
+                         source[row * pitch + box.columns.first], shape);
+    row += burst.rows;
+  }
+  if constexpr (kUpdate != Update::Replace) AscendC::DisableDmaAtomic();
+}
+
+template <class T>
+__aicore__ inline void send(Channel& channel, const AscendC::LocalTensor<T>& source, int32_t rows,
+                            int32_t columns, int32_t pitch) {
+  store(channel.begin_write<T, PIPE_MTE3>(), dense_box(rows, columns), source, pitch);
+  channel.end_write<PIPE_MTE3>();
+}
+
+template <class T>
+__aicore__ inline void receive(Channel& channel, const AscendC::LocalTensor<T>& target, int32_t rows,
+                               int32_t columns, int32_t pitch) {
+  load(target, pitch, channel.begin_read<T>(), dense_box(rows, columns), 0);
+  channel.end_read();
+}
+
+// Single elements. The scalar unit's cache is not coherent, so only read_cached uses it.
+template <class T>
+__aicore__ inline Wide<T> read_cached(__gm__ T* pointer) {
+  return widen<T>(*pointer);
+}
+
+template <class T>
+__aicore__ inline Wide<T> read(__gm__ T* pointer) {
+  return widen(
+      bit_cast<T>(AscendC::ReadGmByPassDCache(reinterpret_cast<__gm__ Unsigned<sizeof(T)>*>(pointer))));
+}
+
+template <class T>
+__aicore__ inline Wide<T> receive_scalar(Channel& channel) {
+  const Wide<T> value = read(channel.begin_read<T, PIPE_S>());
+  fence<AscendC::HardEvent::S_MTE2>();
+  channel.end_read();
+  return value;
+}
+
+template <class T>
+__aicore__ inline void write(__gm__ T* pointer, Wide<T> value) {
+  using Bits = Unsigned<sizeof(T)>;
+  AscendC::WriteGmByPassDCache(reinterpret_cast<__gm__ Bits*>(pointer), bit_cast<Bits>(narrow<T>(value)));
+}
+
+template <class T>
+__aicore__ inline Wide<T> get(const AscendC::LocalTensor<T>& tile, int32_t lane) {
+  return widen<T>(tile.GetValue(lane));
+}
+
+template <class T>
+__aicore__ inline void set(const AscendC::LocalTensor<T>& tile, int32_t lane, Wide<T> value) {
+  tile.SetValue(lane, narrow<T>(value));
+}
+
+}  // namespace tile

@@ -1,0 +1,134 @@
+#include "compiler/compile.h"
+
+#include <variant>
+
+#include "compiler/emit.h"
+#include "compiler/ir/text.h"
+#include "compiler/lower/lowering.h"
+#include "compiler/passes/passes.h"
+#include "compiler/schedule/schedule.h"
+
+namespace jumar::compiler {
+namespace {
+
+using Attempt = std::variant<std::vector<Program>, Overflow>;
+
+// Every pass is followed by simplification and a check, so each may leave a mess but not a fault.
+void finish(std::string_view pass, Kernel& kernel, const Settings& settings) {
+  verify(kernel);
+  simplify(kernel);
+  verify(kernel);
+  if (settings.observe) settings.observe(pass, kernel);
+}
+
+// Second versions are given up, one memory at a time, before the kernel is found not to fit.
+std::optional<Overflow> build(const Kernel& kernel, CoreKind core, const Settings& settings, Remarks& remarks,
+                              std::vector<Program>& programs) {
+  const arch::Architecture& architecture = arch::architecture(settings.soc->arch);
+  std::set<Space> doubled{Space::UB, Space::L1, Space::L0A, Space::L0B, Space::L0C};
+  for (programs.emplace_back(core);;) {
+    Program& program = programs.back() = lower(kernel, core, architecture, remarks);
+    const auto& grid = kernel.grid;
+    const bool runs_once =
+        kernel.grid_fixed && (*grid)[0] * (*grid)[1] * (*grid)[2] <= cores_for(programs, *settings.soc);
+    multi_buffer(program, doubled, runs_once ? 2 : 1);
+    std::optional<Overflow> overflow = place(program, architecture);
+    if (!overflow) insert_fences(program, architecture);
+    if (!overflow || doubled.erase(overflow->space) == 0) return overflow;
+  }
+}
+
+Attempt attempt(const Kernel& kernel, const Settings& settings, Remarks& remarks) {
+  const CorePrograms cores = split_cores(kernel.clone());
+  std::vector<Program> programs;
+  Remarks found = remarks;
+  for (const auto& [core, part] :
+       {std::pair{CoreKind::Cube, &cores.cube}, std::pair{CoreKind::Vector, &cores.vector}}) {
+    if (!*part) continue;
+    if (settings.observe && cores.cube)
+      settings.observe(core == CoreKind::Cube ? "split-cores (cube)" : "split-cores (vector)", **part);
+    if (std::optional<Overflow> overflow = build(**part, core, settings, found, programs)) return *overflow;
+  }
+  remarks = std::move(found);
+  return programs;
+}
+
+std::string describe(const Overflow& overflow) {
+  return fmt::format("the tiles that are live at once need {} bytes of {}, which holds {}; the largest is {}",
+                     overflow.needed, name_of(overflow.space), overflow.capacity, overflow.largest);
+}
+
+// Cuts the kernel into ever more parts along one axis, and when that axis is used up, along the next.
+std::vector<Program> fit_by_sub_tiling(Kernel kernel, const Overflow& whole, const Settings& settings,
+                                       Remarks& remarks) {
+  std::string obstacle = "its tiles do not shrink with those that it stores";
+  int64_t needed = whole.needed, earlier_parts = 1;
+  for (std::vector<int64_t> counts = sub_tile_counts(kernel); !counts.empty();
+       counts = sub_tile_counts(kernel)) {
+    for (const int64_t parts : counts) {
+      // Memory shrinks no faster than the parts multiply.
+      if (parts * whole.capacity < needed && parts != counts.back()) continue;
+      Kernel cut = kernel.clone();
+      if (std::optional<std::string> hazard = sub_tile(cut, parts)) {
+        obstacle = *hazard;
+        counts.clear();
+        break;
+      }
+      finish("sub-tile", cut, settings);
+      Attempt result = attempt(cut, settings, remarks);
+      if (auto* programs = std::get_if<std::vector<Program>>(&result)) {
+        remarks.add(Remark{
+            FindingKind::Capacity, Severity::Warning, whole.location,
+            fmt::format(
+                "{}. Jumar runs each program in {} parts; the vendor's compiler may refuse this kernel",
+                describe(whole), earlier_parts * parts),
+            fmt::format("use blocks that are {} times smaller", earlier_parts * parts)});
+        return std::move(*programs);
+      }
+      if (parts != counts.back()) continue;
+      kernel = std::move(cut);
+      needed = std::get<Overflow>(result).needed;
+      earlier_parts *= parts;
+    }
+    if (counts.empty()) break;
+  }
+  throw CompileError(
+      FindingKind::Capacity, whole.location,
+      fmt::format("{}. The kernel cannot be run in parts, because {}", describe(whole), obstacle),
+      fmt::format("use blocks that are at least {} times smaller",
+                  round_up(whole.needed, whole.capacity) / whole.capacity));
+}
+
+}  // namespace
+
+void optimize(Kernel& kernel, const Settings& settings, Remarks& remarks) {
+  finish("simplify", kernel, settings);
+  using Rewrite = std::pair<std::string_view, void (*)(Kernel&, Remarks&)>;
+  // Constants and closed forms come first, because the proof for a modulo needs their ranges.
+  for (const auto& [name, pass] :
+       {Rewrite{"specialize-argument", specialize_arguments}, Rewrite{"pointer-to-offset", pointer_to_offset},
+        Rewrite{"modulo-to-mask", modulo_to_mask}, Rewrite{"hoist-load", hoist_loads}}) {
+    if (!settings.rewrites) break;
+    pass(kernel, remarks);
+    finish(name, kernel, settings);
+  }
+  using Pass = std::pair<std::string_view, void (*)(Kernel&)>;
+  for (const auto& [name, pass] :
+       {Pass{"carry-offsets", carry_offsets}, Pass{"expand-math", expand_math}, Pass{"legalize", legalize}}) {
+    pass(kernel);
+    finish(name, kernel, settings);
+  }
+}
+
+std::string generate(const Kernel& kernel, const Settings& settings, Remarks& remarks) {
+  if (arch::architecture(settings.soc->arch).coupled)
+    throw CompileError(FindingKind::Unsupported, kernel.location,
+                       fmt::format("the tile compiler does not target {}", name_of(settings.soc->arch)),
+                       "use --arch dav-2201 or dav-3510");
+  Attempt result = attempt(kernel, settings, remarks);
+  if (const Overflow* overflow = std::get_if<Overflow>(&result))
+    result = fit_by_sub_tiling(kernel.clone(), Overflow(*overflow), settings, remarks);
+  return emit(kernel, std::get<std::vector<Program>>(result), *settings.soc);
+}
+
+}  // namespace jumar::compiler

@@ -1,0 +1,195 @@
+// Loads, stores and atomics on the vector core: a DMA for each box that the analysis finds, else a scalar
+// loop.
+#include "compiler/lower/lowering.h"
+
+namespace jumar::compiler {
+namespace {
+
+std::vector<int> axes_outside(const Type& type, const Window& window) {
+  std::vector<int> axes = type.long_axes();
+  std::erase_if(axes, [&](int axis) { return axis == window.rows.axis || axis == window.columns.axis; });
+  return axes;
+}
+
+bool is_whole(const Window& window) {
+  return window.guards.empty() && window.rows.bounds.empty() && window.columns.bounds.empty();
+}
+
+// The name of the DMA's own form of an atomic, if it has one.
+const char* dma_atomic(const Op& op) {
+  if (op.type().is(Element::I64)) return nullptr;
+  return op.text == "add" ? "Add" : op.text == "max" ? "Max" : op.text == "min" ? "Min" : nullptr;
+}
+
+}  // namespace
+
+Buffers Lowering::arrays(Value* pointer) {
+  Buffers buffers;
+  for (const int array : arrays_of(kernel_, pointer)) {
+    if (!arrays_.contains(array))
+      arrays_[array] = &program_.buffers.emplace_back(
+          Buffer{.id = program_.buffers.size(), .space = Space::GM, .address = array});
+    buffers.push_back(arrays_[array]);
+  }
+  return buffers;
+}
+
+Lowering::Code Lowering::code_of(const Polynomial& polynomial) {
+  Code sum = "0";
+  for (const Polynomial::Term& term : polynomial.terms) {
+    Code product =
+        term.scalars.empty() ? std::to_string(term.factor) : fmt::format("int64_t({})", term.factor);
+    for (Value* factor : term.scalars) product += " * " + scalar(factor);
+    sum = plus(sum, product);
+  }
+  return sum;
+}
+
+// The part of the window at `corner` that the mask leaves.
+Lowering::Code Lowering::box_of(const Window& window, const Index& corner) {
+  const auto at_corner = [&](const MaskTerm& term, Value* value) {
+    Index index = corner;
+    for (const Op* view : term.views) index = source_index(*view, index);
+    return lane(value, index);
+  };
+  const auto span = [&](const Side& side) {
+    Code code = fmt::format("tile::Span({})", side.extent);
+    for (const auto& [term, slope] : side.bounds) {
+      const Op& test = *term.condition->op;
+      code += fmt::format(".{}({}, {}, {})", test.opcode == Opcode::Lt ? "below" : "at_most",
+                          at_corner(term, test.operands[0]), slope, at_corner(term, test.operands[1]));
+    }
+    return code;
+  };
+  Code rows = span(window.rows);
+  for (const MaskTerm& guard : window.guards)
+    rows += fmt::format(".when({})", at_corner(guard, guard.condition));
+  const Code columns = span(window.columns), stride = code_of(window.row_stride), name = fresh_name("box");
+  emit(Pipe::S, fmt::format("const tile::Box {}{{{}, {}, {}}};", name, rows, columns, stride));
+  return name;
+}
+
+void Lowering::load_window(const Op& op, const Window& window) {
+  const Type& type = op.type();
+  const Layout layout = layout_of(type);
+  const Tile result = tiles_[op.result()] = new_tile(type, op.result()->name);
+  const std::vector<int> outer = axes_outside(type, window);
+  const Code other = lane(op.operands[kData], {});
+  const auto pad = [&] { fill(result, "0", type, other, layout.lanes()); };
+  if (!is_whole(window) && !outer.empty()) pad();
+  for_each_index(type, outer, [&](const Index& corner) {
+    const Code box = box_of(window, corner), pointer = lane(op.operands[kPointer], corner);
+    const auto copy = [&] {
+      emit(Pipe::MTE2,
+           fmt::format("tile::load({}, {}, {}, {}, {});", result.at(offset_of(type, corner)), layout.pitch,
+                       bare(pointer), box, other),
+           arrays(op.operands[kPointer]), {result.buffer});
+    };
+    // The copy is in both arms, so that only a partial tile pays for the fence after the padding.
+    if (is_whole(window) || !outer.empty())
+      copy();
+    else
+      branch(box + ".is_whole()", copy, [&] { pad(), copy(); });
+  });
+}
+
+void Lowering::store_window(const Op& op, const Window& window) {
+  const Type& type = op.operands[kData]->type;
+  const Tile data = tile(op.operands[kData]);
+  const Code mode = op.opcode == Opcode::Atomic ? fmt::format("<tile::Update::{}>", dma_atomic(op)) : "";
+  for_each_index(type, axes_outside(type, window), [&](const Index& corner) {
+    const Code box = box_of(window, corner), pointer = lane(op.operands[kPointer], corner);
+    const auto copy = [&] {
+      emit(Pipe::MTE3,
+           fmt::format("tile::store{}({}, {}, {}, {});", mode, bare(pointer), box,
+                       data.at(offset_of(type, corner)), layout_of(type).pitch),
+           {data.buffer}, arrays(op.operands[kPointer]));
+    };
+    if (window.columns.starts_at_zero()) return copy();
+    // A DMA reads UB from a multiple of 32 bytes.
+    std::vector<int> inside{window.rows.axis, window.columns.axis};
+    std::erase(inside, -1);
+    branch(fmt::format("{}.columns.first % {} == 0", box, 32 / lane_bytes(type)), copy,
+           [&] { access_lanes(op, inside, corner, nullptr); });
+  });
+}
+
+// The scalar unit's cache is not coherent, so it is used only for arrays that the kernel never writes.
+Lowering::Code Lowering::access_lane(const Op& op, const Index& index) {
+  const Type type = op.operands[kData]->type.scalar();
+  const Buffers reached = arrays(op.operands[kPointer]);
+  const Code mask = lane(op.operands[kMask], index);
+  Code found;
+  if (op.opcode != Opcode::Store) {
+    const Code other = op.opcode == Opcode::Load && mask != "true" ? lane(op.operands[kData], index) : "0";
+    found = fresh_name(op.result()->name);
+    emit(Pipe::S, fmt::format("{} {} = {};", scalar_type(type), found, other));
+  }
+  branch(mask, [&] {
+    const Code pointer = lane(op.operands[kPointer], index);
+    const bool may_change =
+        intersect(written_, arrays_of(kernel_, op.operands[kPointer])) || op.text == "volatile";
+    if (op.opcode != Opcode::Store)
+      emit(Pipe::S, fmt::format("{} = tile::{}({});", found, may_change ? "read" : "read_cached", pointer),
+           reached);
+    if (op.opcode == Opcode::Load) return;
+    Code data = lane(op.operands[kData], index);
+    if (const std::optional<Opcode> kind = opcode_named(op.text)) data = arithmetic(*kind, type, found, data);
+    branch(op.text == "cas" ? fmt::format("{} == {}", found, lane(op.operands[kExpected], index)) : "true",
+           [&] { emit(Pipe::S, fmt::format("tile::write({}, {});", pointer, data), {}, reached); });
+  });
+  return found;
+}
+
+void Lowering::access_lanes(const Op& op, const std::vector<int>& axes, const Index& origin,
+                            const Tile* results) {
+  const Type& type = op.operands[kData]->type;
+  for_each_index(type, axes, [&](Index index) {
+    for (int axis = 0; axis < type.rank(); ++axis) index[axis] = plus(origin[axis], index[axis]);
+    const Code found = access_lane(op, index);
+    if (results != nullptr) write_lane(*results, type, index, found);
+  });
+}
+
+void Lowering::lower_access(const Op& op) {
+  const Type& type = op.operands[kData]->type;
+  const bool is_atomic = op.opcode == Opcode::Atomic,
+             is_read = !op.results.empty() && !uses_.of(op.result()).empty();
+  std::optional<Window> window = type.is_scalar() && !is_atomic ? std::nullopt : find_window(op);
+  if (is_atomic && (!window || is_read || dma_atomic(op) == nullptr || !window->columns.starts_at_zero())) {
+    window.reset();
+    program_.needs_one_core = true;
+    remarks_.add(Remark{FindingKind::IdleCores, Severity::Advice, op.location,
+                        "one core runs every program, because a DMA cannot do this atomic",
+                        "a DMA can add, or take maxima or minima, over adjacent elements of up to 32 bits, "
+                        "if the old values are not used"});
+  }
+  if (window) return op.opcode == Opcode::Load ? load_window(op, *window) : store_window(op, *window);
+
+  if (type.is_scalar()) {
+    const Code found = access_lane(op, {});
+    if (is_read) scalars_[op.result()] = found;
+    return;
+  }
+  if (!is_atomic)
+    note_scalar_loop(
+        type, "its last axis is not adjacent in memory, or its mask is not a range",
+        "make the last axis of the pointers count up by 1, and compare it with one bound in the mask");
+  const Tile* results = is_read ? &(tiles_[op.result()] = new_tile(type, op.result()->name)) : nullptr;
+  access_lanes(op, type.long_axes(), Index(type.rank(), "0"), results);
+}
+
+void Lowering::lower_exchange(const Op& op) {
+  Value* value = op.opcode == Opcode::Send ? op.operands[0] : op.result();
+  const Layout layout = layout_of(value->type);
+  program_.message_bytes = std::max(program_.message_bytes, value->type.count() * lane_bytes(value->type));
+  const Tile data =
+      op.opcode == Opcode::Send ? tile(value) : tiles_[value] = new_tile(value->type, value->name);
+  const Code arguments = fmt::format("{}, {}, {}, {}", data.code, layout.rows, layout.columns, layout.pitch);
+  if (op.opcode == Opcode::Send)
+    emit(Pipe::MTE3, fmt::format("tile::send(to_cube, {});", arguments), {data.buffer});
+  else
+    emit(Pipe::MTE2, fmt::format("tile::receive(to_vector, {});", arguments), {}, {data.buffer});
+}
+
+}  // namespace jumar::compiler

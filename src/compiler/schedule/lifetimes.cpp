@@ -1,0 +1,69 @@
+#include "compiler/schedule/schedule.h"
+
+namespace jumar::compiler {
+namespace {
+
+struct Step {
+  Statements* list;
+  Statements::iterator statement;
+};
+using Path = std::vector<Step>;  // from the top of the program to a statement
+
+class Walker {
+ public:
+  explicit Walker(const Program& program)
+      : lifetimes_(program.buffers.size()), ends_(program.buffers.size()) {}
+
+  void visit(Statements& list) {
+    for (auto statement = list.begin(); statement != list.end(); ++statement) {
+      path_.push_back({&list, statement});
+      const int begin = ++clock_;
+      for (const Buffers* buffers : {&statement->reads, &statement->writes})
+        for (const Buffer* buffer : *buffers) {
+          if (lifetimes_[buffer->id].accesses.empty()) ends_[buffer->id].first = path_;
+          ends_[buffer->id].second = path_;
+          lifetimes_[buffer->id].accesses.push_back(&*statement);
+        }
+      for (Statements* inner : {&statement->test, &statement->body, &statement->otherwise}) visit(*inner);
+      spans_[&*statement] = {begin, clock_};
+      path_.pop_back();
+    }
+  }
+
+  // A value is made before it is used, so no buffer is live round the back edge of a loop that holds all of
+  // it.
+  std::vector<Lifetime> finish() {
+    for (size_t id = 0; id < lifetimes_.size(); ++id) {
+      const auto& [first, last] = ends_[id];
+      if (first.empty()) continue;
+      Lifetime& life = lifetimes_[id];
+      size_t depth = 0;
+      for (; depth + 1 < std::min(first.size(), last.size()) && first[depth + 1].list == last[depth + 1].list;
+           ++depth)
+        life.loops += first[depth].statement->kind == Statement::Kind::Loop ? 1 : 0;
+      life.list = first[depth].list;
+      life.first = first[depth].statement;
+      life.last = last[depth].statement;
+      life.begin = spans_[&*life.first].first;
+      life.end = spans_[&*life.last].second;
+    }
+    return std::move(lifetimes_);
+  }
+
+ private:
+  std::vector<Lifetime> lifetimes_;
+  std::vector<std::pair<Path, Path>> ends_;
+  std::map<const Statement*, std::pair<int, int>> spans_;
+  Path path_;
+  int clock_ = 0;
+};
+
+}  // namespace
+
+std::vector<Lifetime> lifetimes_of(Program& program) {
+  Walker walker(program);
+  walker.visit(program.statements);
+  return walker.finish();
+}
+
+}  // namespace jumar::compiler
