@@ -1,0 +1,19 @@
+"""What a front end makes of a kernel."""
+
+from dataclasses import dataclass
+
+Grid = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class Traced:
+    """Tile IR, short of what only a launch knows: the grid, the integers and which arrays overlap."""
+
+    name: str
+    location: str
+    declarations: list[str]  # of the parameters
+    body: str
+
+    @property
+    def types(self) -> list[str]:
+        return [declaration.partition(": ")[2] for declaration in self.declarations]

@@ -1,0 +1,59 @@
+"""Tools for adding functions to Triton's language."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import triton
+import triton.language as tl
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def builtin(function: Function) -> Function:
+    """Marks a function that runs while a kernel is traced, with the tracer's `_semantic`."""
+    marked: Function = tl.core.builtin(function)
+    return marked
+
+
+def plain(value: Any) -> Any:
+    """The Python value of a compile-time constant."""
+    return tl.core._unwrap_if_constexpr(value)
+
+
+def tile_op(semantic: Any, symbol: str, operands: Sequence[Any], type_: Any) -> Any:
+    """An operation of the tile IR that Triton has no word for. It travels as an external function."""
+    handles = [operand.handle for operand in operands]
+    return tl.tensor(
+        semantic.builder.create_extern_elementwise(
+            "jumar", "", symbol, handles, type_.to_ir(semantic.builder), True
+        ),
+        type_,
+    )
+
+
+def missing(name: str) -> Callable[..., Any]:
+    """A function that is reported as unsupported, at the line of its call."""
+
+    @builtin
+    def call(*args: Any, _semantic: Any = None, **kwargs: Any) -> Any:
+        return tile_op(
+            _semantic,
+            f"unsupported {name}",
+            [],
+            next((value.type for value in args if isinstance(value, tl.tensor)), tl.int32),
+        )
+
+    return call
+
+
+def ignoring(function: Any, *keywords: str) -> Callable[..., Any]:
+    """`function`, taking more keywords, whose effect Jumar's code always has."""
+
+    @builtin
+    def call(*args: Any, _semantic: Any = None, _generator: Any = None, **kwargs: Any) -> Any:
+        kept = {name: value for name, value in kwargs.items() if name not in keywords}
+        if isinstance(function, triton.JITFunction):
+            return _generator.call_JitFunction(function, args, kept)
+        return function(*args, **kept, _semantic=_semantic)
+
+    return call

@@ -1,0 +1,94 @@
+"""triton.language.extra.cann.extension."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import triton.language as tl
+
+from jumar.triton_backend.builtins import builtin, missing, plain, tile_op
+
+# With one vector core to a program, a parallel loop is a loop.
+parallel = tl.range
+sort = tl.sort
+gather = tl.gather
+
+
+def starts(offsets: Sequence[Any], semantic: Any) -> list[Any]:
+    return [semantic.cast(semantic.to_tensor(plain(offset)), tl.int32) for offset in offsets]
+
+
+def steps(strides: Sequence[Any]) -> str:
+    return " ".join(str(plain(stride)) for stride in strides)
+
+
+@builtin
+def extract_slice(ful: Any, offsets: Any, sizes: Any, strides: Any, _semantic: Any = None) -> Any:
+    type_ = tl.block_type(ful.dtype, [plain(size) for size in sizes])
+    return tile_op(_semantic, f"slice {steps(strides)}", [ful, *starts(offsets, _semantic)], type_)
+
+
+@builtin
+def insert_slice(ful: Any, sub: Any, offsets: Any, sizes: Any, strides: Any, _semantic: Any = None) -> Any:
+    shape = [plain(size) for size in sizes]
+    part = _semantic.reshape(sub, shape, False) if sub.type.is_block() else _semantic.splat(sub, shape)
+    return tile_op(
+        _semantic,
+        f"insert {steps(strides)}",
+        [ful, _semantic.cast(part, ful.dtype), *starts(offsets, _semantic)],
+        ful.type,
+    )
+
+
+@builtin
+def get_element(src: Any, indice: Any, _semantic: Any = None) -> Any:
+    return tile_op(
+        _semantic, f"slice {steps([1] * len(src.shape))}", [src, *starts(indice, _semantic)], src.dtype
+    )
+
+
+@builtin
+def flip(x: Any, dim: Any = None, _semantic: Any = None) -> Any:
+    axis = (-1 if plain(dim) is None else plain(dim)) % len(x.shape)
+    offsets = [plain(extent) - 1 if other == axis else 0 for other, extent in enumerate(x.shape)]
+    return extract_slice(
+        x,
+        offsets,
+        x.shape,
+        [-1 if other == axis else 1 for other in range(len(x.shape))],
+        _semantic=_semantic,
+    )
+
+
+@builtin
+def cast(
+    input: Any,
+    dtype: Any,
+    fp_downcast_rounding: Any = None,
+    bitcast: Any = False,
+    overflow_mode: Any = None,
+    _semantic: Any = None,
+) -> Any:
+    value, target, mode = _semantic.to_tensor(input), plain(dtype), plain(overflow_mode)
+    if mode not in (None, "trunc", "saturate"):
+        raise ValueError(f"overflow_mode is 'trunc' or 'saturate', not {mode!r}")
+    if mode == "saturate" and target.is_int() and 1 < target.int_bitwidth < 32:
+        wide = value if value.dtype.primitive_bitwidth >= 32 else _semantic.cast(value, tl.float32)
+        floored = tl.maximum(wide, target.get_int_min_value(), _semantic=_semantic)
+        value = tl.minimum(floored, target.get_int_max_value(), _semantic=_semantic)
+    return tl.core.cast(value, target, fp_downcast_rounding, bitcast, _semantic=_semantic)
+
+
+@builtin
+def compile_hint(ptr: Any, hint_name: Any, hint_val: Any = None, _semantic: Any = None) -> None:
+    """Advice to the vendor's compiler, which does not change what the kernel means."""
+
+
+@builtin
+def multibuffer(src: Any, size: Any, _semantic: Any = None) -> None:
+    """Jumar gives second versions wherever they fit."""
+
+
+def __getattr__(name: str) -> Any:
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return missing(f"extension.{name}")

@@ -1,0 +1,107 @@
+"""Jumar's stand-in for torch_npu. Tensors "on the NPU" are CPU tensors."""
+
+import contextlib
+import re
+import sys
+from collections.abc import Callable, Iterator
+from types import ModuleType, SimpleNamespace
+from typing import Any, NoReturn
+
+import torch
+from jumar import runtime
+from torch.overrides import TorchFunctionMode
+
+from torch_npu import operators
+
+# Marks a storage whose tensors the program believes to be on the NPU, so that moves copy when they would.
+MARK = "on_jumar_npu"
+
+
+def is_npu(device: object) -> bool:
+    return isinstance(device, str) and re.fullmatch(r"npu(:\d+)?", device) is not None
+
+
+def is_marked(value: object) -> bool:
+    return (
+        isinstance(value, torch.Tensor)
+        and value.layout == torch.strided
+        and hasattr(value.untyped_storage(), MARK)
+    )
+
+
+def marked(tensor: torch.Tensor) -> torch.Tensor:
+    setattr(tensor.untyped_storage(), MARK, True)
+    return tensor
+
+
+class NpuIsCpu(TorchFunctionMode):  # type: ignore[misc]
+    def __torch_function__(
+        self,
+        function: Callable[..., Any],
+        types: Any,
+        args: tuple[Any, ...] = (),
+        kwargs: dict[str, Any] | None = None,
+    ) -> Any:
+        kwargs = kwargs or {}
+        if function is torch.Tensor.cpu and is_marked(args[0]):
+            return args[0].clone()
+        if not any(map(is_npu, (*args, *kwargs.values()))):
+            return function(*args, **kwargs)
+        result = function(
+            *("cpu" if is_npu(value) else value for value in args),
+            **{name: "cpu" if is_npu(value) else value for name, value in kwargs.items()},
+        )
+        if not isinstance(result, torch.Tensor):
+            return result
+        return marked(result.clone() if args and result is args[0] and not is_marked(result) else result)
+
+
+def to_npu(tensor: torch.Tensor, device: object = None, non_blocking: bool = False) -> torch.Tensor:
+    return tensor.to("npu")
+
+
+def nothing_to_do(*args: object, **kwargs: object) -> None:
+    """Launches are synchronous, there is one device, and it caches no memory."""
+
+
+@contextlib.contextmanager
+def device_scope(device: object) -> Iterator[None]:
+    yield
+
+
+def properties(device: object = None) -> SimpleNamespace:
+    chip = runtime.chip()
+    return SimpleNamespace(name=chip.soc, cube_core_num=chip.cube_cores, vector_core_num=chip.vector_cores)
+
+
+def stream(device: object = None) -> SimpleNamespace:
+    return SimpleNamespace(npu_stream=0, synchronize=nothing_to_do)
+
+
+def missing(name: str) -> NoReturn:
+    raise AttributeError(f"`{name}` is not supported by Jumar's stand-in for torch_npu")
+
+
+def __getattr__(name: str) -> Any:
+    return getattr(operators, name) if name in operators.__all__ else missing(name)
+
+
+npu = ModuleType("torch_npu.npu")
+vars(npu).update(
+    is_available=lambda: True,
+    device_count=lambda: 1,
+    current_device=lambda: 0,
+    get_device_name=lambda device=None: properties().name,
+    get_device_properties=properties,
+    current_stream=stream,
+    device=device_scope,
+    utils=npu,
+    matmul=SimpleNamespace(allow_hf32=False),
+    manual_seed=torch.manual_seed,
+    manual_seed_all=torch.manual_seed,
+    __getattr__=lambda name: missing(f"npu.{name}"),
+    **dict.fromkeys(["set_device", "synchronize", "empty_cache", "reset_peak_memory_stats"], nothing_to_do),
+)
+sys.modules["torch_npu.npu"] = sys.modules["torch.npu"] = vars(torch)["npu"] = npu
+torch.Tensor.npu = to_npu
+NpuIsCpu().__enter__()

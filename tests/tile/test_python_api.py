@@ -1,0 +1,46 @@
+"""`jumar.kernel`, which launches Ascend C from Python."""
+
+import struct
+from pathlib import Path
+
+import jumar
+import numpy as np
+import pytest
+
+SOURCE = Path(__file__).with_name("scale.asc")
+SHIFT = struct.pack("if", 0, 0.5)
+
+
+def test_a_kernel_writes_in_place_and_refuses_wrong_arguments():
+    scale = jumar.kernel(SOURCE, "scale<half>", arch="dav-3510")
+    x, out = np.arange(256, dtype="f2"), np.zeros(512, "f2")
+    result = scale[4](x, out[256:], 2.0, SHIFT, 64)
+    assert np.array_equal(out, np.concatenate([0 * x, 2 * x + 0.5]))
+    assert not result.errors and result.profile["blocks"] == 4 and result.profile["time_us"] > 0
+
+    for arguments, message in [
+        ((x, out), "takes 5 arguments, not 2"),
+        (([1], out, 2.0, SHIFT, 64), "argument 1 .* a pointer takes"),
+        ((x, out, 2.0, b"", 64), "argument 4 .* the parameter has 8"),
+        ((x, out, 2.0, SHIFT, 65536), "argument 5 .* too big"),
+    ]:
+        with pytest.raises(TypeError, match=message):
+            scale[4](*arguments)
+    assert [error.kind for error in scale[5](x, out, 2.0, SHIFT, 64).errors] == ["out-of-bounds"]
+
+
+def test_findings_come_back_with_their_lines():
+    scale = jumar.kernel(SOURCE, "scale<float>", arch="dav-2201", defines={"FORGET_FENCE": 1})
+    errors = scale[1](np.ones(64, "f4"), np.zeros(64, "f4"), 2.0, SHIFT, 64).errors
+    assert {error.kind for error in errors} == {"race"}
+    lines = SOURCE.read_text().splitlines()
+    assert {lines[at["line"] - 1].split("(")[0].strip() for at in errors[0].locations} == {"DataCopy", "Muls"}
+
+
+def test_a_kernel_that_cannot_be_built_says_why():
+    with pytest.raises(jumar.BuildError, match="undeclared identifier 'missing'"):
+        jumar.kernel(SOURCE, "missing")
+    with pytest.raises(jumar.JumarError, match="no such file"):
+        jumar.kernel(SOURCE.with_name("missing.asc"), "scale")
+    with pytest.raises(jumar.JumarError, match="dav-9999"):
+        jumar.kernel(SOURCE, "scale<float>", arch="dav-9999")
