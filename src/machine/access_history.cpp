@@ -9,6 +9,10 @@ bool displaces_all(const PastAccess& access) {
   return access.kind == AccessKind::Write || access.kind == AccessKind::Update;
 }
 
+bool is_ordinary_read(const PastAccess& access) {
+  return access.kind == AccessKind::Read && access.path == ScalarPath::None && !access.unit_flag;
+}
+
 bool same_op(const PastAccess& a, const PastAccess& b) {
   return a.core == b.core && a.sequence == b.sequence && a.site == b.site;
 }
@@ -49,7 +53,10 @@ void AccessHistory::record(const PastAccess& access, const isa::Region& region,
   };
   for (const Met& met : met_) {
     const Cell& cell = cells_[met.cell];
-    add(cell.write, met);
+    // To follow a read is to follow the write that it read, so one missing fence makes one finding.
+    const bool behind_a_read = displaces_all(access) && cell.write.pipe != Pipe::S &&
+                               std::any_of(cell.shared.begin(), cell.shared.end(), is_ordinary_read);
+    if (!behind_a_read) add(cell.write, met);
     for (const PastAccess& earlier : cell.shared)
       if (access.kind != AccessKind::Read || earlier.kind != AccessKind::Read) add(earlier, met);
   }

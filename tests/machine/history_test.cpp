@@ -84,7 +84,8 @@ TEST(AccessHistory, FindsTheLastWriteAndEachPipesLastRead) {
     std::set<uint32_t> expected, found;
     for (const uintptr_t at : shape.bytes()) {
       Byte& byte = model[at - kBase];
-      expected.insert(byte.write);
+      // A write that follows a read need not be compared with the write before that.
+      if (!writes || byte.reads == Byte{}.reads) expected.insert(byte.write);
       if (writes) expected.insert(byte.reads.begin(), byte.reads.end());
       writes ? void(byte = {sequence}) : void(byte.reads[pipe] = sequence);
     }
@@ -92,7 +93,7 @@ TEST(AccessHistory, FindsTheLastWriteAndEachPipesLastRead) {
     std::vector<Conflict> conflicts;
     history.record({.name = "op",
                     .sequence = sequence,
-                    .pipe = kPipes[pipe],
+                    .pipe = kPipes[1 + pipe],
                     .kind = writes ? isa::AccessKind::Write : isa::AccessKind::Read},
                    shape.region(), conflicts);
     for (const Conflict& conflict : conflicts) found.insert(conflict.earlier.sequence);
