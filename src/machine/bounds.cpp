@@ -106,7 +106,7 @@ Severity overrun_severity(const Subject& subject, uint64_t slack) {
   const Space space = access.place.space;
   if (space == Space::GM) return Severity::Warning;
   const bool fractals = space == Space::L0A || space == Space::L0B || space == Space::L0C;
-  if (fractals && !reaches_another_buffer(subject)) return Severity::Advice;
+  if (!reaches_another_buffer(subject)) return fractals ? Severity::Advice : Severity::Warning;
   const BufferInfo& own = subject.core.buffers()[access.place.buffer];
   const bool leaves_allocation =
       own.site && !own.hand_placed &&
