@@ -36,7 +36,8 @@ struct State {
   std::set<diag::Site> essential;
   std::array<uint32_t, kPipeCount> last_instruction{};
   std::array<uint32_t, kPipeCount> last_await{};
-  diag::Site closing_barrier;  // a PIPE_ALL that no instruction has followed
+  bool has_unfinished_work = false;  // an instruction since the last PIPE_ALL
+  diag::Site closing_barrier;        // a PIPE_ALL that no instruction has followed
 };
 
 // Fences that can only go together.
@@ -64,7 +65,7 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
       case FenceKind::Unlock: return add(core, {op.sequence, 0, site, Kind::Set, fence.from});
       case FenceKind::Barrier: return add(core, {op.sequence, 0, site, Kind::Barrier, fence.from});
       case FenceKind::BarrierAll:
-        own.closing_barrier = site;
+        if (std::exchange(own.has_unfinished_work, false) || !site) own.closing_barrier = site;
         return add(core, {op.sequence, 0, site, Kind::BarrierAll});
       default: return;
     }
@@ -97,6 +98,7 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
   void on_execute(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
     note_work(core, op, instruction.pipe);
     state(core).closing_barrier = {};
+    state(core).has_unfinished_work = true;
   }
   void on_scalar(Core& core, const machine::Op& op, const isa::Access&, machine::ScalarPath path) override {
     note_work(core, op, Pipe::S);

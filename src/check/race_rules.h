@@ -7,16 +7,12 @@
 
 namespace jumar::check {
 
-// Two idioms store the same values twice: every core filling one array, and a last tile that steps back into
-// its neighbour to fill a 32-byte block.
+// A last tile often steps back into its neighbour to fill a 32-byte block, and stores the same values there.
 inline Severity severity_across_cores(const machine::Dependence& dependence) {
   const machine::PastAccess &earlier = dependence.earlier, &later = dependence.later;
-  if (earlier.kind != isa::AccessKind::Write || later.kind != isa::AccessKind::Write || later.pipe == Pipe::S)
-    return Severity::Error;
-  const std::string_view name = later.name;
-  if (earlier.site == later.site && (name == "Fill" || name == "InitOutput" || name == "InitGlobalMemory"))
-    return Severity::Advice;
-  return dependence.end - dependence.begin < 32 ? Severity::Warning : Severity::Error;
+  const bool two_copies =
+      earlier.kind == isa::AccessKind::Write && later.kind == isa::AccessKind::Write && later.pipe != Pipe::S;
+  return two_copies && dependence.end - dependence.begin < 32 ? Severity::Warning : Severity::Error;
 }
 
 // How bad it is if nothing orders this dependence; nothing if the hardware copes.

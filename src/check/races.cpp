@@ -4,6 +4,7 @@
 #include "check/per_core.h"
 #include "check/race_rules.h"
 #include "check/repeated_stores.h"
+#include "check/store_digests.h"
 #include "jumar/abi/matmul.h"
 #include "machine/bounds.h"
 #include "machine/buffer_table.h"
@@ -37,6 +38,7 @@ struct State {
   std::array<PastFence, 32> recent_fences;
   size_t fence_count = 0;
   FenceWriter writer;
+  StoreDigests stores;
   std::vector<PendingFix> fixes;
   std::set<diag::Site> polling_sites;
   diag::FindingLog across_cores;   // held back until it is known which loads are polls
@@ -64,6 +66,8 @@ class RaceCheck final : public PerCoreCheck<State> {
 
   void on_execute(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
     if (core.launch().group_size() > 1) repeated_stores(core).watch(core, op, instruction);
+    if (instruction.pipe == Pipe::MTE3 || instruction.pipe == Pipe::FIX)
+      state(core).stores.note(op, instruction);
   }
 
   void on_poll(Core& core, diag::Site site) override { state(core).polling_sites.insert(site); }
@@ -99,7 +103,10 @@ class RaceCheck final : public PerCoreCheck<State> {
                                                 repeated_stores(core).changed_nothing(later))) {
       report_repeated_store(core, dependence);
     } else {
-      report_across_cores(core, dependence, *severity);
+      const bool same_values =
+          dependence.space == Space::GM &&
+          state(core).stores.same(later.sequence, state(earlier.core).stores, earlier.sequence);
+      report_across_cores(core, dependence, same_values ? Severity::Advice : *severity);
     }
   }
 
@@ -221,9 +228,10 @@ class RaceCheck final : public PerCoreCheck<State> {
     const PastAccess& second = swap ? dependence.earlier : dependence.later;
     const bool unawaited = first.block == second.block && second.kind == AccessKind::Read &&
                            std::string_view(first.name) == abi::cube::matmul::kUnawaitedStore;
-    diag::FindingDraft draft =
-        state(core).across_cores.count(unawaited ? FindingKind::MatmulMisuse : FindingKind::Race, severity,
-                                       {kAcrossCores, second.site, first.site}, core.name());
+    diag::FindingDraft draft = state(core).across_cores.count(
+        unawaited ? FindingKind::MatmulMisuse : FindingKind::Race, severity,
+        {severity == Severity::Error ? kAcrossCores : diag::name_of(severity), second.site, first.site},
+        core.name());
     if (!draft) return;
     if (unawaited) {
       draft->message = fmt::format("`{}` reads C before `WaitIterateAll` has waited for it", second.name);
@@ -238,7 +246,9 @@ class RaceCheck final : public PerCoreCheck<State> {
                            core.launch().cores()[second.core]->name()));
     if (first.kind == AccessKind::Atomic || second.kind == AccessKind::Atomic)
       draft.note("an atomic update is safe only against other atomic updates");
-    if (severity != Severity::Error) draft.note("this is harmless if both store the same values");
+    if (severity == Severity::Warning) draft.note("this is harmless if both store the same values");
+    if (severity == Severity::Advice)
+      draft.note("both stored the same values in this run, so it only wastes work");
     const bool both_write = second.kind != AccessKind::Read;
     draft.fix(
         fmt::format("{}order the cores: `CrossCoreSetFlag` on PIPE_{} after the first access and "

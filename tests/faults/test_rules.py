@@ -96,3 +96,10 @@ def test_the_patch_of_fix_clears_the_races(tmp_path):
         subprocess.run(["patch", "-p0", "-i", f"{name}.patch"], cwd=tmp_path, check=True, capture_output=True)
     for name in names:
         run(WITHIN.name, tmp_path, name, "faulty").assert_clean()
+
+
+def test_cores_that_store_the_same_values_draw_only_advice(tmp_path):
+    same = run(ACROSS, tmp_path, "same_store_on_every_core")
+    same.assert_clean()
+    assert same.lines("race")
+    assert run(ACROSS, tmp_path, "same_store_on_every_core", "faulty").status == 66
