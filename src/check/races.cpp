@@ -56,6 +56,13 @@ std::string headline(const PastAccess& first, const PastAccess& second, Space sp
                      first.kind == AccessKind::Read ? "reading" : "writing");
 }
 
+// One page of the manual puts a fill of L1 on MTE2 and another on MTE1, and the vendor's dav-3510 programs
+// fence it either way.
+bool is_disputed_fill(const Core& core, const Dependence& dependence) {
+  return core.arch() == Arch::Dav3510 && dependence.space == Space::L1 &&
+         dependence.later.pipe == Pipe::MTE1 && std::string_view(dependence.earlier.name) == "Fill";
+}
+
 class RaceCheck final : public PerCoreCheck<State> {
  public:
   void on_fence(Core& core, const machine::Op& op, const isa::Fence& fence) override {
@@ -98,7 +105,8 @@ class RaceCheck final : public PerCoreCheck<State> {
       if (!same_core && earlier.kind == AccessKind::Atomic && later.kind == AccessKind::Atomic)
         note_float_atomics(core, dependence);
     } else if (same_core) {
-      report_within_core(core, dependence, *severity);
+      report_within_core(core, dependence,
+                         is_disputed_fill(core, dependence) ? Severity::Warning : *severity);
     } else if (earlier.block == later.block && (repeated_stores(core).changed_nothing(earlier) ||
                                                 repeated_stores(core).changed_nothing(later))) {
       report_repeated_store(core, dependence);

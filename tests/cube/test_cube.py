@@ -111,3 +111,10 @@ def test_a_wrong_layout_is_reported_with_its_fix(arch, variant, marks, fix, tmp_
     assert run.stdout.endswith("wrong\n")
     assert all(marked(PRODUCTS, mark) & run.lines("layout") for mark in marks)
     assert all(fix in finding["fix"] for finding in run.findings if finding["kind"] == "layout")
+
+
+@pytest.mark.parametrize(("arch", "severity"), [("dav-2201", "error"), ("dav-3510", "warning")])
+def test_a_load_that_does_not_wait_for_a_fill_is_a_race(arch, severity, tmp_path):
+    run = run_program(PRODUCTS, tmp_path, arch=arch, args=["fill-fenced-as-load"])
+    assert marked(PRODUCTS, "fill") <= run.lines("race")
+    assert {finding["severity"] for finding in run.faults} == {severity}
