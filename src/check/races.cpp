@@ -59,8 +59,9 @@ std::string headline(const PastAccess& first, const PastAccess& second, Space sp
 // One page of the manual puts a fill of L1 on MTE2 and another on MTE1, and the vendor's dav-3510 programs
 // fence it either way.
 bool is_disputed_fill(const Core& core, const Dependence& dependence) {
-  return core.arch() == Arch::Dav3510 && dependence.space == Space::L1 &&
-         dependence.later.pipe == Pipe::MTE1 && std::string_view(dependence.earlier.name) == "Fill";
+  constexpr std::string_view kFill = "Fill";
+  return core.arch() == Arch::Dav3510 && dependence.space == Space::L1 && dependence.earlier.name == kFill &&
+         (dependence.later.pipe == Pipe::MTE1 || dependence.later.name == kFill);
 }
 
 class RaceCheck final : public PerCoreCheck<State> {
