@@ -85,7 +85,12 @@ def test_what_a_chip_lacks_is_named(source, arch, variant, named, tmp_path):
         for arch in ALL_CHIPS
         for variant in ["plain", "depth-reversed", "load-3d", "gemv-of-plain-row"]
     ]
-    + [(arch, variant) for arch in ALL_CHIPS[1:] for variant in ["bias", "unit-flag", "unit-flag-cleared"]],
+    + [
+        (arch, variant)
+        for arch in ALL_CHIPS[1:]
+        for variant in ["bias", "two-matrices-out", "unit-flag", "unit-flag-cleared", "transposing-load"]
+    ]
+    + [("dav-2002", "load-3d-by-fractals"), ("dav-3510", "bit-mode")],
 )
 def test_a_right_product_draws_no_finding(arch, variant, tmp_path):
     run = run_program(PRODUCTS, tmp_path, arch=arch, args=[variant])
@@ -118,3 +123,10 @@ def test_a_load_that_does_not_wait_for_a_fill_is_a_race(arch, severity, tmp_path
     run = run_program(PRODUCTS, tmp_path, arch=arch, args=["fill-fenced-as-load"])
     assert marked(PRODUCTS, "fill") <= run.lines("race")
     assert {finding["severity"] for finding in run.faults} == {severity}
+
+
+def test_vector_cores_exchange_matrices_through_l1(tmp_path):
+    run = run_program(COPIES.with_name("between_cores.asc"), tmp_path, arch="dav-3510")
+    run.assert_clean()
+    expected = X[:128].reshape(2, 4, 2, 8).transpose(0, 2, 1, 3)[::-1]
+    np.testing.assert_array_equal(np.array(run.stdout.split(), float), expected.ravel())

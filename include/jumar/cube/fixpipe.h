@@ -7,6 +7,9 @@
 
 namespace jumar::cube {
 
+// srcNdStride counts fractals on dav-2201, and their rows on dav-3510, in every kind of parameters.
+inline constexpr int kRowsPerNdStride = JUMAR_ARCH == 3510 ? 1 : 16;
+
 // The type that a mode yields, or Opaque if it leaves that open.
 constexpr DataType result_of(QuantMode_t mode, DataType source) {
   switch (mode) {
@@ -61,7 +64,8 @@ inline abi::cube::Fixpipe older_fixpipe_of(const abi::Transfer& moved, const Ext
 inline void fixpipe(const abi::Transfer& moved, DataType to, AscendC::CO2Layout layout,
                     const abi::Operand& table, const AscendC::FixpipeParamsV220& p) {
   abi::cube::Fixpipe op = older_fixpipe_of(moved, p, layout, to);
-  op.matrices = p.ndNum, op.src_matrix_stride = p.srcNdStride * 16, op.dst_matrix_stride = p.dstNdStride;
+  op.matrices = p.ndNum, op.src_matrix_stride = p.srcNdStride * kRowsPerNdStride,
+  op.dst_matrix_stride = p.dstNdStride;
   op.quant = p.deqScalar, op.quant_table = table;
   op.relu = p.reluEn, op.channel_split = p.isChannelSplit;
   abi::cube::fixpipe(moved, op);
@@ -135,10 +139,9 @@ JUMAR_INLINE void SetFixPipeConfig(const LocalTensor<T>& /*reserved*/, const Loc
   SetFixPipeConfig(table, clear_unit_flags);
 }
 JUMAR_INLINE void SetFixpipePreQuantFlag(uint64_t quant) { jumar::abi::cube::set_fixpipe_quant(quant); }
-// The source stride is in fractals on dav-2201, and in their rows on dav-3510.
 JUMAR_INLINE void SetFixpipeNz2ndFlag(uint16_t matrices, uint16_t src_stride,
                                       jumar::copy::Widened<uint16_t, uint32_t> dst_stride) {
-  jumar::abi::cube::set_fixpipe_matrices(matrices, src_stride * (JUMAR_ARCH == 3510 ? 1 : 16), dst_stride);
+  jumar::abi::cube::set_fixpipe_matrices(matrices, src_stride * jumar::cube::kRowsPerNdStride, dst_stride);
 }
 JUMAR_INLINE void SetFixPipeClipRelu(uint64_t) {
   jumar::abi::not_on_this_chip("`SetFixPipeClipRelu`", nullptr);

@@ -153,7 +153,7 @@ struct LoadData3DParamsV2 : jumar::cube::ImageParams<T> {
                                uint16_t channels, uint16_t k, uint16_t m, uint16_t k_start, uint16_t m_start,
                                uint8_t stride_w, uint8_t stride_h, uint8_t filter_w, uint8_t filter_h,
                                uint8_t dilation_w, uint8_t dilation_h, bool transpose, bool small_k, T pad,
-                               bool wide = false, bool tall = false, bool second_map = false)
+                               bool wide, bool tall, bool second_map)
       : jumar::cube::ImageParams<T>{{pads[0], pads[1], pads[2], pads[3]},
                                     height,
                                     width,
@@ -174,6 +174,13 @@ struct LoadData3DParamsV2 : jumar::cube::ImageParams<T> {
         filterSizeW(wide),
         filterSizeH(tall),
         fMatrixCtrl(second_map) {}
+  // No defaults above: a bare list of 19 values must mean LoadData3DParamsV1.
+  constexpr LoadData3DParamsV2(const uint8_t pads[PAD_SIZE], uint16_t height, uint16_t width,
+                               uint16_t channels, uint16_t k, uint16_t m, uint16_t k0, uint16_t m0,
+                               uint8_t sw, uint8_t sh, uint8_t fw, uint8_t fh, uint8_t dw, uint8_t dh,
+                               bool transpose, bool small_k, T pad)
+      : LoadData3DParamsV2(pads, height, width, channels, k, m, k0, m0, sw, sh, fw, fh, dw, dh, transpose,
+                           small_k, pad, false, false, false) {}
 
   uint16_t channelSize = 0, kExtension = 0, mExtension = 0, kStartPt = 0, mStartPt = 0;
   bool enTranspose = false, enSmallK = false;
