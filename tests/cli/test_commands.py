@@ -82,7 +82,9 @@ def test_findings_count_though_the_command_swallows_their_status(tmp_path):
 
 
 def test_a_script_has_jumars_package_on_its_path(tmp_path):
-    write_files(tmp_path, {"s.py": f"import sys\nprint({str(ROOT / 'python')!r} in sys.path, sys.argv[1])"})
+    folder = str(ROOT / "python")
+    script = f"import os, sys\nprint({folder!r} in map(os.path.realpath, sys.path), sys.argv[1])"
+    write_files(tmp_path, {"s.py": script})
     done = jumar("run", "s.py", "--", "x", cwd=tmp_path, env={"JUMAR_PYTHON": sys.executable})
     assert (done.returncode, done.stdout) == (0, "True x\n")
 
