@@ -11,4 +11,8 @@ sources '*.h' '*.cpp' | xargs -0 clang-format-19 --dry-run --Werror
 $python -m ruff format --check --quiet
 $python -m ruff check --quiet
 sources 'python/*.py' 'tools/*.py' 'bench/*.py' | xargs -0 $python -m mypy --strict
+
+# From version 22 clang-tidy skips system headers, which makes it four times quicker than Debian's.
+[ -x "$1/lint/bin/clang-tidy" ] ||
+  micromamba create --quiet --yes --prefix "$(realpath "$1")/lint" --override-channels --channel conda-forge clang-tools=22
 $python tools/tidy.py "$1"
