@@ -47,7 +47,8 @@ void FenceTrace::add(const Step& step) {
   steps_.push_back(step);
 }
 
-void FenceTrace::sort() {
+void FenceTrace::finish(bool flags_seen) {
+  if (!flags_seen) std::erase_if(steps_, [](const Step& step) { return step.kind == Kind::FlagNeed; });
   std::sort(steps_.begin(), steps_.end(), [](const Step& a, const Step& b) {
     return std::tie(a.sequence, a.kind) < std::tie(b.sequence, b.kind);
   });
@@ -76,6 +77,7 @@ const FenceTrace::Step* FenceTrace::first_unmet(const FenceChanges& changes) con
         for (const Pipe pipe : kPipes) clocks.order(pipe, Pipe::S, step.sequence);
         break;
       case Kind::Need:
+      case Kind::FlagNeed:
         if (!clocks.knows(step.to, step.from, step.other)) return &step;
     }
   }

@@ -29,7 +29,8 @@ class FenceTrace {
     Wait,  // `other` is the Set's sequence number
     Barrier,
     BarrierAll,
-    Need,  // `to` must know op `other` of `from`
+    Need,      // `to` must know op `other` of `from`
+    FlagNeed,  // a Need of a store that may be a hand-made flag
   };
   struct Step {
     uint32_t sequence;
@@ -43,8 +44,8 @@ class FenceTrace {
   void clear() { steps_ = {}; }
   size_t size() const { return steps_.size(); }
 
-  // Call once, after the last add().
-  void sort();
+  // Call once, after the last add(), saying whether any core took a store for a flag.
+  void finish(bool flags_seen);
 
   // The first need that the changes leave unmet, or null.
   const Step* first_unmet(const FenceChanges& changes) const;

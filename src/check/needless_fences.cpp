@@ -9,6 +9,7 @@
 #include "check/per_core.h"
 #include "check/race_rules.h"
 #include "machine/engine.h"
+#include "machine/flag_words.h"
 
 namespace jumar::check {
 namespace {
@@ -29,6 +30,7 @@ struct State {
   FenceTrace trace;
   FenceWriter writer;
   bool usable = true;
+  bool saw_flag = false;
   std::vector<UserFence> fences;  // each site once, in the order first seen
   std::map<diag::Site, size_t> index;
   std::vector<std::pair<uint32_t, diag::Site>> pending_sets;
@@ -96,14 +98,14 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
   }
 
   void on_execute(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
+    for (const isa::Access& access : instruction.footprint) note_store(core, op, instruction.pipe, access);
     note_work(core, op, instruction.pipe);
     state(core).closing_barrier = {};
     state(core).has_unfinished_work = true;
   }
-  void on_scalar(Core& core, const machine::Op& op, const isa::Access&, machine::ScalarPath path) override {
+  void on_scalar(Core& core, const machine::Op& op, const isa::Access& access, machine::ScalarPath) override {
+    note_store(core, op, Pipe::S, access);
     note_work(core, op, Pipe::S);
-    if (path != machine::ScalarPath::Plain)
-      keep_known(core, op.sequence, Pipe::S, state(core).last_instruction);
   }
 
   void on_signal(Core& core, const machine::Op& op, const isa::Fence& fence) override {
@@ -118,9 +120,10 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     keep_known(core, core.engine().sequence(), Pipe::S, wanted);
   }
 
-  void on_flag_seen(Core& core, const machine::Op&, const isa::Access&, Pipe, machine::ScalarPath,
+  void on_flag_seen(Core& core, const machine::Op& load, const isa::Access&, Pipe pipe, machine::ScalarPath,
                     machine::OpRef, diag::Site) override {
-    give_up(state(core));
+    state(core).saw_flag = true;
+    state(core).last_await[index_of(pipe)] = load.sequence;
   }
 
   void on_dependence(Core& core, const machine::Dependence& dependence) override {
@@ -128,7 +131,7 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     const machine::PastAccess &earlier = dependence.earlier, &later = dependence.later;
     const std::optional<Severity> severity = severity_if_unordered(dependence);
     if (!dependence.ordered) {
-      if (severity && severity != Severity::Advice) give_up(state(core));
+      if (severity && severity != Severity::Advice && earlier.core == later.core) give_up(state(core));
       return;
     }
     const bool free =
@@ -151,11 +154,13 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     const bool usable = launch.completed() && std::all_of(cores.begin(), cores.end(), [&](const auto& core) {
                           return state(*core).usable;
                         });
+    const bool flags_seen =
+        std::any_of(cores.begin(), cores.end(), [&](const auto& core) { return state(*core).saw_flag; });
     std::vector<Candidate> candidates = candidates_of(launch);
     std::set<diag::Site> essential;
     for (const auto& core : cores) {
       essential.merge(state(*core).essential);
-      if (usable && !candidates.empty()) state(*core).trace.sort();
+      if (usable && !candidates.empty()) state(*core).trace.finish(flags_seen);
     }
     const auto is_essential = [&](const UserFence& user) { return !usable || essential.contains(user.site); };
 
@@ -193,6 +198,18 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
   void note_work(Core& core, const machine::Op& op, Pipe pipe) {
     state(core).last_instruction[index_of(pipe)] = op.sequence;
     keep_known(core, op.sequence, pipe, state(core).last_await);
+  }
+
+  // A flag vouches for all that its pipe knew, its own earlier work included.
+  void note_store(Core& core, const machine::Op& op, Pipe pipe, const isa::Access& access) {
+    const bool small = access.region.high() - access.region.low() <= machine::FlagWords::kMaxStoreBytes;
+    if (access.place.space != Space::GM || !access.writes() || !small) return;
+    for (const Pipe other : kPipes) {
+      const uint32_t known = std::min(state(core).last_instruction[index_of(other)],
+                                      core.engine().ordering().clock(pipe).known(core.index(), other));
+      if (known != 0 && (pipe != Pipe::S || other != Pipe::S))
+        add(core, {op.sequence, known, {}, Kind::FlagNeed, other, pipe});
+    }
   }
 
   // Requires `pipe` to go on knowing what it knows now, as far as the op named for each other pipe.

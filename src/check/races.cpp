@@ -103,7 +103,7 @@ class RaceCheck final : public PerCoreCheck<State> {
     const bool same_core = earlier.core == later.core && earlier.block == later.block;
     const std::optional<Severity> severity = severity_if_unordered(dependence);
     if (!severity) {
-      if (!same_core && earlier.kind == AccessKind::Atomic && later.kind == AccessKind::Atomic)
+      if (earlier.kind == AccessKind::Atomic && later.kind == AccessKind::Atomic)
         note_float_atomics(core, dependence);
     } else if (same_core) {
       report_within_core(core, dependence,
@@ -271,11 +271,12 @@ class RaceCheck final : public PerCoreCheck<State> {
     if (type != DataType::Half && type != DataType::BFloat16 && type != DataType::Float) return;
     if (!dependence.later.sums || !dependence.earlier.sums) return;
     report(core, FindingKind::OrderDependent, Severity::Advice, dependence.later.site, {},
-           "several cores add floats to the same bytes in no fixed order, so the result's last bits vary "
+           "floats are added to the same bytes in no fixed order, so the result's last bits vary "
            "from run to run")
         .here("the atomic add", dependence.later.pipe)
         .fix(
-            "if results must repeat exactly, chain the cores with flags, or sum per-core results afterwards");
+            "if results must repeat exactly, order the adds with flags or barriers, or sum per-core results "
+            "afterwards");
   }
 };
 
