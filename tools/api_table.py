@@ -1,0 +1,109 @@
+"""Prints docs/api.md from what the public headers declare for each architecture."""
+
+import re
+import subprocess
+import textwrap
+from pathlib import Path
+
+INCLUDE = Path(__file__).resolve().parents[1] / "include"
+ARCHITECTURES = ("2002", "2201", "3510")
+ONLY_3510 = ("3510",)
+
+# A folder of include/jumar, its title, the header that leads to it, and the chips that have the hardware.
+FAMILIES = [
+    ("core", "Tensors, queues and synchronisation", "kernel_operator.h", ARCHITECTURES),
+    ("copy", "Copies", "kernel_operator.h", ARCHITECTURES),
+    ("vector", "Vector", "kernel_operator.h", ARCHITECTURES),
+    ("cube", "Cube", "kernel_operator.h", ARCHITECTURES),
+    ("scalar", "Scalar", "kernel_operator.h", ARCHITECTURES),
+    ("debug", "Debugging", "kernel_operator.h", ARCHITECTURES),
+    ("matmul", "Matmul", "lib/matmul_intf.h", ARCHITECTURES),
+    ("library", "High-level library", "kernel_operator.h", ARCHITECTURES),
+    ("registers", "Register vectors (`Reg::`)", "kernel_operator.h", ONLY_3510),
+    ("tensor", "Tensor API (`Te::`)", "tensor_api/tensor.h", ONLY_3510),
+    ("c_api", "C API", "c_api/asc_simd.h", ("2201", "3510")),
+    ("simt", "SIMT", "simt_api/asc_simt.h", ONLY_3510),
+]
+# Declared everywhere, but refused by libjumar, as these chips lack the hardware.
+LACKED = {
+    "2002": "CrossCore.*|WaitEvent|DataCopyPad|.*Fix[Pp]ipe.*|.*HF32.*|.*CtrlSpr|.*Sparse",
+    "2201": "BroadCastVecToMM",
+    "3510": "BroadCastVecToMM|.*Sparse|SetLoadDataBoundary",
+}
+NEW_IN_3510 = ".*MutexID|Lock|Unlock|MmadMx|DataCopyL1ToUB|.*LoopModePara|Atomic[A-Z].*"
+PRIVATE_PART = re.compile(r"^ private:.*?^};", re.MULTILINE | re.DOTALL)
+LINE_MARKER = re.compile(r'^# \d+ "([^"]*)".*$', re.MULTILINE)
+# A function at namespace scope or in a class, in the vendor's spelling.
+DEFINITION = re.compile(
+    r"(?:void|bool|auto|_t|>|\bT|Type|ID) ([A-Z][A-Za-z0-9]+|asc_\w+)\((?=[^;{]*\)[\w ]*\{)"
+)
+REFUSAL = re.compile(r'if (?:constexpr )?\((\d+) ([=!])= (\d+)\)\s*\S*not_on_this_chip\("`?(\w+)`?"')
+
+HEADER = """# Supported API
+
+`tools/api_table.py` generates this page from the headers. A name that is listed may still lack an overload,
+and a chip may lack some of its types, paths or modes. A run names any such gap: `unsupported` if it is
+Jumar's, `bad-parameter` if it is the chip's. The host's side is in [host-api.md](host-api.md).
+"""
+
+
+def functions_by_folder(architecture: str) -> dict[str, set[str]]:
+    headers = dict.fromkeys(header for _, _, header, chips in FAMILIES if architecture in chips)
+    source = "".join(f'#include "{header}"\n' for header in ["jumar/language/prelude.h", *headers])
+    defines = [f"-DJUMAR_ARCH={architecture}", f"-D__NPU_ARCH__={architecture}", "-DJUMAR_DEVICE_PASS"]
+    command = [
+        "clang++-19",
+        "-E",
+        "-xc++",
+        "-std=c++17",
+        f"-I{INCLUDE}",
+        f"-I{INCLUDE}/preferred",
+        *defines,
+        "-",
+    ]
+    pieces = LINE_MARKER.split(
+        subprocess.run(command, input=source, capture_output=True, text=True, check=True).stdout
+    )
+    lacked = re.compile(LACKED[architecture] + ("" if architecture == "3510" else f"|{NEW_IN_3510}"))
+    found: dict[str, set[str]] = {}
+    for path, text in zip(pieces[1::2], pieces[2::2], strict=True):
+        refused = {
+            name for own, sign, other, name in REFUSAL.findall(text) if (own == other) == (sign == "=")
+        }
+        if Path(path).parent.parent == INCLUDE / "jumar":
+            found.setdefault(Path(path).parent.name, set()).update(
+                {
+                    name
+                    for name in DEFINITION.findall(PRIVATE_PART.sub("", text))
+                    if not lacked.fullmatch(name)
+                }
+                - refused
+            )
+    return found
+
+
+def page() -> str:
+    declared = {architecture: functions_by_folder(architecture) for architecture in ARCHITECTURES}
+    table = [
+        "| Functions of | " + " | ".join(f"dav-{chip}" for chip in ARCHITECTURES) + " |",
+        "|---|---|---|---|",
+    ]
+    sections = []
+    for folder, title, header, chips in FAMILIES:
+        names = {chip: declared[chip].get(folder, set()) for chip in chips}
+        table.append(
+            f"| {title} | "
+            + " | ".join(str(len(names[chip])) if chip in chips else "-" for chip in ARCHITECTURES)
+            + " |"
+        )
+        groups: dict[tuple[str, ...], list[str]] = {}
+        for name in sorted(set().union(*names.values())):
+            groups.setdefault(tuple(chip for chip in chips if name in names[chip]), []).append(f"`{name}`")
+        sections.append(f"## {title}\n\nFrom `{header}`.")
+        for where, listed in sorted(groups.items(), key=lambda group: (-len(group[0]), group[0])):
+            sections.append(textwrap.fill(f"**dav-{', dav-'.join(where)}:** {', '.join(listed)}", 110))
+    return "\n\n".join([HEADER.rstrip(), "\n".join(table), *sections]) + "\n"
+
+
+if __name__ == "__main__":
+    print(page(), end="")
