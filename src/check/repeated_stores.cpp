@@ -20,7 +20,9 @@ void RepeatedStores::watch(const machine::Core& core, const machine::Op& op,
   settle();
   const isa::Access* store = nullptr;
   for (const isa::Access& access : instruction.footprint) {
-    if (access.place.space != Space::GM || !access.writes()) continue;
+    const Space space = access.place.space;
+    const bool shared = space == Space::GM || (space == Space::L1 && core.kind() == CoreKind::Vector);
+    if (!shared || !access.writes()) continue;
     if (store || access.kind != isa::AccessKind::Write || !access.in_bounds) return;
     store = &access;
   }

@@ -130,3 +130,8 @@ def test_vector_cores_exchange_matrices_through_l1(tmp_path):
     run.assert_clean()
     expected = X[:128].reshape(2, 4, 2, 8).transpose(0, 2, 1, 3)[::-1]
     np.testing.assert_array_equal(np.array(run.stdout.split(), float), expected.ravel())
+
+
+def test_vector_cores_that_send_the_same_bytes_to_l1_draw_only_a_warning(tmp_path):
+    run = run_program(COPIES.with_name("between_cores.asc"), tmp_path, arch="dav-3510", args=["alike"])
+    assert [finding["severity"] for finding in run.faults if finding["kind"] == "race"] == ["warning"]
