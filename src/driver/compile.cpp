@@ -97,9 +97,27 @@ class Compilation {
 
   Product run_pass(Pass pass, const TemporaryFolder& folder) const {
     const Product header = precompile(pass, flags_, preamble_);
-    Product object = run_clang(command(pass, {"-c", "-include-pch", header.path}), object_path(pass, folder));
-    append(object.inputs, header.inputs);
-    return object;
+    Strings words = command(pass, {"-c", "-include-pch", header.path});
+    const auto attempt = [&] {
+      Product object = run_clang(words, object_path(pass, folder));
+      append(object.inputs, header.inputs);
+      return object;
+    };
+    try {
+      return attempt();
+    } catch (const BuildFailure&) {
+      if (pass != Pass::Host || !tests_architecture()) throw;
+    }
+    // Device functions may use names that exist only under a test of the architecture. The vendor's host
+    // pass overlooks that; ours then takes the architecture, as the vendor's CPU mode does.
+    words.push_back(fmt::format("-D__NPU_ARCH__={}", static_cast<int>(flags_.arch)));
+    return attempt();
+  }
+
+  bool tests_architecture() const {
+    return std::any_of(files_.begin(), files_.end(), [](const SourceFile* file) {
+      return !file->is_jumars && std::ranges::count(file->tested_macros, "__NPU_ARCH__") > 0;
+    });
   }
 
   static std::string object_path(Pass pass, const TemporaryFolder& folder) {
