@@ -6,11 +6,11 @@ namespace jumar::arch {
 namespace {
 
 constexpr Speeds kDav2201 = {
-    .launch_us = 2,          // assumed
-    .core_start_us = 0.08,   // assumed
+    .launch_us = 1,          // assumed
+    .core_start_us = 0.15,   // assumed
     .block_us = 0.6,         // assumed
-    .scalar_step = 3,        // assumed
-    .issue = 4,              // assumed
+    .scalar_step = 1.5,      // assumed
+    .issue = 3,              // assumed
     .scalar_access = 6,      // assumed
     .queue_depth = 32,       // documented for MTE1 and M
     .flag = 10,              // assumed
@@ -20,14 +20,15 @@ constexpr Speeds kDav2201 = {
     .l2_gbps = 6000,         // from published copy times
     .hbm_latency = 500,      // assumed
     .l2_latency = 250,       // assumed
+    .page_walk = 25,         // assumed
     .fetch_bytes = 512,      // the documented best alignment
     .write_back_cost = 1.4,  // from published copy times
     .straddle_cost = 1,      // from published copy times
     .uncached_cost = 1.5,    // from published copy times
     .same_line_cost = 1.4,   // from published copy times
     .copy = 21,              // from published copy times
+    .nz_copy = 343,          // from published copy times
     .burst = 2,              // assumed
-    .nz_burst = 5.3,         // from published copy times
     .gm_to_ub = 64,          // assumed
     .gm_to_l1 = 128,         // assumed
     .to_gm = 64,             // assumed
@@ -50,8 +51,7 @@ constexpr Speeds kDav2201 = {
 // What is not named is as on dav-2201.
 constexpr Speeds kDav3510 = [] {
   Speeds speeds = kDav2201;
-  speeds.launch_us = 1;          // from published launch times
-  speeds.core_start_us = 0.012;  // from published launch times
+  speeds.core_start_us = 0.03;   // from published launch times
   speeds.cross_core_flag = 100;  // assumed
   speeds.message = 200;          // assumed
   speeds.hbm_gbps = 1630;        // from published copy times
@@ -66,8 +66,8 @@ constexpr Speeds kDav3510 = [] {
   speeds.float_macs = 256;       // documented
   speeds.vector_head = 20;       // assumed
   speeds.vector_latency = 30;    // assumed
-  speeds.vector_repeat = 1.3;    // from published vector times
-  speeds.register_op = 0.6;      // two ports, from published vector times
+  speeds.vector_repeat = 1.1;    // from published vector times
+  speeds.register_op = 0.5;      // two ports, from published vector times
   speeds.register_access = 1;    // documented
   return speeds;
 }();

@@ -9,7 +9,7 @@ namespace jumar::arch {
 struct Speeds {
   // Launch
   double launch_us;      // before the first core starts and after the last ends
-  double core_start_us;  // between the starts of two cores
+  double core_start_us;  // more for each cube core, or pair of vector cores, that it uses
   double block_us;       // between two blocks on one core
 
   // Scalar unit and fences
@@ -24,13 +24,14 @@ struct Speeds {
   // GM
   double hbm_gbps, l2_gbps;
   double hbm_latency, l2_latency;
+  double page_walk;        // a core's first touch of a 2 MiB page, on one walker that all cores share
   double fetch_bytes;      // what a miss brings into L2
   double write_back_cost;  // of a byte written to HBM, against a byte read
   double straddle_cost;    // of the extra line that a misaligned burst touches, against a useful one
   double uncached_cost;    // of a short burst that bypasses L2, against its bytes
   double same_line_cost;   // of an uncached line that another core is reading, against a free one
-  double copy;             // the least that a copy occupies its pipe
-  double burst, nz_burst;  // the least that one burst takes: plain, and with a change of layout
+  double copy, nz_copy;    // the least that a copy occupies its pipe: plain, and with a change of layout
+  double burst;            // the least that one burst takes
   double gm_to_ub, gm_to_l1, to_gm, fixpipe;
 
   // Cube side

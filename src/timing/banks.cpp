@@ -9,6 +9,7 @@
 #include "timing/banks.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace jumar::timing {
 namespace {
@@ -111,6 +112,14 @@ BankCost ub_bank_cost(const Shape& shape, Arch arch) {
     total += cost.cycles_per_repeat;
   }
   worst.cycles_per_repeat = total / sampled;
+  // Strides that interleave merge into one solid region, so the instruction states those of its loads and
+  // stores.
+  for (const auto& [stride, banks] : {std::pair<uint64_t, uint64_t>{shape.work.loads, 16},
+                                      {shape.work.stores, arch == Arch::Dav3510 ? 8 : 16}}) {
+    const double cycles =
+        stride == 0 ? 1 : static_cast<double>(kBlocksPerRepeat * std::gcd(stride, banks)) / banks;
+    if (cycles > worst.cycles_per_repeat) worst = {cycles, Conflict::Stride};
+  }
   return worst;
 }
 

@@ -133,7 +133,6 @@ void add_on_chip_move(Cost& cost, const Shape& shape, Arch arch, const arch::Spe
 void add_gm_move(Cost& cost, const Shape& shape, const Operand& far, const arch::Speeds& speeds) {
   const double bytes = std::max<double>(bytes_in(shape, Space::GM), far.region.bytes());
   const bool reshapes = shape.work.kind == WorkKind::ConvertingCopy;
-  const bool counts_bursts = reshapes || shape.work.kind == WorkKind::Copy;
   // A change of layout works row by row, even where the rows adjoin.
   const double bursts = reshapes ? shape.work.repeats : far.region.run_count();
   if (shape.pipe == Pipe::FIX)
@@ -142,8 +141,7 @@ void add_gm_move(Cost& cost, const Shape& shape, const Operand& far, const arch:
     cost.floor = bytes / (far.writes()                  ? speeds.to_gm
                           : shape.operand_in(Space::UB) ? speeds.gm_to_ub
                                                         : speeds.gm_to_l1);
-  const double per_burst = reshapes && counts_bursts ? speeds.nz_burst : speeds.burst;
-  cost.cycles = std::max({cost.floor, bursts * per_burst, speeds.copy});
+  cost.cycles = std::max({cost.floor, bursts * speeds.burst, reshapes ? speeds.nz_copy : speeds.copy});
   cost.traffic = {far.region, far.writes(), shape.work.bypass_l2};
 }
 

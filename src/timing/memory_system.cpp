@@ -29,14 +29,16 @@ MemorySystem::MemorySystem(const arch::Soc& soc, const arch::Speeds& speeds)
       fetch_bytes_(static_cast<uint64_t>(speeds.fetch_bytes)),
       capacity_((uint64_t{soc.l2_mebibytes} << 20) / kLineBytes) {}
 
-MemorySystem::Line& MemorySystem::line_at(uint64_t index) {
+MemorySystem::Line& MemorySystem::line_at(uint64_t index, uint32_t core) {
   if (index / kLinesPerPage != recent_index_) {
     recent_index_ = index / kLinesPerPage;
     std::unique_ptr<Page>& page = pages_[recent_index_];
     if (!page) page = std::make_unique<Page>();
     recent_page_ = page.get();
   }
-  return (*recent_page_)[index % kLinesPerPage];
+  demand_.walks += !recent_page_->known_to[core];
+  recent_page_->known_to[core] = true;
+  return recent_page_->lines[index % kLinesPerPage];
 }
 
 // The range is within one line.
@@ -105,7 +107,7 @@ Slice MemorySystem::transfer(const Traffic& traffic, uintptr_t address, Cursor& 
     const uint64_t length = std::min(run_bytes - cursor.byte, kSliceBytes);
     const uint64_t begin = address + start_of_run(region, cursor.run) + cursor.byte, end = begin + length;
     for (uint64_t line = begin / kLineBytes; line * kLineBytes < end; ++line)
-      touch(line_at(line), std::max(begin, line * kLineBytes), std::min(end, (line + 1) * kLineBytes),
+      touch(line_at(line, core), std::max(begin, line * kLineBytes), std::min(end, (line + 1) * kLineBytes),
             traffic, core, now);
     const uint64_t fewest = (length + fetch_bytes_ - 1) >> fetch_shift;
     needed += fewest;
@@ -123,6 +125,10 @@ Slice MemorySystem::transfer(const Traffic& traffic, uintptr_t address, Cursor& 
     const double load = demand_.fetched * slice.waste + demand_.stored * speeds_.write_back_cost;
     hbm_free_ = std::max(hbm_free_, now) + load / hbm_rate_;
     slice.accepted = std::max(slice.accepted, hbm_free_);
+  }
+  if (demand_.walks > 0) {
+    walker_free_ = std::max(walker_free_, now) + demand_.walks * speeds_.page_walk;
+    slice.accepted += walker_free_ - now;
   }
   for (Line* line : fetched_) line->ready = static_cast<float>(hbm_free_);
   slice.latency = demand_.fetched > 0 || demand_.ready > now ? speeds_.hbm_latency : speeds_.l2_latency;

@@ -2,6 +2,7 @@
 // order of time, so that cores which copy together share the rate.
 #pragma once
 
+#include <bitset>
 #include <deque>
 #include <memory>
 #include <unordered_map>
@@ -47,15 +48,19 @@ class MemorySystem {
     uint8_t dirty = 0;
     uint16_t last_core = 0;
   };
-  using Page = std::array<Line, kLinesPerPage>;
+  struct Page {
+    std::array<Line, kLinesPerPage> lines;
+    std::bitset<256> known_to;  // the cores that have translated its address
+  };
 
   // What a slice asks of HBM.
   struct Demand {
     double fetched = 0, stored = 0;
+    double walks = 0;
     double ready = 0;  // of the lines that are already on their way
   };
 
-  Line& line_at(uint64_t index);
+  Line& line_at(uint64_t index, uint32_t core);
   uint8_t sectors_of(uint64_t begin, uint64_t end, bool fetched) const;
   void touch(Line& line, uint64_t begin, uint64_t end, const Traffic& traffic, uint32_t core, double now);
   void use(Line& line);
@@ -63,7 +68,7 @@ class MemorySystem {
   const arch::Speeds& speeds_;
   double hbm_rate_, l2_rate_;
   uint64_t fetch_bytes_, capacity_;
-  double hbm_free_ = 0, l2_free_ = 0;
+  double hbm_free_ = 0, l2_free_ = 0, walker_free_ = 0;
 
   std::unordered_map<uint64_t, std::unique_ptr<Page>> pages_;
   uint64_t recent_index_ = UINT64_MAX;

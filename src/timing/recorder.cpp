@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "machine/core.h"
+#include "machine/global_memory.h"
 #include "machine/launch.h"
 
 namespace jumar::timing {
@@ -125,6 +126,13 @@ struct alignas(64) CoreLog {
   }
 };
 
+// Spreads the allocations out so that each starts a 2 MiB page, wherever the host happened to put it.
+uintptr_t model_address(uintptr_t address) {
+  constexpr uintptr_t kHostPagesPerPage = 512;
+  const machine::Allocation* allocation = machine::GlobalMemory::instance().find(address);
+  return allocation ? allocation->begin * kHostPagesPerPage + (address - allocation->begin) : address;
+}
+
 // The flags of a queue carry the names of the calls that they stand for.
 std::pair<Action, const char*> action_of(const isa::Fence& fence) {
   const bool of_queue = fence.origin == isa::FenceOrigin::Queue;
@@ -167,7 +175,7 @@ class Recorder final : public machine::Observer {
       const uintptr_t offset = space == Space::GM ? 0 : low - core.owner_of(low).base_of(space);
       shape.operands.push_back({space, access.kind, moved_to(access.region, offset), access.operand});
     }
-    log.add(op, far ? far->low() : 0);
+    log.add(op, far ? model_address(far->low()) : 0);
     if (instruction.unit_flag != isa::UnitFlag::Off) hand_over(core, op, shape, instruction.unit_flag);
   }
 

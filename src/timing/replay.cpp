@@ -53,7 +53,6 @@ class Replay {
     schedule_.lost.resize(trace.shapes.size());
     for (uint32_t core = 0; core < cores_.size(); ++core) {
       schedule_.cores[core].steps.resize(trace.cores[core].steps.size());
-      schedule_.cores[core].begin = cores_[core].scalar.time = cycles(core * speeds.core_start_us);
       for (PipeState& pipe : cores_[core].pipes) pipe.recent_starts.resize(depth_);
       wake(core);
     }
@@ -70,13 +69,18 @@ class Replay {
       schedule_.cores[core].end = drained(core);
       schedule_.last.raise_to(schedule_.cores[core].end);
     }
-    schedule_.cycles = schedule_.last.time + cycles(speeds_.launch_us);
+    schedule_.cycles =
+        schedule_.last.time + cycles(speeds_.launch_us + speeds_.core_start_us * cores_started());
     schedule_.memory = memory_.totals();
     return std::move(schedule_);
   }
 
  private:
   double cycles(double microseconds) const { return microseconds * trace_.soc->clock_mhz; }
+  double cores_started() const {
+    const double vector = std::ranges::count(trace_.cores, CoreKind::Vector, &CoreTrace::kind);
+    return std::max(cores_.size() - vector, vector / 2);
+  }
   const Step& step_at(uint32_t core, uint32_t step) const { return trace_.cores[core].steps[step]; }
   StepTimes& times_of(uint32_t core, uint32_t step) { return schedule_.cores[core].steps[step]; }
   static Event run_of(uint32_t core, uint32_t step) { return {step, static_cast<uint16_t>(core), false}; }

@@ -40,7 +40,6 @@ enum class Stall : uint8_t { OtherCore = kPipeCount, FullQueue, Memory, Banks, M
 inline constexpr size_t kStallCount = static_cast<size_t>(Stall::Misalignment) + 1;
 
 struct CoreTimes {
-  double begin = 0;
   Moment end;
   std::array<double, kPipeCount> busy{};
   std::array<std::array<double, kStallCount>, kPipeCount> stalls{};

@@ -46,7 +46,7 @@ class Summarizer {
     const CoreTrace& traced = trace_.cores[core];
     const CoreTimes& times = schedule_.cores[core];
     CoreProfile out{traced.name, kKindNames.at(index_of(traced.kind)), traced.group,
-                    base_.microseconds(times.end.time - times.begin)};
+                    base_.microseconds(times.end.time)};
     out.instructions.resize(kPipeCount);
     for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
       out.busy_us.push_back(base_.microseconds(times.busy[pipe]));

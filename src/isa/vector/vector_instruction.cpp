@@ -72,6 +72,9 @@ void VectorInstruction::cover(const Layout& layout, AccessKind kind, const Lanes
     cover(layout, kind, Region(layout.place.address, layout.bytes(lanes.span(0, lanes.repeats))));
     return;
   }
+  // The timing model needs the block strides to find bank conflicts, and a region may not show them.
+  if (layout.block_step > kBlockBytes && lanes.end > 4 * layout.block_lanes)
+    (kind == AccessKind::Read ? work.loads : work.stores) = layout.block_step / kBlockBytes;
   const auto cover_alike = [&](uint64_t first, uint64_t count) {
     RunFolder folder([&](int64_t begin, uint64_t bytes, Stride series) {
       cover(layout, kind, Region(layout.place.address + begin, bytes, {series, {count, layout.repeat_step}}));

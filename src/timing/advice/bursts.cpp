@@ -32,10 +32,14 @@ void advise_on_length(Adviser& adviser) {
   const Baseline& base = adviser.base;
   std::vector<Cost> costs = base.costs;
   std::vector<bool> chosen(costs.size());
+  std::map<diag::Site, uint64_t> calls;
+  for (size_t shape = 0; shape < costs.size(); ++shape)
+    calls[adviser.trace.shapes[shape].site] += base.uses[shape];
   for (size_t shape = 0; shape < costs.size(); ++shape) {
     Cost& cost = costs[shape];
     const isa::Region& region = cost.traffic.region;
-    const bool repeated = region.run_count() > 1 || base.uses[shape] > adviser.trace.blocks;
+    const bool repeated =
+        region.run_count() > 1 || calls[adviser.trace.shapes[shape].site] > adviser.trace.blocks;
     chosen[shape] =
         !region.empty() && region.run_bytes() < kLineBytes && repeated && cost.cycles > cost.floor;
     if (!chosen[shape]) continue;

@@ -74,16 +74,32 @@ void add_gain(Adviser& adviser, diag::Finding finding, double gained, std::strin
   adviser.advice.push_back({std::move(finding), adviser.base.microseconds(std::max(gained, 0.0))});
 }
 
+// One call has a site for each place in the library that it reaches. They share their outer frames.
+std::vector<bool> signals_sent_by(const Trace& trace, diag::Site call) {
+  const std::vector<uintptr_t> frames = diag::frames_of(call);
+  std::vector<ptrdiff_t> shared;
+  for (const Shape& shape : trace.shapes) {
+    const std::vector<uintptr_t> others = diag::frames_of(shape.cross_core ? shape.site : diag::Site{});
+    shared.push_back(std::mismatch(frames.rbegin(), frames.rend(), others.rbegin(), others.rend()).first -
+                     frames.rbegin());
+  }
+  const ptrdiff_t most = *std::ranges::max_element(shared);
+  std::vector<bool> sent(shared.size());
+  for (size_t shape = 0; shape < sent.size(); ++shape) sent[shape] = shared[shape] == most;
+  return sent;
+}
+
 // Asked once for all tiles, the cube core waits for none of the later Iterates, nor for the GetTensorC
 // that follows each.
 Trace with_cube_running_ahead(Trace trace, diag::Site iterate) {
+  const std::vector<bool> of_iterate = signals_sent_by(trace, iterate);
   for (CoreTrace& core : trace.cores) {
     if (core.kind != CoreKind::Cube) continue;
     std::map<uint32_t, int> other_requests;  // by client, since its last Iterate
     for (Step& step : core.steps) {
       if (!trace.shapes[step.shape].cross_core || step.signal_count != 1) continue;
       const StepRef request = core.signals_of(step)[0];
-      const bool iterates = trace.shapes[trace.cores[request.core].steps[request.step].shape].site == iterate;
+      const bool iterates = of_iterate[trace.cores[request.core].steps[request.step].shape];
       int& since = other_requests.try_emplace(request.core, 2).first->second;
       if (since < (iterates ? 2 : 1)) step.signal_count = 0;
       since = iterates ? 0 : since + 1;
