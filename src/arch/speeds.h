@@ -13,8 +13,10 @@ struct Speeds {
   double block_us;       // between two blocks on one core
 
   // Scalar unit and fences
-  double scalar_step;  // one basic block
-  double issue;        // one instruction
+  double scalar_step;   // one basic block
+  double issue;         // one instruction
+  double matmul_issue;  // one instruction of the Matmul library, whose own scalar code is not traced
+  double matmul_setup;  // before its first
   double scalar_access;
   double queue_depth;
   double flag;             // from a pipe's completion to the release of another

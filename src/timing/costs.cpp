@@ -160,7 +160,9 @@ Cost cost_of(const Shape& shape, Arch arch, const arch::Speeds& speeds) {
       cost.latency = !shape.cross_core ? speeds.flag : is_message ? speeds.message : speeds.cross_core_flag;
     return cost;
   }
-  cost.issue = speeds.issue;
+  const bool of_matmul = std::string_view(shape.name).starts_with("Matmul");
+  cost.issue = of_matmul ? speeds.matmul_issue : speeds.issue;
+  cost.setup = of_matmul && shape.operand_in(Space::L1) ? speeds.matmul_setup : 0;
   if (shape.work.kind == WorkKind::VectorFunction || shape.work.kind == WorkKind::Simt)
     add_vector_function(cost, shape.work, speeds);
   else if (shape.work.kind == WorkKind::Mmad)

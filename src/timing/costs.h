@@ -16,6 +16,7 @@ struct Traffic {
 
 struct Cost {
   double issue = 0;     // of the scalar unit
+  double setup = 0;     // the same, for only the first instruction on a core that has any
   double cycles = 0;    // that the pipe is taken for
   double latency = 0;   // from then until the result can be used
   double floor = 0;     // what the hardware's peak rate allows for this work

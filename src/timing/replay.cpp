@@ -28,7 +28,7 @@ struct CoreState {
   std::array<PipeState, kPipeCount> pipes;
   std::array<double, 2> l1_written_until{};
   std::vector<uint32_t> waiters;  // cores that need one of this core's signals
-  bool runnable = false;
+  bool runnable = false, set_up = false;
   bool unbounded = false;  // its queues, once their depth has been found to block the kernel for good
 };
 
@@ -157,7 +157,9 @@ class Replay {
       stall(core, Pipe::S, Stall::FullQueue, room.time - state.scalar.time);
       state.scalar.raise_to(room);
     }
-    const double length = step.scalar_steps * speeds_.scalar_step + costs_[step.shape].issue;
+    const Cost& cost = costs_[step.shape];
+    double length = step.scalar_steps * speeds_.scalar_step + cost.issue;
+    if (cost.setup > 0 && !std::exchange(state.set_up, true)) length += cost.setup;
     times_of(core, state.next).issue = state.scalar;
     schedule_.cores[core].busy[index_of(Pipe::S)] += length;
     state.scalar = {state.scalar.time + length, issue_of(core, state.next)};
