@@ -19,19 +19,14 @@ constexpr uint64_t kBlocksPerBankRow = 2048;
 // A read and a write in one bank take 139 cycles for 64 repeats, of which 24 are start-up.
 constexpr double kReadWriteCycles = 1.8;
 
-// The blocks that an operand touches in each repeat. A region does not say which of its strides is the
-// block stride, so that is taken to be the one that makes up a whole repeat.
+// The blocks that an operand touches in each repeat, if its block stride is 0 or 1.
 class BlockWalk {
  public:
   BlockWalk(const isa::Region& region, uint64_t repeats) : first_(region.low() / kBlockBytes) {
     const uint64_t run = (region.run_bytes() + kBlockBytes - 1) / kBlockBytes;
     axes_.push_back({run, 1});
-    for (size_t axis = 0; axis < region.rank(); ++axis) {
-      const isa::Stride stride{region.stride(axis).count, region.stride(axis).step / int64_t{kBlockBytes}};
-      const bool fills_repeat = stride.count * run == kBlocksPerRepeat && axes_.size() > 1 &&
-                                axes_[1].count * run != kBlocksPerRepeat;
-      axes_.insert(fills_repeat ? axes_.begin() + 1 : axes_.end(), stride);
-    }
+    for (size_t axis = 0; axis < region.rank(); ++axis)
+      axes_.push_back({region.stride(axis).count, region.stride(axis).step / int64_t{kBlockBytes}});
     per_repeat_ = std::clamp<uint64_t>(run * region.run_count() / repeats, 1, kBlocksPerRepeat);
   }
 
@@ -52,12 +47,12 @@ class BlockWalk {
   std::vector<isa::Stride> axes_;
 };
 
-// The most distinct blocks that fall on one of `ports` ports.
-double turns(std::vector<uint64_t> blocks, uint64_t ports) {
+// The most distinct blocks that fall in one group.
+double turns(std::vector<uint64_t> blocks) {
   std::ranges::sort(blocks);
   blocks.erase(std::unique(blocks.begin(), blocks.end()), blocks.end());
   std::array<int, 16> load{};
-  for (const uint64_t block : blocks) ++load[block % ports];
+  for (const uint64_t block : blocks) ++load[block % 16];
   return *std::ranges::max_element(load);
 }
 
@@ -69,22 +64,17 @@ bool share_a_bank(const std::vector<uint64_t>& written, const std::vector<uint64
   return false;
 }
 
-BankCost cost_of_repeat(const Shape& shape, const std::vector<std::vector<uint64_t>>& blocks, Arch arch) {
+BankCost cost_of_repeat(const Shape& shape, const std::vector<std::vector<uint64_t>>& blocks) {
   BankCost worst;
   const auto consider = [&](double cycles, Conflict cause, size_t operand) {
     if (cycles > worst.cycles_per_repeat) worst = {cycles, cause, operand};
   };
-  const bool dual_ported = arch == Arch::Dav3510;
-  for (size_t index = 0; index < blocks.size(); ++index)
-    consider(turns(blocks[index], dual_ported && shape.operands[index].writes() ? 8 : 16), Conflict::Stride,
-             index);
-  // On dav-3510 operands are loaded into registers one at a time, and placement changes little.
-  if (dual_ported) return worst;
   std::vector<uint64_t> read;
   for (size_t index = 0; index < blocks.size(); ++index) {
     if (shape.operands[index].writes() || blocks[index].empty()) continue;
+    const bool follows_a_read = !read.empty();
     read.insert(read.end(), blocks[index].begin(), blocks[index].end());
-    if (worst.cause != Conflict::Stride) consider(turns(read, 16), Conflict::ReadRead, index);
+    if (follows_a_read) consider(turns(read), Conflict::ReadRead, index);
     for (size_t other = 0; other < blocks.size(); ++other)
       if (shape.operands[other].writes() && blocks[other].size() > 1 &&
           share_a_bank(blocks[other], blocks[index]))
@@ -93,9 +83,22 @@ BankCost cost_of_repeat(const Shape& shape, const std::vector<std::vector<uint64
   return worst;
 }
 
+double turns_at_stride(uint64_t stride, uint64_t banks) {
+  return stride == 0 ? 1 : std::max<uint64_t>(kBlocksPerRepeat * std::gcd(stride, banks) / banks, 1);
+}
+
 }  // namespace
 
 BankCost ub_bank_cost(const Shape& shape, Arch arch) {
+  // Strides that interleave merge into one solid region, so a vector instruction states the block strides
+  // of its loads and stores where they are above 1. On dav-3510 only those matter: operands are loaded
+  // into registers one at a time, and their placement changes little.
+  const bool by_register = arch == Arch::Dav3510;
+  if (by_register || shape.work.loads != 0 || shape.work.stores != 0) {
+    const double cycles = std::max(turns_at_stride(shape.work.loads, 16),
+                                   turns_at_stride(shape.work.stores, by_register ? 8 : 16));
+    return {cycles, cycles > 1 ? Conflict::Stride : Conflict::None};
+  }
   const uint64_t repeats = std::max<uint64_t>(shape.work.repeats, 1),
                  sampled = std::min(repeats, kRepeatsSampled);
   std::vector<std::optional<BlockWalk>> walks(shape.operands.size());
@@ -107,19 +110,11 @@ BankCost ub_bank_cost(const Shape& shape, Arch arch) {
   for (uint64_t repeat = 0; repeat < sampled; ++repeat) {
     for (size_t index = 0; index < walks.size(); ++index)
       if (walks[index]) blocks[index] = walks[index]->blocks(repeat);
-    const BankCost cost = cost_of_repeat(shape, blocks, arch);
+    const BankCost cost = cost_of_repeat(shape, blocks);
     if (cost.cycles_per_repeat > worst.cycles_per_repeat) worst = cost;
     total += cost.cycles_per_repeat;
   }
   worst.cycles_per_repeat = total / sampled;
-  // Strides that interleave merge into one solid region, so the instruction states those of its loads and
-  // stores.
-  for (const auto& [stride, banks] : {std::pair<uint64_t, uint64_t>{shape.work.loads, 16},
-                                      {shape.work.stores, arch == Arch::Dav3510 ? 8 : 16}}) {
-    const double cycles =
-        stride == 0 ? 1 : static_cast<double>(kBlocksPerRepeat * std::gcd(stride, banks)) / banks;
-    if (cycles > worst.cycles_per_repeat) worst = {cycles, Conflict::Stride};
-  }
   return worst;
 }
 

@@ -8,6 +8,8 @@ namespace {
 
 constexpr uint64_t kSectorBytes = 128;
 constexpr uint64_t kSliceBytes = 16 << 10;
+// Published times show a slow start on many cores, but no lasting cost for touching many pages.
+constexpr uint32_t kColdPages = 6;
 
 uintptr_t start_of_run(const isa::Region& region, uint64_t run) {
   uintptr_t start = 0;
@@ -36,7 +38,7 @@ MemorySystem::Line& MemorySystem::line_at(uint64_t index, uint32_t core) {
     if (!page) page = std::make_unique<Page>();
     recent_page_ = page.get();
   }
-  demand_.walks += !recent_page_->known_to[core];
+  if (!recent_page_->known_to[core] && pages_touched_[core]++ < kColdPages) ++demand_.walks;
   recent_page_->known_to[core] = true;
   return recent_page_->lines[index % kLinesPerPage];
 }

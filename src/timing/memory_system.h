@@ -39,7 +39,7 @@ class MemorySystem {
   const MemoryTotals& totals() const { return totals_; }
 
  private:
-  static constexpr uint64_t kLineBytes = 512, kLinesPerPage = 4096;
+  static constexpr uint64_t kLineBytes = 512, kLinesPerPage = 4096, kMostCores = 256;
 
   struct Line {
     float ready = 0;      // when HBM has taken the request that fills it
@@ -50,7 +50,7 @@ class MemorySystem {
   };
   struct Page {
     std::array<Line, kLinesPerPage> lines;
-    std::bitset<256> known_to;  // the cores that have translated its address
+    std::bitset<kMostCores> known_to;  // the cores that have translated its address
   };
 
   // What a slice asks of HBM.
@@ -77,6 +77,8 @@ class MemorySystem {
   std::deque<Line*> by_use_;
   uint32_t next_stamp_ = 1;
   uint64_t resident_ = 0;
+
+  std::array<uint32_t, kMostCores> pages_touched_{};
 
   Demand demand_;
   std::vector<Line*> fetched_;

@@ -57,8 +57,8 @@ TEST(Banks, FollowTheDocumentedCasesOfDav2201) {
   EXPECT_EQ(cycles(add_floats(0, 0x10100, 0x4000)), 1);  // the write lines up with the read
   EXPECT_GT(cycles(add_floats(0, 0x10100, 0x4020)), 1);
   for (const auto& [stride, expected] : {std::pair{16, 8}, {8, 4}, {17, 1}}) {
-    Shape strided{.work = {.repeats = 4}};
-    strided.operands = {{Space::UB, AccessKind::Write, {0, 32, {{8, stride * 32}, {4, 32}}}}};
+    Shape strided = add_floats(0, 0x10100, 0x20000);
+    strided.work.stores = stride;
     EXPECT_EQ(cycles(strided), expected) << stride;
   }
 }

@@ -21,7 +21,7 @@ class Timeline {
   static ROW = 17;
   static AXIS = 20;
   static LABELS = 104;
-  static MOST_ARROWS = 250;
+  static MOST_ARROWS = 400;
 
   constructor(canvas, scroller, spacer, { onPick, onHover }) {
     Object.assign(this, { canvas, scroller, spacer, rows: [], arrows: [], from: 0, to: 1, isChosen: null });

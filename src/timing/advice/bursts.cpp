@@ -42,6 +42,8 @@ void advise_on_length(Adviser& adviser) {
         region.run_count() > 1 || calls[adviser.trace.shapes[shape].site] > adviser.trace.blocks;
     chosen[shape] =
         !region.empty() && region.run_bytes() < kLineBytes && repeated && cost.cycles > cost.floor;
+    // Matmul chooses its own bursts.
+    if (costs[shape].setup > 0) chosen[shape] = false;
     if (!chosen[shape]) continue;
     cost.cycles = cost.floor;
     cost.traffic.ideal = true;
