@@ -99,7 +99,8 @@ class EventCheck final : public PerCoreCheck<State> {
       report(core, FindingKind::EventMisuse, Severity::Error, op.site, {},
              "mutex {} is unlocked without being locked", fence.id);
     } else if (mutex.pipe != fence.from) {
-      report(core, FindingKind::EventMisuse, Severity::Error, op.site, mutex.locked_at,
+      // The manual forbids this, yet one of the vendor's samples does it.
+      report(core, FindingKind::EventMisuse, Severity::Warning, op.site, mutex.locked_at,
              "mutex {} is locked on pipe {} but unlocked on pipe {}", fence.id, mutex.pipe, fence.from)
           .label({mutex.locked_at, "locked here", mutex.pipe, core.name()});
     }

@@ -113,7 +113,6 @@ class RaceCheck final : public PerCoreCheck<State> {
       report_repeated_store(core, dependence);
     } else {
       const bool same_values =
-          dependence.space == Space::GM &&
           state(core).stores.same(later.sequence, state(earlier.core).stores, earlier.sequence);
       report_across_cores(core, dependence, same_values ? Severity::Advice : *severity);
     }

@@ -1,6 +1,6 @@
-// Tells whether two cores stored the same values in the same bytes of GM, as they do when every core runs
-// the same set-up code. That is a race that no order can change. Such stores come early, so only a core's
-// first few are remembered.
+// Tells whether two cores stored the same values in the same bytes of GM or L1, as they do when every core
+// runs the same set-up code. That is a race that no order can change. Such stores come early, so only a
+// core's first few are remembered.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,8 @@ class StoreDigests {
   void note(const machine::Op& op, const isa::Instruction& instruction) {
     constexpr size_t kRemembered = 32;
     const auto stores = [](const isa::Access& access) {
-      return access.place.space == Space::GM && access.kind == isa::AccessKind::Write;
+      return (access.place.space == Space::GM || access.place.space == Space::L1) &&
+             access.kind == isa::AccessKind::Write;
     };
     if (digests_.size() == kRemembered || !instruction.rerunnable ||
         std::ranges::none_of(instruction.footprint, stores))

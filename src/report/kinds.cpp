@@ -35,7 +35,7 @@ constexpr auto kKinds = std::to_array<KindDescription>({
      "Use the real length for the last tile. DataCopyPad copies lengths that are not whole blocks."},
     {Misaligned, "An operand starts at an address that its instruction cannot take",
      "Operands in UB and L1 start at a multiple of 32 bytes, and those in L0A and L0B at a multiple of 512.",
-     "the kernel stops with error 507035 or 507015",
+     "the kernel may stop with error 507035 or 507015",
      "Round each offset and tile length up to a whole block, in bytes and not in elements."},
     {Capacity, "The buffers do not fit on the chip",
      "Each on-chip memory has a fixed size. Allocations are rounded up to 32 bytes before they add up.",

@@ -81,7 +81,7 @@ class FindingText {
     for (const Label& label : finding_.labels)
       if (label.call.at && label.call.at.file == file) labels.push_back(&label);
     const Label& main = *labels.front();
-    const std::string chip = fmt::format(" ({}, {})", report_.arch, main.core.empty() ? "host" : main.core);
+    const std::string chip = fmt::format(" ({}{}{})", report_.arch, main.core.empty() ? "" : ", ", main.core);
     heading(is_first ? "-->" : ":::",
             place_of(main.call.at) + (is_first && !report_.arch.empty() ? chip : ""));
     const SourceFile* source = sources_.find(file);

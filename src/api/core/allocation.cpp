@@ -61,8 +61,10 @@ void api::check_capacity(Core& core, Space space, uint64_t end) {
   const uint32_t capacity = core.architecture().capacity(space);
   // Both cores of a MIX kernel run the same set-up code; the owner speaks for the buffer.
   if (end <= capacity || space == Space::GM || !arch::has_space(core.kind(), space)) return;
-  core.error(FindingKind::Capacity, "this allocation ends at byte {} of {}, which has {} on {}", end, space,
-             capacity, core.arch())
+  // The 950 keeps its last 8 KiB of UB for the compiler. Working programs allocate it and leave it untouched.
+  const bool only_reserved = core.arch() == Arch::Dav3510 && space == Space::UB && end <= capacity + 8 * 1024;
+  core.report(FindingKind::Capacity, only_reserved ? Severity::Warning : Severity::Error,
+              "this allocation ends at byte {} of {}, which has {} on {}", end, space, capacity, core.arch())
       .here(fmt::format("{} bytes too many", end - capacity))
       .note("every buffer is rounded up to 32 bytes")
       .fix("use smaller tiles or fewer buffers");
