@@ -31,7 +31,6 @@ lint: $(BUILD)/build.ninja python
 
 bench: all python
 	$(PYTHON) bench/run.py $(BUILD)/bin/jumar
-	$(PYTHON) bench/build_time.py $(BUILD)/bin/jumar
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)

@@ -21,9 +21,9 @@ elif command -v micromamba >/dev/null; then
   micromamba create --quiet --yes --prefix "$environment" --override-channels --channel conda-forge \
     python=3.12 pip "numpy<2.3" pytorch-cpu "triton=$triton"
 else
-  echo "error: the Python environment needs micromamba, for conda-forge's CPU build of torch." >&2
-  echo "Install it (https://mamba.readthedocs.io), or put torch and Triton $triton in $environment yourself." >&2
-  exit 1
+  echo "note: without micromamba, torch comes from PyPI, with several gigabytes of CUDA libraries" >&2
+  python3 -m venv "$environment"
+  "$environment/bin/python" -m pip install --quiet torch "triton==$triton"
 fi
 
 "$environment/bin/python" -m pip install --quiet --disable-pip-version-check --root-user-action=ignore \
