@@ -5,7 +5,7 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import pytest
-from ub_cases import LATEST, Cases, integers, normal
+from ub_cases import LATEST, NEWER, Cases, integers, normal
 
 cases = Cases(Path(__file__).with_name("basic.asc"))
 case = cases.case
@@ -125,6 +125,37 @@ def fill_and_spread():
 @case(HALVES[:512])
 def transposes(x):
     return x[:256].reshape(16, 16).T, x.reshape(16, 32).T
+
+
+@case(X.reshape(-1, 8), 32 * integers(0, 256, 16), archs=NEWER)
+def gather_blocks(x, offsets):
+    return x[offsets // 32]
+
+
+@case(X[:512].reshape(4, 128), archs=NEWER)
+def copy_counts_each_repeat(x):
+    return np.pad(x[:, :100], ((0, 0), (0, 4)))
+
+
+@case(
+    integers(-9, 9, 64, 16, dtype=np.float16),
+    32 * integers(0, 64, 2, 2, 8),
+    integers(-9, 9, 2, 2, 8, 1, dtype=np.float16),
+)
+def weighted_blocks(x, offsets, weights):
+    return (x[offsets // 32] * weights).sum(axis=1)
+
+
+@case(X[:64], archs=NEWER)
+def merge_until_one_ends(x):
+    taken = (x >= max(x[:32].min(), x[32:].min())).sum()
+    order = np.argsort(-x)[:taken].astype(np.uint32)
+    return np.stack([x[order].view(np.uint32), order], axis=1), np.array([taken], np.int32)
+
+
+@case(integers(-(2**31), 2**31, 100), integers(-(2**31), 2**31, 100, seed=1), archs=LATEST)
+def wide_product(x, y):
+    return x * y, (x.astype(np.int64) * y >> 32).astype(np.int32)
 
 
 @case(X[:64].reshape(8, 8), archs=["dav-2002"])

@@ -35,7 +35,7 @@ void reduce(const Call& call, Reduction reduction, Group group, const Argument& 
   isa::vector::Reduce instruction(call.api, {reduction, dst.type, request.conversion(dst.type, false)},
                                   output, from, lanes, request.results());
   if (instruction.aliasing_with_source() == Aliasing::Chained)
-    request.check_overlap(Layout::of_bits("dst", output.place, 1), from, Aliasing::Chained);
+    request.check_overlap(instruction.destination(), from, Aliasing::Chained);
   request.issue(std::move(instruction));
 }
 

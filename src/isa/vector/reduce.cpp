@@ -130,20 +130,23 @@ uint64_t record(ReduceOrder order, uint64_t value, uint64_t index, unsigned bits
 
 }  // namespace
 
-Reduce::Reduce(const char* api, const Reducer& reducer, const Output& output, const Layout& src,
-               const Lanes& lanes, Results& results)
+Reducing::Reducing(const char* api, const Reducer& reducer, const Layout& src, const Lanes& lanes,
+                   Results& results)
     : VectorInstruction(api, src.type, lanes.repeats),
       reducer_(reducer),
-      output_(output),
       src_(src),
       lanes_(lanes),
-      groups_(groups_of(lanes, output)),
       results_(&results) {
+  cover(src, AccessKind::Read, lanes);
+}
+
+Reduce::Reduce(const char* api, const Reducer& reducer, const Output& output, const Layout& src,
+               const Lanes& lanes, Results& results)
+    : Reducing(api, reducer, src, lanes, results), output_(output), groups_(groups_of(lanes, output)) {
   dst_ = Layout::dense("dst", output.place, record_type(reducer.result_type, output.order), groups_.width);
   dst_.alignment = std::min<int64_t>(dst_.repeat_step, kBlockBytes);
   dst_.repeat_step *= output.repeat_stride;
   aliasing_ = aliasing(dst_, groups_, src, lanes);
-  cover(src, AccessKind::Read, lanes);
   cover(dst_, AccessKind::Write, groups_);
 }
 
@@ -173,14 +176,8 @@ void Reduce::execute() const { numeric::is_float(src_.type) ? reduce_as<float>()
 
 ReduceAll::ReduceAll(const char* api, const Reducer& reducer, const Output& output, const Layout& src,
                      const Lanes& lanes, Results& results)
-    : VectorInstruction(api, src.type, lanes.repeats),
-      reducer_(reducer),
-      output_(output),
-      src_(src),
-      lanes_(lanes),
-      results_(&results) {
+    : Reducing(api, reducer, src, lanes, results), output_(output) {
   if (lanes.empty()) return;
-  cover(src, AccessKind::Read, lanes);
   if (output.scratch) {
     const uint64_t elements = lanes.repeats * (reducer.reduction == Reduction::Sum ? 1 : 2);
     add("sharedTmpBuffer", AccessKind::Write, *output.scratch, src.bytes(elements)).rounding = kBlockBytes;

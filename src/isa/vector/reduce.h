@@ -18,8 +18,19 @@ struct Reducer {
   Conversion conversion;
 };
 
+// What both kinds of reduction hold.
+class Reducing : public VectorInstruction {
+ protected:
+  Reducing(const char* api, const Reducer& reducer, const Layout& src, const Lanes& lanes, Results& results);
+
+  Reducer reducer_;
+  Layout src_;
+  Lanes lanes_;
+  Results* results_;
+};
+
 // One result for each pair, block or repeat.
-class Reduce final : public VectorInstruction {
+class Reduce final : public Reducing {
  public:
   struct Output {
     Place place;
@@ -33,22 +44,21 @@ class Reduce final : public VectorInstruction {
          Results& results);
   void execute() const override;
 
+  const Layout& destination() const { return dst_; }
   Aliasing aliasing_with_source() const { return aliasing_; }
 
  private:
   template <class Value>
   void reduce_as() const;
 
-  Reducer reducer_;
   Output output_;
-  Layout dst_, src_;
-  Lanes lanes_, groups_;
+  Layout dst_;
+  Lanes groups_;
   Aliasing aliasing_;
-  Results* results_;
 };
 
 // One result for all repeats together.
-class ReduceAll final : public VectorInstruction {
+class ReduceAll final : public Reducing {
  public:
   struct Output {
     Place place;
@@ -65,11 +75,7 @@ class ReduceAll final : public VectorInstruction {
   template <class Value>
   void reduce_as() const;
 
-  Reducer reducer_;
   Output output_;
-  Layout src_;
-  Lanes lanes_;
-  Results* results_;
 };
 
 }  // namespace jumar::isa::vector
