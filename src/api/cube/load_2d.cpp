@@ -54,13 +54,13 @@ void load_2d(const Transfer& transfer, const Load2D& load) {
                transfer.api, transfer.type)
         .fix(call.arch() == Arch::Dav3510 ? "use LoadData2DParamsV2" : "use LoadDataWithTranspose");
   if (!moves.transpose) moves.bits = bits;
-  int64_t gap = load.dst_gap;
+  // The manual says that dav-3510 ignores the gap, yet the vendor's samples for that chip rely on it.
+  const int64_t gap = load.dst_gap;
   if (gap != 0 && load.repeats > 1 && call.arch() == Arch::Dav3510 && transfer.dst.space != L1) {
     call.core()
-        .warning(FindingKind::BadParameter, "dav-3510 ignores the dstGap of `{}`, which is {}", transfer.api,
-                 gap)
+        .warning(FindingKind::BadParameter, "dav-3510 may ignore the dstGap of `{}`, which is {}",
+                 transfer.api, gap)
         .fix("use LoadData2DParamsV2 and its dstStride");
-    gap = 0;
   }
   const int64_t stride = load.descending ? -load.src_stride : load.src_stride;
   moves.squares = {{load.repeats, stride * kFractalBytes, (gap + 1) * kFractalBytes}};
