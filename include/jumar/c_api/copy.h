@@ -38,6 +38,15 @@ JUMAR_INLINE abi::Transfer transfer(const char* api, const volatile void* dst, S
           false, cache.bypasses};
 }
 
+// The manual asks for whole blocks, but the vendor's samples pass other sizes and expect every byte.
+JUMAR_INLINE void copy_size(const abi::Transfer& transfer, uint32_t bytes) {
+  if (bytes % 32 == 0) return abi::copy_elements(transfer, bytes);
+  abi::report(FindingKind::BadParameter, Severity::Warning,
+              "the size of `%s` is %u, not a multiple of 32; use `%s_align`", transfer.api, bytes,
+              transfer.api);
+  abi::copy_padded(transfer, {1, bytes}, {});
+}
+
 // Bursts of `bytes` whose starts are a stride apart. On chip a stride equal to the length packs them.
 JUMAR_INLINE void copy_with_strides(const abi::Transfer& transfer, int64_t count, int64_t bytes,
                                     int64_t src_stride, int64_t dst_stride, abi::Padding padding = {}) {
@@ -84,9 +93,14 @@ JUMAR_COPY(asc_copy_ub2ub, UB, UB)
 JUMAR_COPY(asc_copy_ub2l1, L1, UB)
 JUMAR_COPY(asc_copy_l12gm, GM, L1)
 JUMAR_COPY(asc_copy_l12fb, FB, L1)
-JUMAR_SIZED_COPY(asc_copy_gm2ub, UB, GM)
-JUMAR_SIZED_COPY(asc_copy_ub2gm, GM, UB)
 JUMAR_SIZED_COPY(asc_copy_gm2l1, L1, GM)
+
+JUMAR_INLINE void asc_copy_gm2ub(void* dst, const void* src, uint32_t size) {
+  jumar::c_api::copy_size(JUMAR_TRANSFER(asc_copy_gm2ub, UB, GM), size);
+}
+JUMAR_INLINE void asc_copy_ub2gm(void* dst, const void* src, uint32_t size) {
+  jumar::c_api::copy_size(JUMAR_TRANSFER(asc_copy_ub2gm, GM, UB), size);
+}
 
 template <class T>
 JUMAR_INLINE void asc_copy_gm2ub_align(T* dst, const T* src, uint32_t size) {
