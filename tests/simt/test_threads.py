@@ -23,3 +23,7 @@ def test_a_missing_barrier_is_a_race(tmp_path):
 
 def test_a_thread_past_the_end_is_reported(tmp_path):
     assert_only_fault(run("overrun", tmp_path), SOURCE, "overrun", "out-of-bounds", "error")
+
+
+def test_an_endless_wait_is_a_deadlock(tmp_path):
+    assert_only_fault(run("forgotten", tmp_path), SOURCE, "forgotten", "deadlock", "error")

@@ -6,6 +6,7 @@
 
 #include "api/simt/accesses.h"
 #include "api/simt/threads.h"
+#include "machine/launch.h"
 #include "machine/native_work.h"
 
 namespace jumar::api::simt {
@@ -18,6 +19,8 @@ using machine::ScalarPath;
 constexpr uint64_t kMaxThreads = 2048;
 // After this many atomics or volatile loads, a thread may be waiting for another.
 constexpr uint8_t kPollsPerYield = 64;
+// What a load that finds nothing new costs of the step budget.
+constexpr uint64_t kStepsPerPoll = 1000;
 
 // Functions that talk through GM take turns, in core order, so that atomics give the same values on any
 // number of host threads. The queue changes only between rounds.
@@ -80,8 +83,7 @@ class Function final : public machine::NativeWork {
     ++(kind == AccessKind::Read ? work_.loads : work_.stores);
     const bool global = *space == Space::GM;
     if (path != ScalarPath::Plain) {
-      if (kind != AccessKind::Write && ++threads.current().polls % kPollsPerYield == 0)
-        threads.wait(Threads::State::Polling);
+      if (kind != AccessKind::Write) poll(address, kind);
       if (global) turn_.take();
       talks_through_gm_ |= global;
       threads.current().orders_by_hand |= global || kind != AccessKind::Atomic;
@@ -96,10 +98,23 @@ class Function final : public machine::NativeWork {
   Threads threads;
 
  private:
+  void poll(uintptr_t address, AccessKind kind) {
+    Threads::Thread& thread = threads.current();
+    const bool repeats = std::exchange(thread.polled, address) == address && kind == AccessKind::Read;
+    repeated_loads_ = repeats ? repeated_loads_ + 1 : 0;
+    if (repeated_loads_ * kStepsPerPoll > core_.launch().options().step_budget) {
+      core_.error(FindingKind::Deadlock, "thread {} waits for a word that nothing changes", threads.index())
+          .note("memory from `aclrtMalloc` does not start as zeros");
+      core_.abort_launch();
+    }
+    if (++thread.polls % kPollsPerYield == 0) threads.wait(Threads::State::Polling);
+  }
+
   Accesses accesses_;
   Turn turn_;
   isa::Work work_{.kind = isa::WorkKind::Simt};
   bool talks_through_gm_ = false;
+  uint64_t repeated_loads_ = 0;  // in a row, each of the address that its thread polled last
 };
 
 // The block owns the function, as a launch may end without unwinding it.

@@ -35,6 +35,7 @@ class Threads {
     bool orders_by_hand = false;  // since the last barrier
     bool met_warp = false;        // likewise
     uint8_t polls = 0;
+    uintptr_t polled = 0;  // the last address
     WarpCall call{};
     uint64_t result = 0;
     std::unique_ptr<machine::Fiber> fiber;
