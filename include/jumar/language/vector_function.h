@@ -14,6 +14,11 @@ struct VectorFunction {
   VectorFunction(const VectorFunction&) = delete;
 };
 
+template <class... Arguments>
+inline constexpr bool starts_with_dim3 = false;
+template <class... Rest>
+inline constexpr bool starts_with_dim3<dim3, Rest...> = true;
+
 template <auto kFunction, class... Arguments>
 JUMAR_INLINE void run_threads(dim3 threads, Arguments&... arguments) {
   auto call = [&] { kFunction(arguments...); };
@@ -31,7 +36,7 @@ JUMAR_INLINE void run_threads(dim3 threads, Arguments&... arguments) {
 // With a dim3 first, it starts that many SIMT threads.
 template <auto kFunction, class... Arguments>
 JUMAR_INLINE void asc_vf_call(Arguments&&... arguments) {
-  if constexpr ((std::is_same_v<std::decay_t<Arguments>, dim3> || ...)) {
+  if constexpr (jumar::language::starts_with_dim3<std::decay_t<Arguments>...>) {
     jumar::language::run_threads<kFunction>(arguments...);
   } else {
     JUMAR_VECTOR_FUNCTION
