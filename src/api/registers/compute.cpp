@@ -91,7 +91,7 @@ void evaluate(const Step& step, Arithmetic form, Bytes& result, Inputs inputs, u
     return combine_bits(form, result, inputs, width);
   if (reads_destination(operation) && form.type == DataType::Float) return fuse(operation, result, inputs);
 
-  Conversion conversion = arithmetic_conversion(step.core(), form.type);
+  Conversion conversion = arithmetic_conversion(step.control(), form.type);
   conversion.rounding = rounding_of(form.rounding);
   if (form.variant != Variant::None) {
     for (uint32_t i = 0; i < kBytes / width; ++i) {

@@ -133,7 +133,7 @@ void cast(Cast form, Register& dst, const Register& src, const Mask& mask) {
     for (uint32_t i = 0; i < lanes; ++i)
       std::memcpy(&dense[i * bytes], source.bytes + i * width + from_start, bytes);
   });
-  Conversion how = cast_conversion(step.core(), form.to, form.rounding, form.saturate);
+  Conversion how = cast_conversion(step.control(), form.to, form.rounding, form.saturate);
   how.saturate |= numeric::is_integer(form.from) &&
                   (numeric::is_float(form.to) ? form.to != DataType::Float : to_bytes > from_bytes);
   numeric::convert(form.to, converted.data(), form.from, dense.data(), lanes * per_lane, how);
@@ -161,7 +161,7 @@ void reduce(Fold form, Register& dst, const Register& src, const Mask& mask) {
   const MaskSource active = step.read(mask, numeric::bytes_of(form.from));
   Bytes result;
   with_value_type(form.from, [&]<class Value>(Value) {
-    result = fold<Value>(form, arithmetic_conversion(step.core(), form.to), source.bytes, active.bits);
+    result = fold<Value>(form, arithmetic_conversion(step.control(), form.to), source.bytes, active.bits);
   });
   isa::LaneMap map{.reach = active.bits.reach(), .bias = kBytes};
   if (form.span < kBytes)

@@ -4,6 +4,7 @@
 
 #include "isa/native.h"
 #include "machine/global_memory.h"
+#include "machine/modes.h"
 
 namespace jumar::abi::vector::reg {
 namespace {
@@ -11,16 +12,21 @@ namespace {
 using isa::Port;
 using machine::Core;
 
-const Bytes kPoisoned = filled(machine::kPoison, 1);
-
 std::string_view name_of(Port port) {
   constexpr std::array<std::string_view, 4> kNames = {"VEC_STORE", "VEC_LOAD", "SCALAR_STORE", "SCALAR_LOAD"};
   return kNames[index_of(port)];
 }
 
+// A whole register is the usual size, and needs no call.
+void copy(uint8_t* to, const uint8_t* from, size_t bytes) {
+  bytes == kBytes ? std::memcpy(to, from, kBytes) : std::memcpy(to, from, bytes);
+}
+
 Function& current_function() { return Core::current().block_state<Function>(); }
 
 }  // namespace
+
+const Bytes kPoisoned = filled(machine::kPoison, 1);
 
 // A load may start inside UB and run past its end, which matters only if those lanes are used.
 Function::Function()
@@ -40,6 +46,7 @@ void Function::begin() {
   }
   work_ = {.kind = isa::WorkKind::VectorFunction};
   start();
+  control_ = core_.registers<machine::Modes>().control;
 }
 
 void Function::end() {
@@ -118,22 +125,7 @@ Step::Step(const void* caller)
   if (alone_) function_.begin();
 }
 
-ValueId Step::value_of(Tag tag) {
-  if (tag == kUnwritten) return function_.unwritten_.emplace_back(add({}), caller_).value;
-  const Tag value = tag - function_.first_tag_;
-  return value < function_.flow_.value_count() ? value : 0;
-}
-
-Source Step::read(const Register& source) {
-  return {source.tag == kUnwritten ? kPoisoned.data() : source.bytes, value_of(source.tag)};
-}
-
-MaskSource Step::read(const Mask& source) {
-  MaskSource mask{{}, value_of(source.tag)};
-  const void* bits = source.tag == kUnwritten ? static_cast<const void*>(kPoisoned.data()) : source.bits;
-  std::memcpy(mask.bits.words.data(), bits, sizeof source.bits);
-  return mask;
-}
+ValueId Step::unwritten() { return function_.unwritten_.emplace_back(add({}), caller_).value; }
 
 void Step::write(Register& dst, const Bytes& bytes, isa::Value value, const MaskSource& active,
                  bool merging) {
@@ -150,11 +142,6 @@ void Step::write(Register& dst, const Bytes& bytes, isa::Value value, const Mask
   active.bits.for_each_run(
       [&](uint32_t begin, uint32_t end) { std::memcpy(&result[begin], &bytes[begin], end - begin); });
   write(dst, result, add(value));
-}
-
-void Step::count_compute(DataType type) {
-  ++function_.work_.repeats;
-  if (type != DataType::Opaque) function_.work_.type = type;
 }
 
 int64_t Step::locate(Address address, uint32_t alignment, const char* access) {
@@ -187,7 +174,7 @@ void Step::load(uint8_t* to, int64_t offset, isa::Touch touch) {
   const int64_t room = offset < 0 ? 0 : std::max<int64_t>(function_.capacity_ - offset, 0);
   if (room < touch.bytes) std::memset(to, machine::kPoison, touch.bytes);
   if (!room) return report_outside(offset, touch.bytes, "load");
-  std::memcpy(to, function_.memory_ + offset, std::min<int64_t>(room, touch.bytes));
+  copy(to, function_.memory_ + offset, std::min<int64_t>(room, touch.bytes));
   touch.offset = offset;
   touch.port = Port::VectorLoad;
   touch.caller = caller_;
@@ -197,7 +184,7 @@ void Step::load(uint8_t* to, int64_t offset, isa::Touch touch) {
 void Step::store(int64_t offset, const uint8_t* from, isa::Touch touch) {
   if (offset < 0 || offset + touch.bytes > function_.capacity_)
     return report_outside(offset, touch.bytes, "store");
-  std::memcpy(function_.memory_ + offset, from, touch.bytes);
+  copy(function_.memory_ + offset, from, touch.bytes);
   touch.offset = offset;
   touch.port = Port::VectorStore;
   touch.caller = caller_;

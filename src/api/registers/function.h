@@ -47,11 +47,14 @@ class Function final : public machine::NativeWork {
   uint32_t capacity_;
   isa::RegisterFlow flow_;
   uint32_t depth_ = 0;
+  uint64_t control_ = 0;
   Tag first_tag_ = kConstant;  // of this function's value 0
   isa::Work work_;
   std::vector<Unwritten> unwritten_;
   std::vector<Carried> carried_;  // unaligned stores that still hold bytes
 };
+
+extern const Bytes kPoisoned;
 
 struct Source {
   const uint8_t* bytes = nullptr;
@@ -73,17 +76,27 @@ class Step {
   Step(const Step&) = delete;
 
   machine::Core& core() const { return function_.core_; }
+  uint64_t control() const { return function_.control_; }  // the CTRL register
 
   // A register that nothing has written reads as poison, and is reported if that reaches a store.
-  Source read(const Register& source);
-  MaskSource read(const Mask& source);
+  Source read(const Register& source) {
+    return {source.tag == kUnwritten ? kPoisoned.data() : source.bytes, value_of(source.tag)};
+  }
+  MaskSource read(const Mask& source) {
+    if (source.tag == kUnwritten) return {{{~0UL, ~0UL, ~0UL, ~0UL}}, unwritten()};
+    return {std::bit_cast<Bits>(source.bits), value_of(source.tag)};
+  }
   // The bytes of the active lanes.
   MaskSource read(const Mask& source, uint32_t width) {
     const MaskSource mask = read(source);
     return {mask.bits.widened(width), mask.value};
   }
 
-  ValueId value_of(Tag tag);
+  ValueId value_of(Tag tag) {
+    if (tag == kUnwritten) return unwritten();
+    const Tag value = tag - function_.first_tag_;
+    return value < function_.flow_.value_count() ? value : 0;
+  }
   Tag tag_of(ValueId value) const { return function_.first_tag_ + value; }
   ValueId add(const isa::Value& value) { return function_.flow_.add(value); }
   void write(Register& dst, const Bytes& bytes, ValueId value) const {
@@ -98,7 +111,10 @@ class Step {
   void write(Register& dst, const Bytes& bytes, isa::Value value, const MaskSource& active, bool merging);
 
   // Each of these counts one operation for the timing model.
-  void count_compute(DataType type = DataType::Opaque);
+  void count_compute(DataType type = DataType::Opaque) {
+    ++function_.work_.repeats;
+    if (type != DataType::Opaque) function_.work_.type = type;
+  }
   void count_load() { ++function_.work_.loads; }
   void count_store() { ++function_.work_.stores; }
 
@@ -111,6 +127,7 @@ class Step {
   void note_carry(const Unaligned& carry);
 
  private:
+  ValueId unwritten();
   void report_outside(int64_t offset, uint32_t bytes, const char* access) const;
 
   Function& function_;

@@ -51,15 +51,14 @@ void fetch(Step& step, Register& dst, int64_t offset, Spread spread, uint32_t wi
                          .grain = static_cast<uint8_t>(spread == Spread::Block ? kBlockBytes : width),
                          .value = step.add({}),
                          .through = &dst};
-  Bytes result;
+  dst.tag = step.tag_of(touch.value);
   if (touch.bytes == kBytes) {
-    step.load(result.data(), offset, touch);
+    step.load(dst.bytes, offset, touch);
   } else {
     Pair fetched;
     step.load(fetched.data(), offset, touch);
-    with_width(width, [&](auto lane) { spread_into<lane>(result.data(), fetched.data(), spread); });
+    with_width(width, [&](auto lane) { spread_into<lane>(dst.bytes, fetched.data(), spread); });
   }
-  step.write(dst, result, touch.value);
 }
 
 isa::Touch begin_store(Step& step, const Register& src, const Source& source, const MaskSource& active) {

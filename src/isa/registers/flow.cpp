@@ -8,17 +8,17 @@
 namespace jumar::isa {
 namespace {
 
-constexpr uint32_t kBlockBytes = 32;
+constexpr uint32_t kBlockBytes = 64;
 // A search that has met this many values gives up and assumes a dependence.
 constexpr size_t kSearchLimit = 256;
 
 constexpr uint32_t round_up(uint32_t value, uint32_t grain) { return (value + grain - 1) & ~(grain - 1); }
 
 // The bits of [begin, end) that fall in this block.
-uint32_t bits_in(uint32_t block, uint32_t begin, uint32_t end) {
+uint64_t bits_in(uint32_t block, uint32_t begin, uint32_t end) {
   const uint32_t first = block * kBlockBytes;
   const uint32_t low = std::max(begin, first) - first, high = std::min(end - first, kBlockBytes);
-  return static_cast<uint32_t>((uint64_t{1} << high) - (uint64_t{1} << low));
+  return ~uint64_t{0} >> (kBlockBytes - (high - low)) << low;
 }
 
 }  // namespace
@@ -86,7 +86,7 @@ void RegisterFlow::replay(uint32_t index) {
   for (uint32_t at = touch.offset / kBlockBytes; at * kBlockBytes < end; ++at) {
     Block& block = blocks_[at];
     used_blocks_[at / 64] |= uint64_t{1} << at % 64;
-    const uint32_t bytes = bits_in(at, touch.offset, end);
+    const uint64_t bytes = bits_in(at, touch.offset, end);
     if (stores(touch.port)) {
       // Where a load came between two stores, each was judged against it.
       judge(block.load, index, at, bytes);
@@ -104,21 +104,23 @@ void RegisterFlow::replay(uint32_t index) {
   }
 }
 
-void RegisterFlow::judge(const Last& earlier, uint32_t later, uint32_t block, uint32_t bytes) {
-  const uint32_t shared = earlier.bytes & bytes;
-  if (!shared || last_ordered_ == std::array{earlier.touch, later}) return;
+inline void RegisterFlow::judge(const Last& earlier, uint32_t later, uint32_t block, uint64_t bytes) {
+  const uint64_t shared = earlier.bytes & bytes;
+  if (!shared || (last_ordered_[0] == earlier.touch && last_ordered_[1] == later)) return;
   last_ordered_ = {earlier.touch, later};
+  judge_pair(earlier.touch, later, block * kBlockBytes + std::countr_zero(shared));
+}
 
-  const Touch &first = touches_[earlier.touch], &second = touches_[later];
+void RegisterFlow::judge_pair(uint32_t earlier, uint32_t later, uint32_t begin) {
+  const Touch &first = touches_[earlier], &second = touches_[later];
   // Scalars keep their order among themselves, and where a loaded scalar goes cannot be followed.
   if (first.through == second.through || first.port == Port::ScalarLoad) return;
-  if (earlier.touch < fenced_below_[index_of(first.port)][index_of(second.port)]) return;
+  if (earlier < fenced_below_[index_of(first.port)][index_of(second.port)]) return;
   const auto same_callers = [&](const Hazard& known) {
     return known.earlier.caller == first.caller && known.later.caller == second.caller;
   };
   if (std::ranges::any_of(summary_.hazards, same_callers) || derives_from(second.value, first.value)) return;
 
-  const uint32_t begin = block * kBlockBytes + std::countr_zero(shared);
   const uint32_t end =
       std::min(first.offset + bytes_that_matter(first), second.offset + bytes_that_matter(second));
   summary_.hazards.push_back({first, second, begin, end});

@@ -33,7 +33,7 @@ struct LaneMap {
   uint16_t needed(uint32_t demand) const;
 };
 
-struct Value {
+struct alignas(32) Value {
   std::array<ValueId, 3> sources{};
   std::array<ValueId, 2> in_place{};  // the mask, and what inactive lanes keep: needed wherever the result is
   LaneMap map;
@@ -89,13 +89,13 @@ class RegisterFlow {
   void clear();
 
  private:
-  // The last access of one direction to a block of 32 bytes, and the bytes of it that nothing has replaced.
+  // The last access of one direction to a block of 64 bytes, and the bytes of it that nothing has replaced.
   struct Last {
     uint32_t touch = 0;
-    uint32_t bytes = 0;
+    uint64_t bytes = 0;
   };
   struct Block {
-    uint32_t read = 0, written = 0;
+    uint64_t read = 0, written = 0;
     Last load, store;
   };
   struct Barrier {
@@ -106,7 +106,8 @@ class RegisterFlow {
   void propagate_demand();
   uint32_t bytes_that_matter(const Touch& touch) const;
   void replay(uint32_t index);
-  void judge(const Last& earlier, uint32_t later, uint32_t block, uint32_t bytes);
+  void judge(const Last& earlier, uint32_t later, uint32_t block, uint64_t bytes);
+  void judge_pair(uint32_t earlier, uint32_t later, uint32_t begin);
   bool derives_from(ValueId value, ValueId origin);
   void collect_runs();
 
