@@ -87,10 +87,24 @@ void rewrite_kernel(const Context& context, size_t at) {
   if (tokens[at] == "__global__") hide_from_host(context, open);
 }
 
-// A direct call starts a vector function too, so the body itself must say where it begins and ends.
+// A direct call starts a vector function too, so the body itself must say where it begins and ends. The
+// vendor's host pass skips the body, and programs use names in it that only device passes declare.
 void rewrite_vector_function(const Context& context, size_t at) {
-  const size_t open = body_of(context.tokens, at);
-  if (open != kNone) context.edits.after(context.tokens[open], " JUMAR_VECTOR_FUNCTION");
+  const Tokens& tokens = context.tokens;
+  const size_t open = body_of(tokens, at);
+  if (open == kNone) return;
+  const size_t close = tokens.partner(open), list = tokens.partner(open - 1);
+  if (context.in_macro || close == kNone || list == kNone || !is_unconditional(tokens, open, close))
+    return context.edits.after(tokens[open], " JUMAR_VECTOR_FUNCTION");
+
+  std::string uses;
+  for (const Parameter& parameter : parameters_of(tokens, list))
+    if (!parameter.name.empty() && !parameter.is_pack) uses += "(void)" + parameter.name + ";";
+  const auto resume = [&](size_t brace) {
+    return "\n#line " + std::to_string(context.edits.line_of(tokens[brace])) + "\n";
+  };
+  context.edits.after(tokens[open], "\n#ifdef JUMAR_DEVICE_PASS" + resume(open) + "JUMAR_VECTOR_FUNCTION");
+  context.edits.before(tokens[close], "\n#else\n" + uses + "\n#endif" + resume(close));
 }
 
 // [aicore], [host, aicore], __attribute__((aic)) and __attribute__((aiv))
