@@ -59,6 +59,9 @@ JUMAR_INLINE void copy_with_strides(const abi::Transfer& transfer, int64_t count
     abi::report(FindingKind::Misaligned, Severity::Error,
                 "the on-chip stride of `%s` is %ld: it must be the burst's length or a multiple of 32",
                 transfer.api, stride);
+  // Strides, unlike gaps, let bursts overlap.
+  if (count > 1 && bytes == padded && (stride < bytes || gm_gap < 0))
+    return abi::copy_strided(transfer, bytes, {static_cast<uint64_t>(count), src_stride, dst_stride}, {});
   const int64_t gap = count > 1 && !padding.compact ? (stride - padded) / 32 : 0;
   abi::copy_padded(transfer, {count, bytes, loads ? gm_gap : gap, loads ? gap : gm_gap}, padding);
 }
