@@ -17,6 +17,7 @@
 // These guide the vendor's code generator and scheduler.
 #define __launch_bounds__(...)
 #define __maxnreg__(...)
+#define __no_simd_vf_fusion__
 #define __schedmode__(...)
 #define __in_pipe__(...)
 #define __out_pipe__(...)
