@@ -156,8 +156,9 @@ JUMAR_INLINE void asc_copy_gm2l1(void* dst, const void* src, uint32_t count, uin
 #define JUMAR_PADDED_LOAD(name, to)                                                                         \
   template <class T>                                                                                        \
   JUMAR_INLINE void name(T* dst, const T* src, uint32_t count, uint32_t bytes, uint8_t left, uint8_t right, \
-                         bool /*constant*/, jumar::c_api::CacheMode cache, uint64_t src_stride,             \
+                         bool constant, jumar::c_api::CacheMode cache, uint64_t src_stride,                 \
                          uint32_t dst_stride) {                                                             \
+    if (!constant && (left || right)) jumar::abi::unsupported("padding with the first element");            \
     jumar::c_api::copy_with_strides(JUMAR_TRANSFER(name, to, GM, cache), count, bytes, src_stride,          \
                                     dst_stride, {left, right});                                             \
   }
