@@ -6,8 +6,7 @@
 
 namespace jumar::abi::cube {
 
-// A row of fractals, from GM or L1. Indices and strides are in fractals. On dav-3510 dst_gap has no effect
-// in L0A and L0B.
+// A row of fractals, from GM or L1. Indices and strides are in fractals.
 struct Load2D {
   int64_t start = 0, repeats = 0, src_stride = 0, dst_gap = 0;
   bool transpose = false;  // each fractal; 16-bit types only
