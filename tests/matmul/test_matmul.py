@@ -72,6 +72,9 @@ def test_misuse_is_reported_at_its_line(tmp_path, idiom, fault, words):
 
 FEATURES = [
     "partial_sums",
+    "partial_output",
+    "own_accumulator",
+    "scalar_input",
     "constant_tiling",
     "callbacks",
     "triangle",

@@ -35,6 +35,12 @@ Settings& Object::restart() {
   return settings_;
 }
 
+// A new product overwrites the tile that is in L0C.
+void Object::forget_pass() {
+  pass_.reset();
+  std::erase_if(pending_, [](const Pending& result) { return result.where == Pending::Where::InL0c; });
+}
+
 void Object::set_workspace(const abi::Operand& workspace) {
   if (workspace.space == Space::UB) return void(settings_.scratch = workspace);
   if (pass_ && pass_->asynchronous && !pending_.empty())
@@ -116,6 +122,7 @@ bool Object::iterate(bool sync, bool accumulate, const abi::Operand* accumulator
   }
   if (is_idle_here()) return false;
   if (!pass_) {
+    forget_pass();
     pass_ = Pass{begin_job()};
     if (!sync && is_client() && !accumulate) start_asynchronously();
   }
@@ -155,7 +162,6 @@ void Object::start_asynchronously() {
   const SharedJob job = pass_->job;
   pass_->asynchronous = core_.site();
   core_.count(kIterateCounter);
-  std::erase_if(pending_, [](const Pending& result) { return result.where == Pending::Where::InL0c; });
 
   std::vector<Canvas> places;
   int64_t bytes = 0;
@@ -327,7 +333,7 @@ void Object::iterate_all(const api::Output& output, bool sync, bool will_wait, b
     core_.error(kMisuse,
                 "`WaitIterateAll` can wait only for a contiguous result in GM, but this one goes to {}",
                 output.tensor.space);
-  pass_.reset();
+  forget_pass();
   const SharedJob job = begin_job();
   Destination destination = destination_of(*job, output);
   destination.packed = output.sequential;
@@ -356,7 +362,7 @@ void Object::iterate_batch(const api::Batch& batch, const api::Output* output, b
     core_.error(kMisuse, "`IterateBatch<false>` cannot write to {}", output->tensor.space)
         .fix("use the synchronous form");
   if (is_client()) core_.count(kIterateCounter);
-  pass_.reset();
+  forget_pass();
   const SharedJob job = begin_job(true);
   Canvas first =
       Canvas::of(job->description, output ? output->tensor : *settings_.workspace, job->a.size, job->b.size);
@@ -423,8 +429,7 @@ void Object::end() {
   const bool holds_tile = !pending_.empty() && pending_.back().where == Pending::Where::InL0c;
   if (holds_tile) send({.work = [](const Desk& desk) { desk.release(); }, .replies = 0});
   if (core_.kind() != CoreKind::Vector) Engine::of(core_).drain();
-  pass_.reset();
-  if (holds_tile) pending_.clear();
+  forget_pass();
   unended_ = {};
 }
 

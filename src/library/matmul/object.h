@@ -65,6 +65,7 @@ class Object {
   bool is_idle_here() const { return core_.kind() == CoreKind::Vector && !description().by_messages; }
   bool is_joint() const;
 
+  void forget_pass();
   SharedJob begin_job(bool batch = false);
   void stage_inputs(const Job& job, bool batch);
   abi::Operand staging(size_t use, int64_t bytes);
