@@ -56,6 +56,27 @@ void hide_from_host(const Context& context, size_t open) {
   context.edits.before(tokens[close], "\n#else\n__builtin_trap();\n#endif\n" + resume(close));
 }
 
+// Signatures in the branches of an #if may share the body after #endif. The last of them sets up the
+// workspace, if all of them have one.
+void rewrite_shared_body(const Context& context, size_t at) {
+  const Tokens& tokens = context.tokens;
+  const auto is_directive = [&](size_t index, std::string_view start) {
+    return tokens[index].kind == TokenKind::Conditional && tokens[index].text.starts_with(start);
+  };
+  size_t end = at;
+  while (end < tokens.size() && tokens[end].kind != TokenKind::Conditional && tokens[end] != ";") ++end;
+  if (end + 1 >= tokens.size() || !is_directive(end, "endif") || tokens[end - 1] != ")" ||
+      tokens[end + 1] != "{")
+    return;
+  int unmarked = 0;
+  for (size_t index = end - 1; index > 0 && !is_directive(index, "if"); --index)
+    unmarked += (tokens[index] == "__global__") - (tokens[index] == "__kfc_workspace__");
+  if (unmarked != 0 || tokens.partner(end - 1) == kNone) return;
+  for (const Parameter& parameter : parameters_of(tokens, tokens.partner(end - 1)))
+    if (parameter.is_workspace)
+      context.edits.after(tokens[end + 1], " JUMAR_KERNEL_WORKSPACE(" + parameter.name + ");");
+}
+
 }  // namespace
 
 // __global__ void k(T x) { body }   becomes
@@ -64,7 +85,8 @@ void hide_from_host(const Context& context, size_t open) {
 void rewrite_kernel(const Context& context, size_t at) {
   const Tokens& tokens = context.tokens;
   const size_t open = body_of(tokens, at);
-  if (open == kNone || (context.in_macro && at == 0)) return;
+  if (context.in_macro && at == 0) return;
+  if (open == kNone) return rewrite_shared_body(context, at);
   const size_t close = tokens.partner(open);
   guess_cores(context, at, close == kNone ? open : close);
 
