@@ -76,6 +76,20 @@ def test_math_functions_are_within_their_documented_error():
 
 
 @triton.jit
+def activations(x, out):
+    at = tl.arange(0, 64)
+    tl.store(out + at, tl.sigmoid(tl.load(x + at)))
+    tl.store(out + 64 + at, tl.softmax(tl.load(x + at)))
+
+
+def test_activations_of_16_bit_floats_are_rounded_once():
+    x, out = np.linspace(-4, 4, 64).astype(ml_dtypes.bfloat16), np.zeros((2, 64), ml_dtypes.bfloat16)
+    activations[(1,)](x, out)
+    powers = np.exp(x.astype("f8"))
+    assert np.array_equal(out, np.array([powers / (1 + powers), powers / powers.sum()]).astype(out.dtype))
+
+
+@triton.jit
 def reductions(x, rows, columns, where, running, total, R, C, BR: tl.constexpr, BC: tl.constexpr):
     r, c = tl.arange(0, BR), tl.arange(0, BC)
     at, live = r[:, None] * C + c[None, :], (r[:, None] < R) & (c[None, :] < C)
@@ -251,11 +265,7 @@ def test_faults_in_the_kernel_point_at_its_python(said):
     line = overrun.fn.__code__.co_firstlineno + 3
     for kind in ("out-of-bounds", "bad-parameter"):
         at = said.take(kind)[0]["locations"][0]
-        assert (
-            (at["file"], at["line"]) == (__file__, line)
-            or __file__.endswith(at["file"])
-            and at["line"] == line
-        )
+        assert __file__.endswith(at["file"]) and at["line"] == line
 
 
 @triton.jit

@@ -57,3 +57,15 @@ def ignoring(function: Any, *keywords: str) -> Callable[..., Any]:
         return function(*args, **kept, _semantic=_semantic)
 
     return call
+
+
+def in_float32(function: Any) -> Callable[..., Any]:
+    """A function of Triton's standard library, rounding a 16-bit result once and not at each step."""
+
+    @builtin
+    def call(x: Any, *args: Any, _semantic: Any = None, _generator: Any = None, **kwargs: Any) -> Any:
+        given = _semantic.to_tensor(x)
+        result = _generator.call_JitFunction(function, [_semantic.cast(given, tl.float32), *args], kwargs)
+        return _semantic.cast(result, given.dtype) if given.dtype.is_floating() else result
+
+    return call

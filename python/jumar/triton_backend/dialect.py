@@ -17,7 +17,7 @@ from triton.language.semantic import TritonSemantic
 
 from jumar import runtime
 from jumar.triton_backend import extension, libdevice
-from jumar.triton_backend.builtins import ignoring
+from jumar.triton_backend.builtins import ignoring, in_float32
 
 
 def override(owner: Any, name: str) -> Callable[[Callable[..., Any]], None]:
@@ -158,6 +158,7 @@ def add_functions() -> None:
 
     tl.load = ignoring(tl.load, "care_padding")
     tl.max, tl.min = ignoring(tl.max, "propagate_nan"), ignoring(tl.min, "propagate_nan")
+    tl.sigmoid, tl.softmax = in_float32(tl.sigmoid), in_float32(tl.softmax)
     tl.math.tanh = tl.tanh = libdevice.math_function("tanh")
     for name in (
         "extract_slice",
