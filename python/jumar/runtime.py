@@ -113,4 +113,6 @@ def add_to_report(part: Json) -> None:
 
 def add_finding(kind: str, severity: str, message: str, file: str, line: int, fix: str) -> None:
     finding = {"kind": kind, "severity": severity, "message": message, "fix": fix, "count": 1}
-    add_to_report({"findings": [{**finding, "locations": [{"file": file, "line": line}]}]})
+    add_to_report(
+        {"findings": [{**finding, "rule": "tile compiler", "locations": [{"file": file, "line": line}]}]}
+    )

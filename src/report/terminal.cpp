@@ -13,6 +13,9 @@
 namespace jumar::report {
 namespace {
 
+// Such a finding is about the kernel's source, so what its kind does on a chip does not apply.
+bool is_from_compiler(const Finding& finding) { return finding.rule == "tile compiler"; }
+
 Color color_of(Severity severity) {
   return severity == Severity::Error     ? Color::Red
          : severity == Severity::Warning ? Color::Yellow
@@ -144,7 +147,7 @@ class FindingText {
                        line_of(made_at)));
     for (const std::string& text : finding_.notes) note(text);
     const std::string_view on_chip = describe(finding_.kind).on_chip;
-    if (!on_chip.empty() && finding_.severity != Severity::Advice)
+    if (!on_chip.empty() && finding_.severity != Severity::Advice && !is_from_compiler(finding_))
       note(fmt::format("on a chip, {}", on_chip));
     if (finding_.count > 1) {
       const std::string cores = finding_.cores.empty() ? "" : " on " + counted(finding_.cores.size(), "core");
