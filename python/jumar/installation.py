@@ -36,13 +36,15 @@ def run_command(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
 
 
 @functools.cache
-def scratch_folder() -> tempfile.TemporaryDirectory[str]:
-    """Lives as long as the process, because findings are located from what was built here."""
-    return tempfile.TemporaryDirectory(prefix="jumar-")
+def runtime_and_scratch() -> tuple[ctypes.CDLL, str]:
+    """libjumar, and a folder that lasts until it has made its report."""
+    library, folder = load(prefix() / "lib/libjumar.so"), os.path.abspath(tempfile.mkdtemp(prefix="jumar-"))
+    library.jumar_remove_at_exit(os.fsencode(folder))
+    return library, folder
 
 
 def new_folder() -> Path:
-    return Path(tempfile.mkdtemp(dir=scratch_folder().name))
+    return Path(tempfile.mkdtemp(dir=runtime_and_scratch()[1]))
 
 
 def build_library(source: Path, arch: str, flags: Sequence[str] = ()) -> Path:

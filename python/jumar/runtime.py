@@ -29,7 +29,7 @@ class Chip:
 
 @functools.cache
 def library() -> ctypes.CDLL:
-    loaded = installation.load(installation.prefix() / "lib/libjumar.so")
+    loaded, _ = installation.runtime_and_scratch()
     for name in ("jumar_chip", "jumar_take_report", "jumar_end_trial"):
         getattr(loaded, name).restype = ctypes.c_char_p
     loaded.jumar_set_profiling.restype = ctypes.c_bool

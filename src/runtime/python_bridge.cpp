@@ -1,4 +1,8 @@
 // What python/jumar/runtime.py calls. Each text lasts until the next call.
+#include <unistd.h>
+
+#include <filesystem>
+
 #include "runtime/session.h"
 
 namespace {
@@ -10,9 +14,23 @@ const char* keep(std::string text) {
   return (kept = std::move(text)).c_str();
 }
 
+struct OwnedFolder {
+  std::filesystem::path path;
+  pid_t owner = getpid();
+
+  ~OwnedFolder() {
+    std::error_code ignored;
+    if (owner == getpid()) std::filesystem::remove_all(path, ignored);
+  }
+};
+
 }  // namespace
 
 extern "C" {
+
+// Removes the folder after the report has been made, which reads the libraries in it after Python has shut
+// down. Exit handlers run in reverse, so this must be the first call, and there is only one such folder.
+JUMAR_ENTRY void jumar_remove_at_exit(const char* folder) { static const OwnedFolder owned{folder}; }
 
 // Chooses an architecture or a chip by name, or with null the one that the process started with.
 // Returns its facts as JSON, or else a message.

@@ -67,6 +67,25 @@ def test_an_unsupported_kernel_sets_the_status_even_if_the_script_goes_on(tmp_pa
     )
 
 
+def test_advice_that_is_located_at_exit_points_at_python_and_nothing_is_left_behind(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import numpy, triton, triton.language as tl\n"
+        "@triton.jit\n"
+        "def kernel(x, out):\n"
+        "    at = tl.arange(0, 4096)\n"
+        "    tl.store(out + at, tl.load(x + at * 2))\n"
+        "kernel[(1,)](numpy.zeros(8192, 'f4'), numpy.zeros(4096, 'f4'))\n"
+    )
+    (tmp_path / "tmp").mkdir()
+    done = jumar(
+        "profile", "script.py", "--report", "report.json", cwd=tmp_path, env={"TMPDIR": str(tmp_path / "tmp")}
+    )
+    findings = json.loads((tmp_path / "report.json").read_text())["findings"]
+    loops = [finding["locations"][0] for finding in findings if finding["kind"] == "scalar-loop"]
+    assert done.returncode == 0 and [(at["file"], at["line"]) for at in loops] == 2 * [("script.py", 5)]
+    assert not list((tmp_path / "tmp").iterdir())
+
+
 def test_the_launcher_checks_what_the_code_assumes(tmp_path):
     (tmp_path / "k.tile").write_text("""
         kernel k(%x: *i32 array 0, %y: *i32 array 1, %n: i32 given 3) given [2, 1, 1] {
