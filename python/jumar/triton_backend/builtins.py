@@ -65,7 +65,9 @@ def in_float32(function: Any) -> Callable[..., Any]:
     @builtin
     def call(x: Any, *args: Any, _semantic: Any = None, _generator: Any = None, **kwargs: Any) -> Any:
         given = _semantic.to_tensor(x)
+        if not given.dtype.is_floating() or given.dtype.primitive_bitwidth != 16:
+            return _generator.call_JitFunction(function, [given, *args], kwargs)
         result = _generator.call_JitFunction(function, [_semantic.cast(given, tl.float32), *args], kwargs)
-        return _semantic.cast(result, given.dtype) if given.dtype.is_floating() else result
+        return _semantic.cast(result, given.dtype)
 
     return call
