@@ -1,5 +1,8 @@
-"""A large matrix product and a large sum, for `jumar profile`."""
+"""A large matrix product and a large sum, with a hand-written sum beside it, for `jumar profile`."""
 
+from pathlib import Path
+
+import jumar
 import ml_dtypes
 import numpy as np
 import triton
@@ -39,4 +42,8 @@ x, y = random.random((2, 1 << 23), "f4")
 out = np.zeros_like(x)
 add[(x.size // 8192,)](x, y, out, x.size, 8192)
 assert np.array_equal(out, x + y)
-print("both match NumPy")
+out = np.zeros_like(x)
+by_hand = jumar.kernel(Path(__file__).with_name("double_buffered_add.asc"), "double_buffered_add")
+by_hand[64](x, y, out, x.size)
+assert np.array_equal(out, x + y)
+print("all three match NumPy")
