@@ -190,6 +190,13 @@ def split(out: Writer, op: Op, pairs: Value) -> list[Value]:
     ]
 
 
+def multiply_add(out: Writer, op: Op, *operands: Value) -> Value:
+    """The product of two 16-bit floats is exact in f32."""
+    element = operands[0].type.element
+    a, b, c = (out.convert(value, "f32") for value in operands)
+    return out.convert(out.binary("add", out.binary("mul", a, b), c), element)
+
+
 def histogram(out: Writer, op: Op, values: Value, mask: Value | None = None) -> Value:
     bins = parse_type(out, op.types[0])
     shape = (values.type.count, bins.count)
@@ -244,7 +251,7 @@ SPECIAL: dict[str, Callable[..., Any]] = {
     "arith.cmpi": compare,
     "arith.cmpf": compare,
     "ub.poison": poison,
-    "math.fma": lambda out, op, a, b, c: out.binary("add", out.binary("mul", a, b), c),
+    "math.fma": multiply_add,
     "tt.clampf": lambda out, op, x, low, high: out.binary("min", out.binary("max", x, low), high),
     "tt.precise_sqrt": lambda out, op, x: out.op("math", [x], x.type, text="sqrt"),
     "tt.fp_to_fp": round_to_float,
