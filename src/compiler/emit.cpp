@@ -163,6 +163,8 @@ class Emitter {
     block(fmt::format("__global__ {} void {}({})", kind, kernel_name(kernel_), join(parameters)), [&] {
       line("using namespace AscendC;");
       located(kernel_.location, "InitSocState();");
+      line("const int64_t saturation = GetCtrlSpr<48, 48>();");
+      line("SetCtrlSpr<48, 48>(1);  // 16-bit floats keep their infinities and NaNs");
       line("const tile::Grid grid{{grid_x, grid_y, grid_z}};");
       if (message_bytes_ > 0)
         line(fmt::format("tile::Channel to_cube(workspace, {0}, 0), to_vector(workspace, {0}, 1);",
@@ -175,6 +177,7 @@ class Emitter {
                 [&] { write_program(program); });
       }
       located(kernel_.location, "PipeBarrier<PIPE_ALL>();");
+      line("SetCtrlSpr<48, 48>(saturation);");
     });
   }
 

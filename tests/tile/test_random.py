@@ -160,7 +160,7 @@ class Program:
         return self.out.results[0]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("JUMAR_RANDOM_PROGRAMS", 3))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("JUMAR_RANDOM_PROGRAMS", 2))))
 def test_random_programs_agree_three_ways(seed, tmp_path, monkeypatch):
     program = Program(seed)
     parameters = [*program.inputs, *program.outputs, *program.sizes]

@@ -76,17 +76,25 @@ def test_math_functions_are_within_their_documented_error():
 
 
 @triton.jit
-def activations(x, out):
+def narrow_floats(x, out, halves):
     at = tl.arange(0, 64)
-    tl.store(out + at, tl.sigmoid(tl.load(x + at)))
-    tl.store(out + 64 + at, tl.softmax(tl.load(x + at)))
+    tile = tl.load(x + at)
+    tl.store(out + at, tl.sigmoid(tile))
+    tl.store(out + 64 + at, tl.softmax(tile))
+    tl.store(out + 128 + at, tl.fma(tile, tile, tile))
+    tl.store(out + 192 + at, tl.sqrt(tile))
+    tl.store(halves + at, tile.to(tl.float16) * 32768)
 
 
-def test_activations_of_16_bit_floats_are_rounded_once():
-    x, out = np.linspace(-4, 4, 64).astype(ml_dtypes.bfloat16), np.zeros((2, 64), ml_dtypes.bfloat16)
-    activations[(1,)](x, out)
-    powers = np.exp(x.astype("f8"))
-    assert np.array_equal(out, np.array([powers / (1 + powers), powers / powers.sum()]).astype(out.dtype))
+def test_16_bit_floats_round_once_and_keep_infinity_and_nan(arch):
+    x, halves = np.linspace(-4, 4, 64).astype(ml_dtypes.bfloat16), np.zeros(64, "f2")
+    out = np.zeros((4, 64), x.dtype)
+    narrow_floats[(1,)](x, out, halves)
+    wide, powers = x.astype("f8"), np.exp(x.astype("f8"))
+    with np.errstate(invalid="ignore", over="ignore"):
+        exact = np.array([powers / (1 + powers), powers / powers.sum(), wide * wide + wide, np.sqrt(wide)])
+        assert np.array_equal(out.astype("f4"), exact.astype(x.dtype).astype("f4"), equal_nan=True)
+        assert np.array_equal(halves, (wide * 32768).astype("f2")) and np.isinf(halves).any()
 
 
 @triton.jit
