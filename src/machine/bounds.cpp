@@ -82,6 +82,13 @@ void check_on_chip(const Subject& subject) {
   const uint64_t end = location->offset + (access.region.high() - access.region.low());
   const uint32_t capacity = subject.core.architecture().capacity(space);
   if (end <= capacity) return;
+  if (end <= capacity + reserved_bytes(subject.core.arch(), space)) {
+    subject.report(FindingKind::OutOfBounds, Severity::Warning, "reserved", [&] {
+      return fmt::format("{} {} the last 8 KiB of UB, which {} reserves for the compiler", subject.actor(),
+                         subject.verb(), subject.core.arch());
+    });
+    return;
+  }
   subject.access.in_bounds = false;
   subject.report(FindingKind::OutOfBounds, Severity::Error, "buffer", [&] {
     return fmt::format("{} {} {} bytes past the end of {}, which has {} on {}", subject.actor(),

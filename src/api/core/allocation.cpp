@@ -1,6 +1,7 @@
 #include "api/core/allocation.h"
 
 #include "jumar/abi/sync.h"
+#include "machine/bounds.h"
 #include "machine/buffer_table.h"
 #include "machine/launch.h"
 
@@ -61,8 +62,7 @@ void api::check_capacity(Core& core, Space space, uint64_t end) {
   const uint32_t capacity = core.architecture().capacity(space);
   // Both cores of a MIX kernel run the same set-up code; the owner speaks for the buffer.
   if (end <= capacity || space == Space::GM || !arch::has_space(core.kind(), space)) return;
-  // The 950 keeps its last 8 KiB of UB for the compiler. Working programs allocate it and leave it untouched.
-  const bool only_reserved = core.arch() == Arch::Dav3510 && space == Space::UB && end <= capacity + 8 * 1024;
+  const bool only_reserved = end <= capacity + machine::reserved_bytes(core.arch(), space);
   core.report(FindingKind::Capacity, only_reserved ? Severity::Warning : Severity::Error,
               "this allocation ends at byte {} of {}, which has {} on {}", end, space, capacity, core.arch())
       .here(fmt::format("{} bytes too many", end - capacity))
