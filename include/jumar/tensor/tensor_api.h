@@ -1,6 +1,7 @@
-// The Tensor API, AscendC::Te.
+// The Tensor API, AscendC::Te. Atoms that programs define call the C API, so it comes along.
 #pragma once
 
+#include "c_api/asc_simd.h"
 #include "jumar/tensor/copy.h"
 #include "jumar/tensor/frames.h"
 #include "jumar/tensor/layout.h"
