@@ -1,6 +1,16 @@
 // The contexts that an operator's shape inference and tiling receive. Each is a view of one call.
 #pragma once
 
+// Projects use these without including them, since the vendor's headers do.
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <map>
+#include <numeric>
+#include <set>
+#include <unordered_map>
+#include <unordered_set>
+
 #include "jumar/host/platform.h"
 #include "jumar/operator/values.h"
 

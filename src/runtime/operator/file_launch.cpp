@@ -2,12 +2,11 @@
 //
 //   blocks, key, dynamic_ub_bytes; kernel_type (an abi::KernelType) if the kernel's own is overridden
 //   buffers:   [{bytes, from: a file or null for undefined contents, to: a file or null}]
-//   arguments: [null | a number | {buffer} | {bytes: [...]} | {list: [{buffer, shape}]}]
+//   arguments: [null | {buffer} | {bytes: [...]} | {list: [{buffer, shape}]}]
 #include "jumar/operator/file_launch.h"
 
 #include <fmt/format.h>
 
-#include <deque>
 #include <fstream>
 
 #include "acl/acl.h"
@@ -40,33 +39,12 @@ class Arguments {
     for (void* memory : device_) aclrtFree(memory);
   }
 
-  FileArgument convert(const Json& given, const FileParameter& parameter, size_t index) {
-    const auto require = [&](bool fits, std::string_view wanted) {
-      if (!fits)
-        throw std::runtime_error(fmt::format("argument {} of the kernel must be {}", index + 1, wanted));
-    };
-    FileArgument argument{};
-    switch (parameter.kind) {
-      case FileArgument::Pointer:
-        require(given.is_null() || given.is_object(), "an array or None");
-        if (!given.is_null()) argument.pointer = address_of(given);
-        break;
-      case FileArgument::Integer:
-        require(given.is_number_integer() && fits(given, parameter.bytes),
-                fmt::format("an integer of {} bits", 8 * parameter.bytes));
-        argument.integer = given;
-        break;
-      case FileArgument::Real:
-        require(given.is_number() || given.is_string(), "a number");
-        argument.real = given.is_string() ? std::stod(given.get<std::string>()) : given.get<double>();
-        break;
-      case FileArgument::Bytes:
-        require(given.contains("bytes") && given["bytes"].size() == parameter.bytes,
-                fmt::format("the {} bytes of a struct", parameter.bytes));
-        argument.pointer = structs_.emplace_back(given["bytes"].get<std::vector<uint8_t>>()).data();
-        break;
-    }
-    return argument;
+  void* address_of(const Json& given) {
+    if (given.is_null()) return nullptr;
+    if (given.contains("buffer")) return device_.at(given["buffer"]);
+    if (given.contains("list")) return describe_list(given["list"]);
+    const std::vector<uint8_t> bytes = given["bytes"];
+    return allocate(bytes.size(), bytes.empty() ? nullptr : bytes.data());
   }
 
   void write_back(const Json& buffers) const {
@@ -80,25 +58,12 @@ class Arguments {
   }
 
  private:
-  // As either a signed or an unsigned number.
-  static bool fits(int64_t value, size_t bytes) {
-    return bytes >= sizeof(value) ||
-           (value >= -(int64_t{1} << (8 * bytes - 1)) && value < int64_t{1} << (8 * bytes));
-  }
-
   void* allocate(size_t bytes, const void* contents) {
     void* memory = nullptr;
     if (aclrtMalloc(&memory, std::max<size_t>(bytes, 1), ACL_MEM_MALLOC_HUGE_FIRST) != ACL_SUCCESS)
       throw std::runtime_error(fmt::format("no room for {} bytes of device memory", bytes));
     if (contents != nullptr) aclrtMemcpy(memory, bytes, contents, bytes, ACL_MEMCPY_HOST_TO_DEVICE);
     return device_.emplace_back(memory);
-  }
-
-  void* address_of(const Json& given) {
-    if (given.contains("buffer")) return device_.at(given["buffer"]);
-    if (given.contains("list")) return describe_list(given["list"]);
-    const std::vector<uint8_t> bytes = given["bytes"];
-    return allocate(bytes.size(), bytes.empty() ? nullptr : bytes.data());
   }
 
   // In the form that ListTensorDesc reads.
@@ -117,17 +82,18 @@ class Arguments {
   }
 
   std::vector<void*> device_;  // the request's buffers come first
-  std::deque<std::vector<uint8_t>> structs_;
 };
 
-void run(const Json& request, const FileParameter* parameters, size_t count, void (*call)(void*)) {
+void run(const Json& request, size_t count, void (*call)(void*)) {
   const Json& given = request["arguments"];
   if (given.size() != count)
-    throw std::runtime_error(fmt::format("the kernel takes {} arguments, not {}", count, given.size()));
+    throw std::runtime_error(
+        fmt::format("the kernel takes {} arguments, but the prototype gives {} with workspace and tiling",
+                    count, given.size()));
   Arguments arguments(request["buffers"]);
-  std::vector<FileArgument> values;
+  std::vector<void*> values;
   values.reserve(count);
-  for (size_t i = 0; i < count; ++i) values.push_back(arguments.convert(given[i], parameters[i], i));
+  for (const Json& one : given) values.push_back(arguments.address_of(one));
 
   abi::set_tiling_key(request["key"]);
   std::optional<abi::KernelType> type;
@@ -143,10 +109,9 @@ void run(const Json& request, const FileParameter* parameters, size_t count, voi
 
 }  // namespace
 
-int launch_from_file(const char* request, const FileParameter* parameters, size_t count,
-                     void (*call)(void*)) {
+int launch_from_file(const char* request, size_t count, void (*call)(void*)) {
   try {
-    run(Json::parse(std::ifstream(request)), parameters, count, call);
+    run(Json::parse(std::ifstream(request)), count, call);
     return 0;
   } catch (const std::exception& failure) {
     fmt::print(stderr, "{}\n", failure.what());
