@@ -12,6 +12,20 @@ struct mx_fp8_e5m2_t : fp8_e5m2_t {
   using fp8_e5m2_t::fp8_e5m2_t;
 };
 
+// The element type that a matrix has in L0, with or without scales.
+template <class T, bool scaled = false>
+struct GetL0DataType {
+  using Type = T;
+};
+template <>
+struct GetL0DataType<fp8_e4m3fn_t, true> {
+  using Type = mx_fp8_e4m3_t;
+};
+template <>
+struct GetL0DataType<fp8_e5m2_t, true> {
+  using Type = mx_fp8_e5m2_t;
+};
+
 enum class HF32Mode { ENABLE, DISABLE };
 enum class HF32TransMode { NEAREST_ZERO, NEAREST_EVEN };
 

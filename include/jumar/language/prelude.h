@@ -13,6 +13,12 @@
 #include "jumar/simt/simt.h"
 #endif
 
+// The compiler's own spellings.
+using __fp8e4m3 = fp8_e4m3fn_t;
+using __fp8e5m2 = fp8_e5m2_t;
+using __fp4e2m1x2 = fp4x2_e2m1_t;
+using __fp4e1m2x2 = fp4x2_e1m2_t;
+
 #ifndef JUMAR_DEVICE_PASS
 #include "jumar/language/dispatch.h"
 #endif

@@ -71,6 +71,10 @@ JUMAR_INLINE OverrideStrategy GetSaturationStrategy() {
 }
 
 struct AscendCUtils {
+  template <class T, class... Mask>
+  static JUMAR_INLINE void SetMask(Mask... mask) {
+    SetVectorMask<T>(mask...);
+  }
   // 1 keeps infinity and NaN, and 0 saturates.
   static JUMAR_INLINE void SetOverflow(uint64_t mode) { SetSaturationFlag<SaturationMode::FLOAT>(mode == 0); }
 };
