@@ -2,5 +2,16 @@
 
 from jumar.errors import BuildError, CompileError, JumarError, LaunchError
 from jumar.kernels import Finding, Kernel, Result, kernel
+from jumar.operators import operator
 
-__all__ = ["BuildError", "CompileError", "Finding", "JumarError", "Kernel", "LaunchError", "Result", "kernel"]
+__all__ = [
+    "BuildError",
+    "CompileError",
+    "Finding",
+    "JumarError",
+    "Kernel",
+    "LaunchError",
+    "Result",
+    "kernel",
+    "operator",
+]

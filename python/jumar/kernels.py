@@ -51,6 +51,24 @@ class Result:
         return [finding for finding in self.findings if finding.severity == "error"]
 
 
+def findings_of(report: runtime.Json) -> list[Finding]:
+    return [
+        Finding(
+            one["kind"], one["severity"], one["message"], one.get("fix", ""), one["count"], one["locations"]
+        )
+        for one in report.get("findings", [])
+    ]
+
+
+# Each hears of every launch; the pytest plug-in is one.
+listeners: list[Callable[[Result], None]] = []
+
+
+def announce(result: Result) -> None:
+    for listener in listeners:
+        listener(result)
+
+
 def pack(value: Any, kind: str, size: int) -> bytes:
     """The bytes of a scalar or a struct, for a parameter that include/jumar/python/call.h describes."""
     if kind in "iu":
@@ -111,18 +129,9 @@ class Kernel:
             if self._library.jumar_call(blocks, (ctypes.c_char_p * len(packed))(*packed)) == 0:
                 loan.copy_back({loan.number_of(array) for array in arrays if array.writable})
         report = runtime.take_report()
-        findings = [
-            Finding(
-                found["kind"],
-                found["severity"],
-                found["message"],
-                found.get("fix", ""),
-                found["count"],
-                found["locations"],
-            )
-            for found in report["findings"]
-        ]
-        return Result(findings, report["kernels"][-1] if report["kernels"] else {})
+        result = Result(findings_of(report), report["kernels"][-1] if report["kernels"] else {})
+        announce(result)
+        return result
 
 
 def kernel(

@@ -1,0 +1,97 @@
+"""One view of NumPy arrays and torch tensors, and the names that their types go by."""
+
+import sys
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import NDArray
+
+
+class ElementType(NamedTuple):
+    code: int
+    graph_name: str
+    kernel_name: str
+    python_name: str
+
+
+ELEMENT_TYPES = [
+    ElementType(0, "DT_FLOAT", "float", "float32"),
+    ElementType(1, "DT_FLOAT16", "half", "float16"),
+    ElementType(2, "DT_INT8", "int8_t", "int8"),
+    ElementType(3, "DT_INT32", "int32_t", "int32"),
+    ElementType(4, "DT_UINT8", "uint8_t", "uint8"),
+    ElementType(6, "DT_INT16", "int16_t", "int16"),
+    ElementType(7, "DT_UINT16", "uint16_t", "uint16"),
+    ElementType(8, "DT_UINT32", "uint32_t", "uint32"),
+    ElementType(9, "DT_INT64", "int64_t", "int64"),
+    ElementType(10, "DT_UINT64", "uint64_t", "uint64"),
+    ElementType(11, "DT_DOUBLE", "double", "float64"),
+    ElementType(12, "DT_BOOL", "bool", "bool"),
+    ElementType(16, "DT_COMPLEX64", "complex64", "complex64"),
+    ElementType(27, "DT_BF16", "bfloat16_t", "bfloat16"),
+    ElementType(29, "DT_INT4", "AscendC::int4b_t", "uint8"),
+    ElementType(34, "DT_HIFLOAT8", "hifloat8_t", "uint8"),
+    ElementType(35, "DT_FLOAT8_E5M2", "fp8_e5m2_t", "float8_e5m2"),
+    ElementType(36, "DT_FLOAT8_E4M3FN", "fp8_e4m3fn_t", "float8_e4m3fn"),
+    ElementType(37, "DT_FLOAT8_E8M0", "fp8_e8m0_t", "float8_e8m0fnu"),
+    ElementType(40, "DT_FLOAT4_E2M1", "fp4x2_e2m1_t", "uint8"),
+    ElementType(41, "DT_FLOAT4_E1M2", "fp4x2_e1m2_t", "uint8"),
+]
+"""Types that Python lacks are held as bytes, and the four-bit ones two to a byte."""
+PACKED_CODES = {29, 40, 41}
+
+FORMATS = {"NCHW": 0, "NHWC": 1, "ND": 2, "NC1HWC0": 3, "FRACTAL_Z": 4, "FRACTAL_NZ": 29}
+
+
+@dataclass
+class Formatted:
+    """An operator's tensor whose array does not tell all: `Formatted(w, "FRACTAL_NZ", shape=(k, n))`."""
+
+    array: Any
+    format: str = "ND"
+    shape: tuple[int, ...] | None = None
+    """The shape before it was put into this format."""
+    type: str | None = None
+    """Such as "DT_INT4", for bytes that hold another type."""
+
+
+def type_with(field: str, value: object) -> ElementType:
+    for candidate in ELEMENT_TYPES:
+        if getattr(candidate, field) == value:
+            return candidate
+    raise TypeError(f"Jumar has no element type {value}")
+
+
+def numpy_type(name: str) -> np.dtype[Any]:
+    return np.dtype(getattr(ml_dtypes, name, name))
+
+
+def is_torch(value: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
+def is_array(value: object) -> bool:
+    return isinstance(value, np.ndarray) or is_torch(value)
+
+
+def as_numpy(array: Any) -> NDArray[Any]:
+    """Shares the array's memory."""
+    if isinstance(array, np.ndarray):
+        return array
+    name = str(array.dtype).removeprefix("torch.")
+    if not hasattr(ml_dtypes, name):
+        return np.asarray(array.detach().numpy())
+    same_size = getattr(sys.modules["torch"], f"int{8 * array.element_size()}")
+    return np.asarray(array.detach().view(same_size).numpy()).view(numpy_type(name))
+
+
+def zeros(shape: list[int], element: ElementType, torch_like: bool) -> Any:
+    if element.code in PACKED_CODES and shape:
+        shape = [*shape[:-1], (shape[-1] + 1) // 2]
+    if torch_like:
+        torch = sys.modules["torch"]
+        return torch.zeros(shape, dtype=getattr(torch, element.python_name))
+    return np.zeros(shape, numpy_type(element.python_name))

@@ -1,0 +1,175 @@
+"""`jumar.operator(folder)(*inputs, **attributes)`: the operator's own inference, tiling and kernel."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from jumar.errors import JumarError
+from jumar.operators import preamble
+from jumar.operators.arrays import FORMATS, ElementType, as_numpy, is_torch, type_with, zeros
+from jumar.operators.launches import Grid, OperatorResult, Undefined, launch
+from jumar.operators.programs import PathLike, Settings
+from jumar.operators.project import CHIPS, Project
+from jumar.operators.prototype import Bound, Parameter, Prototype, Tensor
+
+SYSTEM_WORKSPACE_BYTES = 16 << 20
+# From ASCENDC_TPL_AIV_ONLY and the like to abi::KernelType.
+KERNEL_TYPES = {0: 0, 1: 1, 4: 2, 5: 3, 6: 4, 7: 5}
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+
+
+class Operator:
+    def __init__(self, project: Project, name: str | None, settings: Settings) -> None:
+        self.project = project
+        self.description, arch = project.ask({}, settings)
+        self.settings = replace(settings, arch=arch)
+        declared = {key: one for key, one in self.description["operators"].items() if one["chips"]}
+        if name is None and len(declared) == 1:
+            [name] = declared
+        if name is None or name not in declared:
+            raise JumarError(f"name one of the project's operators: {', '.join(declared) or 'it has none'}")
+        chips = declared[name]["chips"]
+        chip = next((changes for key, changes in chips.items() if CHIPS.get(key) == arch), None)
+        if chip is None:
+            raise JumarError(f"{name} does not list a {arch} chip, only {', '.join(chips)}")
+        self.prototype = Prototype(name, declared[name], chip)
+
+    def __call__(self, /, *inputs: Any, **named: Any) -> OperatorResult:
+        """Keywords name inputs, attributes and outputs. An output that is not given is made."""
+        prototype = self.prototype
+        bound = prototype.bind(inputs, named)
+        combination = prototype.combination_for(bound)
+        decisions = self.tile(bound, combination)
+        outputs = self.make_outputs(bound, decisions["outputs"])
+        read = {parameter.name for parameter in prototype.inputs}
+
+        def argument(parameter: Parameter, tensors: list[Tensor]) -> Any:
+            items = [tensor.array for tensor in tensors]
+            if parameter.name not in read:
+                items = [Undefined(as_numpy(array).nbytes, array) for array in items]
+            return items if parameter.is_list else next(iter(items), None)
+
+        parameters, tensors = prototype.inputs + prototype.outputs, bound.inputs + outputs
+        workspace = Undefined(max(decisions["workspace_bytes"], SYSTEM_WORKSPACE_BYTES))
+        tiling = bytes(decisions["tiling"]) + bytes(-len(decisions["tiling"]) % 8)
+        arguments = [*map(argument, parameters, tensors), workspace, tiling]
+
+        stem = snake_case(prototype.name)
+        path = self.project.kernel_file(prototype.settings.get("opFile.value", stem))
+        entry = prototype.settings.get("opInterface.value", stem) + preamble.template_arguments(decisions)
+        kernel_type = KERNEL_TYPES.get(decisions.get("kernel_type", -1))
+        grid = Grid(decisions["blocks"], decisions["key"], decisions["dynamic_ub_bytes"], kernel_type)
+        text = "\n".join(self.preamble(tensors, combination, decisions))
+        result = launch(path, entry, grid, arguments, self.kernel_settings(), text)
+        for parameter, made in zip(prototype.outputs, outputs, strict=True):
+            arrays = [tensor.array for tensor in made]
+            result.outputs[parameter.name] = arrays if parameter.is_list else arrays[0]
+        return result
+
+    def declared_type(self, parameter: Parameter, combination: int) -> ElementType:
+        return type_with("code", (parameter.types_in(combination, self.prototype.combinations) or [0])[0])
+
+    def tile(self, bound: Bound, combination: int) -> dict[str, Any]:
+        prototype = self.prototype
+        by_name = dict(zip((one.name for one in prototype.inputs), bound.inputs, strict=True))
+        outputs, infer = [], False
+        for parameter, given in zip(prototype.outputs, bound.outputs, strict=True):
+            known = [tensor.described() for tensor in given or by_name.get(parameter.follows, [])]
+            blank = {"type": self.declared_type(parameter, combination).code, "format": FORMATS["ND"]}
+            outputs.append(known or [blank | {"shape": [], "storage": []}])
+            infer |= not known
+
+        with tempfile.TemporaryDirectory(prefix="jumar-") as folder:
+
+            def described(parameter: Parameter, index: int, tensor: Tensor) -> dict[str, Any]:
+                if not parameter.values_needed:
+                    return tensor.described()
+                file = Path(folder) / f"{parameter.name}.{index}"
+                file.write_bytes(as_numpy(tensor.array).tobytes())
+                return tensor.described() | {"values": str(file)}
+
+            inputs = [
+                [described(one, *item) for item in enumerate(by_name[one.name])] for one in prototype.inputs
+            ]
+            request = {"type": prototype.name, "inputs": inputs, "outputs": outputs, "infer": infer}
+            return self.project.ask(request | {"attributes": bound.attributes}, self.settings)[0]
+
+    @staticmethod
+    def make_outputs(bound: Bound, inferred: list[dict[str, Any]]) -> list[list[Tensor]]:
+        torch_like = any(is_torch(tensor.array) for tensors in bound.inputs for tensor in tensors)
+        outputs, position = [], 0
+        for given in bound.outputs:
+            shape, element = inferred[position]["shape"], type_with("code", inferred[position]["type"])
+            if not given and min(shape, default=0) < 0:
+                raise JumarError(f"the operator infers the shape {shape}, so the call must give that output")
+            outputs.append(
+                given or [Tensor(zeros(shape, element, torch_like), element, FORMATS["ND"], shape)]
+            )
+            position += len(outputs[-1])
+        return outputs
+
+    def kernel_settings(self) -> Settings:
+        return replace(
+            self.settings,
+            defines={**self.settings.defines, "HAVE_WORKSPACE": 1, "HAVE_TILING": 1},
+            options=self.settings.options
+            if any(option.startswith("--cce-auto-sync") for option in self.settings.options)
+            else [*self.project.kernel_options(), *self.settings.options],
+        )
+
+    def preamble(
+        self, tensors: list[list[Tensor]], combination: int, decisions: dict[str, Any]
+    ) -> Iterator[str]:
+        prototype, key = self.prototype, decisions["key"]
+        yield '#include "kernel_operator.h"\n#include "kernel_tiling/kernel_tiling.h"'
+        yield f"#undef TILING_KEY_VAR\n#define TILING_KEY_VAR {key}UL"
+        if decisions.get("deterministic"):
+            yield "#define DETERMINISTIC_MODE 1"
+        yield from preamble.type_macros(
+            (one.name, given[0].type, given[0].format)
+            if given
+            else (one.name, self.declared_type(one, combination), FORMATS["ND"])
+            for one, given in zip(prototype.inputs + prototype.outputs, tensors, strict=True)
+        )
+
+        fields, registered = self.description["structs"], self.description["tiling_types"]
+        in_order = dict.fromkeys(field["struct"] for field in fields)
+        made = [
+            one
+            for one in in_order
+            if one in registered.values() and not self.project.defines_for_kernels(one)
+        ]
+        yield from (preamble.tiling_struct(name, fields) for name in made)
+        default = registered.get(f"{prototype.name}_{key}", registered.get(prototype.name))
+        if default in made:
+            yield f"REGISTER_TILING_DEFAULT({default});"
+
+
+def operator(
+    folder: PathLike,
+    name: str | None = None,
+    *,
+    arch: str | None = None,
+    soc: str | None = None,
+    include: Iterable[PathLike] = (),
+    sources: Iterable[PathLike] = (),
+    defines: Mapping[str, object] | None = None,
+    options: Sequence[str] = (),
+    profile: bool = False,
+) -> Operator:
+    """The operator of a folder with `op_host` and `op_kernel`; `name` picks one if there are several.
+
+    `sources` adds host files from elsewhere, and `options` are further options of `jumar run`.
+    """
+    project = Project(Path(folder).resolve(strict=True), sources)
+    if not (arch or soc or os.environ.get("ASCEND_NPU_ARCH")):
+        arch = project.implied_arch()
+    settings = Settings(arch, soc, [*include, *project.include], defines or {}, options, profile)
+    return Operator(project, name, settings)

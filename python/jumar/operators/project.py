@@ -1,0 +1,79 @@
+"""Finds the parts of an operator project, and asks its host code questions."""
+
+import json
+import re
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from jumar.errors import JumarError, LaunchError
+from jumar.operators import programs
+
+CHIPS = {"ascend310p": "dav-2002", "ascend910b": "dav-2201", "ascend910_93": "dav-2201"}
+CHIPS |= {"ascend950": "dav-3510", "ascend910_95": "dav-3510"}
+
+# Where operator libraries keep what their operators share, seen from a folder above the operator.
+SHARED_HEADERS = ["common/include", "common/inc", "utils/inc", "common/include/kernel", "common/op_kernel"]
+SHARED_SOURCES = "common/src/tiling_base/*.cpp"
+
+HOST_MAIN = """#include "register/op_def_registry.h"
+int main(int argc, char** argv) { return jumar::operators::serve(argc, argv); }
+"""
+
+
+def text_of(files: Iterable[Path]) -> str:
+    return "\n".join(file.read_text(encoding="utf-8", errors="replace") for file in files)
+
+
+class Project:
+    def __init__(self, folder: Path, more_sources: Iterable[programs.PathLike]) -> None:
+        self.host, self.kernels = folder / "op_host", folder / "op_kernel"
+        for part in self.host, self.kernels:
+            if not part.is_dir():
+                raise JumarError(f"{folder} is not an operator project: it has no {part.name} folder")
+        above = folder.parents[:2]
+        # The aclnn layer wraps the operator for callers on a device, and takes no part in the call.
+        self.sources = [
+            file
+            for file in sorted(self.host.rglob("*.cpp"))
+            if "op_api" not in file.relative_to(self.host).parts and not file.name.startswith("aclnn")
+        ]
+        self.listed_chips = set(re.findall(r'AddConfig\(\s*"(\w+)"', text_of(self.sources)))
+        self.sources += [file for parent in above for file in sorted(parent.glob(SHARED_SOURCES))]
+        self.sources += [Path(file).resolve(strict=True) for file in more_sources]
+        shared = [parent / name for parent in above for name in SHARED_HEADERS]
+        self.include = [self.kernels, self.host, *filter(Path.is_dir, shared)]
+
+    def implied_arch(self) -> str | None:
+        """The newest that the operator lists."""
+        return max((CHIPS[chip] for chip in self.listed_chips if chip in CHIPS), default=None)
+
+    def kernel_options(self) -> list[str]:
+        lists = [file for folder in (self.host, self.kernels) for file in folder.glob("CMakeLists.txt")]
+        return re.findall(r"(?m)^[^#\n]*?(--cce-auto-sync=(?:on|off))", text_of(lists))[-1:]
+
+    def kernel_file(self, stem: str) -> Path:
+        candidates = sorted(self.kernels.rglob(f"{stem}.cpp")) or sorted(self.kernels.glob("*.cpp"))
+        if len(candidates) != 1:
+            raise JumarError(f"expected one {stem}.cpp in {self.kernels}, the file with the kernel's entry")
+        return candidates[0]
+
+    def defines_for_kernels(self, struct: str) -> bool:
+        headers = [file for file in self.kernels.rglob("*") if file.suffix in (".h", ".hpp", ".cpp")]
+        return (
+            re.search(rf"\b(struct|class)\s+(alignas\(\w+\)\s+)?{struct}\s*[:{{]", text_of(headers))
+            is not None
+        )
+
+    def ask(self, request: dict[str, Any], settings: programs.Settings) -> tuple[dict[str, Any], str]:
+        """The reply of src/runtime/operator/serve.cpp, and the architecture that it is for."""
+        sources = [*self.sources, programs.generated_source(HOST_MAIN, ".cpp")]
+        with tempfile.TemporaryDirectory(prefix="jumar-") as temporary:
+            folder = Path(temporary)
+            question, answer = folder / "request.json", folder / "reply.json"
+            question.write_text(json.dumps(request), encoding="utf-8")
+            ran = programs.run("run", sources, settings.build_flags(), folder, question, answer)
+            if ran.status != 0:
+                raise LaunchError(f"the host code in {self.host} failed:\n{ran.stdout}{ran.stderr}")
+            return json.loads(answer.read_text(encoding="utf-8")), ran.report["arch"]
