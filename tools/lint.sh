@@ -15,5 +15,5 @@ sources 'python/*.py' 'tools/*.py' 'bench/*.py' | xargs -0 $python -m mypy --str
 
 # From version 22 clang-tidy skips system headers, which makes it four times quicker than Debian's.
 [ -x "$1/lint/bin/clang-tidy" ] ||
-  micromamba create --quiet --yes --prefix "$(realpath "$1")/lint" --override-channels --channel conda-forge clang-tools=22
+  micromamba create --quiet --yes --prefix "$(realpath "$1")/lint" --override-channels --channel conda-forge clang-tools=22 clang-22
 $python tools/tidy.py "$1"

@@ -5,15 +5,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from pathlib import Path
-
-
-@cache
-def builtin_headers() -> str:
-    """The linter's package has none of its own."""
-    folder = subprocess.run(["clang++-19", "-print-resource-dir"], capture_output=True, text=True, check=True)
-    return f"--extra-arg=-resource-dir={folder.stdout.strip()}"
 
 
 def is_unity(source: str) -> bool:
@@ -24,7 +16,7 @@ def tidy(build: str, source: str) -> str:
     # A unity file includes the sources that it stands for.
     unity = ["--header-filter=/src/", "--checks=-bugprone-suspicious-include"] if is_unity(source) else []
     done = subprocess.run(
-        [f"{build}/lint/bin/clang-tidy", "-p", build, "--quiet", builtin_headers(), *unity, source],
+        [f"{build}/lint/bin/clang-tidy", "-p", build, "--quiet", *unity, source],
         capture_output=True,
         text=True,
         check=False,

@@ -17,7 +17,6 @@ namespace jumar::check {
 namespace {
 
 using isa::Access;
-using isa::AccessKind;
 using machine::Core;
 using machine::DefinedBytes;
 

@@ -28,7 +28,9 @@ bool has_no_effect(std::string_view option) {
 int msprof_command(const Strings& words) {
   auto next = words.begin();
   const auto take = [&](std::string_view word) {
-    return next != words.end() && *next == word && (++next, true);
+    if (next == words.end() || *next != word) return false;
+    ++next;
+    return true;
   };
   const bool by_operator = take("op"), simulator = by_operator && take("simulator");
   report::Options options = report::default_options();

@@ -36,9 +36,9 @@ bool holds(Comparison comparison, Value a, Value b) {
 bool exceeds(float a, float b, bool downwards) {
   if (std::isnan(a) || std::isnan(b)) return !std::isnan(b);
   if (a == b) return std::signbit(a) == downwards && std::signbit(b) != downwards;
-  return a > b != downwards;
+  return (a > b) != downwards;
 }
-bool exceeds(Integer a, Integer b, bool downwards) { return a != b && a > b != downwards; }
+bool exceeds(Integer a, Integer b, bool downwards) { return a != b && (a > b) != downwards; }
 
 template <class Value>
 uint64_t encode(DataType type, Value value, Conversion how) {
