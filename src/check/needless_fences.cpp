@@ -127,7 +127,7 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
   }
 
   void on_dependence(Core& core, const machine::Dependence& dependence) override {
-    if (!state(core).usable) return;
+    if (!state(core).usable || (dependence.ordered && state(core).fences.empty())) return;
     const machine::PastAccess &earlier = dependence.earlier, &later = dependence.later;
     const std::optional<Severity> severity = severity_if_unordered(dependence);
     if (!dependence.ordered) {
@@ -191,13 +191,14 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
 
   void add(Core& core, const FenceTrace::Step& step) {
     State& own = state(core);
-    if (own.usable) own.trace.add(step);
+    // What was met before the user's first fence owes nothing to any.
+    if (own.usable && (step.kind < Kind::Need || !own.fences.empty())) own.trace.add(step);
     if (own.trace.size() * core.launch().cores().size() > kMaxStepsPerLaunch) give_up(own);
   }
 
   void note_work(Core& core, const machine::Op& op, Pipe pipe) {
     state(core).last_instruction[index_of(pipe)] = op.sequence;
-    keep_known(core, op.sequence, pipe, state(core).last_await);
+    if (!state(core).fences.empty()) keep_known(core, op.sequence, pipe, state(core).last_await);
   }
 
   // A flag vouches for all that its pipe knew, its own earlier work included.

@@ -35,7 +35,7 @@ struct PendingFix {
 };
 
 struct State {
-  std::array<PastFence, 32> recent_fences;
+  std::array<PastFence, 16> recent_fences;
   size_t fence_count = 0;
   FenceWriter writer;
   StoreDigests stores;
@@ -68,7 +68,8 @@ class RaceCheck final : public PerCoreCheck<State> {
  public:
   void on_fence(Core& core, const machine::Op& op, const isa::Fence& fence) override {
     State& own = state(core);
-    own.recent_fences[own.fence_count++ % own.recent_fences.size()] = {op, fence};
+    if (fence.kind == FenceKind::SetFlag)
+      own.recent_fences[own.fence_count++ % own.recent_fences.size()] = {op, fence};
     own.writer.note(fence);
   }
 

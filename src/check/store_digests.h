@@ -15,18 +15,19 @@ class StoreDigests {
  public:
   // Call before the instruction has its effect.
   void note(const machine::Op& op, const isa::Instruction& instruction) {
-    constexpr size_t kRemembered = 32;
+    constexpr size_t kRemembered = 32, kBytesHashed = 32 << 10;
     const auto stores = [](const isa::Access& access) {
       return (access.place.space == Space::GM || access.place.space == Space::L1) &&
              access.kind == isa::AccessKind::Write;
     };
-    if (digests_.size() == kRemembered || !instruction.rerunnable ||
+    if (digests_.size() == kRemembered || bytes_ >= kBytesHashed || !instruction.rerunnable ||
         std::ranges::none_of(instruction.footprint, stores))
       return;
     size_t digest = op.site.id;
     const auto mix = [&](size_t value) { digest = digest * 1000003 ^ value; };
     for (const isa::Access& access : instruction.footprint) {
       if (!access.in_bounds) return;
+      if (access.reads()) bytes_ += access.region.bytes();
       access.region.for_each_run([&](uintptr_t begin, uintptr_t end) {
         mix(end - begin);
         mix(access.writes()
@@ -43,6 +44,7 @@ class StoreDigests {
   }
 
  private:
+  size_t bytes_ = 0;
   std::map<uint32_t, size_t> digests_;  // by sequence number
 };
 

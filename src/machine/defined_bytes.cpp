@@ -25,20 +25,25 @@ void assign_bits(uint64_t& word, uint64_t mask, bool defined) {
 }  // namespace
 
 DefinedBytes::DefinedBytes(uintptr_t begin, uintptr_t end)
-    : begin_(begin), end_(end), words_(static_cast<uint64_t*>(std::calloc((end - begin) / 64 + 1, 8))) {
+    : begin_(begin),
+      end_(end),
+      prefix_end_(begin),
+      words_(static_cast<uint64_t*>(std::calloc((end - begin) / 64 + 1, 8))) {
   if (!words_) throw std::bad_alloc();
 }
 
 void DefinedBytes::define(uintptr_t begin, uintptr_t end) {
-  const std::atomic_ref all_defined(all_defined_);
-  if (all_defined.load(std::memory_order_relaxed)) return;
+  uintptr_t prefix = defined_prefix();
+  if (end <= prefix) return;
   assign(begin, end, true);
-  if (begin <= begin_ && end >= end_) all_defined.store(true, std::memory_order_relaxed);
+  if (begin <= prefix) std::atomic_ref(prefix_end_).compare_exchange_strong(prefix, std::min(end, end_));
 }
 
 void DefinedBytes::undefine(uintptr_t begin, uintptr_t end) {
   if (begin >= end) return;
-  std::atomic_ref(all_defined_).store(false, std::memory_order_relaxed);
+  uintptr_t prefix = defined_prefix();
+  while (begin < prefix && !std::atomic_ref(prefix_end_).compare_exchange_weak(prefix, begin)) {
+  }
   assign(begin, end, false);
 }
 
@@ -64,7 +69,7 @@ void DefinedBytes::copy_from(uintptr_t to, const DefinedBytes& source, uintptr_t
 }
 
 uintptr_t DefinedBytes::first_undefined(uintptr_t begin, uintptr_t end) const {
-  return is_whole() ? end : find(begin, end, false);
+  return std::min(end, end_) <= defined_prefix() ? end : find(begin, end, false);
 }
 
 uintptr_t DefinedBytes::first_defined(uintptr_t begin, uintptr_t end) const { return find(begin, end, true); }

@@ -18,8 +18,8 @@ class DefinedBytes {
   // Gives [to, to + bytes) the state that `source` has from `from` on.
   void copy_from(uintptr_t to, const DefinedBytes& source, uintptr_t from, size_t bytes);
 
-  // True only if one call has defined it all; a quick test before a slow one.
-  bool is_whole() const { return __atomic_load_n(&all_defined_, __ATOMIC_RELAXED); }
+  // A quick test before a slow one; it may say no although every byte is defined.
+  bool is_whole() const { return defined_prefix() >= end_; }
   // The first such address in [begin, end), or `end`.
   uintptr_t first_undefined(uintptr_t begin, uintptr_t end) const;
   uintptr_t first_defined(uintptr_t begin, uintptr_t end) const;
@@ -29,12 +29,15 @@ class DefinedBytes {
     void operator()(uint64_t* words) const { std::free(words); }
   };
 
+  uintptr_t defined_prefix() const { return __atomic_load_n(&prefix_end_, __ATOMIC_RELAXED); }
   void assign(uintptr_t begin, uintptr_t end, bool defined);
   uintptr_t find(uintptr_t begin, uintptr_t end, bool defined) const;
 
   uintptr_t begin_ = 0;
   uintptr_t end_ = 0;
-  bool all_defined_ = false;  // a shortcut for inputs, which the host fills in one copy
+  // All before this is defined. Inputs are filled in one copy and buffers from their start, so most calls
+  // need look no further.
+  uintptr_t prefix_end_ = 0;
   std::unique_ptr<uint64_t[], Free> words_;
 };
 

@@ -207,7 +207,8 @@ void Engine::run(const Op& op, const isa::Fence& fence) {
 void Engine::pass(const Op& op, const isa::Fence& fence, const Token& token) {
   if (!tracks_order_) return;
   ordering_.acquire(fence.to, token.clock);
-  for (Observer* observer : core_.launch().observers()) observer->on_wake(core_, op, fence, token.signals);
+  for (Observer* observer : core_.launch().observers())
+    observer->on_wake(core_, op, fence, {token.signals.data(), token.signals.size()});
 }
 
 void Engine::run_head(Pipe pipe) {

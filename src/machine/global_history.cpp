@@ -7,7 +7,7 @@
 namespace jumar::machine {
 namespace {
 
-constexpr size_t kMaxUnjudgedReads = 1 << 15;
+constexpr size_t kMaxUnjudgedReads = 1 << 13;
 
 }  // namespace
 
@@ -26,7 +26,12 @@ void GlobalHistory::enter(const Entry& entry) {
     known = allocations_.emplace(allocation, Tracked{AccessHistory(allocation->begin)}).first;
   Tracked& tracked = known->second;
   if (!tracked.written) {
-    if (later.kind == isa::AccessKind::Read) return set_aside(tracked, entry);
+    if (later.kind == isa::AccessKind::Read) {
+      tracked.unjudged_reads.reserve(kMaxUnjudgedReads);
+      tracked.unjudged_reads.emplace_back(later, entry.region);
+      if (tracked.unjudged_reads.size() == kMaxUnjudgedReads) enter_reads(tracked);
+      return;
+    }
     enter_reads(tracked);
     tracked.written = true;
   }
@@ -46,25 +51,10 @@ void GlobalHistory::enter(const Entry& entry) {
   }
 }
 
-void GlobalHistory::set_aside(Tracked& tracked, const Entry& entry) {
-  const auto [known, added] = tracked.read_index.try_emplace(
-      {entry.region, entry.access.core, entry.access.pipe}, tracked.unjudged_reads.size());
-  if (!added) {
-    tracked.unjudged_reads[known->second].first = entry.access;
-    return;
-  }
-  tracked.unjudged_reads.emplace_back(entry.access, entry.region);
-  if (tracked.unjudged_reads.size() == kMaxUnjudgedReads) enter_reads(tracked);
-}
-
 void GlobalHistory::enter_reads(Tracked& tracked) {
-  // A pipe's later read must displace its earlier one.
-  std::sort(tracked.unjudged_reads.begin(), tracked.unjudged_reads.end(),
-            [](const auto& a, const auto& b) { return a.first.sequence < b.first.sequence; });
   for (const auto& [access, region] : tracked.unjudged_reads)
     tracked.history.record(access, region, conflicts_);
   tracked.unjudged_reads.clear();
-  tracked.read_index.clear();
 }
 
 }  // namespace jumar::machine

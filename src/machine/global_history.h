@@ -4,7 +4,6 @@
 #pragma once
 
 #include <map>
-#include <unordered_map>
 
 #include "machine/access_history.h"
 #include "machine/clock.h"
@@ -18,6 +17,7 @@ class GlobalHistory {
   GlobalHistory(Launch& launch, uint32_t groups) : launch_(launch), logs_(groups) {}
 
   void log(uint32_t group, const PastAccess& access, const isa::Region& region, const Clock& clock) {
+    logs_[group].reserve(512);
     logs_[group].push_back({access, region, clock});
   }
 
@@ -30,26 +30,14 @@ class GlobalHistory {
     isa::Region region;
     Clock clock;
   };
-  struct Reader {
-    isa::Region region;
-    uint32_t core;
-    Pipe pipe;
-
-    bool operator==(const Reader&) const = default;
-  };
-  struct ReaderHash {
-    size_t operator()(const Reader& reader) const { return reader.region.low() * 131 + reader.core; }
-  };
   // Inputs are read many times and never written, so reads are only set aside until the first write.
   struct Tracked {
     AccessHistory history;
     bool written = false;
     std::vector<std::pair<PastAccess, isa::Region>> unjudged_reads;
-    std::unordered_map<Reader, size_t, ReaderHash> read_index;
   };
 
   void enter(const Entry& entry);
-  void set_aside(Tracked& tracked, const Entry& entry);
   void enter_reads(Tracked& tracked);
 
   Launch& launch_;

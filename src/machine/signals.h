@@ -1,6 +1,7 @@
 // Counters that pipes wait on: a core's own flags, and the cross-core flags and barriers.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <map>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace jumar::machine {
 // One unit of a counter, and what passing it tells the waiter.
 struct Token {
   Clock clock;
-  std::vector<OpRef> signals;
+  boost::container::small_vector<OpRef, 1> signals;
 };
 
 // Counters hold a token or two, so a vector is the quickest queue.

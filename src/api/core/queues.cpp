@@ -115,6 +115,7 @@ void add_to_queue(QueueId id, uint32_t offset, uint32_t bytes) {
 
 Buffer alloc_from_queue(QueueId id) {
   Core& core = Core::current();
+  const Core::ActingFor call(core, core.site());
   Queue& queue = queue_of(core, id);
   size_t tried = 0;
   while (tried < queue.slots.size() &&
@@ -133,6 +134,7 @@ Buffer alloc_from_queue(QueueId id) {
 
 bool enqueue(QueueId id, BufferId buffer, Route route) {
   Core& core = Core::current();
+  const Core::ActingFor call(core, core.site());
   Queue& queue = queue_of(core, id);
   Slot* slot = find_slot(core, queue, buffer, "EnQue");
   if (!slot) return false;
@@ -154,6 +156,7 @@ bool enqueue(QueueId id, BufferId buffer, Route route) {
 
 Buffer dequeue(QueueId id, BufferId wanted) {
   Core& core = Core::current();
+  const Core::ActingFor call(core, core.site());
   Queue& queue = queue_of(core, id);
   if (queue.enqueued.empty()) {
     core.error(FindingKind::QueueMisuse, "`DeQue` finds its queue empty")
@@ -172,6 +175,7 @@ Buffer dequeue(QueueId id, BufferId wanted) {
 
 void free_to_queue(QueueId id, BufferId buffer) {
   Core& core = Core::current();
+  const Core::ActingFor call(core, core.site());
   Queue& queue = queue_of(core, id);
   Slot* slot = find_slot(core, queue, buffer, "FreeTensor");
   if (!slot) return;
