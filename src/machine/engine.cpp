@@ -31,7 +31,7 @@ Engine::Engine(Core& core, uintptr_t private_begin, size_t private_bytes)
 
 void Engine::begin_block() {
   ordering_.begin_block();
-  steps_before_block_ = steps();
+  steps_before_budget_ = steps();
   scalar_.steps_left = steps_left_at_last_op_ = budget_;
   scalar_.has_flushed_cache = false;
   unit_flags_ = {};

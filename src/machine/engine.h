@@ -50,7 +50,7 @@ class Engine {
         std::max(scalar_.steps_left, steps_left_at_last_op_ - static_cast<int64_t>(steps));
   }
   uint32_t sequence() const { return sequence_; }
-  uint64_t steps() const { return steps_before_block_ + (budget_ - scalar_.steps_left); }
+  uint64_t steps() const { return steps_before_budget_ + (budget_ - scalar_.steps_left); }
   bool auto_sync() const { return auto_sync_; }
   Ordering& ordering() { return ordering_; }
   ScalarUnit& scalar() { return scalar_; }
@@ -97,6 +97,7 @@ class Engine {
   bool advance();
   std::optional<Pipe> pick_unlucky_pipe();
   void fall_behind(const isa::Instruction& instruction);
+  void renew_budget_on_progress(const isa::Region& stored);
   void swap_unordered_pair(Pipe pipe);
   std::optional<Pipe> pipe_in_the_way(const isa::Access& access) const;
 
@@ -113,10 +114,11 @@ class Engine {
   std::array<Mutex, kMutexCount> mutexes_;
   uint32_t sequence_ = 0;
   int64_t steps_left_at_last_op_ = 0;
-  uint64_t steps_before_block_ = 0;
+  uint64_t steps_before_budget_ = 0;
   diag::Site backdated_site_;
   uint32_t global_accesses_ = 0;
   LastLoad last_load_;
+  std::map<const void*, std::pair<uintptr_t, uintptr_t>> stored_hulls_;  // by allocation
   std::optional<std::mt19937_64> adversary_;
   std::array<Pipe, kPipeCount> pipe_ranks_ = kPipes;
   bool youngest_first_ = true;

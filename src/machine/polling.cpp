@@ -1,6 +1,7 @@
 // The engine's part in accesses that other cores or queued instructions may be waiting on.
 #include "machine/core.h"
 #include "machine/engine.h"
+#include "machine/global_memory.h"
 #include "machine/launch.h"
 #include "machine/scheduler.h"
 
@@ -30,8 +31,22 @@ bool Engine::count_global_access(diag::Site site, const isa::Access& access) {
     for (Observer* observer : core_.launch().observers()) observer->on_poll(core_, site);
     return true;
   }
+  if (access.writes() && scalar_.steps_left < budget_ / 2) renew_budget_on_progress(access.region);
   last_load_ = {site, access.region.low()};
   return ++global_accesses_ % kGlobalAccessesPerRound == 0;
+}
+
+// A core that keeps storing to new parts of GM is not in an endless loop, as memory is finite.
+void Engine::renew_budget_on_progress(const isa::Region& stored) {
+  auto& [low, high] =
+      stored_hulls_.try_emplace(GlobalMemory::instance().find(stored.low()), UINTPTR_MAX, 0).first->second;
+  if (stored.low() >= low && stored.high() <= high) return;
+  low = std::min(low, stored.low());
+  high = std::max(high, stored.high());
+  const int64_t used = budget_ - scalar_.steps_left;
+  steps_before_budget_ += used;
+  steps_left_at_last_op_ += used;
+  scalar_.steps_left = budget_;
 }
 
 void Engine::publish_flag(const Op& op, Pipe pipe, const isa::Access& access) {
