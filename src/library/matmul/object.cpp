@@ -141,13 +141,16 @@ bool Object::iterate(bool sync, bool accumulate, const abi::Operand* accumulator
   }
   if (is_client()) core_.count(kIterateCounter);
   if (is_client() && pass_->next == kTilesWorthAdvice && description().c.space == Space::UB &&
-      runtime::Session::instance().options().profile)
+      runtime::Session::instance().options().profile) {
+    int64_t bytes = 0;
+    for (const Tile& each : job->tiles) bytes += packed_tile(*job, each, {}).bytes();
     core_
         .report(FindingKind::SyncIterate, Severity::Advice,
                 "`Iterate` sends a message and waits for each of {} tiles", job->tiles.size())
-        .fix(
-            "call `SetWorkspace`, then `Iterate<false>` and `GetTensorC<false>`: one message asks for all "
-            "tiles");
+        .fix(fmt::format("call `SetWorkspace` with {} bytes for each core, then `Iterate<false>` and "
+                         "`GetTensorC<false>`: one message asks for all tiles",
+                         bytes));
+  }
   const auto work = [=](const Desk& desk) {
     desk.multiply(*job, tile, accumulate);
     desk.reply();
