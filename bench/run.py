@@ -95,6 +95,16 @@ def seconds_of(command: list[str]) -> float:
     return time.perf_counter() - start
 
 
+def profiles() -> None:
+    """Whole processes, which launch seven times."""
+    for name in ("gemm", "add"):
+        command = command_for(HERE / f"{name}.asc", "--threads", str(THREADS))
+        run, profile = (
+            min(seconds_of([command[0], verb, *command[2:]]) for _ in range(2)) for verb in ("run", "profile")
+        )
+        show(f"profile of {name}", profile, run, profile / run, "the time of run")
+
+
 def turnaround() -> None:
     """From an edit to the verdict, against compiling a plain file with the same standard headers."""
     for original in (HERE.parent / "examples" / "add.asc", HERE / "tensor_gemm.asc"):
@@ -117,7 +127,7 @@ def turnaround() -> None:
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (peers, checks, growth, turnaround)}
+    sections = {section.__name__: section for section in (peers, checks, growth, profiles, turnaround)}
     print(f"{f'checks on, {THREADS} threads':<34}{'Jumar':>12} {'peer':>12}")
     for chosen in sys.argv[2:] or sections:
         sections[chosen]()

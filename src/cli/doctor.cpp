@@ -117,7 +117,8 @@ void print(const Json& facts) {
     fmt::print("{:<14}{}\n", label, text);
   };
   const auto text = [](const Json& value) {
-    return !value.is_string() ? value.dump() : value == "" ? "none found" : value.get<std::string>();
+    const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+    return text.empty() ? std::string("none found") : text;
   };
   row("jumar", fmt::format("{} in {}", text(facts["version"]), text(facts["prefix"])));
   row("architecture", fmt::format("{}, from {}", text(facts["arch"]), text(facts["arch_source"])));
