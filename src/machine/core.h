@@ -6,7 +6,6 @@
 #include <memory>
 #include <string>
 #include <utility>
-#include <utility>
 
 #include "arch/soc.h"
 #include "diag/finding.h"

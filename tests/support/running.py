@@ -50,4 +50,6 @@ def run_program(source, folder, *options, arch="dav-2201", args=(), command="run
     done = jumar(
         command, source, "--arch", arch, "-I", SUPPORT, "--report", report, *options, "--", *args, cwd=folder
     )
-    return Run(done.returncode, done.stdout, done.stderr, json.loads(report.read_text()) if report.exists() else {})
+    return Run(
+        done.returncode, done.stdout, done.stderr, json.loads(report.read_text()) if report.exists() else {}
+    )

@@ -141,7 +141,8 @@ class LocalTensor : public jumar::TraitHolder<T> {
     LocalTensor rest = *this;
     rest.address_.bufferAddr += bytes;
     // A length of 0 means "not declared", so what starts past the end keeps one byte, and is still checked.
-    if (address_.dataLen != 0) rest.address_.dataLen = address_.dataLen > bytes ? address_.dataLen - bytes : 1;
+    if (address_.dataLen != 0)
+      rest.address_.dataLen = address_.dataLen > bytes ? address_.dataLen - bytes : 1;
     return rest;
   }
 
