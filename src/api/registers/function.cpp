@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "isa/native.h"
+#include "machine/bounds.h"
 #include "machine/global_memory.h"
 #include "machine/modes.h"
 
@@ -32,7 +33,7 @@ const Bytes kPoisoned = filled(machine::kPoison, 1);
 Function::Function()
     : NativeWork(Core::current()),
       memory_(reinterpret_cast<uint8_t*>(core_.base_of(Space::UB))),
-      capacity_(core_.architecture().capacity(Space::UB)),
+      capacity_(core_.architecture().capacity(Space::UB) + machine::reserved_bytes(core_.arch(), Space::UB)),
       flow_(capacity_ + 2 * kBytes) {}
 
 void Function::begin() {
