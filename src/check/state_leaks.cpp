@@ -15,7 +15,8 @@ struct State {
   machine::Modes at_entry;
   diag::Site last_atomic_store;
   diag::Site last_unit_flag;
-  diag::Site unfinished;  // the last instruction on a tensor, if no barrier of all pipes has followed it
+  diag::Site
+      unfinished;  // the last instruction outside the C API, if no barrier of all pipes has followed it
 };
 
 class StateLeakCheck final : public PerCoreCheck<State> {
@@ -27,7 +28,8 @@ class StateLeakCheck final : public PerCoreCheck<State> {
       state(core).last_unit_flag = op.site;
     for (const isa::Access& access : instruction.footprint) {
       if (access.kind == isa::AccessKind::Atomic) state(core).last_atomic_store = op.site;
-      if (access.place.buffer != 0) state(core).unfinished = op.site;
+      if (access.place.space != Space::GM && instruction.auto_synced && instruction.rerunnable)
+        state(core).unfinished = op.site;
     }
   }
 
