@@ -44,8 +44,9 @@ bool GlobalMemory::release(void* pointer) {
   const Allocation& allocation = entry->second;
   const size_t bytes = allocation.end - allocation.begin;
   // The addresses stay reserved for a while, so that a stale pointer cannot lead into a new allocation.
-  mmap(reinterpret_cast<void*>(address - kGuardBytes), mapped_bytes(bytes), PROT_NONE,
-       MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+  // If this fails the old pages stay mapped, which costs only memory.
+  (void)mmap(reinterpret_cast<void*>(address - kGuardBytes), mapped_bytes(bytes), PROT_NONE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
   released_.push_back({allocation.begin, allocation.end, allocation.site});
   if (released_.size() > kReleasedRemembered) {
     const Released& oldest = released_.front();

@@ -168,7 +168,8 @@ std::string diff_of(const std::string& path, const SourceFile& source, const std
       for (const std::string& line : change->added) add_line(hunk, '+', line);
       next += change->removed.size();
       growth += std::ssize(change->added) - std::ssize(change->removed);
-    } while (++change != changes.end() && change->line <= next + 2 * kContextLines);
+      ++change;
+    } while (change != changes.end() && change->line <= next + 2 * kContextLines);
     for (uint32_t count = 0; count < kContextLines && next <= lines.size(); ++count)
       add_line(hunk, ' ', lines[next++ - 1]);
     diff += fmt::format("@@ -{},{} +{},{} @@\n{}", first, next - first, new_first, next + growth - new_first,

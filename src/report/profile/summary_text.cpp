@@ -5,6 +5,7 @@
 //     stalls         M waits 7.10 us for MTE1
 //     buffers        L1 512 of 512 KiB
 #include <algorithm>
+#include <cmath>
 
 #include "report/profile/writers.h"
 #include "report/text.h"
@@ -35,10 +36,10 @@ Rows pipe_rows(const Profile& profile) {
     for (const Pipe pipe : kPipes) {
       const double busy = timing::mean_busy_us(profile, index_of(pipe), kind);
       if (busy <= 0) continue;
-      rows.push_back(
-          fmt::format("{}  {:<4}  {}{}", time_and_share(busy, profile), pipe,
-                      kinds.size() > 1 ? fmt::format("{:<8}", kind) : "",
-                      std::string(static_cast<size_t>(kBarWidth * busy / profile.time_us + 0.5), '#')));
+      rows.push_back(fmt::format(
+          "{}  {:<4}  {}{}", time_and_share(busy, profile), pipe,
+          kinds.size() > 1 ? fmt::format("{:<8}", kind) : "",
+          std::string(static_cast<size_t>(std::lround(kBarWidth * busy / profile.time_us)), '#')));
     }
   }
   return rows;
