@@ -8,8 +8,8 @@ namespace {
 
 static_assert(sizeof(half) == 2 && sizeof(fp8_e5m2_t) == 1 && sizeof(complex32) == 4);
 static_assert(std::is_trivial_v<half> && std::is_standard_layout_v<half> && std::is_trivial_v<complex64>);
-static_assert(std::is_same_v<decltype(half() + half()), half> &&
-              std::is_same_v<decltype(2 * half()), half>);  // NOLINT(misc-redundant-expression)
+static_assert(std::is_same_v<decltype(half() + half()), half>);
+static_assert(std::is_same_v<decltype(2 * half()), half>);
 static_assert(std::is_same_v<decltype(half() + 1.0F), float> &&
               std::is_same_v<decltype(1.0 / half()), double>);
 static_assert(std::is_same_v<decltype(half() + bfloat16_t()), float>);
