@@ -12,9 +12,9 @@ constexpr size_t kMaxUnjudgedReads = 1 << 13;
 }  // namespace
 
 void GlobalHistory::commit() {
-  for (std::vector<Entry>& log : logs_) {
-    for (const Entry& entry : log) enter(entry);
-    log.clear();
+  for (Log& log : logs_) {
+    for (const Entry& entry : log.entries) enter(entry);
+    log.entries.clear();
   }
 }
 

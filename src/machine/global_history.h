@@ -17,8 +17,8 @@ class GlobalHistory {
   GlobalHistory(Launch& launch, uint32_t groups) : launch_(launch), logs_(groups) {}
 
   void log(uint32_t group, const PastAccess& access, const isa::Region& region, const Clock& clock) {
-    logs_[group].reserve(512);
-    logs_[group].push_back({access, region, clock});
+    logs_[group].entries.reserve(512);
+    logs_[group].entries.push_back({access, region, clock});
   }
 
   // Announces the dependences of all that was logged. No core may be running.
@@ -29,6 +29,10 @@ class GlobalHistory {
     PastAccess access;
     isa::Region region;
     Clock clock;
+  };
+  // Neighbouring groups run on different threads.
+  struct alignas(64) Log {
+    std::vector<Entry> entries;
   };
   // Inputs are read many times and never written, so reads are only set aside until the first write.
   struct Tracked {
@@ -41,7 +45,7 @@ class GlobalHistory {
   void enter_reads(Tracked& tracked);
 
   Launch& launch_;
-  std::vector<std::vector<Entry>> logs_;
+  std::vector<Log> logs_;
   std::map<const Allocation*, Tracked> allocations_;
   std::vector<Conflict> conflicts_;
 };
