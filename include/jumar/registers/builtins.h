@@ -26,18 +26,28 @@ JUMAR_VECTOR_TYPE(f4e1m2x2, fp4x2_e1m2_t)
 JUMAR_VECTOR_TYPE(s4x2, int4x2_t)
 #undef JUMAR_VECTOR_TYPE
 
-#define JUMAR_PATTERN(name) inline constexpr auto PAT_##name = AscendC::Reg::MaskPattern::name;
-// clang-format off
-JUMAR_PATTERN(ALL) JUMAR_PATTERN(ALLF) JUMAR_PATTERN(VL1) JUMAR_PATTERN(VL2) JUMAR_PATTERN(VL3)
-JUMAR_PATTERN(VL4) JUMAR_PATTERN(VL8) JUMAR_PATTERN(VL16) JUMAR_PATTERN(VL32) JUMAR_PATTERN(VL64)
-JUMAR_PATTERN(VL128) JUMAR_PATTERN(M3) JUMAR_PATTERN(M4) JUMAR_PATTERN(H) JUMAR_PATTERN(Q)
-// clang-format on
+#define JUMAR_PATTERN(name) inline constexpr auto PAT_##name = AscendC::Reg::MaskPattern::name
+JUMAR_PATTERN(ALL);
+JUMAR_PATTERN(ALLF);
+JUMAR_PATTERN(VL1);
+JUMAR_PATTERN(VL2);
+JUMAR_PATTERN(VL3);
+JUMAR_PATTERN(VL4);
+JUMAR_PATTERN(VL8);
+JUMAR_PATTERN(VL16);
+JUMAR_PATTERN(VL32);
+JUMAR_PATTERN(VL64);
+JUMAR_PATTERN(VL128);
+JUMAR_PATTERN(M3);
+JUMAR_PATTERN(M4);
+JUMAR_PATTERN(H);
+JUMAR_PATTERN(Q);
 #undef JUMAR_PATTERN
 
-            namespace jumar::reg {
-  struct Ports {
-    uint8_t from, to;
-  };
+namespace jumar::reg {
+struct Ports {
+  uint8_t from, to;
+};
 }  // namespace jumar::reg
 
 inline constexpr jumar::reg::Ports VST_VLD{jumar::reg::abi::kVectorStores, jumar::reg::abi::kVectorLoads};
