@@ -11,6 +11,16 @@ constexpr size_t kReleasedRemembered = 1024;
 
 size_t mapped_bytes(size_t bytes) { return bytes + 2 * GlobalMemory::kGuardBytes; }
 
+// A hint for mmap. Left to itself it packs allocations against the loaded libraries and one another, where
+// an overrun past the guard would pass for a valid access. Call with the device locked.
+void* next_place(size_t bytes) {
+  constexpr uintptr_t kFirst = uintptr_t{1} << 45, kGap = uintptr_t{1} << 30;
+  static uintptr_t used = 0;
+  const uintptr_t place = kFirst + used % kFirst;
+  used += (bytes / kGap + 2) * kGap;
+  return reinterpret_cast<void*>(place);
+}
+
 }  // namespace
 
 // Never destroyed: programs free device memory from static destructors.
@@ -22,8 +32,8 @@ GlobalMemory& GlobalMemory::instance() {
 void* GlobalMemory::allocate(size_t bytes, diag::Site site) {
   const std::scoped_lock lock(device_lock_);
   if (bytes > kCapacity - bytes_in_use_) return nullptr;
-  void* mapping =
-      mmap(nullptr, mapped_bytes(bytes), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* mapping = mmap(next_place(bytes), mapped_bytes(bytes), PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED) return nullptr;
   std::byte* data = static_cast<std::byte*>(mapping) + kGuardBytes;
   if (bytes >= size_t{4} << 20) madvise(data, bytes, MADV_HUGEPAGE);
