@@ -47,14 +47,14 @@ class CounterCheck final : public PerCoreCheck<State> {
   }
 
   void on_wake(Core& core, const machine::Op& op, const isa::Fence& fence,
-               std::span<const machine::OpRef> signals) override {
+               const machine::Token& token) override {
     if (fence.kind != FenceKind::Await || fence.origin != isa::FenceOrigin::User) return;
     const std::scoped_lock lock(mutex_);
     std::deque<Wait>& waits = state(core).waits[{fence.scope == isa::Scope::Peer, fence.id}];
     const Set* last = nullptr;
     // A counter that needs several setters rises only when the last has set.
     bool held_back = waits.size() < kCounterLimit;
-    for (const machine::OpRef& signal : signals) {
+    for (const machine::OpRef& signal : token.signals()) {
       const auto found = state(signal.core).sets.find(signal.sequence);
       if (found == state(signal.core).sets.end()) continue;
       found->second.taken = true;

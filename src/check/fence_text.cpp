@@ -1,5 +1,7 @@
 #include "check/fence_text.h"
 
+#include <algorithm>
+
 #include "arch/soc.h"
 
 namespace jumar::check {
@@ -9,8 +11,8 @@ constexpr int kLastFreeId = 5;  // 6 and 7 are the compiler's
 
 }  // namespace
 
-void FenceWriter::merge(const FenceWriter& other) {
-  uses_queues_ |= other.uses_queues_;
+void FenceWriter::merge(const FenceWriter& other, const machine::BufferTable& buffers) {
+  uses_queues_ |= std::ranges::any_of(buffers.all(), &machine::BufferInfo::queue);
   for (size_t event = 0; event < used_ids_.size(); ++event) used_ids_[event] |= other.used_ids_[event];
 }
 

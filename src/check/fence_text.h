@@ -7,6 +7,7 @@
 
 #include "diag/names.h"
 #include "isa/fence.h"
+#include "machine/buffer_table.h"
 
 namespace jumar::check {
 
@@ -14,11 +15,11 @@ namespace jumar::check {
 class FenceWriter {
  public:
   void note(const isa::Fence& fence) {
-    uses_queues_ |= fence.origin == isa::FenceOrigin::Queue;
     if (fence.kind == isa::FenceKind::SetFlag && fence.origin == isa::FenceOrigin::User)
       used_ids_[index_of(fence.from) * kPipeCount + index_of(fence.to)] |= 1U << fence.id;
   }
-  void merge(const FenceWriter& other);
+  // Takes in one core's fences and buffers.
+  void merge(const FenceWriter& other, const machine::BufferTable& buffers);
 
   // The narrowest statements that make `to` wait for all earlier work of `from`.
   std::vector<std::string> lines(Pipe from, Pipe to) const;

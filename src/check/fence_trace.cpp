@@ -17,6 +17,10 @@ class Clocks {
     return token;
   }
   void acquire(Pipe pipe, const Known& token) { raise(known_[index_of(pipe)], token); }
+  void learn(Pipe pipe, Pipe other, uint32_t sequence) {
+    uint32_t& known = known_[index_of(pipe)][index_of(other)];
+    known = std::max(known, sequence);
+  }
   void order(Pipe from, Pipe to, uint32_t sequence) { acquire(to, release(from, sequence)); }
 
   bool knows(Pipe pipe, Pipe other, uint32_t sequence) const {
@@ -51,6 +55,7 @@ const FenceTrace::Step* FenceTrace::first_unmet(const FenceChanges& changes) con
     }
     switch (step.kind) {
       case Kind::BlockStart: clocks = {}; break;
+      case Kind::Given: clocks.learn(step.to, step.from, step.other); break;
       case Kind::Set: tokens.emplace_back(step.sequence, clocks.release(step.from, step.sequence)); break;
       case Kind::Wait: {
         const auto token = std::partition_point(tokens.begin(), tokens.end(),

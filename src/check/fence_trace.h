@@ -24,6 +24,7 @@ class FenceTrace {
   enum class Kind : uint8_t {
     // At one sequence number they apply in this order.
     BlockStart,
+    Given,      // `to` knows op `other` of `from`, whatever becomes of the user's fences
     Automatic,  // `to` learns all earlier work of `from`
     Set,
     Wait,  // `other` is the Set's sequence number

@@ -14,13 +14,6 @@ Origins::Shadow<Entry, Unit>::Shadow(const machine::Core& core, Space space)
     : base_(core.base_of(space)), entries_(core.architecture().capacity(space) / Unit) {}
 
 template <class Entry, int64_t Unit>
-const Entry& Origins::Shadow<Entry, Unit>::at(uintptr_t address) const {
-  static constexpr Entry kUnknown{};
-  const size_t index = (address - base_) / Unit;
-  return index < entries_.size() ? entries_[index] : kUnknown;
-}
-
-template <class Entry, int64_t Unit>
 Entry* Origins::Shadow<Entry, Unit>::find(uintptr_t address) {
   const size_t index = (address - base_) / Unit;
   return index < entries_.size() ? &entries_[index] : nullptr;
@@ -35,10 +28,6 @@ void Origins::Shadow<Entry, Unit>::assign(const isa::Region& region, const Entry
 
 Origins::Origins(const machine::Core& core)
     : l1_(core, Space::L1), l0a_(core, Space::L0A), l0b_(core, Space::L0B) {}
-
-const FractalOrigin& Origins::fractal(Space space, uintptr_t address) const {
-  return (space == Space::L0A ? l0a_ : l0b_).at(address);
-}
 
 const Product& Origins::product(uintptr_t address) const {
   static constexpr Product kUnknown;
@@ -71,15 +60,22 @@ void Origins::erase(const isa::Instruction& instruction) {
 }
 
 void Origins::lay_out(uintptr_t start, const CellWrite& write, const isa::Loop& matrices) {
-  recent_[write.id % recent_.size()] = {write, int32_t(l1_.index_of(start)), int32_t(matrices.count),
-                                        int32_t(matrices.dst_step / kBlockBytes)};
+  const size_t slot = write.id % kRemembered;
+  if (slot >= recent_.size()) recent_.resize(slot + 1);
+  recent_[slot] = {write, int32_t(l1_.index_of(start)), int32_t(matrices.count),
+                   int32_t(matrices.dst_step / kBlockBytes)};
+}
+
+const Origins::LaidOut& Origins::laid_out_by(WriteId id) const {
+  static constexpr LaidOut kNothing{.matrices = 0};
+  const size_t slot = id % kRemembered;
+  return id != 0 && slot < recent_.size() && recent_[slot].write.id == id ? recent_[slot] : kNothing;
 }
 
 // Where a write's own cells overlap, the last matrix and the last column win.
-Origins::Cell Origins::cell_at(uintptr_t address) const {
+[[gnu::always_inline]] inline Origins::Cell Origins::cell_at(uintptr_t address) const {
   const WriteId id = l1_.at(address);
-  const auto& [write, first_cell, matrices, matrix_cells] = recent_[id % recent_.size()];
-  if (id == 0 || write.id != id) return {id};
+  const auto& [write, first_cell, matrices, matrix_cells] = laid_out_by(id);
   const auto last_reaching = [](int32_t offset, int32_t step, int32_t count) {
     return count > 1 && step > 0 ? std::min(offset / step, count - 1) : count - 1;
   };
@@ -115,16 +111,11 @@ void Origins::record(const isa::Fixpipe& fixpipe, diag::Site site) {
           {latest_, site, int32_t(shape.m), int32_t(shape.n / width), int32_t(shape.dst_stride / width)}, {});
 }
 
-CellWrite Origins::source_of(const Cell& cell) const {
-  const CellWrite& write = recent_[cell.write % recent_.size()].write;
-  return write.id == cell.write ? write : CellWrite{};
-}
-
-FractalOrigin Origins::origin_of_square(uintptr_t start, const isa::FractalMoves& moves,
-                                        diag::Site site) const {
+[[gnu::always_inline]] inline FractalOrigin Origins::origin_of_square(uintptr_t start,
+                                                                      const isa::FractalMoves& moves,
+                                                                      int32_t width, diag::Site site) const {
   const Cell cell = cell_at(start);
-  const CellWrite source = source_of(cell);
-  const int32_t width = isa::fractal_columns(moves.bits);
+  const CellWrite& source = laid_out_by(cell.write).write;
   FractalOrigin origin{cell.write,  source,
                        site,        cell.matrix,
                        cell.row,    cell.column * width,
@@ -149,8 +140,9 @@ void Origins::record(const isa::FractalLoad& load, diag::Site site) {
     return erase(load);
   const isa::FractalMoves& moves = load.moves();
   Fractals& buffer = ends.dst.space == Space::L0A ? l0a_ : l0b_;
+  const int32_t width = isa::fractal_columns(moves.bits);
   moves.squares.for_each([&](int64_t to, int64_t from) {
-    FractalOrigin origin = origin_of_square(ends.src.address + moves.src_offset + from, moves, site);
+    FractalOrigin origin = origin_of_square(ends.src.address + moves.src_offset + from, moves, width, site);
     for (int64_t part = 0; part < moves.within.count; ++part) {
       if (FractalOrigin* entry =
               buffer.find(ends.dst.address + moves.dst_offset + to + part * moves.within.dst_step))

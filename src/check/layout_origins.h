@@ -65,7 +65,9 @@ class Origins {
   void record(const isa::Mmad& mmad, diag::Site site);
 
   // Outside the buffer, these are unknown.
-  const FractalOrigin& fractal(Space space, uintptr_t address) const;
+  const FractalOrigin& fractal(Space space, uintptr_t address) const {
+    return (space == Space::L0A ? l0a_ : l0b_).at(address);
+  }
   const Product& product(uintptr_t address) const;
 
  private:
@@ -88,7 +90,11 @@ class Origins {
   class Shadow {
    public:
     Shadow(const machine::Core& core, Space space);
-    const Entry& at(uintptr_t address) const;
+    const Entry& at(uintptr_t address) const {
+      static constexpr Entry kUnknown{};
+      const size_t index = index_of(address);
+      return index < entries_.size() ? entries_[index] : kUnknown;
+    }
     Entry* find(uintptr_t address);
     int64_t index_of(uintptr_t address) const { return (address - base_) / Unit; }
     void assign(const isa::Region& region, const Entry& entry);
@@ -100,17 +106,19 @@ class Origins {
   using Fractals = Shadow<FractalOrigin, isa::kFractalBytes>;
 
   void lay_out(uintptr_t start, const CellWrite& write, const isa::Loop& matrices);
+  const LaidOut& laid_out_by(WriteId id) const;
   Cell cell_at(uintptr_t address) const;
-  CellWrite source_of(const Cell& cell) const;
   void assign(const isa::Region& region, const Product& product);
-  FractalOrigin origin_of_square(uintptr_t start, const isa::FractalMoves& moves, diag::Site site) const;
+  FractalOrigin origin_of_square(uintptr_t start, const isa::FractalMoves& moves, int32_t width,
+                                 diag::Site site) const;
 
   WriteId latest_ = 0;  // of L1 or L0C
   Shadow<WriteId, isa::kBlockBytes> l1_;
   Fractals l0a_, l0b_;
   std::map<uintptr_t, Stretch> l0c_;  // by their ends
   // By id. A write that a later one has displaced counts as unknown.
-  std::vector<LaidOut> recent_{4096};
+  static constexpr WriteId kRemembered = 4096;
+  std::vector<LaidOut> recent_;
 };
 
 }  // namespace jumar::check

@@ -3,6 +3,9 @@
 // Each change is tried by replay on top of those already accepted, so all of the advice can be taken at
 // once. What other cores rely on is kept whole: a signal must still cover all that it covered, and what a
 // cross-core wait held back must still be held back.
+//
+// What happens before the user's first fence owes nothing to any, so its outcome is taken as given. A kernel
+// that leaves all ordering to queues costs this check next to nothing.
 #include "check/factories.h"
 #include "check/fence_text.h"
 #include "check/fence_trace.h"
@@ -16,6 +19,7 @@ namespace {
 
 using isa::FenceKind;
 using machine::Core;
+using machine::Topic;
 using Kind = FenceTrace::Kind;
 
 constexpr size_t kMaxStepsPerLaunch = 1 << 19;
@@ -29,6 +33,7 @@ struct UserFence {
 struct State {
   FenceTrace trace;
   FenceWriter writer;
+  uint32_t first_user_fence = UINT32_MAX;  // a sequence number
   bool usable = true;
   bool saw_flag = false;
   std::vector<UserFence> fences;  // each site once, in the order first seen
@@ -60,7 +65,7 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     own.writer.note(fence);
     const bool changeable = fence.origin == isa::FenceOrigin::User && fence.kind <= FenceKind::BarrierAll;
     const diag::Site site = changeable ? op.site : diag::Site{};
-    if (site) note_site(own, {site, fence});
+    if (site) note_site(core, op, fence);
     if (!own.usable) return;
     switch (fence.kind) {
       case FenceKind::SetFlag:
@@ -76,17 +81,19 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
   }
 
   void on_wake(Core& core, const machine::Op& op, const isa::Fence& fence,
-               std::span<const machine::OpRef> signals) override {
+               const machine::Token& token) override {
     State& own = state(core);
     if (!own.usable) return;
     if (fence.kind == FenceKind::Await) {
       own.last_await[index_of(fence.to)] = op.sequence;
       return;
     }
-    const uint32_t set = signals.front().sequence;
+    const uint32_t set = token.signals().front().sequence;
     const bool changeable = fence.origin == isa::FenceOrigin::User && fence.kind == FenceKind::WaitFlag;
+    if (own.fences.empty()) return;
     // Replay goes in program order, which a Wait before its Set does not fit.
     if (set > op.sequence) return give_up(own);
+    if (set < own.first_user_fence) return take_as_given(core, op.sequence, fence.to, token.clock);
     add(core, {op.sequence, set, changeable ? op.site : diag::Site{}, Kind::Wait, fence.from, fence.to});
     if (own.pending_sets.empty()) return;
     const auto pending = std::find_if(own.pending_sets.begin(), own.pending_sets.end(),
@@ -101,7 +108,8 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
   }
 
   void on_execute(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
-    for (const isa::Access& access : instruction.footprint) note_store(core, op, instruction.pipe, access);
+    if (!state(core).fences.empty())
+      for (const isa::Access& access : instruction.footprint) note_store(core, op, instruction.pipe, access);
     note_work(core, op, instruction.pipe);
     state(core).closing_barrier = {};
     state(core).has_unfinished_work = true;
@@ -187,8 +195,20 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     return candidate[0].fence.kind == FenceKind::BarrierAll;
   }
 
-  [[gnu::noinline]] static void note_site(State& own, const UserFence& user) {
-    if (own.sites.insert(user.site).second) own.fences.push_back(user);
+  [[gnu::noinline]] void note_site(Core& core, const machine::Op& op, const isa::Fence& fence) {
+    State& own = state(core);
+    if (!own.sites.insert(op.site).second) return;
+    own.fences.push_back({op.site, fence});
+    if (own.fences.size() > 1) return;
+    own.first_user_fence = op.sequence;
+    for (const Pipe pipe : kPipes) take_as_given(core, 0, pipe, core.engine().ordering().clock(pipe));
+    for (const Topic topic : {Topic::QueueFence, Topic::QueueWake, Topic::OrderedOnChip}) follow(core, topic);
+  }
+
+  void take_as_given(Core& core, uint32_t sequence, Pipe pipe, const machine::Clock& clock) {
+    for (const Pipe other : kPipes)
+      if (const uint32_t known = clock.known(core.index(), other))
+        add(core, {sequence, known, {}, Kind::Given, other, pipe});
   }
 
   [[gnu::noinline]] static void give_up(State& own) {
@@ -198,8 +218,8 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
 
   void add(Core& core, const FenceTrace::Step& step) {
     State& own = state(core);
-    // What was met before the user's first fence owes nothing to any.
-    if (own.usable && (step.kind < Kind::Need || !own.fences.empty())) own.trace.add(step);
+    if (!own.usable || own.fences.empty()) return;
+    if (step.kind < Kind::Need || step.sequence >= own.first_user_fence) own.trace.add(step);
     if (own.trace.size() > own.most_steps) give_up(own);
   }
 
@@ -292,7 +312,7 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
       edges.push_back(edge);
     }
     FenceWriter writer;
-    for (const auto& core : launch.cores()) writer.merge(state(*core).writer);
+    for (const auto& core : launch.cores()) writer.merge(state(*core).writer, core->buffers());
     std::string names;
     std::vector<std::string> lines;
     for (const PipeEdge& edge : edges) {

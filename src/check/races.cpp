@@ -67,6 +67,8 @@ bool is_disputed_fill(const Core& core, const Dependence& dependence) {
 
 class RaceCheck final : public PerCoreCheck<State> {
  public:
+  void on_block_begin(Core& core) override { follow(core, machine::Topic::QueueFence); }
+
   void on_fence(Core& core, const machine::Op& op, const isa::Fence& fence) override {
     State& own = state(core);
     if (fence.kind == FenceKind::SetFlag)
@@ -124,7 +126,7 @@ class RaceCheck final : public PerCoreCheck<State> {
     FenceWriter writer;
     std::set<diag::Site> polling;
     for (const auto& core : launch.cores()) {
-      writer.merge(state(*core).writer);
+      writer.merge(state(*core).writer, core->buffers());
       polling.merge(state(*core).polling_sites);
     }
     for (const auto& core : launch.cores()) {
@@ -221,7 +223,7 @@ class RaceCheck final : public PerCoreCheck<State> {
   }
 
   RepeatedStores& repeated_stores(const Core& core) {
-    return state(core.group() * core.launch().group_size()).repeated_stores;
+    return state(*core.launch().cores_of(core.group()).front()).repeated_stores;
   }
 
   void report_repeated_store(Core& core, const Dependence& dependence) {

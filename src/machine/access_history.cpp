@@ -1,26 +1,10 @@
 #include "machine/access_history.h"
 
 namespace jumar::machine {
-namespace {
 
 using isa::AccessKind;
 
-bool displaces_all(const PastAccess& access) {
-  return access.kind == AccessKind::Write || access.kind == AccessKind::Update;
-}
-
-bool is_ordinary_read(const PastAccess& access) {
-  return access.kind == AccessKind::Read && access.path == ScalarPath::None && !access.unit_flag;
-}
-
-bool same_op(const PastAccess& a, const PastAccess& b) {
-  return a.core == b.core && a.sequence == b.sequence && a.site == b.site;
-}
-
-}  // namespace
-
-void AccessHistory::record(const PastAccess& access, const isa::Region& region,
-                           std::vector<Conflict>& conflicts) {
+void AccessHistory::enter(const PastAccess& access, const isa::Region& region) {
   if (free_cells_.empty() && cells_.size() >= collect_at_) collect_garbage();
   ++visit_;
   met_.clear();
@@ -40,32 +24,25 @@ void AccessHistory::record(const PastAccess& access, const isa::Region& region,
   };
   region.for_each_run(
       [&](uintptr_t begin, uintptr_t end) { bytes_.update(begin - base_, end - base_, change); });
+}
 
-  const size_t first = conflicts.size();
-  const auto add = [&](const PastAccess& earlier, const Met& met) {
-    if (!earlier.name || same_op(earlier, access)) return;
-    // Neighbouring cells mostly repeat one another, so a short look back finds the repeats.
-    for (size_t at = conflicts.size(); at > first && at + 16 > conflicts.size(); --at) {
-      Conflict& known = conflicts[at - 1];
-      if (!same_op(known.earlier, earlier)) continue;
-      if (known.end == base_ + met.begin) known.end = base_ + met.end;
-      return;
-    }
-    conflicts.push_back({earlier, base_ + met.begin, base_ + met.end});
-  };
+void AccessHistory::record(const isa::Region& region, ConflictSearch& search) {
+  const PastAccess& access = search.access();
+  enter(access, region);
   for (const Met& met : met_) {
     const Cell& cell = cells_[met.cell];
     // To follow a read is to follow the write that it read, so one missing fence makes one finding.
-    const bool behind_a_read = displaces_all(access) && cell.write.pipe != Pipe::S &&
-                               std::any_of(cell.shared.begin(), cell.shared.end(), is_ordinary_read);
-    if (!behind_a_read) add(cell.write, met);
+    const bool behind_a_read = access.displaces_all() && cell.write.pipe != Pipe::S &&
+                               std::ranges::any_of(cell.shared, &PastAccess::is_ordinary_read);
+    if (!behind_a_read) search.add(cell.write, base_ + met.begin, base_ + met.end);
     for (const PastAccess& earlier : cell.shared)
-      if (access.kind != AccessKind::Read || earlier.kind != AccessKind::Read) add(earlier, met);
+      if (access.kind != AccessKind::Read || earlier.kind != AccessKind::Read)
+        search.add(earlier, base_ + met.begin, base_ + met.end);
   }
 }
 
 uint32_t AccessHistory::successor_of(uint32_t cell, const PastAccess& access) {
-  if (displaces_all(access) && !met_.empty()) return cells_[met_.front().cell].successor;
+  if (access.displaces_all() && !met_.empty()) return cells_[met_.front().cell].successor;
   const uint32_t index = new_cell();
   Cell& next = cells_[index];
   // Runs may overlap, and so meet the new cell.
@@ -73,8 +50,8 @@ uint32_t AccessHistory::successor_of(uint32_t cell, const PastAccess& access) {
   next.successor = index;
   next.met = 0;
   next.shared.clear();
-  next.write = displaces_all(access) ? access : cells_[cell].write;
-  if (displaces_all(access)) return index;
+  next.write = access.displaces_all() ? access : cells_[cell].write;
+  if (access.displaces_all()) return index;
   for (const PastAccess& earlier : cells_[cell].shared)
     if (earlier.core != access.core || earlier.pipe != access.pipe || earlier.kind != access.kind)
       next.shared.push_back(earlier);

@@ -4,23 +4,19 @@
 
 #include <vector>
 
-#include "machine/observer.h"
+#include "machine/conflicts.h"
 #include "machine/shadow_map.h"
 
 namespace jumar::machine {
-
-// An earlier access that a new one shares bytes with, one of the two being a write.
-struct Conflict {
-  PastAccess earlier;
-  uintptr_t begin, end;
-};
 
 class AccessHistory {
  public:
   explicit AccessHistory(uintptr_t base) : base_(base) {}
 
-  // Remembers the access, and appends each op that it conflicts with, once.
-  void record(const PastAccess& access, const isa::Region& region, std::vector<Conflict>& conflicts);
+  // Remembers the search's access, and gives it the conflicts.
+  void record(const isa::Region& region, ConflictSearch& search);
+  // Only remembers.
+  void enter(const PastAccess& access, const isa::Region& region);
 
   size_t cell_count() const { return cells_.size(); }
 

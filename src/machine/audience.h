@@ -1,9 +1,9 @@
-// The observers that listen to one core's busiest events. Most want only one or two of them, and a hook that
-// is not overridden takes its observer off that event's list.
+// The observers that listen to one core's busiest topics. Most want only one or two of them, and a hook that
+// is not overridden takes its observer off that topic's list.
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <utility>
 #include <vector>
 
 #include "machine/observer.h"
@@ -12,13 +12,19 @@ namespace jumar::machine {
 
 class Audience {
  public:
-  enum class Event : uint8_t { Issue, Fence, Execute, Wake, Dependence, Count };
+  explicit Audience(const std::vector<Observer*>& observers) {
+    std::fill_n(listeners_.begin(), index_of(Topic::QueueFence), observers);
+  }
 
-  explicit Audience(const std::vector<Observer*>& observers) { listeners_.fill(observers); }
+  void add(Topic topic, Observer& observer) {
+    std::vector<Observer*>& listeners = listeners_[index_of(topic)];
+    if (std::ranges::find(listeners, &observer) == listeners.end()) listeners.push_back(&observer);
+  }
+  bool follows(Topic topic) const { return !listeners_[index_of(topic)].empty(); }
 
   template <class Tell>
-  void announce(Event event, const Tell& tell) {
-    std::vector<Observer*>& listeners = listeners_[index_of(event)];
+  void announce(Topic topic, const Tell& tell) {
+    std::vector<Observer*>& listeners = listeners_[index_of(topic)];
     for (auto listener = listeners.begin(); listener != listeners.end();) {
       tell(**listener);
       if (declined_) [[unlikely]] {
@@ -34,7 +40,7 @@ class Audience {
   void decline() { declined_ = true; }
 
  private:
-  std::array<std::vector<Observer*>, index_of(Event::Count)> listeners_;
+  std::array<std::vector<Observer*>, index_of(Topic::Count)> listeners_;
   bool declined_ = false;
 };
 

@@ -76,8 +76,7 @@ void Core::begin_block(uint32_t block) {
 }
 
 Core* Core::peer(CoreKind kind, uint32_t sub_block) const {
-  const uint32_t size = launch_.group_size();
-  for (const auto& core : std::span(launch_.cores()).subspan(size_t{group_} * size, size))
+  for (const auto& core : launch_.cores_of(group_))
     if ((core->kind() == kind || core->kind() == CoreKind::Coupled) && core->identity_.sub_block == sub_block)
       return core.get();
   return nullptr;
@@ -86,8 +85,7 @@ Core* Core::peer(CoreKind kind, uint32_t sub_block) const {
 Core* Core::find_other_owner(uintptr_t address) {
   const auto location = OnChipMemory::instance().locate(address);
   if (!location) return nullptr;
-  const uint32_t size = launch_.group_size();
-  for (const auto& core : std::span(launch_.cores()).subspan(size_t{group_} * size, size))
+  for (const auto& core : launch_.cores_of(group_))
     if (core->hardware_id_ == location->hardware_id) return core.get();
   return nullptr;
 }

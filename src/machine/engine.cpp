@@ -10,7 +10,6 @@ namespace jumar::machine {
 namespace {
 
 using isa::FenceKind;
-using Event = Audience::Event;
 
 constexpr int64_t kStepsPerOp = 100;
 // About as many cache lines as the host can have on their way at once.
@@ -18,6 +17,8 @@ constexpr int kPiecesPerOp = 4;
 // Far deeper than the chip's queues, so that only a real deadlock can fill one.
 constexpr size_t kQueueDepth = 4096;
 constexpr size_t kAdversarialQueueDepth = 64;
+
+bool is_of_queue(const isa::Fence& fence) { return fence.origin == isa::FenceOrigin::Queue; }
 
 }  // namespace
 
@@ -68,7 +69,7 @@ Op Engine::announce(isa::Instruction& instruction) {
   const Op op = begin_issue();
   for (isa::Access& access : instruction.footprint)
     check_bounds(core_, op.site, instruction.name, instruction.pipe, access);
-  audience_.announce(Event::Issue, [&](Observer& observer) { observer.on_issue(core_, op, instruction); });
+  audience_.announce(Topic::Issue, [&](Observer& observer) { observer.on_issue(core_, op, instruction); });
   return op;
 }
 
@@ -134,7 +135,8 @@ void Engine::push(Pipe pipe, Queued entry) {
 
 void Engine::fence(const isa::Fence& fence) {
   const Op op = begin_issue();
-  audience_.announce(Event::Fence, [&](Observer& observer) { observer.on_fence(core_, op, fence); });
+  audience_.announce(is_of_queue(fence) ? Topic::QueueFence : Topic::Fence,
+                     [&](Observer& observer) { observer.on_fence(core_, op, fence); });
   if (run_flag_at_once(op, fence)) return;
   if (fence.kind == FenceKind::BarrierAll) {
     if (queued_ != 0) wait_until([this] { return queued_ == 0; }, "all pipes to finish");
@@ -195,7 +197,7 @@ void Engine::run(const Op& op, isa::Instruction& instruction, bool completed) {
     }
   }
   const auto take_effect = [&] {
-    audience_.announce(Event::Execute,
+    audience_.announce(Topic::Execute,
                        [&](Observer& observer) { observer.on_execute(core_, op, instruction); });
     const bool skipped = skipped_work_ && skipped_work_->skips(instruction);
     if (!completed && !skipped) instruction.execute();
@@ -243,8 +245,8 @@ void Engine::run(const Op& op, const isa::Fence& fence) {
 void Engine::pass(const Op& op, const isa::Fence& fence, const Token& token) {
   if (!tracks_order_) return;
   ordering_.acquire(fence.to, token.clock);
-  audience_.announce(Event::Wake,
-                     [&](Observer& observer) { observer.on_wake(core_, op, fence, token.signals()); });
+  audience_.announce(is_of_queue(fence) ? Topic::QueueWake : Topic::Wake,
+                     [&](Observer& observer) { observer.on_wake(core_, op, fence, token); });
 }
 
 void Engine::run_head(Pipe pipe) {

@@ -12,51 +12,59 @@ constexpr size_t kMaxUnjudgedReads = 1 << 13;
 
 }  // namespace
 
+void GlobalHistory::log(uint32_t group, const PastAccess& access, const isa::Region& region,
+                        const Clock& clock) {
+  std::vector<Batch>& batches = logs_[group].batches;
+  auto batch = std::ranges::find_if(batches, [&](const Batch& known) {
+    return known.allocation->begin <= region.low() && region.low() < known.allocation->end;
+  });
+  if (batch == batches.end()) batch = batches.insert(batch, {GlobalMemory::instance().find(region.low())});
+  batch->writes |= access.kind != isa::AccessKind::Read;
+  batch->entries.emplace_back(access, region, clock);
+}
+
 void GlobalHistory::commit() {
   for (Log& log : logs_) {
-    for (const Entry& entry : log.entries) enter(entry);
-    log.entries.clear();
+    for (Batch& batch : log.batches) enter(batch);
+    log.batches.clear();
   }
 }
 
-void GlobalHistory::enter(const Entry& entry) {
-  const PastAccess& later = entry.access;
-  const Allocation* allocation = GlobalMemory::instance().find(entry.region.low());
-  auto known = allocations_.find(allocation);
-  if (known == allocations_.end())
-    known = allocations_.emplace(allocation, Tracked{AccessHistory(allocation->begin)}).first;
-  Tracked& tracked = known->second;
-  if (!tracked.written) {
-    if (later.kind == isa::AccessKind::Read) {
-      tracked.unjudged_reads.reserve(kMaxUnjudgedReads);
-      tracked.unjudged_reads.emplace_back(later, entry.region);
-      if (tracked.unjudged_reads.size() == kMaxUnjudgedReads) enter_reads(tracked);
-      return;
-    }
-    enter_reads(tracked);
-    tracked.written = true;
+void GlobalHistory::enter(Batch& batch) {
+  Tracked& tracked = allocations_.try_emplace(batch.allocation, batch.allocation->begin).first->second;
+  tracked.written |= batch.writes;
+  if (tracked.written || tracked.unjudged_entries >= kMaxUnjudgedReads) enter_unjudged(tracked);
+  if (tracked.written) {
+    for (const Entry& entry : batch.entries) judge(tracked.history, entry);
+  } else {
+    tracked.unjudged_entries += batch.entries.size();
+    tracked.unjudged.push_back(std::move(batch));
   }
+}
 
+void GlobalHistory::judge(AccessHistory& history, const Entry& entry) {
+  const PastAccess& later = entry.access;
   conflicts_.clear();
-  tracked.history.record(later, entry.region, conflicts_);
+  ConflictSearch search(later, entry.clock, ConflictSearch::Wanted::All, conflicts_);
+  history.record(entry.region, search);
   Core& core = *launch_.cores()[later.core];
   for (const auto& [earlier, begin, end] : conflicts_) {
-    uint32_t complete = entry.clock.known(earlier.core, earlier.pipe);
-    if (earlier.core == later.core && earlier.pipe == Pipe::S && later.pipe == Pipe::S)
-      complete = later.sequence;
     // That two blocks shared a core is chance.
-    if (earlier.block != later.block && launch_.cores()[earlier.core]->group() == core.group()) complete = 0;
+    const bool by_chance =
+        earlier.block != later.block && launch_.cores()[earlier.core]->group() == core.group();
+    const uint32_t complete = by_chance ? 0 : ConflictSearch::known_complete(earlier, later, entry.clock);
     const Dependence dependence{earlier, later, Space::GM, begin, end, complete >= earlier.sequence,
                                 complete};
-    core.engine().audience().announce(Audience::Event::Dependence,
+    core.engine().audience().announce(Topic::Dependence,
                                       [&](Observer& observer) { observer.on_dependence(core, dependence); });
   }
 }
 
-void GlobalHistory::enter_reads(Tracked& tracked) {
-  for (const auto& [access, region] : tracked.unjudged_reads)
-    tracked.history.record(access, region, conflicts_);
-  tracked.unjudged_reads.clear();
+void GlobalHistory::enter_unjudged(Tracked& tracked) {
+  for (const Batch& batch : tracked.unjudged)
+    for (const Entry& entry : batch.entries) tracked.history.enter(entry.access, entry.region);
+  tracked.unjudged.clear();
+  tracked.unjudged_entries = 0;
 }
 
 }  // namespace jumar::machine

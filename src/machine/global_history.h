@@ -16,10 +16,7 @@ class GlobalHistory {
  public:
   GlobalHistory(Launch& launch, uint32_t groups) : launch_(launch), logs_(groups) {}
 
-  void log(uint32_t group, const PastAccess& access, const isa::Region& region, const Clock& clock) {
-    logs_[group].entries.reserve(512);
-    logs_[group].entries.push_back({access, region, clock});
-  }
+  void log(uint32_t group, const PastAccess& access, const isa::Region& region, const Clock& clock);
 
   // Announces the dependences of all that was logged. No core may be running.
   void commit();
@@ -30,19 +27,29 @@ class GlobalHistory {
     isa::Region region;
     Clock clock;
   };
+  // One group's accesses to one allocation in one round.
+  struct Batch {
+    const Allocation* allocation;
+    bool writes = false;
+    std::vector<Entry> entries;
+  };
   // Neighbouring groups run on different threads.
   struct alignas(64) Log {
-    std::vector<Entry> entries;
+    std::vector<Batch> batches;
   };
   // Inputs are read many times and never written, so reads are only set aside until the first write.
   struct Tracked {
+    explicit Tracked(uintptr_t base) : history(base) {}
+
     AccessHistory history;
     bool written = false;
-    std::vector<std::pair<PastAccess, isa::Region>> unjudged_reads;
+    std::vector<Batch> unjudged;
+    size_t unjudged_entries = 0;
   };
 
-  void enter(const Entry& entry);
-  void enter_reads(Tracked& tracked);
+  void enter(Batch& batch);
+  void judge(AccessHistory& history, const Entry& entry);
+  static void enter_unjudged(Tracked& tracked);
 
   Launch& launch_;
   std::vector<Log> logs_;

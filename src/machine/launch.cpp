@@ -31,7 +31,8 @@ Launch::Launch(LaunchSpec spec, const Options& options, std::vector<Observer*> o
   const std::vector<CoreKind> kinds = kinds_in_group(spec_);
   const uint32_t available = kinds[0] == CoreKind::Vector ? spec_.soc->vector_cores : spec_.soc->cube_cores;
   group_count_ = std::min(spec_.blocks, available);
-  scheduler_ = std::make_unique<Scheduler>(*this, group_count_, kinds.size());
+  group_size_ = kinds.size();
+  scheduler_ = std::make_unique<Scheduler>(*this);
   for (uint32_t group = 0; group < group_count_; ++group) {
     for (uint32_t member = 0; member < kinds.size(); ++member)
       cores_.push_back(

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -48,7 +49,10 @@ class Launch {
   // Group by group, the cube core first. Block b runs on group b % group_count().
   const std::vector<std::unique_ptr<Core>>& cores() const { return cores_; }
   uint32_t group_count() const { return group_count_; }
-  uint32_t group_size() const { return cores_.size() / group_count_; }
+  uint32_t group_size() const { return group_size_; }
+  std::span<const std::unique_ptr<Core>> cores_of(uint32_t group) const {
+    return std::span(cores_).subspan(size_t{group} * group_size_, group_size_);
+  }
   const std::vector<Observer*>& observers() const { return observers_; }
   // Whether every block ran to its end; meaningful in Observer::on_launch_end.
   bool completed() const { return result_.completed; }
@@ -65,7 +69,7 @@ class Launch {
   LaunchSpec spec_;
   Options options_;
   std::vector<Observer*> observers_;
-  uint32_t group_count_ = 1;
+  uint32_t group_count_ = 1, group_size_ = 1;
   std::unique_ptr<Scheduler> scheduler_;
   std::vector<std::unique_ptr<Core>> cores_;
   LaunchResult result_;

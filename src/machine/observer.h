@@ -1,8 +1,6 @@
 // How the machine announces what happens. Checks and the timing model listen; none may change it.
 #pragma once
 
-#include <span>
-
 #include "diag/site.h"
 #include "isa/fence.h"
 #include "isa/instruction.h"
@@ -11,6 +9,7 @@ namespace jumar::machine {
 
 class Core;
 class Launch;
+struct Token;
 
 // An instruction, a fence or a batch of scalar accesses, as its core issued it.
 struct Op {
@@ -48,6 +47,11 @@ struct PastAccess {
   bool sums = false;  // an atomic add, as against a maximum or a minimum
   bool unit_flag = false;
   bool large_tile = false;  // an Mmad long enough for the hardware to order it against the next
+
+  bool displaces_all() const { return kind == isa::AccessKind::Write || kind == isa::AccessKind::Update; }
+  bool is_ordinary_read() const {
+    return kind == isa::AccessKind::Read && path == ScalarPath::None && !unit_flag;
+  }
 };
 
 // Two accesses to the same bytes, of which at least one writes. `earlier` ran first.
@@ -59,6 +63,19 @@ struct Dependence {
   bool ordered;          // whether fences force this order
   // The last op of the earlier access's pipe that is known to be complete when the later one starts.
   uint32_t known_complete;
+};
+
+// The busiest calls of the hooks. Those from QueueFence on are routine, and go only to observers that ask.
+enum class Topic : uint8_t {
+  Issue,
+  Fence,
+  Execute,
+  Wake,
+  Dependence,
+  QueueFence,     // on_fence, for the flags of a queue
+  QueueWake,      // on_wake, for the same
+  OrderedOnChip,  // on_dependence, where fences order two accesses to an on-chip buffer
+  Count,
 };
 
 // Hooks that take a core run on that core's thread, and the cores of one group share a thread. So state
@@ -88,8 +105,8 @@ class Observer {
   virtual void on_execute(Core&, const Op&, const isa::Instruction&);
   // A Signal takes effect.
   virtual void on_signal(Core&, const Op&, const isa::Fence&) {}
-  // A waiting fence has been let through by these ops.
-  virtual void on_wake(Core&, const Op&, const isa::Fence&, std::span<const OpRef> /*signals*/);
+  // A waiting fence has been let through by this token.
+  virtual void on_wake(Core&, const Op&, const isa::Fence&, const Token&);
   // The vendor's compiler would make `to` wait, just before `op`, for all that was issued to `from`.
   virtual void on_auto_fence(Core&, const Op&, Pipe /*from*/, Pipe /*to*/) {}
   // `core` made the later access. Dependences through GM are announced between rounds.
@@ -104,6 +121,10 @@ class Observer {
 
   virtual void on_block_end(Core&) {}
   virtual void on_launch_end(Launch&) {}
+
+ protected:
+  // From now on this observer hears of the topic on that core.
+  void follow(Core& core, Topic topic);
 };
 
 }  // namespace jumar::machine

@@ -20,6 +20,12 @@ void for_each_to_record(std::span<const isa::Access> accesses, Visit visit) {
       if (access.writes() == writes && access.in_bounds && !access.region.empty()) visit(access);
 }
 
+const PastAccess& through(PastAccess& op, const isa::Access& access) {
+  op.kind = access.kind;
+  op.buffer = access.place.buffer;
+  return op;
+}
+
 // What M knew as each Mmad started that has handed its result over by unit flags, by the Mmad's sequence.
 struct HandedOver {
   std::deque<std::pair<uint32_t, Clock>> results;
@@ -99,13 +105,10 @@ void Ordering::observe_scalar(const Op& op, const isa::Access& access, ScalarPat
 void Ordering::observe_all(const Op& op, PastAccess& self, std::span<const isa::Access> accesses,
                            bool auto_synced) {
   auto_synced = auto_synced && core_.engine().auto_sync();
-  const auto through = [&](const isa::Access& access) -> const PastAccess& {
-    self.kind = access.kind;
-    self.buffer = access.place.buffer;
-    return self;
-  };
-  conflicts_.clear();
-  found_.clear();
+  using Wanted = ConflictSearch::Wanted;
+  const Wanted wanted =
+      core_.engine().audience().follows(Topic::OrderedOnChip) ? Wanted::All : Wanted::Unordered;
+  const Clock& own = clock(self.pipe);
   bool touches_gm = false;
   for_each_to_record(accesses, [&](const isa::Access& access) {
     const Space space = access.place.space;
@@ -116,45 +119,45 @@ void Ordering::observe_all(const Op& op, PastAccess& self, std::span<const isa::
     }
     // A cube core gets no automatic fences, so only what it does to UB can matter to one.
     if (!finds_dependences_ && core_.kind() == CoreKind::Cube && space != Space::UB) return;
-    history_at(space, access.region.low()).record(through(access), access.region, conflicts_);
-    found_.push_back({&access, conflicts_.size()});
+    const size_t known = conflicts_.size();
+    ConflictSearch search(through(self, access), own, wanted, conflicts_);
+    history_at(space, access.region.low()).record(access.region, search);
+    if (conflicts_.size() != known) found_.push_back({&access, known, conflicts_.size()});
   });
+  if (!found_.empty()) judge_conflicts(op, self, auto_synced);
+  last_started_[index_of(self.pipe)] = op.sequence;
 
-  const Clock& own = clock(self.pipe);
+  if (!touches_gm || !finds_dependences_) return;
+  for_each_to_record(accesses, [&](const isa::Access& access) {
+    if (access.place.space == Space::GM)
+      core_.launch().scheduler().global_history().log(core_.group(), through(self, access), access.region,
+                                                      own);
+  });
+}
+
+void Ordering::judge_conflicts(const Op& op, PastAccess& self, bool auto_synced) {
   const auto known = [&](const PastAccess& earlier) {
-    const bool both_scalar = self.pipe == Pipe::S && earlier.pipe == Pipe::S && earlier.core == self.core;
-    return both_scalar ? op.sequence : own.known(earlier.core, earlier.pipe);
+    return ConflictSearch::known_complete(earlier, self, clock(self.pipe));
   };
   for (const auto& [earlier, begin, end] : conflicts_)
     if (auto_synced && known(earlier) < earlier.sequence && earlier.core == self.core &&
         auto_sync_covers(earlier.pipe, self.pipe))
       supply_fence(op, earlier.pipe, self.pipe);
-  last_started_[index_of(self.pipe)] = op.sequence;
-  if (!finds_dependences_) return;
 
-  size_t next = 0;
-  for (const Found& found : found_) {
-    for (; next < found.end; ++next) {
-      const auto& [earlier, begin, end] = conflicts_[next];
+  if (!finds_dependences_) found_.clear();
+  for (const auto& [access, first, last] : found_) {
+    for (const auto& [earlier, begin, end] : std::span(conflicts_).subspan(first, last - first)) {
       const uint32_t complete = known(earlier);
-      const Dependence dependence{earlier,
-                                  through(*found.access),
-                                  found.access->place.space,
-                                  begin,
-                                  end,
-                                  complete >= earlier.sequence,
-                                  complete};
-      core_.engine().audience().announce(Audience::Event::Dependence, [&](Observer& observer) {
-        observer.on_dependence(core_, dependence);
-      });
+      const Dependence dependence{
+          earlier, through(self, *access), access->place.space, begin, end, complete >= earlier.sequence,
+          complete};
+      core_.engine().audience().announce(
+          dependence.ordered ? Topic::OrderedOnChip : Topic::Dependence,
+          [&](Observer& observer) { observer.on_dependence(core_, dependence); });
     }
   }
-
-  if (!touches_gm) return;
-  for_each_to_record(accesses, [&](const isa::Access& access) {
-    if (access.place.space == Space::GM)
-      core_.launch().scheduler().global_history().log(core_.group(), through(access), access.region, own);
-  });
+  conflicts_.clear();
+  found_.clear();
 }
 
 void Ordering::supply_global_fences(const Op& op, Pipe pipe, const isa::Access& access) {
@@ -184,9 +187,9 @@ void Ordering::supply_fence(const Op& op, Pipe from, Pipe to) {
 }
 
 // A buffer's history is its owner's, so that both cores of a direct cube-vector copy meet in it.
-AccessHistory& Ordering::history_at(Space space, uintptr_t address) {
+TileHistory& Ordering::history_at(Space space, uintptr_t address) {
   Core& owner = core_.owner_of(address);
-  std::optional<AccessHistory>& history = owner.engine().ordering().histories_[index_of(space)];
+  std::optional<TileHistory>& history = owner.engine().ordering().histories_[index_of(space)];
   if (!history) history.emplace(owner.base_of(space));
   return *history;
 }

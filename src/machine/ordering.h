@@ -9,8 +9,8 @@
 #include <optional>
 #include <utility>
 
-#include "machine/access_history.h"
 #include "machine/clock.h"
+#include "machine/tile_history.h"
 
 namespace jumar::machine {
 
@@ -56,7 +56,7 @@ class Ordering {
  private:
   struct Found {
     const isa::Access* access;
-    size_t end;  // of its entries in conflicts_
+    size_t begin, end;  // of its entries in conflicts_
   };
   // GM is judged between rounds, too late for automatic fences. They go by each pipe's hull of accesses to
   // an allocation, as a compiler's alias analysis would.
@@ -73,9 +73,10 @@ class Ordering {
   }
   PastAccess describe(const Op& op, const char* name, Pipe pipe) const;
   void observe_all(const Op& op, PastAccess& self, std::span<const isa::Access> accesses, bool auto_synced);
+  void judge_conflicts(const Op& op, PastAccess& self, bool auto_synced);
   void supply_global_fences(const Op& op, Pipe pipe, const isa::Access& access);
   void supply_fence(const Op& op, Pipe from, Pipe to);
-  AccessHistory& history_at(Space space, uintptr_t address);
+  TileHistory& history_at(Space space, uintptr_t address);
 
   Core& core_;
   bool finds_dependences_;
@@ -83,7 +84,7 @@ class Ordering {
   std::array<bool, kPipeCount> behind_scalar_{};
   std::array<uint32_t, kPipeCount> last_started_{};
   std::array<uint32_t, kPipeCount> started_count_{};
-  std::array<std::optional<AccessHistory>, kSpaceCount> histories_;
+  std::array<std::optional<TileHistory>, kSpaceCount> histories_;
   std::vector<GlobalHull> global_hulls_;
   std::vector<Conflict> conflicts_;
   std::vector<Found> found_;

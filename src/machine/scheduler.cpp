@@ -28,13 +28,12 @@ int add_segments(dl_phdr_info* module, size_t, void* segments) {
 
 }  // namespace
 
-Scheduler::Scheduler(Launch& launch, uint32_t groups, uint32_t group_size)
+Scheduler::Scheduler(Launch& launch)
     : launch_(launch),
-      group_size_(group_size),
-      tasks_(size_t{groups} * group_size),
-      groups_(groups),
+      tasks_(size_t{launch.group_count()} * launch.group_size()),
+      groups_(launch.group_count()),
       signals_(launch, tasks_.size()),
-      global_history_(launch, groups) {
+      global_history_(launch, launch.group_count()) {
   dl_iterate_phdr(add_segments, &program_segments_);
 }
 
@@ -83,7 +82,7 @@ void Scheduler::run_blocks(Core& core) {
     core.engine().end_block();
     for (Observer* observer : launch_.observers()) observer->on_block_end(core);
     const uint32_t next = block + groups_.size();
-    if (++group.finished_cores == group_size_ && next < launch_.spec().blocks)
+    if (++group.finished_cores == launch_.group_size() && next < launch_.spec().blocks)
       begin_block(core.group(), next);
   }
   tasks_[core.index()].state = State::Done;
@@ -92,20 +91,18 @@ void Scheduler::run_blocks(Core& core) {
 void Scheduler::begin_block(uint32_t group, uint32_t block) {
   groups_[group].block = block;
   groups_[group].finished_cores = 0;
-  for (const auto& core : cores_of(group)) {
+  for (const auto& core : launch_.cores_of(group)) {
     core->begin_block(block);
     for (Observer* observer : launch_.observers()) observer->on_block_begin(*core);
   }
 }
 
-std::span<const std::unique_ptr<Core>> Scheduler::cores_of(uint32_t group) const {
-  return std::span(launch_.cores()).subspan(size_t{group} * group_size_, group_size_);
-}
+uint32_t Scheduler::claim_group() { return next_unclaimed_.fetch_add(1, std::memory_order_relaxed); }
 
 // In the first round threads claim groups as they fall idle. After that a group stays where it is.
 void Scheduler::run_round(unsigned thread) {
   if (round_ == 0) {
-    for (uint32_t group = next_unclaimed_++; group < groups_.size(); group = next_unclaimed_++) {
+    for (uint32_t group = claim_group(); group < groups_.size(); group = claim_group()) {
       groups_[group].thread = thread;
       run_group(group);
     }
@@ -122,7 +119,7 @@ bool Scheduler::can_run(const Task& task) const {
 void Scheduler::run_group(uint32_t group) {
   for (bool progress = true; progress;) {
     progress = false;
-    for (const auto& core : cores_of(group)) {
+    for (const auto& core : launch_.cores_of(group)) {
       Task& task = tasks_[core->index()];
       if (cut_short_ || !can_run(task)) continue;
       progress = true;
@@ -171,7 +168,8 @@ void Scheduler::rest_suspects() {
   };
   bool has_leader = false;
   for (uint32_t group = 0; group < groups_.size(); ++group)
-    groups_[group].rests = round_ % kRoundsPerTurn != 0 && std::ranges::any_of(cores_of(group), runs_on) &&
+    groups_[group].rests = round_ % kRoundsPerTurn != 0 &&
+                           std::ranges::any_of(launch_.cores_of(group), runs_on) &&
                            std::exchange(has_leader, true);
 }
 

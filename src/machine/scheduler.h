@@ -16,7 +16,7 @@ namespace jumar::machine {
 
 class Scheduler {
  public:
-  Scheduler(Launch& launch, uint32_t groups, uint32_t group_size);
+  explicit Scheduler(Launch& launch);
 
   // Returns whether every block ran to its end.
   bool run();
@@ -60,7 +60,7 @@ class Scheduler {
 
   void run_blocks(Core& core);
   void begin_block(uint32_t group, uint32_t block);
-  std::span<const std::unique_ptr<Core>> cores_of(uint32_t group) const;
+  uint32_t claim_group();
   void run_round(unsigned thread);
   void run_group(uint32_t group);
   bool can_run(const Task& task) const;
@@ -71,7 +71,6 @@ class Scheduler {
   void report_interruption();
 
   Launch& launch_;
-  uint32_t group_size_;
   std::vector<Task> tasks_;
   std::vector<Group> groups_;
   std::atomic<uint32_t> next_unclaimed_ = 0;

@@ -46,10 +46,8 @@ void Signals::commit() {
 
 std::vector<const Core*> Signals::cores_of(const Core& member, Scope scope, CoreKind kind) const {
   const bool whole_launch = scope == Scope::SameKind || scope == Scope::EveryCore;
-  const size_t first = whole_launch ? 0 : member.group() * launch_.group_size();
-  const size_t count = whole_launch ? launch_.cores().size() : launch_.group_size();
   std::vector<const Core*> result;
-  for (const auto& core : std::span(launch_.cores()).subspan(first, count))
+  for (const auto& core : whole_launch ? std::span(launch_.cores()) : launch_.cores_of(member.group()))
     if (scope == Scope::EveryCore || core->kind() == kind) result.push_back(core.get());
   return result;
 }

@@ -18,6 +18,7 @@ class TraceLimit final : public machine::Observer {
   explicit TraceLimit(uint64_t most_ops) : most_ops_(most_ops) {}
 
   void on_launch_begin(machine::Launch& launch) override { counted_.resize(launch.cores().size()); }
+  void on_block_begin(Core& core) override { follow(core, machine::Topic::QueueFence); }
   void on_issue(Core& core, const Op& op, const isa::Instruction&) override { count(core, op); }
   void on_fence(Core& core, const Op& op, const isa::Fence&) override { count(core, op); }
 

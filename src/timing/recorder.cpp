@@ -9,6 +9,7 @@
 #include "machine/core.h"
 #include "machine/global_memory.h"
 #include "machine/launch.h"
+#include "machine/signals.h"
 
 namespace jumar::timing {
 namespace {
@@ -157,6 +158,8 @@ class Recorder final : public machine::Observer {
 
   void on_block_begin(Core& core) override {
     CoreLog& log = logs_[core.index()];
+    follow(core, machine::Topic::QueueFence);
+    follow(core, machine::Topic::QueueWake);
     if (std::exchange(log.in_first_block, false)) return;
     log.begin_shape(Action::NextBlock, Pipe::S, {}, "start of a block");
     log.add({log.issued.empty() ? 0 : log.issued.back().sequence});
@@ -201,9 +204,9 @@ class Recorder final : public machine::Observer {
     log.add(op);
   }
 
-  void on_wake(Core& core, const Op& op, const isa::Fence&,
-               std::span<const machine::OpRef> signals) override {
-    for (const machine::OpRef signal : signals) logs_[core.index()].wakes.push_back({op.sequence, signal});
+  void on_wake(Core& core, const Op& op, const isa::Fence&, const machine::Token& token) override {
+    for (const machine::OpRef signal : token.signals())
+      logs_[core.index()].wakes.push_back({op.sequence, signal});
   }
 
   void on_auto_fence(Core& core, const Op& op, Pipe from, Pipe to) override {

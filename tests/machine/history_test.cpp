@@ -7,6 +7,7 @@
 #include "diag/names.h"
 #include "machine/access_history.h"
 #include "machine/defined_bytes.h"
+#include "machine/tile_history.h"
 
 namespace jumar::machine {
 namespace {
@@ -32,6 +33,15 @@ struct Shape {
 Shape random_shape(std::mt19937& random, uint64_t spread) {
   const auto stride = [&] { return isa::Stride{random() % 4, static_cast<int64_t>(random() % 300) - 50}; };
   return {kBase + 400 + random() % spread, 1 + random() % 70, stride(), stride()};
+}
+
+template <class History>
+std::vector<Conflict> conflicts_of(History& history, const PastAccess& access, const isa::Region& region,
+                                   const Clock& clock = {}) {
+  std::vector<Conflict> conflicts;
+  ConflictSearch search(access, clock, ConflictSearch::Wanted::All, conflicts);
+  history.record(region, search);
+  return conflicts;
 }
 
 TEST(Region, HoldsExactlyTheBytesOfItsStrides) {
@@ -90,29 +100,79 @@ TEST(AccessHistory, FindsTheLastWriteAndEachPipesLastRead) {
       writes ? void(byte = {sequence}) : void(byte.reads[pipe] = sequence);
     }
     expected.erase(0);
-    std::vector<Conflict> conflicts;
-    history.record({.name = "op",
-                    .sequence = sequence,
-                    .pipe = kPipes[1 + pipe],
-                    .kind = writes ? isa::AccessKind::Write : isa::AccessKind::Read},
-                   shape.region(), conflicts);
-    for (const Conflict& conflict : conflicts) found.insert(conflict.earlier.sequence);
+    const PastAccess access{.name = "op",
+                            .sequence = sequence,
+                            .pipe = kPipes[1 + pipe],
+                            .kind = writes ? isa::AccessKind::Write : isa::AccessKind::Read};
+    for (const Conflict& conflict : conflicts_of(history, access, shape.region()))
+      found.insert(conflict.earlier.sequence);
     ASSERT_EQ(found, expected);
   }
 }
 
 TEST(AccessHistory, DoesNotGrowWithTheNumberOfAccesses) {
   AccessHistory history(kBase);
-  std::vector<Conflict> conflicts;
   size_t after_a_tenth = 0;
   for (uint32_t sequence = 1; sequence <= 100000; ++sequence) {
     const auto kind = sequence % 3 == 0 ? isa::AccessKind::Write : isa::AccessKind::Read;
-    conflicts.clear();
-    history.record({.name = "op", .sequence = sequence, .kind = kind}, {kBase + sequence % 16 * 512, 512},
-                   conflicts);
+    history.enter({.name = "op", .sequence = sequence, .kind = kind}, {kBase + sequence % 16 * 512, 512});
     if (sequence == 10000) after_a_tenth = history.cell_count();
   }
   EXPECT_EQ(history.cell_count(), after_a_tenth);
+}
+
+// Whole tiles, runs of them, pieces, and now and then something that fits no tile.
+isa::Region random_tile_region(std::mt19937& random, bool writes) {
+  constexpr uint64_t kTile = 1024;
+  const uintptr_t start = kBase + random() % 6 * kTile;
+  const unsigned choice = random() % 40;
+  if (choice == 0) return random_shape(random, 6 * kTile).region();
+  if (choice < 4) return {start, 2 * kTile};
+  if (writes || choice < 16) return {start, kTile};
+  return {start + random() % 4 * 64, 64, {{1 + random() % 4, 256}}};
+}
+
+TEST(TileHistory, FindsTheRacesThatTheHistoryOfBytesFinds) {
+  std::mt19937 random(4);
+  TileHistory tiles(kBase);
+  AccessHistory bytes(kBase);
+  std::array<Clock, 4> clocks;
+  size_t races = 0;
+  for (uint32_t sequence = 1; sequence < 30000; ++sequence) {
+    const size_t pipe = random() % 50 == 0 ? 0 : 1 + random() % 3;
+    // Fences are dense in some stretches, where tiles last, and sparse in others.
+    for (size_t other = 0; other < clocks.size(); ++other)
+      if (random() % 10 < sequence / 500 % 11) clocks[pipe].advance(kPipes[other], sequence - 1);
+    const bool writes = random() % 4 == 0;
+    const PastAccess access{.name = "op",
+                            .sequence = sequence,
+                            .pipe = kPipes[pipe],
+                            .kind = writes ? isa::AccessKind::Write : isa::AccessKind::Read,
+                            .path = kPipes[pipe] == Pipe::S ? ScalarPath::Plain : ScalarPath::None};
+    const isa::Region region = random_tile_region(random, writes);
+    if (region.empty()) continue;
+    struct Outcome {
+      std::set<uint32_t> unordered;
+      std::array<uint32_t, kPipeCount> latest{};
+    };
+    const auto outcome_of = [&](auto& history) {
+      Outcome outcome;
+      for (const auto& [earlier, begin, end] : conflicts_of(history, access, region, clocks[pipe])) {
+        if (ConflictSearch::known_complete(earlier, access, clocks[pipe]) < earlier.sequence)
+          outcome.unordered.insert(earlier.sequence);
+        EXPECT_TRUE(region.touches(begin, end));
+        uint32_t& latest = outcome.latest[index_of(earlier.pipe)];
+        latest = std::max(latest, earlier.sequence);
+      }
+      return outcome;
+    };
+    const Outcome found = outcome_of(tiles), expected = outcome_of(bytes);
+    ASSERT_EQ(found.unordered, expected.unordered) << "op " << sequence;
+    for (size_t other = 0; other < kPipeCount; ++other)
+      ASSERT_GE(found.latest[other], expected.latest[other]);
+    races += found.unordered.size();
+  }
+  EXPECT_GT(races, 1000);
 }
 
 }  // namespace

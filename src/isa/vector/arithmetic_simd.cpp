@@ -44,12 +44,10 @@ HWY_NOINLINE void transform(void* results, const Inputs& inputs, size_t count, F
   auto* to = static_cast<T*>(results);
   const auto run = [&](size_t length) HWY_ATTR {
     const T *a = from[0], *b = from[1], *c = from[2];
-    const size_t a_moves = moves[0], b_moves = moves[1], c_moves = moves[2];
     T* const out = to;
-    for (size_t i = 0; i < length; i += kLanes)
-      hn::StoreU(function(hn::LoadU(tag, a + (i & a_moves)), hn::LoadU(tag, b + (i & b_moves)),
-                          hn::LoadU(tag, c + (i & c_moves))),
-                 tag, out + i);
+    const size_t a_step = kLanes & moves[0], b_step = kLanes & moves[1], c_step = kLanes & moves[2];
+    for (size_t i = 0; i < length; i += kLanes, a += a_step, b += b_step, c += c_step)
+      hn::StoreU(function(hn::LoadU(tag, a), hn::LoadU(tag, b), hn::LoadU(tag, c)), tag, out + i);
   };
   const size_t tail = count % kLanes, whole = count - tail;
   run(whole);
