@@ -1,6 +1,5 @@
 // Brings the bytes that copies are expected to read into the host's cache, a piece at a time, while the
-// thread does other work. A chip's DMA overlaps its loads with computing; this lets the simulation do the
-// same.
+// thread multiplies. A chip's DMA overlaps its loads with computing; this lets the simulation do the same.
 #pragma once
 
 #include <array>
@@ -21,10 +20,9 @@ class ReadAhead {
   // The call `site` has just read `region`. If it moves on by a steady step, its next region is expected.
   void note(uint32_t site, const Region& region);
 
-  // Fetches one piece. Returns whether there was one.
-  bool step() {
+  void fetch_piece() {
     if (current_.bytes_left == 0) {
-      if (waiting_ == 0) return false;
+      if (waiting_ == 0) return;
       begin_run();
     }
 #pragma GCC unroll 8
@@ -32,7 +30,6 @@ class ReadAhead {
       __builtin_prefetch(reinterpret_cast<const void*>(current_.address + at), 0, 2);
     current_.address += kPieceBytes;
     current_.bytes_left -= kPieceBytes;
-    return true;
   }
 
  private:

@@ -12,8 +12,6 @@ namespace {
 using isa::FenceKind;
 
 constexpr int64_t kStepsPerOp = 100;
-// About as many cache lines as the host can have on their way at once.
-constexpr int kPiecesPerOp = 4;
 // Far deeper than the chip's queues, so that only a real deadlock can fill one.
 constexpr size_t kQueueDepth = 4096;
 constexpr size_t kAdversarialQueueDepth = 64;
@@ -57,7 +55,6 @@ Op Engine::next_op(diag::Site site) {
 
 [[gnu::always_inline]] inline Op Engine::begin_issue() {
   scalar_.flush();
-  for (int piece = 0; piece < kPiecesPerOp && isa::ReadAhead::of_thread().step();) ++piece;
   const Op op = next_op(backdated_site_ ? std::exchange(backdated_site_, {}) : core_.site());
   scalar_.steps_left -= kStepsPerOp - 1;
   scalar_.step();
@@ -192,7 +189,7 @@ void Engine::run(const Op& op, isa::Instruction& instruction, bool completed) {
     should_yield |= count_global_access(op.site, access);
     if (access.writes()) {
       publish_flag(op, instruction.pipe, access);
-    } else if (!skipped_work_) {
+    } else if (core_.kind() != CoreKind::Vector && !skipped_work_) {
       isa::ReadAhead::of_thread().note(op.site.id, access.region);
     }
   }

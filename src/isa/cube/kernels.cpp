@@ -69,7 +69,7 @@ void multiply_panels_simd(const PanelProduct& p) {
   for (int64_t j = 0; j < p.b_panels; ++j)
     for (int64_t i = 0; i < p.a_panels; ++i, c += kSide * kSide) {
       for (int row = 0; row < kSide; ++row) __builtin_prefetch(c + (kSide + row) * kSide);
-      ReadAhead::of_thread().step();
+      ReadAhead::of_thread().fetch_piece();
       multiply_fractal(c, p.a + i * p.panel_floats, p.b + j * p.panel_floats, p.depth, p.accumulate,
                        (i + 1 < p.a_panels ? 1 : -i) * p.panel_floats);
     }
