@@ -1,12 +1,13 @@
 """Finds Jumar's command and library, and builds Ascend C with them."""
 
+import contextlib
 import ctypes
 import functools
 import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from jumar.errors import BuildError, JumarError
@@ -41,15 +42,27 @@ def run_command(
 
 
 @functools.cache
-def runtime_and_scratch() -> tuple[ctypes.CDLL, str]:
-    """libjumar, and a folder that lasts until it has made its report."""
-    library, folder = load(prefix() / "lib/libjumar.so"), os.path.abspath(tempfile.mkdtemp(prefix="jumar-"))
-    library.jumar_remove_at_exit(os.fsencode(folder))
-    return library, folder
+def libjumar() -> ctypes.CDLL:
+    library = load(prefix() / "lib/libjumar.so")
+    library.jumar_scratch_folder.restype = ctypes.c_char_p
+    return library
 
 
 def new_folder() -> Path:
-    return Path(tempfile.mkdtemp(dir=runtime_and_scratch()[1]))
+    """It lasts until this process has made its report. If the process is killed, a later one removes it."""
+    scratch = os.fsdecode(libjumar().jumar_scratch_folder())
+    if not scratch.startswith("/"):
+        raise JumarError(scratch)
+    return Path(tempfile.mkdtemp(dir=scratch))
+
+
+@contextlib.contextmanager
+def temporary_folder() -> Iterator[Path]:
+    folder = new_folder()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def build_library(source: Path, arch: str, flags: Sequence[str] = ()) -> Path:

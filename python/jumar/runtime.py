@@ -27,7 +27,7 @@ class Chip:
 
 @functools.cache
 def library() -> ctypes.CDLL:
-    loaded, _ = installation.runtime_and_scratch()
+    loaded = installation.libjumar()
     for name in ("jumar_chip", "jumar_chip_source", "jumar_take_report", "jumar_end_trial"):
         getattr(loaded, name).restype = ctypes.c_char_p
     loaded.jumar_set_profiling.restype = ctypes.c_bool

@@ -13,14 +13,17 @@ void parse(const Syntax& syntax, const Strings& words) {
     if (bool* const* flag = std::get_if<bool*>(&argument.target)) {
       command.add_flag(argument.name, **flag, std::string(argument.help));
     } else if (std::string* const* value = std::get_if<std::string*>(&argument.target)) {
-      command.add_option(argument.name, **value, argument.help)->type_name("");
+      command.add_option(argument.name, **value, argument.help)->type_name(argument.value_name);
     } else {
-      command.add_option(argument.name, *std::get<Strings*>(argument.target), argument.help)->type_name("");
+      command.add_option(argument.name, *std::get<Strings*>(argument.target), argument.help)
+          ->type_name(argument.value_name);
     }
   }
   if (syntax.run_options != nullptr) report::add_options(command, *syntax.run_options);
+  const auto end = syntax.passed_on != nullptr ? std::ranges::find(words, "--") : words.end();
+  if (end != words.end()) syntax.passed_on->assign(end + 1, words.end());
   try {
-    command.parse(Strings(words.rbegin(), words.rend()));
+    command.parse(Strings(std::make_reverse_iterator(end), words.rend()));
   } catch (const CLI::CallForHelp&) {
     fmt::print("{}", command.help());
     throw HelpPrinted{};

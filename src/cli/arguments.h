@@ -14,6 +14,7 @@ struct Argument {
   const char* name;
   const char* help;
   std::variant<bool*, std::string*, Strings*> target;
+  const char* value_name = "";  // in the help
 };
 
 struct Syntax {
@@ -21,6 +22,7 @@ struct Syntax {
   const char* description;
   std::vector<Argument> arguments;
   report::Options* run_options = nullptr;  // if the command takes the options of `jumar run`
+  Strings* passed_on = nullptr;            // if it takes words after `--`, which are then not read
 };
 
 // Ends the command with status 0.

@@ -1,5 +1,6 @@
 #include "cli/checked_run.h"
 
+#include <csignal>
 #include <cstring>
 
 #include "cli/environment.h"
@@ -14,12 +15,6 @@
 namespace jumar::cli {
 namespace {
 
-void name_chip(report::Report& report, const report::ChosenChip& chip) {
-  report.arch = name_of(chip.soc->arch);
-  report.arch_source = chip.source;
-  report.soc = chip.soc->name;
-}
-
 // A program that is already built runs without one.
 void name_compiler(report::Report& report) try {
   report.made_by["clang"] = std::to_string(driver::clang().version);
@@ -31,18 +26,18 @@ void name_compiler(report::Report& report) try {
 
 int run_and_report(const Strings& command, const report::Options& options,
                    const std::optional<report::ChosenChip>& built_for) {
-  const std::string temporary = driver::environment("TMPDIR");
-  const driver::TemporaryFolder parts(driver::is_folder(temporary) ? driver::absolute_path(temporary)
-                                                                   : "/tmp");
+  const driver::TemporaryFolder parts;
   report::expect_parts(parts.path());
   const std::string outer_parts = driver::environment(report::kReportFolderVariable);
-  for (const auto& [name, value] : activation()) setenv(name.c_str(), value->c_str(), 1);
+  activate();
   setenv(report::kOptionsVariable, report::to_variable(options).c_str(), 1);
   setenv(report::kReportFolderVariable, parts.path().c_str(), 1);
   const driver::ProcessResult result = driver::run_attached(command);
   setenv(report::kReportFolderVariable, outer_parts.c_str(), 1);
+  // A reader that has left, such as `head`, must not cost the report's files.
+  std::signal(SIGPIPE, SIG_IGN);
   if (result.signal != 0)
-    fmt::print(stderr, "jumar: the program was ended by a signal: {}\n", strsignal(result.signal));
+    std::fprintf(stderr, "jumar: the program was ended by a signal: %s\n", strsignal(result.signal));
 
   report::Report report = report::collect(parts.path());
   name_compiler(report);
@@ -53,10 +48,7 @@ int run_and_report(const Strings& command, const report::Options& options,
 }
 
 int run_script(const std::string& script, const Strings& arguments, const report::Options& options) {
-  if (!driver::is_file(script)) driver::fail("{}: no such file", script);
-  const std::optional<std::string> python = find_python();
-  if (!python) driver::fail("no Python to run {} with: install python3, or name one in JUMAR_PYTHON", script);
-  Strings command{*python, script};
+  Strings command{required_python(), script};
   driver::append(command, arguments);
   return run_and_report(command, options);
 }

@@ -3,7 +3,7 @@
 
 #include "cli/commands.h"
 #include "driver/passes.h"
-#include "report/options.h"
+#include "report/chip.h"
 
 namespace jumar::cli {
 

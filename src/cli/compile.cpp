@@ -9,9 +9,9 @@
 #include "compiler/ir/text.h"
 #include "driver/system/error.h"
 #include "driver/system/files.h"
+#include "report/files.h"
 #include "report/finish.h"
 #include "report/json.h"
-#include "report/text.h"
 
 namespace jumar::cli {
 namespace {
@@ -20,7 +20,7 @@ using driver::fail;
 
 struct Request {
   std::string file, folder;
-  Strings arrays;
+  Strings arrays, arguments;
   bool dump_ir = false, json = false, interpret = false;
   report::Options options = report::default_options();
 };
@@ -85,8 +85,7 @@ int compile_ir(const Request& request) {
   compiler::Remarks remarks;
   std::string description;
   try {
-    compiler::Kernel kernel =
-        compiler::parse(report::without_byte_order_mark(driver::read_file(request.file)), request.file);
+    compiler::Kernel kernel = compiler::parse(report::read_text(request.file), request.file);
     if (request.interpret) {
       interpret(kernel, request.arrays);
     } else {
@@ -98,7 +97,8 @@ int compile_ir(const Request& request) {
   } catch (const compiler::CompileError& error) {
     remarks.findings = {{error.kind, Severity::Error, error.location, error.what(), error.fix}};
   }
-  report::Report report{std::string(name_of(chip.soc->arch)), chip.source, std::string(chip.soc->name)};
+  report::Report report;
+  name_chip(report, chip);
   add(report, remarks);
   if (!request.json) return report::finish(std::move(report), request.options, 0);
   fmt::print("{{{}\"report\": {}}}\n", description, report::to_json(report, report::JsonForm::Part));
@@ -108,20 +108,20 @@ int compile_ir(const Request& request) {
 }  // namespace
 
 int compile_command(const Strings& words) {
-  const auto separator = std::find(words.begin(), words.end(), "--");
   Request request;
   parse(
       {"compile",
        "Runs a script, and writes each tile kernel that it launches as a CMake project in Ascend C.\n"
        "The words after `--` are the script's arguments. Given tile IR, writes one Ascend C file.",
        {{"FILE", "A .py script, or a .tile file", &request.file},
-        {"-o,--output", "The folder to write to", &request.folder},
+        {"-o,--output", "The folder to write to", &request.folder, "DIR"},
         {"--dump-ir", "Print the tile IR after each pass", &request.dump_ir},
         {"--json", "For a .tile file: describe the result on stdout, for a front end", &request.json},
         {"--interpret", "For a .tile file: run it in the reference interpreter instead", &request.interpret},
-        {"--array", "For --interpret: the files that hold arrays 0, 1 and so on", &request.arrays}},
-       &request.options},
-      {words.begin(), separator});
+        {"--array", "For --interpret: the files that hold arrays 0, 1 and so on", &request.arrays, "FILE"}},
+       &request.options,
+       &request.arguments},
+      words);
   if (request.file.empty() || (request.folder.empty() && !request.interpret))
     fail("use `jumar compile SCRIPT.py -o FOLDER`");
   if (!driver::is_file(request.file)) fail("{}: no such file", request.file);
@@ -136,8 +136,7 @@ int compile_command(const Strings& words) {
 
   setenv("JUMAR_EXPORT_DIR", driver::absolute_path(request.folder).c_str(), 1);
   if (request.dump_ir) setenv("JUMAR_DUMP_IR", "1", 1);
-  return run_script(request.file, {separator == words.end() ? separator : separator + 1, words.end()},
-                    request.options);
+  return run_script(request.file, request.arguments, request.options);
 }
 
 }  // namespace jumar::cli

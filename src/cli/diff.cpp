@@ -28,7 +28,7 @@ int diff_command(const Strings& words) {
        "Compares the modelled times in two reports of `jumar profile`. Exits with 1 if a kernel got slower.",
        {{"BEFORE", "The earlier report", &before},
         {"AFTER", "The later report", &after},
-        {"--threshold", "The slowdown to allow, in percent (default: 5)", &threshold}}},
+        {"--threshold", "The slowdown to allow, in percent (default: 5)", &threshold, "PERCENT"}}},
       words);
   if (after.empty()) driver::fail("diff needs two reports: `jumar diff BEFORE.json AFTER.json`");
   char* rest = nullptr;

@@ -7,6 +7,7 @@
 #include "driver/installation.h"
 #include "driver/system/error.h"
 #include "driver/system/process.h"
+#include "report/chip.h"
 #include "report/finish.h"
 
 namespace jumar::cli {
@@ -98,7 +99,7 @@ Json examine(const report::Options& options) {
   try {
     facts["clang"] = {
         {"path", clang().path}, {"version", clang().version}, {"linker", clang().linker.value_or("ld")}};
-    const TemporaryFolder probe(cache_folder() + "/drafts");
+    const TemporaryFolder probe = draft_folder();
   } catch (const UserError& error) {
     facts["problems"].push_back(error.what());
   }

@@ -1,6 +1,7 @@
 #include "cli/environment.h"
 
 #include "driver/installation.h"
+#include "driver/system/error.h"
 #include "driver/system/files.h"
 #include "driver/system/process.h"
 
@@ -20,21 +21,20 @@ std::optional<std::string> unless_empty(const std::string& value) {
 }
 
 struct SearchPath {
-  std::string name;
-  Strings folders;
+  std::string name, own_folder;
 };
 
 std::vector<SearchPath> search_paths() {
   const Installation& own = installation();
-  return {{"PATH", {own.toolkit_home + "/bin"}},
-          {"CMAKE_PREFIX_PATH", {own.toolkit_home}},
-          {"LD_LIBRARY_PATH", {own.toolkit_home + "/lib64"}},
-          {"PYTHONPATH", {own.python_folder}}};
+  return {{"PATH", own.toolkit_home + "/bin"},
+          {"CMAKE_PREFIX_PATH", own.toolkit_home},
+          {"LD_LIBRARY_PATH", own.toolkit_home + "/lib64"},
+          {"PYTHONPATH", own.python_folder}};
 }
 
 Strings other_folders(const SearchPath& path) {
   Strings folders = split(environment(path.name), ':');
-  for (const std::string& own : path.folders) std::erase(folders, own);
+  std::erase(folders, path.own_folder);
   return folders;
 }
 
@@ -52,11 +52,16 @@ std::vector<Setting> activation() {
     if (!users_own(name).empty()) settings.push_back({saved(name), users_own(name)});
     settings.push_back({name, installation().toolkit_home});
   }
-  for (SearchPath path : search_paths()) {
-    append(path.folders, other_folders(path));
-    settings.push_back({path.name, join(path.folders, ":")});
+  for (const SearchPath& path : search_paths()) {
+    Strings folders{path.own_folder};
+    append(folders, other_folders(path));
+    settings.push_back({path.name, join(folders, ":")});
   }
   return settings;
+}
+
+void activate() {
+  for (const auto& [name, value] : activation()) setenv(name.c_str(), value->c_str(), 1);
 }
 
 std::vector<Setting> deactivation() {
@@ -76,6 +81,13 @@ std::optional<std::string> find_python() {
        {environment("VIRTUAL_ENV"), folder_of(installation().python_folder) + "/.venv"})
     if (!root.empty() && is_file(root + "/bin/python3")) return root + "/bin/python3";
   return find_program("python3");
+}
+
+std::string required_python() {
+  if (const std::optional<std::string> python = find_python()) return *python;
+  if (const std::string named = environment("JUMAR_PYTHON"); !named.empty())
+    fail("JUMAR_PYTHON names {}, which is not a program", named);
+  fail("this needs Python: install python3, or name one in JUMAR_PYTHON");
 }
 
 }  // namespace jumar::cli

@@ -102,7 +102,7 @@ int explain_command(const Strings& words) {
     explain_kind(*kind, style);
     return 0;
   }
-  Strings codes, kinds;
+  Strings codes;
   for (const report::DeviceError& error : report::device_errors()) {
     codes.push_back(std::to_string(error.code));
     if (topic != codes.back()) continue;
@@ -114,8 +114,7 @@ int explain_command(const Strings& words) {
   if (topic.find_first_not_of("0123456789") == topic.npos)
     driver::fail("error {} is not one that Jumar knows kernels to cause; those are {}", topic,
                  driver::join(codes, ", "));
-  for (const FindingKind kind : diag::all_kinds()) kinds.emplace_back(diag::name_of(kind));
-  driver::fail("unknown kind `{}`{}", topic, suggestion(topic, kinds, "; `jumar explain` lists them"));
+  driver::fail("unknown kind `{}`{}", topic, report::suggest_kind(topic));
 }
 
 }  // namespace jumar::cli

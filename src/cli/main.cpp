@@ -21,7 +21,7 @@ constexpr Command kCommands[] = {
     {"profile", "The same, with modelled times and advice on speed", profile_command},
     {"fuzz", "Run a kernel on many shapes, and shrink those that fail", fuzz_command},
     {"tune", "Rank a kernel's correct configurations by modelled time", tune_command},
-    {"compile", "Write the Ascend C of a script's Triton kernels", compile_command},
+    {"compile", "Write the Ascend C of a script's Triton and TileLang kernels", compile_command},
     {"cc", "Compile and link, with the flags of the vendor's compiler", cc_command},
     {"env", "Print shell lines that lead CMake and bisheng to Jumar", env_command},
     {"doctor", "Say what will be used, and why", doctor_command},
@@ -46,6 +46,8 @@ int dispatch(const Strings& words) {
     return report::kStatusBadInput;
   }
   const std::string& name = words[1];
+  if (name == "help" && words.size() == 3 && words[2] != name)
+    return dispatch({words[0], words[2], "--help"});
   if (driver::is_any_of(name, {"--help", "-h", "help"})) {
     print_usage(stdout);
     return 0;

@@ -6,6 +6,7 @@
 #include "driver/system/error.h"
 #include "driver/system/files.h"
 #include "report/spelling.h"
+#include "report/text.h"
 
 namespace jumar::cli {
 namespace {
@@ -54,7 +55,7 @@ int msprof_command(const Strings& words) {
     if (option == "--output")
       output = value;
     else if (option == "--application")
-      command = driver::split_words(value, true);
+      command = split_words(value, report::Quoting::Shell, "msprof: --application");
     else if (option == "--soc-version")
       options.soc = value;
     else if (std::ranges::count(kWithoutEffect, option) > 0)

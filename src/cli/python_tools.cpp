@@ -13,11 +13,9 @@
 namespace jumar::cli {
 
 int run_python_tool(const std::string& module, const Strings& arguments) {
-  const std::optional<std::string> python = find_python();
-  if (!python) driver::fail("this needs Python: install python3, or name one in JUMAR_PYTHON");
-  for (const auto& [name, value] : activation()) setenv(name.c_str(), value->c_str(), 1);
+  activate();
   // Unlike -m, this keeps the user's files, which are in the working directory, from hiding any module.
-  Strings command{*python, "-c",
+  Strings command{required_python(), "-c",
                   fmt::format("import sys; sys.path[0] = sys.argv.pop(1); import runpy; "
                               "runpy.run_module('{}', run_name='__main__')",
                               module),
@@ -29,7 +27,7 @@ int run_python_tool(const std::string& module, const Strings& arguments) {
 void add_rewrite_patch(report::Report& report) {
   if (std::ranges::none_of(report.rewrites, &report::Rewrite::applied)) return;
   try {
-    const driver::TemporaryFolder scratch(driver::cache_folder() + "/drafts");
+    const driver::TemporaryFolder scratch = driver::draft_folder();
     const std::string notes = scratch / "rewrites.json", diff = scratch / "rewrites.patch";
     driver::write_file(notes, to_json({.rewrites = report.rewrites}, report::JsonForm::Part));
     if (run_python_tool("jumar.patching", {notes, diff}) != 0) driver::fail("Jumar's Python failed");

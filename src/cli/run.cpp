@@ -5,6 +5,7 @@
 #include "cli/checked_run.h"
 #include "driver/build.h"
 #include "driver/system/error.h"
+#include "driver/system/process.h"
 
 namespace jumar::cli {
 namespace {
@@ -14,6 +15,24 @@ using namespace driver;
 bool can_be_built(const std::string& file) {
   return is_any_of(report::lower_case(extension_of(file)),
                    {".asc", ".cce", ".cpp", ".cc", ".cxx", ".o", ".a", ".so"});
+}
+
+void require_files(const Strings& files, std::string_view command) {
+  for (const std::string& file : files) {
+    if (is_file(file)) continue;
+    if (is_folder(file)) fail("{}: is a folder", file);
+    if (&file != files.data() && !can_be_built(file))
+      fail("{}: no such file; a program's own arguments go after `--`", file);
+    if (find_program(file))
+      fail("{0}: no such file; to run a command, use `jumar {1} -- {0}`", file, command);
+    fail("{}: no such file", file);
+  }
+}
+
+// In the words of lld, and of the GNU linker.
+bool lacks_main(const BuildFailure& failure) {
+  return contains(failure.messages, "undefined symbol: main\n") ||
+         contains(failure.messages, "undefined reference to `main'");
 }
 
 int build_and_run(const Strings& files, const Strings& arguments, Strings flags,
@@ -28,16 +47,19 @@ int build_and_run(const Strings& files, const Strings& arguments, Strings flags,
     append(command, arguments);
     return run_and_report(command, options, chip);
   } catch (const BuildFailure& failure) {
+    if (lacks_main(failure))
+      fail(
+          "there is no `main` in {}: name the host's source too, or launch the kernel from Python with "
+          "`jumar.kernel`",
+          join(files, ", "));
     return report_build_failure(failure, options, chip);
   }
 }
 
 int run_or_profile(const Strings& words, bool profile) {
-  const auto separator = std::find(words.begin(), words.end(), "--");
-  Strings arguments(separator == words.end() ? separator : separator + 1, words.end());
   report::Options options = report::default_options();
   options.profile |= profile;
-  Strings files;
+  Strings files, arguments;
   bool simt = false, separate = false;
   const char* name = profile ? "profile" : "run";
   parse({name,
@@ -46,8 +68,9 @@ int run_or_profile(const Strings& words, bool profile) {
          {{"FILE", "Sources (.asc, .cpp), a program built with Jumar, or a .py script", &files},
           {"--enable-simt", "The sources' kernels are SIMT kernels", &simt},
           {"--device-link", "Kernels call device functions in other files, as with -dc", &separate}},
-         &options},
-        {words.begin(), separator});
+         &options,
+         &arguments},
+        words);
   report::choose_chip(options);
   report::check_files(options);
 
@@ -55,8 +78,7 @@ int run_or_profile(const Strings& words, bool profile) {
     if (arguments.empty()) fail("nothing to run: use `jumar {0} FILE` or `jumar {0} -- COMMAND`", name);
     return run_and_report(arguments, options);
   }
-  for (const std::string& file : files)
-    if (!is_file(file)) fail("{}: {}", file, is_folder(file) ? "is a folder" : "no such file");
+  require_files(files, name);
   const auto other = std::find_if_not(files.begin(), files.end(), can_be_built);
   if (other == files.end()) {
     Strings flags;

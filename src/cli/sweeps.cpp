@@ -1,10 +1,14 @@
 // `jumar fuzz` and `jumar tune`. This reads their command lines, and python/jumar/sweeps does the work.
 #include <charconv>
+#include <functional>
 
 #include "cli/arguments.h"
 #include "cli/python_tools.h"
 #include "driver/system/error.h"
+#include "driver/system/files.h"
+#include "report/chip.h"
 #include "report/json_value.h"
+#include "report/text.h"
 
 namespace jumar::cli {
 namespace {
@@ -13,7 +17,7 @@ using driver::fail;
 using report::Json;
 
 constexpr const char* kTargetHelp =
-    "A function, as FILE.py:FUNCTION, or what `jumar run` takes. Then any NAME=VALUES";
+    "A function, as FILE.py:FUNCTION, or files that `jumar run` takes. Then any NAME=VALUES";
 constexpr const char* kValuesHelp =
     "\nVALUES is A,B,C or FIRST..LAST or FIRST..LAST:STEP. A function gets each NAME as a keyword, and a\n"
     "program gets it where {NAME} stands after `--`. A macro is swept with -D NAME=VALUES.";
@@ -28,87 +32,83 @@ uint32_t count_in(std::string_view text, std::string_view option) {
 
 Json counts_in(const std::string& list, std::string_view option) {
   Json counts = Json::array();
-  for (const std::string& word : driver::split(list, ',')) counts.push_back(count_in(word, option));
+  for (const std::string& word : driver::split(report::with_plain_letters(list), ','))
+    counts.push_back(count_in(report::trimmed(word), option));
   return counts;
 }
 
-class SweepCommand {
- public:
-  SweepCommand(const char* name, const std::string& description, std::vector<Argument> own,
-               const Strings& words)
-      : name_(name) {
-    const auto separator = std::find(words.begin(), words.end(), "--");
-    const size_t standing_defines = options_.defines.size();
-    const report::Options standing = options_;
-    std::string jobs;
-    bool afresh = false;
-    own.insert(own.begin(), {"TARGET", kTargetHelp, &target_});
-    own.insert(own.end(), {{"-j,--jobs", "Cases to run at once (default: one for each processor)", &jobs},
-                           {"--dask", "Run the cases on the Dask cluster at this address", &dask_},
-                           {"--afresh", "Do not take up an interrupted sweep", &afresh}});
-    parse({name, (description + kValuesHelp).c_str(), own, &options_}, {words.begin(), separator});
-    report::choose_chip(options_);
-    report::check_files(options_);
+// `own_settings` gives the keywords of the Python function that follow from the options in `own`.
+int sweep(const char* name, const std::string& description, std::vector<Argument> own, const Strings& words,
+          const std::function<Json()>& own_settings) {
+  const report::Options standing = report::default_options();
+  report::Options options = standing;
+  Strings target, arguments;
+  std::string jobs, dask;
+  bool afresh = false;
+  own.insert(own.begin(), {"TARGET", kTargetHelp, &target});
+  own.insert(own.end(), {{"-j,--jobs", "Cases to run at once (default: one for each processor)", &jobs, "N"},
+                         {"--dask", "Run the cases on the Dask cluster at this address", &dask, "ADDRESS"},
+                         {"--afresh", "Do not take up an interrupted sweep", &afresh}});
+  parse({name, (description + kValuesHelp).c_str(), own, &options, &arguments}, words);
+  report::choose_chip(options);
+  report::check_files(options);
 
-    swept_defines_.assign(options_.defines.begin() + standing_defines, options_.defines.end());
-    options_.defines.resize(standing_defines);
-    report_ = options_.report;
-    for (size_t index = 0; std::string * file : outputs_of(options_)) {
-      if (*file != *outputs_of(standing)[index++] && file != &options_.report)
-        fail("`jumar {}` cannot write {}: of the files of `jumar run`, it has only --report", name, *file);
-      file->clear();
-    }
-    settings = {{"arguments", Strings(separator == words.end() ? separator : separator + 1, words.end())},
-                {"seed", options_.seed},
-                {"resume", !afresh}};
-    if (!jobs.empty()) settings["jobs"] = count_in(jobs, "--jobs");
+  const Strings swept_defines(options.defines.begin() + std::ssize(standing.defines), options.defines.end());
+  options.defines = standing.defines;
+  const std::string report_file = options.report;
+  for (size_t index = 0; std::string * file : outputs_of(options)) {
+    if (*file != *outputs_of(standing)[index++] && file != &options.report)
+      fail("`jumar {}` cannot write {}: of the files of `jumar run`, it has only --report", name, *file);
+    file->clear();
   }
+  Json settings = own_settings();
+  settings.update({{"arguments", arguments}, {"seed", options.seed}, {"resume", !afresh}});
+  if (!jobs.empty()) settings["jobs"] = count_in(jobs, "--jobs");
 
-  int run() const {
-    const Json request{{"command", name_},          {"words", target_},
-                       {"defines", swept_defines_}, {"options", to_variable(options_)},
-                       {"settings", settings},      {"dask", dask_},
-                       {"report", report_}};
-    unsetenv(report::kOptionsVariable);
-    return run_python_tool("jumar.sweeps", {report::dump(request)});
-  }
-
-  Json settings;  // keywords of the Python function
-
- private:
-  std::string name_, dask_, report_;
-  Strings target_, swept_defines_;
-  report::Options options_ = report::default_options();
-};
+  const driver::TemporaryFolder scratch;
+  const std::string draft = scratch / "report.json";
+  const Json request{{"command", name},
+                     {"words", target},
+                     {"defines", swept_defines},
+                     {"options", to_variable(options)},
+                     {"settings", settings},
+                     {"dask", dask},
+                     {"report", report_file.empty() ? "" : draft}};
+  unsetenv(report::kOptionsVariable);
+  const int status = run_python_tool("jumar.sweeps", {report::dump(request)});
+  // A draft that a full disk cut short must not replace an earlier report.
+  if (const std::optional<std::string> result = driver::try_read_file(draft);
+      result && result->ends_with("}\n"))
+    driver::write_file(report_file, *result);
+  return status;
+}
 
 }  // namespace
 
 int fuzz_command(const Strings& words) {
   std::string runs = "100", tiles, cores;
-  SweepCommand command(
+  return sweep(
       "fuzz",
       "Runs a kernel on sizes around tile and core boundaries, which --seed picks. Shrinks each case that\n"
       "fails, and lists the lines that no case reached. For example: jumar fuzz check.py:add n=1..65536",
-      {{"--runs", "Cases to draw (default: 100)", &runs},
-       {"--tiles", "The kernel's tile sizes, as A,B (default: powers of two)", &tiles},
-       {"--cores", "The core counts that it divides its work by, as A,B (default: 8 and the chip's)",
-        &cores}},
-      words);
-  command.settings["runs"] = count_in(runs, "--runs");
-  command.settings["tiles"] = counts_in(tiles, "--tiles");
-  command.settings["cores"] = counts_in(cores, "--cores");
-  return command.run();
+      {{"--runs", "Cases to draw (default: 100)", &runs, "N"},
+       {"--tiles", "The kernel's tile sizes (default: powers of two)", &tiles, "A,B"},
+       {"--cores", "The core counts that it divides its work by (default: 8 and the chip's)", &cores, "A,B"}},
+      words, [&] {
+        return Json{{"runs", count_in(runs, "--runs")},
+                    {"tiles", counts_in(tiles, "--tiles")},
+                    {"cores", counts_in(cores, "--cores")}};
+      });
 }
 
 int tune_command(const Strings& words) {
   std::string kernel;
-  SweepCommand command(
+  return sweep(
       "tune",
       "Runs every configuration, drops those that fail or draw an error or a warning, and ranks the\n"
       "rest by modelled time. For example: jumar tune add.asc -D TILE=512,2048 -D BUFFERS=1,2",
-      {{"--kernel", "Count the time of this kernel alone", &kernel}}, words);
-  if (!kernel.empty()) command.settings["kernel"] = kernel;
-  return command.run();
+      {{"--kernel", "Count the time of this kernel alone", &kernel, "NAME"}}, words,
+      [&] { return kernel.empty() ? Json::object() : Json{{"kernel", kernel}}; });
 }
 
 }  // namespace jumar::cli

@@ -82,7 +82,7 @@ Strings plain_command(const CommandLine& line, const std::vector<Input>& inputs)
 
 void archive(const CommandLine& line, const std::vector<Input>& inputs) {
   const std::string output = line.output.empty() ? "a.a" : line.output;
-  const TemporaryFolder folder(cache_folder() + "/drafts");
+  const TemporaryFolder folder = draft_folder();
   Strings command{"ar", "qcs", folder / "archive"};
   for (const Input& input : inputs) {
     if (input.text.starts_with("-")) continue;

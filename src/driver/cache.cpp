@@ -89,7 +89,8 @@ struct Usage {
   }
 };
 
-// Now and then, drops what killed builds left and the entries that have been idle longest.
+// Now and then, drops what killed builds left where there are no locks, and the entries that have been idle
+// longest.
 void trim() {
   const std::string mark = cache_folder() + "/trimmed";
   if (Usage().add(mark).idle < 10 * kMinute) return;
@@ -118,6 +119,8 @@ const std::string& cache_folder() {
   return folder;
 }
 
+TemporaryFolder draft_folder() { return TemporaryFolder(cache_folder() + "/drafts"); }
+
 Product cached(const Strings& key, std::string_view extension,
                const std::function<Product(const TemporaryFolder&)>& make) {
   const std::string entry =
@@ -128,7 +131,7 @@ Product cached(const Strings& key, std::string_view extension,
   make_folders(folder_of(entry));
   const FileLock lock(entry + ".lock");
   if (std::optional<Product> found = look_up(manifest, path)) return *found;
-  const TemporaryFolder drafts(cache_folder() + "/drafts");
+  const TemporaryFolder drafts = draft_folder();
   Product product = make(drafts);
   move_file(product.path, path);
   product.path = path;

@@ -21,6 +21,9 @@ struct Product {
 // JUMAR_CACHE_DIR, or `jumar` in the user's cache folder.
 const std::string& cache_folder();
 
+// On the cache's file system, so that a product can be moved into the cache.
+TemporaryFolder draft_folder();
+
 // `make` writes the product somewhere in the folder that it is given. Others that want it meanwhile wait.
 Product cached(const Strings& key, std::string_view extension,
                const std::function<Product(const TemporaryFolder&)>& make);

@@ -42,7 +42,7 @@ class Compilation {
   }
 
   std::string preprocess() {
-    const TemporaryFolder folder(cache_folder() + "/drafts");
+    const TemporaryFolder folder = draft_folder();
     write_overlay(folder);
     return read_file(
         run_clang(command(Pass::Host, {"-E", "-include", preamble_.headers[0]}), folder / "text").path);

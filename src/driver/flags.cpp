@@ -6,6 +6,8 @@
 #include "driver/installation.h"
 #include "driver/system/error.h"
 #include "driver/system/files.h"
+#include "report/chip.h"
+#include "report/files.h"
 #include "report/spelling.h"
 #include "report/text.h"
 
@@ -53,12 +55,14 @@ bool is_jumars_include_folder(const std::string& path) {
 Strings expand_response_files(const Strings& words, int depth = 0) {
   if (depth > 16) fail("response files name one another without end");
   Strings expanded;
-  for (const std::string& word : words)
-    append(expanded,
-           word.starts_with("@") && is_file(word.substr(1))
-               ? expand_response_files(
-                     split_words(report::without_byte_order_mark(read_file(word.substr(1))), true), depth + 1)
-               : Strings{word});
+  for (const std::string& word : words) {
+    if (word.starts_with("@") && is_file(word.substr(1))) {
+      const Strings inner = split_words(report::read_text(word.substr(1)), report::Quoting::ResponseFile);
+      append(expanded, expand_response_files(inner, depth + 1));
+    } else {
+      expanded.push_back(word);
+    }
+  }
   return expanded;
 }
 
@@ -239,27 +243,5 @@ class Parser {
 }  // namespace
 
 CommandLine parse_command_line(const Strings& words) { return Parser(expand_response_files(words)).run(); }
-
-Strings split_words(std::string_view text, bool with_quotes) {
-  Strings words;
-  bool in_word = false;
-  char quote = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const bool escaped = text[at] == '\\' && at + 1 < text.size();
-    const char letter = text[escaped ? ++at : at];
-    const bool is_blank = letter == ' ' || letter == '\t' || letter == '\r';
-    if (quote == 0 && (letter == '\n' || (is_blank && !escaped))) {
-      in_word = false;
-      continue;
-    }
-    if (!std::exchange(in_word, true)) words.emplace_back();
-    if (with_quotes && !escaped && (quote != 0 ? letter == quote : letter == '"' || letter == '\'')) {
-      quote = quote != 0 ? '\0' : letter;
-    } else {
-      words.back() += letter;
-    }
-  }
-  return words;
-}
 
 }  // namespace jumar::driver

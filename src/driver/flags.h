@@ -54,7 +54,4 @@ struct CommandLine {
 // Throws UserError on a flag that makes no sense.
 CommandLine parse_command_line(const Strings& words);
 
-// Splits a response file or a dependency file into words.
-Strings split_words(std::string_view text, bool with_quotes);
-
 }  // namespace jumar::driver

@@ -4,6 +4,7 @@
 
 #include "driver/installation.h"
 #include "driver/system/process.h"
+#include "report/text.h"
 
 namespace jumar::driver {
 namespace {
@@ -194,7 +195,8 @@ Product run_clang(Strings command, const std::string& output) {
 }
 
 Strings read_dependencies(const std::string& output) {
-  const Strings words = split_words(replace_all(try_read_file(output + ".d").value_or(""), "$$", "$"), false);
+  const Strings words = split_words(replace_all(try_read_file(output + ".d").value_or(""), "$$", "$"),
+                                    report::Quoting::Makefile);
   Strings paths;
   for (size_t i = 1; i < words.size(); ++i) paths.push_back(tidy_path(words[i]));
   return paths;

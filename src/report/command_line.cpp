@@ -1,5 +1,6 @@
 // The one declaration of the options.
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 
@@ -19,7 +20,8 @@ void add_options(CLI::App& command, Options& options) {
   const auto choice = [&](const char* name, const std::vector<std::string>& words, const char* help,
                           const std::function<void(const std::string&)>& store) {
     command.add_option_function(name, store, help)
-        ->transform(CLI::IsMember(words, CLI::ignore_case))
+        ->transform(CLI::IsMember(words, CLI::ignore_case).description(""))
+        ->type_name(fmt::format("{}", fmt::join(words, "|")))
         ->group(group)
         ->take_last();
   };
@@ -40,7 +42,7 @@ void add_options(CLI::App& command, Options& options) {
   group = "Chip and build";
   value("--arch", options.arch, "ARCH", "dav-2002, dav-2201 or dav-3510");
   value("--soc", options.soc, "NAME", "A chip, such as Ascend910B3; it implies the architecture");
-  list("-D", options.defines, "NAME[=VALUE]", "Define a macro");
+  list("-D", options.defines, "NAME[=VALUE]", "Define a macro in the sources that Jumar is given");
   list("-I", options.include_folders, "DIR", "Search this folder for headers");
   choice("--cce-auto-sync", {"on", "off"}, "Whether to model the fences that the vendor's compiler adds",
          [&options](const std::string& word) { options.auto_sync = word == "on"; });
@@ -62,7 +64,7 @@ void add_options(CLI::App& command, Options& options) {
   choice("--schedule", {"program", "adversarial"}, "Run the pipes in program order, or in an unlucky one",
          [&options](const std::string& word) { options.adversarial = word == "adversarial"; });
   value("--seed", options.seed, "N", "Picks the adversarial schedule")->check(whole_number);
-  value("--step-budget", options.step_budget, "N", "Scalar steps after which a block counts as endless")
+  value("--step-budget", options.step_budget, "N", "Steps after which a block counts as endless")
       ->check(whole_number);
   value("--trace-limit", options.trace_limit, "N", "Instructions and fences that a profiled launch may have")
       ->check(whole_number);

@@ -2,9 +2,10 @@
 
 #include <toml++/toml.h>
 
-#include <cstring>
-
 #include "diag/finding.h"
+#include "report/chip.h"
+#include "report/files.h"
+#include "report/kinds.h"
 #include "report/spelling.h"
 #include "report/text.h"
 
@@ -12,7 +13,7 @@ namespace jumar::report {
 namespace {
 
 std::string place_of(const toml::source_region& where) {
-  return fmt::format("{}:{}", where.path ? *where.path : "jumar.toml", where.begin.line);
+  return fmt::format("{}:{}", where.path ? *where.path : kConfigName, where.begin.line);
 }
 
 [[noreturn]] void reject(const toml::source_region& where, std::string_view why) {
@@ -63,12 +64,9 @@ void read_options(const toml::table& table, Options& options) {
 }
 
 std::string read_kind(const toml::node& value) {
-  std::string kind = lower_case(trimmed(value.value_or(std::string())));
+  std::string kind = lower_case(trimmed(with_plain_letters(value.value_or(std::string()))));
   if (diag::kind_named(kind)) return kind;
-  std::vector<std::string> kinds;
-  for (const FindingKind known : diag::all_kinds()) kinds.emplace_back(diag::name_of(known));
-  reject(value.source(), fmt::format("`{}` is not a kind of finding{}", kind,
-                                     suggestion(kind, kinds, "; `jumar explain` lists them")));
+  reject(value.source(), fmt::format("`{}` is not a kind of finding{}", kind, suggest_kind(kind)));
 }
 
 std::string escaped_for_glob(std::string_view text) {
@@ -109,11 +107,9 @@ Suppression read_suppression(const toml::table& table, const std::filesystem::pa
 
 void read_config(const std::filesystem::path& file, Options& options) {
   const std::filesystem::path folder = file.parent_path();
-  const std::optional<std::string> text = read_file(file);
-  if (!text) throw InputError(fmt::format("cannot read {}: {}", file.string(), std::strerror(errno)));
   toml::table config;
   try {
-    config = toml::parse(decoded(*text), file.string());
+    config = toml::parse(decoded(read_text(file)), file.string());
   } catch (const toml::parse_error& error) {
     reject(error.source(), error.description());
   }

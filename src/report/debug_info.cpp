@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "report/text.h"
+#include "report/files.h"
 
 namespace jumar::report {
 namespace {

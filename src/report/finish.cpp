@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "report/files.h"
 #include "report/json.h"
 #include "report/patch.h"
 #include "report/profile/writers.h"
@@ -135,7 +136,7 @@ int finish(Report report, const Options& options, int program_status) {
   use_file(options.trace, [&] { write_file(options.trace, to_chrome_trace(report)); });
   use_file(options.html, [&] { write_file(options.html, to_html(report, sources)); });
   use_file(options.csv, [&] { write_csv_files(report, options.csv); });
-  say(render_summary(report, options.check, style));
+  say(render_summary(report, options.check, program_status, style));
   // A process that could not save its findings still exits with their status.
   const bool tells_findings = program_status == kStatusFault || program_status == kStatusUnsupported;
   return status_of(report, options.werror, files_good || tells_findings ? program_status : kStatusBadInput);

@@ -1,11 +1,11 @@
 #include "report/json.h"
 
 #include <cmath>
-#include <cstring>
 
+#include "report/files.h"
+#include "report/input_error.h"
 #include "report/json_value.h"
 #include "report/kinds.h"
-#include "report/options.h"
 #include "report/text.h"
 
 namespace jumar::report {
@@ -308,9 +308,7 @@ Report from_json(std::string_view text, const std::string& origin) {
 }
 
 Report read_report(const std::filesystem::path& file) {
-  const std::optional<std::string> text = read_file(file);
-  if (!text) throw InputError(fmt::format("cannot read {}: {}", file.string(), std::strerror(errno)));
-  return from_json(decoded(*text), file.string());
+  return from_json(decoded(read_text(file)), file.string());
 }
 
 }  // namespace jumar::report

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "diag/finding.h"
+#include "report/spelling.h"
+
 namespace jumar::report {
 namespace {
 
@@ -138,6 +141,12 @@ constexpr auto kDeviceErrors = std::to_array<DeviceError>({
 
 const KindDescription& describe(FindingKind kind) {
   return *std::ranges::find(kKinds, kind, &KindDescription::kind);
+}
+
+std::string suggest_kind(std::string_view word) {
+  std::vector<std::string> names;
+  for (const FindingKind kind : diag::all_kinds()) names.emplace_back(diag::name_of(kind));
+  return suggestion(word, names, "; `jumar explain` lists them");
 }
 
 std::span<const DeviceError> device_errors() { return kDeviceErrors; }

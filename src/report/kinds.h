@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "jumar/abi/types.h"
@@ -17,6 +18,9 @@ struct KindDescription {
 };
 
 const KindDescription& describe(FindingKind kind);
+
+// What to add to a message about a word that names no kind.
+std::string suggest_kind(std::string_view word);
 
 // What a stream synchronisation returns on a chip after a kernel has failed.
 struct DeviceError {

@@ -1,14 +1,14 @@
 // The options of a run. The command line, JUMAR_OPTIONS and jumar.toml all go through one parser.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "arch/soc.h"
+#include "report/input_error.h"
 
 namespace CLI {
 class App;
@@ -16,14 +16,10 @@ class App;
 
 namespace jumar::report {
 
+inline constexpr const char* kConfigName = "jumar.toml";
 inline constexpr const char* kOptionsVariable = "JUMAR_OPTIONS";
 // Where each process under `jumar run` leaves its part of the report.
 inline constexpr const char* kReportFolderVariable = "JUMAR_REPORT_DIR";
-
-// Bad input from the user. The message is one line that names the cause; the exit status is 2.
-struct InputError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 // A [[suppress]] table of jumar.toml. An empty field matches anything.
 struct Suppression {
@@ -88,16 +84,5 @@ std::string to_variable(const Options& options);
 
 // Throws InputError if the baseline cannot be read or an output cannot be written. Call it before a run.
 void check_files(const Options& options);
-
-// Takes any spelling of an architecture or of one of its chips. `origin` names the text in an InputError.
-Arch architecture_named(std::string_view name, std::string_view origin);
-
-struct ChosenChip {
-  const arch::Soc* soc;
-  std::string source;  // why, such as "--arch", "jumar.toml", "the program's build" or "the default"
-};
-
-// `built_for` is the architecture of a program that is already built. Throws InputError on a conflict.
-ChosenChip choose_chip(const Options& options, std::optional<Arch> built_for = {});
 
 }  // namespace jumar::report

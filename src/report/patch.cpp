@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "report/files.h"
 #include "report/text.h"
 
 namespace jumar::report {
@@ -163,8 +164,24 @@ std::string name_in_diff(const std::string& path) {
   return quoted + '"';
 }
 
-std::string diff_of(const std::string& path, const SourceFile& source, const std::vector<Change>& changes) {
-  const Lines lines = split_lines(source.text());
+// To `patch` a bare CR ends no line, so such a file is replaced as a whole.
+Change whole_file_change(const SourceFile& source, const std::vector<Change>& changes) {
+  const bool has_line_feeds = source.saved().find('\n') != std::string::npos;
+  std::string result;
+  size_t copied = 0;
+  for (const Change& change : changes) {
+    result += source.saved().substr(copied, source.line_start(change.line) - copied);
+    for (const std::string& line : change.added) result += line;
+    copied = source.line_start(change.line + change.removed.size());
+  }
+  result += source.saved().substr(copied);
+  if (!has_line_feeds) std::ranges::replace(result, '\n', '\r');
+  return {1, split_lines(source.saved()), split_lines(result)};
+}
+
+std::string diff_of(const std::string& path, const SourceFile& source, std::vector<Change> changes) {
+  if (source.saved() != source.text()) changes = {whole_file_change(source, changes)};
+  const Lines lines = split_lines(source.saved());
   std::string diff = fmt::format("--- {0}\n+++ {0}\n", name_in_diff(path));
   int64_t growth = 0;
   for (auto change = changes.begin(); change != changes.end();) {

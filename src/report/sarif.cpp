@@ -1,8 +1,8 @@
 // SARIF 2.1.0, which code hosts and editors show beside the source.
+#include "report/files.h"
 #include "report/json.h"
 #include "report/json_value.h"
 #include "report/kinds.h"
-#include "report/text.h"
 
 namespace jumar::report {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "report/files.h"
 #include "report/text.h"
 
 namespace jumar::report {
@@ -54,8 +55,11 @@ std::vector<std::string_view> words_of(std::string_view code) {
   return words;
 }
 
-SourceFile::SourceFile(std::string text, bool is_python)
-    : text_(std::move(text)), code_(without_false_ascii(text_)), is_python_(is_python) {
+SourceFile::SourceFile(std::string saved, bool is_python)
+    : saved_(std::move(saved)),
+      text_(with_line_feeds(saved_)),
+      code_(without_false_ascii(text_)),
+      is_python_(is_python) {
   for (size_t start = 0; start < text_.size(); start = end_of(text_, "\n", start))
     line_starts_.push_back(start);
   line_starts_.push_back(text_.size());

@@ -27,8 +27,10 @@ struct CallText {
 
 class SourceFile {
  public:
-  SourceFile(std::string text, bool is_python);
+  SourceFile(std::string saved, bool is_python);
 
+  // The file's own bytes. All else is about text(), in which a bare CR has become LF.
+  const std::string& saved() const { return saved_; }
   const std::string& text() const { return text_; }
   // The text with comments, literals and preprocessor lines blanked.
   const std::string& code() const { return code_; }
@@ -66,7 +68,7 @@ class SourceFile {
   size_t label_end(size_t offset) const;
   size_t statement_end(size_t offset) const;
 
-  std::string text_, code_;
+  std::string saved_, text_, code_;
   std::vector<size_t> line_starts_;  // and the end of the file
   std::map<uint32_t, Span> comments_;
   bool is_python_;

@@ -8,14 +8,18 @@
 namespace jumar::report {
 namespace {
 
+// Swapping two neighbours, the commonest slip, is one edit.
 size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<size_t> row(to.size() + 1);
+  std::vector<size_t> row(to.size() + 1), last = row, before_last = row;
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    size_t diagonal = row[0]++;
-    for (size_t i = 0; i < to.size(); ++i)
-      diagonal =
-          std::exchange(row[i + 1], std::min({row[i] + 1, row[i + 1] + 1, diagonal + (letter != to[i])}));
+  for (size_t i = 0; i < from.size(); ++i) {
+    before_last = std::exchange(last, row);
+    row[0] = i + 1;
+    for (size_t j = 0; j < to.size(); ++j) {
+      row[j + 1] = std::min({row[j] + 1, last[j + 1] + 1, last[j] + (from[i] != to[j])});
+      if (i > 0 && j > 0 && from[i] == to[j - 1] && from[i - 1] == to[j])
+        row[j + 1] = std::min(row[j + 1], before_last[j - 1] + 1);
+    }
   }
   return row.back();
 }

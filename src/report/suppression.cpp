@@ -10,35 +10,25 @@
 namespace jumar::report {
 namespace {
 
-// A Chinese input method types these in full width.
-std::string with_plain_punctuation(std::string text) {
-  constexpr std::pair<std::string_view, std::string_view> kForms[] = {
-      {"：", ":"}, {"，", ","}, {"、", ","}, {"（", "("}, {"）", ")"}, {"【", "["}, {"】", "]"}};
-  for (const auto& [wide, plain] : kForms)
-    for (size_t at = 0; (at = text.find(wide, at)) != text.npos;) text.replace(at, wide.size(), plain);
-  return text;
-}
-
 // `jumar: ignore` covers every kind, and `jumar: ignore[race, overlap]` those that it lists.
 bool comment_covers(std::string_view typed, FindingKind kind) {
-  const std::string plain = lower_case(with_plain_punctuation(valid_utf8(typed)));
-  const std::string_view comment = plain;
-  constexpr std::string_view kTool = "jumar:", kVerb = "ignore";
-  const size_t tool = comment.find(kTool);
-  if (tool == comment.npos) return false;
-  std::string_view rest = trimmed(comment.substr(tool + kTool.size()));
-  if (!rest.starts_with(kVerb)) return false;
-  rest.remove_prefix(kVerb.size());
-  if (!rest.empty() && is_word_letter(rest[0])) return false;
-  rest = trimmed(rest);
-  if (!rest.starts_with('[') && !rest.starts_with('(')) return true;
-  rest = rest.substr(0, rest.find_first_of("])"));
-  while (!rest.empty()) {
-    const size_t comma = std::min(rest.find(',', 1), rest.size());
-    if (trimmed(rest.substr(1, comma - 1)) == diag::name_of(kind)) return true;
-    rest.remove_prefix(comma);
-  }
-  return false;
+  const std::string comment = lower_case(with_plain_letters(typed));
+  std::string_view rest = comment;
+  const auto take = [&](std::string_view word) {
+    rest = trimmed(rest);
+    if (!rest.starts_with(word)) return false;
+    rest.remove_prefix(word.size());
+    return true;
+  };
+  do rest.remove_prefix(std::min(rest.find("jumar"), rest.size()));
+  while (take("jumar") && !take(":"));
+  if (!take("ignore") || (!rest.empty() && is_word_letter(rest[0]))) return false;
+  if (!take("[") && !take("(")) return true;
+  std::string list(rest.substr(0, rest.find_first_of("])")));
+  std::ranges::replace(list, '-', '_');
+  std::string name(diag::name_of(kind));
+  std::ranges::replace(name, '-', '_');
+  return std::ranges::count(words_of(list), name) > 0;
 }
 
 // The comment may be on any line of the statement, or alone on the line above.

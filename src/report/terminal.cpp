@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "report/coverage.h"
+#include "report/files.h"
 #include "report/kinds.h"
 #include "report/patch.h"
 #include "report/text.h"
@@ -239,7 +240,7 @@ std::string render_rewrites(const std::vector<Rewrite>& rewrites, Style style) {
   return text;
 }
 
-std::string render_summary(const Report& report, bool checked, Style style) {
+std::string render_summary(const Report& report, bool checked, int program_status, Style style) {
   std::array<size_t, 3> counts{};
   size_t known = 0;
   std::set<FindingKind> kinds;
@@ -267,6 +268,8 @@ std::string render_summary(const Report& report, bool checked, Style style) {
   if (!report.arch_source.empty())
     text += printable(
         fmt::format(" ({}from {})", report.soc.empty() ? "" : report.soc + ", ", report.arch_source));
+  if (errors == 0 && program_status != 0)
+    text += "; " + style.paint(Color::Red, fmt::format("the program ended with status {}", program_status));
   return text + '\n';
 }
 

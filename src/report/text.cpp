@@ -2,18 +2,15 @@
 
 #include <fmt/core.h>
 #include <iconv.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cstring>
+#include <utility>
 
-#include "report/options.h"
+#include "report/input_error.h"
 
 namespace jumar::report {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr char32_t kReplacement = 0xFFFD;
 
@@ -43,28 +40,8 @@ bool is_wide(char32_t code) {
          (code >= 0xFF01 && code <= 0xFF60) || code >= 0x1F300;
 }
 
-bool is_utf8(std::string_view text) {
-  while (!text.empty()) {
-    const size_t left = text.size();
-    if (take_character(text) == kReplacement && text.size() + 1 == left) return false;
-  }
-  return true;
-}
-
-std::string converted(std::string_view text) {
-  if (is_utf8(text)) return std::string(text);
-  iconv_t converter = iconv_open("UTF-8", "GB18030");
-  if (reinterpret_cast<intptr_t>(converter) == -1) return std::string(text);
-  std::string result(2 * text.size(), '\0');
-  char *from = const_cast<char*>(text.data()), *to = result.data();
-  size_t unread = text.size(), room = result.size();
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  return unread == 0 ? result.substr(0, result.size() - room) : std::string(text);
-}
-
 std::string cleaned(std::string_view original, bool keep_controls) {
-  const std::string whole = converted(original);
+  const std::string whole = decoded(original);
   std::string result;
   for (std::string_view text = whole; !text.empty();) {
     const char* const start = text.data();
@@ -81,12 +58,50 @@ std::string cleaned(std::string_view original, bool keep_controls) {
 
 }  // namespace
 
-std::string_view without_byte_order_mark(std::string_view text) {
-  constexpr std::string_view kMark = "\uFEFF";
-  return text.substr(text.starts_with(kMark) ? kMark.size() : 0);
+bool is_utf8(std::string_view text) {
+  while (!text.empty()) {
+    const size_t left = text.size();
+    if (take_character(text) == kReplacement && text.size() + 1 == left) return false;
+  }
+  return true;
 }
 
-std::string decoded(std::string_view text) { return converted(without_byte_order_mark(text)); }
+std::string decoded(std::string_view text) {
+  if (is_utf8(text)) return std::string(text);
+  iconv_t converter = iconv_open("UTF-8", "GB18030");
+  if (reinterpret_cast<intptr_t>(converter) == -1) return std::string(text);
+  std::string result(2 * text.size(), '\0');
+  char *from = const_cast<char*>(text.data()), *to = result.data();
+  size_t unread = text.size(), room = result.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  return unread == 0 ? result.substr(0, result.size() - room) : std::string(text);
+}
+
+std::string with_line_feeds(std::string text) {
+  for (size_t at = 0; (at = text.find('\r', at)) != text.npos; ++at)
+    if (text[at + 1] != '\n') text[at] = '\n';
+  return text;
+}
+
+std::string with_plain_letters(std::string_view original) {
+  constexpr std::pair<char32_t, char> kOthers[] = {
+      {U'\u00A0', ' '}, {U'\u3000', ' '}, {U'、', ','}, {U'【', '['}, {U'】', ']'}};
+  const std::string whole = decoded(original);
+  std::string result;
+  for (std::string_view text = whole; !text.empty();) {
+    const char* const start = text.data();
+    const char32_t code = take_character(text);
+    const auto* other = std::ranges::find(kOthers, code, &std::pair<char32_t, char>::first);
+    if (code >= U'！' && code <= U'～')
+      result += static_cast<char>('!' + (code - U'！'));
+    else if (other != std::end(kOthers))
+      result += other->second;
+    else
+      result.append(start, text.data());
+  }
+  return result;
+}
 
 std::string without_false_ascii(std::string text) {
   if (is_utf8(text)) return text;
@@ -113,6 +128,31 @@ std::string_view trimmed(std::string_view text) {
   return first == text.npos ? "" : text.substr(first, text.find_last_not_of(kBlanks) + 1 - first);
 }
 
+std::vector<std::string> split_words(std::string_view text, Quoting quoting, std::string_view origin) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const bool escaped =
+        text[at] == '\\' && at + 1 < text.size() && (quoting != Quoting::Shell || quote != '\'');
+    const char letter = text[escaped ? ++at : at];
+    const bool is_blank = letter == ' ' || letter == '\t' || letter == '\r';
+    if (quote == 0 && (letter == '\n' || (is_blank && !escaped))) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    const bool is_quote = quote != 0 ? letter == quote : letter == '"' || letter == '\'';
+    if (is_quote && !escaped && quoting != Quoting::Makefile)
+      quote = quote != 0 ? '\0' : letter;
+    else
+      words.back() += letter;
+  }
+  if (quote != 0 && quoting == Quoting::Shell)
+    throw InputError(fmt::format("{}: a {} is never closed", origin, quote));
+  return words;
+}
+
 std::string shell_quote(std::string_view text) {
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || std::string_view("_-+=/.,:@").find(letter) != std::string_view::npos;
@@ -125,52 +165,6 @@ std::string shell_quote(std::string_view text) {
 
 std::string counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : noun.ends_with("ch") ? "es" : "s");
-}
-
-std::string short_path(const std::string& path) {
-  std::error_code error;
-  const fs::path relative = fs::path(path).lexically_relative(fs::current_path(error));
-  return relative.empty() || *relative.begin() == ".." ? path : relative.string();
-}
-
-std::string absolute_path(const fs::path& path) {
-  if (path.empty()) return {};
-  std::error_code error;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error ? path.string() : resolved.string();
-}
-
-std::optional<std::string> read_file(const fs::path& path) {
-  std::FILE* const file = std::fopen(path.c_str(), "rbe");
-  if (!file) return std::nullopt;
-  std::string content;
-  std::array<char, 65536> chunk;
-  while (!std::feof(file) && !std::ferror(file))
-    content.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file));
-  const bool failed = std::ferror(file);
-  const int cause = errno;
-  std::fclose(file);
-  errno = cause;
-  return failed ? std::nullopt : std::optional(std::move(content));
-}
-
-void write_file(const fs::path& path, std::string_view content) {
-  std::error_code ignored;
-  if (path.has_parent_path()) fs::create_directories(path.parent_path(), ignored);
-  // A link stays a link. /dev/stdout is one too, but its file is open and must not be replaced.
-  const bool is_link = fs::is_symlink(path, ignored);
-  const bool in_place =
-      ((is_link || fs::exists(path, ignored)) && !fs::is_regular_file(path, ignored)) ||
-      (is_link && (path.string().starts_with("/dev/") || path.string().starts_with("/proc/")));
-  const std::string target = is_link && !in_place ? absolute_path(path) : path.string();
-  const std::string draft = in_place ? target : fmt::format("{}.{}.tmp", target, gettid());
-  std::FILE* const file = std::fopen(draft.c_str(), "wbe");
-  bool written = file && std::fwrite(content.data(), 1, content.size(), file) == content.size();
-  if (file && std::fclose(file) != 0) written = false;
-  if (written && (in_place || std::rename(draft.c_str(), target.c_str()) == 0)) return;
-  const std::string reason = std::strerror(errno);
-  if (!in_place) fs::remove(draft, ignored);
-  throw InputError(fmt::format("cannot write {}: {}", path.string(), reason));
 }
 
 }  // namespace jumar::report

@@ -1,17 +1,23 @@
-// Users' text and paths, made safe to show. Sources need not be UTF-8: GBK comments are common.
+// Users' text, as they save it and as it is safe to show. Sources need not be UTF-8: GBK comments are common.
 #pragma once
 
-#include <filesystem>
-#include <optional>
+#include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace jumar::report {
 
-std::string_view without_byte_order_mark(std::string_view text);
+bool is_utf8(std::string_view text);
 
-// A file's text in UTF-8, without a byte-order mark. Text that is neither UTF-8 nor GBK keeps its bytes.
+// In UTF-8. Text that is neither that nor GBK keeps its bytes.
 std::string decoded(std::string_view text);
+
+// A bare CR ends a line for clang, so it becomes LF. Every byte keeps its offset.
+std::string with_line_feeds(std::string text);
+
+// A Chinese input method types letters, blanks and punctuation in full width. This gives their ASCII forms.
+std::string with_plain_letters(std::string_view text);
 
 // In GBK a character's second byte may be that of a backslash or a bracket. This hides those bytes.
 std::string without_false_ascii(std::string text);
@@ -27,20 +33,17 @@ size_t display_width(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
 
+// Each lets a backslash escape the next letter. A makefile has no quotes, and a shell no escapes in single
+// ones.
+enum class Quoting : uint8_t { Makefile, ResponseFile, Shell };
+
+// Nothing is expanded. Throws InputError, which names `origin`, if a shell's quote is never closed.
+std::vector<std::string> split_words(std::string_view text, Quoting quoting, std::string_view origin = "");
+
 // One word for a POSIX shell, whatever it holds.
 std::string shell_quote(std::string_view text);
 
 // "1 error", "2 errors".
 std::string counted(uint64_t count, std::string_view noun);
-
-// Relative to the working directory if the file is below it; otherwise as it is.
-std::string short_path(const std::string& path);
-std::string absolute_path(const std::filesystem::path& path);
-
-std::optional<std::string> read_file(const std::filesystem::path& path);
-
-// Replaces a regular file in one step, so that no reader sees half of it and a full disk leaves the old one.
-// Makes its folder if need be. Throws InputError.
-void write_file(const std::filesystem::path& path, std::string_view content);
 
 }  // namespace jumar::report

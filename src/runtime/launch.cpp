@@ -19,6 +19,7 @@ constexpr int kAiCoreTimeout = 507014;
 constexpr int kInvalidParameter = 107000;
 
 std::atomic<int> launch_error = 0;
+thread_local bool describing = false;
 
 // "void ns::add<float>(float*)" gives "ns::add<float>".
 std::string readable_name(const char* symbol) {
@@ -50,7 +51,9 @@ void refuse(FindingKind kind, std::string_view rule, fmt::format_string<const Ar
 
 const abi::KernelInfo* runtime::describe(const abi::LaunchRequest& request) {
   jumar_selector = {abi::Pass::Describe, nullptr};
+  describing = true;
   request.call(request.arguments);
+  describing = false;
   return jumar_selector.described;
 }
 
@@ -106,3 +109,13 @@ void abi::register_architecture(uint32_t arch) {
 }
 
 }  // namespace jumar
+
+// Where jumar_dispatch goes when no core is running: after describe(), or after a call that lacks <<<>>>.
+extern "C" JUMAR_ENTRY void jumar_no_core() {
+  using namespace jumar;
+  if (describing) return;
+  const std::scoped_lock lock(machine::GlobalMemory::instance().device_lock());
+  refuse(FindingKind::BadParameter, "not launched",
+         "the kernel `{}` is called with no `<<<>>>`, so it does not run",
+         readable_name(jumar_selector.described->symbol));
+}

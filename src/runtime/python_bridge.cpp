@@ -1,8 +1,8 @@
 // What python/jumar/runtime.py calls. Each text lasts until the next call.
-#include <unistd.h>
+#include <mutex>
+#include <optional>
 
-#include <filesystem>
-
+#include "report/temporary_folder.h"
 #include "runtime/session.h"
 
 namespace {
@@ -14,23 +14,23 @@ const char* keep(std::string text) {
   return (kept = std::move(text)).c_str();
 }
 
-struct OwnedFolder {
-  std::filesystem::path path;
-  pid_t owner = getpid();
-
-  ~OwnedFolder() {
-    std::error_code ignored;
-    if (owner == getpid()) std::filesystem::remove_all(path, ignored);
-  }
-};
+// Made when the library is loaded, and so destroyed after the exit handler that writes the report, which
+// reads the kernels' libraries in it after Python has shut down.
+std::optional<jumar::report::TemporaryFolder> scratch;
+std::mutex scratch_mutex;
 
 }  // namespace
 
 extern "C" {
 
-// Removes the folder after the report has been made, which reads the libraries in it after Python has shut
-// down. Exit handlers run in reverse, so this must be the first call, and there is only one such folder.
-JUMAR_ENTRY void jumar_remove_at_exit(const char* folder) { static const OwnedFolder owned{folder}; }
+// The path of a folder that goes when this process does, or else a message. A forked process gets its own.
+JUMAR_ENTRY const char* jumar_scratch_folder() try {
+  const std::scoped_lock lock(scratch_mutex);
+  if (!scratch || !scratch->is_ours()) scratch.emplace();
+  return scratch->path().c_str();
+} catch (const jumar::report::InputError& error) {
+  return keep(error.what());
+}
 
 // Chooses an architecture or a chip by name, or with null the one that the process started with.
 // Returns its facts as JSON, or else a message.

@@ -82,8 +82,8 @@ struct Session::State {
   }
 
   report::Report snapshot() {
-    const arch::Soc& soc = *chosen_chip().soc;
-    report::Report made{std::string(name_of(soc.arch)), chip->source, std::string(soc.name)};
+    report::Report made;
+    name_chip(made, chosen_chip());
     diag::FindingLog all = findings;
     all.merge(host_findings);
     std::vector<diag::Finding> found = all.findings();

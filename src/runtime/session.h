@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "machine/launch.h"
-#include "report/options.h"
+#include "report/chip.h"
 
 namespace jumar::runtime {
 

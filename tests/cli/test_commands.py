@@ -18,6 +18,11 @@ WILD_STORE = PROGRAM.replace("out[0] = VALUE", "out[1 << 20] = VALUE")
         (["run"], {}, "nothing to run"),
         (["run", "notes.txt"], {}, "notes.txt is neither a source"),
         (["run", "k.asc", "notes.txt"], {}, "arguments go after `--`"),
+        (["run", "k.asc", "1000"], {}, "arguments go after `--`"),
+        (["run", "sh"], {}, "use `jumar run -- sh`"),
+        (["run", "empty.asc"], {}, "there is no `main` in empty.asc"),
+        (["run", "--fix", "k.asc", "empty.asc"], {}, "cannot write k.asc: it is a source"),
+        (["run", "s.py"], {"JUMAR_PYTHON": "/absent"}, "JUMAR_PYTHON names /absent"),
         (["run", "--", "no-such-program"], {}, "cannot run no-such-program"),
         (["run", "k.asc", "--arch", "dav-9"], {}, "unknown architecture `dav-9`"),
         (["run", "k.asc"], {"ASCEND_NPU_ARCH": "sm_90"}, "ASCEND_NPU_ARCH: unknown architecture"),
@@ -37,7 +42,7 @@ WILD_STORE = PROGRAM.replace("out[0] = VALUE", "out[1 << 20] = VALUE")
     ],
 )
 def test_bad_input_gets_one_line_and_status_2(tmp_path, words, env, message):
-    write_files(tmp_path, {"k.asc": PROGRAM, "notes.txt": ""})
+    write_files(tmp_path, {"k.asc": PROGRAM, "notes.txt": "", "empty.asc": "", "s.py": ""})
     done = jumar(*words, cwd=tmp_path, env=env)
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr and done.stderr.count("\n") == 1
@@ -65,6 +70,19 @@ def test_a_program_keeps_its_arguments_output_and_status(tmp_path):
     write_files(tmp_path, {"a.cpp": "int main(int, char** words) { puts(words[2]); return 7; }"})
     run = run_program("a.cpp", tmp_path, args=["--arch", "$x 'y'"])
     assert (run.status, run.stdout) == (7, "$x 'y'\n")
+    assert run.stderr.endswith("; the program ended with status 7\n")
+
+
+def test_a_kernel_that_is_called_and_not_launched_is_an_error(tmp_path):
+    write_files(tmp_path, {"k.asc": PROGRAM.replace("<<<1, nullptr, nullptr>>>", "")})
+    run = run_program("k.asc", tmp_path)
+    assert run.status == 66 and run.lines("bad-parameter") == {10}
+    assert "`store` is called with no `<<<>>>`" in run.stderr
+
+
+def test_help_is_given_either_way():
+    assert jumar("help", "tune").stdout == jumar("tune", "--help").stdout
+    assert "--dask ADDRESS" in jumar("help", "tune").stdout
 
 
 def test_a_crash_is_named(tmp_path):

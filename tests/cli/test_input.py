@@ -1,5 +1,6 @@
 """Input as people save and type it gives the same result, or a message that names the cause."""
 
+import codecs
 import json
 import os
 import shlex
@@ -16,6 +17,7 @@ SAVED_AS = {
     "bom-crlf": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "gbk": lambda text: text.encode("gbk"),
     "gbk-crlf": lambda text: text.replace("\n", "\r\n").encode("gbk"),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
 }
 
 RACY = """\
@@ -50,6 +52,7 @@ def chip_of(folder, *options, env=None):
         ("bom-crlf", 'it\'s "a" $(k); #1.asc'),
         ("gbk", os.fsdecode("核函数誠.asc".encode("gbk"))),
         ("gbk-crlf", "-o k.asc"),
+        ("cr", "k.asc"),
     ],
     ids=list(SAVED_AS),
 )
@@ -64,7 +67,7 @@ def test_a_race_is_shown_and_patched_however_the_source_is_saved(tmp_path, form,
     assert "// 搬入誠" in (folder / "page.html").read_text()
     subprocess.run(["patch", "-p0", "--binary", "-i", "修复 1.patch"], cwd=folder, check=True)
     assert jumar(*run, cwd=folder).returncode == 0
-    assert "搬入誠".encode("gbk" if "gbk" in form else "utf-8") in (folder / name).read_bytes()
+    assert SAVED_AS[form]("// 搬入誠\n").removeprefix(codecs.BOM_UTF8) in (folder / name).read_bytes()
 
 
 @pytest.mark.parametrize("form", SAVED_AS)
@@ -77,8 +80,9 @@ def test_the_config_is_read_however_it_is_saved(tmp_path, form):
     assert shlex.split(passed_on) == ["-D", "名=誠"]
 
 
-def test_other_files_may_start_with_a_byte_order_mark(tmp_path):
-    save = SAVED_AS["bom-crlf"]
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_baselines_tile_ir_and_response_files_are_read_however_they_are_saved(tmp_path, form):
+    save = SAVED_AS[form]
     old = json.dumps({"findings": [finding(tmp_path / "k.asc", 1)]}, indent=1)
     tile = "# 注释\nkernel empty() given [1, 1, 1] {\n}\n"
     files = {"old.json": save(old), "k.tile": save(tile), "flags": save("-DA=7\n-E\n"), "a.c": "int a = A;"}
@@ -95,6 +99,10 @@ def test_other_files_may_start_with_a_byte_order_mark(tmp_path):
         ("Jumar: ignore[RACE]", 0),
         ("jumar：ignore【overlap，race】已审查", 0),
         ("jumar: ignore（overlap）", 66),
+        ("jumar: ignore［overlap］", 66),
+        ("jumar: ignore\u3000[overlap]", 66),
+        ("for jumar's sake, jumar : ignore [out_of_bounds ｒａｃｅ]", 0),
+        ("jumar: ignored", 66),
     ],
 )
 def test_a_comment_may_be_typed_with_a_chinese_input_method(tmp_path, form, comment, status):
@@ -124,6 +132,12 @@ def test_the_configured_chip_is_named_and_yields_to_the_command_line(tmp_path):
     assert done.stderr.endswith("1 launch on dav-2201 (Ascend910B3, from jumar.toml)\n")
 
 
+def test_a_chip_in_the_environment_is_the_one_that_the_program_sees(tmp_path):
+    write_files(tmp_path, {"k.asc": '#include "acl/acl.h"\nint main() { puts(aclrtGetSocName()); }'})
+    done = jumar("run", "k.asc", cwd=tmp_path, env={"ASCEND_NPU_ARCH": "910b3"})
+    assert done.stdout == "Ascend910B3\n" and "(Ascend910B3, from ASCEND_NPU_ARCH)" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("words", "config", "variable", "message"),
     [
@@ -149,6 +163,7 @@ def test_the_configured_chip_is_named_and_yields_to_the_command_line(tmp_path):
         ("cc --npu-acrh=2201 k.asc", "", "", "did you mean `--npu-arch`?"),
         ("cc --cce-auto-snyc=off k.asc", "", "", "did you mean `--cce-auto-sync`?"),
         ("msprof --ouput=x true", "", "", "did you mean `--output`?"),
+        ("run --htlm x", "", "", "did you mean `--html`?"),
         ("explain dedlock", "", "", "did you mean `deadlock`?"),
     ],
 )

@@ -61,11 +61,12 @@ def test_at_and_past_a_limit(tmp_path, program, command, case, number, status, m
     [
         ("k.tile", "kernel k() {" + "if () {" * 10**6, "compile k.tile -o out", "nest more than 64 deep"),
         ("k.tile", "kernel k(%x: f32[4096, 4097]) {}", "compile k.tile -o out", "at most 16777216"),
+        ("k.tile", f"kernel k(%x: f32{[1] * 25}) {{}}", "compile k.tile -o out", "at most 24 axes"),
         ("jumar.toml", "a = " + "[" * 10**6, "doctor", "nested value depth"),
         ("old.json", "[" * 10**6 + "]" * 10**6, "run --baseline old.json -- true", "not a Jumar report"),
         ("flags", "@flags", "cc @flags", "without end"),
     ],
-    ids=["ir-nesting", "ir-lanes", "toml", "json", "response-file"],
+    ids=["ir-nesting", "ir-lanes", "ir-axes", "toml", "json", "response-file"],
 )
 def test_boundless_files_are_refused(tmp_path, name, text, words, message):
     write_files(tmp_path, {name: text})

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "driver/system/error.h"
+#include "report/text.h"
 
 namespace jumar::driver {
 namespace {
@@ -59,8 +60,9 @@ TEST(Flags, NonsenseIsRefused) {
 }
 
 TEST(Words, FollowQuotesAndEscapes) {
-  EXPECT_THAT(split_words("a\\ b 'c \"d' \"\" \\\n e", true), ElementsAre("a b", "c \"d", "", "e"));
-  EXPECT_THAT(split_words("it's: a\\#b", false), ElementsAre("it's:", "a#b"));
+  EXPECT_THAT(split_words("a\\ b 'c \"d' \"\" \\\n e", report::Quoting::ResponseFile),
+              ElementsAre("a b", "c \"d", "", "e"));
+  EXPECT_THAT(split_words("it's: a\\#b", report::Quoting::Makefile), ElementsAre("it's:", "a#b"));
 }
 
 }  // namespace

@@ -112,8 +112,29 @@ def test_names_stay_text_in_a_table(hostile_outputs):
     assert row["Op Name"] == "'" + HOSTILE
 
 
+# Zooms by key and by wheel, clicks the first instruction of pipe V, and leaves what it saw in the title.
+USE_THE_TIMELINE = """<script>
+const width = () => timeline.to - timeline.from, seen = {};
+document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "+", bubbles: true }));
+seen.halved = width() == timeline.end / 2;
+const box = timeline.canvas.getBoundingClientRect(), clientX = box.x + 300, anchor = timeline.timeAt(300);
+for (let turn = 0; turn < 40; turn++)
+  timeline.canvas.dispatchEvent(new WheelEvent("wheel", { clientX, deltaY: -300, ctrlKey: true }));
+seen.anchored = width() < 21 && Math.abs(timeline.timeAt(300) - anchor) < 1;
+const index = timeline.rows.findIndex((row) => row.pipe == "V"), row = timeline.rows[index];
+const span = row.activities.findIndex((activity) => timeline.activities[activity].name == "Add");
+timeline.show(row.starts[span], row.ends[span]);
+const clientY = box.y + timeline.yOf(index + 0.5);
+timeline.canvas.dispatchEvent(new MouseEvent("click", { clientX, clientY }));
+seen.chosen = document.querySelector(".line.chosen").textContent.includes("Add(sum, sum, term, 4096)");
+document.title = JSON.stringify(seen);
+</script>"""
+
+
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs a browser")
 def test_the_page_works_in_a_browser(hostile_outputs):
+    with (hostile_outputs / "page.html").open("a") as page:
+        page.write(USE_THE_TIMELINE)
     flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--dump-dom"]
     command = [
         "chromium",
@@ -124,5 +145,6 @@ def test_the_page_works_in_a_browser(hostile_outputs):
     dom = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     shown = dom[: dom.index('<script id="data"')]
     assert re.search(r"[\d.]+ µs modelled", shown) and "Add(sum, sum, term, 4096)" in shown
+    assert '<title>{"halved":true,"anchored":true,"chosen":true}</title>' in shown
     assert 'class="extent conflicts"' in shown
     assert "&lt;/script&gt;&lt;img" in shown and "<img" not in shown

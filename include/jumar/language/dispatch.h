@@ -5,7 +5,8 @@
 #include "jumar/abi/launch.h"
 
 // Stores the table's first entry in jumar_selector.described. Then, unless the selected pass is Describe,
-// it jumps to that pass's entry with the kernel's arguments untouched.
+// it jumps to that pass's entry with the kernel's arguments untouched. If it is, libjumar's jumar_no_core
+// returns to the caller.
 __attribute__((naked, used)) static void jumar_dispatch() asm("jumar_dispatch");
 __attribute__((naked, used)) static void jumar_dispatch() {
 #if defined(__x86_64__)
@@ -16,7 +17,7 @@ __attribute__((naked, used)) static void jumar_dispatch() {
       "testq %rax, %rax\n"
       "jz 1f\n"
       "jmpq *(%r11, %rax, 8)\n"
-      "1: retq");
+      "1: jmp jumar_no_core@PLT");
 #elif defined(__aarch64__)
   asm("adrp x10, :gottprel:jumar_selector\n"
       "ldr x10, [x10, :gottprel_lo12:jumar_selector]\n"
@@ -28,7 +29,7 @@ __attribute__((naked, used)) static void jumar_dispatch() {
       "cbz x11, 1f\n"
       "ldr x16, [x9, x11, lsl 3]\n"
       "br x16\n"
-      "1: ret");
+      "1: b jumar_no_core");
 #else
 #error "Jumar builds programs for x86-64 and aarch64 only"
 #endif

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "driver/system/text.h"
+#include "report/text.h"
 
 namespace jumar::driver::rewrite {
 namespace {
@@ -14,18 +15,9 @@ bool is_word(char byte) {
          byte == '$' || is_high(byte);
 }
 
-bool is_utf8(std::string_view text) {
-  int owed = 0;
-  for (const unsigned char byte : text) {
-    if ((owed > 0) != (byte >> 6 == 2)) return false;
-    owed = owed > 0 ? owed - 1 : (byte >= 0xC0) + (byte >= 0xE0) + (byte >= 0xF0);
-  }
-  return owed == 0;
-}
-
 class Lexer {
  public:
-  explicit Lexer(std::string_view text) : text_(text), gbk_(!is_utf8(text)) {
+  explicit Lexer(std::string_view text) : text_(text), gbk_(!report::is_utf8(text)) {
     if (text.starts_with("\xEF\xBB\xBF")) at_ = 3;
   }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "report/options.h"
+#include "report/input_error.h"
 
 namespace jumar::driver {
 

@@ -9,7 +9,7 @@
 #include <filesystem>
 
 #include "driver/system/error.h"
-#include "report/text.h"
+#include "report/files.h"
 
 namespace jumar::driver {
 namespace {
@@ -92,11 +92,6 @@ Strings files_in(const std::string& folder) {
 void remove_tree(const std::string& path) {
   std::error_code ignored;
   fs::remove_all(path, ignored);
-}
-
-TemporaryFolder::TemporaryFolder(const std::string& parent) : path_(parent + "/jumar-XXXXXX") {
-  make_folders(parent);
-  if (mkdtemp(path_.data()) == nullptr) fail_to("create a folder in", parent);
 }
 
 // On a file system without locks, work is merely repeated.

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "driver/system/text.h"
+#include "report/temporary_folder.h"
 
 namespace jumar::driver {
 
@@ -37,19 +38,7 @@ void make_folders(const std::string& path);
 Strings files_in(const std::string& folder);
 void remove_tree(const std::string& path);
 
-class TemporaryFolder {
- public:
-  explicit TemporaryFolder(const std::string& parent);
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() { remove_tree(path_); }
-
-  const std::string& path() const { return path_; }
-  std::string operator/(std::string_view name) const { return path_ + "/" + std::string(name); }
-
- private:
-  std::string path_;
-};
+using report::TemporaryFolder;
 
 // Exclusive among processes and threads. The system releases it if its holder is killed.
 class FileLock {

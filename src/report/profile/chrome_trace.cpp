@@ -1,8 +1,8 @@
 #include <cmath>
 
+#include "report/files.h"
 #include "report/json.h"
 #include "report/profile/writers.h"
-#include "report/text.h"
 
 namespace jumar::report {
 namespace {

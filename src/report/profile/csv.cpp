@@ -1,6 +1,7 @@
 // The vendor profiler's tables, with its names for files and columns, so that scripts written for it work.
 #include <algorithm>
 
+#include "report/files.h"
 #include "report/profile/writers.h"
 #include "report/text.h"
 

@@ -1,12 +1,8 @@
-//   gemm: 51.20 us modelled on 32 cube cores
-//     pipes          M     40.21 us  79% ################
-//     roofline       78% of the cube's peak, 24% of HBM's; 83% of reads hit L2
-//     critical path  39.90 us  78%  M     gemm.asc:84  Mmad
-//     stalls         M waits 7.10 us for MTE1
-//     buffers        L1 512 of 512 KiB
+// A profile as a terminal shows it. docs/tutorial.md has a sample.
 #include <algorithm>
 #include <cmath>
 
+#include "report/files.h"
 #include "report/profile/writers.h"
 #include "report/text.h"
 

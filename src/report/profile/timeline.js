@@ -22,6 +22,7 @@ class Timeline {
   static AXIS = 20;
   static LABELS = 104;
   static MOST_ARROWS = 400;
+  static FEWEST_CYCLES = 20;
 
   constructor(canvas, scroller, spacer, { onPick, onHover }) {
     Object.assign(this, { canvas, scroller, spacer, rows: [], arrows: [], from: 0, to: 1, isChosen: null });
@@ -33,9 +34,12 @@ class Timeline {
       else return;
       event.preventDefault();
     }, { passive: false });
-    canvas.addEventListener("keydown", ({ key }) => {
+    addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
+      if (ctrlKey || metaKey || target instanceof HTMLSelectElement) return;
       if (key === "+" || key === "=") this.zoom(0.5);
       if (key === "-") this.zoom(2);
+    });
+    canvas.addEventListener("keydown", ({ key }) => {
       if (key === "ArrowLeft" || key === "ArrowRight") this.pan(key === "ArrowLeft" ? -80 : 80);
     });
     let dragged = 0;
@@ -87,13 +91,14 @@ class Timeline {
   yOf(row) { return Timeline.AXIS + row * Timeline.ROW - this.scroller.scrollTop; }
 
   show(from, to) {
-    const width = Math.min(Math.max(to - from, 20), this.end);
+    const width = Math.min(Math.max(to - from, Timeline.FEWEST_CYCLES), this.end);
     this.from = Math.min(Math.max(from, 0), this.end - width);
     this.to = this.from + width;
     this.draw();
   }
 
   zoom(factor, around = (this.from + this.to) / 2) {
+    factor = Math.max(factor, Timeline.FEWEST_CYCLES / (this.to - this.from));
     this.show(around + (this.from - around) * factor, around + (this.to - around) * factor);
   }
 

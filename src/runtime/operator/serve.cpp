@@ -14,6 +14,7 @@
 
 #include "jumar/operator/definition.h"
 #include "jumar/operator/tiling_data.h"
+#include "report/files.h"
 #include "report/json_value.h"
 #include "runtime/operator/tiling_key.h"
 
@@ -197,7 +198,7 @@ int serve(int argc, char** argv) {
   try {
     if (argc != 3) throw std::runtime_error("expected the files of a request and of its reply");
     const Json request = Json::parse(std::ifstream(argv[1]));
-    std::ofstream(argv[2]) << report::dump(request.empty() ? describe_project() : answer_call(request));
+    report::write_file(argv[2], report::dump(request.empty() ? describe_project() : answer_call(request)));
     return 0;
   } catch (const std::exception& failure) {
     fmt::print(stderr, "{}\n", failure.what());

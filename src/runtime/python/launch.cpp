@@ -15,6 +15,7 @@
 #include "acl/acl.h"
 #include "jumar/abi/operator.h"
 #include "machine/global_memory.h"
+#include "report/files.h"
 #include "report/json_value.h"
 #include "runtime/launch.h"
 
@@ -23,11 +24,6 @@ namespace {
 
 using report::Json;
 using Bytes = std::vector<uint8_t>;
-
-void write(const std::string& path, std::string_view contents) {
-  if (!(std::ofstream(path, std::ios::binary) << contents << std::flush))
-    throw std::runtime_error(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
-}
 
 Bytes bytes_of(uintptr_t address) {
   const auto* first = reinterpret_cast<const uint8_t*>(&address);
@@ -66,7 +62,7 @@ class Buffers {
       std::string contents(buffers[i]["bytes"].get<size_t>(), '\0');
       if (!contents.empty())
         aclrtMemcpy(contents.data(), contents.size(), device_[i], contents.size(), ACL_MEMCPY_DEVICE_TO_HOST);
-      write(buffers[i]["to"], contents);
+      report::write_file(buffers[i]["to"].get<std::string>(), contents);
     }
   }
 
@@ -143,7 +139,7 @@ Json launch(const Json& request, std::initializer_list<Parameter> parameters, vo
 int serve(const char* request, const char* reply, std::initializer_list<Parameter> parameters,
           void (*call)(void*)) try {
   const Json asked = Json::parse(std::ifstream(request));
-  write(reply, (asked.empty() ? describe(parameters) : launch(asked, parameters, call)).dump());
+  report::write_file(reply, (asked.empty() ? describe(parameters) : launch(asked, parameters, call)).dump());
   return 0;
 } catch (const std::exception& failure) {
   fmt::print(stderr, "{}\n", failure.what());

@@ -1,0 +1,86 @@
+#include "report/chip.h"
+
+#include <cstdlib>
+
+#include "report/report.h"
+#include "report/spelling.h"
+#include "report/text.h"
+
+namespace jumar::report {
+namespace {
+
+std::vector<std::string> chip_names() {
+  std::vector<std::string> names;
+  for (const arch::Soc& soc : arch::socs()) names.emplace_back(soc.name);
+  return names;
+}
+
+// An architecture may be given as one of its chips, which then is the one to model.
+const arch::Soc* chip_named(std::string_view name, std::string_view origin) {
+  const arch::Soc* soc = arch::find_soc(trimmed(name));
+  return soc ? soc : &arch::default_soc(architecture_named(name, origin));
+}
+
+ChosenChip named_chip(const Options& options) {
+  if (options.soc.empty()) return {chip_named(options.arch, "--arch"), "--arch"};
+  const arch::Soc* soc = arch::find_soc(trimmed(options.soc));
+  if (!soc) {
+    std::string known = "; use one of";
+    for (const std::string& name : chip_names()) known += " " + name;
+    throw InputError(
+        fmt::format("--soc: unknown chip `{}`{}", options.soc, suggestion(options.soc, chip_names(), known)));
+  }
+  if (!options.arch.empty() && architecture_named(options.arch, "--arch") != soc->arch)
+    throw InputError(
+        fmt::format("--soc {} is a {} chip, but --arch is {}", soc->name, soc->arch, options.arch));
+  return {soc, "--soc"};
+}
+
+ChosenChip requested_chip(const Options& options) {
+  if (options.configured_chip.empty()) return named_chip(options);
+  const ChosenChip configured{chip_named(options.configured_chip, kConfigName), kConfigName};
+  if (options.arch.empty() && options.soc.empty()) return configured;
+  // Naming the configured chip's architecture does not ask for another of its chips.
+  const ChosenChip named = named_chip(options);
+  const bool names_only_architecture = options.soc.empty() && !arch::find_soc(trimmed(options.arch));
+  return names_only_architecture && named.soc->arch == configured.soc->arch && named.soc != configured.soc
+             ? configured
+             : named;
+}
+
+}  // namespace
+
+Arch architecture_named(std::string_view name, std::string_view origin) {
+  if (const std::optional<Arch> arch = arch::parse_arch(trimmed(name))) return *arch;
+  std::vector<std::string> names = chip_names();
+  for (const arch::Soc& soc : arch::socs()) names.emplace_back(name_of(soc.arch));
+  throw InputError(fmt::format("{}: unknown architecture `{}`{}", origin, name,
+                               suggestion(name, names, "; use dav-2002, dav-2201 or dav-3510")));
+}
+
+ChosenChip choose_chip(const Options& options, std::optional<Arch> built_for) {
+  if (options.names_chip()) {
+    ChosenChip chip = requested_chip(options);
+    if (!built_for || *built_for == chip.soc->arch) return chip;
+    throw InputError(fmt::format("the program was built for {}, but {} asks for {}; rebuild it", *built_for,
+                                 chip.source, chip.soc->arch));
+  }
+  constexpr const char* kVariable = "ASCEND_NPU_ARCH";
+  const char* const name = std::getenv(kVariable);
+  if (built_for) {
+    // The variable cannot change a built program's architecture, but may still pick one of its chips.
+    const arch::Soc* soc = name ? arch::find_soc(trimmed(name)) : nullptr;
+    if (soc && soc->arch == *built_for) return {soc, kVariable};
+    return {&arch::default_soc(*built_for), "the program's build"};
+  }
+  if (name && *name) return {chip_named(name, kVariable), kVariable};
+  return {&arch::default_soc(Arch::Dav3510), "the default"};
+}
+
+void name_chip(Report& report, const ChosenChip& chip) {
+  report.arch = name_of(chip.soc->arch);
+  report.arch_source = chip.source;
+  report.soc = chip.soc->name;
+}
+
+}  // namespace jumar::report
