@@ -7,7 +7,7 @@ import struct
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn, SupportsIndex
 
 import numpy as np
 
@@ -51,7 +51,12 @@ class Kernel:
         self.name = name
         self._launcher = Launcher(path.resolve(), name, settings)
 
+    def __call__(self, *values: Any, **named: Any) -> NoReturn:
+        raise TypeError(f"give `{self.name}` a number of blocks first, as in kernel[8](...)")
+
     def __getitem__(self, blocks: int) -> Callable[..., Result]:
+        if not isinstance(blocks, SupportsIndex):
+            raise TypeError(f"`{self.name}` runs on a whole number of blocks, not on {blocks!r}")
         if not 1 <= blocks < 2**32:
             raise ValueError(f"`{self.name}` cannot run on {blocks} blocks")
         return functools.partial(self._launch, Grid(operator.index(blocks)))

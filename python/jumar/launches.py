@@ -3,9 +3,7 @@
 src/runtime/python/launch.cpp reads what is written here.
 """
 
-import shutil
 import struct
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +15,7 @@ from numpy.typing import NDArray
 from jumar import programs
 from jumar.arrays import as_numpy, is_array
 from jumar.errors import BuildError, LaunchError
+from jumar.installation import temporary_folder
 from jumar.memory import HostArray, Loan
 from jumar.results import Json, Result, announce, findings_of
 
@@ -142,9 +141,7 @@ class Launcher:
         self.name = name
         self.parameters = [Parameter(**one) for one in built.reply["parameters"]]
         self._flags = settings.run_flags()
-        # The cache may drop its copy.
-        self._folder = tempfile.TemporaryDirectory(prefix="jumar-")
-        self._program = Path(shutil.copy(built.reply["program"], self._folder.name))
+        self._program = programs.own_copy(built.reply["program"], self)
 
     def launch(self, grid: Grid, values: Sequence[Any], names: Sequence[str] = ()) -> Result:
         """Findings call the values by `names`. A value is one of these.
@@ -155,8 +152,8 @@ class Launcher:
         Undefined: a pointer to fresh memory
         a list of the last two: a pointer to a list of tensors
         """
-        with tempfile.TemporaryDirectory(prefix="jumar-") as folder:
-            arguments = Arguments(Path(folder), values)
+        with temporary_folder() as folder:
+            arguments = Arguments(folder, values)
             arguments.name(names)
             request = {**vars(grid), "arguments": arguments.encoded, "buffers": arguments.buffers}
             answer = programs.ask([self._program], self._flags, request)

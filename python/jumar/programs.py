@@ -3,25 +3,32 @@
 import hashlib
 import json
 import os
+import shutil
 import tempfile
+import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 from jumar.errors import BuildError, JumarError
-from jumar.installation import run_command
+from jumar.installation import new_folder, run_command, temporary_folder
 from jumar.results import Json
 
 PathLike = str | os.PathLike[str]
 BUILD_FAILED = 2
 
 
+def error_in(messages: str) -> JumarError:
+    """For what the `jumar` command printed when it failed."""
+    return JumarError(messages.removeprefix("jumar: ").rstrip())
+
+
 def set_up(*options: str) -> Json:
     """What `jumar doctor` says."""
     done = run_command("doctor", "--json", *options)
     if not done.stdout:
-        raise JumarError(done.stderr.removeprefix("jumar: ").rstrip())
+        raise error_in(done.stderr)
     facts: Json = json.loads(done.stdout)
     return facts
 
@@ -66,15 +73,16 @@ class Settings:
     def __post_init__(self) -> None:
         self.include = [Path(folder).resolve() for folder in self.include]
 
+    def chip_flags(self) -> list[str]:
+        return [f"--{name}={value}" for name, value in (("arch", self.arch), ("soc", self.soc)) if value]
+
     def build_flags(self) -> list[str]:
-        flags = [f"--{name}={value}" for name, value in (("arch", self.arch), ("soc", self.soc)) if value]
-        flags += [word for folder in self.include for word in ("-I", str(folder))]
+        flags = self.chip_flags() + [word for folder in self.include for word in ("-I", str(folder))]
         return flags + [word for name, value in self.defines.items() for word in ("-D", f"{name}={value}")]
 
     def run_flags(self) -> list[str]:
         """A built program knows its architecture, but not its chip."""
-        chip = self.soc or (self.arch if self.arch and self.arch.lower().startswith("ascend") else None)
-        return [*([f"--soc={chip}"] if chip else []), *(["--profile"] if self.profile else []), *self.options]
+        return [*self.chip_flags(), *(["--profile"] if self.profile else []), *self.options]
 
 
 @dataclass
@@ -88,13 +96,20 @@ class Answer:
 
 def ask(files: Iterable[Path], flags: Sequence[str], request: Json) -> Answer:
     """Runs a program, or its sources, that reads a request from one file and writes its reply to another."""
-    with tempfile.TemporaryDirectory(prefix="jumar-") as folder:
-        question, reply, report = (Path(folder, f"{name}.json") for name in ("request", "reply", "report"))
+    with temporary_folder() as folder:
+        question, reply, report = (folder / f"{name}.json" for name in ("request", "reply", "report"))
         question.write_text(json.dumps(request), encoding="utf-8")
         done = run_command("run", *files, *flags, "--report", report, "--", question, reply)
         if done.returncode == BUILD_FAILED and not report.exists():
             raise BuildError(done.stderr)
         return Answer(read(reply), read(report) or {}, done.returncode, done.stdout, done.stderr)
+
+
+def own_copy(program: str, owner: object) -> Path:
+    """The cache may drop a program at any time. This copy lasts as long as its owner."""
+    folder, maker = new_folder(), os.getpid()
+    weakref.finalize(owner, lambda: os.getpid() == maker and shutil.rmtree(folder, ignore_errors=True))
+    return Path(shutil.copy(program, folder))
 
 
 def apart_from_the_run() -> dict[str, str]:
@@ -106,13 +121,13 @@ def judge(parts: Sequence[Json], flags: Sequence[str] = (), cwd: str | None = No
     """One report of these, with the user's suppressions applied, and its text."""
     if not parts:
         return {}, ""
-    with tempfile.TemporaryDirectory(prefix="jumar-") as folder:
-        whole, *files = (Path(folder, f"{number}.json") for number in range(len(parts) + 1))
+    with temporary_folder() as folder:
+        whole, *files = (folder / f"{number}.json" for number in range(len(parts) + 1))
         for file, part in zip(files, parts, strict=True):
             file.write_text(json.dumps(part), encoding="utf-8")
         done = run_command("report", *files, *flags, "--report", whole, cwd=cwd, env=apart_from_the_run())
         if (report := read(whole)) is None:
-            raise JumarError(done.stderr)
+            raise error_in(done.stderr)
         return report, done.stderr
 
 

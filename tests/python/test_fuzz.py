@@ -134,6 +134,21 @@ def test_values_survive_the_command_that_is_printed():
 
 
 @pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("64，128", [64, 128]),
+        ("６４、１２８", [64, 128]),
+        ("a, b\r", ["a", "b"]),
+        (" 1 .. 5 : 2", [1, 3, 5]),
+        ("1。。5：2", [1, 3, 5]),
+        ("行，列", ["行，列"]),
+    ],
+)
+def test_values_may_be_typed_with_blanks_or_in_full_width(typed, meant):
+    assert list(spaces.parse(f"n={typed}")[1]) == meant
+
+
+@pytest.mark.parametrize(
     ("words", "cause"),
     [
         ([], "nothing to run"),
@@ -142,6 +157,7 @@ def test_values_survive_the_command_that_is_printed():
         (["f.py:f", "m=1"], "cannot call f(n)"),
         (["f.py:f", "n=1"], "no case launched a kernel"),
         (["f.py:f", "n=9..1"], "runs upwards"),
+        (["f.py:f", "n=1,4..8"], "give values as"),
         (["f.py:f", "n=1", "n=2"], "`n` is given twice"),
         (["f.py", "n=1,2"], "nothing takes `n`"),
         (["broken.py:f"], "ZeroDivisionError"),

@@ -26,6 +26,10 @@ def test_a_kernel_writes_in_place_and_refuses_wrong_arguments():
     ]:
         with pytest.raises(TypeError, match=message):
             scale[4](*arguments)
+    with pytest.raises(TypeError, match="number of blocks first"):
+        scale(x, out, 2.0, SHIFT, 64)
+    with pytest.raises(TypeError, match=r"whole number of blocks, not on \(4,\)"):
+        scale[(4,)]
     assert [error.kind for error in scale[5](x, out, 2.0, SHIFT, 64).errors] == ["out-of-bounds"]
 
 
@@ -35,6 +39,11 @@ def test_findings_come_back_with_their_lines():
     assert {error.kind for error in errors} == {"race"}
     lines = SOURCE.read_text().splitlines()
     assert {lines[at["line"] - 1].split("(")[0].strip() for at in errors[0].locations} == {"DataCopy", "Muls"}
+
+
+def test_a_chip_may_be_named_without_its_brand():
+    scale = jumar.kernel(SOURCE, "scale<float>", arch="910b3")
+    assert "Ascend910B3" in scale[1](np.ones(64, "f4"), np.zeros(64, "f4"), 2.0, SHIFT, 64).text
 
 
 def test_a_kernel_that_cannot_be_built_says_why():

@@ -54,6 +54,13 @@ def test_the_optimum_is_found_and_a_faster_race_is_dropped(tmp_path):
     assert "error[race]" in report["dropped"][0]["reason"]
 
 
+def test_a_misspelt_macro_is_pointed_out_and_the_report_gets_its_folder(tmp_path):
+    defines = ["-D", "TILE=64,2048", "-D", "FENCDE=1,0"]
+    done = jumar("tune", KERNEL, *defines, "--report", "new/tuned.json", "--", 32768, cwd=tmp_path)
+    assert done.stdout.count("made no difference") == 1 and "`FENCDE` made no difference" in done.stdout
+    assert len(tuned(tmp_path / "new")) == 4
+
+
 def test_tile_configurations_are_ranked(tmp_path):
     (tmp_path / "copying.py").write_text("""
 import numpy as np, triton, triton.language as tl

@@ -23,7 +23,7 @@ def source_root(folder: Path) -> Path:
 
 
 def text_without_comments(folder: Path) -> str:
-    return re.sub(r"#.*", "", (folder / LIST).read_text(encoding="utf-8", errors="replace"))
+    return re.sub(r"#.*", "", (folder / LIST).read_text(encoding="utf-8-sig", errors="replace"))
 
 
 def option_words(folder: Path, root: Path) -> list[str]:

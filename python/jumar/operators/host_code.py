@@ -1,7 +1,5 @@
 """An operator's host code as a program. src/runtime/operator/serve.cpp describes its requests."""
 
-import shutil
-import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -17,12 +15,10 @@ int main(int argc, char** argv) { return jumar::operators::serve(argc, argv); }
 class HostCode:
     def __init__(self, folder: Path, sources: Iterable[Path], settings: programs.Settings) -> None:
         self._origin = folder
-        self._chip = programs.Settings(settings.arch, settings.soc).run_flags()
+        self._chip = settings.chip_flags()
         main = programs.generated_source(MAIN, ".cpp")
         self.description = self._run([*sources, main], settings.build_flags(), {})
-        # The cache may drop its copy.
-        self._folder = tempfile.TemporaryDirectory(prefix="jumar-")
-        self._program = Path(shutil.copy(self.description["program"], self._folder.name))
+        self._program = programs.own_copy(self.description["program"], self)
 
     def ask(self, request: Json) -> Json:
         return self._run([self._program], self._chip, request)

@@ -1,7 +1,6 @@
 """`jumar.operator(folder)(*inputs, **attributes)`: the operator's own inference, tiling and kernel."""
 
 import re
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 
 from jumar.arrays import as_numpy, is_torch
 from jumar.errors import JumarError, LaunchError
+from jumar.installation import temporary_folder
 from jumar.launches import Grid, Launcher, Undefined
 from jumar.operators import preamble
 from jumar.operators.arrays import FORMATS, ElementType, type_with, zeros
@@ -38,7 +38,7 @@ class Operator:
     def __init__(self, project: Project, name: str | None, settings: Settings) -> None:
         self.project = project
         self.settings = settings
-        arch = set_up(*Settings(settings.arch, settings.soc).build_flags())["arch"]
+        arch = set_up(*settings.chip_flags())["arch"]
         self.host = HostCode(project.host, project.sources_for(arch), settings)
         self.description = self.host.description
         declared = {key: one for key, one in self.description["operators"].items() if one["chips"]}
@@ -110,12 +110,12 @@ class Operator:
             outputs.append(known or [blank | {"shape": [], "storage": []}])
             infer |= not known
 
-        with tempfile.TemporaryDirectory(prefix="jumar-") as folder:
+        with temporary_folder() as folder:
 
             def described(parameter: Parameter, index: int, tensor: Tensor) -> dict[str, Any]:
                 if not parameter.values_needed:
                     return tensor.described()
-                file = Path(folder) / f"{parameter.name}.{index}"
+                file = folder / f"{parameter.name}.{index}"
                 file.write_bytes(as_numpy(tensor.array).tobytes())
                 return tensor.described() | {"values": str(file)}
 

@@ -19,6 +19,8 @@ class Tensor:
         given = value if isinstance(value, Formatted) else Formatted(value)
         if not is_array(given.array):
             raise TypeError(f"expected an array, not a {type(given.array).__name__}")
+        if given.format not in FORMATS:
+            raise TypeError(f"Jumar has no format {given.format}; it has {', '.join(FORMATS)}")
         name = as_numpy(given.array).dtype.name
         element = type_with("graph_name", given.type) if given.type else type_with("python_name", name)
         return Tensor(given.array, element, FORMATS[given.format], list(given.shape or given.array.shape))
@@ -26,6 +28,11 @@ class Tensor:
     def described(self) -> dict[str, Any]:
         storage = self.shape if self.format == FORMATS["ND"] else list(self.array.shape)
         return {"type": self.type.code, "format": self.format, "shape": self.shape, "storage": storage}
+
+
+def allowed(listed: list[int], any_of_them: bool, combination: int, count: int) -> list[int]:
+    """DataTypeList, or a list shorter than the others, allows any of its entries in every combination."""
+    return [listed[combination]] if len(listed) == count and not any_of_them else listed
 
 
 @dataclass
@@ -40,16 +47,11 @@ class Parameter:
     follows: str
     values_needed: bool
 
-    # DataTypeList, or a list shorter than the others, allows any of its entries in every combination.
     def types_in(self, combination: int, count: int) -> list[int]:
-        return [self.types[combination]] if len(self.types) == count and not self.any_type else self.types
+        return allowed(self.types, self.any_type, combination, count)
 
     def formats_in(self, combination: int, count: int) -> list[int]:
-        return (
-            [self.formats[combination]]
-            if len(self.formats) == count and not self.any_format
-            else self.formats
-        )
+        return allowed(self.formats, self.any_format, combination, count)
 
 
 @dataclass

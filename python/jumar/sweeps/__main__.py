@@ -97,9 +97,9 @@ def main(request: Json) -> int:
         )
     else:
         lines = summaries.describe_tuned(result, space)
-    print(summaries.printable("\n".join(lines)))
     if request["report"]:
         Path(request["report"]).write_text(to_json(result))
+    print(summaries.printable("\n".join(lines)), flush=True)
     return status_of(result)
 
 

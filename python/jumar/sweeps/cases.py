@@ -4,9 +4,9 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 import weakref
@@ -49,15 +49,15 @@ def start(target: Target, words: Sequence[str | Path], errors: int) -> subproces
 def run_program(target: Target, case: Case) -> Outcome:
     values = {f"{{{name}}}": str(value) for name, value in case.items()}
     arguments = [re.sub(r"\{\w+\}", lambda at: values.get(at[0], at[0]), word) for word in target.arguments]
-    with tempfile.TemporaryDirectory(prefix="jumar-") as folder:
-        file = Path(folder, "report.json")
+    with installation.temporary_folder() as folder:
+        file = folder / "report.json"
         words: list[str | Path] = [*target.files, *target.flags_for(case), "--report", file, "--", *arguments]
         process = start(target, words, subprocess.STDOUT)
         text = process.communicate()[0].decode(errors="replace")
         report = programs.read(file)
-    if report is None and process.returncode == programs.BUILD_FAILED and not target.builds_vary:
-        raise JumarError(text.removeprefix("jumar: ").rstrip())
     if report is None and process.returncode == programs.BUILD_FAILED:
+        if not target.builds_vary:
+            raise programs.error_in(text)
         return Outcome(refusal=first_error(text), text=text)
     if process.returncode == SKIPPED:
         return Outcome.of(report or {}, text, refusal=f"the program exited with status {SKIPPED}")
@@ -74,8 +74,9 @@ class Worker:
 
     def __init__(self, target: Target, flags: list[str]) -> None:
         self.target, self.flags, self.last_used = target, flags, time.monotonic()
-        self._log = tempfile.NamedTemporaryFile(prefix="jumar-", mode="a+b", buffering=0)  # noqa: SIM115
-        self._report = Path(self._log.name + ".json")
+        self._folder = installation.new_folder()
+        self._log = (self._folder / "log").open("a+b", buffering=0)
+        self._report = self._folder / "report.json"
         command = [sys.executable, "-c", SERVE, target.files[0], target.function or "", self._log.name]
         self._process = start(target, [*flags, "--report", self._report, "--", *command], self._log.fileno())
         self.greeting = self._reply()
@@ -136,14 +137,14 @@ class Worker:
     def _last_words(self) -> Outcome:
         status = self._process.wait()
         if "parts" not in self.greeting:
-            raise JumarError(self.take_output().removeprefix("jumar: ").rstrip())
+            raise programs.error_in(self.take_output())
         failure = Problem("failure", "", f"the function's process ended with status {status}")
         return Outcome.of(programs.read(self._report) or {}, self.take_output(), failure)
 
     def close(self) -> None:
         self._process.communicate()
-        self._report.unlink(missing_ok=True)
         self._log.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
 
 
 def worker_for(target: Target, flags: list[str]) -> Worker:

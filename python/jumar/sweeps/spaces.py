@@ -5,6 +5,7 @@ import itertools
 import math
 import re
 import shlex
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -44,18 +45,25 @@ def python_value(text: str) -> Any:
     return value if is_literal(value) else text
 
 
+def plain_numbers(text: str) -> str:
+    """A Chinese input method types digits and punctuation in full width. Among words they are left alone."""
+    plain = unicodedata.normalize("NFKC", text).replace("、", ",").replace("。", ".")
+    return plain if re.fullmatch(r"[-\d\s.,:]+", plain) else text
+
+
 def parse(word: str, *, macro: bool = False) -> tuple[str, Sequence[Any]]:
     """Reads `NAME=A,B,C`, `NAME=FIRST..LAST` or `NAME=FIRST..LAST:STEP`. A macro's values stay text."""
     name, equals, text = word.partition("=")
     if not equals:
         return name, ["1"]
-    if found := re.fullmatch(r"(-?\d+)\.\.(-?\d+)(?::(\d+))?", text):
+    text = plain_numbers(text).strip()
+    if found := re.fullmatch(r"(-?\d+)\s*\.\.\s*(-?\d+)(?:\s*:\s*(\d+))?", text):
         first, last, step = int(found[1]), int(found[2]), int(found[3] or 1)
         if first > last or step == 0 or last - first >= 2**62:
             raise JumarError(f"`{word}`: a range runs upwards, in steps of 1 or more, over less than 2^62")
         return name, range(first, last + 1, step)
-    values = split_values(text)
-    if re.match(r"-?\d+\.\.", text) or (len(values) > 1 and "" in values):
+    values = [value.strip() for value in split_values(text)]
+    if any(re.match(r"-?\d+\s*\.\.", value) for value in values) or (len(values) > 1 and "" in values):
         raise JumarError(f"`{word}`: give values as A,B,C or FIRST..LAST or FIRST..LAST:STEP")
     return name, values if macro else list(map(python_value, values))
 

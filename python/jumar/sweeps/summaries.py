@@ -1,6 +1,7 @@
 """What `jumar fuzz` and `jumar tune` print."""
 
 import contextlib
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -23,7 +24,10 @@ def counted(count: int, noun: str) -> str:
 
 def source_line(file: str, line: int) -> str:
     with contextlib.suppress(OSError, IndexError):
-        return Path(file).read_bytes().splitlines()[line - 1].decode(errors="replace").strip()
+        saved = Path(file).read_bytes().splitlines()[line - 1].strip()
+        with contextlib.suppress(UnicodeDecodeError):
+            return saved.decode()
+        return saved.decode("gb18030", errors="replace")
     return ""
 
 
@@ -46,6 +50,16 @@ def describe_fuzzed(result: Fuzzed, space: Space, command: str, arguments: str) 
     yield f"{faults} in {counted(len(result.cases), 'case')}{refused}."
 
 
+def names_without_effect(result: Tuned, space: Space) -> Iterator[str]:
+    """A macro that is misspelt is simply not used, and only the equal times show it."""
+    for name in space.choices:
+        times = defaultdict(list)
+        for one in result.ranked + result.dropped:
+            times[repr(one.case | {name: None})].append((one.time_us, one.reason))
+        if result.ranked and all(len(group) > 1 and len(set(group)) == 1 for group in times.values()):
+            yield name
+
+
 def describe_tuned(result: Tuned, space: Space) -> Iterator[str]:
     def row(mark: object, candidate: Candidate) -> str:
         best = result.ranked[0].time_us if result.ranked else None
@@ -58,7 +72,10 @@ def describe_tuned(result: Tuned, space: Space) -> Iterator[str]:
         yield row(rank, candidate) + ("" if candidate.checked else "  (not checked)")
     for candidate in result.dropped:
         yield f"{row('dropped', candidate)}\n{'':9}{candidate.reason}"
+    for name in names_without_effect(result, space):
+        yield f"\n`{name}` made no difference to any time. Is it spelt as the target has it?"
     if result.best is None:
         yield f"\n{result.dropped[0].text}\nEvery configuration was dropped."
     else:
-        yield f"\nFastest in Jumar's timing model, not on a chip: {space.spell(result.best)}"
+        best = space.spell(result.best) or "the only configuration"
+        yield f"\nFastest in Jumar's timing model, not on a chip: {best}"
