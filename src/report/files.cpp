@@ -44,6 +44,9 @@ std::string read_text(const fs::path& path) {
   constexpr std::string_view kMark = "\uFEFF";
   const std::optional<std::string> bytes = read_file(path);
   if (!bytes) throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
+  // Windows PowerShell's `>` writes this.
+  if (bytes->starts_with("\xFF\xFE") || bytes->starts_with("\xFE\xFF"))
+    throw InputError(fmt::format("{} is in UTF-16; save it as UTF-8", path.string()));
   return with_line_feeds(bytes->substr(bytes->starts_with(kMark) ? kMark.size() : 0));
 }
 

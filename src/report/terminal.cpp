@@ -14,8 +14,12 @@
 namespace jumar::report {
 namespace {
 
-// Such a finding is about the kernel's source, so what its kind does on a chip does not apply.
-bool is_from_compiler(const Finding& finding) { return finding.rule == "tile compiler"; }
+// What a kind does on a chip does not apply to a fault in a tile kernel's source, or to a wrong call by the
+// host.
+bool has_usual_symptom(const Finding& finding) {
+  const bool by_host = finding.kind == FindingKind::BadParameter && finding.cores.empty();
+  return finding.severity != Severity::Advice && finding.rule != "tile compiler" && !by_host;
+}
 
 Color color_of(Severity severity) {
   return severity == Severity::Error     ? Color::Red
@@ -148,8 +152,7 @@ class FindingText {
                        line_of(made_at)));
     for (const std::string& text : finding_.notes) note(text);
     const std::string_view on_chip = describe(finding_.kind).on_chip;
-    if (!on_chip.empty() && finding_.severity != Severity::Advice && !is_from_compiler(finding_))
-      note(fmt::format("on a chip, {}", on_chip));
+    if (!on_chip.empty() && has_usual_symptom(finding_)) note(fmt::format("on a chip, {}", on_chip));
     if (finding_.count > 1) {
       const std::string cores = finding_.cores.empty() ? "" : " on " + counted(finding_.cores.size(), "core");
       note(fmt::format("seen {} times{}; showing the first", finding_.count, cores));

@@ -77,7 +77,7 @@ def test_a_kernel_that_is_called_and_not_launched_is_an_error(tmp_path):
     write_files(tmp_path, {"k.asc": PROGRAM.replace("<<<1, nullptr, nullptr>>>", "")})
     run = run_program("k.asc", tmp_path)
     assert run.status == 66 and run.lines("bad-parameter") == {10}
-    assert "`store` is called with no `<<<>>>`" in run.stderr
+    assert "`store` is called with no `<<<>>>`" in run.stderr and "field's width" not in run.stderr
 
 
 def test_help_is_given_either_way():

@@ -149,6 +149,7 @@ def test_a_chip_in_the_environment_is_the_one_that_the_program_sees(tmp_path):
         ),
         ("doctor", "[options]\nstep_budget = 9", "", "did you mean `step-budget`?"),
         ("doctor", "[option]\nwerror = true", "", "did you mean `[options]`?"),
+        ("doctor", "[options]".encode("utf-16"), "", "jumar.toml is in UTF-16; save it as UTF-8"),
         ("doctor", "werror = true", "", "put it under [options]"),
         ("doctor", '[options]\nwerror = "false"', "", "jumar.toml:2: `werror` takes true or false"),
         ("doctor", "[options]\ncce-auto-sync = false", "", "`cce-auto-sync` takes a string"),
