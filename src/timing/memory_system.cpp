@@ -7,6 +7,7 @@ namespace jumar::timing {
 namespace {
 
 constexpr uint64_t kSectorBytes = 128;
+constexpr uint8_t kAllSectors = 0xF;
 constexpr uint64_t kSliceBytes = 16 << 10;
 // Published times show a slow start on many cores, but no lasting cost for touching many pages.
 constexpr uint32_t kColdPages = 6;
@@ -31,27 +32,23 @@ MemorySystem::MemorySystem(const arch::Soc& soc, const arch::Speeds& speeds)
       fetch_bytes_(static_cast<uint64_t>(speeds.fetch_bytes)),
       capacity_((uint64_t{soc.l2_mebibytes} << 20) / kLineBytes) {}
 
-MemorySystem::Line& MemorySystem::line_at(uint64_t index, uint32_t core) {
-  if (index / kLinesPerPage != recent_index_) {
-    recent_index_ = index / kLinesPerPage;
-    std::unique_ptr<Page>& page = pages_[recent_index_];
-    if (!page) page = std::make_unique<Page>();
-    recent_page_ = page.get();
-  }
-  if (!recent_page_->known_to[core] && pages_touched_[core]++ < kColdPages) ++demand_.walks;
-  recent_page_->known_to[core] = true;
-  return recent_page_->lines[index % kLinesPerPage];
+MemorySystem::Page& MemorySystem::page_at(uint64_t index, uint32_t core) {
+  std::unique_ptr<Page>& page = pages_[index];
+  if (!page) page = std::make_unique<Page>();
+  if (!page->known_to[core] && pages_touched_[core]++ < kColdPages) ++demand_.walks;
+  page->known_to[core] = true;
+  return *page;
 }
 
 // The range is within one line.
 uint8_t MemorySystem::sectors_of(uint64_t begin, uint64_t end, bool fetched) const {
-  if (fetched && fetch_bytes_ == kLineBytes) return 0xF;
+  if (fetched && fetch_bytes_ == kLineBytes) return kAllSectors;
   return (2U << ((end - 1) % kLineBytes / kSectorBytes)) - (1U << (begin % kLineBytes / kSectorBytes));
 }
 
 // Makes the line the most recently used, and evicts another if L2 is full.
 void MemorySystem::use(Line& line) {
-  if (line.present && next_stamp_ - line.stamp < capacity_ / 4) return;
+  if (line.present && is_fresh(line)) return;
   if (!line.present) ++resident_;
   line.stamp = next_stamp_++;
   by_use_.push_back(&line);
@@ -78,7 +75,7 @@ void MemorySystem::touch(Line& line, uint64_t begin, uint64_t end, const Traffic
     line.dirty |= sectors;
   } else if (!missing) {
     use(line);
-    demand_.ready = std::max<double>(demand_.ready, line.ready);
+    demand_.ready = std::max(demand_.ready, line.ready);
   } else {
     double bytes = std::popcount(missing) * kSectorBytes;
     if (traffic.bypass_l2) {
@@ -96,17 +93,29 @@ void MemorySystem::touch(Line& line, uint64_t begin, uint64_t end, const Traffic
   }
 }
 
-void MemorySystem::touch_run(uint64_t begin, uint64_t end, const Traffic& traffic, uint32_t core,
-                             double now) {
-  for (uint64_t line = begin / kLineBytes; line * kLineBytes < end; ++line)
-    touch(line_at(line, core), std::max(begin, line * kLineBytes), std::min(end, (line + 1) * kLineBytes),
-          traffic, core, now);
+// Most reads find the whole line present and fresh, and change nothing.
+[[gnu::always_inline]] inline void MemorySystem::touch_run(uint64_t begin, uint64_t end,
+                                                           const Traffic& traffic, uint32_t core,
+                                                           double now) {
+  for (uint64_t index = begin / kLineBytes; index * kLineBytes < end; ++index) {
+    if (index / kLinesPerPage != demand_.page_index) {
+      demand_.page_index = index / kLinesPerPage;
+      demand_.page = &page_at(demand_.page_index, core);
+    }
+    Line& line = demand_.page->lines[index % kLinesPerPage];
+    if (!traffic.write && line.present == kAllSectors && is_fresh(line)) {
+      demand_.ready = std::max(demand_.ready, line.ready);
+    } else {
+      touch(line, std::max(begin, index * kLineBytes), std::min(end, (index + 1) * kLineBytes), traffic, core,
+            now);
+    }
+  }
 }
 
 // Returns when both queues have taken it.
 double MemorySystem::queue_demand(double l2_bytes, double waste, double now) {
   l2_free_ = std::max(l2_free_, now) + l2_bytes * waste / l2_rate_;
-  double accepted = std::max(l2_free_, demand_.ready);
+  double accepted = std::max<double>(l2_free_, demand_.ready);
   if (demand_.fetched + demand_.stored > 0) {
     const double load = demand_.fetched * waste + demand_.stored * speeds_.write_back_cost;
     hbm_free_ = std::max(hbm_free_, now) + load / hbm_rate_;
@@ -126,18 +135,23 @@ Slice MemorySystem::transfer(const Traffic& traffic, uintptr_t address, Cursor& 
   fetched_.clear();
   Slice slice;
   uint64_t sector_bytes = 0, needed = 0, straddled = 0;
-  while (cursor.run < runs && sector_bytes < kSliceBytes) {
-    const uint64_t length = std::min(run_bytes - cursor.byte, kSliceBytes);
-    const uint64_t begin = address + start_of_run(region, cursor.run) + cursor.byte, end = begin + length;
+  const uint64_t unit = traffic.ideal ? 1 : kSectorBytes, fetch_bytes = fetch_bytes_;
+  auto [run, byte] = cursor;
+  while (run < runs && sector_bytes < kSliceBytes) {
+    const uint64_t length = std::min(run_bytes - byte, kSliceBytes);
+    const uint64_t begin = address + start_of_run(region, run) + byte, end = begin + length;
     touch_run(begin, end, traffic, core, now);
-    const uint64_t fewest = (length + fetch_bytes_ - 1) >> fetch_shift;
+    const uint64_t fewest = (length + fetch_bytes - 1) >> fetch_shift;
     needed += fewest;
     straddled += ((end - 1) >> fetch_shift) - (begin >> fetch_shift) + 1 - fewest;
-    sector_bytes += traffic.ideal ? length : (length + kSectorBytes - 1) / kSectorBytes * kSectorBytes;
+    sector_bytes += (length + unit - 1) & ~(unit - 1);
     slice.bytes += length;
-    cursor.byte += length;
-    if (cursor.byte == run_bytes) cursor = {cursor.run + 1, 0};
+    byte += length;
+    if (byte < run_bytes) continue;
+    byte = 0;
+    ++run;
   }
+  cursor = {run, byte};
   if (!traffic.ideal) slice.waste += speeds_.straddle_cost * straddled / needed;
 
   slice.accepted = queue_demand(sector_bytes, slice.waste, now);

@@ -60,10 +60,14 @@ class MemorySystem {
   struct Demand {
     double fetched = 0, stored = 0;
     double walks = 0;
-    double ready = 0;  // of the lines that are already on their way
+    float ready = 0;                   // of the lines that are already on their way
+    uint64_t page_index = UINT64_MAX;  // where it has come to
+    Page* page = nullptr;
   };
 
-  Line& line_at(uint64_t index, uint32_t core);
+  Page& page_at(uint64_t index, uint32_t core);
+  // Such a line is far from eviction, and need not move up at each use.
+  bool is_fresh(const Line& line) const { return next_stamp_ - line.stamp < capacity_ / 4; }
   uint8_t sectors_of(uint64_t begin, uint64_t end, bool fetched) const;
   void touch(Line& line, uint64_t begin, uint64_t end, const Traffic& traffic, uint32_t core, double now);
   void use(Line& line);
@@ -76,8 +80,6 @@ class MemorySystem {
   double hbm_free_ = 0, l2_free_ = 0, walker_free_ = 0;
 
   std::unordered_map<uint64_t, std::unique_ptr<Page>> pages_;
-  uint64_t recent_index_ = UINT64_MAX;
-  Page* recent_page_ = nullptr;
   // Least recently used first. An entry is stale once its line has been given a later stamp.
   std::deque<Line*> by_use_;
   uint32_t next_stamp_ = 1;

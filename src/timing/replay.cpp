@@ -16,7 +16,8 @@ struct PipeState {
   std::deque<Queued> queue;  // issued, and not yet worked out
   // The last instructions to be worked out: the queue has room once the oldest has started.
   std::vector<Moment> recent_starts;
-  uint64_t issued = 0, started = 0;  // instructions
+  uint64_t issue_slot = 0, start_slot = 0;  // in recent_starts
+  uint64_t unstarted = 0;                   // instructions
   Moment free, done;
   bool in_turn_queue = false;
   Cursor cursor;
@@ -86,6 +87,8 @@ class Replay {
   static Event run_of(uint32_t core, uint32_t step) { return {step, static_cast<uint16_t>(core), false}; }
   static Event issue_of(uint32_t core, uint32_t step) { return {step, static_cast<uint16_t>(core), true}; }
 
+  uint64_t next_slot(uint64_t& slot) const { return std::exchange(slot, slot + 1 == depth_ ? 0 : slot + 1); }
+
   void stall(uint32_t core, Pipe pipe, auto cause, double length) {
     schedule_.cores[core].stalls[index_of(pipe)][index_of(cause)] += std::max(length, 0.0);
   }
@@ -152,8 +155,9 @@ class Replay {
     PipeState& pipe = state.pipes[index_of(shape.pipe)];
     state.scalar.raise_to(own.free);
     if (shape.action == Action::Work) {
-      if (!state.unbounded && pipe.issued - pipe.started >= depth_) return false;
-      const Moment& room = pipe.recent_starts[pipe.issued++ % depth_];
+      if (!state.unbounded && pipe.unstarted >= depth_) return false;
+      ++pipe.unstarted;
+      const Moment& room = pipe.recent_starts[next_slot(pipe.issue_slot)];
       stall(core, Pipe::S, Stall::FullQueue, room.time - state.scalar.time);
       state.scalar.raise_to(room);
     }
@@ -206,7 +210,8 @@ class Replay {
     times.start = start;
 
     if (action == Action::Work) {
-      pipe.recent_starts[pipe.started++ % depth_] = start;
+      --pipe.unstarted;
+      pipe.recent_starts[next_slot(pipe.start_slot)] = start;
       if (cost.traffic.region.empty() && !cost.l1_reads && !trace_.shapes[step.shape].is_simt()) {
         complete(core, on, start.time + cost.cycles, cost.latency, cost.conflict);
       } else {
