@@ -75,22 +75,10 @@ class DefinednessCheck final : public PerCoreCheck<State> {
   void on_block_begin(Core& core) override { state(core) = {}; }
 
   void on_execute(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
-    std::vector<Span> junk;
-    bool derived = false, can_rerun = instruction.rerunnable;
-    for (const Access& access : instruction.footprint) {
-      can_rerun &= access.in_bounds;
-      if (!access.reads() || !access.in_bounds || access.region.empty()) continue;
-      const size_t known = junk.size();
-      find_undefined(core, access, junk);
-      if (junk.size() == known) continue;
-      derived |= access.place.space != Space::GM && memory_of(core, access).holds_derived_junk;
-      // Other values would lead elsewhere.
-      if (access.steers) junk.resize(known);
-    }
-    if (!junk.empty() && can_rerun) {
-      if (!derived || !state(core).origin) state(core).origin = op.site;
-      return follow(core, op, instruction, junk);
-    }
+    const auto reads_junk = [&](const Access& access) {
+      return access.reads() && is_judged(access) && !is_all_defined(*bytes_of(core, access), access);
+    };
+    if (std::ranges::any_of(instruction.footprint, reads_junk) && follow_junk(core, op, instruction)) return;
     for (const Access& access : instruction.footprint)
       if (access.writes() && !access.region.empty()) define(core, access);
   }
@@ -126,6 +114,28 @@ class DefinednessCheck final : public PerCoreCheck<State> {
   }
 
  private:
+  static bool is_judged(const Access& access) { return access.in_bounds && !access.region.empty(); }
+
+  // Returns whether there was any to follow.
+  [[gnu::noinline]] bool follow_junk(Core& core, const machine::Op& op, const isa::Instruction& instruction) {
+    std::vector<Span> junk;
+    bool derived = false, can_rerun = instruction.rerunnable;
+    for (const Access& access : instruction.footprint) {
+      can_rerun &= access.in_bounds;
+      if (!access.reads() || !is_judged(access)) continue;
+      const size_t known = junk.size();
+      find_undefined(core, access, junk);
+      if (junk.size() == known) continue;
+      derived |= access.place.space != Space::GM && memory_of(core, access).holds_derived_junk;
+      // Other values would lead elsewhere.
+      if (access.steers) junk.resize(known);
+    }
+    if (junk.empty() || !can_rerun) return false;
+    if (!derived || !state(core).origin) state(core).origin = op.site;
+    follow(core, op, instruction, junk);
+    return true;
+  }
+
   Memory& memory_of(Core& core, const Access& access) {
     return state(core.owner_of(access.region.low())).memories[index_of(access.place.space)];
   }
@@ -134,8 +144,10 @@ class DefinednessCheck final : public PerCoreCheck<State> {
     const Space space = access.place.space;
     if (space == Space::GM) return &machine::GlobalMemory::instance().find(access.region.low())->defined;
     std::optional<DefinedBytes>& defined = memory_of(core, access).defined;
-    const uintptr_t base = core.owner_of(access.region.low()).base_of(space);
-    if (!defined) defined.emplace(base, base + core.architecture().capacity(space));
+    if (!defined) [[unlikely]] {
+      const uintptr_t base = core.owner_of(access.region.low()).base_of(space);
+      defined.emplace(base, base + core.architecture().capacity(space));
+    }
     return &*defined;
   }
 
@@ -152,7 +164,8 @@ class DefinednessCheck final : public PerCoreCheck<State> {
   static bool is_all_defined(const DefinedBytes& defined, const Access& access) {
     const uintptr_t low = access.region.low(), high = access.region.high();
     return defined.is_whole() ||
-           (high - low <= access.region.run_count() * 4096 && defined.first_undefined(low, high) == high);
+           ((access.region.contiguous() || high - low <= access.region.run_count() * 4096) &&
+            defined.first_undefined(low, high) == high);
   }
 
   void find_undefined(Core& core, const Access& access, std::vector<Span>& junk) {

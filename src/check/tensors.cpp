@@ -39,21 +39,19 @@ class TensorCheck final : public PerCoreCheck<State> {
   void on_block_begin(Core& core) override { state(core) = {}; }
 
   void on_issue(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
+    machine::BufferTable& buffers = core.buffers();
+    const std::vector<UnreadWrite>& unread = state(core).unread;
     for (const isa::Access& access : instruction.footprint) {
-      const BufferInfo& buffer = core.buffers()[access.place.buffer];
-      if (buffer.queue != 0 && buffer.state == abi::BufferState::Free && buffer.state_site &&
+      const BufferInfo& buffer = buffers[access.place.buffer];
+      if (buffer.state == abi::BufferState::Free && buffer.queue != 0 && buffer.state_site &&
           arch::has_space(core.kind(), buffer.space))
-        report(core, FindingKind::QueueMisuse, Severity::Warning, op.site, buffer.state_site,
-               "`{}` uses a tensor after `FreeTensor` has given it back", instruction.name)
-            .here(fmt::format("its `{}`", access.operand), instruction.pipe)
-            .label({buffer.state_site, "freed here", {}, core.name()})
-            .buffer(buffer.site)
-            .note("the queue's next user does not wait for this")
-            .fix("move `FreeTensor` after the last use");
-      if (access.reads() && !state(core).unread.empty()) read(core, op, access);
+        report_use_after_free(core, op, instruction, access);
+      if (access.reads() && !unread.empty()) read(core, op, access);
     }
     for (const isa::Access& access : instruction.footprint)
-      if (access.writes() && access.place.buffer != 0) write(core, op, access);
+      if (const abi::BufferId id = access.place.buffer;
+          access.writes() && id != 0 && (!unread.empty() || buffers[id].queue == 0))
+        write(core, op, access);
   }
 
   void on_scalar(Core& core, const machine::Op& op, const isa::Access& access, machine::ScalarPath) override {
@@ -61,7 +59,7 @@ class TensorCheck final : public PerCoreCheck<State> {
   }
 
  private:
-  void read(Core& core, const machine::Op& op, const isa::Access& access) {
+  [[gnu::noinline]] void read(Core& core, const machine::Op& op, const isa::Access& access) {
     std::erase_if(state(core).unread, [&](const UnreadWrite& earlier) {
       if (!earlier.region.overlaps(access.region)) return false;
       if (!earlier.clobbered_through) return true;
@@ -71,11 +69,10 @@ class TensorCheck final : public PerCoreCheck<State> {
     });
   }
 
-  void write(Core& core, const machine::Op& op, const isa::Access& access) {
+  [[gnu::noinline]] void write(Core& core, const machine::Op& op, const isa::Access& access) {
     constexpr size_t kRemembered = 16;
     const BufferInfo& buffer = core.buffers()[access.place.buffer];
     std::vector<UnreadWrite>& unread = state(core).unread;
-    if (unread.empty() && buffer.queue != 0) return;
     std::erase_if(unread, [&](const UnreadWrite& earlier) {
       return earlier.buffer == access.place.buffer && earlier.region.overlaps(access.region);
     });
@@ -89,6 +86,19 @@ class TensorCheck final : public PerCoreCheck<State> {
     if (buffer.queue != 0) return;
     if (unread.size() == kRemembered) unread.erase(unread.begin());
     unread.push_back({access.place.buffer, access.region, op.site});
+  }
+
+  [[gnu::cold]] static void report_use_after_free(Core& core, const machine::Op& op,
+                                                  const isa::Instruction& instruction,
+                                                  const isa::Access& access) {
+    const BufferInfo& buffer = core.buffers()[access.place.buffer];
+    report(core, FindingKind::QueueMisuse, Severity::Warning, op.site, buffer.state_site,
+           "`{}` uses a tensor after `FreeTensor` has given it back", instruction.name)
+        .here(fmt::format("its `{}`", access.operand), instruction.pipe)
+        .label({buffer.state_site, "freed here", {}, core.name()})
+        .buffer(buffer.site)
+        .note("the queue's next user does not wait for this")
+        .fix("move `FreeTensor` after the last use");
   }
 
   static void report_loss(Core& core, const machine::Op& op, const isa::Access& access,

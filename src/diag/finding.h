@@ -83,15 +83,18 @@ struct Cause {
 class FindingLog {
  public:
   template <class... Args>
-  FindingDraft add(FindingKind kind, Severity severity, const Cause& cause, const std::string& core,
-                   fmt::format_string<const Args&...> message, const Args&... args) {
+  [[gnu::cold, gnu::noinline]] FindingDraft add(FindingKind kind, Severity severity, const Cause& cause,
+                                                const std::string& core,
+                                                fmt::format_string<const Args&...> message,
+                                                const Args&... args) {
     FindingDraft draft = count(kind, severity, cause, core);
     if (draft) draft->message = fmt::vformat(message, fmt::make_format_args(args...));
     return draft;
   }
 
   // As add(), but the caller writes the message.
-  FindingDraft count(FindingKind kind, Severity severity, const Cause& cause, const std::string& core);
+  [[gnu::cold]] FindingDraft count(FindingKind kind, Severity severity, const Cause& cause,
+                                   const std::string& core);
 
   void merge(const FindingLog& other);
   template <class Predicate>

@@ -29,8 +29,8 @@ struct Subject {
 
   // `describe` runs only for the first finding of its cause.
   template <class Describe>
-  diag::FindingDraft report(FindingKind kind, Severity severity, std::string_view rule,
-                            Describe describe) const {
+  [[gnu::cold, gnu::noinline]] diag::FindingDraft report(FindingKind kind, Severity severity,
+                                                         std::string_view rule, Describe describe) const {
     diag::FindingDraft draft = core.findings().count(kind, severity, {rule, site, {}}, core.name());
     if (!draft) return draft;
     draft->message = describe();

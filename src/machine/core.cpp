@@ -90,12 +90,6 @@ Core* Core::find_other_owner(uintptr_t address) {
   return nullptr;
 }
 
-isa::Place Core::resolve(const abi::Operand& operand) const {
-  const bool is_offset = operand.space != Space::GM && operand.address <= UINT32_MAX;
-  const uintptr_t address = operand.address + (is_offset ? base_of(operand.space) : 0);
-  return {address, operand.length ? address + operand.length : 0, operand.buffer, operand.space};
-}
-
 // An instruction belongs to the core that has its pipe and its on-chip source, or else its destination.
 bool Core::admits(const isa::Instruction& instruction) {
   const isa::Access* deciding = nullptr;

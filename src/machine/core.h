@@ -42,7 +42,11 @@ class Core {
   Core* peer(CoreKind kind, uint32_t sub_block = 0) const;
 
   // Memory. A buffer that this kind of core lacks is that of the group's other core.
-  isa::Place resolve(const abi::Operand& operand) const;
+  isa::Place resolve(const abi::Operand& operand) const {
+    const bool is_offset = operand.space != Space::GM && operand.address <= UINT32_MAX;
+    const uintptr_t address = operand.address + (is_offset ? base_of(operand.space) : 0);
+    return {address, operand.length ? address + operand.length : 0, operand.buffer, operand.space};
+  }
   uintptr_t base_of(Space space) const { return bases_[index_of(space)]; }
   // The core of this group whose buffer holds the address. Only find_owner may be given another group's.
   Core* find_owner(uintptr_t address) {
@@ -54,10 +58,10 @@ class Core {
   // Issues an instruction. One that belongs to the other kind of core is skipped in a MIX kernel, as the
   // vendor's API skips it, and is an error elsewhere.
   template <std::derived_from<isa::Instruction> I>
-  void issue(I instruction) {
+  void issue(I&& instruction) {
     if (!admits(instruction)) return;
     if (runs_at_once(instruction)) return run_now(instruction);
-    enqueue(std::make_unique<I>(std::move(instruction)));
+    enqueue(std::make_unique<I>(std::forward<I>(instruction)));
   }
   // For work that the scalar unit runs natively, such as a vector function: see NativeWork.
   // execute() is not called.
@@ -113,19 +117,22 @@ class Core {
 
   // Findings at the user's current call. Repeats of one format string at one site are counted.
   template <class... Args>
-  diag::FindingDraft report(FindingKind kind, Severity severity, fmt::format_string<const Args&...> message,
-                            const Args&... args) {
+  [[gnu::cold, gnu::noinline]] diag::FindingDraft report(FindingKind kind, Severity severity,
+                                                         fmt::format_string<const Args&...> message,
+                                                         const Args&... args) {
     const fmt::string_view rule = message;
     return findings_.add(kind, severity, {{rule.data(), rule.size()}, site(), {}}, name_, message, args...);
   }
   template <class... Args>
-  diag::FindingDraft error(FindingKind kind, fmt::format_string<const Args&...> message,
-                           const Args&... args) {
+  [[gnu::cold, gnu::noinline]] diag::FindingDraft error(FindingKind kind,
+                                                        fmt::format_string<const Args&...> message,
+                                                        const Args&... args) {
     return report(kind, Severity::Error, message, args...);
   }
   template <class... Args>
-  diag::FindingDraft warning(FindingKind kind, fmt::format_string<const Args&...> message,
-                             const Args&... args) {
+  [[gnu::cold, gnu::noinline]] diag::FindingDraft warning(FindingKind kind,
+                                                          fmt::format_string<const Args&...> message,
+                                                          const Args&... args) {
     return report(kind, Severity::Warning, message, args...);
   }
   // Reports a parameter outside [low, high]; returns whether it is inside.

@@ -120,7 +120,8 @@ void Engine::push(Pipe pipe, Queued entry) {
   Counter& flag = flag_of(fence);
   if (fence.kind == FenceKind::SetFlag) {
     ordering_.catch_up(fence.from);
-    flag.push_back(release(op, fence.from));
+    flag.emplace_back(ordering_.clock(fence.from), OpRef{core_.index(), op.sequence})
+        .clock.advance(fence.from, op.sequence);
     return true;
   }
   if (flag.size() != 1) return false;
@@ -134,7 +135,10 @@ void Engine::fence(const isa::Fence& fence) {
   const Op op = begin_issue();
   audience_.announce(is_of_queue(fence) ? Topic::QueueFence : Topic::Fence,
                      [&](Observer& observer) { observer.on_fence(core_, op, fence); });
-  if (run_flag_at_once(op, fence)) return;
+  if (!run_flag_at_once(op, fence)) run_or_queue(op, fence);
+}
+
+[[gnu::noinline]] void Engine::run_or_queue(const Op& op, const isa::Fence& fence) {
   if (fence.kind == FenceKind::BarrierAll) {
     if (queued_ != 0) wait_until([this] { return queued_ == 0; }, "all pipes to finish");
     return ordering_.barrier_all(op.sequence);

@@ -100,6 +100,7 @@ class Engine {
   Counter& counter_of(const isa::Fence& fence);
   Counter& flag_of(const isa::Fence& fence);
   bool run_flag_at_once(const Op& op, const isa::Fence& fence);
+  void run_or_queue(const Op& op, const isa::Fence& fence);
   Token release(const Op& op, Pipe pipe) const;
   bool can_run(const isa::Instruction& instruction) const;
   bool can_run(const isa::Fence& fence, uint64_t ticket);

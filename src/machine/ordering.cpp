@@ -55,6 +55,11 @@ void Ordering::begin_block() {
   last_started_ = {};
 }
 
+[[gnu::noinline]] void Ordering::learn_from_scalar(Pipe pipe) {
+  behind_scalar_[index_of(pipe)] = false;
+  clocks_[index_of(pipe)].merge(clock(Pipe::S));
+}
+
 Clock Ordering::release_store(Pipe pipe, uint32_t sequence) const {
   const bool alone =
       pipe == Pipe::S || clock(pipe).known(core_.index(), pipe) >= last_started_[index_of(pipe)];
@@ -135,7 +140,7 @@ void Ordering::observe_all(const Op& op, PastAccess& self, std::span<const isa::
   });
 }
 
-void Ordering::judge_conflicts(const Op& op, PastAccess& self, bool auto_synced) {
+[[gnu::noinline]] void Ordering::judge_conflicts(const Op& op, PastAccess& self, bool auto_synced) {
   const auto known = [&](const PastAccess& earlier) {
     return ConflictSearch::known_complete(earlier, self, clock(self.pipe));
   };
@@ -187,10 +192,11 @@ void Ordering::supply_fence(const Op& op, Pipe from, Pipe to) {
 }
 
 // A buffer's history is its owner's, so that both cores of a direct cube-vector copy meet in it.
-TileHistory& Ordering::history_at(Space space, uintptr_t address) {
+[[gnu::always_inline]] inline TileHistory& Ordering::history_at(Space space, uintptr_t address) {
   Core& owner = core_.owner_of(address);
   std::optional<TileHistory>& history = owner.engine().ordering().histories_[index_of(space)];
-  if (!history) history.emplace(owner.base_of(space));
+  if (!history) [[unlikely]]
+    history.emplace(owner.base_of(space));
   return *history;
 }
 

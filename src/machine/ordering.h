@@ -30,7 +30,8 @@ class Ordering {
   }
   // An op that starts as it is issued knows all that the scalar unit has waited for.
   void catch_up(Pipe pipe) {
-    if (std::exchange(behind_scalar_[index_of(pipe)], false)) clocks_[index_of(pipe)].merge(clock(Pipe::S));
+    if (behind_scalar_[index_of(pipe)]) [[unlikely]]
+      learn_from_scalar(pipe);
   }
   // What a waiter learns from a flag that `pipe` sets at `sequence`. The pipe itself learns nothing.
   Clock release(Pipe pipe, uint32_t sequence) const {
@@ -71,6 +72,7 @@ class Ordering {
   void note_change(Pipe pipe) {
     if (pipe == Pipe::S) behind_scalar_.fill(true);
   }
+  void learn_from_scalar(Pipe pipe);
   PastAccess describe(const Op& op, const char* name, Pipe pipe) const;
   void observe_all(const Op& op, PastAccess& self, std::span<const isa::Access> accesses, bool auto_synced);
   void judge_conflicts(const Op& op, PastAccess& self, bool auto_synced);

@@ -38,7 +38,11 @@ struct Turn {
   uint32_t core;
   Pipe pipe;
 
-  auto operator<=>(const Turn&) const = default;
+  bool operator>(const Turn& other) const {
+    return time != other.time   ? time > other.time
+           : core != other.core ? core > other.core
+                                : pipe > other.pipe;
+  }
 };
 
 class Replay {

@@ -17,6 +17,7 @@ struct Statement {
   uint32_t id = 0;
   uint32_t source = 0, destination = 0, bytes = 0;  // of work, in UB
   uintptr_t line = 0;
+  bool of_queue = false;  // a flag that the user did not write
 
   Pipe pipe() const { return kind == Wait ? to : from; }
 };

@@ -1,6 +1,7 @@
 // The checker against a search of all legal orders, on seeded random programs.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "check/random_program.h"
@@ -28,18 +29,19 @@ void execute(machine::Core& core, const Statement& statement) {
   using isa::FenceKind;
   const machine::Core::ActingFor line(core, site_of_line(statement.line));
   const isa::Place ub = core.resolve({.space = Space::UB});
+  const auto origin = statement.of_queue ? isa::FenceOrigin::Queue : isa::FenceOrigin::User;
   switch (statement.kind) {
     case Statement::Set:
-      return core.fence({FenceKind::SetFlag, statement.from, statement.to, statement.id % 8});
+      return core.fence({FenceKind::SetFlag, statement.from, statement.to, statement.id % 8, origin});
     case Statement::Wait:
-      return core.fence({FenceKind::WaitFlag, statement.from, statement.to, statement.id % 8});
+      return core.fence({FenceKind::WaitFlag, statement.from, statement.to, statement.id % 8, origin});
     case Statement::Barrier: return core.fence({FenceKind::Barrier, statement.from, statement.from});
     case Statement::BarrierAll: return core.fence({FenceKind::BarrierAll});
     case Statement::Work: break;
   }
   const Stir work(statement.from, ub + statement.destination, ub + statement.source, statement.bytes,
                   statement.source);
-  if (statement.from != Pipe::S) return core.issue(work);
+  if (statement.from != Pipe::S) return core.issue(Stir(work));
   for (const isa::Access& access : work.footprint)
     core.scalar_access(access.place.address, statement.bytes, access.kind, machine::ScalarPath::Plain);
   work.execute();
@@ -149,6 +151,33 @@ TEST(Soundness, TakingAllFenceAdviceAtOnceAddsNoRace) {
     removed += lean.size() < safe.size();
   });
   EXPECT_GT(removed, kPrograms / 10);
+}
+
+// The check starts at the user's first fence, from what the queues have ordered by then.
+TEST(Soundness, BesideQueuesFenceAdviceIsSafeAndLeavesNoNeedlessFlag) {
+  std::mt19937 random(5);
+  size_t tried = 0;
+  for_random_programs(kPrograms / 2, 6, [&](const Program& program) {
+    Program safe = with_fixes(program, run(program));
+    const uint32_t queue_ids = random() % 32;
+    for (Statement& statement : safe)
+      statement.of_queue = statement.id < 5 && (queue_ids >> statement.id & 1) != 0;
+    const Outcome outcome = run(safe);
+    const Program lean = with_advice_taken(safe, outcome);
+    EXPECT_EQ(OrderSearch(lean).races(), LinePairs{});
+    if (std::ranges::count(outcome.findings, FindingKind::BroadBarrier, &diag::Finding::kind) != 0) return;
+    for (const Statement& set : lean) {
+      if (set.kind != Statement::Set || set.of_queue) continue;
+      Program without = lean;
+      std::erase_if(without, [&](const Statement& other) {
+        return (other.kind == Statement::Set || other.kind == Statement::Wait) && other.id == set.id;
+      });
+      EXPECT_NE(OrderSearch(without).races(), LinePairs{})
+          << "the flag of line " << set.line << listing(safe);
+      ++tried;
+    }
+  });
+  EXPECT_GT(tried, kPrograms / 10);
 }
 
 TEST(Soundness, AdversarialSchedulesChangeOnlyRacyResults) {

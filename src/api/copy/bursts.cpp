@@ -25,15 +25,14 @@ struct PadValue {
 isa::Loop signed_loop(const Loop& loop) { return {int64_t(loop.count), loop.src_step, loop.dst_step}; }
 
 // Adds dav-3510's loop mode around a copy between GM and UB.
-isa::Loops with_loop_mode(const MoveCall& call, const Transfer& transfer, isa::Loops loops) {
+void add_loop_mode(const MoveCall& call, const Transfer& transfer, isa::Loops& loops) {
   const bool to_ub = transfer.src.space == GM && transfer.dst.space == UB;
   const bool to_gm = transfer.src.space == UB && transfer.dst.space == GM;
-  if (call.arch() != Arch::Dav3510 || !(to_ub || to_gm)) return loops;
+  if (call.arch() != Arch::Dav3510 || !(to_ub || to_gm)) return;
   const auto& modes = call.core().registers<LoopModes>();
   const machine::LoopMode& mode = to_ub ? modes.to_ub : modes.to_gm;
   loops.wrap_in(mode.inner);
   loops.wrap_in(mode.outer);
-  return loops;
 }
 
 bool is_plain_path(MoveCall& call) { return call.between({GM, UB, L1}, {GM, UB, L1, BT, FB}); }
@@ -48,7 +47,9 @@ void issue_blocks(MoveCall& call, const Transfer& transfer, int64_t bytes, const
       call.only_on({Arch::Dav3510}, "a bfloat16_t bias", "a float bias");
     return call.issue(isa::WideningCopy(call.endpoints(), bytes / 2, loops));
   }
-  isa::BurstCopy copy(call.endpoints(), {bytes, with_loop_mode(call, transfer, loops)});
+  isa::BurstCopy::Shape shape{bytes, loops};
+  add_loop_mode(call, transfer, shape.loops);
+  isa::BurstCopy copy(call.endpoints(), shape);
   // The tables are filled in larger units than their tensors are declared in.
   if (transfer.dst.space == BT) allow_rounding(copy.footprint, 2 * kBlockBytes);
   if (transfer.dst.space == FB) allow_rounding(copy.footprint, 4 * kBlockBytes);
@@ -69,7 +70,7 @@ void pad_into_chip(MoveCall& call, const Transfer& transfer, const Bursts& burst
     shape.line_bytes = round_up(shape.left + bursts.length + padding.right * element, kBlockBytes);
     shape.lines.wrap_in({bursts.count, along_gm.src_step, shape.line_bytes + bursts.dst_gap * kBlockBytes});
   }
-  shape.lines = with_loop_mode(call, transfer, shape.lines);
+  add_loop_mode(call, transfer, shape.lines);
   shape.value = padding.has_value ? padding.value : call.core().block_state<PadValue>().element;
   // When no padding is asked for, the rest of the block repeats the burst's first element.
   shape.padding_is_junk = !shape.value && (padding.compact || padding.left != 0 || padding.right != 0);
@@ -148,8 +149,9 @@ void copy_padded(const Transfer& transfer, const Bursts& bursts, const Padding& 
   if (inwards) return pad_into_chip(call, transfer, bursts, padding);
   const int64_t ub_step =
       padding.compact ? bursts.length : round_up(bursts.length, kBlockBytes) + bursts.src_gap * kBlockBytes;
-  const isa::Loops loops{{bursts.count, ub_step, bursts.length + bursts.dst_gap}};
-  call.issue(isa::BurstCopy(call.endpoints(), {bursts.length, with_loop_mode(call, transfer, loops)}));
+  isa::Loops loops{{bursts.count, ub_step, bursts.length + bursts.dst_gap}};
+  add_loop_mode(call, transfer, loops);
+  call.issue(isa::BurstCopy(call.endpoints(), {bursts.length, loops}));
 }
 
 void copy_strided(const Transfer& transfer, uint64_t bytes, const Loop& inner, const Loop& outer) {

@@ -51,12 +51,12 @@ class MoveCall : public UnitCall {
   isa::Endpoints endpoints(DataType stored) const;
   isa::Endpoints endpoints() const { return endpoints(transfer_.type); }
 
-  template <class I>
-  void issue(I instruction) {
+  template <std::derived_from<isa::Instruction> I>
+  void issue(I&& instruction) {
     if (!sound_ || instruction.footprint.empty()) return;
     instruction.auto_synced = transfer_.auto_synced;
     instruction.work.bypass_l2 = transfer_.bypass_l2;
-    core_.issue(std::move(instruction));
+    core_.issue(std::forward<I>(instruction));
   }
 
  private:

@@ -78,6 +78,14 @@ std::span<Access> Movement::add_runs(const char* operand, AccessKind kind, const
                                      int64_t run_bytes, const Loops& loops) {
   const size_t first = footprint.size();
   if (run_bytes == 0 || loops.iterations() == 0) return {};
+  const auto add_region = [&](const Region& region) {
+    Access& access = footprint.emplace_back(operand, kind, place, region);
+    if (kind == AccessKind::Atomic) access.element_bytes = numeric::bytes_of(ends_.store.type);
+  };
+  if (loops.all().empty()) {
+    add_region(Region(place.address + offset, run_bytes));
+    return std::span(footprint).subspan(first);
+  }
   const bool is_source = kind == AccessKind::Read;
   std::array<Stride, Region::kMaxStrides> strides;
   const size_t rank = std::min(strides.size(), loops.all().size());
@@ -88,8 +96,7 @@ std::span<Access> Movement::add_runs(const char* operand, AccessKind kind, const
   // Loops beyond what one region can hold are unrolled.
   const auto add_one = [&](int64_t dst_offset, int64_t src_offset) {
     const uintptr_t start = place.address + offset + (is_source ? src_offset : dst_offset);
-    footprint.push_back({operand, kind, place, Region(start, run_bytes, std::span(strides).first(rank))});
-    if (kind == AccessKind::Atomic) footprint.back().element_bytes = numeric::bytes_of(ends_.store.type);
+    add_region(Region(start, run_bytes, std::span(strides).first(rank)));
   };
   loops.for_each(add_one, strides.size());
   return std::span(footprint).subspan(first);

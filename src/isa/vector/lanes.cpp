@@ -110,6 +110,7 @@ bool Layout::contiguous(const Lanes& lanes) const {
 }
 
 uint64_t Layout::extent(const Lanes& lanes) const {
+  if (contiguous(lanes)) return bytes(lanes.span(0, lanes.repeats));
   const auto past = [&](uint64_t repeat) {
     const uint32_t last = lanes.end_of(repeat) - 1;
     // Blocks may lie on top of each other, so the last lane need not be the furthest.
