@@ -13,7 +13,6 @@
 namespace jumar::check {
 namespace {
 
-using isa::divide_up;
 using isa::FractalSteps;
 using isa::kFractalRows;
 using machine::Core;

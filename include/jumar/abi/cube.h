@@ -27,6 +27,8 @@ JUMAR_ENTRY void load_block(const Transfer& transfer, const LoadBlock& load);
 struct LoadScales {
   int64_t x_start = 0, y_start = 0, x_step = 0, y_step = 0, src_stride = 0, dst_stride = 0;
 };
+// The scales of values lie at the values' offset divided by this, in a buffer of their own.
+inline constexpr uint32_t kValueBytesPerScale = 16;
 JUMAR_ENTRY void load_scales(const Transfer& transfer, const LoadScales& load);
 
 // Transposes squares, each made of 1 fractal (16-bit types), 2 (8 and 32 bits) or 4 (4 bits).

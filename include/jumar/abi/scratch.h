@@ -2,14 +2,14 @@
 // ask here, so they agree. A routine cuts its work into tiles that fit what it is given.
 #pragma once
 
-#include <cstdint>
+#include "jumar/numbers/multiples.h"
 
 namespace jumar::abi::scratch {
 
 // A float for each element, in whole repeats.
 constexpr uint32_t for_floats(int64_t elements) {
   constexpr int64_t kRepeat = 256;
-  return static_cast<uint32_t>(elements < 1 ? kRepeat : (4 * elements + kRepeat - 1) / kRepeat * kRepeat);
+  return static_cast<uint32_t>(elements < 1 ? kRepeat : round_up(4 * elements, kRepeat));
 }
 
 // A softmax or a normalisation wants room for a row; any other routine has a `row_length` of 1.

@@ -51,7 +51,7 @@ JUMAR_INLINE void copy_size(const abi::Transfer& transfer, uint32_t bytes) {
 JUMAR_INLINE void copy_with_strides(const abi::Transfer& transfer, int64_t count, int64_t bytes,
                                     int64_t src_stride, int64_t dst_stride, abi::Padding padding = {}) {
   const bool loads = transfer.src.space == Space::GM;
-  const int64_t padded = (bytes + (padding.left + padding.right) * transfer.element_bytes + 31) / 32 * 32;
+  const int64_t padded = round_up(bytes + (padding.left + padding.right) * transfer.element_bytes, 32);
   const int64_t gm_gap = count > 1 ? (loads ? src_stride : dst_stride) - bytes : 0,
                 stride = loads ? dst_stride : src_stride;
   padding.compact = count > 1 && stride == bytes && stride != padded;

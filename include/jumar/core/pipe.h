@@ -16,7 +16,7 @@ class BufferSource {
     constexpr bool kShared = Queue::kPosition == AscendC::TPosition::TSCM;
     if constexpr (kSpace != Space::UB && !kShared) abi::cube::mark();
     const uint32_t first = abi::reserve(jumar_pool, kSpace, count, bytes, kShared);
-    const uint32_t rounded = (bytes + 31) / 32 * 32;
+    const uint32_t rounded = round_up(bytes, AscendC::ONE_BLK_SIZE);
     queue.jumar_open(jumar_pool);
     for (uint32_t index = 0; index < count; ++index) queue.jumar_add(first + index * rounded, rounded);
     return true;

@@ -253,7 +253,7 @@ class LocalMemAllocator {
     if constexpr (kHardware != Hardware::UB) jumar::abi::cube::mark();
     const auto bytes = static_cast<uint32_t>(jumar::bytes_of<PrimT<T>>(count));
     const jumar::abi::Buffer buffer{jumar::abi::take_buffer(kSpace, next_, bytes), next_, bytes};
-    next_ += (bytes + ONE_BLK_SIZE - 1) / ONE_BLK_SIZE * ONE_BLK_SIZE;
+    next_ += jumar::round_up(bytes, ONE_BLK_SIZE);
     return LocalTensor<T>(jumar::address_of(buffer, kPosition));
   }
   template <TPosition kPosition, class T, uint32_t kCount>

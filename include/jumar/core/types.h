@@ -6,31 +6,12 @@
 
 #include "jumar/core/fractal.h"
 #include "jumar/language/builtins.h"
+#include "jumar/numbers/multiples.h"
 #include "jumar/numbers/numbers.h"
 
 namespace AscendC {
 
-enum class TPosition : uint8_t {
-  GM,
-  A1,
-  A2,
-  B1,
-  B2,
-  C1,
-  C2,
-  CO1,
-  CO2,
-  VECIN,
-  VECOUT,
-  VECCALC,
-  LCM = VECCALC,
-  SPM,
-  SHM = SPM,
-  TSCM,
-  C2PIPE2GM,
-  C2PIPE2LOCAL,
-  MAX,
-};
+enum class TPosition : uint8_t { JUMAR_POSITIONS, C2PIPE2GM, C2PIPE2LOCAL, MAX };
 using QuePosition = TPosition;
 
 enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };

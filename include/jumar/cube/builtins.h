@@ -15,8 +15,11 @@ JUMAR_INLINE void load_nibbles(const char* name, T* dst, T* src, const abi::cube
 template <Space Buffer>
 JUMAR_INLINE void load_scales(const char* name, uint64_t dst, const void* src,
                               const abi::cube::LoadScales& load) {
-  abi::cube::load_scales(
-      {name, {dst & (UINT32_MAX / 16), 0, 0, Buffer}, operand(src, Space::L1), DataType::Fp8E8M0}, load);
+  abi::cube::load_scales({name,
+                          {dst & (UINT32_MAX / abi::cube::kValueBytesPerScale), 0, 0, Buffer},
+                          operand(src, Space::L1),
+                          DataType::Fp8E8M0},
+                         load);
 }
 
 }  // namespace jumar::cube

@@ -62,13 +62,12 @@ JUMAR_CONFIGURED(BitwiseNot) JUMAR_CONFIGURED(LogicalNot)
 JUMAR_BOUNDED(ClampMin) JUMAR_BOUNDED(ClampMax)
 JUMAR_FOLD(ReduceSum, Sum) JUMAR_FOLD(ReduceMean, Mean) JUMAR_FOLD(ReduceProd, Product)
 JUMAR_FOLD(ReduceMax, Max) JUMAR_FOLD(ReduceMin, Min) JUMAR_FOLD(ReduceAny, Any) JUMAR_FOLD(ReduceAll, All)
-    // clang-format on
 
-    template <class T, uint8_t taylorExpandLevel, bool = false>
-    JUMAR_INLINE void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-                          JUMAR_SCRATCH uint32_t count) {
+template <class T, uint8_t taylorExpandLevel, bool = false>
+JUMAR_INLINE void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src, JUMAR_SCRATCH uint32_t count) {
   JUMAR_APPLY(Exp, Exp, count, jvec::strided(dst), jvec::strided(src));
 }
+// clang-format on
 
 template <class T, bool = false, const PowerConfig& = defaultPowerConfig, class Base, class Exponent>
 JUMAR_INLINE void Power(const LocalTensor<T>& dst, const Base& base, const Exponent& exponent,

@@ -175,13 +175,14 @@ JUMAR_BOUNDS(Gelu, false) JUMAR_BOUNDS(DropOut, false) JUMAR_BOUNDS(Select, fals
 JUMAR_BOUNDS(SelectWithBytesMask, false) JUMAR_BOUNDS(AscendAntiQuant, false)
 
 JUMAR_SIZES(GetSiluTmpSize) JUMAR_SIZES(GetSwishTmpSize)
-    // clang-format on
 
-    // A record is 8 bytes, or on dav-2002 a proposal of 8 elements.
-    inline uint32_t
-    GetSortTmpSize(const platform_ascendc::PlatformAscendC& platform, uint32_t count, uint32_t typeSize) {
+// A record is 8 bytes, or on dav-2002 a proposal of 8 elements.
+inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC& platform, uint32_t count,
+                               uint32_t typeSize) {
   return count * 8 * (platform.GetSocVersion() == platform_ascendc::SocVersion::ASCEND310P ? typeSize : 1);
 }
+// clang-format on
+
 inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC& platform, uint32_t count,
                                  uint32_t typeSize) {
   return platform.GetSocVersion() == platform_ascendc::SocVersion::ASCEND310P ? count * 8 * typeSize : 0;
@@ -258,7 +259,7 @@ void GetGroupNormNDTilingInfo(const ge::Shape& shape, uint32_t, uint32_t typeSiz
   using namespace jumar::host_tiling;
   const uint32_t channels = extent(shape, 1), area = extent(shape, 2) * extent(shape, 3),
                  lanes = 32 / std::max(typeSize, 1U);
-  const uint32_t members = groups == 0 ? 0 : channels / groups, pitch = (area + lanes - 1) / lanes * lanes;
+  const uint32_t members = groups == 0 ? 0 : channels / groups, pitch = jumar::round_up(area, lanes);
   store(::GroupNormTiling{extent(shape, 0), channels, area, groups, members, pitch, members * pitch}, tiling);
 }
 

@@ -45,7 +45,7 @@ struct Count {
 };
 
 constexpr int64_t block_multiple(int64_t count, int64_t element_bytes) {
-  return (count * element_bytes + 31) / 32 * 32 / element_bytes;
+  return round_up(count * element_bytes, AscendC::ONE_BLK_SIZE) / element_bytes;
 }
 
 template <class T>
@@ -143,7 +143,7 @@ JUMAR_INLINE int64_t groups_along_k(const Scales& scales, int64_t given, int64_t
 
 // The source is [k, n], or [n, k] if it is transposed, and groups lie along k.
 JUMAR_INLINE Affine along_k(const Affine& call, int64_t count, int64_t k, int64_t groups, bool transposed) {
-  const int64_t n = k == 0 ? 0 : count / k, group = groups == 0 ? 0 : (k + groups - 1) / groups;
+  const int64_t n = k == 0 ? 0 : count / k, group = groups == 0 ? 0 : divide_up(k, groups);
   if (call.scale.form == Form::Scalar) return by_channel(call, count, 0);
   return by_policy(call, QuantizationPolicy::PER_GROUP, transposed ? n : k, transposed ? k : n, group,
                    transposed);

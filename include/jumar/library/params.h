@@ -29,12 +29,9 @@ JUMAR_CONFIG(LogicalXor, LOGICAL_XOR) JUMAR_CONFIG(LogicalNot, LOGICAL_NOT) JUMA
 JUMAR_CONFIG(LogicalOrs, LOGICAL_ORS) JUMAR_CONFIG(Clamp, CLAMP) JUMAR_CONFIG(Fma, FMA) JUMAR_CONFIG(IsNan, IS_NAN)
 JUMAR_CONFIG(IsInf, IS_INF) JUMAR_CONFIG(Rint, RINT) JUMAR_CONFIG(SinCos, SINCOS)
 #undef JUMAR_CONFIG
-    // clang-format on
 
-    enum class CumSumAlgorithm {
-      CUMSUM_ALGORITHM_LINEBYLINE,
-      CUMSUM_ALGORITHM_SKLANSKY
-    };
+enum class CumSumAlgorithm { CUMSUM_ALGORITHM_LINEBYLINE, CUMSUM_ALGORITHM_SKLANSKY };
+// clang-format on
 struct CumSumConfig {
   bool isLastAxis = true, isReuseSource = false, outputLastRow = false;
   CumSumAlgorithm algorithm{};

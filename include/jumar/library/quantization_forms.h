@@ -93,7 +93,7 @@ JUMAR_INLINE void AscendDequant(JUMAR_TENSORS(D, int32_t), const LocalTensor<Sca
 
 template <class S, class D, bool isTranspose, class Parameter>
 JUMAR_INLINE void AscendAntiQuant(JUMAR_TENSORS(D, S), const Parameter& offset,
-                                  const jvec::Spelled<Parameter>& scale, JUMAR_SCRATCH uint32_t k,
+                                  const jumar::Given<Parameter>& scale, JUMAR_SCRATCH uint32_t k,
                                   const AntiQuantShapeInfo& shape = {}) {
   const int64_t groups = jvec::groups_along_k(offset, isTranspose ? shape.offsetWidth : shape.offsetHeight,
                                               src.GetSize(), k, isTranspose);

@@ -2,12 +2,9 @@
 // share this, so it must work at compile time.
 #pragma once
 
-#include <cstdint>
+#include "jumar/numbers/multiples.h"
 
 namespace jumar::matmul {
-
-constexpr int64_t divide_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit; }
-constexpr int64_t round_up(int64_t value, int64_t unit) { return divide_up(value, unit) * unit; }
 
 // Bytes that a product may use.
 struct Room {

@@ -6,6 +6,7 @@
 #include "jumar/core/fractal.h"
 #include "jumar/host/platform.h"
 #include "jumar/matmul/cube_tiling.h"
+#include "jumar/numbers/multiples.h"
 #include "register/tilingdata_base.h"
 
 namespace optiling {
@@ -20,7 +21,7 @@ END_TILING_DATA_DEF;
 
 namespace matmul_tiling {
 
-// Programs cast the graph engine's types to these, so the values match those.
+// Programs cast the graph engine's types to these, whose values they share up to DT_INT4.
 enum class DataType : int32_t {
   DT_FLOAT = 0,
   DT_FLOAT16 = 1,
@@ -44,36 +45,8 @@ enum class DataType : int32_t {
   DT_FLOAT4_E1M2 = 39,
 };
 
-enum class TPosition : int32_t {
-  GM,
-  A1,
-  A2,
-  B1,
-  B2,
-  C1,
-  C2,
-  CO1,
-  CO2,
-  VECIN,
-  VECOUT,
-  VECCALC,
-  SPM,
-  TSCM,
-  MAX,
-  LCM = VECCALC
-};
-enum class CubeFormat : int32_t {
-  ND,
-  NZ,
-  ZN,
-  ZZ,
-  NN,
-  ND_ALIGN,
-  SCALAR,
-  VECTOR,
-  COLUMN_MAJOR,
-  ROW_MAJOR = ND
-};
+enum class TPosition : int32_t { JUMAR_POSITIONS, MAX };
+enum class CubeFormat : int32_t { JUMAR_CUBE_FORMATS };
 enum class MatrixTraverse : int32_t { NOSET, FIRSTM, FIRSTN };
 enum class MatrixMadType : int32_t { NORMAL, HF32, MXMODE };
 enum class DequantType : int32_t { SCALAR, TENSOR };
@@ -309,7 +282,7 @@ class MultiCoreMatmulTiling : public MatmulApiTilingBase {
   int32_t GetCoreNum(int32_t& cores, int32_t& alongM, int32_t& alongN) const {
     if (result_.usedCoreNum <= 0) return -1;
     const auto pieces = [](int32_t size, int32_t whole, int32_t share) {
-      return ((size > 0 ? size : whole) + share - 1) / share;
+      return jumar::divide_up(size > 0 ? size : whole, share);
     };
     cores = result_.usedCoreNum;
     alongM = pieces(request_.axes[0].size, result_.M, result_.singleCoreM);

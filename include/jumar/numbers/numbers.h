@@ -239,6 +239,17 @@ JUMAR_INLINE uint64_t bit_pattern(T value) {
   return bits;
 }
 
+template <class T>
+JUMAR_INLINE T from_bit_pattern(uint64_t bits) {
+  T value;
+  __builtin_memcpy(&value, &bits, sizeof(T));
+  return value;
+}
+
+// Keeps a parameter out of template argument deduction, so that `AtomicAdd(pointer, 1)` converts the 1.
+template <class T>
+using Given = typename std::enable_if<true, T>::type;
+
 }  // namespace jumar
 
 using jumar::numbers::bfloat16_t;

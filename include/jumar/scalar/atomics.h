@@ -6,17 +6,6 @@
 
 namespace jumar {
 
-// Keeps a parameter out of template argument deduction, so that `AtomicAdd(pointer, 1)` converts the 1.
-template <class T>
-using Given = typename std::enable_if<true, T>::type;
-
-template <class T>
-JUMAR_INLINE T from_bit_pattern(uint64_t bits) {
-  T value;
-  __builtin_memcpy(&value, &bits, sizeof(T));
-  return value;
-}
-
 template <class T>
 JUMAR_INLINE T atomically(abi::Update update, volatile T* address, T value, T expected = T{}) {
   static_assert(data_type_of<T> != DataType::Opaque && sizeof(T) > 1, "there is no atomic for this type");

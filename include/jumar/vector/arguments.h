@@ -58,10 +58,6 @@ inline constexpr bool is_tensor = false;
 template <class T>
 inline constexpr bool is_tensor<LocalTensor<T>> = true;
 
-// Keeps a parameter out of deduction, so that an overload applies only when its type is spelled out.
-template <class T>
-using Spelled = typename std::enable_if<true, T>::type;
-
 // A tensor and a scalar, in either order. The scalar may be the first element of a second tensor, and then
 // `scalar_index` says which of the two that is.
 struct TensorAndScalar {

@@ -64,7 +64,7 @@
   }
 
 #define JUMAR_SCALAR(Name, operation)                                                                     \
-  JUMAR_SCALAR_LAST(Name, operation, T, jvec::Spelled<U>)                                                 \
+  JUMAR_SCALAR_LAST(Name, operation, T, jumar::Given<U>)                                                  \
   template <class = BinaryDefaultType, bool isSetMask = true,                                             \
             const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class T, class A, class B>                \
   JUMAR_INLINE void Name(const LocalTensor<T>& dst, const A& src0, const B& src1,                         \
@@ -80,7 +80,7 @@
   }
 
 #define JUMAR_SHIFT(Name)                                                                                   \
-  JUMAR_SCALAR_LAST(Name, Name, T, jvec::Spelled<U>)                                                        \
+  JUMAR_SCALAR_LAST(Name, Name, T, jumar::Given<U>)                                                         \
   template <class T, bool isSetMask = true>                                                                 \
   JUMAR_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<T> scalarValue,        \
                          JUMAR_REPEATS(UnaryRepeatParams)) {                                                \

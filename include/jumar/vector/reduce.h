@@ -16,13 +16,6 @@ JUMAR_INLINE void reduce_groups(const char* api, AscendC::ReduceType type, Group
          static_cast<abi::vector::ReduceOrder>(order));
 }
 
-template <class T>
-JUMAR_INLINE T from_bits(uint64_t bits) {
-  T value;
-  __builtin_memcpy(&value, &bits, sizeof value);
-  return value;
-}
-
 }  // namespace jumar::vector
 
 #define JUMAR_STRIDES int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride
@@ -102,14 +95,14 @@ JUMAR_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src
 template <class T, bool isSetMask = true>
 JUMAR_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                             const LocalTensor<T>& sharedTmpBuffer, int32_t count) {
-  jvec::reduce_all(jvec::counted < isSetMask || JUMAR_ARCH == 2002 > ("ReduceSum", count),
-                   jvec::Reduction::Sum, jvec::strided(dst), jvec::strided(src),
-                   jumar::operand(sharedTmpBuffer), false);
+  constexpr bool kSetsMask = isSetMask || JUMAR_ARCH == 2002;
+  jvec::reduce_all(jvec::counted<kSetsMask>("ReduceSum", count), jvec::Reduction::Sum, jvec::strided(dst),
+                   jvec::strided(src), jumar::operand(sharedTmpBuffer), false);
 }
 
 template <class T>
 JUMAR_INLINE T GetReduceRepeatSumSpr() {
-  return jvec::from_bits<T>(jvec::result(jvec::Result::Sum));
+  return jumar::from_bit_pattern<T>(jvec::result(jvec::Result::Sum));
 }
 template <class T>
 JUMAR_INLINE T GetAccVal() {
@@ -120,8 +113,8 @@ JUMAR_INLINE T GetAccVal() {
 template <class T>
 JUMAR_INLINE void GetReduceRepeatMaxMinSpr(T& maxMinValue, T& maxMinIndex) {
   const uint64_t both = jvec::result(jvec::Result::Extreme);
-  maxMinValue = jvec::from_bits<T>(both);
-  maxMinIndex = jvec::from_bits<T>(both >> 32);
+  maxMinValue = jumar::from_bit_pattern<T>(both);
+  maxMinIndex = jumar::from_bit_pattern<T>(both >> 32);
 }
 template <class T>
 JUMAR_INLINE void GetReduceRepeatMaxMinSpr(T& maxMinValue) {

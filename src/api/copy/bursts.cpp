@@ -10,7 +10,6 @@ namespace {
 
 using api::MoveCall;
 using isa::kBlockBytes;
-using isa::round_up;
 using machine::Core;
 using machine::LoopModes;
 using enum Space;

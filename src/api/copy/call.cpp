@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "api/control/control.h"
 #include "machine/launch.h"
 #include "machine/modes.h"
 
@@ -100,10 +101,7 @@ isa::UnitFlag UnitCall::unit_flag(uint8_t value) {
   return isa::UnitFlag::Off;
 }
 
-Conversion UnitCall::narrowing() const {
-  const uint64_t control = core_.registers<machine::Modes>().control;
-  return {.saturate = (control >> 48 & 1) == 0};
-}
+Conversion UnitCall::narrowing() const { return {.saturate = Control(core_).saturates_floats()}; }
 
 MoveCall::MoveCall(const abi::Transfer& transfer)
     : UnitCall(transfer.api, owner_of(transfer)), transfer_(transfer) {

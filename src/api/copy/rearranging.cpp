@@ -75,7 +75,7 @@ void copy_padded_to_nz(const Transfer& transfer, const Bursts& bursts, const NdT
   call.only_on({Arch::Dav2201, Arch::Dav3510}, "`DataCopyPad`", "DataCopy of whole 32-byte blocks");
   call.range("ndNum", shape.matrices, 1, 1);
   check(call, shape, transfer.element_bytes);
-  const int64_t ub_step = isa::round_up(bursts.length, kBlockBytes) + bursts.src_gap * kBlockBytes;
+  const int64_t ub_step = round_up(bursts.length, kBlockBytes) + bursts.src_gap * kBlockBytes;
   const int64_t staged_step = bursts.length + bursts.dst_gap,
                 pitch = shape.src_pitch * transfer.element_bytes;
   const bool same_places = bursts.count == 1 || shape.rows == 1 || ub_step == staged_step;

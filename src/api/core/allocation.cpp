@@ -1,6 +1,7 @@
 #include "api/core/allocation.h"
 
 #include "jumar/abi/sync.h"
+#include "jumar/numbers/multiples.h"
 #include "machine/bounds.h"
 #include "machine/buffer_table.h"
 #include "machine/launch.h"
@@ -11,8 +12,6 @@ namespace {
 using machine::Core;
 
 constexpr uint32_t kBlockBytes = 32;
-
-uint64_t round_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
 
 struct Pool {
   Space space = Space::UB;

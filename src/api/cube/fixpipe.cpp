@@ -84,7 +84,7 @@ void issue_fixpipe(MoveCall& call, const Transfer& transfer, Fixpipe op) {
   if (op.layout == Layout::Nz) {
     const int64_t unit = op.channel_split ? kFractalRows / 2 : kFractalRows;
     call.multiple("nSize", op.n, unit, Severity::Warning);
-    op.n = isa::round_up(op.n, unit);
+    op.n = round_up(op.n, unit);
   }
   isa::Fixpipe::Extras extras{call.arch(), call.narrowing(), call.unit_flag(op.unit_flag)};
   if (op.dst_type == Float) extras.rounding = {};

@@ -79,7 +79,7 @@ void load_block(const Transfer& transfer, const LoadBlock& load) {
   if (transpose) {
     int64_t& paired = bits == 32 ? columns : bands;
     call.multiple(bits == 32 ? "kStep" : "mStep", paired, isa::fractals_per_square(bits));
-    paired = isa::round_up(paired, isa::fractals_per_square(bits));
+    paired = round_up(paired, isa::fractals_per_square(bits));
   }
   FractalMoves moves = FractalMoves::of_block(bits, bands, columns, load.src_stride * kFractalBytes,
                                               transpose, isa::FractalSteps::by_columns(load.dst_stride));
@@ -92,9 +92,8 @@ void load_scales(const Transfer& transfer, const LoadScales& load) {
   const Space values = transfer.dst.space;
   if (values == L0A || values == L0B) {
     const machine::Core& core = machine::Core::current();
-    constexpr int64_t kBytesPerScaleByte = 16;
     const uint64_t offset = core.resolve(transfer.dst).address - core.base_of(values);
-    to_scales.dst = {.address = offset / kBytesPerScaleByte, .space = values == L0A ? L0AMx : L0BMx};
+    to_scales.dst = {.address = offset / kValueBytesPerScale, .space = values == L0A ? L0AMx : L0BMx};
   }
   MoveCall call(to_scales);
   if (!call.between({L1}, {L0AMx, L0BMx})) return;

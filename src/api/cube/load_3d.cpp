@@ -6,11 +6,9 @@ namespace jumar::abi::cube {
 namespace {
 
 using api::MoveCall;
-using isa::divide_up;
 using isa::FractalSteps;
 using isa::kBlockBytes;
 using isa::kFractalRows;
-using isa::round_up;
 using machine::Core;
 using Selection = isa::UnfoldingLoad::Selection;
 using enum Space;

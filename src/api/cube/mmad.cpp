@@ -8,7 +8,6 @@ namespace jumar::abi::cube {
 namespace {
 
 using api::UnitCall;
-using isa::divide_up;
 using isa::FractalSteps;
 using machine::Core;
 using enum DataType;
@@ -53,9 +52,9 @@ bool check(UnitCall& call, const Mmad& op) {
   return call.sound() && op.m > 0 && op.n > 0 && op.k > 0;
 }
 
-// MX scales lie at a sixteenth of their values' offset, in a buffer of their own.
 isa::Place scales_of(const Core& core, const isa::Place& values, Space buffer) {
-  return core.resolve({.address = (values.address - core.base_of(values.space)) / 16, .space = buffer});
+  return core.resolve(
+      {.address = (values.address - core.base_of(values.space)) / kValueBytesPerScale, .space = buffer});
 }
 
 }  // namespace
@@ -65,7 +64,7 @@ void mmad(const Mmad& op) {
   if (!call || !check(call, op)) return;
   Core& core = call.core();
   const bool newest = call.arch() == Arch::Dav3510;
-  const int64_t depth = op.align_k_to_16 && op.a_type == Float ? isa::round_up(op.k, 16) : op.k;
+  const int64_t depth = op.align_k_to_16 && op.a_type == Float ? round_up(op.k, 16) : op.k;
   const FractalSteps a_steps =
       newest ? FractalSteps::by_columns(divide_up(op.m, isa::kFractalRows))
              : FractalSteps::by_bands(divide_up(depth, isa::fractal_columns(bits_of(op.a_type))));

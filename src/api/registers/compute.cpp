@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include "api/registers/function.h"
-#include "api/registers/saturation.h"
 #include "isa/vector/arithmetic.h"
 #include "numeric/convert.h"
 
@@ -38,8 +37,6 @@ bool has_type(Operation operation, DataType type) {
       return real || type == DataType::BFloat16 || (type >= DataType::Int8 && type <= DataType::UInt64);
   }
 }
-
-float smallest_normal(DataType type) { return type == DataType::Half ? 0x1p-14F : 0x1p-126F; }
 
 uint64_t code_at(const Input& input, uint32_t lane) {
   return numeric::load(input.type, input.data, input.uniform ? 0 : lane);
@@ -99,8 +96,8 @@ void evaluate(const Step& step, Arithmetic form, Bytes& result, Inputs inputs, u
   if (operation == Operation::ShiftLeft) form.type = inputs[0].type = unsigned_of_width(width);
   if (reads_destination(operation) && form.type == DataType::Float) return fuse(operation, result, inputs);
 
-  Conversion conversion = arithmetic_conversion(step.control(), form.type);
-  conversion.rounding = rounding_of(form.rounding);
+  Conversion conversion = step.control().register_arithmetic(form.type);
+  conversion.rounding = api::rounding_of(form.rounding);
   if (form.variant != Variant::None) {
     for (uint32_t i = 0; i < kBytes / width; ++i) {
       const double value = numeric::decode(form.type, code_at(inputs[0], i));
@@ -114,7 +111,7 @@ void evaluate(const Step& step, Arithmetic form, Bytes& result, Inputs inputs, u
       !form.keeps_subnormals && (form.type == DataType::Half || form.type == DataType::Float);
   if (flushes && operation == Operation::Div)
     inputs = {without_subnormals(inputs[0], dividend), without_subnormals(inputs[1], divisor)};
-  isa::vector::evaluate({operation, form.type, conversion, flushes ? smallest_normal(form.type) : 0},
+  isa::vector::evaluate({operation, form.type, conversion, flushes ? api::smallest_normal(form.type) : 0},
                         result.data(), inputs, kBytes / width);
 }
 

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "api/registers/function.h"
-#include "api/registers/saturation.h"
 #include "isa/vector/values.h"
 
 namespace jumar::abi::vector::reg {
@@ -20,18 +19,6 @@ void with_value_type(DataType type, Use use) {
   numeric::is_float(type) ? use(float{}) : use(Integer{});
 }
 
-template <class Value>
-bool holds(Comparison comparison, Value a, Value b) {
-  switch (comparison) {
-    case Comparison::Less: return a < b;
-    case Comparison::Greater: return a > b;
-    case Comparison::Equal: return a == b;
-    case Comparison::LessEqual: return a <= b;
-    case Comparison::GreaterEqual: return a >= b;
-    default: return a != b;
-  }
-}
-
 // A NaN beats every number, and the sign of zero counts.
 bool exceeds(float a, float b, bool downwards) {
   if (std::isnan(a) || std::isnan(b)) return !std::isnan(b);
@@ -39,29 +26,6 @@ bool exceeds(float a, float b, bool downwards) {
   return (a > b) != downwards;
 }
 bool exceeds(Integer a, Integer b, bool downwards) { return a != b && (a > b) != downwards; }
-
-template <class Value>
-uint64_t encode(DataType type, Value value, Conversion how) {
-  if constexpr (std::is_same_v<Value, float>)
-    return numeric::encode(type, value, how);
-  else
-    return numeric::encode_integer(type, value, how);
-}
-
-// Adds neighbours, level by level, and rounds each sum as the hardware's tree of adders does.
-template <class Value>
-void sum_groups(Fold form, Conversion how, Values<Value>& values, uint32_t count, uint32_t groups) {
-  while (count > groups) {
-    count /= 2;
-    for (uint32_t i = 0; i < count; ++i) values[i] = values[2 * i] + values[2 * i + 1];
-    if constexpr (std::is_same_v<Value, float>) {
-      if (form.to == DataType::Float) continue;
-      Bytes rounded;
-      numeric::narrow(form.to, values.data(), rounded.data(), count, how);
-      numeric::widen(form.to, rounded.data(), values.data(), count);
-    }
-  }
-}
 
 template <class Value>
 Bytes fold(Fold form, Conversion how, const uint8_t* bytes, const Bits& active) {
@@ -72,9 +36,9 @@ Bytes fold(Fold form, Conversion how, const uint8_t* bytes, const Bits& active) 
   if (form.reduction == Reduction::Sum) {
     for (uint32_t i = 0; i < lanes && !active.all(); ++i)
       if (!active[i * width]) values[i] = 0;
-    sum_groups(form, how, values, lanes, groups);
+    isa::vector::sum_groups(form.to, how, values.data(), lanes, lanes / groups);
     for (uint32_t i = 0; i < groups; ++i)
-      numeric::store(form.to, result.data(), i, encode(form.to, values[i], how));
+      numeric::store(form.to, result.data(), i, isa::vector::encode_value(form.to, values[i], how));
     return result;
   }
   const bool downwards = form.reduction == Reduction::Min;
@@ -106,8 +70,9 @@ void compare(Mask& dst, Comparison comparison, DataType type, const Register& a,
     Values<Value> left, right;
     isa::vector::decode_all(type, x.bytes, left.data(), lanes);
     isa::vector::decode_all(type, y.bytes, right.data(), lanes);
-    for (uint32_t i = 0; i < lanes; ++i)
-      result.set(i * width, active.bits[i * width] && holds(comparison, left[i], right[i]));
+    Bytes holds;
+    isa::vector::compare_all(comparison, left.data(), right.data(), holds.data(), lanes);
+    for (uint32_t i = 0; i < lanes; ++i) result.set(i * width, active.bits[i * width] && holds[i]);
   });
   const isa::LaneMap map{.reach = active.bits.reach(), .grain = static_cast<uint8_t>(width)};
   step.write(dst, result, step.add({.sources = {x.value, y.value}, .in_place = {active.value}, .map = map}));
@@ -133,7 +98,7 @@ void cast(Cast form, Register& dst, const Register& src, const Mask& mask) {
     for (uint32_t i = 0; i < lanes; ++i)
       std::memcpy(&dense[i * bytes], source.bytes + i * width + from_start, bytes);
   });
-  Conversion how = cast_conversion(step.control(), form.to, form.rounding, form.saturate);
+  Conversion how = step.control().register_cast(form.to, api::rounding_of(form.rounding), form.saturate);
   how.saturate |= numeric::is_integer(form.from) &&
                   (numeric::is_float(form.to) ? form.to != DataType::Float : to_bytes > from_bytes);
   numeric::convert(form.to, converted.data(), form.from, dense.data(), lanes * per_lane, how);
@@ -149,7 +114,7 @@ void cast(Cast form, Register& dst, const Register& src, const Mask& mask) {
            << (form.merging ? to_start : 0);
   isa::Value value{.sources = {source.value}, .map = {.grain = static_cast<uint8_t>(width)}};
   // A narrow result may end before the lane that it comes from.
-  const uint16_t reach = (active.bits.reach() + width - 1) / width * width;
+  const uint16_t reach = round_up(active.bits.reach(), width);
   if (form.merging) value.map = {.reach = reach, .bias = kBytes};
   step.write(dst, result, value, active, form.merging);
 }
@@ -161,7 +126,7 @@ void reduce(Fold form, Register& dst, const Register& src, const Mask& mask) {
   const MaskSource active = step.read(mask, numeric::bytes_of(form.from));
   Bytes result;
   with_value_type(form.from, [&]<class Value>(Value) {
-    result = fold<Value>(form, arithmetic_conversion(step.control(), form.to), source.bytes, active.bits);
+    result = fold<Value>(form, step.control().register_arithmetic(form.to), source.bytes, active.bits);
   });
   isa::LaneMap map{.reach = active.bits.reach(), .bias = kBytes};
   if (form.span < kBytes)

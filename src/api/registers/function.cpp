@@ -5,7 +5,6 @@
 #include "isa/native.h"
 #include "machine/bounds.h"
 #include "machine/global_memory.h"
-#include "machine/modes.h"
 
 namespace jumar::abi::vector::reg {
 namespace {
@@ -47,7 +46,7 @@ void Function::begin() {
   }
   work_ = {.kind = isa::WorkKind::VectorFunction};
   start();
-  control_ = core_.registers<machine::Modes>().control;
+  control_ = api::Control(core_);
 }
 
 void Function::end() {

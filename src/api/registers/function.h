@@ -1,6 +1,7 @@
 // The vector function that a core is running, and one operation's view of it.
 #pragma once
 
+#include "api/control/control.h"
 #include "api/registers/lanes.h"
 #include "isa/registers/flow.h"
 #include "machine/core.h"
@@ -47,7 +48,7 @@ class Function final : public machine::NativeWork {
   uint32_t capacity_;
   isa::RegisterFlow flow_;
   uint32_t depth_ = 0;
-  uint64_t control_ = 0;
+  api::Control control_;
   Tag first_tag_ = kConstant;  // of this function's value 0
   isa::Work work_;
   std::vector<Unwritten> unwritten_;
@@ -76,7 +77,7 @@ class Step {
   Step(const Step&) = delete;
 
   machine::Core& core() const { return function_.core_; }
-  uint64_t control() const { return function_.control_; }  // the CTRL register
+  api::Control control() const { return function_.control_; }
 
   // A register that nothing has written reads as poison, and is reported if that reaches a store.
   Source read(const Register& source) {

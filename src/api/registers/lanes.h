@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "jumar/abi/registers.h"
+#include "jumar/numbers/multiples.h"
 
 namespace jumar::abi::vector::reg {
 

@@ -279,11 +279,9 @@ void gather(Register& dst, Address base, const Register& indices, Indexing form,
   step.count_load();
   const Source from = step.read(indices);
   const MaskSource active = step.read(mask);
-  const isa::Value value{.sources = {from.value},
-                         .in_place = {active.value},
-                         .map = {.reach = static_cast<uint16_t>((active.bits.reach() + form.width - 1) /
-                                                                form.width * form.index_width),
-                                 .bias = kBytes}};
+  const uint16_t index_bytes = divide_up(active.bits.reach(), form.width) * form.index_width;
+  const isa::Value value{
+      .sources = {from.value}, .in_place = {active.value}, .map = {.reach = index_bytes, .bias = kBytes}};
   const isa::Touch touch{.value = step.add(value), .through = &dst};
   Bytes result{};
   for_each_indexed(step, step.locate(base, form.element, "gather"), from, form, active.bits,

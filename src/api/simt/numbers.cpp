@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "api/control/control.h"
 #include "api/simt/function.h"
-#include "machine/modes.h"
 #include "numeric/convert.h"
 
 namespace jumar::abi::vector::simt {
@@ -14,13 +14,10 @@ using std::numbers::inv_sqrtpi;
 using std::numbers::pi;
 
 // A kernel that is all SIMT cannot set the CTRL register, and never saturates.
-bool saturates(bool asked) {
-  constexpr int kKeepsInfinity = 48, kOverridesCalls = 60;
+bool saturates(DataType to, bool asked) {
   machine::Core* core = machine::Core::current_or_null();
   if (!core) return asked;
-  if (api::simt::is_whole_kernel(*core)) return false;
-  const uint64_t control = core->registers<machine::Modes>().control;
-  return (control >> kOverridesCalls & 1) != 0 ? (control >> kKeepsInfinity & 1) == 0 : asked;
+  return !api::simt::is_whole_kernel(*core) && api::Control(*core).saturates_cast(to, asked);
 }
 
 // The reductions are exact, so whole and half numbers give exact zeros.
@@ -78,8 +75,8 @@ double value_of(Special function, double x) {
 uint64_t convert(DataType to, DataType from, uint64_t bits, Rounding rounding, bool saturate) {
   if (to == from)
     return numeric::encode(to, numeric::round_to_integer(numeric::decode(from, bits), rounding));
-  return numeric::convert(to, from, bits,
-                          {rounding, numeric::is_integer(to) || (bits_of(to) < 32 && saturates(saturate))});
+  return numeric::convert(
+      to, from, bits, {rounding, numeric::is_integer(to) || (bits_of(to) < 32 && saturates(to, saturate))});
 }
 
 float special(Special function, float x) { return static_cast<float>(value_of(function, x)); }

@@ -25,8 +25,6 @@ std::optional<Strips> fractals_of(const char* api, const char* role, const Tenso
   return std::nullopt;
 }
 
-int64_t c0_of(const TensorView& view) { return kBlockBytes * 8 / view.element_bits; }
-
 // Returns false if Fixpipe cannot write this layout.
 bool describe_destination(Fixpipe& store, const Strips& dst) {
   if (dst.fractal()) {
@@ -95,8 +93,9 @@ void multiply_tensors(const TensorView& c, const TensorView& a, const TensorView
     return;
   // The instruction takes no layout, so it runs even if these are reported.
   fractals_of(api, "result", c, kAccumulatorWidth);
-  if (!options.gemv || options.m != 1) fractals_of(api, "left matrix", a, c0_of(a));
-  fractals_of(api, "right matrix", b, c0_of(b), /*zn=*/true);
+  if (!options.gemv || options.m != 1)
+    fractals_of(api, "left matrix", a, isa::fractal_columns(a.element_bits));
+  fractals_of(api, "right matrix", b, isa::fractal_columns(b.element_bits), /*zn=*/true);
 
   Mmad product = options;
   product.c = operand_of(c);

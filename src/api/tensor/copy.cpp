@@ -22,7 +22,7 @@ struct Oriented {
             .dst = operand_of(dst_view, matrix),
             .src = operand_of(src_view, matrix),
             .type = src_view.type,
-            .element_bytes = static_cast<uint32_t>(ceil_div(src_view.element_bits, 8)),
+            .element_bytes = static_cast<uint32_t>(divide_up(src_view.element_bits, 8)),
             .bypass_l2 = src_view.bypass_l2 || dst_view.bypass_l2};
   }
 };
@@ -61,7 +61,7 @@ void copy_to_nz(const Oriented& copy, const Strips& dst, const Strips& src) {
   abi::copy_nd_to_nz(copy.transfer(),
                      {.matrices = copy.matrices(),
                       .rows = src.rows,
-                      .columns = ceil_div(src.columns, packed),
+                      .columns = divide_up(src.columns, packed),
                       .src_matrix_stride = batched ? copy.src_view.batch_stride / packed : 0,
                       .src_pitch = (column_major ? src.strip_stride : src.row_stride) / packed,
                       .dst_column_stride = dst.strip_stride / dst.width,
@@ -88,8 +88,8 @@ bool load_values(const Oriented& copy, const Strips& dst) {
   const bool transpose = runs_down_columns(copy.src_view);
   const std::optional<Strips> src = strips_of(transpose ? transposed(copy.src_view) : copy.src_view);
   if (!dst.nz() || !src || !src->nz()) return false;
-  const abi::cube::LoadBlock load{.m_step = ceil_div(transpose ? dst.columns : dst.rows, kFractalRows),
-                                  .k_step = ceil_div(transpose ? dst.rows : dst.columns, dst.width),
+  const abi::cube::LoadBlock load{.m_step = divide_up(transpose ? dst.columns : dst.rows, kFractalRows),
+                                  .k_step = divide_up(transpose ? dst.rows : dst.columns, dst.width),
                                   .src_stride = src->fractals_per_strip(),
                                   .dst_stride = dst.fractals_per_strip(),
                                   .transpose = transpose};
@@ -119,7 +119,7 @@ bool load_table(const Oriented& copy, const Strips& dst) {
   const std::optional<Strips> src = strips_of(copy.src_view);
   if (!dst.row_major() || !src || !src->row_major()) return false;
   const int64_t unit = copy.dst_view.space == Space::FB ? 2 * kBlockBytes : kBlockBytes;
-  const abi::Bursts row{.length = ceil_div(src->bytes(src->rows * src->columns), unit)};
+  const abi::Bursts row{.length = divide_up(src->bytes(src->rows * src->columns), unit)};
   for (int64_t matrix = 0; matrix < copy.matrices(); ++matrix) abi::copy_bursts(copy.transfer(matrix), row);
   return true;
 }

@@ -34,7 +34,7 @@ abi::TensorView in_pairs(abi::TensorView view) {
   if (columns.inner == 2) {
     columns = {1, columns.outer, 0, columns.outer_stride / 2};
   } else {
-    columns.outer = ceil_div(columns.outer, 2);
+    columns.outer = divide_up(columns.outer, 2);
   }
   view.rows.inner_stride /= 2;
   view.rows.outer_stride /= 2;
@@ -48,7 +48,7 @@ abi::Operand operand_of(const abi::TensorView& view, int64_t matrix) {
   const uint64_t address =
       view.address + static_cast<uint64_t>(matrix * view.batch_stride * view.element_bits / 8);
   // Programs derive a scale's address from that of its values, which here may be a host address.
-  constexpr uint64_t kValueBytesPerScale = 16;
+  using abi::cube::kValueBytesPerScale;
   if (view.space == Space::L0AMx) return {.address = address * kValueBytesPerScale, .space = Space::L0A};
   if (view.space == Space::L0BMx) return {.address = address * kValueBytesPerScale, .space = Space::L0B};
   return {.address = address, .space = view.space};

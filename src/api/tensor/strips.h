@@ -8,14 +8,13 @@
 
 #include <optional>
 
+#include "isa/cube/fractal.h"
 #include "jumar/abi/tensor.h"
 
 namespace jumar::api::tensor {
 
-inline constexpr int64_t kBlockBytes = 32;
-inline constexpr int64_t kFractalRows = 16;
-
-constexpr int64_t ceil_div(int64_t value, int64_t unit) { return (value + unit - 1) / unit; }
+using isa::kBlockBytes;
+using isa::kFractalRows;
 
 // Element (r, c) lies at r * row_stride + c / width * strip_stride + c % width.
 struct Strips {
@@ -28,9 +27,9 @@ struct Strips {
   // The cube reads only fractals whose rows are 32 bytes.
   bool nz() const { return fractal() && bytes(width) == kBlockBytes; }
 
-  int64_t strips() const { return ceil_div(columns, width); }
+  int64_t strips() const { return divide_up(columns, width); }
   int64_t fractals_per_strip() const { return strip_stride / (kFractalRows * width); }
-  int64_t bytes(int64_t elements) const { return ceil_div(elements * element_bits, 8); }
+  int64_t bytes(int64_t elements) const { return divide_up(elements * element_bits, 8); }
 };
 
 // Nothing if the rows are not evenly spaced.

@@ -115,8 +115,7 @@ void map(const Call& call, Operation operation, const Argument& dst, const Argum
   Formula formula{operation, dst.type, request.conversion(dst.type, dst.type != type, rounding_of(mode))};
   if (operation == Operation::ShiftRightRounding && numeric::is_unsigned(type))
     formula.operation = Operation::ShiftRight;
-  if (arch == Arch::Dav3510 && !call.keeps_subnormals)
-    formula.flush_below = dst.type == DataType::Half ? 0x1p-14F : 0x1p-126F;
+  if (arch == Arch::Dav3510 && !call.keeps_subnormals) formula.flush_below = api::smallest_normal(dst.type);
   issue_map(request, call, formula, dst, a, b);
 }
 

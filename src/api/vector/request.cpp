@@ -11,9 +11,6 @@ using isa::vector::first_lanes;
 using isa::vector::kBlockBytes;
 using isa::vector::LaneBits;
 
-// The bits of the CTRL register.
-constexpr int kKeepsInfinity = 48, kKeepsFp8NaN = 50, kSaturatesIntegers = 53, kCastsWrap = 59;
-
 void store_mask(machine::Modes& modes, LaneBits mask) {
   modes.mask = {static_cast<uint64_t>(mask), static_cast<uint64_t>(mask >> 64)};
 }
@@ -149,15 +146,6 @@ Source Request::source(const char* name, const Argument& argument, uint32_t widt
   if (argument.form == Form::Absent) return {};
   if (argument.form != Form::Scalar) return {argument.form, layout(name, argument, width)};
   return {Form::Scalar, Layout::dense(name, {}, argument.type, width), argument.tensor.address};
-}
-
-Conversion Request::conversion(DataType result, bool is_cast, Rounding rounding) const {
-  const auto bit = [control = modes().control](int position) { return ((control >> position) & 1) != 0; };
-  result = numeric::part_of(result);
-  if (numeric::is_integer(result)) return {rounding, is_cast ? !bit(kCastsWrap) : bit(kSaturatesIntegers)};
-  const bool follows_control = bits_of(result) < 32 && (is_cast || result == DataType::Half);
-  const bool is_fp8 = result == DataType::Fp8E4M3 || result == DataType::Fp8E5M2;
-  return {rounding, follows_control && !bit(kKeepsInfinity), is_fp8 && bit(kKeepsFp8NaN)};
 }
 
 void Request::check_overlap(const Layout& dst, const Layout& src, Aliasing aliasing, bool accumulates) const {

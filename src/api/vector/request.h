@@ -4,17 +4,16 @@
 
 #include <optional>
 
+#include "api/control/control.h"
 #include "api/vector/support.h"
 #include "isa/vector/vector_instruction.h"
-#include "jumar/numbers/formats.h"
-#include "machine/core.h"
-#include "machine/modes.h"
 
 namespace jumar::api::vector {
 
 using abi::vector::Argument;
 using abi::vector::Call;
 using abi::vector::Coverage;
+using api::rounding_of;
 using isa::vector::Aliasing;
 using isa::vector::Form;
 using isa::vector::Lanes;
@@ -28,11 +27,6 @@ struct Registers {
   std::optional<isa::Place> deq_table;
   bool counter_mode_cancelled = false;  // by a call that took a count, and not by the user
 };
-
-// RoundMode lists the roundings in their own order, after None.
-constexpr Rounding rounding_of(abi::vector::RoundMode mode) {
-  return index_of(mode) == 0 ? Rounding::NearestEven : static_cast<Rounding>(index_of(mode) - 1);
-}
 
 class Request {
  public:
@@ -63,7 +57,9 @@ class Request {
   Source source(const char* name, const Argument& argument, uint32_t width);
 
   // What the CTRL register does to a result of this type.
-  Conversion conversion(DataType result, bool is_cast, Rounding rounding = Rounding::NearestEven) const;
+  Conversion conversion(DataType result, bool is_cast, Rounding rounding = Rounding::NearestEven) const {
+    return Control(core_).on_tensors(result, is_cast, rounding);
+  }
 
   // Reports a source that dst overlaps in a way that the hardware does not support. `accumulates` says
   // that this source may carry a running result from one repeat to the next.

@@ -8,13 +8,11 @@
 #include "isa/instruction.h"
 #include "jumar/abi/copy.h"
 #include "jumar/numbers/formats.h"
+#include "jumar/numbers/multiples.h"
 
 namespace jumar::isa {
 
 inline constexpr int64_t kBlockBytes = 32;
-
-constexpr int64_t divide_up(int64_t value, int64_t divisor) { return (value + divisor - 1) / divisor; }
-constexpr int64_t round_up(int64_t value, int64_t multiple) { return divide_up(value, multiple) * multiple; }
 
 struct Loop {
   int64_t count = 1, src_step = 0, dst_step = 0;  // steps are bytes

@@ -7,6 +7,7 @@
 
 #include "isa/instruction.h"
 #include "jumar/abi/vector.h"
+#include "jumar/numbers/multiples.h"
 
 namespace jumar::isa::vector {
 

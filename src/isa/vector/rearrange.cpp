@@ -39,11 +39,8 @@ Rearrange::Rearrange(const char* api, std::vector<Move> moves)
     cover(move.src, AccessKind::Read, region_of(move, move.src, &Axis::src_step));
     written += cover(move.dst, AccessKind::Write, dst).region.bytes();
   }
-  work.repeats = (written + kRepeatBytes - 1) / kRepeatBytes;
-  for (const Access& write : footprint)
-    for (const Access& read : footprint)
-      overwrites_source_ =
-          overwrites_source_ || (write.writes() && read.reads() && write.region.overlaps(read.region));
+  work.repeats = divide_up(written, kRepeatBytes);
+  overwrites_source_ = writes_what_it_reads(footprint);
 }
 
 void Rearrange::execute() const {

@@ -35,36 +35,9 @@ bool beats(Reduction reduction, Value challenger, Value holder) {
   return !(reduction == Reduction::Max ? challenger <= holder : challenger >= holder);
 }
 
-uint64_t encode(const Reducer& reducer, float value) {
-  if (reducer.result_type == DataType::Float) return std::bit_cast<uint32_t>(value);
-  return numeric::encode(reducer.result_type, value, reducer.conversion);
-}
-uint64_t encode(const Reducer& reducer, Integer value) {
-  return numeric::encode_integer(reducer.result_type, value, reducer.conversion);
-}
-
-// Rounds each value to the result type.
 template <class Value>
-void round_all(const Reducer& reducer, Value* values, size_t count) {
-  if constexpr (std::is_same_v<Value, float>) {
-    if (reducer.result_type == DataType::Float) return;
-    uint16_t codes[kTileLanes];
-    for (size_t done = 0; done < count; done += kTileLanes) {
-      const size_t length = std::min(kTileLanes, count - done);
-      numeric::narrow(reducer.result_type, values + done, codes, length, reducer.conversion);
-      numeric::widen(reducer.result_type, codes, values + done, length);
-    }
-  }
-}
-
-// Replaces each `group` values, a power of two, by their sum.
-template <class Value>
-void sum_groups(const Reducer& reducer, Value* values, size_t count, size_t group) {
-  for (; group > 1; group /= 2) {
-    count /= 2;
-    for (size_t i = 0; i < count; ++i) values[i] = values[2 * i] + values[2 * i + 1];
-    round_all(reducer, values, count);
-  }
+uint64_t encode(const Reducer& reducer, Value value) {
+  return encode_value(reducer.result_type, value, reducer.conversion);
 }
 
 // Calls visit(number, partial) for each group of the window, in order. An index counts from its group's
@@ -88,7 +61,7 @@ void reduce_window(const Reducer& reducer, const Layout& src, const Lanes& lanes
   }
 
   if (reducer.reduction == Reduction::Sum) {
-    sum_groups(reducer, values, count, group);
+    sum_groups(reducer.result_type, reducer.conversion, values, count, group);
     for (size_t number = 0; number < count / group; ++number)
       visit(number, Partial<Value>{values[number], 0});
     return;
@@ -206,12 +179,13 @@ void ReduceAll::reduce_as() const {
   }
 
   uint64_t winner = 0;
-  if (sums && !output_.sums_in_turn) sum_groups(reducer_, values.data(), values.size(), values.size());
+  if (sums && !output_.sums_in_turn)
+    sum_groups(type, reducer_.conversion, values.data(), values.size(), values.size());
   for (uint64_t repeat = 1; repeat < lanes_.repeats; ++repeat) {
     if (!sums && beats(reducer_.reduction, values[repeat], values[winner])) winner = repeat;
     if (!sums || !output_.sums_in_turn) continue;
     values[0] += values[repeat];
-    round_all(reducer_, values.data(), 1);
+    round_all(type, reducer_.conversion, values.data(), 1);
   }
   const uint64_t result = encode(reducer_, values[winner]), index = winner * lanes_.width + indices[winner];
   numeric::store(type, output_.place.data(), 0, result);

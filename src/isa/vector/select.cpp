@@ -13,21 +13,6 @@ Lanes without_holes(Lanes lanes) {
   return lanes;
 }
 
-template <class Value>
-void compare_all(Comparison comparison, const Value* a, const Value* b, uint8_t* holds, size_t count) {
-  const auto each = [&](auto relation) {
-    for (size_t i = 0; i < count; ++i) holds[i] = relation(a[i], b[i]);
-  };
-  switch (comparison) {
-    case Comparison::Less: return each(std::less<>());
-    case Comparison::Greater: return each(std::greater<>());
-    case Comparison::Equal: return each(std::equal_to<>());
-    case Comparison::LessEqual: return each(std::less_equal<>());
-    case Comparison::GreaterEqual: return each(std::greater_equal<>());
-    case Comparison::NotEqual: return each(std::not_equal_to<>());
-  }
-}
-
 // Eight bytes of 0 or 1. The product puts each in its own place in the top byte.
 std::byte pack_bits(const uint8_t* holds) {
   uint64_t word = 0;
@@ -121,8 +106,7 @@ void Select::execute() const {
 
 Compress::Compress(const char* api, const Place& dst, const Layout& src, const BitSource& bits,
                    const Lanes& lanes, Results& results)
-    : VectorInstruction(api, src.type,
-                        lanes.repeats * ((src.bytes(lanes.end) + kRepeatBytes - 1) / kRepeatBytes)),
+    : VectorInstruction(api, src.type, lanes.repeats * divide_up(src.bytes(lanes.end), kRepeatBytes)),
       dst_(Layout::dense("dst", dst, src.type, lanes.width)),
       src_(src),
       bits_(bits),

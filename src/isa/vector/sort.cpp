@@ -61,7 +61,7 @@ Merge::Merge(const char* api, const RecordFormat& format, const Place& dst, cons
       lists_(lists),
       results_(&results) {
   static constexpr std::array<const char*, kLists> kNames = {"src1", "src2", "src3", "src4"};
-  work.repeats = (lists.repeats * total_bytes() + kRepeatBytes - 1) / kRepeatBytes;
+  work.repeats = divide_up(lists.repeats * total_bytes(), kRepeatBytes);
   for (size_t list = 0; list < kLists; ++list) {
     if (lists.lengths[list] == 0) continue;
     Access& access =

@@ -1,5 +1,6 @@
 #include "isa/vector/vector_instruction.h"
 
+#include <algorithm>
 #include "numeric/convert.h"
 
 namespace jumar::isa::vector {
@@ -52,6 +53,14 @@ class RunFolder {
 };
 
 }  // namespace
+
+bool writes_what_it_reads(const Footprint& footprint) {
+  return std::ranges::any_of(footprint, [&](const Access& write) {
+    return write.writes() && std::ranges::any_of(footprint, [&](const Access& read) {
+             return read.reads() && write.region.overlaps(read.region);
+           });
+  });
+}
 
 VectorInstruction::VectorInstruction(const char* api, DataType type, uint64_t repeats)
     : Instruction(api, Pipe::V) {

@@ -14,6 +14,8 @@ struct Results {
   uint64_t sum = 0, extreme = 0, kept = 0, merged = 0;  // see abi::vector::Result
 };
 
+bool writes_what_it_reads(const Footprint& footprint);
+
 class VectorInstruction : public Instruction {
  public:
   VectorInstruction(const char* api, DataType type, uint64_t repeats);

@@ -6,24 +6,32 @@
 #include <optional>
 #include <vector>
 
+#include "isa/cube/fractal.h"
 #include "jumar/abi/matmul.h"
-#include "jumar/matmul/buffering.h"
 
 namespace jumar::matmul {
 
 namespace api = abi::cube::matmul;
 
-inline constexpr int64_t kBlockBytes = 32;
-inline constexpr int64_t kFractalRows = 16;
-inline constexpr int64_t kFractalBytes = kFractalRows * kBlockBytes;
+using isa::kBlockBytes;
+using isa::kFractalBytes;
+using isa::kFractalRows;
+
 inline constexpr int64_t kAccumulatorBytes = 4;
 // The stretch of k that a pair of MX scales covers, and that a sparse fractal stands for.
 inline constexpr int64_t kGroupK = 64;
+inline constexpr char kBiasLoad[] = "Matmul (load of the bias)";
 
 constexpr int64_t bytes_of(DataType type, int64_t count) { return divide_up(count * bits_of(type), 8); }
-constexpr int64_t block_elements(DataType type) { return kBlockBytes * 8 / bits_of(type); }
+constexpr int64_t block_elements(DataType type) { return isa::fractal_columns(bits_of(type)); }
 constexpr DataType accumulator_type(DataType input) {
   return input == DataType::Int8 || input == DataType::Int4 ? DataType::Int32 : DataType::Float;
+}
+
+// Whether both vector cores of a group ask for each product, and share its result.
+constexpr bool is_joint(const api::Description& it) {
+  return (it.a.shared && it.b.shared) || it.policy == api::Policy::SplitRows ||
+         it.policy == api::Policy::SplitColumns;
 }
 
 struct Span {

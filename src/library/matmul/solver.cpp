@@ -11,6 +11,7 @@
 
 #include "jumar/matmul/buffering.h"
 #include "jumar/matmul/host_tiling.h"
+#include "library/matmul/job.h"
 
 namespace jumar::matmul {
 namespace {
@@ -18,8 +19,6 @@ namespace {
 namespace mt = matmul_tiling;
 using Axis = TilingRequest::Axis;
 
-constexpr int64_t kFractal = 16;
-constexpr int64_t kAccumulatorBytes = 4;
 constexpr int64_t kLargestBase = 256;       // unless the user fixes a larger one
 constexpr int64_t kShortestRowBytes = 128;  // a core's share of B or C has rows of at least this
 constexpr double kBytesPerCycle = 64;       // from GM into L1
@@ -102,16 +101,16 @@ Solver::Solver(const TilingRequest& request)
   if (a_bits_ != b_bits_) throw Refusal("A has elements of {} bits, and B of {}", a_bits_, b_bits_);
 
   // An axis that runs along the rows in memory is cut in blocks of 32 bytes.
-  const auto inner_unit = [](int64_t bits) { return std::max(kFractal, 256 / bits); };
+  const auto inner_unit = [](int64_t bits) { return std::max(kFractalRows, isa::fractal_columns(bits)); };
   const auto flipped = [](const auto& matrix) {
     return matrix.transposed != (matrix.format == mt::CubeFormat::COLUMN_MAJOR);
   };
-  m_unit_ = flipped(request.a) ? inner_unit(a_bits_) : kFractal;
-  n_unit_ = std::max(flipped(request.b) ? kFractal : inner_unit(b_bits_), inner_unit(c_bits_));
-  k_unit_ = request.scaled || request.sparse ? 64 : inner_unit(a_bits_);
+  m_unit_ = flipped(request.a) ? inner_unit(a_bits_) : kFractalRows;
+  n_unit_ = std::max(flipped(request.b) ? kFractalRows : inner_unit(b_bits_), inner_unit(c_bits_));
+  k_unit_ = request.scaled || request.sparse ? kGroupK : inner_unit(a_bits_);
   for (const auto& [name, axis] : {std::pair{'M', m_}, {'N', n_}})
-    if (axis.base > 0 && axis.base % kFractal != 0)
-      throw Refusal("the fixed base{} of {} is not a multiple of {}", name, axis.base, kFractal);
+    if (axis.base > 0 && axis.base % kFractalRows != 0)
+      throw Refusal("the fixed base{} of {} is not a multiple of {}", name, axis.base, kFractalRows);
   for (const auto& [name, axis, unit] : {std::tuple{'M', m_, m_unit_}, {'N', n_, n_unit_}})
     if (const int64_t share = axis.share > 0 ? axis.share : axis.size; axis.base > round_up(share, unit))
       throw Refusal("the fixed base{} of {} is more than a core's {}", name, axis.base, share);
@@ -191,8 +190,8 @@ int64_t Solver::base_k(int64_t m, int64_t n, int64_t share_k) const {
 // The cost is a core's cycles for a share of m by n by k, with nothing overlapped.
 Choice Solver::best_base(int64_t m, int64_t n, int64_t k) const {
   const int64_t least_k = k_.base > 0 ? k_.base : k_unit_;
-  const double computing =
-      static_cast<double>(round_up(m, kFractal)) * round_up(n, kFractal) * k * a_bits_ / kBitProductsPerCycle;
+  const double computing = static_cast<double>(round_up(m, kFractalRows)) * round_up(n, kFractalRows) * k *
+                           a_bits_ / kBitProductsPerCycle;
   Choice best;
   for (const int64_t base_n : bases(n_, n, n_unit_))
     for (const int64_t base_m : bases(m_, m, m_unit_)) {

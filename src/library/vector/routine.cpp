@@ -140,20 +140,12 @@ std::optional<abi::Operand> Routine::claim(Scratch::Need need, int64_t least, in
   return request_ && std::cmp_greater_equal(buffer->length, wanted) ? buffer : std::nullopt;
 }
 
-bool Routine::writes_over_input() const {
-  return std::ranges::any_of(footprint_, [&](const isa::Access& write) {
-    return write.writes() && std::ranges::any_of(footprint_, [&](const isa::Access& read) {
-             return read.reads() && write.region.overlaps(read.region);
-           });
-  });
-}
-
 void Routine::run(Scratch scratch) {
   std::deque<Program> programs = std::exchange(programs_, {});
   if (!request_) return;
   request_.lanes(isa::vector::kRepeatBytes);  // like any call that takes a count, it resets the mask
   const bool has_registers = request_.arch() == Arch::Dav3510;
-  const bool may_use_destination = !has_registers && !writes_over_input();
+  const bool may_use_destination = !has_registers && !isa::vector::writes_what_it_reads(footprint_);
   int64_t wanted = 0;
   for (Program& program : programs) {
     for (Pass& pass : program.passes) pass.plan(may_use_destination);

@@ -52,7 +52,6 @@ class Routine {
   View operand(const char* name, const Argument& argument, const Extents& extents, int64_t fractal_rows,
                isa::AccessKind kind);
   std::optional<abi::Operand> offered_scratch() const;
-  bool writes_over_input() const;
   void issue_whole(const isa::Work& work, std::function<void()> effect);
 
   const Invocation& invocation_;

@@ -12,8 +12,6 @@ using abi::vector::Argument;
 using abi::vector::Extents;
 using abi::vector::Form;
 
-constexpr int64_t divide_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit; }
-constexpr int64_t round_up(int64_t value, int64_t unit) { return divide_up(value, unit) * unit; }
 constexpr int64_t block_lanes(DataType type) { return 8 * isa::vector::kBlockBytes / bits_of(type); }
 constexpr Extents one_row(int64_t columns) { return {1, columns, columns}; }
 

@@ -1,0 +1,57 @@
+// The entry points that set and read the CTRL register.
+#include "api/control/control.h"
+
+#include <algorithm>
+#include <array>
+
+namespace jumar::abi {
+namespace {
+
+using machine::Core;
+using machine::Modes;
+
+constexpr uint64_t field(int first, int last) { return (~uint64_t{0} >> (63 - last + first)) << first; }
+
+// Bits 6 to 8 of CTRL are the type of DMA atomics, and bits 9 and 10 their operation.
+constexpr int kAtomicType = 6, kAtomicOperation = 9;
+constexpr uint64_t kAtomicBits = field(kAtomicType, kAtomicOperation + 1);
+constexpr std::array kAtomicTypes = {DataType::Opaque, DataType::Float, DataType::Half,     DataType::Int16,
+                                     DataType::Int32,  DataType::Int8,  DataType::BFloat16, DataType::Opaque};
+
+uint64_t whole_register(const Modes& modes) {
+  if (modes.atomic == machine::AtomicOp::None)
+    return modes.control & ~field(kAtomicType, kAtomicOperation - 1);
+  const uint64_t type =
+      std::find(kAtomicTypes.begin(), kAtomicTypes.end(), modes.atomic_type) - kAtomicTypes.begin();
+  return (modes.control & ~kAtomicBits) | (type % 8) << kAtomicType |
+         (index_of(modes.atomic) - 1) << kAtomicOperation;
+}
+
+}  // namespace
+
+void set_control(int first, int last, uint64_t value) {
+  Core& core = Core::current();
+  if (core.arch() == Arch::Dav2002) core.not_on_this_chip("setting the CTRL register");
+  auto& modes = core.registers<Modes>();
+  const uint64_t changed = field(first, last);
+  core.check_range("SetCtrlSpr", "value", value, 0, std::min<uint64_t>(changed >> first, INT64_MAX));
+  modes.control = (whole_register(modes) & ~changed) | ((value << first) & changed);
+  if ((changed & ~kAtomicBits) != 0) modes.control_site = core.site();
+  if ((changed & kAtomicBits) == 0) return;
+  modes.atomic_type = kAtomicTypes[(modes.control >> kAtomicType) % 8];
+  modes.atomic = modes.atomic_type == DataType::Opaque
+                     ? machine::AtomicOp::None
+                     : static_cast<machine::AtomicOp>((modes.control >> kAtomicOperation) % 4 % 3 + 1);
+  modes.atomic_site = core.site();
+  modes.control &= ~field(kAtomicType, kAtomicOperation - 1);
+}
+
+void reset_control(int first, int last) {
+  set_control(first, last, (Modes().control & field(first, last)) >> first);
+}
+
+uint64_t control(int first, int last) {
+  return (whole_register(Core::current().registers<Modes>()) & field(first, last)) >> first;
+}
+
+}  // namespace jumar::abi
