@@ -122,12 +122,8 @@ void Engine::multiply(const Owner& owner, const Job& job, const Tile& tile, bool
   }
   claim.held = true;
   for (int half = claim.first; half < claim.first + claim.count; ++half) l0c_free_[half].reclaim(core_);
-  run(job, tile, accumulator(claim, job, tile).place, accumulate);
+  multiply_into(accumulator(claim, job, tile).place, job, tile, accumulate);
   core_.order(Pipe::M, l0c_reader());
-}
-
-void Engine::multiply_into(const abi::Operand& l0c, const Job& job, const Tile& tile, bool accumulate) {
-  run(job, tile, l0c, accumulate);
 }
 
 void Engine::release(const Owner& owner) {
@@ -137,7 +133,6 @@ void Engine::release(const Owner& owner) {
 }
 
 abi::Operand Engine::load_bias(const Job& job, Span columns) {
-  constexpr const char* kName = "Matmul (load of the bias)";
   const DataType type = job.description.bias.type;
   const Slots::Key key{static_cast<int64_t>(job.serial), columns.begin, 0};
   const int64_t bytes = bytes_of(type, columns.size);
@@ -145,15 +140,15 @@ abi::Operand Engine::load_bias(const Job& job, Span columns) {
     const abi::Operand given = *job.bias + bytes_of(type, columns.begin);
     const abi::Operand l1 =
         given.space == Space::L1 ? given : bias_in_l1_.get(key, [&](const abi::Operand& slot) {
-          copy_row_to_l1(kName, slot, given, bytes);
+          copy_row_to_l1(kBiasLoad, slot, given, bytes);
         });
     const int64_t unit = core_.arch() == Arch::Dav2201 ? 2 * kBlockBytes : kBlockBytes;
-    abi::copy_bursts({kName, table, l1, type}, {.length = round_up(bytes, 2 * kBlockBytes) / unit});
+    abi::copy_bursts({kBiasLoad, table, l1, type}, {.length = round_up(bytes, 2 * kBlockBytes) / unit});
     bias_in_l1_.leave();
   });
 }
 
-void Engine::run(const Job& job, const Tile& tile, const abi::Operand& l0c, bool accumulate) {
+void Engine::multiply_into(const abi::Operand& l0c, const Job& job, const Tile& tile, bool accumulate) {
   using abi::cube::Initial;
   adopt(job);
   const api::Callbacks callbacks = callbacks_of(job);

@@ -58,7 +58,6 @@ class Engine {
   Accumulator accumulator(const Claim& claim, const Job& job, const Tile& tile) const;
   void adopt(const Job& job);
   abi::Operand load_bias(const Job& job, Span columns);
-  void run(const Job& job, const Tile& tile, const abi::Operand& l0c, bool accumulate);
 
   machine::Core& core_;
   Feed a_, b_;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "jumar/abi/copy.h"
-#include "machine/launch.h"
 #include "runtime/session.h"
 
 namespace jumar::matmul {
@@ -11,7 +9,6 @@ namespace {
 
 constexpr FindingKind kMisuse = FindingKind::MatmulMisuse;
 constexpr std::string_view kIterateCounter = "matmul_messages.iterate";
-constexpr size_t kResultStaging = Settings::kInputCount;
 // Fewer tiles than this gain too little from running asynchronously to be worth advice.
 constexpr size_t kTilesWorthAdvice = 4;
 
@@ -19,16 +16,25 @@ Canvas packed_tile(const Job& job, const Tile& tile, const abi::Operand& data) {
   return Canvas::of(job.description, data, tile.rows.size, tile.columns.size);
 }
 
+uint8_t atomic_of(machine::Core& core, const api::Output& output) {
+  return core.check_range("Matmul", "enAtomic", output.atomic, 0, 3) ? output.atomic : 0;
+}
+
+void advise_asynchronous_tiles(machine::Core& core, const Job& job) {
+  if (job.description.c.space != Space::UB || !runtime::Session::instance().options().profile) return;
+  int64_t bytes = 0;
+  for (const Tile& tile : job.tiles) bytes += packed_tile(job, tile, {}).bytes();
+  core.report(FindingKind::SyncIterate, Severity::Advice,
+              "`Iterate` sends a message and waits for each of {} tiles", job.tiles.size())
+      .fix(fmt::format("call `SetWorkspace` with {} bytes for each core, then `Iterate<false>` and "
+                       "`GetTensorC<false>`: one message asks for all tiles",
+                       bytes));
+}
+
 }  // namespace
 
 Object::Object(machine::Core& core, api::ObjectId id, const api::Description& description)
-    : core_(core), link_(Link::of(core)), id_(id), settings_{description} {}
-
-bool Object::is_joint() const {
-  const api::Description& it = description();
-  return (it.a.shared && it.b.shared) || it.policy == api::Policy::SplitRows ||
-         it.policy == api::Policy::SplitColumns;
-}
+    : core_(core), link_(Link::of(core)), id_(id), settings_{description}, courier_(core), workspace_(core) {}
 
 Settings& Object::restart() {
   pass_.reset();
@@ -47,7 +53,7 @@ void Object::set_workspace(const abi::Operand& workspace) {
     core_.error(kMisuse, "`SetWorkspace` comes after the `Iterate<false>` that needs it")
         .label({pass_->asynchronous, "the tiles are asked for here"})
         .fix("call `SetWorkspace` first");
-  settings_.workspace = workspace;
+  workspace_.set(workspace);
 }
 
 SharedJob Object::begin_job(bool batch) {
@@ -68,41 +74,16 @@ SharedJob Object::begin_job(bool batch) {
   Job job = make_job(core_, settings_);
   const auto in_ub = [](const auto& input) { return input && input->tensor.space == Space::UB; };
   if (is_client() && std::ranges::any_of(settings_.inputs, in_ub)) {
-    stage_inputs(job, batch);
+    courier_.send_inputs(settings_, job, batch);
     job = make_job(core_, settings_);
   }
   job.registration = registration_;
   return std::make_shared<const Job>(std::move(job));
 }
 
-// The cube core cannot read UB, so such inputs go through GM.
-void Object::stage_inputs(const Job& job, bool batch) {
-  link_.wait_for_all(core_);
-  for (size_t index = 0; index < Settings::kInputCount; ++index) {
-    std::optional<Settings::Input>& input = settings_.inputs[index];
-    if (!input || input->tensor.space != Space::UB) continue;
-    const int64_t bytes = batch ? input->tensor.length : input_bytes(job, static_cast<api::Input>(index));
-    abi::Operand copy = staging(index, bytes);
-    abi::copy_strided({"Matmul (copy of an input to GM)", copy, input->tensor, DataType::UInt8}, bytes, {},
-                      {});
-    copy.length = input->tensor.length;
-    input->tensor = copy;
-    input->staged = true;
-  }
-}
-
-abi::Operand Object::staging(size_t use, int64_t bytes) {
-  abi::Operand& area = staging_.at(use);
-  if (area.length < static_cast<uint64_t>(bytes)) {
-    area = link_.reserve_staging(core_, bytes);
-    area.length = bytes;
-  }
-  return area;
-}
-
 Link::Ticket Object::send(Request request) {
   request.object = id_;
-  request.joint = is_joint();
+  request.joint = is_joint(description());
   if (!description().dual_master) return link_.send(core_, std::move(request));
   Link::meet(core_, request);
   return 0;
@@ -140,17 +121,7 @@ bool Object::iterate(bool sync, bool accumulate, const abi::Operand* accumulator
     return true;
   }
   if (is_client()) core_.count(kIterateCounter);
-  if (is_client() && pass_->next == kTilesWorthAdvice && description().c.space == Space::UB &&
-      runtime::Session::instance().options().profile) {
-    int64_t bytes = 0;
-    for (const Tile& each : job->tiles) bytes += packed_tile(*job, each, {}).bytes();
-    core_
-        .report(FindingKind::SyncIterate, Severity::Advice,
-                "`Iterate` sends a message and waits for each of {} tiles", job->tiles.size())
-        .fix(fmt::format("call `SetWorkspace` with {} bytes for each core, then `Iterate<false>` and "
-                         "`GetTensorC<false>`: one message asks for all tiles",
-                         bytes));
-  }
+  if (is_client() && pass_->next == kTilesWorthAdvice) advise_asynchronous_tiles(core_, *job);
   const auto work = [=](const Desk& desk) {
     desk.multiply(*job, tile, accumulate);
     desk.reply();
@@ -169,15 +140,16 @@ void Object::start_asynchronously() {
   std::vector<Canvas> places;
   int64_t bytes = 0;
   for (const Tile& tile : job->tiles) {
-    places.push_back(packed_tile(*job, tile, settings_.workspace.value_or(abi::Operand{}) + bytes));
+    places.push_back(packed_tile(*job, tile, workspace_.start() + bytes));
     bytes += places.back().bytes();
   }
-  if (!may_park(bytes)) {
+  // Halves of tiles go straight to UB. After a fault too, each tile is computed when it is fetched, so that
+  // the fault causes no others.
+  if (is_joint(description()) || !workspace_.claim(description().c.space, bytes)) {
     for (const Tile& tile : job->tiles) pending_.push_back({Pending::Where::NotComputed, job, tile});
     return;
   }
-  claim_workspace(bytes);
-  prepare_to_receive(false);
+  courier_.prepare(false);
   const auto work = [=](const Desk& desk) {
     for (size_t index = 0; index < places.size(); ++index) {
       desk.multiply(*job, job->tiles[index]);
@@ -192,80 +164,14 @@ void Object::start_asynchronously() {
                         last - (places.size() - 1 - index)});
 }
 
-// If not, each tile is computed when it is fetched, so that one fault does not cause others.
-bool Object::may_park(int64_t bytes) {
-  if (is_joint()) return false;  // halves of tiles go straight to UB
-  if (description().c.space != Space::UB) {
-    core_
-        .error(kMisuse, "`Iterate<false>` needs C in UB, but its MatmulType puts it in {}",
-               description().c.space)
-        .fix("declare C at `TPosition::VECIN`, or use `IterateAll<false>`");
-    return false;
-  }
-  const std::optional<abi::Operand>& workspace = settings_.workspace;
-  if (!workspace || workspace->address == 0) {
-    // dav-3510 has a direct path to UB, and some of the vendor's documentation leaves the call out.
-    core_
-        .report(kMisuse, core_.arch() == Arch::Dav3510 ? Severity::Warning : Severity::Error,
-                "`Iterate<false>` has no workspace to keep its tiles in")
-        .fix(fmt::format("call `SetWorkspace` first, with {} bytes of GM that only this core uses", bytes));
-    return false;
-  }
-  if (workspace->length != 0 && workspace->length < static_cast<uint64_t>(bytes)) {
-    core_.error(kMisuse, "`Iterate<false>` needs a workspace of {} bytes, but this one has {}", bytes,
-                workspace->length);
-    return false;
-  }
-  return true;
-}
-
-void Object::claim_workspace(int64_t bytes) {
-  const WorkspaceClaim mine{settings_.workspace->address, settings_.workspace->address + bytes, core_.site()};
-  const machine::Core* rival = nullptr;
-  core_.in_core_order([&] {
-    for (const auto& core : core_.launch().cores())
-      for (const Object& other : all(*core))
-        if (!rival && core.get() != &core_ && other.claim_.begin < mine.end && mine.begin < other.claim_.end)
-          rival = core.get();
-    claim_ = mine;
-  });
-  if (rival)
-    core_
-        .error(kMisuse, "`Iterate<false>` keeps its tiles in a workspace that {} is using too", rival->name())
-        .fix(fmt::format("give each core its own {} bytes, offset by `GetBlockIdx()`", bytes));
-}
-
 Destination Object::destination_of(const Job& job, const api::Output& output) const {
   const bool in_gm = output.tensor.space == Space::GM;
   Canvas whole = Canvas::of(job.description, output.tensor, in_gm ? job.c_rows : job.a.size,
                             in_gm ? job.c_columns : job.b.size);
-  if (core_.check_range("Matmul", "enAtomic", output.atomic, 0, 3)) whole.atomic = output.atomic;
+  whole.atomic = atomic_of(core_, output);
   // The API asks only that a tensor in UB hold one tile.
-  const auto needed = static_cast<uint64_t>(whole.bytes() / (is_joint() ? 2 : 1));
+  const auto needed = static_cast<uint64_t>(whole.bytes() / (is_joint(description()) ? 2 : 1));
   return {whole, output.sequential || (!in_gm && output.tensor.length != 0 && output.tensor.length < needed)};
-}
-
-// Only dav-3510 writes from L0C to UB, and only in whole blocks.
-bool Object::goes_through_gm(const Canvas& canvas) const {
-  if (canvas.data.space != Space::UB || core_.kind() != CoreKind::Vector) return false;
-  if (core_.arch() != Arch::Dav3510 && (is_joint() || description().dual_master))
-    core_.not_on_this_chip("a result in UB that both vector cores share", "an output in GM");
-  return core_.arch() != Arch::Dav3510 ||
-         (!is_joint() && bytes_of(canvas.type, canvas.stride()) % kBlockBytes != 0);
-}
-
-// Holds the next request back until this core has finished with the memory that the result will go to.
-void Object::prepare_to_receive(bool direct) {
-  core_.order(Pipe::MTE2, Pipe::MTE3);
-  if (direct) core_.order(Pipe::V, Pipe::MTE3);
-}
-
-void Object::receive(const Canvas& from, const Canvas& to) {
-  const abi::Transfer transfer{"Matmul (copy of C to UB)", to.data, from.data, from.type};
-  const int64_t run = bytes_of(from.type, from.stride());
-  if (from.stride() == to.stride()) return abi::copy_strided(transfer, from.bytes(), {}, {});
-  abi::copy_strided(transfer, run,
-                    {static_cast<uint64_t>(from.bytes() / run), run, bytes_of(to.type, to.stride())}, {});
 }
 
 void* Object::fetch_tile(bool sync, std::span<const api::Output> outputs) {
@@ -288,10 +194,10 @@ void* Object::fetch_tile(bool sync, std::span<const api::Output> outputs) {
   link_.wait(core_, result.ticket);
   for (const api::Output& output : outputs) {
     if (output.tensor.space != Space::UB) core_.unsupported("GetTensorC to GM after Iterate<false>");
-    receive(result.parked, destination_of(*result.job, output).canvas_of(result.tile));
+    courier_.fetch(result.parked, destination_of(*result.job, output).canvas_of(result.tile));
     if (sync) core_.order(Pipe::MTE2, Pipe::V);
   }
-  if (pending_.empty()) claim_ = {};
+  if (pending_.empty()) workspace_.release();
   return reinterpret_cast<void*>(result.parked.data.address);
 }
 
@@ -302,12 +208,12 @@ void Object::store_from_l0c(const Pending& result, std::span<const api::Output> 
   for (const api::Output& output : outputs) {
     Destination destination = destination_of(job, output);
     const Canvas canvas = destination.canvas_of(result.tile);
-    if (goes_through_gm(canvas)) {
+    if (courier_.carries(description(), canvas)) {
       in_ub = canvas;
       const int64_t largest = Canvas::of(job.description, {}, job.a.base, job.b.base).bytes();
-      destination = {packed_tile(job, result.tile, staging(kResultStaging, largest)), true};
+      destination = {packed_tile(job, result.tile, courier_.result_area(largest)), true};
     }
-    if (is_client() && canvas.data.space == Space::UB) prepare_to_receive(!in_ub);
+    if (is_client() && canvas.data.space == Space::UB) courier_.prepare(!in_ub);
     destinations.push_back(destination);
   }
   const bool compute = result.where == Pending::Where::NotComputed;
@@ -318,13 +224,7 @@ void Object::store_from_l0c(const Pending& result, std::span<const api::Output> 
     desk.reply();
   };
   link_.wait(core_, send({.work = work, .new_tiles = compute ? result.job : nullptr}));
-  if (in_ub) receive_now(packed_tile(job, result.tile, staging_[kResultStaging]), *in_ub);
-}
-
-void Object::receive_now(const Canvas& from, const Canvas& to) {
-  core_.order(Pipe::V, Pipe::MTE2);
-  receive(from, to);
-  core_.order(Pipe::MTE2, Pipe::V);
+  if (in_ub) courier_.fetch_now(packed_tile(job, result.tile, courier_.result_area()), *in_ub);
 }
 
 void Object::iterate_all(const api::Output& output, bool sync, bool will_wait, bool pretend) {
@@ -342,9 +242,9 @@ void Object::iterate_all(const api::Output& output, bool sync, bool will_wait, b
   destination.packed = output.sequential;
   if (!sync && is_client()) destination.whole.writer = api::kUnawaitedStore;
   const Canvas wanted = destination.whole;
-  const bool staged = goes_through_gm(wanted);
-  if (staged) destination.whole.data = staging(kResultStaging, wanted.bytes());
-  if (core_.kind() == CoreKind::Vector && wanted.data.space == Space::UB) prepare_to_receive(!staged);
+  const bool staged = courier_.carries(description(), wanted);
+  if (staged) destination.whole.data = courier_.result_area(wanted.bytes());
+  if (core_.kind() == CoreKind::Vector && wanted.data.space == Space::UB) courier_.prepare(!staged);
   const auto work = [=](const Desk& desk) {
     desk.run(*job, destination);
     desk.reply();
@@ -353,12 +253,12 @@ void Object::iterate_all(const api::Output& output, bool sync, bool will_wait, b
   finish(ticket, sync, will_wait);
   if (!staged) return;
   link_.wait(core_, ticket);
-  receive_now(destination.whole, wanted);
+  courier_.fetch_now(destination.whole, wanted);
 }
 
 void Object::iterate_batch(const api::Batch& batch, const api::Output* output, bool sync, bool will_wait) {
   if (is_idle_here()) return;
-  if (!output && !settings_.workspace)
+  if (!output && !workspace_.is_set())
     return void(core_.error(kMisuse, "`IterateNBatch` has no workspace to write its results to")
                     .fix("call `SetWorkspace` first"));
   if (!sync && output && output->tensor.space != Space::GM)
@@ -368,15 +268,15 @@ void Object::iterate_batch(const api::Batch& batch, const api::Output* output, b
   forget_pass();
   const SharedJob job = begin_job(true);
   Canvas first =
-      Canvas::of(job->description, output ? output->tensor : *settings_.workspace, job->a.size, job->b.size);
-  first.atomic = output ? output->atomic : 0;
+      Canvas::of(job->description, output ? output->tensor : workspace_.start(), job->a.size, job->b.size);
+  first.atomic = output ? atomic_of(core_, *output) : 0;
   // The results of one round, as one matrix.
   Canvas wanted = first;
   wanted.rows = std::max(batch.a_count, batch.b_count) *
                 (first.format == api::Format::Fractals ? round_up(first.rows, kFractalRows) : first.rows);
-  const bool staged = goes_through_gm(first);
-  if (staged) first.data = staging(kResultStaging, wanted.bytes());
-  if (is_client()) prepare_to_receive(!staged && first.data.space == Space::UB);
+  const bool staged = courier_.carries(description(), first);
+  if (staged) first.data = courier_.result_area(wanted.bytes());
+  if (is_client()) courier_.prepare(!staged && first.data.space == Space::UB);
 
   std::vector<std::vector<BatchItem>> rounds;
   for (uint32_t round = 0; round < batch.rounds; ++round)
@@ -398,7 +298,7 @@ void Object::iterate_batch(const api::Batch& batch, const api::Output* output, b
   if (!staged) return;
   Canvas from = wanted;
   from.data = first.data;
-  receive_now(from, wanted);
+  courier_.fetch_now(from, wanted);
 }
 
 void* Object::fetch_batch(const abi::Operand* tensor) {
@@ -412,7 +312,7 @@ void* Object::fetch_batch(const abi::Operand* tensor) {
   if (tensor) {
     Canvas to = result.parked;
     to.data = *tensor;
-    receive(result.parked, to);
+    courier_.fetch(result.parked, to);
   }
   return reinterpret_cast<void*>(result.parked.data.address);
 }

@@ -4,8 +4,10 @@
 #include <deque>
 #include <span>
 
+#include "library/matmul/courier.h"
 #include "library/matmul/link.h"
 #include "library/matmul/settings.h"
+#include "library/matmul/workspace.h"
 
 namespace jumar::matmul {
 
@@ -55,46 +57,31 @@ class Object {
     Link::Ticket ticket;
     diag::Site site;
   };
-  // GM that a core has given to an asynchronous Iterate.
-  struct WorkspaceClaim {
-    uint64_t begin = 0, end = 0;
-    diag::Site site;
-  };
 
   bool is_client() const { return core_.kind() == CoreKind::Vector && description().by_messages; }
   bool is_idle_here() const { return core_.kind() == CoreKind::Vector && !description().by_messages; }
-  bool is_joint() const;
 
   void forget_pass();
   SharedJob begin_job(bool batch = false);
-  void stage_inputs(const Job& job, bool batch);
-  abi::Operand staging(size_t use, int64_t bytes);
   Link::Ticket send(Request request);
   void finish(Link::Ticket ticket, bool sync, bool will_wait);
 
   void start_asynchronously();
-  bool may_park(int64_t bytes);
-  void claim_workspace(int64_t bytes);
   void store_from_l0c(const Pending& result, std::span<const api::Output> outputs);
 
   Destination destination_of(const Job& job, const api::Output& output) const;
-  bool goes_through_gm(const Canvas& canvas) const;
-  void prepare_to_receive(bool direct);
-  void receive(const Canvas& from, const Canvas& to);
-  // The same, with the fences that let the vector unit use `to` before and after.
-  void receive_now(const Canvas& from, const Canvas& to);
 
   machine::Core& core_;
   Link& link_;
   api::ObjectId id_;
   uint32_t registration_ = 0;
   Settings settings_;
+  Courier courier_;
+  Workspace workspace_;
   std::optional<Pass> pass_;
   std::deque<Pending> pending_, pending_batches_;
   std::deque<Awaited> awaited_;
-  WorkspaceClaim claim_;
-  std::array<abi::Operand, Settings::kInputCount + 1> staging_{};  // one for each input, and one for C
-  diag::Site unended_;                                             // the last product since End
+  diag::Site unended_;  // the last product since End
 };
 
 }  // namespace jumar::matmul

@@ -28,7 +28,7 @@ struct Settings {
   std::array<std::optional<Input>, kInputCount> inputs;
   std::optional<uint64_t> quant;
   uint64_t callback_info = 0, callback_data = 0;
-  std::optional<abi::Operand> workspace, scratch;
+  std::optional<abi::Operand> scratch;  // in UB; dav-2002 only
 };
 
 // Reports what is missing or contradictory, and ends the launch if nothing can be computed.

@@ -99,12 +99,11 @@ void store_tile(machine::Core& core, const Store& store, api::CopyOut copy_out) 
 }
 
 void broadcast_bias(machine::Core& core, const Job& job, Span columns, const Accumulator& to) {
-  constexpr const char* kBiasName = "Matmul (load of the bias)";
   const DataType type = job.description.bias.type;
   abi::Operand bias = *job.bias + bytes_of(type, columns.begin);
   if (bias.space == Space::GM) {
     core.order(Pipe::V, Pipe::MTE2);
-    abi::copy_strided({kBiasName, job.scratch, bias, type}, bytes_of(type, columns.size), {}, {});
+    abi::copy_strided({kBiasLoad, job.scratch, bias, type}, bytes_of(type, columns.size), {}, {});
     core.order(Pipe::MTE2, Pipe::V);
     bias = job.scratch;
   }
@@ -112,7 +111,7 @@ void broadcast_bias(machine::Core& core, const Job& job, Span columns, const Acc
   const int64_t fractals_down = to.height / kFractalRows;
   for (int64_t row = 0; row < fractals_down; ++row)
     cube::broadcast_rows(
-        {kBiasName, to.place + row * kFractalRows * kFractalRowBytes, bias, type},
+        {kBiasLoad, to.place + row * kFractalRows * kFractalRowBytes, bias, type},
         {.count = divide_up(columns.size, kFractalRows), .length = 1, .dst_gap = fractals_down - 1});
   core.order(Pipe::V, Pipe::V);
   core.order(Pipe::V, Pipe::M);
