@@ -5,6 +5,7 @@
 
 #include "machine/bounds.h"
 #include "machine/core.h"
+#include "machine/endless_loop.h"
 #include "machine/engine.h"
 #include "machine/global_memory.h"
 #include "machine/launch.h"
@@ -228,13 +229,14 @@ void ScalarUnit::flush_runs() {
 
 void ScalarUnit::stop() {
   if (stop_at_ != 0) core_.launch().scheduler().halt(core_);
-  core_
-      .error(FindingKind::Deadlock, "this loop does not end: {} has used up its budget of {} steps",
-             core_.name(), core_.launch().options().step_budget)
-      .note(
-          "a step is one basic block; an instruction counts as 100, and a poll that finds nothing new as "
-          "20000")
-      .fix("if the kernel really is that long, raise --step-budget");
+  if (const auto& report = core_.block_state<EndlessLoop>().report; !report || !report())
+    core_
+        .error(FindingKind::Deadlock, "this loop does not end: {} has used up its budget of {} steps",
+               core_.name(), core_.launch().options().step_budget)
+        .note(
+            "a step is one basic block; an instruction counts as 100, and a poll that finds nothing new as "
+            "20000")
+        .fix("if the kernel really is that long, raise --step-budget");
   core_.launch().scheduler().cut_round_short();
   core_.abort_launch();
 }

@@ -26,8 +26,17 @@ def test_a_missing_barrier_is_a_race(tmp_path):
 
 
 def test_a_thread_past_the_end_is_reported(tmp_path):
-    assert_only_fault(run("overrun", tmp_path), SOURCE, "overrun", "out-of-bounds", "error")
+    done = run("overrun", tmp_path)
+    assert_only_fault(done, SOURCE, "overrun", "out-of-bounds", "error")
+    assert done.faults[0]["message"].startswith("`SIMT function` writes")
 
 
 def test_an_endless_wait_is_a_deadlock(tmp_path):
     assert_only_fault(run("forgotten", tmp_path), SOURCE, "forgotten", "deadlock", "error")
+
+
+@pytest.mark.parametrize("case", ["for_the_scalar_unit", "on_a_plain_word"])
+def test_a_wait_that_a_chip_may_end_is_no_deadlock(tmp_path, case):
+    source = SOURCE.with_name("waits.asc")
+    done = run_program(source, tmp_path, "--step-budget", "1000000", arch="dav-3510", args=[case])
+    assert_only_fault(done, source, case, "unsupported", "error")

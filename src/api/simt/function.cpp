@@ -8,9 +8,13 @@
 #include "api/simt/accesses.h"
 #include "api/simt/tally.h"
 #include "api/simt/threads.h"
+#include "machine/bounds.h"
+#include "machine/endless_loop.h"
 #include "machine/global_memory.h"
 #include "machine/launch.h"
+#include "machine/on_chip_memory.h"
 #include "machine/scalar_unit.h"
+#include "machine/scheduler.h"
 
 namespace jumar::api::simt {
 namespace {
@@ -66,6 +70,7 @@ class Function final : public machine::NativeWork {
 
   void run(bool whole_kernel) {
     start();
+    core_.block_state<machine::EndlessLoop>().report = [this] { return report_blind_wait(); };
     threads.run({.on_barrier =
                      [this] {
                        judge_spans();
@@ -75,6 +80,7 @@ class Function final : public machine::NativeWork {
                      [this] {
                        if (turn_.release()) turn_.take();
                      }});
+    core_.block_state<machine::EndlessLoop>() = {};
     turn_.release();
     judge_spans();
 
@@ -85,7 +91,7 @@ class Function final : public machine::NativeWork {
 
   bool claim(uintptr_t address, size_t bytes, AccessKind kind, ScalarPath path, uintptr_t caller) override {
     Memory* memory = spans_.locate(address, bytes);
-    if (!memory || bytes > UINT32_MAX) return false;
+    if (!memory || bytes > UINT32_MAX) return report_if_outside(address, bytes, kind);
     const bool global = memory->space == Space::GM;
     if (path != ScalarPath::Plain) talk(address, kind, global);
     if (counted_turn_ != threads.turn() || accesses_in_turn_ == Spans::kAccessesPerTurn) begin_turn();
@@ -110,6 +116,49 @@ class Function final : public machine::NativeWork {
   Threads threads;
 
  private:
+  // What is in bounds but in neither UB nor GM, such as a global, is left to the scalar unit.
+  [[gnu::noinline]] bool report_if_outside(uintptr_t address, size_t bytes, AccessKind kind) {
+    if (core_.launch().scheduler().program_segment_end(address)) return false;
+    const auto on_chip = machine::OnChipMemory::instance().locate(address);
+    isa::Access access{.operand = "a thread's access",
+                       .kind = kind,
+                       .place = {.address = address, .space = on_chip ? on_chip->space : Space::GM},
+                       .region = {address, bytes},
+                       .alignment = 1};
+    machine::check_bounds(core_, core_.site(), "SIMT function", Pipe::V, access);
+    return !access.in_bounds;
+  }
+
+  // The host's compiler loads a plain word once, before the loop that waits for it. Such a thread makes no
+  // more accesses, and so never gives way.
+  bool report_blind_wait() {
+    if (threads.steps_in_turn() < core_.launch().options().step_budget / 2) return false;
+    core_
+        .error(
+            FindingKind::Unsupported,
+            "Jumar cannot end the loop of thread {}, which reads no memory and so lets no other thread run",
+            threads.index())
+        .note(
+            "if it waits on a word that is not `volatile`, the host's compiler has loaded that only once; a "
+            "chip may load it anew, and go on")
+        .fix("read the word through a `volatile` pointer; if the loop only computes, raise --step-budget");
+    return true;
+  }
+
+  [[noreturn]] void give_up_polling() {
+    if (is_whole_kernel(core_))
+      core_.error(FindingKind::Deadlock, "thread {} waits for a word that nothing changes", threads.index())
+          .note("on a chip, memory that nothing has written need not be zeros");
+    else
+      core_
+          .error(FindingKind::Unsupported,
+                 "Jumar does not run the scalar unit beside a SIMT function, and thread {} waits for a word "
+                 "that no thread changes",
+                 threads.index())
+          .note("unless the scalar unit is meant to change it, a chip would hang here");
+    core_.abort_launch();
+  }
+
   // A thread that polls must count as waiting, or its block would never let another have the turn.
   [[gnu::noinline]] void begin_turn() {
     if (counted_turn_ == threads.turn())
@@ -121,7 +170,7 @@ class Function final : public machine::NativeWork {
 
   // An atomic or a volatile access.
   [[gnu::noinline]] void talk(uintptr_t address, AccessKind kind, bool global) {
-    if (kind != AccessKind::Write) poll(address, kind, global);
+    if (kind != AccessKind::Write) poll(address, kind);
     if (global) turn_.take();
     talks_through_gm_ |= global;
     threads.current().orders_by_hand |= global || kind != AccessKind::Atomic;
@@ -146,18 +195,11 @@ class Function final : public machine::NativeWork {
     return work;
   }
 
-  void poll(uintptr_t address, AccessKind kind, bool global) {
+  void poll(uintptr_t address, AccessKind kind) {
     Threads::Thread& thread = threads.current();
     const bool repeats = std::exchange(thread.polled, address) == address && kind == AccessKind::Read;
     repeated_loads_ = repeats ? repeated_loads_ + 1 : 0;
-    if (repeated_loads_ * kStepsPerPoll > core_.launch().options().step_budget) {
-      core_.error(FindingKind::Deadlock, "thread {} waits for a word that nothing changes", threads.index())
-          .note(global || is_whole_kernel(core_)
-                    ? "on a chip, memory that nothing has written need not be zeros"
-                    : "if the scalar unit is meant to change it, the gap is Jumar's: it does not run beside "
-                      "a SIMT function");
-      core_.abort_launch();
-    }
+    if (repeated_loads_ * kStepsPerPoll > core_.launch().options().step_budget) give_up_polling();
     polled_turn_ = threads.turn();
   }
 
@@ -199,7 +241,6 @@ bool begin_atomic(Core& core, abi::Update update, uintptr_t address, size_t byte
   if (!function) return false;
   function->threads.current().orders_by_hand |=
       update == abi::Update::Exchange || update == abi::Update::CompareExchange;
-  // The scalar unit reports an address that is out of bounds.
   if (!function->claim(address, bytes, AccessKind::Atomic, ScalarPath::Bypass, caller))
     core.scalar_access(address, bytes, AccessKind::Atomic, ScalarPath::Bypass);
   return true;

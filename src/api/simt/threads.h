@@ -56,6 +56,7 @@ class Threads {
   uint32_t index() const { return current_; }
   // Counts the stretches that threads have run, from 1.
   uint32_t turn() const { return turn_; }
+  uint64_t steps_in_turn() const { return core_.steps() - steps_before_turn_; }
   std::span<const Thread> all() const { return threads_; }
   Thread& current() { return threads_[current_]; }
   // Lets the others run until this state ends.
