@@ -70,6 +70,18 @@ def test_misuse_is_reported_at_its_line(tmp_path, idiom, fault, words):
     assert any(words in finding["message"] for finding in run.faults), run.stderr
 
 
+def test_an_option_that_cannot_take_effect_is_named(tmp_path):
+    run = run_program(HERE / "refusals.asc", tmp_path, arch="dav-2002")
+    messages = "\n".join(finding["message"] for finding in run.faults)
+    for words in (
+        "column-major output",
+        "channel splitting",
+        "enSequentialWrite",
+        "`enableSetBias` is false",
+    ):
+        assert words in messages, run.stderr
+
+
 FEATURES = [
     "partial_sums",
     "partial_output",

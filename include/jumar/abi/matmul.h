@@ -101,6 +101,7 @@ JUMAR_ENTRY void iterate_all(ObjectId object, const Output& output, bool sync, b
 struct Batch {
   uint32_t rounds, a_count, b_count;
   uint32_t a_stride, b_stride;  // elements, or 0 for what the layout implies
+  bool sequential = false;
 };
 // With no `output`, the results go to the workspace.
 JUMAR_ENTRY void iterate_batch(ObjectId object, const Batch& batch, const Output* output, bool sync,

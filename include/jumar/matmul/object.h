@@ -66,7 +66,11 @@ class ObjectBase {
 
   template <template <class> class Tensor>
   void SetBias(const Tensor<typename Bias::T>& bias) {
-    if constexpr (config_of(kConfig).enableSetBias) api::set_input(id(), api::Input::Bias, operand(bias));
+    if constexpr (config_of(kConfig).enableSetBias)
+      api::set_input(id(), api::Input::Bias, operand(bias));
+    else
+      abi::report(FindingKind::MatmulMisuse, Severity::Warning,
+                  "`SetBias` does nothing, since `enableSetBias` is false");
   }
   void DisableBias() { api::set(id(), api::Setting::NoBias); }
   void ClearBias() { DisableBias(); }
@@ -174,8 +178,8 @@ class MatmulImpl
                     uint32_t strideA = 0, uint32_t strideB = 0, uint32_t /*strideC*/ = 0) {
     if (accumulate) jumar::abi::unsupported("Matmul::IterateBatch with enPartialSum");
     const jumar::matmul::api::Output output{jumar::operand(c), atomic, sequential};
-    jumar::matmul::api::iterate_batch(this->id(), {1, batch_a_, batch_b_, strideA, strideB}, &output, true,
-                                      false);
+    jumar::matmul::api::iterate_batch(this->id(), {1, batch_a_, batch_b_, strideA, strideB, sequential},
+                                      &output, true, false);
   }
 
  private:
@@ -194,15 +198,15 @@ class MatmulClient
                     bool accumulate = false, uint8_t atomic = 0) {
     if (accumulate) jumar::abi::unsupported("Matmul::IterateBatch with enPartialSum");
     const jumar::matmul::api::Output output{jumar::operand(c), atomic, sequential};
-    jumar::matmul::api::iterate_batch(this->id(), {1, batchA, batchB, strideA, strideB}, &output, kSync,
-                                      kWillWait);
+    jumar::matmul::api::iterate_batch(this->id(), {1, batchA, batchB, strideA, strideB, sequential}, &output,
+                                      kSync, kWillWait);
   }
 
   template <bool kSync = true, bool kWillWait = false>
-  void IterateNBatch(uint32_t rounds, uint32_t batchA, uint32_t batchB, bool /*sequential*/,
-                     uint32_t strideA = 0, uint32_t strideB = 0, uint32_t /*strideC*/ = 0) {
-    jumar::matmul::api::iterate_batch(this->id(), {rounds, batchA, batchB, strideA, strideB}, nullptr, kSync,
-                                      kWillWait);
+  void IterateNBatch(uint32_t rounds, uint32_t batchA, uint32_t batchB, bool sequential, uint32_t strideA = 0,
+                     uint32_t strideB = 0, uint32_t /*strideC*/ = 0) {
+    jumar::matmul::api::iterate_batch(this->id(), {rounds, batchA, batchB, strideA, strideB, sequential},
+                                      nullptr, kSync, kWillWait);
   }
 
   template <bool kSync = true>

@@ -46,6 +46,9 @@ void store_through_ub(machine::Core& core, const Store& store) {
   const Canvas& to = store.to;
   if (job.quant_table) core.unsupported("Matmul::SetQuantVector on dav-2002");
   if (bits_of(to.type) == 8) core.unsupported("a Matmul with 8-bit results on dav-2002");
+  if (to.format == api::Format::Columns) core.not_on_this_chip("column-major output from L0C");
+  if (to.format == api::Format::Fractals && to.fractal_width() != kFractalRows)
+    core.not_on_this_chip("channel splitting");
   const int64_t row_bytes = bytes_of(to.type, kFractalRows);
   const int64_t pitch = to.format == api::Format::Fractals ? row_bytes : bytes_of(to.type, to.stride());
   const Pipe mover = to.data.space == Space::UB ? Pipe::V : Pipe::MTE3;

@@ -9,7 +9,7 @@
 namespace {
 
 using namespace matmul_tiling;
-using jumar::matmul::divide_up;
+using jumar::divide_up;
 
 constexpr int64_t K = 1024;
 
