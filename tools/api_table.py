@@ -3,6 +3,7 @@
 import re
 import subprocess
 import textwrap
+from collections import defaultdict
 from pathlib import Path
 
 INCLUDE = Path(__file__).resolve().parents[1] / "include"
@@ -24,20 +25,14 @@ FAMILIES = [
     ("c_api", "C API", "c_api/asc_simd.h", ("2201", "3510")),
     ("simt", "SIMT", "simt_api/asc_simt.h", ONLY_3510),
 ]
-# Declared everywhere, but these chips lack the hardware. tests/api holds this against what a run refuses.
-LACKED = {
-    "2002": "CrossCore.*|WaitEvent|DataCopyPad|.*Fix[Pp]ipe.*|.*HF32.*|.*CtrlSpr|.*Sparse",
-    "2201": "BroadCastVecToMM|SetFixPipe(Addr|ClipRelu)",
-    "3510": "BroadCastVecToMM|SetFixPipe(Addr|ClipRelu)|.*Sparse|SetLoadDataBoundary",
-}
-NEW_IN_3510 = ".*MutexID|Lock|Unlock|MmadMx|DataCopyL1ToUB|.*LoopModePara|Atomic[A-Z].*"
+# What every chip's headers declare, but some chips refuse. A test runs each of these calls on every chip.
+GAPS = INCLUDE.parent / "tests/api/chip_gaps.asc"
+GAP = re.compile(r'^  ONLY\("([\d ]*)", (\w+), (?:\w+(?:::|\.))?(\w+)', re.MULTILINE)
 PRIVATE_PART = re.compile(r"^ private:.*?^};", re.MULTILINE | re.DOTALL)
 LINE_MARKER = re.compile(r'^# \d+ "([^"]*)".*$', re.MULTILINE)
 # A function at namespace scope or in a class, in the vendor's spelling.
-DEFINITION = re.compile(
-    r"(?:void|bool|auto|_t|>|\bT|Type|ID) ([A-Z][A-Za-z0-9]+|asc_\w+)\((?=[^;{]*\)[\w ]*\{)"
-)
-REFUSAL = re.compile(r'if (?:constexpr )?\((\d+) ([=!])= (\d+)\)\s*\S*not_on_this_chip\("`?(\w+)`?"')
+DEFINITION = re.compile(r"(?<=[\w>&*])(?<!&&) ([A-Z][A-Za-z0-9]+|asc_\w+)\((?=(?:[^;{]|\{\})*\)[\w ]*\{)")
+CLASS = re.compile(r"\b(?:class|struct) (\w+)")
 
 HEADER = """# Supported API
 
@@ -64,21 +59,18 @@ def functions_by_folder(architecture: str) -> dict[str, set[str]]:
     pieces = LINE_MARKER.split(
         subprocess.run(command, input=source, capture_output=True, text=True, check=True).stdout
     )
-    lacked = re.compile(LACKED[architecture] + ("" if architecture == "3510" else f"|{NEW_IN_3510}"))
-    found: dict[str, set[str]] = {}
+    lacked = {
+        (folder, name) for chips, folder, name in GAP.findall(GAPS.read_text()) if architecture not in chips
+    }
+    texts: defaultdict[Path, str] = defaultdict(str)
     for path, text in zip(pieces[1::2], pieces[2::2], strict=True):
-        refused = {
-            name for own, sign, other, name in REFUSAL.findall(text) if (own == other) == (sign == "=")
-        }
-        if Path(path).parent.parent == INCLUDE / "jumar":
-            found.setdefault(Path(path).parent.name, set()).update(
-                {
-                    name
-                    for name in DEFINITION.findall(PRIVATE_PART.sub("", text))
-                    if not lacked.fullmatch(name)
-                }
-                - refused
-            )
+        texts[Path(path)] += text
+    found: dict[str, set[str]] = {}
+    for path, text in texts.items():
+        if path.parent.parent == INCLUDE / "jumar":
+            folder = path.parent.name
+            names = set(DEFINITION.findall(PRIVATE_PART.sub("", text))) - set(CLASS.findall(text))
+            found.setdefault(folder, set()).update(name for name in names if (folder, name) not in lacked)
     return found
 
 
