@@ -111,6 +111,22 @@ def grouped_quantization(x, scales):
     return np.floor(x * scales.repeat(32, axis=1)).astype(np.int8)
 
 
+@case(X, normal(4, 1, scale=20), archs=LATEST)
+def quantization_of_leading_rows(x, scales):
+    return np.rint(x * scales * (np.arange(4) < 2)[:, None]).clip(-128, 127).astype(np.int8)
+
+
+@case(X)
+def softmax_of_a_fixed_shape(x):
+    weights = np.exp(x[:, :60])
+    return np.pad(weights / weights.sum(1, keepdims=True), ((0, 0), (0, 4)))
+
+
+@case(X, archs=LATEST)
+def sines_in_place(x):
+    return np.sin(x), np.cos(x)
+
+
 @case(integers(-40, 40, 160, dtype=np.float32))
 def full_sort(x):
     order = np.argsort(-x, kind="stable")

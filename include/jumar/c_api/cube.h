@@ -31,14 +31,16 @@ struct Drain {
   uint16_t src_stride;
   uint8_t unit_flag;
   uint64_t quantisation;
-  bool relu, channel_split, to_rows, to_columns = false;
+  uint8_t relu;
+  bool channel_split, to_rows, to_columns = false;
   bool later_steps = false;  // any of the options that Jumar lacks
   uint8_t split = 0;
 };
 
 template <class T>
 JUMAR_INLINE void drain(const abi::Transfer& transfer, const Drain& how) {
-  if (how.later_steps) abi::unsupported("clipping, element-wise steps or a second quantisation out of L0C");
+  if (how.later_steps || how.relu > 1)
+    abi::unsupported("clipping, a leaky ReLU, element-wise steps or a second quantisation out of L0C");
   using Layout = AscendC::CO2Layout;
   const auto mode = static_cast<QuantMode_t>(how.quantisation);
   const DataType to = std::is_void_v<T> ? cube::result_of(mode, transfer.type)
@@ -51,7 +53,7 @@ JUMAR_INLINE void drain(const abi::Transfer& transfer, const Drain& how) {
                        transfer.type, to);
   // dav-2201 counts an Nz stride in blocks.
   if (JUMAR_ARCH != 3510 && !how.to_rows) fixpipe.dst_stride *= 256 / bits_of(to);
-  fixpipe.relu = how.relu;
+  fixpipe.relu = how.relu != 0;
   fixpipe.channel_split = how.channel_split;
   fixpipe.split = static_cast<abi::cube::Split>(how.split);
   abi::cube::fixpipe_from_registers(transfer, fixpipe);
@@ -130,6 +132,11 @@ JUMAR_INLINE void asc_set_gm2l1_nz_para(uint64_t fields) {
   __builtin_memcpy(&jumar::c_api::state<jumar::c_api::NzParameters>(), &fields, sizeof fields);
 }
 
+// Its top 16 bits are the stride from row to row in L0C, for column-major output.
+JUMAR_INLINE void asc_set_l0c2gm_channel_para(uint64_t fields) {
+  jumar::abi::cube::set_fixpipe_row_stride(fields >> 48);
+}
+
 #define JUMAR_TO_NZ(name, column_major)                                                                      \
   template <class T>                                                                                         \
   JUMAR_INLINE void name(T* dst, const T* src, uint64_t pitch, jumar::c_api::CacheMode cache, uint16_t rows, \
@@ -185,9 +192,9 @@ JUMAR_INLINE void asc_copy_l12l0b_mx(Arguments... arguments) {
       bool dequantises_elementwise, bool pads_c0, bool broadcasts, bool to_columns) {                      \
     jumar::abi::Transfer transfer = JUMAR_TRANSFER(name, to, L0C, cache_mode);                             \
     transfer.sub_block = core;                                                                             \
-    const bool later_steps = clip || relu > 1 || quantisation_after || relu_after || clip_after ||         \
-                             elementwise || dequantises_elementwise || pads_c0 || broadcasts;              \
-    jumar::c_api::drain<T>(transfer, {n, m, dst_stride, src_stride, unit_flag, quantisation, relu != 0,    \
+    const bool later_steps = clip || quantisation_after || relu_after || clip_after || elementwise ||      \
+                             dequantises_elementwise || pads_c0 || broadcasts;                             \
+    jumar::c_api::drain<T>(transfer, {n, m, dst_stride, src_stride, unit_flag, quantisation, relu,         \
                                       channel_split, to_rows, to_columns, later_steps, halves});           \
   }                                                                                                        \
   JUMAR_WITH_SYNC(name)
@@ -232,15 +239,14 @@ JUMAR_LOADS(l0b, L0B)
 #undef JUMAR_LOAD
 #undef JUMAR_LOADS
 
-#define JUMAR_DRAIN(name, to)                                                                         \
-  template <class T, class U>                                                                         \
-  JUMAR_INLINE void name(T* dst, const U* src, uint16_t n, uint16_t m, uint32_t dst_stride,           \
-                         uint16_t src_stride, uint8_t unit_flag, uint64_t quantisation, uint8_t relu, \
-                         bool channel_split, bool to_rows) {                                          \
-    jumar::c_api::drain<T>(                                                                           \
-        JUMAR_TRANSFER(name, to, L0C),                                                                \
-        {n, m, dst_stride, src_stride, unit_flag, quantisation, relu != 0, channel_split, to_rows});  \
-  }                                                                                                   \
+#define JUMAR_DRAIN(name, to)                                                                            \
+  template <class T, class U>                                                                            \
+  JUMAR_INLINE void name(T* dst, const U* src, uint16_t n, uint16_t m, uint32_t dst_stride,              \
+                         uint16_t src_stride, uint8_t unit_flag, uint64_t quantisation, uint8_t relu,    \
+                         bool channel_split, bool to_rows) {                                             \
+    jumar::c_api::drain<T>(JUMAR_TRANSFER(name, to, L0C), {n, m, dst_stride, src_stride, unit_flag,      \
+                                                           quantisation, relu, channel_split, to_rows}); \
+  }                                                                                                      \
   JUMAR_WITH_SYNC(name)
 JUMAR_DRAIN(asc_copy_l0c2gm, GM)
 JUMAR_DRAIN(asc_copy_l0c2l1, L1)

@@ -29,6 +29,12 @@ JUMAR_INLINE Argument scalar(T value) {
   return abi::vector::scalar_argument(data_type_of<T>, bit_pattern(value));
 }
 
+// dav-2201 subtracts a scalar by adding its negative.
+JUMAR_INLINE Argument negated(const Argument& value) {
+  const uint64_t bits = value.tensor.address, sign = uint64_t{1} << (bits_of(value.type) - 1);
+  return abi::vector::scalar_argument(value.type, value.type >= DataType::Half ? bits ^ sign : -bits);
+}
+
 }  // namespace jumar::c_api
 
 JUMAR_INLINE void asc_set_mask_count() { jumar::abi::vector::set_mask_counts(true); }
@@ -137,7 +143,7 @@ JUMAR_TWO_SOURCES(asc_select, select(call, dst, {}, false, a, b))
 #define JUMAR_SCALAR(name, operation) \
   JUMAR_SOURCE_AND_SCALAR(name, map(call, Operation::operation, dst, a, b))
 JUMAR_SCALAR(asc_add_scalar, Add)
-JUMAR_SCALAR(asc_sub_scalar, Sub)
+JUMAR_SOURCE_AND_SCALAR(asc_sub_scalar, map(call, Operation::Add, dst, a, negated(b)))
 JUMAR_SCALAR(asc_mul_scalar, Mul)
 JUMAR_SCALAR(asc_max_scalar, Max)
 JUMAR_SCALAR(asc_min_scalar, Min)

@@ -98,6 +98,7 @@ inline void fixpipe(const abi::Transfer&, DataType, AscendC::CO2Layout, const ab
 
 inline void copy_out(const abi::Transfer& moved, DataType to, const AscendC::DataCopyCO12DstParams& p) {
   if (p.clipReluPre != 0 || p.eltWiseOp != 0) abi::not_on_this_chip("clipReluPre or eltWiseOp", nullptr);
+  if (p.reluPre > 1) abi::unsupported("a reluPre above 1");
   abi::cube::Fixpipe op =
       older_fixpipe_of(moved, p, p.nz2ndEn ? AscendC::CO2Layout::ROW_MAJOR : AscendC::CO2Layout::NZ, to);
   op.relu = p.reluPre != 0, op.channel_split = p.channelSplit;

@@ -91,7 +91,7 @@ JUMAR_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const Load2DBitModeParam& p) {
   jumar::abi::cube::load_block(jumar::cube::transfer("LoadData", dst, src),
                                {p.GetMStartPosition(), p.GetKStartPosition(), p.GetMStep(), p.GetKStep(),
-                                p.GetSrcStride(), p.GetDstStride(), p.GetIfTranspose()});
+                                int16_t(p.GetSrcStride()), p.GetDstStride(), p.GetIfTranspose()});
 }
 
 // Values and their MX scales.

@@ -86,8 +86,11 @@ JUMAR_INLINE void Fma(const LocalTensor<T>& dst, const LocalTensor<T>& src0, con
 template <const SinCosConfig& = DEFAULT_SINCOS_CONFIG, class T>
 JUMAR_INLINE void SinCos(const LocalTensor<T>& sines, const LocalTensor<T>& cosines,
                          const LocalTensor<T>& src, JUMAR_SCRATCH uint32_t count) {
-  JUMAR_APPLY(SinCos, Sin, count, jvec::strided(sines), jvec::strided(src));
-  JUMAR_APPLY(SinCos, Cos, count, jvec::strided(cosines), jvec::strided(src));
+  // A result that replaces the source is computed last.
+  const bool sines_last = jvec::same_start(sines, src);
+  for (const bool sine : {!sines_last, sines_last})
+    jvec::apply(JUMAR_INVOKE(SinCos), sine ? jvec::Function::Sin : jvec::Function::Cos, count,
+                jvec::strided(sine ? sines : cosines), jvec::strided(src));
 }
 
 template <class T, bool = false>

@@ -57,13 +57,18 @@ JUMAR_INLINE Extents last_axis(const LocalTensor<T>& tensor, uint32_t rows, uint
           info.originalShapeDim > 0 ? info.originalShape[info.originalShapeDim - 1] : pitch, pitch};
 }
 
-// The shape comes from the first of these that has one: the argument, the source tensor, the tiling.
-template <bool kFractal, class T, class U, class Tiling>
+// The shape comes from the first of these that has one: the config, the argument, the source tensor, the
+// tiling.
+template <bool kFractal, uint32_t kRows = 0, uint32_t kColumns = 0, class T, class U, class Tiling>
 JUMAR_INLINE Softmax softmax_of(Softmax::Kind kind, const LocalTensor<T>& dst, const LocalTensor<U>& src,
                                 const Tiling& tiling, const AscendC::SoftMaxShapeInfo& shape) {
   Softmax call{kind, strided(dst), strided(src)};
   call.extents = shape.srcM != 0 && shape.srcK != 0 ? Extents{shape.oriSrcM, shape.oriSrcK, shape.srcK}
                                                     : last_axis(src, tiling.srcM, tiling.srcK);
+  if constexpr (kRows != 0 && kColumns != 0) {
+    const int64_t pitch = call.extents.pitch;
+    call.extents = {kRows, kColumns, pitch >= kColumns ? pitch : block_multiple(kColumns, sizeof(PrimT<U>))};
+  }
   if (kFractal) call.fractal_rows = shape.srcM != 0 ? shape.srcM : call.extents.rows;
   return call;
 }
@@ -88,6 +93,11 @@ JUMAR_INLINE Softmax continuing(Softmax call, bool updates, const LocalTensor<T>
 template <class Tiling>
 JUMAR_INLINE Extents rows_of(const Tiling& tiling) {
   return {int64_t{tiling.bLength} * tiling.sLength, tiling.originalHLength, tiling.hLength};
+}
+
+JUMAR_INLINE int64_t rows_asked(const AscendC::QuantizeParams& params) { return params.m; }
+JUMAR_INLINE int64_t rows_asked(const AscendC::AscendQuantParam& params) {
+  return params.n == 0 ? 0 : params.calCount / params.n;
 }
 
 // Gives each scale and offset of an m x n matrix the tile that the policy says.

@@ -42,6 +42,7 @@ JUMAR_INLINE void Normalize(const LocalTensor<T>& dst, const LocalTensor<float>&
                             const LocalTensor<T>& src, const LocalTensor<U>& gamma,
                             const LocalTensor<U>& beta, JUMAR_SCRATCH float epsilon,
                             const NormalizePara& para) {
+  static_assert(config.reducePattern == ReducePattern::AR, "Normalize has only the pattern AR");
   jvec::normalize(JUMAR_INVOKE(Normalize), {JUMAR_NORM(FromStatistics, !config.isNoGamma, !config.isNoBeta),
                                             jvec::strided(variance),
                                             jvec::only_if(!config.isOnlyOutput, rstd),

@@ -1,10 +1,11 @@
 // Quantisation and its inverses. Included twice: see library.h.
 
 #define JUMAR_TENSORS(D, S) const LocalTensor<D>&dst, const LocalTensor<S>&src
-#define JUMAR_BY_POLICY(Name, policy, groupsColumns, ...)                                              \
-  jvec::quantize(JUMAR_INVOKE(Name),                                                                   \
-                 jvec::by_policy(jvec::affine(dst, src, scale, offset, config.hasOffset, __VA_ARGS__), \
-                                 policy, params.m, params.n, params.groupSize, groupsColumns))
+#define JUMAR_BY_POLICY(Name, policy, groupsColumns, ...)                                           \
+  jvec::quantize(                                                                                   \
+      JUMAR_INVOKE(Name),                                                                           \
+      jvec::by_policy(jvec::affine(dst, src, scale, offset, config.hasOffset, __VA_ARGS__), policy, \
+                      jvec::rows_asked(params), params.n, params.groupSize, groupsColumns))
 
 // These have two sets of template parameters: the source's type alone, or both types.
 #define JUMAR_ASCEND_QUANT(D, ...)                                                                           \

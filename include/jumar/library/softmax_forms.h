@@ -1,21 +1,23 @@
 // The softmax family. S is the type of the statistics. Included twice: see library.h.
 
 #define JUMAR_SHAPE JUMAR_SCRATCH const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shape = {}
-#define JUMAR_SOFTMAX_OF(kind, isDataFormatNZ) \
-  jvec::softmax_of<isDataFormatNZ>(jvec::Softmax::kind, dst, src, tiling, shape)
+#define JUMAR_FIXED_SHAPE config.oriSrcM, config.oriSrcK
+#define JUMAR_SOFTMAX_OF(kind, ...) \
+  jvec::softmax_of<__VA_ARGS__>(jvec::Softmax::kind, dst, src, tiling, shape)
 
 namespace AscendC {
 
 template <class T, bool = false, bool = false, bool isDataFormatNZ = false,
-          const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG, class S>
+          const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, class S>
 JUMAR_INLINE void SoftMax(const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max,
                           const LocalTensor<T>& src, JUMAR_SHAPE) {
-  jvec::softmax(JUMAR_INVOKE(SoftMax), jvec::with_totals(JUMAR_SOFTMAX_OF(Plain, isDataFormatNZ), sum, max));
+  jvec::softmax(JUMAR_INVOKE(SoftMax),
+                jvec::with_totals(JUMAR_SOFTMAX_OF(Plain, isDataFormatNZ, JUMAR_FIXED_SHAPE), sum, max));
 }
 
-template <class T, bool = false, bool = false, const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>
+template <class T, bool = false, bool = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>
 JUMAR_INLINE void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, JUMAR_SHAPE) {
-  jvec::softmax(JUMAR_INVOKE(SoftMax), JUMAR_SOFTMAX_OF(Plain, false));
+  jvec::softmax(JUMAR_INVOKE(SoftMax), JUMAR_SOFTMAX_OF(Plain, false, JUMAR_FIXED_SHAPE));
 }
 
 // Its logarithm is to base 10.
@@ -28,18 +30,19 @@ JUMAR_INLINE void LogSoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& su
 }
 
 template <class T, bool = false, bool = false, bool isDataFormatNZ = false,
-          const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG, class S>
+          const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, class S>
 JUMAR_INLINE void SimpleSoftMax(const LocalTensor<T>& dst, const LocalTensor<S>& inSum,
                                 const LocalTensor<S>& inMax, const LocalTensor<T>& src, JUMAR_SHAPE) {
   jvec::softmax(JUMAR_INVOKE(SimpleSoftMax),
-                jvec::continuing(JUMAR_SOFTMAX_OF(FromStatistics, isDataFormatNZ), true, inSum, inMax));
+                jvec::continuing(JUMAR_SOFTMAX_OF(FromStatistics, isDataFormatNZ, JUMAR_FIXED_SHAPE), true,
+                                 inSum, inMax));
 }
 
 #define JUMAR_FLASH_TENSORS \
   const LocalTensor<S>&sum, const LocalTensor<S>&max, const LocalTensor<T>&src, const LocalTensor<T>&expMax
-#define JUMAR_FLASH_OF(kind, isDataFormatNZ)                                                             \
-  jvec::continuing(jvec::with_totals(JUMAR_SOFTMAX_OF(kind, isDataFormatNZ), sum, max), isUpdate, inSum, \
-                   inMax, jvec::strided(expMax))
+#define JUMAR_FLASH_OF(kind, ...)                                                                            \
+  jvec::continuing(jvec::with_totals(JUMAR_SOFTMAX_OF(kind, __VA_ARGS__), sum, max), isUpdate, inSum, inMax, \
+                   jvec::strided(expMax))
 
 template <class T, bool = false, bool = false, class S>
 JUMAR_INLINE void SoftmaxFlash(const LocalTensor<T>& dst, JUMAR_FLASH_TENSORS, const LocalTensor<S>& inSum,
@@ -52,7 +55,7 @@ template <class T, bool isUpdate = false, bool = false, bool = false, bool isDat
           const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, class S>
 JUMAR_INLINE void SoftmaxFlashV2(const LocalTensor<T>& dst, JUMAR_FLASH_TENSORS, const LocalTensor<S>& inSum,
                                  const LocalTensor<S>& inMax, JUMAR_SHAPE) {
-  jvec::Softmax call = JUMAR_FLASH_OF(FlashUnscaled, isDataFormatNZ);
+  jvec::Softmax call = JUMAR_FLASH_OF(FlashUnscaled, isDataFormatNZ, JUMAR_FIXED_SHAPE);
   call.packed = config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC;
   jvec::softmax(JUMAR_INVOKE(SoftmaxFlashV2), call);
 }
@@ -64,19 +67,20 @@ JUMAR_INLINE void SoftmaxFlashV2(const LocalTensor<T>& dst, const LocalTensor<S>
                                  const LocalTensor<S>& inMax, JUMAR_SHAPE) {
   static_assert(config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC,
                 "in any other mode this form does nothing");
-  jvec::Softmax call = JUMAR_FLASH_OF(FlashUnscaled, false);
+  jvec::Softmax call = JUMAR_FLASH_OF(FlashUnscaled, false, JUMAR_FIXED_SHAPE);
   call.packed = true;
   call.local_max = jvec::strided(reduceMax);
   jvec::softmax(JUMAR_INVOKE(SoftmaxFlashV2), call);
 }
 
 template <class T, class S, bool isUpdate = false, bool = false, bool = false, bool = false,
-          const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>
+          const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>
 JUMAR_INLINE void SoftmaxFlashV3(const LocalTensor<T>& dst, const LocalTensor<S>& mean, JUMAR_FLASH_TENSORS,
                                  const LocalTensor<S>& inMean, const LocalTensor<S>& inSum,
                                  const LocalTensor<S>& inMax, JUMAR_SCRATCH const SoftMaxTiling& tiling,
                                  const SoftMaxParams& shape) {
-  jvec::Softmax call = JUMAR_FLASH_OF(FlashShifted, false);
+  jvec::Softmax call = JUMAR_FLASH_OF(FlashShifted, false, JUMAR_FIXED_SHAPE);
+  if (shape.splitMeanCnt != 8) jumar::abi::not_on_this_chip("`SoftmaxFlashV3` with this splitMeanCnt", "8");
   call.mean = jvec::strided(mean);
   call.in_mean = jvec::strided(inMean);
   call.step = shape.loopCnt;
@@ -107,4 +111,5 @@ JUMAR_INLINE void SoftmaxGradFront(const LocalTensor<T>& dst, const LocalTensor<
 #undef JUMAR_FLASH_OF
 #undef JUMAR_FLASH_TENSORS
 #undef JUMAR_SOFTMAX_OF
+#undef JUMAR_FIXED_SHAPE
 #undef JUMAR_SHAPE

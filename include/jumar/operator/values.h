@@ -7,6 +7,7 @@
 #include <memory>
 #include <new>
 
+#include "jumar/numbers/multiples.h"
 #include "jumar/operator/graph.h"
 
 namespace jumar::operators {
@@ -124,8 +125,10 @@ class Tensor : public CompileTimeTensorDesc {
   const Shape& GetOriginShape() const { return shape_.GetOriginShape(); }
   const Shape& GetStorageShape() const { return shape_.GetStorageShape(); }
   int64_t GetShapeSize() const { return GetStorageShape().GetShapeSize(); }
-  size_t GetSize() const { return GetShapeSize() * ge::GetSizeByDataType(GetDataType()); }
-
+  size_t GetSize() const {
+    const int size = ge::GetSizeByDataType(GetDataType()), bits = size - ge::kDataTypeSizeBitOffset;
+    return bits > 0 ? jumar::divide_up(GetShapeSize() * bits, 8) : GetShapeSize() * size;
+  }
   TensorPlacement GetPlacement() const { return values_.empty() ? kOnDeviceHbm : kOnHost; }
   const void* GetAddr() const { return values_.empty() ? nullptr : values_.data(); }
   template <class T>

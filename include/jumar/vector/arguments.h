@@ -1,6 +1,7 @@
 // Turns the arguments of the vector API into the plain structs that its entry points take.
 #pragma once
 
+#include <initializer_list>
 #include "jumar/abi/vector.h"
 #include "jumar/core/tensor.h"
 #include "jumar/vector/params.h"
@@ -10,6 +11,11 @@ namespace jumar::vector {
 using namespace abi::vector;
 using AscendC::LocalTensor;
 using AscendC::PrimT;
+
+template <class T>
+JUMAR_INLINE bool same_start(const LocalTensor<T>& a, const LocalTensor<T>& b) {
+  return a.address_.bufferAddr == b.address_.bufferAddr;
+}
 
 // Takes either form of the `mask` parameter: a number of leading lanes, or an array of bits.
 struct Mask {

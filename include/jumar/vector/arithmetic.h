@@ -194,10 +194,13 @@ JUMAR_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& sr
 template <class T>
 JUMAR_INLINE void Mull(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1, const LocalTensor<T>& src0,
                        const LocalTensor<T>& src1, uint32_t count) {
-  jvec::map(jvec::counted("Mull", count), JUMAR_OP(MulHigh), jvec::strided(dst1), jvec::strided(src0),
-            jvec::strided(src1));
-  jvec::map(jvec::counted("Mull", count), JUMAR_OP(Mul), jvec::strided(dst0), jvec::strided(src0),
-            jvec::strided(src1));
+  // A half that replaces a source is computed last.
+  const bool high_last = jvec::same_start(dst1, src0) || jvec::same_start(dst1, src1);
+  if (high_last && (jvec::same_start(dst0, src0) || jvec::same_start(dst0, src1)))
+    jumar::abi::unsupported("`Mull` with both results in the place of its sources");
+  for (const bool high : {!high_last, high_last})
+    jvec::map(jvec::counted("Mull", count), high ? JUMAR_OP(MulHigh) : JUMAR_OP(Mul),
+              jvec::strided(high ? dst1 : dst0), jvec::strided(src0), jvec::strided(src1));
 }
 
 }  // namespace AscendC
