@@ -14,3 +14,7 @@ def test_kernel_matches_a_plain_loop(tmp_path, case):
 
 def test_the_compiler_adds_no_fence(tmp_path):
     assert_only_fault(run_program(SOURCE, tmp_path, args=["unfenced"]), SOURCE, "unfenced", "race", "error")
+
+
+def test_packed_strides_keep_their_sign_and_size(tmp_path):
+    run_program(SOURCE.with_name("strides.asc"), tmp_path, arch="dav-3510").assert_clean()
