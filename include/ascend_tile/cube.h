@@ -28,6 +28,18 @@ __aicore__ inline void clear_matrix(AscendC::LocalTensor<T> target, int32_t lane
                 AscendC::InitConstValueParams<uint16_t>(1, lanes / kPerBlock<T>, 0, 0));
 }
 
+// Makes columns of fractals, each `height` rows high, of the box's first `rows` rows.
+template <class T>
+__aicore__ inline void load_rows(const AscendC::LocalTensor<T>& target, int32_t height, __gm__ T* corner,
+                                 const Box& box, int32_t rows) {
+  const bool stride_fits = box.row_stride >= 1 && box.row_stride <= UINT16_MAX;
+  const int32_t together = stride_fits ? rows : 1;
+  for (int32_t row = 0; row < rows; row += together)
+    AscendC::DataCopy(target[row * kPerBlock<T>], global(corner + row * box.row_stride),
+                      AscendC::Nd2NzParams(1, together, box.columns.end, 0,
+                                           stride_fits ? box.row_stride : box.columns.end, height, 1, 0));
+}
+
 template <bool kTransposed, class T>
 __aicore__ inline void load_matrix(const AscendC::LocalTensor<T>& target, int32_t outer, int32_t depth,
                                    __gm__ T* corner, const Box& box) {
@@ -38,20 +50,9 @@ __aicore__ inline void load_matrix(const AscendC::LocalTensor<T>& target, int32_
     barrier<PIPE_MTE2>();
   }
   const int32_t band = kIsBanded<T, kTransposed> ? 16 : rows;
-  const bool stride_fits = box.row_stride >= 1 && box.row_stride <= UINT16_MAX;
-  for (int32_t row = 0; row < box.rows.end; row += stride_fits ? band : 1) {
-    AscendC::Nd2NzParams shape;
-    shape.ndNum = 1;
-    shape.nValue = stride_fits ? smaller(box.rows.end - row, band) : 1;
-    shape.dValue = box.columns.end;
-    shape.srcNdMatrixStride = 0;
-    shape.srcDValue = stride_fits ? box.row_stride : box.columns.end;
-    shape.dstNzC0Stride = band;
-    shape.dstNzNStride = 1;
-    shape.dstNzMatrixStride = 0;
-    AscendC::DataCopy(target[row / band * band * columns + row % band * kPerBlock<T>],
-                      global(corner + row * box.row_stride), shape);
-  }
+  for (int32_t row = 0; row < box.rows.end; row += band)
+    load_rows(target[row * columns], band, corner + row * box.row_stride, box,
+              smaller(box.rows.end - row, band));
 }
 
 template <bool kTransposed, class T>

@@ -26,12 +26,7 @@ __aicore__ inline void load_fractals(const AscendC::LocalTensor<T>& target, int3
     if (box.is_empty()) return;
     barrier<PIPE_MTE2>();
   }
-  const bool stride_fits = box.row_stride >= 1 && box.row_stride <= UINT16_MAX;
-  const int32_t together = stride_fits ? box.rows.end : 1;
-  for (int32_t row = 0; row < box.rows.end; row += together)
-    AscendC::DataCopy(target[row * kPerBlock<T>], global(corner + row * box.row_stride),
-                      AscendC::Nd2NzParams(1, together, box.columns.end, 0,
-                                           stride_fits ? box.row_stride : box.columns.end, height, 1, 0));
+  load_rows(target, height, corner, box, box.rows.end);
 }
 
 enum class Side { Left, Right };
@@ -107,7 +102,7 @@ __aicore__ inline void store_fractals(__gm__ T* corner, const Box& box, const As
                                       int32_t height, bool rectifies) {
   begin_update<kUpdate, T>();
   store_sum(corner, box, sum, height, rectifies);
-  if constexpr (kUpdate != Update::Replace) AscendC::DisableDmaAtomic();
+  end_update<kUpdate>();
 }
 
 __aicore__ inline void sync_cube_cores() {

@@ -42,9 +42,11 @@ struct Box {
   }
 };
 
-__aicore__ inline Box dense_box(int32_t rows, int32_t columns) {
-  return {Span(rows), Span(columns), columns};
+__aicore__ inline Box box(int32_t rows, int32_t columns, int64_t row_stride) {
+  return {Span(rows), Span(columns), row_stride};
 }
+
+__aicore__ inline Box dense_box(int32_t rows, int32_t columns) { return box(rows, columns, columns); }
 
 template <class T>
 __aicore__ inline AscendC::GlobalTensor<T> global(__gm__ T* pointer) {
@@ -52,6 +54,8 @@ __aicore__ inline AscendC::GlobalTensor<T> global(__gm__ T* pointer) {
   tensor.SetGlobalBuffer(pointer);
   return tensor;
 }
+
+constexpr int32_t kMostBursts = 4095;  // of one copy
 
 // One DMA's share of a box: all its rows, unless they overlap or the gap or the count does not fit the
 // instruction.
@@ -63,7 +67,7 @@ struct Burst {
   __aicore__ inline Burst(const Box& box, int32_t row) : bytes(box.columns.size() * sizeof(T)) {
     const int64_t between = box.row_stride * int64_t(sizeof(T)) - bytes;
     const bool fits = between >= 0 && between <= INT32_MAX;
-    rows = fits ? smaller(box.rows.end - row, 4095) : 1;
+    rows = fits ? smaller(box.rows.end - row, kMostBursts) : 1;
     gap = fits ? between : 0;
   }
 };
@@ -96,6 +100,11 @@ __aicore__ inline void begin_update() {
   if constexpr (kUpdate == Update::Min) AscendC::SetAtomicMin<T>();
 }
 
+template <Update kUpdate>
+__aicore__ inline void end_update() {
+  if constexpr (kUpdate != Update::Replace) AscendC::DisableDmaAtomic();
+}
+
 // The box's first column must start a block of 32 bytes.
 template <Update kUpdate = Update::Replace, class T>
 __aicore__ inline void store(__gm__ T* corner, const Box& box, const AscendC::LocalTensor<T>& source,
@@ -111,7 +120,7 @@ __aicore__ inline void store(__gm__ T* corner, const Box& box, const AscendC::Lo
                          source[row * pitch + box.columns.first], shape);
     row += burst.rows;
   }
-  if constexpr (kUpdate != Update::Replace) AscendC::DisableDmaAtomic();
+  end_update<kUpdate>();
 }
 
 // A vector core sends or receives the rows of a message from `first_row` on.

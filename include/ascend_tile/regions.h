@@ -11,10 +11,6 @@ __aicore__ inline int32_t lanes_of(int64_t count, int32_t extent) {
   return count < 0 ? 0 : count < extent ? count : extent;
 }
 
-__aicore__ inline Box box(int32_t rows, int32_t columns, int64_t row_stride) {
-  return {Span(rows), Span(columns), row_stride};
-}
-
 template <class To, class From>
 __aicore__ inline Wide<To> converted(From value) {
   if constexpr (std::is_integral_v<To> && !std::is_integral_v<From>) {
@@ -54,7 +50,6 @@ struct Padding {
 template <class T>
 __aicore__ inline void copy_rows(const Tile<T>& target, const Tile<T>& source, int32_t target_pitch,
                                  int32_t source_pitch, int32_t rows, int32_t columns) {
-  constexpr int32_t kMostBursts = 4095;
   if (rows == 0 || columns == 0) return;
   if (columns % kPerBlock<T> != 0 || rows > kMostBursts || source_pitch < columns) {
     for (int32_t row = 0; row < rows; ++row)
@@ -91,28 +86,6 @@ __aicore__ inline void divide_by_scalar(const Tile<T>& target, const Tile<T>& so
 template <class T>
 __aicore__ inline void count_up(const Tile<T>& target, Wide<T> first, int32_t lanes) {
   AscendC::CreateVecIndex(target, narrow<T>(first), lanes);
-}
-
-// Fills each row from its own block of `source`, or all of them from its one row.
-template <class T>
-__aicore__ inline void stretch_rows(const Tile<T>& target, const Tile<T>& source, int32_t rows,
-                                    int32_t columns, int32_t pitch, bool from_blocks) {
-  using Word = Unsigned<sizeof(T)>;
-  const AscendC::CopyRepeatParams steps{1, !from_blocks, uint16_t(rows > 1 ? pitch / kPerBlock<T> : 0),
-                                        from_blocks};
-  for (int32_t column = 0; column < columns; column += kPerRepeat<T>)
-    for (int32_t row = 0; row < rows; row += kMostRepeats)
-      AscendC::Copy(view<Word>(target)[row * pitch + column],
-                    view<Word>(source)[from_blocks ? row * kPerBlock<T> : column],
-                    uint64_t(smaller(columns - column, kPerRepeat<T>)),
-                    uint8_t(smaller(rows - row, kMostRepeats)), steps);
-}
-
-template <Reduction kKind, class... Operands>
-__aicore__ inline void combine(const Operands&... operands) {
-  if constexpr (kKind == Sum) AscendC::Add(operands...);
-  if constexpr (kKind == Max) AscendC::Max(operands...);
-  if constexpr (kKind == Min) AscendC::Min(operands...);
 }
 
 // Reduces each column to one lane.

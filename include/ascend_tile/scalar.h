@@ -61,10 +61,7 @@ __aicore__ inline Unsigned<sizeof(T)> as_unsigned(T value) {
 
 template <class T>
 __aicore__ inline T add(T left, T right) {
-  if constexpr (std::is_integral_v<T>)
-    return T(uint64_t(left) + uint64_t(right));
-  else
-    return left + right;
+  return T(uint64_t(left) + uint64_t(right));
 }
 
 template <class T>

@@ -60,23 +60,24 @@ __aicore__ inline void copy(const Tile<T>& target, const Tile<T>& source, int32_
   AscendC::DataCopy(view<uint16_t>(target), view<uint16_t>(source), round_up(halfwords<T>(lanes), 16));
 }
 
-// Fills `rows` rows from blocks that are `block_step` apart along a row and `row_step` apart down the tile.
+// Fills each row from its own block of `source`, or all of them from its one row.
 template <class T>
-__aicore__ inline void stretch(const Tile<T>& target, const Tile<T>& source, int32_t rows, int32_t pitch,
-                               uint16_t block_step, uint16_t row_step) {
+__aicore__ inline void stretch_rows(const Tile<T>& target, const Tile<T>& source, int32_t rows,
+                                    int32_t columns, int32_t pitch, bool from_blocks) {
   using Word = Unsigned<sizeof(T)>;
-  const AscendC::CopyRepeatParams steps{1, block_step, uint16_t(pitch / kPerBlock<T>), row_step};
-  for (int32_t row = 0; row < rows; row += kMostRepeats)
-    for (int32_t column = 0; column < pitch; column += kPerRepeat<T>)
+  const AscendC::CopyRepeatParams steps{1, !from_blocks, uint16_t(rows > 1 ? pitch / kPerBlock<T> : 0),
+                                        from_blocks};
+  for (int32_t column = 0; column < columns; column += kPerRepeat<T>)
+    for (int32_t row = 0; row < rows; row += kMostRepeats)
       AscendC::Copy(view<Word>(target)[row * pitch + column],
-                    view<Word>(source)[row * row_step * kPerBlock<T> + column * block_step],
-                    uint64_t(smaller(pitch - column, kPerRepeat<T>)),
+                    view<Word>(source)[from_blocks ? row * kPerBlock<T> : column],
+                    uint64_t(smaller(columns - column, kPerRepeat<T>)),
                     uint8_t(smaller(rows - row, kMostRepeats)), steps);
 }
 
 template <class T>
 __aicore__ inline void repeat_row(const Tile<T>& target, const Tile<T>& row, int32_t rows, int32_t pitch) {
-  stretch(target, row, rows, pitch, 1, 0);
+  stretch_rows(target, row, rows, pitch, pitch, false);
 }
 
 // A column is broadcast in two steps: each lane becomes a block, and each block a row.
@@ -91,7 +92,7 @@ __aicore__ inline void spread_lanes(const Tile<T>& blocks, const Tile<T>& column
 template <class T>
 __aicore__ inline void repeat_blocks(const Tile<T>& target, const Tile<T>& blocks, int32_t rows,
                                      int32_t pitch) {
-  stretch(target, blocks, rows, pitch, 0, 1);
+  stretch_rows(target, blocks, rows, pitch, pitch, true);
 }
 
 template <class T>
@@ -126,7 +127,7 @@ __aicore__ inline void compare(const Bits& target, const Tile<T>& left, const Ti
 }
 
 template <class T>
-__aicore__ inline void compare_with(const Bits& target, const Tile<T>& left, float right,
+__aicore__ inline void compare_with(const Bits& target, const Tile<T>& left, Wide<T> right,
                                     AscendC::CMPMODE mode, int32_t lanes) {
   AscendC::Compares(target, left, narrow<T>(right), mode, round_up(lanes, kPerRepeat<T>));
 }
@@ -155,6 +156,13 @@ __aicore__ inline void unpack(const Tile<half>& target, const Bits& bits, int32_
 }
 
 enum Reduction { Sum, Max, Min };
+
+template <Reduction kKind, class... Operands>
+__aicore__ inline void combine(const Operands&... operands) {
+  if constexpr (kKind == Sum) AscendC::Add(operands...);
+  if constexpr (kKind == Max) AscendC::Max(operands...);
+  if constexpr (kKind == Min) AscendC::Min(operands...);
+}
 
 // Reduces `count` runs of `lanes` lanes each, which are `run_pitch` apart, to values `target_pitch` apart.
 template <Reduction kKind, class T>
@@ -199,10 +207,7 @@ __aicore__ inline void reduce_slices(const Tile<T>& target, const Tile<T>& sourc
                                      int32_t lanes) {
   for (int32_t slice = 1; slice < slices; ++slice) {
     if (slice > 1) vector_barrier();
-    const Tile<T>& so_far = slice > 1 ? target : source;
-    if constexpr (kKind == Sum) AscendC::Add(target, so_far, source[slice * lanes], lanes);
-    if constexpr (kKind == Max) AscendC::Max(target, so_far, source[slice * lanes], lanes);
-    if constexpr (kKind == Min) AscendC::Min(target, so_far, source[slice * lanes], lanes);
+    combine<kKind>(target, slice > 1 ? target : source, source[slice * lanes], lanes);
   }
 }
 

@@ -27,7 +27,7 @@ void finish(std::string_view pass, Kernel& kernel, const Settings& settings) {
 std::optional<Overflow> build(const Kernel& kernel, CoreKind core, const Settings& settings, Remarks& remarks,
                               std::vector<Program>& programs) {
   const arch::Architecture& architecture = arch::architecture(settings.soc->arch);
-  std::set<Space> doubled{Space::UB, Space::L1, Space::L0A, Space::L0B, Space::L0C};
+  std::set<Space> doubled(kChipSpaces.begin(), kChipSpaces.end());
   for (programs.emplace_back(core);;) {
     Program& program = programs.back() = lower(kernel, core, architecture, remarks);
     const auto& grid = kernel.grid;
@@ -44,12 +44,15 @@ std::optional<Overflow> build(const Kernel& kernel, CoreKind core, const Setting
 // The forms of a core's program, fastest first.
 std::vector<Kernel> forms_of(Kernel plain, CoreKind core, bool is_mixed, const Settings& settings) {
   std::vector<Kernel> forms;
-  if (core == CoreKind::Vector && !uses_buffers(plain)) {
+  if (core == CoreKind::Vector) {
+    const bool has_buffers = uses_buffers(plain);
     if (Kernel half = plain.clone(); is_mixed && share_between_vector_cores(half)) {
       finish("share-between-vector-cores", half, settings);
       plain = std::move(half);
     }
-    if (Kernel fast = plain.clone(); vectorize(fast))
+    Kernel fast = plain.clone();
+    const bool is_turned = !has_buffers && vectorize(fast);
+    if (vectorize_integers(fast) || is_turned)
       finish("vectorize", forms.emplace_back(std::move(fast)), settings);
   }
   forms.push_back(std::move(plain));
@@ -86,7 +89,13 @@ std::string describe(const Overflow& overflow) {
 // Cuts the kernel into ever more parts along one axis, and when that axis is used up, along the next.
 std::vector<Program> fit_by_sub_tiling(Kernel kernel, const Overflow& whole, const Settings& settings,
                                        Remarks& remarks) {
-  std::string obstacle = "its tiles do not shrink with those that it stores";
+  const auto refusal = [&](std::string_view obstacle) {
+    return CompileError(
+        FindingKind::Capacity, whole.location,
+        fmt::format("{}. The kernel cannot be run in parts, because {}", describe(whole), obstacle),
+        fmt::format("use blocks that are at least {} times smaller",
+                    round_up(whole.needed, whole.capacity) / whole.capacity));
+  };
   int64_t needed = whole.needed, earlier_parts = 1;
   for (std::vector<int64_t> counts = sub_tile_counts(kernel); !counts.empty();
        counts = sub_tile_counts(kernel)) {
@@ -94,11 +103,7 @@ std::vector<Program> fit_by_sub_tiling(Kernel kernel, const Overflow& whole, con
       // Memory shrinks no faster than the parts multiply.
       if (parts * whole.capacity < needed && parts != counts.back()) continue;
       Kernel cut = kernel.clone();
-      if (std::optional<std::string> hazard = sub_tile(cut, parts)) {
-        obstacle = *hazard;
-        counts.clear();
-        break;
-      }
+      if (std::optional<std::string> hazard = sub_tile(cut, parts)) throw refusal(*hazard);
       finish("sub-tile", cut, settings);
       Attempt result = attempt(cut, settings, remarks);
       if (auto* programs = std::get_if<std::vector<Program>>(&result)) {
@@ -115,18 +120,23 @@ std::vector<Program> fit_by_sub_tiling(Kernel kernel, const Overflow& whole, con
       needed = std::get<Overflow>(result).needed;
       earlier_parts *= parts;
     }
-    if (counts.empty()) break;
   }
-  throw CompileError(
-      FindingKind::Capacity, whole.location,
-      fmt::format("{}. The kernel cannot be run in parts, because {}", describe(whole), obstacle),
-      fmt::format("use blocks that are at least {} times smaller",
-                  round_up(whole.needed, whole.capacity) / whole.capacity));
+  throw refusal("its tiles do not shrink with those that it stores");
+}
+
+// The passes that split a kernel between cores make these forms, and lowering trusts them.
+void refuse_own_forms(const Op& op) {
+  const bool is_marked = (op.opcode == Opcode::Store || op.opcode == Opcode::Barrier) && !op.text.empty();
+  if (is_marked || op.opcode == Opcode::Send || op.opcode == Opcode::Receive)
+    throw CompileError(FindingKind::BadParameter, op.location,
+                       fmt::format("malformed tile IR: only the compiler writes `{}`{}", name_of(op.opcode),
+                                   is_marked ? " with a text" : ""));
 }
 
 }  // namespace
 
 void optimize(Kernel& kernel, const Settings& settings, Remarks& remarks) {
+  walk(kernel.body, refuse_own_forms);
   finish("simplify", kernel, settings);
   using Rewrite = std::pair<std::string_view, void (*)(Kernel&, Remarks&)>;
   // Constants and closed forms come first, because the proof for a modulo needs their ranges.

@@ -5,12 +5,13 @@
 namespace jumar::compiler {
 namespace {
 
-// Python allows these as the name of a function, and C++ with the API's headers does not.
+// Python allows these as the name of a function. C++ does not, or the headers or the launcher use them.
 constexpr std::string_view kReservedNames =
-    " asm auto bool case catch char const default delete do double enum export extern float friend goto half "
-    "inline "
-    "int long main namespace new operator private public register short signed sizeof static struct switch "
-    "template this throw tile typedef union unsigned using virtual void volatile xor ";
+    " AscendC alignas alignof and_eq asm auto bitand bitor blocks bool case catch char compl const constexpr "
+    "decltype default delete do double enum explicit export extern false float friend goto half inline int "
+    "long main mutable namespace new noexcept not_eq nullptr operator or_eq private protected public "
+    "register short signed sizeof static static_assert std stream struct switch template this throw tile "
+    "true typedef typeid typename union unsigned using virtual void volatile workspace xor xor_eq ";
 
 std::string kernel_name(const Kernel& kernel) {
   const std::string name = identifier(kernel.name);
@@ -116,8 +117,7 @@ class Emitter {
       case Statement::Kind::Release:
         return located(location, ring_name(program.rings[statement.writes[0]->ring]) + ".release();");
       default:
-        const bool is_plain = statement.reads.empty() && statement.writes.empty() &&
-                              statement.text.find("assert") == std::string::npos;
+        const bool is_plain = statement.reads.empty() && statement.writes.empty() && !statement.may_fail;
         return is_plain ? line(statement.text) : located(location, statement.text);
     }
   }

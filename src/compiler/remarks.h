@@ -12,6 +12,10 @@ struct RewriteNote {
   bool applied;
   Location location;
   std::string reason;
+  // What an applied rewrite did, for --fix to do in the source.
+  std::map<std::string, int64_t> constants;  // the parameters that it fixed
+  std::string pointer;                       // the variable that it computes anew
+  int before_line = 0;                       // of the load that it put another in front of
 
   bool operator==(const RewriteNote&) const = default;
 };

@@ -1,6 +1,7 @@
 // The text form, the rewrites' refusals and the fences, on small kernels in the IR.
 #include <gmock/gmock.h>
 
+#include "compiler/analysis/ranges.h"
 #include "compiler/compile.h"
 #include "compiler/ir/interpreter.h"
 #include "compiler/ir/text.h"
@@ -116,6 +117,21 @@ TEST(Text, LimitsNesting) {
   std::string text = "kernel k(%c: i1) {";
   for (int depth = 0; depth < 100000; ++depth) text += "if(%c) {";
   EXPECT_THAT(error_of(text), HasSubstr("nest more than 64 deep"));
+}
+
+TEST(Text, CannotHoldTheFormsThatPassesMake) {
+  for (const char* body :
+       {"send()", "%r: f32 = receive() store(%y, %yes, %r)", R"(store "add" (%y, %yes, %zero))"})
+    EXPECT_THAT([&] { code_for(kernel_with(body)); },
+                testing::ThrowsMessage<CompileError>(HasSubstr("only the compiler writes")));
+}
+
+TEST(Ranges, FindADivisorOnceForEachValue) {
+  std::string body = "%v0: i32 = mul(%pid, %block)";
+  for (int level = 1; level <= 60; ++level)
+    body += fmt::format(" %v{0}: i32 = add(%v{1}, %v{1})", level, level - 1);
+  const Kernel kernel = kernel_with(body);
+  EXPECT_EQ(Ranges(kernel).divisor_of(kernel.body.ops.back()->result()), 16);
 }
 
 TEST(ModuloToMask, AppliesWhereTheStoreDropsTheWrappedLanes) {

@@ -130,3 +130,24 @@ def test_slices_are_inserted_in_place_and_earlier_ones_keep_their_values():
     out, turned = np.zeros_like(x), np.zeros((6, 256, 16), "f4")
     updated_in_place[(1,)](x, out, turned)
     assert np.array_equal(out, x + 1) and np.array_equal(turned, x.reshape(6, 16, 256).transpose(0, 2, 1))
+
+
+@triton.jit
+def wrapping(words, halves, wide, narrow, octets):
+    at = tl.arange(0, 100)
+    a, b = tl.load(words + at), tl.load(words + 100 + at)
+    c, d = tl.load(halves + at), tl.load(halves + 100 + at)
+    tl.store(wide + at, tl.where(a < b, tl.maximum(a, b), c.to(tl.uint32)))
+    tl.store(narrow + at, tl.where(c <= d, tl.minimum(c, d), a.to(tl.uint16)))
+    tl.store(octets + at, a.to(tl.uint8))
+    tl.store(octets + 100 + at, c.to(tl.uint8))
+
+
+def test_unsigned_orders_and_conversions_that_wrap(arch):
+    words, halves = random.integers(0, 2**32, (2, 100), "u4"), random.integers(0, 2**16, (2, 100), "u2")
+    wide, narrow, octets = np.zeros(100, "u4"), np.zeros(100, "u2"), np.zeros((2, 100), "u1")
+    wrapping[(1,)](words, halves, wide, narrow, octets)
+    (a, b), (c, d) = words, halves
+    assert np.array_equal(wide, np.where(a < b, b, c))
+    assert np.array_equal(narrow, np.where(c <= d, c, a.astype("u2")))
+    assert np.array_equal(octets, [a.astype("u1"), c.astype("u1")])

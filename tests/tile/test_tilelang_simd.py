@@ -5,7 +5,7 @@ import pytest
 import tilelang
 import tilelang.ascend.language as T
 from jumar import CompileError
-from ml_dtypes import float8_e4m3fn
+from ml_dtypes import bfloat16, float8_e4m3fn
 from tilelang.ascend.language import simd as S
 
 pytestmark = pytest.mark.usefixtures("on_dav_3510")
@@ -98,3 +98,18 @@ def test_a_register_keeps_its_type(said):
     with pytest.raises(CompileError, match="only a register of int32"):
         vector_function(body, np.zeros(64, np.float32), 1, "float32")
     assert said.take("bad-parameter")
+
+
+def test_packing_lanes_that_nothing_has_written_draws_no_finding(said):
+    @T.prim_func
+    def main(X: T.Tensor((40,), "float32"), Y: T.Tensor((40,), "bfloat16")):
+        with T.Kernel(1):
+            x, y = T.alloc_shared((64,), "float32"), T.alloc_shared((64,), "bfloat16")
+            T.copy(X, x[:40])
+            with T.SimdVF():
+                S.vsts(y[0], S.vcvt(S.vld(x[0]), "bfloat16"), dist="PK_B32")
+            T.copy(y[:40], Y)
+
+    x = random.standard_normal(40).astype(np.float32)
+    np.testing.assert_array_equal(tilelang.compile(main, out_idx=-1)(x), x.astype(bfloat16))
+    assert not said.take("scalar-loop")

@@ -18,7 +18,7 @@ std::set<Value*> computed_from(Values roots) {
       sources = carried->sources();
       if (op.opcode == Opcode::If) sources.push_back(op.operands[0]);
     } else if (op.opcode == Opcode::For) {
-      sources.resize(kStep + 1);
+      sources = steering_of(op);
     }
     roots.insert(roots.end(), sources.begin(), sources.end());
   }
@@ -39,14 +39,18 @@ ArraySet arrays_of(const Kernel& kernel, Value* pointer) {
   return arrays;
 }
 
+bool may_reach(const Kernel& kernel, Value* pointer, const ArraySet& arrays) {
+  return intersect(arrays_of(kernel, pointer), arrays);
+}
+
+ArraySet written_arrays(const Kernel& kernel, const Op& op) {
+  if (is_write(op.opcode)) return arrays_of(kernel, op.operands[kPointer]);
+  return writes_in(op, Scope::Global) ? arrays_of(kernel, base_of(op.operands[kTarget])) : ArraySet{};
+}
+
 ArraySet written_arrays(const Kernel& kernel) {
   ArraySet written;
-  walk(kernel.body, [&](const Op& op) {
-    if (is_write(op.opcode)) written.merge(arrays_of(kernel, op.operands[kPointer]));
-    if ((op.opcode == Opcode::Copy || op.opcode == Opcode::Write) &&
-        scope_of(op.operands[kTarget]) == Scope::Global)
-      written.merge(arrays_of(kernel, base_of(op.operands[kTarget])));
-  });
+  walk(kernel.body, [&](const Op& op) { written.merge(written_arrays(kernel, op)); });
   return written;
 }
 

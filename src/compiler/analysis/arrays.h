@@ -14,6 +14,9 @@ std::set<Value*> computed_from(Values roots);
 using ArraySet = std::set<int>;
 
 ArraySet arrays_of(const Kernel& kernel, Value* pointer);
+bool may_reach(const Kernel& kernel, Value* pointer, const ArraySet& arrays);
+// Those that an operation of either level writes by itself.
+ArraySet written_arrays(const Kernel& kernel, const Op& op);
 ArraySet written_arrays(const Kernel& kernel);
 bool intersect(const ArraySet& left, const ArraySet& right);
 

@@ -1,6 +1,7 @@
 #include "compiler/analysis/ranges.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "compiler/analysis/arrays.h"
 
@@ -8,6 +9,9 @@ namespace jumar::compiler {
 namespace {
 
 using Wide = __int128_t;
+
+// Larger divisors tell nothing more, and their products could overflow.
+constexpr int64_t kLargestDivisor = int64_t{1} << 31;
 
 Interval whole(const Type& type) {
   if (type.is(Element::Bool)) return {0, 1};
@@ -34,6 +38,10 @@ Interval Ranges::of(Value* value) {
 
 bool Ranges::may_overflow(Value* value) {
   return std::ranges::any_of(computed_from({value}), [&](Value* source) { return of(source).may_wrap; });
+}
+
+bool Ranges::may_skip(const Op& loop) {
+  return of(loop.operands[kLower]).high >= of(loop.operands[kUpper]).low;
 }
 
 Interval Ranges::compute(Value* value) {
@@ -104,17 +112,37 @@ Interval Ranges::arithmetic(const Op& op) {
   }
 }
 
-bool is_multiple(Value* value, int64_t unit) {
-  if (const std::optional<int64_t> word = constant_of(value)) return *word % unit == 0;
+int64_t Ranges::divisor_of(Value* value) {
+  if (const auto found = divisors_.find(value); found != divisors_.end()) return found->second;
+  return divisors_[value] = compute_divisor(value);
+}
+
+int64_t Ranges::compute_divisor(Value* value) {
+  if (const std::optional<int64_t> word = constant_of(value))
+    return *word > -kLargestDivisor && *word < kLargestDivisor
+               ? std::abs(*word)
+               : std::gcd(*word % kLargestDivisor, kLargestDivisor);
   const Op* op = value->op;
-  if (op == nullptr) return false;
-  const auto operand_is = [&](size_t index) { return is_multiple(op->operands[index], unit); };
+  if (op == nullptr || !value->type.is_integer()) return 1;
+  const auto of = [&](size_t index) { return divisor_of(op->operands[index]); };
   switch (op->opcode) {
-    case Opcode::For: return value == op->regions[0].arguments[0] && operand_is(kLower) && operand_is(kStep);
-    case Opcode::Mul: return operand_is(0) || operand_is(1);
+    case Opcode::For: return value == op->regions[0].arguments[0] ? std::gcd(of(kLower), of(kStep)) : 1;
+    case Opcode::Mul: {
+      const int64_t product = of(0) * of(1);
+      return product <= kLargestDivisor ? product : std::gcd(product, kLargestDivisor);
+    }
+    case Opcode::Div: {
+      const int64_t by = constant_of(op->operands[1]).value_or(0), dividend = of(0);
+      return by > 0 && dividend % by == 0 ? dividend / by : 1;
+    }
     case Opcode::Add:
-    case Opcode::Sub: return operand_is(0) && operand_is(1);
-    default: return false;
+    case Opcode::Sub:
+    case Opcode::Rem:
+    case Opcode::Min:
+    case Opcode::Max: return std::gcd(of(0), of(1));
+    case Opcode::Select: return std::gcd(of(1), of(2));
+    case Opcode::Convert: return op->operands[0]->type.is_integer() ? of(0) : 1;
+    default: return 1;
   }
 }
 

@@ -1,4 +1,4 @@
-// Bounds on integer values.
+// Bounds on integer values, and what divides them.
 #pragma once
 
 #include "compiler/ir/ir.h"
@@ -20,16 +20,20 @@ class Ranges {
   Interval of(Value* value);
   // Whether the value, or one that it is computed from, may overflow.
   bool may_overflow(Value* value);
+  // Whether a For may run no iteration.
+  bool may_skip(const Op& loop);
+  // A number that a scalar integer is evidently a multiple of; 0 if the value is 0.
+  int64_t divisor_of(Value* value);
+  bool is_multiple(Value* value, int64_t unit) { return divisor_of(value) % unit == 0; }
 
  private:
   Interval compute(Value* value);
   Interval arithmetic(const Op& op);
+  int64_t compute_divisor(Value* value);
 
   const Kernel& kernel_;
   std::map<const Value*, Interval> known_;
+  std::map<const Value*, int64_t> divisors_;
 };
-
-// Whether a scalar integer is evidently a multiple of `unit`, a power of two.
-bool is_multiple(Value* value, int64_t unit);
 
 }  // namespace jumar::compiler

@@ -83,7 +83,7 @@ class Strides {
   // A reshape that splits or merges axes keeps strides if its operand is evenly spaced in row-major order.
   Stride regrouped(const Op& op, int axis) {
     Value* source = op.operands[0];
-    const Stride unit = of(source, source->type.long_axes().back());
+    const Stride unit = of(source, source->type.column_axis());
     const auto expected = [&](const Type& type, int along) {
       return scaled(unit, type.with(Shape(type.shape.begin() + along + 1, type.shape.end())).count());
     };

@@ -25,10 +25,6 @@ std::optional<std::string_view> rounding_of(const std::string& from, const std::
   return found != kRoundings.end() ? std::optional(found->second) : std::nullopt;
 }
 
-std::string_view update_of(const Op& op) {
-  return has_word(op, "add") ? "Add" : has_word(op, "max") ? "Max" : has_word(op, "min") ? "Min" : "Replace";
-}
-
 }  // namespace
 
 void BufferLowering::copy(const Op& op) {
@@ -46,7 +42,7 @@ void BufferLowering::copy(const Op& op) {
   }
   refuse_if(transposes && !is_within_ub && !stages, "transpose");
   refuse_if(has_word(op, "relu") && from != Scope::L0C, "apply ReLU");
-  refuse_if(update_of(op) != "Replace" && !is_global(to), "be atomic");
+  refuse_if(!atomic_kind(op).empty() && !is_global(to), "be atomic");
   refuse_if(target.element != source.element && !is_within_ub && from != Scope::L0C, "convert the elements");
 
   std::optional<Code> padding;
@@ -69,11 +65,11 @@ void BufferLowering::copy(const Op& op) {
   } else if (is_global(from) && to == Scope::UB) {
     load(target, source, padding);
   } else if (from == Scope::UB && is_global(to)) {
-    store(target, source, update_of(op));
+    store(target, source, atomic_kind(op));
   } else if (is_global(from) && to == Scope::L1) {
     load_matrix(target, source);
   } else if (from == Scope::L0C && is_global(to)) {
-    store_matrix(target, source, update_of(op), has_word(op, "relu"));
+    store_matrix(target, source, atomic_kind(op), has_word(op, "relu"));
   } else {
     throw refusal(fmt::format("no pipe copies from {} to {}", describe(source), describe(target)),
                   "copy through UB on a vector core, or through L1 on a cube core");
@@ -99,6 +95,14 @@ void BufferLowering::match(Part& target, Part& source) const {
   }
 }
 
+// With the lanes that exist on both sides.
+std::vector<BufferLowering::Axis> BufferLowering::common_axes(const Part& target, const Part& source) {
+  std::vector<Axis> common = target.axes;
+  for (size_t axis = 0; axis < common.size(); ++axis)
+    common[axis].count = smaller(common[axis].count, source.axes[axis].count);
+  return common;
+}
+
 // Calls `body` with exactly two axes on each side, of which the second steps by 1.
 void BufferLowering::for_each_plane(Part target, Part source,
                                     const std::function<void(const Part&, const Part&)>& body) {
@@ -110,15 +114,22 @@ void BufferLowering::for_each_plane(Part target, Part source,
           part->axes.begin(),
           Axis::whole(1, holds_matrices(part->scope) ? part->width : round_up(part->lanes(), 32)));
   }
-  std::vector<Axis> common = target.axes;
-  for (size_t axis = 0; axis < common.size(); ++axis)
-    common[axis].count = smaller(common[axis].count, source.axes[axis].count);
-  for_each_outer(common, 2, [&](const Index& index) { body(target.at(index), source.at(index)); });
+  for_each_outer(common_axes(target, source), 2,
+                 [&](const Index& index) { body(target.at(index), source.at(index)); });
 }
 
 BufferLowering::Code BufferLowering::box_of(const Part& global, const Part& local) {
   return fmt::format("tile::box({}, {}, {})", bare(smaller(global.axes[0].count, local.axes[0].count)),
                      bare(smaller(global.axes[1].count, local.axes[1].count)), bare(global.axes[0].stride));
+}
+
+// A DMA starts every row on a block of UB, so other rows pass through a buffer that has those gaps. If the
+// lanes of `global` are not adjacent, each becomes a row.
+BufferLowering::Part BufferLowering::spread_out(const Part& local, Part& global) {
+  Part spread = local;
+  if (!global.axes.back().steps_by(1))
+    for (Part* part : {&spread, &global}) part->axes.push_back(Axis::whole(1, 1));
+  return padded_like(spread, "spread");
 }
 
 void BufferLowering::load(const Part& target, const Part& source, const std::optional<Code>& padding) {
@@ -134,11 +145,7 @@ void BufferLowering::load(const Part& target, const Part& source, const std::opt
     return;
   }
   if (!target.has_aligned_rows() || !source.axes.back().steps_by(1)) {
-    // A DMA starts every row on a block of UB, so the scalar unit has to close the gaps.
-    Part spread = target, from = source;
-    if (!source.axes.back().steps_by(1))
-      for (Part* part : {&spread, &from}) part->axes.push_back(Axis::whole(1, 1));
-    spread = padded_like(spread, "spread");
+    Part from = source, spread = spread_out(target, from);
     load(spread, from, padding);
     spread.axes.resize(target.axes.size(), {});
     for (size_t axis = 0; axis < spread.axes.size() && !padding; ++axis)
@@ -164,22 +171,20 @@ void BufferLowering::load(const Part& target, const Part& source, const std::opt
   });
 }
 
-void BufferLowering::store(const Part& target, const Part& source, std::string_view update) {
+void BufferLowering::store(const Part& target, const Part& source, std::string_view atomic) {
   if (!source.has_aligned_rows() || !target.axes.back().steps_by(1)) {
-    Part spread = source, to = target;
-    if (!target.axes.back().steps_by(1))
-      for (Part* part : {&spread, &to}) part->axes.push_back(Axis::whole(1, 1));
-    spread = padded_like(spread, "spread");
+    Part to = target;
+    const Part spread = spread_out(source, to);
     Part lanes = spread;
     lanes.axes.resize(source.axes.size(), {});
     move(lanes, source);
-    return store(to, spread, update);
+    return store(to, spread, atomic);
   }
   for_each_plane(target, source, [&](const Part& to, const Part& from) {
     emit(Pipe::MTE3,
-         shielded(fmt::format("tile::store<tile::Update::{}>({}, {}, {}, {});", update, bare(to.start()),
+         shielded(fmt::format("tile::store<{}>({}, {}, {}, {});", update_name(atomic), bare(to.start()),
                               box_of(to, from), from.start(), from.axes[0].stride),
-                  to, update),
+                  to, atomic),
          {from}, to);
   });
 }
@@ -213,10 +218,7 @@ void BufferLowering::move_lanes(const Part& target, const Part& source) {
                            converts && !rounding_of(source.type(), target.type())
                                ? "there is no vector instruction for this conversion"
                                : "its rows are not consecutive lanes that start on 32 bytes");
-  std::vector<Axis> common = target.axes;
-  for (size_t axis = 0; axis < common.size(); ++axis)
-    common[axis].count = smaller(common[axis].count, source.axes[axis].count);
-  for_each_outer(common, 0, [&](const Index& index) {
+  for_each_outer(common_axes(target, source), 0, [&](const Index& index) {
     Code value = values_.define(Type{source.element}, "lane", element_of(source.at(index)), source.buffers);
     if (converts && source.format == "unsigned") value = fmt::format("tile::as_unsigned({})", value);
     set_element(

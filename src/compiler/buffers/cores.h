@@ -6,6 +6,10 @@
 
 namespace jumar::compiler {
 
+// The text of the Core operation that tests for this kind.
+const char* core_word(CoreKind core);
+// Whether a core has to be started for the sake of this effect.
+bool needs_core(const Op& op);
 // The core whose buffers or pipes an operation uses, if only one kind has them.
 std::optional<CoreKind> native_core(const Op& op);
 // The core that alone runs a region, if the operation is an `if` on the kind of core.
@@ -13,8 +17,7 @@ std::optional<CoreKind> scope_core(const Op& op, size_t region);
 // The core that runs an effect, given the scope that it stands in. Nothing means both.
 std::optional<CoreKind> core_of(const Op& op, std::optional<CoreKind> scope);
 // Builds a scope for one kind of core.
-void on_core(Kernel& kernel, Builder& build, CoreKind core, const std::function<void(Builder&)>& body);
-void when(Kernel& kernel, Builder& build, Value* condition, const std::function<void(Builder&)>& body);
+void on_core(Builder& build, CoreKind core, const std::function<void(Builder&)>& body);
 
 // Makes two copies, through a workspace, of each copy that no pipe can do.
 void route_through_workspace(Kernel& kernel);

@@ -53,29 +53,6 @@ void BufferLowering::instruction(const Op& op) {
   rearrange(op, parts);
 }
 
-// Nothing but Mmad writes to L0C, so this is a product of zeros.
-void BufferLowering::clear_sum(const Part& sum) {
-  if (sum.shape() != Shape{sum.height, sum.width})
-    throw refusal("only whole matrices in L0C can be cleared", {}, FindingKind::Layout);
-  const Element element = sum.element == Element::I32 ? Element::I8 : Element::F16;
-  const int64_t depth = padded_side(1, element), side = round_up(std::max(sum.height, sum.width), 16);
-  const auto zeros = [&](Space space) {
-    return values_.new_buffer(space, "zeros", stored_type(element), bytes_of(element), side * depth, "zeros");
-  };
-  Buffer *source = zeros(Space::L1), *left = zeros(Space::L0A), *right = zeros(Space::L0B);
-  values_.emit(Pipe::MTE2, fmt::format("tile::clear_matrix({}, {});", source->name, side * depth), {},
-               {source});
-  for (Buffer* operand : {left, right})
-    values_.emit(Pipe::MTE1,
-                 fmt::format("tile::stage<tile::Side::Right, false>({0}, {1}, {2}, {2}, {3});", operand->name,
-                             source->name, side, depth),
-                 {source}, {operand});
-  values_.emit(Pipe::M,
-               fmt::format("tile::multiply_fractals({}, {}, {}, {}, {}, {}, true);", fractals_of(sum),
-                           left->name, right->name, sum.height, sum.width, depth),
-               {left, right}, sum.buffers);
-}
-
 void BufferLowering::elementwise(const Op& op, const std::vector<Part>& parts) {
   const Part& target = parts[0];
   const bool mixes_types = op.text == "cast" || op.text == "axpy" || op.text == "mul_add";

@@ -20,6 +20,8 @@ class BufferLowering {
   using Index = Lowering::Index;
   using Tile = Lowering::Tile;
 
+  static constexpr int64_t kScaledDepth = 64;  // that one pair of scales covers
+
   struct Axis {
     int64_t extent;
     Code count;  // of the lanes that exist, from 0 to `extent`
@@ -55,8 +57,16 @@ class BufferLowering {
     Part reshaped(const Shape& shape) const;
     // Its first element: as a pointer or a tensor of its stored type, and as a tensor of its format.
     Code start() const;
-    Code typed_start() const;
+    Code typed_start() const { return typed(start()); }
+    Code typed(const Code& tensor) const;
   };
+
+  // lowering.cpp
+  void for_each_outer(const std::vector<Axis>& axes, size_t kept,
+                      const std::function<void(const Index&)>& body);
+  Statement& emit(Pipe pipe, Code text, const std::vector<Part>& reads, const Part& target);
+  CompileError refusal(const std::string& message, std::string fix = {},
+                       FindingKind kind = FindingKind::Unsupported) const;
 
   // parts.cpp
   void allocate(const Op& op);
@@ -64,11 +74,6 @@ class BufferLowering {
   Part whole_tile(const Tile& tile, const Type& type) const;
   Part padded_like(const Part& part, std::string_view hint);
   Code count_of(Value* count, int64_t extent);
-  void for_each_outer(const std::vector<Axis>& axes, size_t kept,
-                      const std::function<void(const Index&)>& body);
-  Statement& emit(Pipe pipe, Code text, const std::vector<Part>& reads, const Part& target);
-  CompileError refusal(const std::string& message, std::string fix = {},
-                       FindingKind kind = FindingKind::Unsupported) const;
   static Code smaller(const Code& left, const Code& right);
   static Code plus(const Code& left, const Code& right) { return Lowering::plus(left, right); }
   static Code times(const Code& left, const Code& right);
@@ -90,25 +95,33 @@ class BufferLowering {
   void match(Part& target, Part& source) const;
   void for_each_plane(Part target, Part source, const std::function<void(const Part&, const Part&)>& body);
   void load(const Part& target, const Part& source, const std::optional<Code>& padding);
-  void store(const Part& target, const Part& source, std::string_view update);
+  void store(const Part& target, const Part& source, std::string_view atomic);
   void move(Part target, Part source);
   void move_lanes(const Part& target, const Part& source);
+  Part spread_out(const Part& local, Part& global);
+  static std::vector<Axis> common_axes(const Part& target, const Part& source);
   static Code box_of(const Part& global, const Part& local);
 
   // matrices.cpp
   void load_matrix(const Part& target, const Part& source);
   void stage_matrix(const Part& target, const Part& source, bool transposes, Code depth = {});
   void stage_scales(const Part& target, const Part& source);
-  void store_matrix(const Part& target, const Part& source, std::string_view update, bool rectifies);
-  void multiply(const Op& op);
-  Part scales_for(const Op& gemm, size_t side, const Part& operand);
+  void store_matrix(const Part& target, const Part& source, std::string_view atomic, bool rectifies);
   Part as_matrix(Part part) const;
   Code fractals_of(const Part& matrix) const;
   static int64_t padded_side(int64_t extent, Element element);
 
+  // products.cpp
+  struct Product;
+  void multiply(const Op& op);
+  Product checked_product(const Op& gemm);
+  Part scales_for(const Op& gemm, size_t side, const Part& operand);
+  void multiply_step(const Product& product, const Code& start, const Code& length, const Code& clears);
+  Part stage_step(const Product& product, size_t side, const Code& start, const Code& length);
+  void clear_sum(const Part& sum);
+
   // instructions.cpp
   void instruction(const Op& op);
-  void clear_sum(const Part& sum);
   void elementwise(const Op& op, const std::vector<Part>& parts);
   void broadcast(const Part& target, const Part& source, int64_t axis);
   void reduce(const Op& op, const Part& target, const Part& source);
@@ -122,7 +135,7 @@ class BufferLowering {
   void synchronize(const Op& op);
   void set_mode(const Op& op);
   void track_atomic_mode();
-  Code shielded(Code store, const Part& target, std::string_view update) const;
+  Code shielded(Code store, const Part& target, std::string_view atomic) const;
   Statement& written_fence(Code text, Pipe source, Pipe waiter);
 
   Lowering& values_;

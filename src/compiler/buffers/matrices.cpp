@@ -1,29 +1,12 @@
-// The cube core's copies and products. L1 and L0C hold a matrix as columns of fractals (NZ), so a part that
+// The cube core's copies. L1 and L0C hold a matrix as columns of fractals (NZ), so a part that
 // starts on a column of fractals is such a matrix too, with the height of the whole. A region of L0A or L0B
 // is packed from the start of its matrix on, as Mmad wants it.
-#include <algorithm>
-#include <numeric>
-
 #include "compiler/buffers/lowering.h"
 
 namespace jumar::compiler {
 namespace {
 
-// The hardware orders one Mmad after another on the same sum only from this many fractals on.
-constexpr int64_t kFractalsKeptInOrder = 10;
-// The depth that one pair of scales covers.
-constexpr int64_t kScaledDepth = 64;
 constexpr int64_t kNibbleSquare = 64;
-
-// The outermost loop whose first iteration is the only one in which `clear` holds, as in `k == 0`.
-const Op* first_clearing(const Op& gemm, const Uses& uses) {
-  Value* clear = gemm.operands[kClear];
-  if (constant_of(clear) == 1) return &gemm;
-  const Op *test = clear->made_by(Opcode::Eq), *loop = uses.parent(&gemm);
-  if (test == nullptr || loop == nullptr || loop->opcode != Opcode::For) return nullptr;
-  const Values first{loop->regions[0].arguments[0], loop->operands[kLower]};
-  return std::ranges::is_permutation(test->operands, first) ? loop : nullptr;
-}
 
 }  // namespace
 
@@ -130,7 +113,7 @@ void BufferLowering::stage_scales(const Part& target, const Part& source) {
        {source}, target);
 }
 
-void BufferLowering::store_matrix(const Part& target, const Part& source, std::string_view update,
+void BufferLowering::store_matrix(const Part& target, const Part& source, std::string_view atomic,
                                   bool rectifies) {
   if (target.element != source.element &&
       (source.element != Element::F32 || !Type{target.element}.is_float()))
@@ -143,153 +126,12 @@ void BufferLowering::store_matrix(const Part& target, const Part& source, std::s
                     FindingKind::Layout);
     const Part from = as_matrix(plane);
     emit(Pipe::FIX,
-         shielded(fmt::format("tile::store_fractals<tile::Update::{}>({}, {}, {}, {}, {});", update,
+         shielded(fmt::format("tile::store_fractals<{}>({}, {}, {}, {}, {});", update_name(atomic),
                               bare(to.start()), box_of(to, from), fractals_of(from),
                               padded_side(from.height, from.element), rectifies),
-                  to, update),
+                  to, atomic),
          {from}, to);
   });
-}
-
-BufferLowering::Part BufferLowering::scales_for(const Op& gemm, size_t side, const Part& operand) {
-  Part scales = as_matrix(part_of(gemm.operands[kScales + side]));
-  if (values_.architecture_.id != Arch::Dav3510 || operand.scope != Scope::L1 ||
-      !operand.type().starts_with("fp8") || gemm.numbers[side] != static_cast<int64_t>(side) ||
-      !operand.axes[1].is_whole())
-    throw refusal(
-        "a block-scaled product takes whole tiles of 8-bit floats in L1, with rows along K, on dav-3510");
-  const Shape wanted{operand.axes[1].extent / kScaledDepth, operand.axes[0].extent};
-  if (scales.scope != Scope::L1 || scales.element != Element::I16 || scales.shape() != wanted ||
-      operand.axes[1].extent % kScaledDepth != 0)
-    throw refusal(
-        fmt::format("{} cannot be the scales of {}", describe(scales), describe(operand)),
-        fmt::format("give a 16-bit pair of scales in L1 for every {} elements along K", kScaledDepth),
-        FindingKind::BadParameter);
-  return scales;
-}
-
-void BufferLowering::multiply(const Op& op) {
-  const Part sum = as_matrix(part_of(op.operands[kTarget]));
-  const std::array operands = {as_matrix(part_of(op.operands[kLeft])),
-                               as_matrix(part_of(op.operands[kRight]))};
-  const auto depth_axis = [&](size_t side) -> size_t {
-    return (side == 0) == (op.numbers[side] == 0) ? 1 : 0;
-  };
-  const auto outer = [&](size_t side) { return operands[side].axes[1 - depth_axis(side)].extent; };
-  const Axis &left_depth = operands[0].axes[depth_axis(0)], &right_depth = operands[1].axes[depth_axis(1)];
-  const Element element = operands[0].element;
-  const int64_t m = outer(0), n = outer(1), k = left_depth.extent;
-  const bool is_integer = operands[0].type() == "int8_t";
-  if (sum.scope != Scope::L0C || sum.shape() != Shape{m, n} || right_depth.extent != k ||
-      operands[1].element != element || sum.element != (is_integer ? Element::I32 : Element::F32))
-    throw refusal(fmt::format("{} cannot hold the product of {}{} and {}{}", describe(sum),
-                              describe(operands[0]), op.numbers[0] != 0 ? ", transposed," : "",
-                              describe(operands[1]), op.numbers[1] != 0 ? ", transposed" : ""),
-                  "the sum must be in L0C, as float32, or as int32 for int8 operands",
-                  FindingKind::BadParameter);
-  if (round_up(m, 16) != round_up(sum.height, 16))
-    throw refusal(fmt::format("a product must fill all {} rows of its matrix in L0C", sum.height), {},
-                  FindingKind::Layout);
-  bool stages = false;
-  for (size_t side = 0; side < 2; ++side) {
-    stages |= operands[side].scope == Scope::L1;
-    if (operands[side].scope != Scope::L1 &&
-        (operands[side].scope != (side == 0 ? Scope::L0A : Scope::L0B) || op.numbers[side] != 0))
-      throw refusal("an operand of a product must be in L1, or untransposed in its own L0 buffer", {},
-                    FindingKind::BadParameter);
-  }
-  const bool has_staged_scales = has_word(op, "scaled"), is_packed = operands[0].format == "e2m1";
-  if ((has_staged_scales &&
-       (stages || !operands[0].type().starts_with("fp") || values_.architecture_.id != Arch::Dav3510)) ||
-      (is_packed && !has_staged_scales) || is_packed != (operands[1].format == "e2m1"))
-    throw refusal(
-        "scales in L0 go with two operands in L0 on dav-3510, both 8-bit or both 4-bit floats, "
-        "and 4-bit floats need them");
-  if (const Op* first = first_clearing(op, values_.uses_)) renew(op.operands[kTarget], Pipe::M, *first);
-  const bool is_guarded = has_word(op, "guarded");
-  for (const Part& part : {sum, operands[0], operands[1]}) part.buffers[0]->is_guarded |= is_guarded;
-  // Hand-written flags treat any other product as work of the M pipe.
-  const auto ends_at_m = [](const auto& entry) { return entry.first.second == Pipe::M; };
-  if (stages && !is_guarded && program_.has_manual_fences &&
-      std::ranges::any_of(program_.written_events, ends_at_m))
-    written_fence(fence_call(program_, Pipe::M, Pipe::MTE1), Pipe::M, Pipe::MTE1);
-
-  // The longest step that leaves room for two versions in L0A and in L0B.
-  const bool is_scaled = op.operands.size() > kScales;
-  const int64_t unit = is_scaled ? kScaledDepth : padded_side(1, element),
-                widest = round_up(std::max(m, n), 16);
-  const bool in_steps = operands[0].scope == Scope::L1 && operands[1].scope == Scope::L1;
-  const int64_t room =
-      values_.architecture_.capacity(Space::L0A) / 2 / bytes_of(element) / widest / unit * unit;
-  const int64_t step = in_steps ? std::min(k, std::max(room, unit)) : k, steps = round_up(k, step) / step;
-  // On dav-2201, the layout of L0A depends on the depth with which it was filled.
-  const Code depth = in_steps || values_.architecture_.id == Arch::Dav3510
-                         ? smaller(left_depth.count, right_depth.count)
-                         : std::to_string(k);
-  const Code clear = values_.scalar(op.operands[kClear]);
-
-  std::vector<Part> scales;
-  for (size_t side = 0; side < 2 && is_scaled; ++side) scales.push_back(scales_for(op, side, operands[side]));
-
-  const auto one_step = [&](const Code& start) {
-    const Code length = steps == 1 ? depth
-                        : depth == std::to_string(steps * step)
-                            ? std::to_string(step)
-                            : smaller(std::to_string(step), fmt::format("{} - {}", depth, start));
-    std::vector<Part> staged(operands.begin(), operands.end());
-    for (size_t side = 0; side < 2; ++side) {
-      if (operands[side].scope != Scope::L1) continue;
-      Part slice = operands[side];
-      Axis& along = slice.axes[depth_axis(side)];
-      slice.offset = plus(slice.offset, times(start, along.stride));
-      slice.divisor = std::gcd(slice.divisor, steps > 1 ? step * along.divisor : 0);
-      along.extent = step;
-      Buffer* buffer = values_.new_buffer(side == 0 ? Space::L0A : Space::L0B, side == 0 ? "left" : "right",
-                                          stored_type(element), bytes_of(element),
-                                          round_up(outer(side), 16) * round_up(step, unit),
-                                          "a step of " + slice.buffers[0]->purpose);
-      const int64_t height = side == 0 ? m : step, width = side == 0 ? step : n;
-      staged[side] = {side == 0 ? Scope::L0A : Scope::L0B,
-                      {buffer},
-                      buffer->name,
-                      element,
-                      slice.format,
-                      "0",
-                      0,
-                      {Axis::whole(height, width), Axis::whole(width, 1)},
-                      height,
-                      width};
-      if (!is_scaled) {
-        stage_matrix(staged[side], slice, op.numbers[side] != 0, length);
-        continue;
-      }
-      Part pairs = scales[side];
-      pairs.offset = plus(pairs.offset,
-                          steps == 1 ? "0" : fmt::format("{} / {} * {}", start, kScaledDepth, pairs.width));
-      pairs.divisor = std::gcd(pairs.divisor, steps > 1 ? pairs.width : 0);
-      emit(Pipe::MTE1,
-           fmt::format("tile::stage_scaled<{}>({}, {}, {}, {}, {}, {}, {});", slice.type(),
-                       fractals_of(staged[side]), fractals_of(slice), padded_side(slice.height, element),
-                       round_up(outer(side), 16), bare(length), fractals_of(pairs),
-                       padded_side(pairs.height, pairs.element)),
-           {slice, pairs}, staged[side]);
-    }
-    const auto typed = [&](const Part& part) {
-      return part.format.empty() ? fractals_of(part)
-                                 : fmt::format("tile::view<{}>({})", part.type(), fractals_of(part));
-    };
-    emit(Pipe::M,
-         fmt::format("tile::multiply_{}({}, {}, {}, {}, {}, {}, {});",
-                     is_scaled || has_staged_scales ? "scaled" : "fractals", fractals_of(sum),
-                     typed(staged[0]), typed(staged[1]), m, n, bare(is_packed ? times(length, "2") : length),
-                     steps == 1 ? bare(clear) : fmt::format("{} && {} == 0", clear, start)),
-         staged, sum)
-        .follows_own_pipe = m / 16 * (n / 16) >= kFractalsKeptInOrder;
-  };
-  if (steps == 1) return one_step("0");
-  const Code start = values_.fresh_name("k");
-  values_.loop(fmt::format("int32_t {0} = 0; {0} < {1}; {0} += {2}", start, depth, step),
-               Statement::Iterations::Dependent, [&] { one_step(start); });
 }
 
 }  // namespace jumar::compiler

@@ -52,7 +52,8 @@ class CoreOrder {
   }
 
  private:
-  void add_region(Value* region, Sender by, bool writes, SharedAccesses& found) const {
+  // `region` may also be pointers.
+  void add(Value* region, Sender by, bool writes, SharedAccesses& found) const {
     if (scope_of(region) == Scope::Workspace)
       found.insert({-1 - base_of(region)->op->numbers[kAddress], by, writes});
     else if (scope_of(region) == Scope::Global && !is_manual_)
@@ -65,20 +66,24 @@ class CoreOrder {
         collect(*inner, scope ? scope : scope_core(op, index), found);
     if (op.opcode == Opcode::Read) {
       for (const CoreKind core : {CoreKind::Cube, CoreKind::Vector})
-        if (scope.value_or(core) == core) add_region(op.operands[0], {core, Pipe::S}, false, found);
+        if (scope.value_or(core) == core) add(op.operands[0], {core, Pipe::S}, false, found);
     } else if (op.opcode == Opcode::Write) {
-      add_region(op.operands[kTarget], {scope.value_or(CoreKind::Vector), Pipe::S}, true, found);
+      add(op.operands[kTarget], {scope.value_or(CoreKind::Vector), Pipe::S}, true, found);
     } else if (op.opcode == Opcode::Copy) {
       const CoreKind core = *core_of(op, scope);
-      add_region(op.operands[kSource], {core, Pipe::MTE2}, false, found);
-      add_region(op.operands[kTarget], {core, core == CoreKind::Cube ? Pipe::FIX : Pipe::MTE3}, true, found);
+      add(op.operands[kSource], {core, Pipe::MTE2}, false, found);
+      add(op.operands[kTarget], {core, core == CoreKind::Cube ? Pipe::FIX : Pipe::MTE3}, true, found);
+    } else if (is_access(op.opcode)) {
+      // As a scalar loop it has ended before either pipe can signal.
+      const bool writes = is_write(op.opcode);
+      add(op.operands[kPointer], {scope.value_or(CoreKind::Vector), writes ? Pipe::MTE3 : Pipe::MTE2}, writes,
+          found);
     }
   }
 
   // Whether all three cores take the same path through a loop or a branch.
   static bool is_common(const Op& op) {
-    const Values& steering = op.opcode == Opcode::While ? op.regions[0].yielded() : op.operands;
-    return std::ranges::none_of(computed_from(steering), [](Value* value) {
+    return std::ranges::none_of(computed_from(steering_of(op)), [](Value* value) {
       return value->made_by(Opcode::Core) || (is_region(value) && scope_of(value) == Scope::UB);
     });
   }
@@ -161,7 +166,7 @@ class CoreOrder {
                          "use fewer ids, or order all exchanges between the cores by hand");
     Value* id = build.word(*number, {});
     const auto flag = [&](CoreKind core, const std::string& text) {
-      on_core(kernel_, build, core, [&](Builder& inner) {
+      on_core(build, core, [&](Builder& inner) {
         Op* sync = inner.append(Opcode::Sync, {id});
         sync->text = text;
         sync->numbers = {2};

@@ -14,44 +14,12 @@ bool is_literal(const std::string& code) {
   return std::ranges::all_of(code, [](unsigned char letter) { return std::isdigit(letter) != 0; });
 }
 
-Space space_of(Scope scope) {
-  constexpr std::array kSpaces = {Space::GM, Space::UB, Space::L1, Space::L0A, Space::L0B, Space::L0C};
-  return kSpaces.at(static_cast<size_t>(scope));
-}
-
 // The rows and the columns of a buffer's matrices.
 std::pair<int64_t, int64_t> matrix_shape(const Type& type) {
   return {type.rank() > 1 ? type.shape[type.rank() - 2] : 1, type.shape.back()};
 }
 
 }  // namespace
-
-BufferLowering::BufferLowering(Lowering& values) : values_(values), program_(values.program_) {
-  const Kernel& kernel = values.kernel_;
-  program_.has_buffers = true;
-  program_.has_manual_fences = has_pragma(kernel, "manual_fences");
-  program_.selects = any_op(kernel.body, [](const Op& op) {
-    return op.opcode == Opcode::Vector
-               ? op.text == "select"
-               : !op.results.empty() && op.type().is(Element::Bool) && !op.type().is_scalar();
-  });
-  reserve_events();
-  track_atomic_mode();
-}
-
-void BufferLowering::lower(const Op& op) {
-  switch (op.opcode) {
-    case Opcode::Alloc: return allocate(op);
-    case Opcode::Read: return read(op);
-    case Opcode::Write: return write(op);
-    case Opcode::Copy: return copy(op);
-    case Opcode::Gemm: return multiply(op);
-    case Opcode::Vector: return instruction(op);
-    case Opcode::Sync: return synchronize(op);
-    case Opcode::Mode: return set_mode(op);
-    default: return;  // a region is spelt out where it is used, and pragmas have been read
-  }
-}
 
 void BufferLowering::allocate(const Op& op) {
   const Type& type = op.type();
@@ -68,10 +36,9 @@ void BufferLowering::allocate(const Op& op) {
                             ? type.count() / (height * width) * padded_side(height, type.element) *
                                   padded_side(width, type.element)
                             : type.count();
-  Buffer& buffer =
-      *(buffers_[op.result()] = values_.new_buffer(
-            scope == Scope::Workspace ? Space::GM : space_of(scope), op.result()->name, element, bytes, lanes,
-            fmt::format("`{}`, {}", op.result()->name, to_string(type.with(type.element)))));
+  Buffer& buffer = *(buffers_[op.result()] = values_.new_buffer(
+                         space_of(scope), op.result()->name, element, bytes, lanes,
+                         fmt::format("`{}`, {}", op.result()->name, to_string(type.with(type.element)))));
   buffer.bytes = round_up(lanes * bytes, kBlockBytes);
   if (scope == Scope::Workspace) {
     const int64_t address = op.numbers.size() > kAddress ? op.numbers[kAddress] : 0;
@@ -123,15 +90,15 @@ BufferLowering::Part BufferLowering::part_of(Value* region) {
   };
   part.format = op.text;
   part.offset = code_of(offset_in(op));
-  part.divisor = divisor_of(offset_in(op));
+  part.divisor = values_.ranges_.divisor_of(offset_in(op));
   Code exists = "1";
   for (int axis = 0; axis < type.rank(); ++axis) {
     const Code count = count_of(count_in(op, axis), type.shape[axis]);
     if (type.shape[axis] == 1)
       exists = times(exists, count);
     else
-      part.axes.push_back(
-          {type.shape[axis], count, code_of(stride_in(op, axis)), divisor_of(stride_in(op, axis))});
+      part.axes.push_back({type.shape[axis], count, code_of(stride_in(op, axis)),
+                           values_.ranges_.divisor_of(stride_in(op, axis))});
   }
   if (part.axes.empty()) part.axes.push_back(Axis::whole(1, 1));
   part.axes[0].count = times(exists, part.axes[0].count);
@@ -160,31 +127,6 @@ BufferLowering::Part BufferLowering::padded_like(const Part& part, std::string_v
                                        fmt::format("room for {}", describe(part)))};
   padded.base = padded.buffers[0]->name;
   return padded;
-}
-
-// Loops over the lanes that exist along all axes but the last `kept`.
-void BufferLowering::for_each_outer(const std::vector<Axis>& axes, size_t kept,
-                                    const std::function<void(const Index&)>& body) {
-  Index index;
-  const std::function<void()> nest = [&] {
-    if (index.size() + kept >= axes.size()) return body(index);
-    const Axis& axis = axes[index.size()];
-    const Code counter = index.emplace_back(values_.fresh_name("i"));
-    values_.loop(fmt::format("int32_t {0} = 0; {0} < {1}; ++{0}", counter, axis.count),
-                 axis.is_whole() ? Statement::Iterations::Disjoint : Statement::Iterations::DisjointOrNone,
-                 nest);
-  };
-  nest();
-}
-
-Statement& BufferLowering::emit(Pipe pipe, Code text, const std::vector<Part>& reads, const Part& target) {
-  Buffers buffers;
-  for (const Part& part : reads) buffers.insert(buffers.end(), part.buffers.begin(), part.buffers.end());
-  return values_.emit(pipe, std::move(text), std::move(buffers), target.buffers);
-}
-
-CompileError BufferLowering::refusal(const std::string& message, std::string fix, FindingKind kind) const {
-  return {kind, values_.cursor_.location, message, std::move(fix)};
 }
 
 BufferLowering::Code BufferLowering::smaller(const Code& left, const Code& right) {
@@ -221,8 +163,8 @@ BufferLowering::Code BufferLowering::Part::start() const {
   return offset == "0" && scope != Scope::Scalar ? base : fmt::format("{}[{}]", base, bare(offset));
 }
 
-BufferLowering::Code BufferLowering::Part::typed_start() const {
-  return format.empty() ? start() : fmt::format("tile::view<{}>({})", type(), start());
+BufferLowering::Code BufferLowering::Part::typed(const Code& tensor) const {
+  return format.empty() ? tensor : fmt::format("tile::view<{}>({})", type(), tensor);
 }
 
 Shape BufferLowering::Part::shape() const {

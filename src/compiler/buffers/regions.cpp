@@ -1,7 +1,6 @@
 #include "compiler/buffers/regions.h"
 
 #include <algorithm>
-#include <numeric>
 #include <sstream>
 
 namespace jumar::compiler {
@@ -9,9 +8,6 @@ namespace {
 
 constexpr auto kScopeNames =
     std::to_array<std::string_view>({"global", "ub", "l1", "l0a", "l0b", "l0c", "scalar", "workspace"});
-
-// Larger divisors tell nothing more, and their products could overflow.
-constexpr int64_t kLargestDivisor = int64_t{1} << 31;
 
 }  // namespace
 
@@ -21,7 +17,10 @@ std::optional<Scope> scope_named(std::string_view name) {
   return static_cast<Scope>(found - kScopeNames.begin());
 }
 
-std::string_view name_of(Scope scope) { return kScopeNames[static_cast<size_t>(scope)]; }
+Space space_of(Scope scope) {
+  constexpr std::array kSpaces = {Space::GM, Space::UB, Space::L1, Space::L0A, Space::L0B, Space::L0C};
+  return is_global(scope) ? Space::GM : kSpaces.at(static_cast<size_t>(scope));
+}
 
 bool is_region(const Value* value) { return value->made_by(Opcode::Alloc) || value->made_by(Opcode::Region); }
 
@@ -30,6 +29,16 @@ Value* base_of(Value* region) { return region->made_by(Opcode::Region) ? region-
 Scope scope_of(Value* region) {
   const Op* alloc = base_of(region)->made_by(Opcode::Alloc);
   return alloc != nullptr ? scope_named(alloc->text).value_or(Scope::Global) : Scope::Global;
+}
+
+Value* target_of(const Op& op) {
+  const bool has_target = has_effect(op.opcode) && !op.operands.empty() && is_region(op.operands[kTarget]);
+  return has_target ? op.operands[kTarget] : nullptr;
+}
+
+bool writes_in(const Op& op, Scope scope) {
+  Value* target = target_of(op);
+  return target != nullptr && scope_of(target) == scope;
 }
 
 Value* offset_in(const Op& region) { return region.operands[1]; }
@@ -44,9 +53,9 @@ bool has_pragma(const Kernel& kernel, std::string_view name) {
   return any_op(kernel.body, [&](const Op& op) { return op.opcode == Opcode::Pragma && op.text == name; });
 }
 
-bool asks_for_sub_core(const Kernel& kernel) {
-  return any_op(kernel.body, [](const Op& op) { return op.opcode == Opcode::Core && op.text == "sub"; });
-}
+bool is_sub_core(const Op& op) { return op.opcode == Opcode::Core && op.text == "sub"; }
+
+bool asks_for_sub_core(const Kernel& kernel) { return any_op(kernel.body, is_sub_core); }
 
 std::vector<std::string> words_of(const Op& op) {
   std::vector<std::string> words;
@@ -57,55 +66,16 @@ std::vector<std::string> words_of(const Op& op) {
 
 bool has_word(const Op& op, std::string_view word) { return std::ranges::count(words_of(op), word) > 0; }
 
+std::string_view atomic_kind(const Op& op) {
+  for (const std::string_view kind : {"add", "max", "min"})
+    if (has_word(op, kind)) return kind;
+  return {};
+}
+
 std::optional<Pipe> pipe_named(std::string_view name) {
   for (const Pipe pipe : {Pipe::S, Pipe::V, Pipe::M, Pipe::MTE1, Pipe::MTE2, Pipe::MTE3, Pipe::FIX})
     if (name_of(pipe) == name) return pipe;
   return std::nullopt;
-}
-
-const char* vector_signature(std::string_view name) {
-  // clang-format off
-  static const std::map<std::string_view, const char*> kSignatures = {
-      {"add", "rx"}, {"sub", "rx"}, {"mul", "rx"}, {"div", "rx"}, {"max", "rx"}, {"min", "rx"},
-      {"and", "rr"}, {"or", "rr"}, {"shl", "rs"}, {"shr", "rs"},
-      {"exp", "r"}, {"ln", "r"}, {"abs", "r"}, {"sqrt", "r"}, {"rsqrt", "r"}, {"reciprocal", "r"},
-      {"relu", "r"}, {"not", "r"}, {"cast", "r"},
-      {"fill", "s"}, {"iota", "s"}, {"axpy", "rs"}, {"leaky_relu", "rs"}, {"mul_add", "rr"},
-      {"broadcast", "r"}, {"sum", "r"}, {"amax", "r"}, {"amin", "r"},
-      {"compare", "rx"}, {"select", "rrx"}, {"gather", "rrs"}, {"gather_mask", "r?r"},
-      {"sort", "rs"}, {"merge", "rr?rr"}};
-  // clang-format on
-  const auto found = kSignatures.find(name);
-  return found != kSignatures.end() ? found->second : nullptr;
-}
-
-int64_t divisor_of(Value* value) {
-  if (const std::optional<int64_t> word = constant_of(value))
-    return *word > -kLargestDivisor && *word < kLargestDivisor
-               ? std::abs(*word)
-               : std::gcd(*word % kLargestDivisor, kLargestDivisor);
-  const Op* op = value->op;
-  if (op == nullptr || !value->type.is_integer()) return 1;
-  const auto of = [&](size_t index) { return divisor_of(op->operands[index]); };
-  switch (op->opcode) {
-    case Opcode::For: return value == op->regions[0].arguments[0] ? std::gcd(of(kLower), of(kStep)) : 1;
-    case Opcode::Mul: {
-      const int64_t product = of(0) * of(1);
-      return product <= kLargestDivisor ? product : std::gcd(product, kLargestDivisor);
-    }
-    case Opcode::Div: {
-      const int64_t by = constant_of(op->operands[1]).value_or(0), dividend = of(0);
-      return by > 0 && dividend % by == 0 ? dividend / by : 1;
-    }
-    case Opcode::Add:
-    case Opcode::Sub:
-    case Opcode::Rem:
-    case Opcode::Min:
-    case Opcode::Max: return std::gcd(of(0), of(1));
-    case Opcode::Select: return std::gcd(of(1), of(2));
-    case Opcode::Convert: return op->operands[0]->type.is_integer() ? of(0) : 1;
-    default: return 1;
-  }
 }
 
 }  // namespace jumar::compiler

@@ -21,7 +21,24 @@ bool is_region_type(const Type& type) {
   return type.pointer && !type.is_scalar() && type.element != Element::Bool;
 }
 
-// See vector_signature.
+// The operands of a vector operation after its target, as has_operands spells them. Null for another name.
+const char* vector_signature(std::string_view name) {
+  // clang-format off
+  static const std::map<std::string_view, const char*> kSignatures = {
+      {"add", "rx"}, {"sub", "rx"}, {"mul", "rx"}, {"div", "rx"}, {"max", "rx"}, {"min", "rx"},
+      {"and", "rr"}, {"or", "rr"}, {"shl", "rs"}, {"shr", "rs"},
+      {"exp", "r"}, {"ln", "r"}, {"abs", "r"}, {"sqrt", "r"}, {"rsqrt", "r"}, {"reciprocal", "r"},
+      {"relu", "r"}, {"not", "r"}, {"cast", "r"},
+      {"fill", "s"}, {"iota", "s"}, {"axpy", "rs"}, {"leaky_relu", "rs"}, {"mul_add", "rr"},
+      {"broadcast", "r"}, {"sum", "r"}, {"amax", "r"}, {"amin", "r"},
+      {"compare", "rx"}, {"select", "rrx"}, {"gather", "rrs"}, {"gather_mask", "r?r"},
+      {"sort", "rs"}, {"merge", "rr?rr"}};
+  // clang-format on
+  const auto found = kSignatures.find(name);
+  return found != kSignatures.end() ? found->second : nullptr;
+}
+
+// `r` is a region, `s` a scalar and `x` either. Those after a `?` may be left out.
 bool has_operands(const Op& op, std::string signature) {
   const size_t least = std::min(signature.find('?'), signature.size());
   std::erase(signature, '?');

@@ -115,8 +115,8 @@ void BufferLowering::track_atomic_mode() {
 }
 
 // A store to a workspace, or one that is atomic by itself, must neither obey the kernel's mode nor end it.
-BufferLowering::Code BufferLowering::shielded(Code store, const Part& target, std::string_view update) const {
-  if (atomic_modes_.empty() || (target.scope != Scope::Workspace && update == "Replace")) return store;
+BufferLowering::Code BufferLowering::shielded(Code store, const Part& target, std::string_view atomic) const {
+  if (atomic_modes_.empty() || (target.scope != Scope::Workspace && atomic.empty())) return store;
   store = fmt::format("{} {}", kNoAtomics, store);
   for (size_t mode = 1; mode < atomic_modes_.size(); ++mode)
     store += fmt::format(" if (atomic_mode == {}) {}", mode, atomic_modes_[mode]);

@@ -1,4 +1,4 @@
-// dav-2201 has no path between a cube core's buffers and UB, so such copies go through global memory.
+// Copies between a cube core's buffers and UB go through global memory, since dav-2201 has no other path.
 #include <algorithm>
 #include <utility>
 
@@ -8,13 +8,13 @@
 namespace jumar::compiler {
 namespace {
 
-bool is_sub_core(const Value* value) { return value->made_by(Opcode::Core) && value->op->text == "sub"; }
+bool is_sub(const Value* value) { return value->maker() && is_sub_core(*value->op); }
 
-bool depends_on_sub_core(Value* value) { return std::ranges::any_of(computed_from({value}), is_sub_core); }
+bool depends_on_sub_core(Value* value) { return std::ranges::any_of(computed_from({value}), is_sub); }
 
 // The value as the vector core `sub` sees it.
 Value* as_seen_by(Value* value, Value* sub, Builder& build) {
-  if (is_sub_core(value)) return sub;
+  if (is_sub(value)) return sub;
   if (!depends_on_sub_core(value)) return value;
   if (!value->maker() || !value->op->regions.empty())
     throw CompileError(FindingKind::Unsupported, value->op->location,
@@ -39,7 +39,7 @@ Value* slot_of(Value* workspace, Value* slot, Value* like, Builder& build) {
 
 class Router {
  public:
-  explicit Router(Kernel& kernel) : kernel_(kernel), is_paired_(asks_for_sub_core(kernel)) {
+  explicit Router(const Kernel& kernel) : is_paired_(asks_for_sub_core(kernel)) {
     walk(kernel.body, [&](Op& op) {
       if (op.opcode == Opcode::Alloc && scope_of(op.result()) == Scope::Workspace)
         op.numbers = {1, reserve(op.type())};
@@ -89,7 +89,7 @@ class Router {
       if (slots == 2)
         send(build);
       else
-        when(kernel_, build, build.binary(Opcode::Eq, sub, zero), send);
+        build.when(build.binary(Opcode::Eq, sub, zero), send);
     }
     for (int64_t index = 0; index < slots; ++index) {
       Value* number = build.word(index, {});
@@ -105,7 +105,6 @@ class Router {
     build.append(Opcode::Copy, operands);
   }
 
-  Kernel& kernel_;
   bool is_paired_;
   int64_t bytes_ = 0;
 };

@@ -85,9 +85,46 @@ Value* Builder::offset(Value* value, Value* amount) {
                 broadcast(amount, value->type.shape));
 }
 
+Value* Builder::slice(Value* whole, int axis, Value* start, int64_t extent) {
+  Type type = whole->type;
+  type.shape[axis] = extent;
+  Values operands(1 + type.rank(), word(0, {}));
+  operands[0] = whole;
+  operands[1 + axis] = start;
+  return make(Opcode::Slice, operands, type, Shape(type.rank(), 1));
+}
+
+void Builder::add_region(Op& op, const std::vector<Type>& arguments,
+                         const std::function<Values(Builder&, const Values&)>& body) {
+  Block& region = op.regions.emplace_back();
+  for (const Type& type : arguments) region.arguments.push_back(kernel_.new_value(type, &op, true));
+  Builder inner(kernel_, region.ops, location_);
+  inner.append(Opcode::Yield, body(inner, region.arguments));
+}
+
+void Builder::when(Value* condition, const std::function<void(Builder&)>& body) {
+  Op& branch = *append(Opcode::If, {condition});
+  for (const bool is_taken : {true, false})
+    add_region(branch, {}, [&](Builder& inner, const Values&) {
+      if (is_taken) body(inner);
+      return Values{};
+    });
+}
+
 bool rewrite(Kernel& kernel, const Rule& rule) {
   std::map<const Value*, Value*> replaced;
   return rewrite_block(kernel, kernel.body, rule, replaced);
+}
+
+bool rewrite_values(Kernel& kernel, const std::function<Value*(const Op&, Builder&)>& rule) {
+  return rewrite(kernel, [&](Op& op, Builder& build) {
+    Value* replacement = rule(op, build);
+    return replacement != nullptr ? Replacement(Values{replacement}) : std::nullopt;
+  });
+}
+
+void erase_ops(Kernel& kernel, const std::function<bool(const Op&)>& unwanted) {
+  rewrite(kernel, [&](Op& op, Builder&) { return unwanted(op) ? Replacement(Values{}) : std::nullopt; });
 }
 
 void Insertions::apply(Block& block) {

@@ -28,6 +28,14 @@ class Builder {
   Value* reshape(Value* value, const Shape& shape);
   // `value` + `amount`, for an integer or a pointer. A scalar amount is spread over the tile.
   Value* offset(Value* value, Value* amount);
+  // The `extent` positions from `start` on along one axis, and all of the others.
+  Value* slice(Value* whole, int axis, Value* start, int64_t extent);
+
+  // Gives `op` a further region, which yields what `body` returns.
+  void add_region(Op& op, const std::vector<Type>& arguments,
+                  const std::function<Values(Builder&, const Values& arguments)>& body);
+  // An If with no results, and nothing in its second region.
+  void when(Value* condition, const std::function<void(Builder&)>& body);
 
  private:
   Kernel& kernel_;
@@ -42,6 +50,10 @@ using Rule = std::function<Replacement(Op&, Builder&)>;
 
 // Applies `rule` once to each operation, after those in its regions. Returns whether any was replaced.
 bool rewrite(Kernel& kernel, const Rule& rule);
+// The same for a rule that replaces one result, or returns null.
+bool rewrite_values(Kernel& kernel, const std::function<Value*(const Op&, Builder&)>& rule);
+// Drops the operations, none of which has a result, that `unwanted` picks.
+void erase_ops(Kernel& kernel, const std::function<bool(const Op&)>& unwanted);
 
 // New operations that wait to be put beside existing ones, for passes that do not work in program order.
 class Insertions {

@@ -70,7 +70,7 @@ class Interpreter {
       case Opcode::Atomic: return {access(op)};
       case Opcode::If: return run(op.regions[operand(op, 0)[0] != 0 ? 0 : 1], {});
       case Opcode::For: {
-        Tuple carried = operands(op, 3);
+        Tuple carried = operands(op, kFirstInitial);
         for (Word counter = operand(op, kLower)[0]; counter < operand(op, kUpper)[0];
              counter += operand(op, kStep)[0]) {
           carried.insert(carried.begin(), {counter});

@@ -20,7 +20,7 @@ constexpr auto kOpcodeNames = std::to_array<std::string_view>({
 static_assert(kOpcodeNames.size() == static_cast<size_t>(Opcode::Receive) + 1);
 
 // A For has bounds before its initial values, and its counter before its carried arguments.
-size_t leading_operands(const Op& op) { return op.opcode == Opcode::For ? 3 : 0; }
+size_t leading_operands(const Op& op) { return op.opcode == Opcode::For ? kFirstInitial : 0; }
 size_t leading_arguments(const Op& op) { return op.opcode == Opcode::For ? 1 : 0; }
 // A While's first region yields only its condition.
 size_t first_carrying_region(const Op& op) { return op.opcode == Opcode::While ? 1 : 0; }
@@ -51,6 +51,8 @@ std::vector<int> Type::long_axes() const {
   return axes;
 }
 
+int Type::column_axis() const { return count() == 1 ? -1 : long_axes().back(); }
+
 std::string to_string(const Type& type) {
   std::string text = fmt::format("{}{}", type.pointer ? "*" : "", name_of(type.element));
   if (type.is_scalar()) return text;
@@ -65,6 +67,19 @@ std::optional<Opcode> opcode_named(std::string_view name) {
   const auto* found = std::ranges::find(kOpcodeNames, name);
   if (found == kOpcodeNames.end()) return std::nullopt;
   return static_cast<Opcode>(found - kOpcodeNames.begin());
+}
+
+std::optional<Opcode> signed_twin(Opcode opcode) {
+  switch (opcode) {
+    case Opcode::DivU: return Opcode::Div;
+    case Opcode::RemU: return Opcode::Rem;
+    case Opcode::MaxU: return Opcode::Max;
+    case Opcode::MinU: return Opcode::Min;
+    case Opcode::ShrU: return Opcode::Shr;
+    case Opcode::LtU: return Opcode::Lt;
+    case Opcode::LeU: return Opcode::Le;
+    default: return std::nullopt;
+  }
 }
 
 Op* Value::made_by(Opcode opcode) const { return maker() && op->opcode == opcode ? op : nullptr; }
@@ -125,6 +140,12 @@ bool any_op(const Block& block, const std::function<bool(const Op&)>& wanted) {
   bool found = false;
   walk(block, [&](const Op& op) { found = found || wanted(op); });
   return found;
+}
+
+Values steering_of(const Op& op) {
+  if (op.opcode == Opcode::For) return {op.operands.begin(), op.operands.begin() + kFirstInitial};
+  if (op.opcode == Opcode::While) return op.regions[0].yielded();
+  return op.opcode == Opcode::If ? op.operands : Values{};
 }
 
 Value*& Carried::initial() const { return op->operands[leading_operands(*op) + slot]; }
@@ -226,6 +247,10 @@ std::optional<Opcode> simple_combiner(const Op& op) {
   if (!is_arithmetic(only.opcode) || region.yielded()[0] != only.result()) return std::nullopt;
   if (!std::ranges::is_permutation(only.operands, region.arguments)) return std::nullopt;
   return only.opcode;
+}
+
+bool divides_integers(const Op& op) {
+  return op.opcode >= Opcode::Div && op.opcode <= Opcode::RemU && op.type().is_integer();
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {

@@ -60,6 +60,8 @@ struct Type {
   int64_t count() const;
   // The axes that are longer than 1. Only they affect layout.
   std::vector<int> long_axes() const;
+  // The last of those, along which rows run; -1 if there is one lane.
+  int column_axis() const;
   Type with(Element other) const { return {other, shape}; }
   Type with(Shape other) const { return {element, std::move(other), pointer}; }
   Type scalar() const { return with(Shape{}); }
@@ -87,6 +89,8 @@ enum class Opcode : uint8_t {
 
 std::string_view name_of(Opcode opcode);
 std::optional<Opcode> opcode_named(std::string_view name);
+// Of an operation that reads integers as unsigned.
+std::optional<Opcode> signed_twin(Opcode opcode);
 constexpr bool is_elementwise(Opcode opcode) { return opcode >= Opcode::Add && opcode <= Opcode::Math; }
 constexpr bool is_arithmetic(Opcode opcode) { return opcode >= Opcode::Add && opcode <= Opcode::MulHighU; }
 constexpr bool is_comparison(Opcode opcode) { return opcode >= Opcode::Eq && opcode <= Opcode::LeU; }
@@ -101,8 +105,8 @@ constexpr bool is_access(Opcode opcode) { return opcode == Opcode::Load || is_wr
 
 // Operands of Load, Store and Atomic. A load's kData is the value of its masked-off lanes.
 enum AccessOperand { kPointer, kMask, kData, kExpected };
-// Operands of For; the initial values follow.
-enum LoopOperand { kLower, kUpper, kStep };
+// Operands of For.
+enum LoopOperand { kLower, kUpper, kStep, kFirstInitial };
 
 struct Op;
 
@@ -175,6 +179,9 @@ class Kernel {
 void walk(const Block& block, const std::function<void(Op&)>& visit);
 bool any_op(const Block& block, const std::function<bool(const Op&)>& wanted);
 
+// The bounds and the step of a For, or the condition of a While or an If; nothing for other operations.
+Values steering_of(const Op& op);
+
 // One of the values that For, While or If passes along.
 struct Carried {
   Op* op;
@@ -227,6 +234,8 @@ Value* uniform(Value* value);
 std::optional<int64_t> constant_of(Value* value);
 // The opcode of a Reduce's or Scan's combiner, if it is one operation on the two arguments.
 std::optional<Opcode> simple_combiner(const Op& op);
+// No vector instruction does these.
+bool divides_integers(const Op& op);
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 // As a string literal of C++ and of the IR.

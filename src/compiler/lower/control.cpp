@@ -36,7 +36,7 @@ Lowering::Lowering(const Kernel& kernel, CoreKind core, const arch::Architecture
 Program Lowering::run() {
   walk(kernel_.body, [&](const Op& op) {
     for (Value* result : op.results)
-      if (!result->type.is_scalar()) row_unit_ = std::max(row_unit_, 32 / lane_bytes(result->type));
+      if (!result->type.is_scalar()) row_unit_ = std::max(row_unit_, block_lanes(result->type));
   });
   for (const Parameter& parameter : kernel_.parameters)
     scalars_[parameter.value] = parameter_name(parameter, kernel_);
@@ -150,7 +150,7 @@ void Lowering::lower_control(Op& op) {
                     scalar(op.operands[kLower]), scalar(op.operands[kUpper]), scalar(op.operands[kStep])),
         Iterations::Dependent, region(0));
     const Interval range = ranges_.of(op.regions[0].arguments[0]);
-    statement.may_skip = ranges_.of(op.operands[kLower]).high >= ranges_.of(op.operands[kUpper]).low;
+    statement.may_skip = ranges_.may_skip(op);
     statement.may_repeat = range.low != range.high;
     return;
   }
@@ -176,7 +176,7 @@ void Lowering::lower_message(const Op& op) {
     for_each_index(type, type.long_axes(), [&](const Index& index) {
       const Code value = lane(operand, index);
       if (op.opcode == Opcode::Assert)
-        emit(Pipe::S, fmt::format("ascendc_assert({}, \"%s\\n\", {});", value, text));
+        emit(Pipe::S, fmt::format("ascendc_assert({}, \"%s\\n\", {});", value, text)).may_fail = true;
       else if (type.is_float())
         emit(Pipe::S, fmt::format("AscendC::printf(\"%s%f\\n\", {}, {});", text, value));
       else

@@ -10,14 +10,8 @@ namespace {
 // mode.
 int64_t padded(int64_t extent, const Type& type) { return round_up(extent, type.is_float() ? 16 : 32); }
 
-// The hardware orders one Mmad after another on the same sum only from this many fractals on.
-constexpr int64_t kOrderedFractals = 10;
-
-bool may_skip(Op& loop, Ranges& ranges) {
-  return any_op({{}, {&loop}}, [&](const Op& op) {
-    return op.opcode == Opcode::For &&
-           ranges.of(op.operands[kLower]).high >= ranges.of(op.operands[kUpper]).low;
-  });
+bool may_skip_any(Op& loop, Ranges& ranges) {
+  return any_op({{}, {&loop}}, [&](const Op& op) { return op.opcode == Opcode::For && ranges.may_skip(op); });
 }
 
 }  // namespace
@@ -64,7 +58,7 @@ Lowering::Sum Lowering::sum_of(Value* value) {
 // L0C cannot be filled, so a sum whose loop never ran gets a product of zeros.
 Lowering::Sum Lowering::finished_sum(Value* value) {
   const Sum sum = sums_.at(value);
-  if (value->op->opcode != Opcode::For || !may_skip(*value->op, ranges_)) return sum;
+  if (value->op->opcode != Opcode::For || !may_skip_any(*value->op, ranges_)) return sum;
   branch(sum.is_empty, [&] {
     const Type& type = value->type;
     const Element element = type.is_float() ? Element::F16 : Element::I8;
@@ -103,7 +97,7 @@ void Lowering::multiply(const Sum& sum, const Matrix& left, const Matrix& right,
              fmt::format("tile::multiply_add({}, {}, {}, {}, {}, {}, {});", sum.buffer->name, a->name,
                          b->name, left.outer, right.outer, step, sum.is_empty),
              {a, b}, {sum.buffer})
-            .follows_own_pipe = left.outer / 16 * (right.outer / 16) >= kOrderedFractals;
+            .follows_own_pipe = mmads_keep_order(left.outer, right.outer);
       },
       Iterations::Dependent);
 }

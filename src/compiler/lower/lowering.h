@@ -38,7 +38,8 @@ class Lowering {
     Buffer* buffer = nullptr;
     Code code;
 
-    Code at(const Code& offset) const { return offset == "0" ? code : fmt::format("{}[{}]", code, offset); }
+    Tile at(const Code& offset) const;
+    Tile as(std::string_view element) const;
   };
   struct Layout {
     int64_t rows, columns, pitch;
@@ -81,6 +82,9 @@ class Lowering {
   static Code times(const Code& code, int64_t factor);
   static std::string tile_type(const Type& type);
   static int64_t lane_bytes(const Type& type);
+  static int64_t block_lanes(const Type& type) { return 32 / lane_bytes(type); }
+  // Gather, Select, Brcb and Copy take no other lanes.
+  static bool has_16_or_32_bits(const Type& type) { return lane_bytes(type) == 2 || lane_bytes(type) == 4; }
   void note_scalar_loop(const Type& type, const std::string& why, std::string fix = {});
 
   // control.cpp
@@ -108,7 +112,7 @@ class Lowering {
   // vectors.cpp
   Tile tile(Value* value);
   Tile compute_tile(const Op& op);
-  void fill(const Tile& target, const Code& offset, const Type& type, const Code& code, int64_t lanes);
+  void fill(const Tile& target, const Type& type, const Code& code, int64_t lanes);
   bool has_instruction(const Op& op) const;
   Tile elementwise(const Op& op);
   Tile bits(Value* condition);

@@ -1,5 +1,6 @@
 // Loads, stores and atomics on the vector core: a DMA for each box that the analysis finds, else a scalar
 // loop.
+#include "compiler/buffers/regions.h"
 #include "compiler/lower/lowering.h"
 
 namespace jumar::compiler {
@@ -13,12 +14,6 @@ std::vector<int> axes_outside(const Type& type, const Window& window) {
 
 bool is_whole(const Window& window) {
   return window.guards.empty() && window.rows.bounds.empty() && window.columns.bounds.empty();
-}
-
-// The name of the DMA's own form of an atomic, if it has one.
-const char* dma_atomic(const Op& op) {
-  if (op.type().is(Element::I64)) return nullptr;
-  return op.text == "add" ? "Add" : op.text == "max" ? "Max" : op.text == "min" ? "Min" : nullptr;
 }
 
 // A strided access passes through a block of UB for each of this many lanes.
@@ -78,14 +73,14 @@ void Lowering::load_window(const Op& op, const Window& window) {
   const Tile result = tiles_[op.result()] = new_tile(type, op.result()->name);
   const std::vector<int> outer = axes_outside(type, window);
   const Code other = lane(op.operands[kData], {});
-  const auto pad = [&] { fill(result, "0", type, other, layout.lanes()); };
+  const auto pad = [&] { fill(result, type, other, layout.lanes()); };
   if (!is_whole(window) && !outer.empty()) pad();
   for_each_index(type, outer, [&](const Index& corner) {
     const Code box = box_of(window, corner), pointer = lane(op.operands[kPointer], corner);
     const auto copy = [&] {
       emit(Pipe::MTE2,
-           fmt::format("tile::load({}, {}, {}, {}, {});", result.at(offset_of(type, corner)), layout.pitch,
-                       bare(pointer), box, other),
+           fmt::format("tile::load({}, {}, {}, {}, {});", result.at(offset_of(type, corner)).code,
+                       layout.pitch, bare(pointer), box, other),
            arrays(op.operands[kPointer]), {result.buffer});
     };
     // The copy is in both arms, so that only a partial tile pays for the fence after the padding.
@@ -99,20 +94,20 @@ void Lowering::load_window(const Op& op, const Window& window) {
 void Lowering::store_window(const Op& op, const Window& window) {
   const Type& type = op.operands[kData]->type;
   const Tile data = tile(op.operands[kData]);
-  const Code mode = op.opcode == Opcode::Atomic ? fmt::format("<tile::Update::{}>", dma_atomic(op)) : "";
+  const Code mode = op.opcode == Opcode::Atomic ? fmt::format("<{}>", update_name(op.text)) : "";
   for_each_index(type, axes_outside(type, window), [&](const Index& corner) {
     const Code box = box_of(window, corner), pointer = lane(op.operands[kPointer], corner);
     const auto copy = [&] {
       emit(Pipe::MTE3,
            fmt::format("tile::store{}({}, {}, {}, {});", mode, bare(pointer), box,
-                       data.at(offset_of(type, corner)), layout_of(type).pitch),
+                       data.at(offset_of(type, corner)).code, layout_of(type).pitch),
            {data.buffer}, arrays(op.operands[kPointer]));
     };
     if (window.columns.starts_at_zero()) return copy();
     // A DMA reads UB from a multiple of 32 bytes.
     std::vector<int> inside{window.rows.axis, window.columns.axis};
     std::erase(inside, -1);
-    branch(fmt::format("{}.columns.first % {} == 0", box, 32 / lane_bytes(type)), copy,
+    branch(fmt::format("{}.columns.first % {} == 0", box, block_lanes(type)), copy,
            [&] { access_lanes(op, inside, corner, nullptr); });
   });
 }
@@ -121,20 +116,20 @@ void Lowering::store_window(const Op& op, const Window& window) {
 bool Lowering::access_strided(const Op& op) {
   const Type& type = op.operands[kData]->type;
   const Layout layout = layout_of(type);
-  if ((lane_bytes(type) != 2 && lane_bytes(type) != 4) || layout.columns < kFewestStagedLanes) return false;
-  const std::optional<Window> window = find_window(op, type.long_axes().back(), -1);
+  if (!has_16_or_32_bits(type) || layout.columns < kFewestStagedLanes) return false;
+  const std::optional<Window> window = find_window(op, type.column_axis(), -1);
   if (!window || window->row_stride.constant().value_or(1) < 1) return false;
 
   const bool loads = op.opcode == Opcode::Load;
   const Tile data =
       loads ? tiles_[op.result()] = new_tile(type, op.result()->name) : tile(op.operands[kData]);
   const Buffers array = arrays(op.operands[kPointer]);
-  const int64_t block = 32 / lane_bytes(type), staged = std::min(layout.columns, kStagedLanes);
+  const int64_t block = block_lanes(type), staged = std::min(layout.columns, kStagedLanes);
   const auto move = [&](const Index& corner, const Code& box, const Code& start, int64_t lanes) {
     const Code band = fmt::format("{}.band({}, {})", box, start, lanes);
     const Code pointer =
         fmt::format("{} + {} * {}.row_stride", lane(op.operands[kPointer], corner), start, box);
-    const Tile row{data.buffer, data.at(plus(offset_of(type, corner), start))};
+    const Tile row = data.at(plus(offset_of(type, corner), start));
     const Tile blocks = new_tile(type.with(Shape{round_up(lanes, 8) * block}), "blocks");
     if (!loads) {
       vector_call("tile::spread_lanes", blocks, {row}, std::to_string(lanes));
@@ -143,7 +138,7 @@ bool Lowering::access_strided(const Op& op) {
       return;
     }
     const Code other = lane(op.operands[kData], {});
-    if (!is_whole(*window)) fill(blocks, "0", type, other, lanes * block);
+    if (!is_whole(*window)) fill(blocks, type, other, lanes * block);
     emit(Pipe::MTE2, fmt::format("tile::load({}, {}, {}, {}, {});", blocks.code, block, pointer, band, other),
          array, {blocks.buffer});
     gather_plane(row, blocks, {1, lanes, round_up(lanes, 8)}, fmt::format("0, 0, {}", block));
@@ -177,8 +172,7 @@ Lowering::Code Lowering::access_lane(const Op& op, const Index& index) {
   }
   branch(mask, [&] {
     const Code pointer = lane(op.operands[kPointer], index);
-    const bool may_change =
-        intersect(written_, arrays_of(kernel_, op.operands[kPointer])) || op.text == "volatile";
+    const bool may_change = may_reach(kernel_, op.operands[kPointer], written_) || op.text == "volatile";
     if (op.opcode != Opcode::Store)
       emit(Pipe::S, fmt::format("{} = tile::{}({});", found, may_change ? "read" : "read_cached", pointer),
            reached);
@@ -206,7 +200,8 @@ void Lowering::lower_access(const Op& op) {
   const bool is_atomic = op.opcode == Opcode::Atomic,
              is_read = !op.results.empty() && !uses_.of(op.result()).empty();
   std::optional<Window> window = type.is_scalar() && !is_atomic ? std::nullopt : find_window(op);
-  if (is_atomic && (!window || is_read || dma_atomic(op) == nullptr || !window->columns.starts_at_zero())) {
+  const bool has_dma_form = !atomic_kind(op).empty() && !type.is(Element::I64);
+  if (is_atomic && (!window || is_read || !has_dma_form || !window->columns.starts_at_zero())) {
     window.reset();
     program_.needs_one_core = true;
     remarks_.add(Remark{FindingKind::IdleCores, Severity::Advice, op.location,

@@ -6,8 +6,6 @@
 namespace jumar::compiler {
 namespace {
 
-int column_axis(const Type& type) { return type.count() == 1 ? -1 : type.long_axes().back(); }
-
 std::vector<int> row_axes(const Type& type) {
   std::vector<int> axes = type.long_axes();
   if (!axes.empty()) axes.pop_back();
@@ -19,7 +17,7 @@ std::vector<int> row_axes(const Type& type) {
 void Lowering::copy_tile(const Tile& target, Value* source) {
   const int64_t lanes = layout_of(source->type).lanes();
   if (uniform(source) != nullptr)
-    fill(target, "0", source->type, lane(source, {}), lanes);
+    fill(target, source->type, lane(source, {}), lanes);
   else
     vector_call("tile::copy", target, {tile(source)}, std::to_string(lanes));
 }
@@ -33,13 +31,13 @@ std::optional<Lowering::Tile> Lowering::move_rows(const Op& op) {
     if (old_layout.columns == layout.columns || is_dense) return tile(source);
     return std::nullopt;
   }
-  const int axis = column_axis(to);
+  const int axis = to.column_axis();
   if (axis < 0) return std::nullopt;
   if (op.opcode == Opcode::Slice) {
-    if (axis != column_axis(from) || op.numbers[axis] != 1 ||
-        !is_multiple(op.operands[1 + axis], 32 / lane_bytes(to)))
+    if (axis != from.column_axis() || op.numbers[axis] != 1 ||
+        !ranges_.is_multiple(op.operands[1 + axis], block_lanes(to)))
       return std::nullopt;
-  } else if (source_axis(op, 0, axis) != column_axis(from)) {
+  } else if (source_axis(op, 0, axis) != from.column_axis()) {
     return std::nullopt;
   }
   const Tile whole = tile(source);
@@ -55,8 +53,8 @@ std::optional<Lowering::Tile> Lowering::move_rows(const Op& op) {
   }
   const Tile result = new_tile(to, op.result()->name);
   for_each_index(to, axes, [&](const Index& index) {
-    const Tile row{whole.buffer, whole.at(offset_of(from, source_index(op, index)))};
-    vector_call("tile::copy", {result.buffer, result.at(offset_of(to, index))}, {row}, std::to_string(run));
+    const Tile row = whole.at(offset_of(from, source_index(op, index)));
+    vector_call("tile::copy", result.at(offset_of(to, index)), {row}, std::to_string(run));
   });
   return result;
 }
@@ -65,9 +63,8 @@ std::optional<Lowering::Tile> Lowering::broadcast(const Op& op) {
   Value* source = op.operands[0];
   const Type& type = op.type();
   const Layout from = layout_of(source->type), to = layout_of(type);
-  const bool has_copy = (lane_bytes(type) == 2 || lane_bytes(type) == 4) && from.rows == 1 &&
-                        to.pitch * lane_bytes(type) < 4096 * 32;
-  const bool keeps_rows = source->type.shape[column_axis(type)] > 1;
+  const bool has_copy = has_16_or_32_bits(type) && from.rows == 1 && to.pitch * lane_bytes(type) < 4096 * 32;
+  const bool keeps_rows = source->type.shape[type.column_axis()] > 1;
   if (keeps_rows && !has_copy) return move_rows(op);
 
   const Tile result = new_tile(type, op.result()->name);
@@ -76,12 +73,12 @@ std::optional<Lowering::Tile> Lowering::broadcast(const Op& op) {
     vector_call("tile::repeat_row", result, {tile(source)}, sizes);
   } else if (has_copy && from.columns == to.rows && to.rows > 1) {
     const Tile column = tile(source),
-               blocks = new_tile(type.with(Shape{round_up(to.rows, 8) * 32 / lane_bytes(type)}), "blocks");
+               blocks = new_tile(type.with(Shape{round_up(to.rows, 8) * block_lanes(type)}), "blocks");
     vector_call("tile::spread_lanes", blocks, {column}, std::to_string(to.rows));
     vector_call("tile::repeat_blocks", result, {blocks}, sizes);
   } else {
     for_each_index(type, row_axes(type), [&](const Index& index) {
-      fill(result, offset_of(type, index), type, expression(op, index), to.columns);
+      fill(result.at(offset_of(type, index)), type, expression(op, index), to.columns);
     });
   }
   return result;
@@ -97,14 +94,14 @@ void Lowering::paste(const Tile& target, const Type& whole, Value* part, const I
       result[axis] = plus(origin[axis], times(index[axis], steps[axis]));
     return result;
   };
-  const int axis = column_axis(type);
+  const int axis = type.column_axis();
   const int64_t columns = layout_of(type).columns;
-  if (axis >= 0 && axis == column_axis(whole) && aligned && steps[axis] == 1 &&
+  if (axis >= 0 && axis == whole.column_axis() && aligned && steps[axis] == 1 &&
       (columns == whole.shape[axis] || columns * lane_bytes(type) % 32 == 0)) {
     const Tile source = tile(part);
     return for_each_index(type, row_axes(type), [&](const Index& index) {
-      vector_call("tile::copy", {target.buffer, target.at(offset_of(whole, place(index)))},
-                  {{source.buffer, source.at(offset_of(type, index))}}, std::to_string(columns));
+      vector_call("tile::copy", target.at(offset_of(whole, place(index))),
+                  {source.at(offset_of(type, index))}, std::to_string(columns));
     });
   }
   note_scalar_loop(type, "its rows do not land on whole blocks of 32 bytes");
@@ -134,14 +131,14 @@ Lowering::Tile Lowering::assemble(const Op& op) {
   const Type& type = op.type();
   const bool in_place = op.opcode == Opcode::Insert && is_updated_in_place(op.operands[0]);
   const Tile result = in_place ? tile(op.operands[0]) : new_tile(type, op.result()->name);
-  const int columns = column_axis(type);
-  const int64_t unit = 32 / lane_bytes(type);
+  const int columns = type.column_axis();
+  const int64_t unit = block_lanes(type);
   Index origin(type.rank(), "0");
   if (op.opcode == Opcode::Insert) {
     if (!in_place) copy_tile(result, op.operands[0]);
     for (int axis = 0; axis < type.rank(); ++axis) origin[axis] = scalar(op.operands[2 + axis]);
     paste(result, type, op.operands[1], origin, op.numbers,
-          columns >= 0 && is_multiple(op.operands[2 + columns], unit));
+          columns >= 0 && ranges_.is_multiple(op.operands[2 + columns], unit));
     return result;
   }
   const int64_t axis = op.numbers[0], split = op.operands[0]->type.shape[axis];

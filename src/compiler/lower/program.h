@@ -32,6 +32,8 @@ struct Buffer {
 };
 using Buffers = std::vector<Buffer*>;
 
+inline constexpr std::array kChipSpaces = {Space::UB, Space::L1, Space::L0A, Space::L0B, Space::L0C};
+
 struct Statement;
 using Statements = std::list<Statement>;
 
@@ -63,7 +65,11 @@ struct Statement {
   bool in_place = false;                    // its destination may be exactly one of its sources
   bool follows_own_pipe = false;            // the hardware orders it after earlier work of its pipe
   bool drains = false;                      // all pipes are idle after it
+  bool may_fail = false;                    // it needs its line even if it touches no buffer
 };
+
+// The hardware orders one Mmad after another on the same sum only from ten fractals on.
+constexpr bool mmads_keep_order(int64_t m, int64_t n) { return m / 16 * (n / 16) >= 10; }
 
 // Two arenas that a producing and a consuming pipe take turns with, so that both stay busy.
 struct Ring {
@@ -112,6 +118,7 @@ void for_each_statement(List& statements, const Visit& visit) {
 // C++ spellings. A scalar of 16-bit float type is held in a float, which the scalar unit can compute on.
 std::string stored_type(Element element);
 std::string scalar_type(const Type& type);
+std::string update_name(std::string_view atomic_kind);
 // Without the parentheses around the whole.
 std::string bare(const std::string& expression);
 std::string identifier(std::string_view name);

@@ -115,7 +115,7 @@ void Lowering::gather_plane(const Tile& target, const Tile& source, const Layout
 
 std::optional<Lowering::Tile> Lowering::follow(const Walk& walk, const Value* result) {
   const Type& type = result->type;
-  const size_t column_axis = type.long_axes().back();
+  const size_t column_axis = type.column_axis();
   const Digits columns = all_digits({&walk.axes[column_axis], 1});
   if (columns.size() > 2) return std::nullopt;
   Digits planes = all_digits({walk.axes.data(), column_axis});
@@ -136,7 +136,7 @@ std::optional<Lowering::Tile> Lowering::follow(const Walk& walk, const Value* re
       first = plus(first, times(index[place], planes[place].step));
       plane = plus(times(plane, planes[place].extent), index[place]);
     }
-    gather_plane({target.buffer, target.at(times(plane, layout.rows * layout.pitch))}, source, layout,
+    gather_plane(target.at(times(plane, layout.rows * layout.pitch)), source, layout,
                  fmt::format("{}, {}", bare(first), steps));
   });
   return target;
@@ -145,7 +145,7 @@ std::optional<Lowering::Tile> Lowering::follow(const Walk& walk, const Value* re
 std::optional<Lowering::Tile> Lowering::gather_in_rows(const Op& op) {
   const Type &from = op.operands[0]->type, &to = op.type();
   const int64_t axis = op.numbers[0];
-  if (!op.operands[1]->type.is(Element::I32) || from.shape[axis] == 1 || axis != to.long_axes().back())
+  if (!op.operands[1]->type.is(Element::I32) || from.shape[axis] == 1 || axis != to.column_axis())
     return std::nullopt;
   const Layout layout = layout_of(to);
   const Tile source = tile(op.operands[0]), indices = tile(op.operands[1]);
@@ -159,13 +159,12 @@ std::optional<Lowering::Tile> Lowering::gather_in_rows(const Op& op) {
 
 std::optional<Lowering::Tile> Lowering::rearrange(const Op& op) {
   const Type& type = op.type();
-  if ((lane_bytes(type) != 2 && lane_bytes(type) != 4) || type.count() < kLanesWorthATable)
-    return std::nullopt;
+  if (!has_16_or_32_bits(type) || type.count() < kLanesWorthATable) return std::nullopt;
   if (op.opcode == Opcode::Gather) return gather_in_rows(op);
   Value* operand = op.operands[0];
   if (op.opcode == Opcode::Convert && operand->type.is(Element::I64) && type.is(Element::I32)) {
     const Tile wide = tile(operand), target = new_tile(type, op.result()->name);
-    gather_plane(target, {wide.buffer, fmt::format("tile::view<int32_t>({})", wide.code)}, layout_of(type),
+    gather_plane(target, wide.as("int32_t"), layout_of(type),
                  fmt::format("0, {}, 2", 2 * layout_of(type).pitch));
     return target;
   }

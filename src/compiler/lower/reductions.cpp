@@ -34,7 +34,7 @@ bool Lowering::reduce_by_vector(const Op& op) {
   const Layout layout = layout_of(from);
   int64_t rows = 1;  // that one call reduces, or that each of the slices has
   for (; !outer.empty() && outer.back() >= axis; outer.pop_back())
-    if (outer.back() != axis && outer.back() != from.long_axes().back()) rows *= from.shape[outer.back()];
+    if (outer.back() != axis && outer.back() != from.column_axis()) rows *= from.shape[outer.back()];
   if (along_rows && !outer.empty()) {
     rows = from.shape[outer.back()];
     outer.pop_back();
@@ -46,8 +46,7 @@ bool Lowering::reduce_by_vector(const Op& op) {
       [&](const Index& index) {
         Index kept = index;
         if (!scans) kept.erase(kept.begin() + axis);
-        const Tile input{source.buffer, source.at(offset_of(from, index))},
-            output{result.buffer, result.at(offset_of(to, kept))};
+        const Tile input = source.at(offset_of(from, index)), output = result.at(offset_of(to, kept));
         if (along_rows)
           vector_call(fmt::format("tile::reduce_rows<tile::{}>", name->second), output, {input},
                       fmt::format("{}, {}, {}, {}", scratch.code, rows, layout.columns, layout.pitch))

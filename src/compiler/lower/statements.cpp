@@ -1,5 +1,4 @@
 // Writing statements, and naming and laying out what they use.
-#include <cctype>
 #include <utility>
 
 #include "compiler/lower/lowering.h"
@@ -13,55 +12,6 @@ constexpr int64_t kRepeatBytes = 256;
 constexpr int64_t kLanesWorthNoting = 64;
 
 }  // namespace
-
-std::string stored_type(Element element) {
-  constexpr std::array<const char*, kElementCount> kNames = {"bool",    "int8_t", "int16_t",    "int32_t",
-                                                             "int64_t", "half",   "bfloat16_t", "float"};
-  return kNames[static_cast<size_t>(element)];
-}
-
-std::string scalar_type(const Type& type) {
-  if (type.pointer) return fmt::format("__gm__ {}*", stored_type(type.element));
-  return type.is_float() ? "float" : stored_type(type.element);
-}
-
-std::string bare(const std::string& expression) {
-  int depth = 0;
-  for (size_t index = 0; index + 1 < expression.size(); ++index)
-    if ((depth += (expression[index] == '(') - (expression[index] == ')')) == 0) return expression;
-  return depth == 1 ? expression.substr(1, expression.size() - 2) : expression;
-}
-
-std::string identifier(std::string_view name) {
-  std::string result;
-  for (const char letter : name) {
-    const bool is_plain = std::isalnum(static_cast<unsigned char>(letter)) != 0;
-    if (is_plain || (!result.empty() && result.back() != '_')) result += is_plain ? letter : '_';
-  }
-  if (result.ends_with('_')) result.pop_back();
-  return result.empty() || std::isdigit(static_cast<unsigned char>(result[0])) != 0 ? "v" + result : result;
-}
-
-// Numbers keep the user's names clear of C++'s keywords and of the API's names.
-std::string parameter_name(const Parameter& parameter, const Kernel& kernel) {
-  return fmt::format("{}_{}", identifier(parameter.value->name), &parameter - kernel.parameters.data());
-}
-
-std::vector<int> free_events(const Program& program, Pipe source, Pipe waiter) {
-  const auto written = program.written_events.find({source, waiter});
-  std::vector<int> ids;
-  for (int id = 0; id < kEventIds && arch::has_event(source, waiter); ++id)
-    if (written == program.written_events.end() || !written->second.contains(id)) ids.push_back(id);
-  return ids;
-}
-
-std::string fence_call(const Program& program, Pipe source, Pipe waiter) {
-  if (source == waiter) return fmt::format("tile::barrier<PIPE_{}>();", name_of(waiter));
-  const std::vector<int> ids = free_events(program, source, waiter);
-  if (ids.empty()) return "tile::barrier<PIPE_ALL>();";
-  return fmt::format("tile::fence<HardEvent::{}_{}>({});", name_of(source), name_of(waiter),
-                     ids[0] == 0 ? "" : std::to_string(ids[0]));
-}
 
 std::string Lowering::fresh_name(std::string_view hint) {
   return fmt::format("{}_{}", identifier(hint), names_++);
@@ -144,9 +94,16 @@ Lowering::Tile Lowering::new_tile(const Type& type, std::string_view hint) {
   return {buffer, buffer->name};
 }
 
+Lowering::Tile Lowering::Tile::at(const Code& offset) const {
+  return {buffer, offset == "0" ? code : fmt::format("{}[{}]", code, offset)};
+}
+
+Lowering::Tile Lowering::Tile::as(std::string_view element) const {
+  return {buffer, fmt::format("tile::view<{}>({})", element, code)};
+}
+
 Lowering::Layout Lowering::layout_of(const Type& type) const {
-  const std::vector<int> axes = type.long_axes();
-  const int64_t columns = axes.empty() ? 1 : type.shape[axes.back()];
+  const int64_t columns = type.count() == 1 ? 1 : type.shape[type.column_axis()];
   return {type.count() / columns, columns, round_up(columns, row_unit_)};
 }
 

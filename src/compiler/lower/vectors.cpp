@@ -24,6 +24,7 @@ const std::map<std::string, std::pair<std::string, std::string>> kMath = {
     {"ceil", {"Cast", "RoundMode::CAST_CEIL, "}}, {"rint", {"Cast", "RoundMode::CAST_RINT, "}}};
 const std::map<std::pair<Element, Element>, std::string> kCasts = {
     {{F16, F32}, "NONE"}, {{BF16, F32}, "NONE"}, {{I16, F32}, "NONE"}, {{I8, F16}, "NONE"}, {{I32, I64}, "NONE"},
+    {{I32, I16}, "NONE"},
     {{F32, F16}, "RINT"}, {{F32, BF16}, "RINT"}, {{I32, F32}, "RINT"}, {{I64, F32}, "RINT"}, {{I16, F16}, "RINT"},
     {{F32, I32}, "TRUNC"}, {{F32, I64}, "TRUNC"}, {{F16, I32}, "TRUNC"}, {{F16, I16}, "TRUNC"}, {{F16, I8}, "TRUNC"}};
 // clang-format on
@@ -44,15 +45,16 @@ bool Lowering::has_instruction(const Op& op) const {
   switch (op.opcode) {
     case Opcode::Math:
     case Opcode::Bitcast: return true;
-    case Opcode::Select: return lane_bytes(to) == 2 || lane_bytes(to) == 4;
+    case Opcode::Select: return has_16_or_32_bits(to);
     case Opcode::Div:
     case Opcode::Abs: return is_one_of(to, {F16, F32});
     case Opcode::And:
     case Opcode::Or: return true;
     case Opcode::ConvertU: return from.is(I8) && to.is(F16);
-    // Cast saturates to 8 bits, where a conversion wraps.
-    case Opcode::Convert:
-      return kCasts.contains({from.element, to.element}) && (!to.is(I8) || op.text == "exact");
+    case Opcode::Convert: {
+      const bool may_wrap = to.is(I8) || (from.is(I32) && to.is(I16));  // where Cast would saturate
+      return kCasts.contains({from.element, to.element}) && (!may_wrap || op.text == kExact);
+    }
     default:
       if (!kShifts.contains(op.opcode))
         return kBinary.contains(op.opcode) && is_one_of(to, {F16, F32, I16, I32});
@@ -72,10 +74,8 @@ Statement& Lowering::vector_call(std::string_view function, const Tile& target,
   return emit(Pipe::V, fmt::format("{}({}, {});", function, join(arguments), rest), reads, {target.buffer});
 }
 
-void Lowering::fill(const Tile& target, const Code& offset, const Type& type, const Code& code,
-                    int64_t lanes) {
-  vector_call("tile::fill", {target.buffer, target.at(offset)}, {},
-              fmt::format("{}, {}", to_stored(type, code), lanes));
+void Lowering::fill(const Tile& target, const Type& type, const Code& code, int64_t lanes) {
+  vector_call("tile::fill", target, {}, fmt::format("{}, {}", to_stored(type, code), lanes));
 }
 
 Lowering::Tile Lowering::tile(Value* value) {
@@ -117,10 +117,7 @@ Lowering::Tile Lowering::elementwise(const Op& op) {
   if (program_.core == CoreKind::Cube) throw steers_cube_core(op);
   const Type& type = op.type();
   Value *first = op.operands[0], *last = op.operands.back();
-  const auto viewed = [](const Tile& source, std::string_view element) {
-    return Tile{source.buffer, fmt::format("tile::view<{}>({})", element, source.code)};
-  };
-  if (op.opcode == Opcode::Bitcast) return viewed(tile(first), tile_type(type));
+  if (op.opcode == Opcode::Bitcast) return tile(first).as(tile_type(type));
 
   const Tile result =
       destinations_.contains(op.result()) ? destinations_[op.result()] : new_tile(type, op.result()->name);
@@ -145,7 +142,7 @@ Lowering::Tile Lowering::elementwise(const Op& op) {
       if (uniform(last) != nullptr)
         return call("tile::select_or", {bits(first), tile(op.operands[1])}, immediate(lane(last, {})));
       return call("tile::select", {bits(first), tile(op.operands[1]), tile(last)});
-    case Opcode::ConvertU: return call("Cast", {viewed(tile(first), "uint8_t")}, "RoundMode::CAST_NONE, ");
+    case Opcode::ConvertU: return call("Cast", {tile(first).as("uint8_t")}, "RoundMode::CAST_NONE, ");
     case Opcode::Convert:
       return call("Cast", {tile(first)},
                   fmt::format("RoundMode::CAST_{}, ", kCasts.at({first->type.element, type.element})));

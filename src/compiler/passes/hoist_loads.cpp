@@ -7,7 +7,7 @@ namespace jumar::compiler {
 namespace {
 
 bool orders_memory(const Op& op) {
-  return op.opcode == Opcode::Atomic || op.opcode == Opcode::Barrier ||
+  return op.opcode == Opcode::Atomic || op.opcode == Opcode::Barrier || op.opcode == Opcode::Sync ||
          (op.opcode == Opcode::Load && op.text == "volatile");
 }
 
@@ -32,15 +32,18 @@ class Hoister {
     const ArraySet read = arrays_of(kernel_, load.operands[kPointer]);
     const Op* writer = nullptr;
     walk(body_, [&](const Op& op) {
-      if (is_write(op.opcode) && intersect(arrays_of(kernel_, op.operands[kPointer]), read)) writer = &op;
+      if (intersect(written_arrays(kernel_, op), read)) writer = &op;
     });
     return writer;
   }
 
   void try_to_hoist(Op& load, const Op& blocked) {
     const auto report = [&](bool applied, std::string_view reason, const Op& other) {
-      remarks_.add(RewriteNote{"hoist-load", applied, load.location,
-                               fmt::format("{} on line {}", reason, other.location.line)});
+      remarks_.add(RewriteNote{.name = "hoist-load",
+                               .applied = applied,
+                               .location = load.location,
+                               .reason = fmt::format("{} on line {}", reason, other.location.line),
+                               .before_line = applied ? other.location.line : 0});
     };
     if (const Op* writer = writer_of(load))
       return report(false, "its array may overlap that of the store", *writer);

@@ -24,8 +24,7 @@ Value* convert_in_steps(const Op& op, Builder& build) {
                                 : to.is(Element::I8) ? Element::F16
                                                      : to.element);
     Value* digit = build.select(value, build.number(1, chosen), build.number(0, chosen));
-    return to.is(Element::I8) ? build.make(Opcode::Convert, {digit}, to, {}, "exact")
-                              : build.convert(digit, to.element);
+    return to.is(Element::I8) ? convert_exactly(digit, to.element, build) : build.convert(digit, to.element);
   }
   const auto through = [&](Element middle) {
     return build.convert(build.make(op.opcode, {value}, from.with(middle)), to.element);
@@ -49,15 +48,17 @@ Value* load_then_select(const Op& op, Builder& build) {
 }
 
 // Sums, maxima and minima of 16-bit floats are taken in f32, and `any` and `all` as maxima and minima.
-Value* reduce_in_f32(const Op& op, Builder& build, Kernel& kernel) {
+Value* reduce_in_f32(const Op& op, Builder& build) {
   const Type& type = op.type();
   std::optional<Opcode> combiner = simple_combiner(op);
   if (type.is(Element::Bool))
-    combiner = combiner == Opcode::Or ? Opcode::Max : combiner == Opcode::And ? Opcode::Min : Opcode::Xor;
+    combiner = combiner == Opcode::Or    ? Opcode::Max
+               : combiner == Opcode::And ? std::optional(Opcode::Min)
+                                         : std::nullopt;
   else if (!type.is(Element::F16) && !type.is(Element::BF16))
     return nullptr;
   if (combiner != Opcode::Add && combiner != Opcode::Max && combiner != Opcode::Min) return nullptr;
-  Value* wide = combine_in_f32(op, *combiner, build, kernel);
+  Value* wide = combine_in_f32(op, *combiner, build);
   return type.is(Element::Bool) ? build.binary(Opcode::Ne, wide, build.number(0, wide->type))
                                 : build.convert(wide, type.element);
 }
@@ -75,12 +76,9 @@ Value* legalize_dot(const Op& op, Builder& build) {
   for (int64_t batch = 0; batch < type.shape[0]; ++batch) {
     Value* first = build.word(batch, {});
     Values matrices;
-    for (Value* operand : op.operands) {
-      const Shape& shape = operand->type.shape;
-      Value* slice = build.make(Opcode::Slice, {operand, first, zero, zero},
-                                operand->type.with({1, shape[1], shape[2]}), {1, 1, 1});
-      matrices.push_back(build.reshape(slice, {shape[1], shape[2]}));
-    }
+    for (Value* operand : op.operands)
+      matrices.push_back(
+          build.reshape(build.slice(operand, 0, first, 1), {operand->type.shape[1], operand->type.shape[2]}));
     Value* product =
         build.reshape(build.remake(op, matrices, matrices[2]->type), {1, type.shape[1], type.shape[2]});
     sum = build.make(Opcode::Insert, {sum, product, first, zero, zero}, type, {1, 1, 1});
@@ -88,8 +86,8 @@ Value* legalize_dot(const Op& op, Builder& build) {
   return sum;
 }
 
-Value* legalize(const Op& op, Builder& build, Kernel& kernel) {
-  if (op.opcode == Opcode::Reduce || op.opcode == Opcode::Scan) return reduce_in_f32(op, build, kernel);
+Value* legal_form(const Op& op, Builder& build) {
+  if (op.opcode == Opcode::Reduce || op.opcode == Opcode::Scan) return reduce_in_f32(op, build);
   if (op.results.size() != 1 || op.type().is_scalar() || op.operands.empty()) return nullptr;
   const Type& from = op.operands[0]->type;
   const bool computes = is_arithmetic(op.opcode) || is_comparison(op.opcode) || op.opcode == Opcode::Abs;
@@ -115,22 +113,20 @@ Value* legalize(const Op& op, Builder& build, Kernel& kernel) {
 
 }  // namespace
 
-Value* combine_in_f32(const Op& op, Opcode combiner, Builder& build, Kernel& kernel) {
+Value* convert_exactly(Value* value, Element element, Builder& build) {
+  return build.make(Opcode::Convert, {value}, value->type.with(element), {}, std::string(kExact));
+}
+
+Value* combine_in_f32(const Op& op, Opcode combiner, Builder& build) {
   Value* wide = build.remake(op, {build.convert(op.operands[0], Element::F32)}, op.type().with(Element::F32));
-  Block& region = wide->op->regions.emplace_back();
-  for (int side = 0; side < 2; ++side)
-    region.arguments.push_back(kernel.new_value({Element::F32}, wide->op, true));
-  Builder inner(kernel, region.ops, op.location);
-  inner.append(Opcode::Yield, {inner.binary(combiner, region.arguments[0], region.arguments[1])});
+  build.add_region(*wide->op, {{Element::F32}, {Element::F32}}, [&](Builder& inner, const Values& pair) {
+    return Values{inner.binary(combiner, pair[0], pair[1])};
+  });
   return wide;
 }
 
 void legalize(Kernel& kernel) {
-  const Rule rule = [&](Op& op, Builder& build) {
-    Value* replacement = legalize(op, build, kernel);
-    return replacement != nullptr ? Replacement(Values{replacement}) : std::nullopt;
-  };
-  while (rewrite(kernel, rule)) continue;
+  while (rewrite_values(kernel, legal_form)) continue;
 }
 
 }  // namespace jumar::compiler

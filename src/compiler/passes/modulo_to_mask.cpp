@@ -77,7 +77,7 @@ class DeadLanes {
     if (op.opcode == Opcode::Select && use.operand == 1 && drops_dead_lanes(op.operands[0], axis))
       return std::nullopt;
     if (op.opcode == Opcode::Load && use.operand != kData) loads_[&op] = axis;
-    const bool divides = op.opcode >= Opcode::Div && op.opcode <= Opcode::RemU && op.type().is_integer();
+    const bool divides = divides_integers(op);
     if (use.operand == 1 && (divides || op.opcode == Opcode::Gather))
       return reach(divides ? "an integer divisor" : "a gather's indices", op);
 

@@ -33,11 +33,20 @@ void expand_math(Kernel& kernel);
 void legalize(Kernel& kernel);
 
 // A Reduce or Scan of one tile, done in f32 with one of the vector unit's own combiners.
-Value* combine_in_f32(const Op& op, Opcode combiner, Builder& build, Kernel& kernel);
+Value* combine_in_f32(const Op& op, Opcode combiner, Builder& build);
+// A Convert of values that the narrower type holds, so that it cannot matter that Cast saturates.
+Value* convert_exactly(Value* value, Element element, Builder& build);
+inline constexpr std::string_view kExact = "exact";
 
-// Rewrites accesses, reductions, scans and joins that would be scalar loops, at a cost in UB. Takes the
-// vector core's program, and returns whether it changed.
+// These two rewrite what would be scalar loops, at a cost in UB. Each takes the vector core's program, and
+// returns whether it changed.
+
+// Unsigned comparisons, and conversions that wrap or extend with zeros.
+bool vectorize_integers(Kernel& kernel);
+// Accesses, reductions, scans and joins, at the value level.
 bool vectorize(Kernel& kernel);
+// The lanes at which a few vector instructions overtake the scalar unit.
+inline constexpr int64_t kLanesWorthAStep = 64;
 
 // The numbers of parts, ascending, into which sub_tile could cut the kernel's largest store.
 std::vector<int64_t> sub_tile_counts(const Kernel& kernel);

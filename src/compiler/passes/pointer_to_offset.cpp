@@ -79,8 +79,12 @@ void pointer_to_offset(Kernel& kernel, Remarks& remarks) {
     const auto report = [&](bool applied, std::string_view reason) {
       if (!type.pointer) return;
       const Location& location = (next->op != nullptr ? next->op : carried.op)->location;
-      remarks.add(RewriteNote{"pointer-to-offset", applied, location,
-                              fmt::format("`{}` {}", carried.argument()->name, reason)});
+      const std::string& name = carried.argument()->name;
+      remarks.add(RewriteNote{.name = "pointer-to-offset",
+                              .applied = applied,
+                              .location = location,
+                              .reason = fmt::format("`{}` {}", name, reason),
+                              .pointer = applied ? name : ""});
     };
     const std::optional<Values> increments = increments_of(carried);
     if (!increments || increments->empty())

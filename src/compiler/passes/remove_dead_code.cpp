@@ -42,12 +42,8 @@ class Liveness {
   // A loop or a branch needs what steers it; each carried value is live by itself.
   void need(const Op* op) {
     for (; op != nullptr && ops_.insert(op).second; op = uses_.parent(op)) {
-      if (op->opcode == Opcode::For)
-        need(Values(op->operands.begin(), op->operands.begin() + kStep + 1));
-      else if (op->opcode != Opcode::While)
-        need(op->operands);
-      if (op->opcode == Opcode::While || op->opcode == Opcode::Reduce || op->opcode == Opcode::Scan)
-        need(op->regions[0].yielded());
+      need(is_control(op->opcode) ? steering_of(*op) : op->operands);
+      if (op->opcode == Opcode::Reduce || op->opcode == Opcode::Scan) need(op->regions[0].yielded());
     }
   }
 

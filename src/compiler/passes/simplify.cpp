@@ -72,14 +72,10 @@ Value* fold_view(const Op& op, Builder& build) {
 
 // Unsigned operations on values that are never negative become signed ones, which the analyses know.
 Value* fold_signedness(const Op& op, Builder& build, Ranges& ranges) {
-  static const std::map<Opcode, Opcode> kSigned = {{Opcode::DivU, Opcode::Div}, {Opcode::RemU, Opcode::Rem},
-                                                   {Opcode::MaxU, Opcode::Max}, {Opcode::MinU, Opcode::Min},
-                                                   {Opcode::ShrU, Opcode::Shr}, {Opcode::LtU, Opcode::Lt},
-                                                   {Opcode::LeU, Opcode::Le}};
-  if (!kSigned.contains(op.opcode) ||
-      std::ranges::any_of(op.operands, [&](Value* operand) { return ranges.of(operand).low < 0; }))
+  const std::optional<Opcode> twin = signed_twin(op.opcode);
+  if (!twin || std::ranges::any_of(op.operands, [&](Value* operand) { return ranges.of(operand).low < 0; }))
     return nullptr;
-  return build.make(kSigned.at(op.opcode), op.operands, op.type());
+  return build.make(*twin, op.operands, op.type());
 }
 
 Value* fold(const Op& op, Builder& build, Ranges& ranges) {

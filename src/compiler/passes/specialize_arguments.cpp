@@ -17,6 +17,7 @@ void specialize_arguments(Kernel& kernel, Remarks& remarks) {
   std::vector<Op*> constants;
   Builder build(kernel, constants, kernel.location);
   std::vector<std::string> fixed, left;
+  std::map<std::string, int64_t> values;
   for (Parameter& parameter : kernel.parameters) {
     Value* value = parameter.value;
     if (!value->type.is_integer() || !feeding.contains(value)) continue;
@@ -25,6 +26,7 @@ void specialize_arguments(Kernel& kernel, Remarks& remarks) {
       continue;
     }
     parameter.fixed = true;
+    values[value->name] = *parameter.given;
     replace_uses(kernel.body, value, build.word(*parameter.given, value->type));
     fixed.push_back(fmt::format("`{}` = {}", value->name, *parameter.given));
   }
@@ -39,7 +41,7 @@ void specialize_arguments(Kernel& kernel, Remarks& remarks) {
   constexpr std::string_view kName = "specialize-argument";
   if (!fixed.empty())
     remarks.add(RewriteNote{kName, true, kernel.location,
-                            fmt::format("compiled for {}, which the launcher checks", join(fixed))});
+                            fmt::format("compiled for {}, which the launcher checks", join(fixed)), values});
   if (!left.empty())
     remarks.add(
         RewriteNote{kName, false, kernel.location,

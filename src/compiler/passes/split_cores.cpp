@@ -93,7 +93,7 @@ bool needs_vector_core(const Kernel& kernel, const ArraySet& written, const Valu
   const Op* op = value->op;
   if (op == nullptr || is_control(op->opcode)) return !value->type.is_scalar();
   if (op->opcode != Opcode::Load) return !is_pure(op->opcode) || op->opcode == Opcode::Math;
-  return !value->type.is_scalar() || intersect(written, arrays_of(kernel, op->operands[kPointer]));
+  return !value->type.is_scalar() || may_reach(kernel, op->operands[kPointer], written);
 }
 
 class Exchanges {
@@ -140,7 +140,7 @@ class Exchanges {
     const Op* load = (permuted ? value->op->operands[0] : value)->made_by(Opcode::Load);
     if (load == nullptr || !is_zero(load->operands[kData]) || !is_plain(*load)) return false;
     const std::optional<Window> window = find_matrix_window(*load);
-    if (!window || intersect(written_, arrays_of(kernel_, load->operands[kPointer]))) return false;
+    if (!window || may_reach(kernel_, load->operands[kPointer], written_)) return false;
     const bool column_major = permuted != (window->rows.axis == 1);
     return side == 1 || !column_major || width_of(value->type.element) == 16;
   }
@@ -158,7 +158,7 @@ class Exchanges {
     const ArraySet target = arrays_of(kernel_, user->operands[kPointer]);
     const bool is_shared = any_op(kernel_.body, [&](const Op& other) {
       return &other != user && is_access(other.opcode) &&
-             intersect(target, arrays_of(kernel_, other.operands[kPointer]));
+             may_reach(kernel_, other.operands[kPointer], target);
     });
     if (!window || window->rows.axis != 0 || is_shared) return false;
     user->text = kOnCube;
@@ -194,11 +194,7 @@ class Steering {
   }
 
   void need_path_to(const Op* op) {
-    for (; op != nullptr; op = uses_.parent(op)) {
-      if (op->opcode == Opcode::For) need(Values(op->operands.begin(), op->operands.begin() + kStep + 1));
-      if (op->opcode == Opcode::If) need(op->operands);
-      if (op->opcode == Opcode::While) need(op->regions[0].yielded());
-    }
+    for (; op != nullptr; op = uses_.parent(op)) need(steering_of(*op));
   }
 
   void need(const Values& values) {
@@ -251,8 +247,7 @@ std::optional<Kernel> program_of(const Kernel& whole, bool cube) {
   remove_dead_code(kernel);
   const ArraySet written = written_arrays(whole);
   walk(kernel.body, [&](const Op& op) {
-    const bool races =
-        cube && op.opcode == Opcode::Load && intersect(written, arrays_of(kernel, op.operands[kPointer]));
+    const bool races = cube && op.opcode == Opcode::Load && may_reach(kernel, op.operands[kPointer], written);
     if (races || placeholders.contains(&op)) throw steers_cube_core(op);
   });
   if (kernel.body.ops.empty()) return std::nullopt;

@@ -117,10 +117,7 @@ class Slicer {
     Builder build(kernel_, insertions.after(&op), op.location);
     Value* start = build.binary(Opcode::Mul, step_, build.word(type.shape[axis], step_->type));
     if (op.opcode == Opcode::Iota) return build.offset(build.remake(op, {}, type), start);
-    Values operands(1 + type.rank(), build.word(0, step_->type));
-    operands[0] = whole;
-    operands[1 + axis] = start;
-    return build.make(Opcode::Slice, operands, type, Shape(type.rank(), 1));
+    return build.slice(whole, axis, start, type.shape[axis]);
   }
 
   Kernel& kernel_;
@@ -142,7 +139,7 @@ std::optional<std::string> find_hazard(const Kernel& kernel) {
     const ArraySet written = arrays_of(kernel, write.operands[kPointer]);
     walk(kernel.body, [&](const Op& other) {
       if (is_access(other.opcode) && other.operands[kPointer] != write.operands[kPointer] &&
-          intersect(written, arrays_of(kernel, other.operands[kPointer])))
+          may_reach(kernel, other.operands[kPointer], written))
         hazard = fmt::format("lines {} and {} may reach the same memory", write.location.line,
                              other.location.line);
     });
@@ -155,7 +152,7 @@ std::optional<std::string> find_stale_read(const Kernel& kernel, Value* step) {
   std::optional<std::string> hazard;
   const ArraySet written = written_arrays(kernel);
   walk(kernel.body, [&](const Op& op) {
-    if (op.opcode == Opcode::Load && intersect(written, arrays_of(kernel, op.operands[kPointer])) &&
+    if (op.opcode == Opcode::Load && may_reach(kernel, op.operands[kPointer], written) &&
         !computed_from({op.operands[kPointer]}).contains(step))
       hazard = fmt::format("line {} would read what an earlier part wrote", op.location.line);
   });
@@ -166,7 +163,7 @@ std::optional<std::string> find_stale_read(const Kernel& kernel, Value* step) {
 bool can_run_halves_at_once(const Kernel& kernel) {
   const ArraySet written = written_arrays(kernel);
   return !find_hazard(kernel) && !any_op(kernel.body, [&](const Op& op) {
-    if (op.opcode == Opcode::Load) return intersect(written, arrays_of(kernel, op.operands[kPointer]));
+    if (op.opcode == Opcode::Load) return may_reach(kernel, op.operands[kPointer], written);
     if (op.opcode != Opcode::Store) return op.opcode == Opcode::Atomic;
     return std::ranges::any_of(op.operands[kPointer]->type.long_axes(), [&](int axis) {
       const std::optional<Polynomial> stride = stride_of(op.operands[kPointer], axis);

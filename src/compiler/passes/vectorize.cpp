@@ -10,8 +10,6 @@
 namespace jumar::compiler {
 namespace {
 
-// The lanes at which a few vector instructions overtake the scalar unit.
-constexpr int64_t kLanesWorthAStep = 64;
 // The rows for which it pays to turn a tile, and the lanes that make a burst worth it.
 constexpr int64_t kLanesWorthATurn = 8;
 
@@ -19,8 +17,6 @@ bool can_turn(const Value* value) {
   const Type& type = value->type;
   return !type.pointer && !type.is(Element::I8) && !type.is(Element::I64);
 }
-
-int last_long_axis(const Type& type) { return type.long_axes().back(); }
 
 Value* swap_axes(Builder& build, Value* value, int first, int second) {
   Shape order(value->type.rank()), shape = value->type.shape;
@@ -32,7 +28,7 @@ Value* swap_axes(Builder& build, Value* value, int first, int second) {
 
 class Vectorizer {
  public:
-  Vectorizer(Kernel& kernel, Op& op, Builder& build) : kernel_(kernel), op_(op), build_(build) {}
+  Vectorizer(const Kernel& kernel, Op& op, Builder& build) : kernel_(kernel), op_(op), build_(build) {}
 
   Replacement run() {
     if (op_.opcode == Opcode::Load || op_.opcode == Opcode::Store) return turn_access();
@@ -80,7 +76,7 @@ class Vectorizer {
     if (data->type.count() < kLanesWorthAStep || !can_turn(data) || find_window(op_)) return std::nullopt;
     for (const int axis : data->type.long_axes())
       if (data->type.shape[axis] >= kLanesWorthATurn / 2 && find_window(op_, -1, axis))
-        return turned(axis, last_long_axis(data->type));
+        return turned(axis, data->type.column_axis());
     return std::nullopt;
   }
 
@@ -89,7 +85,7 @@ class Vectorizer {
     if (!op_.operands[1]->type.is(Element::I32))
       return again({op_.operands[0], build_.convert(op_.operands[1], Element::I32)}, op_.type().shape)
           ->results;
-    const int last = last_long_axis(op_.type());
+    const int last = op_.type().column_axis();
     return axis() == last ? Replacement() : turned(axis(), last);
   }
 
@@ -112,8 +108,7 @@ class Vectorizer {
   bool has_vector_combiner() const {
     const auto is_vector_work = [](const Op* op) {
       if (op->opcode == Opcode::Yield) return true;
-      const bool is_slow = op->opcode >= Opcode::Div && op->opcode <= Opcode::RemU && op->type().is_integer();
-      return is_elementwise(op->opcode) && !is_slow && can_turn(op->result());
+      return is_elementwise(op->opcode) && !divides_integers(*op) && can_turn(op->result());
     };
     return length() > 1 && std::ranges::all_of(op_.operands, can_turn) &&
            std::ranges::all_of(op_.regions[0].ops, is_vector_work);
@@ -145,11 +140,11 @@ class Vectorizer {
     std::vector<Type> types;
     for (Value* value : initial) types.push_back(operands.emplace_back(value)->type);
     Op* op = build_.append(Opcode::For, operands, types);
-    Block& body = op->regions.emplace_back(Block{{kernel_.new_value({}, op, true, "step")}});
-    for (const Type& type : types) body.arguments.push_back(kernel_.new_value(type, op, true, "so_far"));
-    Builder inner(kernel_, body.ops, op_.location);
-    inner.append(Opcode::Yield,
-                 step(inner, body.arguments[0], {body.arguments.begin() + 1, body.arguments.end()}));
+    types.insert(types.begin(), Type{});
+    build_.add_region(*op, types, [&](Builder& inner, const Values& arguments) {
+      for (Value* argument : arguments) argument->name = argument == arguments[0] ? "step" : "so_far";
+      return step(inner, arguments[0], {arguments.begin() + 1, arguments.end()});
+    });
     return op->results;
   }
 
@@ -157,13 +152,7 @@ class Vectorizer {
   Values fold(const Values& wholes, int along, int64_t thickness) {
     const auto slices = [&](Builder& build, Value* start) {
       Values parts;
-      for (Value* whole : wholes) {
-        Type type = whole->type;
-        type.shape[along] = thickness;
-        Values operands(1 + type.rank(), build.word(0, {}));
-        std::tie(operands[0], operands[1 + along]) = std::tie(whole, start);
-        parts.push_back(build.make(Opcode::Slice, operands, type, Shape(type.rank(), 1)));
-      }
+      for (Value* whole : wholes) parts.push_back(build.slice(whole, along, start, thickness));
       return parts;
     };
     return loop(thickness, length(), thickness, slices(build_, build_.word(0, {})),
@@ -181,11 +170,11 @@ class Vectorizer {
 
   Replacement reduce() {
     const std::optional<Opcode> simple = simple_combiner(op_);
-    const int last = last_long_axis(input());
+    const int last = input().column_axis();
     if (simple == Opcode::Add || simple == Opcode::Max || simple == Opcode::Min) {
       if (input().is(Element::F32) || (input().is(Element::I32) && axis() != last)) return std::nullopt;
       if (is_exact_in_f32(*simple))
-        return Values{build_.convert(combine_in_f32(op_, *simple, build_, kernel_), Element::I32)};
+        return Values{build_.convert(combine_in_f32(op_, *simple, build_), Element::I32)};
     }
     if (lines() >= kLanesWorthAStep) {
       const int first = input().long_axes().front();
@@ -229,7 +218,7 @@ class Vectorizer {
   }
 
   Replacement scan() {
-    const int last = last_long_axis(input());
+    const int last = input().column_axis();
     const bool sums =
         simple_combiner(op_) == Opcode::Add && (input().is(Element::F32) || input().is(Element::I32));
     if (sums && axis() != last) return std::nullopt;  // lowering adds whole rows
@@ -237,7 +226,7 @@ class Vectorizer {
     return length() >= kLanesWorthAStep ? Replacement(scan_by_doubling()) : std::nullopt;
   }
 
-  Kernel& kernel_;
+  const Kernel& kernel_;
   Op& op_;
   Builder& build_;
 };

@@ -49,7 +49,7 @@ class Fencer {
   }
 
  private:
-  bool overlap(const Buffer& a, const Buffer& b) const {
+  static bool overlap(const Buffer& a, const Buffer& b) {
     return a.space == b.space && a.address < b.address + b.bytes && b.address < a.address + a.bytes;
   }
 
@@ -140,9 +140,9 @@ class Fencer {
 
   void visit_loop(Statements& list, Statements::iterator place, Pending& state) {
     Statement& loop = *place;
-    // What the loop needs from before it is waited for once, outside.
     const bool is_disjoint = loop.iterations == Statement::Iterations::Disjoint ||
                              loop.iterations == Statement::Iterations::DisjointOrNone;
+    // What the loop needs from before it is waited for once, outside.
     bool has_written = false;
     for_each_statement(
         loop.body, [&](const Statement& inner) { has_written |= inner.kind == Statement::Kind::Written; });

@@ -148,17 +148,16 @@ std::optional<Overflow> place(Program& program, const arch::Architecture& archit
   std::vector<Lifetime> apart = lifetimes;
   for (const Buffer& buffer : program.buffers)
     if (buffer.is_declared) std::tie(apart[buffer.id].begin, apart[buffer.id].end) = std::pair(0, INT_MAX);
-  for (const Space space : {Space::UB, Space::L1, Space::L0A, Space::L0B, Space::L0C}) {
+  for (const Space space : kChipSpaces) {
+    const bool is_dav_2201_ub = space == Space::UB && architecture.id == Arch::Dav2201;
     const int64_t capacity =
-        architecture.capacity(space) -
-        (space == Space::UB && architecture.id == Arch::Dav2201 && program.selects ? kReservedUb : 0);
-    const bool has_banks = space == Space::UB && architecture.id == Arch::Dav2201;
+        architecture.capacity(space) - (is_dav_2201_ub && program.selects ? kReservedUb : 0);
     int64_t needed = INT64_MAX;
     const auto attempt = [&](const std::vector<Lifetime>& lives, Strategy strategy) {
       if (needed > capacity)
         needed = std::min(needed, Placer(program, space, capacity, lives, strategy).run());
     };
-    if (has_banks) attempt(apart, Strategy::MindBanks);
+    if (is_dav_2201_ub) attempt(apart, Strategy::MindBanks);
     attempt(apart, Strategy::InOrder);
     if (program.has_buffers) attempt(lifetimes, Strategy::InOrder);
     attempt(lifetimes, Strategy::LargestFirst);

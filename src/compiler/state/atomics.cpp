@@ -78,12 +78,6 @@ struct Store {
   bool precedes(const Store& other) const { return core == other.core || other.waits > arrivals; }
 };
 
-std::string_view update_of(const Op& store, std::string_view mode) {
-  for (const std::string_view kind : {"add", "max", "min"})
-    if (has_word(store, kind)) return kind;
-  return mode == "none" ? "" : mode;
-}
-
 class Atomics {
  public:
   Atomics(const Kernel& kernel, Remarks& remarks) : remarks_(remarks) {
@@ -94,18 +88,18 @@ class Atomics {
   }
 
   void add(const CorePaths& core, const Path& path) {
-    std::string_view mode = "none";
+    std::string_view mode;
     int arrivals = 0, waited = 0;
     for (const Event& event : path.events) {
       const Op& op = *event.op;
       arrivals += arrives(op) ? 1 : 0;
       waited += waits(op) ? 1 : 0;
       if (op.opcode == Opcode::Mode && op.text.starts_with("atomic_"))
-        mode = std::string_view(op.text).substr(op.text.find('_') + 1);
+        mode = op.text == "atomic_none" ? "" : std::string_view(op.text).substr(op.text.find('_') + 1);
       const std::optional<Rows> rows = stores_globally(op) ? rows_of(event) : std::nullopt;
       if (!rows) continue;
-      const Store& store =
-          stores_[*rows].emplace_back(Store{&op, &core, update_of(op, mode), arrivals, waited});
+      const Store& store = stores_[*rows].emplace_back(
+          Store{&op, &core, atomic_kind(op).empty() ? mode : atomic_kind(op), arrivals, waited});
       if (store.sums_floats())
         raise(op, core.block && op.opcode == Opcode::Copy ? Order::Fixed : Order::Unknown);
     }

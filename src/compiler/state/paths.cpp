@@ -39,10 +39,7 @@ bool is_event(const Op& op) {
   return op.opcode == Opcode::Mode || arrives(op) || waits(op) || stores_globally(op);
 }
 
-bool writes_variable(const Op& op) {
-  return has_effect(op.opcode) && !op.operands.empty() && is_region(op.operands[kTarget]) &&
-         scope_of(op.operands[kTarget]) == Scope::Scalar;
-}
+bool writes_variable(const Op& op) { return writes_in(op, Scope::Scalar); }
 
 bool is_variable(const Value* value) { return value->made_by(Opcode::Alloc) && value->type.count() == 1; }
 
@@ -115,8 +112,7 @@ class Walk {
 
   Term compute(const Op& op) {
     if (op.opcode == Opcode::Constant) return {op.numbers[0], true};
-    if (op.opcode == Opcode::Core)
-      return {op.text == "sub" ? sub_ : (op.text == "cube") == (core_.kind == CoreKind::Cube), true};
+    if (op.opcode == Opcode::Core) return {is_sub_core(op) ? sub_ : op.text == core_word(core_.kind), true};
     if (op.opcode == Opcode::ProgramId)
       return core_.block ? Term{*core_.block, true} : term_for({.opcode = op.opcode});
     if (op.opcode == Opcode::Read) return is_variable(op.operands[0]) ? of(op.operands[0]) : read_memory(op);
@@ -139,8 +135,8 @@ class Walk {
   }
 
   void overwrite(const Op& op) {
-    if (!has_effect(op.opcode) || op.operands.empty() || !is_region(op.operands[kTarget])) return;
-    Value* target = op.operands[kTarget];
+    Value* target = target_of(op);
+    if (target == nullptr) return;
     values_[base_of(target)] =
         op.opcode == Opcode::Write && is_variable(target) ? of(op.operands[kSource]) : unknown();
   }
@@ -150,8 +146,7 @@ class Walk {
     for (const Block& region : op.regions)
       walk(region, [&](const Op& inner) {
         --steps_left_;
-        if (has_effect(inner.opcode) && !inner.operands.empty() && is_region(inner.operands[kTarget]))
-          values_.erase(base_of(inner.operands[kTarget]));
+        if (Value* target = target_of(inner)) values_.erase(base_of(target));
       });
     for (const Value* result : op.results) values_.erase(result);
   }
@@ -195,7 +190,7 @@ class Walk {
       const Element element = op.operands[kLower]->type.element;
       const Term upper = state[kUpper], step = state[kStep];
       Term index = state[kLower];
-      state.erase(state.begin(), state.begin() + kStep + 1);
+      state.erase(state.begin(), state.begin() + kFirstInitial);
       for (; goes_on(combined(Opcode::Lt, element, index, upper), guessed);
            index = combined(Opcode::Add, element, index, step)) {
         state.insert(state.begin(), index);
@@ -208,7 +203,7 @@ class Walk {
   void record(const Op& op) {
     const std::optional<CoreKind> owner = op.opcode == Opcode::Atomic ? CoreKind::Vector : native_core(op);
     if (op.opcode != Opcode::Mode && owner.value_or(core_.kind) != core_.kind) return;
-    Values wanted = op.opcode == Opcode::Sync ? op.operands : Values{};
+    Values wanted;
     if (const Op* region =
             op.opcode == Opcode::Copy ? op.operands[kTarget]->made_by(Opcode::Region) : nullptr)
       wanted.assign(region->operands.begin() + 1, region->operands.end());

@@ -10,6 +10,11 @@ bool is_mark(const Op& op) {
   return op.opcode == Opcode::Mode && (op.text.starts_with("pad_") || op.text.starts_with("random_"));
 }
 
+// Flags of mode 0 are among all the cores of one kind.
+bool is_half_of_barrier(const Op& op, std::string_view flag) {
+  return op.opcode == Opcode::Sync && (op.text == "all" || (op.text.starts_with(flag) && op.numbers[0] == 0));
+}
+
 bool has_state(const Op& op) {
   return op.opcode == Opcode::Mode || op.opcode == Opcode::Atomic || arrives(op) ||
          (op.opcode == Opcode::Copy && has_word(op, "add"));
@@ -17,19 +22,11 @@ bool has_state(const Op& op) {
 
 }  // namespace
 
-bool arrives(const Op& op) {
-  return op.opcode == Opcode::Sync &&
-         (op.text == "all" || (op.text.starts_with("cross_set") && op.numbers == std::vector<int64_t>{0}));
-}
-
-bool waits(const Op& op) {
-  return op.opcode == Opcode::Sync &&
-         (op.text == "all" || (op.text.starts_with("cross_wait") && op.numbers == std::vector<int64_t>{0}));
-}
+bool arrives(const Op& op) { return is_half_of_barrier(op, "cross_set"); }
+bool waits(const Op& op) { return is_half_of_barrier(op, "cross_wait"); }
 
 bool stores_globally(const Op& op) {
-  return op.opcode == Opcode::Atomic ||
-         (op.opcode == Opcode::Copy && scope_of(op.operands[kTarget]) == Scope::Global);
+  return op.opcode == Opcode::Atomic || (op.opcode == Opcode::Copy && writes_in(op, Scope::Global));
 }
 
 void check_state(Kernel& kernel, const arch::Soc& soc, Remarks& remarks) {
@@ -40,9 +37,10 @@ void check_state(Kernel& kernel, const arch::Soc& soc, Remarks& remarks) {
   check_barriers(cores, soc, remarks);
   check_atomics(kernel, cores, remarks);
 
-  rewrite(kernel, [](Op& op, Builder&) { return is_mark(op) ? Replacement(Values{}) : std::nullopt; });
+  erase_ops(kernel, is_mark);
   // A core may go on to another block of this kernel, which expects full precision.
-  if (any_op(kernel.body, [](const Op& op) { return op.text.starts_with("hf32_nearest"); }))
+  if (any_op(kernel.body,
+             [](const Op& op) { return op.opcode == Opcode::Mode && op.text.starts_with("hf32_nearest"); }))
     Builder(kernel, kernel.body.ops, kernel.location).append(Opcode::Mode, {})->text = "hf32_off";
 }
 

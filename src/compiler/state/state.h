@@ -13,7 +13,7 @@ void check_state(Kernel& kernel, const arch::Soc& soc, Remarks& remarks);
 // Something that a core does: a mode, a barrier's half, or a store to global memory.
 struct Event {
   const Op* op;
-  // Of a barrier, its flag. Of a copy, the operands of its target's region, after the base. Empty if unknown.
+  // Of a copy, the operands of its target's region, after the base. Empty if unknown.
   std::vector<Word> words;
 };
 

@@ -23,7 +23,8 @@ std::vector<const Op*> versioned_in(const Block& body, Scope scope) {
   return allocs;
 }
 
-void check_loop(const Op& loop, Scope scope, Space space, int64_t capacity, Remarks& remarks) {
+void check_loop(const Op& loop, Scope scope, const arch::Architecture& architecture, Remarks& remarks) {
+  const int64_t capacity = architecture.capacity(space_of(scope));
   int64_t needed = 0;
   std::vector<std::string> table;
   for (const Op* alloc : versioned_in(loop.regions.back(), scope)) {
@@ -36,9 +37,8 @@ void check_loop(const Op& loop, Scope scope, Space space, int64_t capacity, Rema
   remarks.add(
       Remark{FindingKind::Capacity, Severity::Warning, loop.location,
              fmt::format("upstream TileLang would refuse this loop, and Jumar keeps fewer versions: they "
-                         "need {} bytes of {}, "
-                         "which holds {}. Versions x bytes, each rounded up to {}: {}",
-                         needed, name_of(space), capacity, kVersionAlignment, join(table, "; ")),
+                         "need {} bytes of {}, which holds {}. Versions x bytes, each rounded up to {}: {}",
+                         needed, name_of(space_of(scope)), capacity, kVersionAlignment, join(table, "; ")),
              fmt::format("ask for fewer versions or smaller tiles, to save {} bytes", needed - capacity)});
 }
 
@@ -49,12 +49,8 @@ void check_versions(const Kernel& kernel, const arch::Architecture& architecture
   const auto is_pipelined = [](const Op& op) { return op.opcode == Opcode::For && !op.numbers.empty(); };
   walk(kernel.body, [&](const Op& op) {
     if (!is_loop(op) || (!is_pipelined(op) && any_op(op.regions.back(), is_loop))) return;
-    for (const auto& [scope, space] : {std::pair{Scope::UB, Space::UB},
-                                       {Scope::L1, Space::L1},
-                                       {Scope::L0A, Space::L0A},
-                                       {Scope::L0B, Space::L0B},
-                                       {Scope::L0C, Space::L0C}})
-      check_loop(op, scope, space, architecture.capacity(space), remarks);
+    for (const Scope scope : {Scope::UB, Scope::L1, Scope::L0A, Scope::L0B, Scope::L0C})
+      check_loop(op, scope, architecture, remarks);
   });
 }
 
