@@ -31,7 +31,8 @@ Locator::Owner Locator::owner_of(const std::string& file) {
   std::error_code ignored;
   for (fs::path folder = fs::path(file).parent_path(); folder.has_relative_path();
        folder = folder.parent_path())
-    if (!of_compiler && fs::exists(folder / "jumar/abi/launch.h", ignored)) entry->second = Owner::Jumar;
+    if (!of_compiler && fs::exists(folder / "jumar/abi/launch.h", ignored))
+      entry->second = file.starts_with((folder / "jumar/").string()) ? Owner::Api : Owner::Library;
   return entry->second;
 }
 
@@ -43,8 +44,8 @@ const Call& Locator::call_of(diag::Site site) {
     if (is_foreign_call(address)) break;
     for (const Position& frame : debug_info_.frames_at(address)) {
       const Owner owner = owner_of(frame.file);
-      if (owner == Owner::Jumar && !call.at) call.api = frame.function;
-      if (owner == Owner::Jumar && frame.file.ends_with("ascend_tile/sync.h")) generated_fences_.insert(site);
+      if ((owner == Owner::Api || owner == Owner::Library) && !call.at) call.api = frame.function;
+      if (owner == Owner::Library && !call.at) in_library_.insert(site);
       if (owner != Owner::User || !frame) continue;
       if (!call.at)
         call.at = frame;
@@ -122,9 +123,8 @@ std::vector<Finding> Locator::resolve(const std::vector<diag::Finding>& findings
   for (const diag::Finding& found : findings) {
     if (!std::ranges::all_of(found.replaced, [&](diag::Site site) { return depths.contains(site); }))
       continue;
-    // The tile compiler's fences serve every input, and a user cannot remove them.
-    if (std::ranges::any_of(found.replaced,
-                            [&](diag::Site site) { return generated_fences_.contains(site); }))
+    // A user cannot edit a library's fences. The tile compiler places its own through one.
+    if (std::ranges::any_of(found.replaced, [&](diag::Site site) { return in_library_.contains(site); }))
       continue;
     if (found.possible_poll && is_poll(call_of(found.possible_poll))) continue;
     Finding& finding = resolved.emplace_back(resolve(found));

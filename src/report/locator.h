@@ -24,7 +24,8 @@ class Locator {
   Coverage coverage();
 
  private:
-  enum class Owner : uint8_t { User, Jumar, System };
+  // A library is code that Jumar installs and that is written on the API, as a user's is.
+  enum class Owner : uint8_t { User, Api, Library, System };
 
   Owner owner_of(const std::string& file);
   Finding resolve(const diag::Finding& found);
@@ -36,7 +37,7 @@ class Locator {
   Sources sources_;
   std::map<std::string, Owner> owners_;
   std::map<diag::Site, Call> calls_;
-  std::set<diag::Site> generated_fences_;  // of the sites in calls_
+  std::set<diag::Site> in_library_;  // of the sites in calls_, those where a library calls the API
   // Where each function, known by its file and name, has been called from.
   std::map<std::pair<std::string, std::string>, std::set<Position>> callers_;
   size_t calls_noted_ = 0;
