@@ -31,8 +31,13 @@ report::Position position_of(const compiler::Location& location) {
 
 void add(report::Report& report, const compiler::Remarks& remarks) {
   for (const compiler::RewriteNote& note : remarks.rewrites)
-    report.rewrites.push_back(
-        {std::string(note.name), note.applied, note.reason, position_of(note.location)});
+    report.rewrites.push_back({.name = std::string(note.name),
+                               .applied = note.applied,
+                               .reason = note.reason,
+                               .at = position_of(note.location),
+                               .constants = note.constants,
+                               .pointer = note.pointer,
+                               .before_line = note.before_line});
   for (const compiler::Remark& remark : remarks.findings)
     report.findings.push_back({remark.kind,
                                remark.severity,

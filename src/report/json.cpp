@@ -160,6 +160,9 @@ class Writer {
     json.update(write(rewrite.at));
     if (rewrite.patched || !rewrite.patch_note.empty()) json["patched"] = rewrite.patched;
     set(json, "patch_note", rewrite.patch_note);
+    if (!rewrite.constants.empty()) json["constants"] = rewrite.constants;
+    set(json, "pointer", rewrite.pointer);
+    if (rewrite.before_line > 0) json["before_line"] = rewrite.before_line;
     return json;
   }
 
@@ -281,7 +284,9 @@ Report read_whole(const Json& json) {
   for (const Json& rewrite : children(json, "rewrites"))
     report.rewrites.push_back({text_at(rewrite, "name"), rewrite.value("applied", false),
                                text_at(rewrite, "reason"), read_position(rewrite),
-                               rewrite.value("patched", false), text_at(rewrite, "patch_note")});
+                               rewrite.value("patched", false), text_at(rewrite, "patch_note"),
+                               rewrite.value("constants", std::map<std::string, int64_t>()),
+                               text_at(rewrite, "pointer"), rewrite.value("before_line", 0)});
   for (const Json& at : children(json, "never_ran")) report.coverage.never_ran.insert(read_position(at));
   for (const Json& at : children(json, "ran")) report.coverage.ran.insert(read_position(at));
   return report;

@@ -87,6 +87,10 @@ struct Rewrite {
   Position at;
   bool patched = false;    // --fix makes it in the source too
   std::string patch_note;  // why not, or what it leaves undone
+  // What the compiler did; see compiler::RewriteNote.
+  std::map<std::string, int64_t> constants;
+  std::string pointer;
+  int before_line = 0;
 
   bool operator==(const Rewrite&) const = default;
 };

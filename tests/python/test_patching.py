@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from jumar.patching.__main__ import PATCHERS, patch_file
+from jumar.patching.notes import Note
 from jumar.patching.source import Source, Unsafe
 from running import run_program
 
@@ -66,12 +67,23 @@ def test_a_source_keeps_its_encoding_and_line_endings(fixed, tmp_path, monkeypat
     assert file.read_bytes() == saved((folder / "kernels.py").read_text(encoding="utf-8"))
 
 
-def patched(name, body, reason=""):
+@pytest.mark.parametrize("lacks", [{"reason"}, {"constants", "pointer", "before_line"}])
+def test_the_facts_or_the_words_of_a_report_give_the_same_patch(fixed, tmp_path, monkeypatch, lacks):
+    folder, run = fixed
+    monkeypatch.chdir(tmp_path)
+    (file := tmp_path / "kernels.py").write_text(UNPATCHED, encoding="utf-8")
+    entries = [
+        {"reason": ""} | {key: one[key] for key in one.keys() - lacks} for one in run.report["rewrites"]
+    ]
+    assert patch_file(file, entries) == (folder / "fix.patch").read_bytes()
+
+
+def patched(name, body, *notes):
     """Of the rewrite at the line that is marked `# here`, or else at the kernel's first."""
     text = HEAD + textwrap.indent(body.strip(), "    ") + "\n"
     source = Source(text.encode())
     line = text[: text.index("# here")].count("\n") + 1 if "# here" in text else 7
-    PATCHERS[name](source, line, [reason])
+    PATCHERS[name](source, line, notes)
     return source.text
 
 
@@ -141,7 +153,9 @@ def loop(*lines, header="for t in range(2, n, B):"):
 
 def test_uses_before_and_after_an_update_see_their_own_iteration():
     text = patched(
-        "pointer-to-offset", loop("v = tl.load(p)", "p -= B + 1  # here", "tl.store(p + 1, v)"), "`p`"
+        "pointer-to-offset",
+        loop("v = tl.load(p)", "p -= B + 1  # here", "tl.store(p + 1, v)"),
+        Note(pointer="p"),
     )
     done = "(tl.cast(t, tl.int64) - 2) // B"
     assert text.endswith(
@@ -169,7 +183,7 @@ def test_uses_before_and_after_an_update_see_their_own_iteration():
 )
 def test_a_pointer_that_may_advance_otherwise_is_left(body, cause):
     with pytest.raises(Unsafe, match=cause):
-        patched("pointer-to-offset", body, "`p`")
+        patched("pointer-to-offset", body, Note(pointer="p"))
 
 
 @pytest.mark.parametrize(
@@ -184,19 +198,19 @@ def test_a_pointer_that_may_advance_otherwise_is_left(body, cause):
 )
 def test_a_load_crosses_nothing_that_it_may_depend_on(between, cause):
     with pytest.raises(Unsafe, match=cause):
-        patched("hoist-load", f"s = tl.load(out)\n{between}\nv = tl.load(x + i)  # here", "on line 9")
+        patched("hoist-load", f"s = tl.load(out)\n{between}\nv = tl.load(x + i)  # here", Note(before_line=9))
 
 
 @pytest.mark.parametrize(
-    ("body", "reason", "cause"),
+    ("body", "values", "cause"),
     [
-        ("tl.load(x + i * stride)", "`stride` = 2 `stride` = 3", "changes between launches"),
-        ("tl.load(x + i * (stride // 2))", "`stride` = 2", "more than a stride"),
-        ("tl.load(x + i.to(tl.int8) * stride)", "`stride` = 2", "more than a stride"),
-        ("tl.load(x + i * stride.to(tl.int64))", "`stride` = 2", "more than a stride"),
-        ("tl.load(x + i + B * stride)", "`stride` = 2", "more than a stride"),
+        ("tl.load(x + i * stride)", [2, 3], "changes between launches"),
+        ("tl.load(x + i * (stride // 2))", [2], "more than a stride"),
+        ("tl.load(x + i.to(tl.int8) * stride)", [2], "more than a stride"),
+        ("tl.load(x + i * stride.to(tl.int64))", [2], "more than a stride"),
+        ("tl.load(x + i + B * stride)", [2], "more than a stride"),
     ],
 )
-def test_a_value_that_would_act_otherwise_as_a_constant_is_left(body, reason, cause):
+def test_a_value_that_would_act_otherwise_as_a_constant_is_left(body, values, cause):
     with pytest.raises(Unsafe, match=cause):
-        patched("specialize-argument", body, reason)
+        patched("specialize-argument", body, *(Note({"stride": value}) for value in values))

@@ -10,13 +10,14 @@ from pathlib import Path
 from jumar.patching.constants import make_strides_constant
 from jumar.patching.loads import hoist_load
 from jumar.patching.masks import modulo_to_mask
+from jumar.patching.notes import Note, note_in
 from jumar.patching.offsets import pointer_to_offset
 from jumar.patching.source import Source, Unsafe
 from jumar.results import Json
 
-# Each takes a line and the compiler's reasons for it, and edits the source or raises Unsafe. It may return
+# Each takes a line and the compiler's notes on it, and edits the source or raises Unsafe. It may return
 # a remark on a part that it left undone. Loads move last, since the others find statements by their lines.
-PATCHERS: dict[str, Callable[[Source, int, Sequence[str]], str | None]] = {
+PATCHERS: dict[str, Callable[[Source, int, Sequence[Note]], str | None]] = {
     "specialize-argument": make_strides_constant,
     "modulo-to-mask": modulo_to_mask,
     "pointer-to-offset": pointer_to_offset,
@@ -30,13 +31,13 @@ def patch_file(path: Path, rewrites: Sequence[Json]) -> bytes:
     source = Source.read(path)
     for name, patcher in PATCHERS.items():
         for line in sorted({rewrite["line"] for rewrite in rewrites if rewrite["name"] == name}):
-            notes = [rewrite for rewrite in rewrites if (rewrite["name"], rewrite["line"]) == (name, line)]
+            entries = [rewrite for rewrite in rewrites if (rewrite["name"], rewrite["line"]) == (name, line)]
             try:
-                verdict = True, patcher(source, line, [note["reason"] for note in notes])
+                verdict = True, patcher(source, line, [*map(note_in, entries)])
             except Unsafe as refusal:
                 verdict = False, str(refusal)
-            for note in notes:
-                note["patched"], note["patch_note"] = verdict
+            for entry in entries:
+                entry["patched"], entry["patch_note"] = verdict
     return source.diff(path.resolve().relative_to(Path.cwd()))
 
 

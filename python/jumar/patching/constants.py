@@ -5,11 +5,11 @@ it meets. None of that shows where it only multiplies an index of 32 or 64 bits.
 """
 
 import ast
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from jumar.patching.functions import SCALAR_SOURCES, Function
+from jumar.patching.notes import Note
 from jumar.patching.source import Edit, Source, Unsafe
 from jumar.patching.syntax import integer, mentions
 
@@ -66,13 +66,13 @@ def is_address(function: Function, update: ast.AST) -> bool:
     return isinstance(update, ast.AugAssign) and ast.unparse(update.target) in pointers
 
 
-def objection(function: Function, name: str, values: set[str]) -> str | None:
+def objection(function: Function, name: str, values: set[int]) -> str | None:
     parameter = function.parameters.get(name)
     if parameter is None or parameter.annotation is not None:
         return "is not a parameter without a type"
     if len(values) > 1:
         return "changes between launches"
-    if any(abs(int(value)) >= 2**31 for value in values):
+    if any(abs(value) >= 2**31 for value in values):
         return "needs 64 bits"
     for use in mentions(function.node, name):
         if not scales_an_index(function, use):
@@ -80,10 +80,10 @@ def objection(function: Function, name: str, values: set[str]) -> str | None:
     return None
 
 
-def make_strides_constant(source: Source, line: int, reasons: Sequence[str]) -> str | None:
+def make_strides_constant(source: Source, line: int, notes: Sequence[Note]) -> str | None:
     function = Function.at(source, line)
     seen = defaultdict(set)
-    for name, value in re.findall(r"`(\w+)` = (-?\d+)", " ".join(reasons)):
+    for name, value in (pair for note in notes for pair in note.constants.items()):
         seen[name].add(value)
     objections = {name: objection(function, name, values) for name, values in seen.items()}
     left = ", ".join(f"`{name}` {why}" for name, why in objections.items() if why)

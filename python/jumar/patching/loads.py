@@ -4,10 +4,10 @@ Any two pointers may be one array in some launch, so it crosses only arithmetic 
 """
 
 import ast
-import re
 from collections.abc import Sequence
 
 from jumar.patching.functions import WITHOUT_EFFECT, Function
+from jumar.patching.notes import Note
 from jumar.patching.source import Source, Unsafe
 from jumar.patching.syntax import calls_in, read_by, written_by
 
@@ -22,7 +22,7 @@ def only_reads(function: Function, statement: ast.stmt) -> bool:
     return not leaves and all(map(harmless, calls_in(statement)))
 
 
-def hoist_load(source: Source, line: int, reasons: Sequence[str]) -> None:
+def hoist_load(source: Source, line: int, notes: Sequence[Note]) -> None:
     function = Function.at(source, line)
     holders = [
         node for node in ast.walk(function.node) if isinstance(node, ast.Assign) and source.covers(node, line)
@@ -31,8 +31,7 @@ def hoist_load(source: Source, line: int, reasons: Sequence[str]) -> None:
         raise Unsafe("the load is not an assignment of its own")
     block = function.block_of(load)
     above = block[: block.index(load)]
-    waiting = {int(number) for number in re.findall(r"line (\d+)", " ".join(reasons))}
-    first = next((one for one in above if any(source.covers(one, number) for number in waiting)), None)
+    first = next((one for one in above if any(source.covers(one, note.before_line) for note in notes)), None)
     if first is None:
         raise Unsafe("the load that waits is not above it in the same block")
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from jumar.patching.dead_lanes import DeadLanes
 from jumar.patching.functions import Function
+from jumar.patching.notes import Note
 from jumar.patching.source import Edit, Source, Unsafe
 from jumar.patching.syntax import argument, arguments, assignments, operand, surround
 from jumar.patching.terms import Frame, Term
@@ -85,7 +86,7 @@ def drop(function: Function, modulo: ast.BinOp, axis: int) -> None:
     source.edit(edits)
 
 
-def modulo_to_mask(source: Source, line: int, reasons: Sequence[str]) -> str | None:
+def modulo_to_mask(source: Source, line: int, notes: Sequence[Note]) -> str | None:
     refusals: list[str] = []
     dropped = False
     while True:

@@ -1,10 +1,10 @@
 """pointer-to-offset: drops `p += s` from a loop, and reads `p + t * s` in its place, with `t` in 64 bits."""
 
 import ast
-import re
 from collections.abc import Sequence
 
 from jumar.patching.functions import Function
+from jumar.patching.notes import Note
 from jumar.patching.source import Edit, Source, Unsafe
 from jumar.patching.syntax import LOOPS, assignments, integer, mentions, operand, read_by, written_by
 
@@ -84,8 +84,8 @@ def rebase(function: Function, line: int, name: str) -> None:
     source.edit(edits)
 
 
-def pointer_to_offset(source: Source, line: int, reasons: Sequence[str]) -> None:
-    names = set(re.findall(r"`(\w+)`", " ".join(reasons)))
+def pointer_to_offset(source: Source, line: int, notes: Sequence[Note]) -> None:
+    names = {note.pointer for note in notes}
     if len(names) != 1:
         raise Unsafe("several pointers advance on this line")
     rebase(Function.at(source, line), line, names.pop())
