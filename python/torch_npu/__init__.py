@@ -76,6 +76,15 @@ def common_half_type(args: tuple[Any, ...]) -> torch.dtype | None:
     return types.pop() if types in ({torch.float16}, {torch.bfloat16}) else None
 
 
+def product_in_float32(function: Callable[..., Any], args: tuple[Any, ...], narrow: torch.dtype) -> Any:
+    rank = {torch.mm: 2, torch.bmm: 3}.get(function)
+    on_npu = all(is_marked(value) and rank in (None, value.dim()) for value in args)
+    if on_npu and products.can_order(*args):
+        return marked(products.ordered_product(*args))
+    wide = (value.float() if isinstance(value, torch.Tensor) else value for value in args)
+    return beside(function(*wide).to(narrow), args)
+
+
 class NpuIsCpu(TorchFunctionMode):  # type: ignore[misc]
     def __torch_function__(
         self,
@@ -92,24 +101,20 @@ class NpuIsCpu(TorchFunctionMode):  # type: ignore[misc]
             return args[0]
         if function is torch.Tensor.data_ptr:
             addresses.exposed.add(args[0].untyped_storage())
-            return addresses.Taken(function(*args))
         if function is torch.Tensor.cpu and is_marked(args[0]):
             return args[0].clone()
         if function is torch.nn.functional.cross_entropy and len(args) > 1 and args[1].dtype == torch.int32:
             args = (args[0], args[1].long(), *args[2:])  # only the NPU takes such classes
         if function in PRODUCTS and not kwargs and (narrow := common_half_type(args)):
-            rank = {torch.mm: 2, torch.bmm: 3}.get(function)
-            on_npu = all(is_marked(value) and rank in (None, value.dim()) for value in args)
-            if on_npu and products.can_order(*args):
-                return marked(products.ordered_product(*args))
-            wide = (value.float() if isinstance(value, torch.Tensor) else value for value in args)
-            return beside(function(*wide).to(narrow), args)
-        if not any(map(is_npu, (*args, *kwargs.values()))):
-            leaves = function is torch.Tensor.to and "cpu" in map(
-                str, map(place_in, (*args, *kwargs.values()))
-            )
+            return product_in_float32(function, args, narrow)
+        places = (*args, *kwargs.values())
+        if not any(map(is_npu, places)):
             result = function(*args, **kwargs)
-            return result if leaves else beside(result, args)
+            if function is not torch.Tensor.to or "cpu" not in map(str, map(place_in, places)):
+                return beside(result, args)
+            # `torch.device("npu")` is the CPU too, so only the name is sure to mean a move.
+            moves = any(isinstance(place, str) and place == "cpu" for place in places)
+            return result.clone() if moves and is_marked(result) else result
         result = function(
             *("cpu" if is_npu(value) else value for value in args),
             **{name: "cpu" if is_npu(value) else value for name, value in kwargs.items()},

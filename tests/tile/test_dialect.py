@@ -129,8 +129,51 @@ def test_an_address_that_fits_in_32_bits_reaches_its_tensor():
         pytest.skip("the host has no room at a low address")
     out = torch.frombuffer((ctypes.c_float * 12).from_address(low), dtype=torch.float32)
     source = torch.arange(8.0)
-    through_addresses[(2,)](torch.tensor([source.data_ptr(), source.data_ptr() + 16]), out.data_ptr() + 16)
+    through_addresses[(2,)](
+        torch.tensor([source.data_ptr(), source.data_ptr() + 16]), out[8:].data_ptr() - 16
+    )
     assert out.tolist() == [0] * 4 + list(range(8))
+
+    # An integer that no pointer is made from stays as it is, even if it looks like an address.
+    found = torch.zeros(3, dtype=torch.int64)
+    beside_addresses[(1,)]((out[5:].data_ptr(), 0), low, torch.tensor([low]), found)
+    assert found.tolist() == [1, low, low]
+
+
+@triton.jit
+def beside_addresses(addresses, number, numbers, found):
+    floats = tl.pointer_type(tl.float32)
+    optional = tl.load(addresses[1].to(floats), addresses[1] != 0)
+    tl.store(found, tl.load(addresses[0].to(tl.int64).to(floats)) + optional)
+    tl.store(found + 1, number)
+    tl.store(found + 2, tl.load(numbers))
+
+
+def test_a_move_to_the_cpu_is_a_copy():
+    x = torch.zeros(4).npu()
+    before = x.to("cpu")
+    x += 1
+    assert before.tolist() == [0] * 4 and x.to("npu") is x
+
+
+@triton.jit
+def saturating(x, out):
+    at = tl.arange(0, 4)
+    tl.store(out + at, extension.cast(tl.load(x + at), out.dtype.element_ty, overflow_mode="saturate"))
+
+
+@pytest.mark.parametrize(
+    ("values", "source", "target"),
+    [
+        ([-(2**40), -5, 2**31, 2**40], "i8", "i4"),
+        ([0, 5, 200, 2**32 - 1], "u4", "i1"),
+        ([-3e9, -1, 3e9, 5e9], "f4", "u4"),
+    ],
+)
+def test_a_saturating_cast_clamps(values, source, target):
+    out, limits = np.zeros(4, target), np.iinfo(target)
+    saturating[(1,)](np.array(values, source), out)
+    assert out.tolist() == [min(max(value, limits.min), limits.max) for value in values]
 
 
 @triton.jit

@@ -250,3 +250,60 @@ def test_a_ring_that_is_never_refilled_draws_no_advice(said):
     np.testing.assert_array_equal(kernel(x), x)
     assert "tile::Ring" in kernel.get_kernel_source()
     assert not said.take("redundant-fence")
+
+
+def test_a_kernel_may_have_any_name_and_unroll_in_steps():
+    def 隔位(Y: T.Tensor((6,), "int32")):  # noqa: PLC2401
+        with T.Kernel(1):
+            for i in T.unroll(0, 6, step=2, explicit=True):
+                Y[i] = 1
+
+    assert tilelang.compile(T.prim_func(隔位), out_idx=0)().tolist() == [1, 0] * 3
+    隔位.__name__ = "stream"
+    assert tilelang.compile(T.prim_func(隔位), out_idx=0)().tolist() == [1, 0] * 3
+
+
+def test_an_option_that_is_no_known_hint_is_refused(said):
+    def main(X: T.Tensor((16, 16), "float32")):
+        with T.Kernel(1):
+            x = T.alloc_shared((16, 16), "float32")
+            T.copy(X, x, l2_cache_ctrl=1, tranpose=True)
+
+    with pytest.raises(CompileError, match="the option `tranpose` of T.copy"):
+        T.prim_func(main)
+    assert said.take("unsupported")
+
+
+def test_a_load_stays_behind_the_copy_that_it_reads():
+    @T.prim_func
+    def main(Total: T.Tensor((64,), "float32"), Step: T.Tensor((64,), "float32")):
+        with T.Kernel(1):
+            x = T.alloc_shared((64,), "float32")
+            for _ in T.serial(3):
+                with T.SimtVF():
+                    for i in T.Parallel(64):
+                        x[i] = Total[i] + 1
+                T.copy(x, Step)
+                with T.SimtVF():
+                    for i in T.Parallel(64):
+                        Total[i] = Step[i] * 2
+
+    total = np.zeros(64, np.float32)
+    tilelang.compile(main)(total, np.zeros(64, np.float32))
+    assert total.tolist() == [14] * 64
+
+
+def test_a_parallel_loop_waits_for_what_the_cube_core_stores():
+    @T.prim_func
+    def main(A: T.Tensor((16, 16), "float16"), C: T.Tensor((16, 16), "float32")):
+        with T.Kernel(1):
+            a, c = T.alloc_l1((16, 16), "float16"), T.alloc_l0c((16, 16), "float32")
+            T.copy(A, a)
+            T.gemm(a, a, c, transpose_B=True, clear_accum=True)
+            T.copy(c, C)
+            with T.SimtVF():
+                for i, j in T.Parallel(16, 16):
+                    C[i, j] += 1
+
+    a = random.integers(-3, 4, (16, 16)).astype(np.float16)
+    np.testing.assert_array_equal(tilelang.compile(main, out_idx=1)(a), a @ a.T + 1)

@@ -102,7 +102,7 @@ def recording(
         arrays=len(loan.regions),
         arguments=",\n      ".join([", ".join(map(str, grid)), *(value for _, value in parameters)]),
         checks="".join(
-            f"  replay.compare({number}, tile::Format::{formats.get(elements[number], 'Exact')});\n"
+            f"  replay.compare({number}, tile::Format::{formats.get(elements.get(number, ''), 'Exact')});\n"
             for number in written
         ),
     )

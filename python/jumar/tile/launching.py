@@ -158,6 +158,12 @@ class TileKernel:
         if not runtime.Trial.active and variant.remarks:
             runtime.add_to_report(variant.remarks)
             variant.remarks = {}
+        # A pointer that is made from an integer may reach any array.
+        written = (
+            range(len(loan.regions))
+            if hidden
+            else [one for one in variant.written if one < len(loan.regions)]
+        )
         if any(not array.writable and loan.number_of(array) in variant.written for array in arrays.values()):
             raise LaunchError(f"`{name}` writes to an array that is read-only")
 
@@ -165,14 +171,14 @@ class TileKernel:
             loan,
             addresses.exchanged(hidden, arguments, loan) as on_device,
             exporting.recording(
-                self.traced, variant.source, variant.launcher_name, grid, arguments, loan, variant.written
+                self.traced, variant.source, variant.launcher_name, grid, arguments, loan, written
             ),
         ):
             failure = variant.launcher(None, *grid, *on_device)
             if failure is not None:
                 raise LaunchError(f"`{name}`: {failure.decode()}; Jumar's report says why")
             if not runtime.Trial.active:
-                loan.copy_back(range(len(loan.regions)) if hidden else variant.written)
+                loan.copy_back(written)
 
     def _array(self, index: int, value: Any) -> HostArray:
         if (array := host_array(value)) is None:

@@ -1,6 +1,6 @@
 """What a front end makes of a kernel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 Grid = tuple[int, int, int]
 
@@ -13,6 +13,8 @@ class Traced:
     location: str
     declarations: list[str]  # of the parameters
     body: str
+    # The positions of the parameters that it makes pointers from: integers, or tables of them.
+    address_sources: list[int] = field(default_factory=list)
 
     @property
     def types(self) -> list[str]:

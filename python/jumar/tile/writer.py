@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from jumar.tile.traced import Traced
+
 Shape = tuple[int, ...]
 
 
@@ -61,6 +63,10 @@ def quoted(text: str) -> str:
     )
 
 
+def identifier(name: str) -> str:
+    return re.sub(r"\W", "_", name, flags=re.ASCII)
+
+
 def listed(items: Sequence[object]) -> str:
     return ", ".join(map(str, items))
 
@@ -74,13 +80,32 @@ class Writer:
         self.lines: list[str] = []
         self.results: list[Value] = []
         self._values = 0
+        self._start = location
+        # What each value is computed from. All that a loop or a branch passes along shares one list.
+        self._sources: dict[Value, list[Value]] = {}
+        self._passed: list[list[Value]] = []
+        self._addresses: list[Value] = []  # the integers that become pointers
+
+    def traced(self, name: str, parameters: Sequence[Value]) -> Traced:
+        """The kernel that has been written."""
+        found, waiting = set(), self._addresses.copy()
+        while waiting:
+            if (value := waiting.pop()) not in found:
+                found.add(value)
+                # An index into a table is no address.
+                waiting += (
+                    one for one in self._sources.get(value, []) if one.type.pointer or not value.type.pointer
+                )
+        sources = [position for position, parameter in enumerate(parameters) if parameter in found]
+        return Traced(
+            identifier(name), str(self._start), [*map(str, parameters)], "\n".join(self.lines), sources
+        )
 
     def value(self, type_: Type, hint: str | None = None) -> Value:
         self._values += 1
-        name = re.sub(r"\W", "_", self.hint if hint is None else hint, flags=re.ASCII)
-        return Value(f"{name}.{self._values}", type_)
+        return Value(f"{identifier(self.hint if hint is None else hint)}.{self._values}", type_)
 
-    def statement(
+    def _statement(
         self,
         opcode: str,
         operands: Sequence[Value],
@@ -97,8 +122,10 @@ class Writer:
         names = [f"%{operand.name}" for operand in operands]
         return f"{' '.join(filter(None, head))}({listed(names)}) at {self.location}"
 
-    def effect(self, opcode: str, operands: Sequence[Value], text: str = "") -> None:
-        self.lines.append(self.statement(opcode, operands, text=text))
+    def effect(
+        self, opcode: str, operands: Sequence[Value], text: str = "", numbers: Sequence[int] = ()
+    ) -> None:
+        self.lines.append(self._statement(opcode, operands, (), numbers, text))
 
     def op(
         self,
@@ -109,7 +136,10 @@ class Writer:
         text: str = "",
     ) -> Value:
         result = self.value(type_)
-        self.lines.append(self.statement(opcode, operands, [result], numbers, text))
+        self.lines.append(self._statement(opcode, operands, [result], numbers, text))
+        self._sources[result] = list(operands[:1] if opcode == "load" else operands)
+        if opcode == "convert" and type_.pointer:
+            self._addresses += operands
         return result
 
     @contextlib.contextmanager
@@ -120,15 +150,19 @@ class Writer:
         place, location, hint = len(self.lines), self.location, self.hint
         self.lines.append("")
         types: list[Type] = []
+        self._passed.append(list(operands))
         yield types
         self.location, self.hint = location, hint
         self.results = [self.value(type_) for type_ in types]
-        self.lines[place] = self.statement(opcode, operands, self.results, numbers)
+        self._sources.update(dict.fromkeys(self.results, self._passed.pop()))
+        self.lines[place] = self._statement(opcode, operands, self.results, numbers)
 
     def begin_region(self, arguments: Sequence[Value]) -> None:
+        self._sources.update(dict.fromkeys(arguments, self._passed[-1]))
         self.lines.append(f"{{ ({listed(arguments)})")
 
     def end_region(self, yielded: Sequence[Value]) -> None:
+        self._passed[-1] += yielded
         self.effect("yield", yielded)
         self.lines.append("}")
 

@@ -19,6 +19,16 @@ def strides_of(array: Any) -> tuple[int, ...]:
     return tuple(stride // array.itemsize for stride in array.strides)
 
 
+def described_sizes(buffer: Buffer, array: Any) -> list[tuple[Size, int]]:
+    """Each extent and stride that the buffer spells out, with the array's."""
+    if not hasattr(array, "shape") or not hasattr(array, "dtype"):
+        raise TypeError(f"`{buffer}` takes a torch tensor or a NumPy array, not {type(array).__name__}")
+    sizes = zip(
+        (*buffer.shape, *(buffer.given_strides or ())), (*array.shape, *strides_of(array)), strict=False
+    )
+    return list(sizes) if len(array.shape) == len(buffer.shape) else []
+
+
 def open_sizes(function: PrimFunc) -> list[Symbol]:
     """The symbols in its arrays' shapes and strides that are not parameters themselves."""
     arrays = [parameter for parameter in function.parameters if isinstance(parameter, Buffer)]
@@ -46,21 +56,11 @@ class Binding:
         for symbol in (parameter for parameter in given if isinstance(parameter, Symbol)):
             self.values[symbol] = (float if symbol.dtype.is_float else operator.index)(given[symbol])
         for buffer, array in arrays.items():
-            if not hasattr(array, "shape") or not hasattr(array, "dtype"):
-                raise TypeError(
-                    f"`{buffer}` takes a torch tensor or a NumPy array, not {type(array).__name__}"
-                )
-            if len(array.shape) == len(buffer.shape):
-                self._learn(
-                    (*buffer.shape, *(buffer.given_strides or ())), (*array.shape, *strides_of(array))
-                )
+            for size, number in described_sizes(buffer, array):
+                if isinstance(size, Symbol):
+                    self.values.setdefault(size, number)
         for buffer, array in arrays.items():
             self._check(buffer, array)
-
-    def _learn(self, sizes: Sequence[Size], numbers: Sequence[int]) -> None:
-        for size, number in zip(sizes, numbers, strict=False):
-            if isinstance(size, Symbol):
-                self.values.setdefault(size, number)
 
     def number(self, size: Size) -> int:
         known = {symbol: value for symbol, value in self.values.items() if isinstance(symbol, Symbol)}

@@ -10,6 +10,8 @@ from jumar.tilelang.algebra import Size, simplified
 from jumar.tilelang.dtypes import DataType
 from jumar.tilelang.expressions import Expr, Symbol, as_expr, interned
 
+BLOCK_BYTES = 32
+
 
 def shape_of(shape: Any) -> tuple[Size, ...]:
     sizes = tuple(map(simplified, shape if isinstance(shape, Sequence) else [shape])) or (1,)
@@ -24,6 +26,15 @@ def count_of(shape: Sequence[Any]) -> Size:
 
 def dense_strides(shape: Sequence[Size]) -> tuple[Size, ...]:
     return tuple(count_of(shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+def next_multiple(size: int, unit: int) -> int:
+    return -(-size // unit) * unit
+
+
+def swapped(sizes: tuple[Size, ...]) -> tuple[Size, ...]:
+    """With the last two axes exchanged."""
+    return (*sizes[:-2], *sizes[:-3:-1])
 
 
 @dataclass(eq=False)
@@ -48,6 +59,10 @@ class Buffer:
     @property
     def storage(self) -> "Buffer":
         return self.viewed.storage if self.viewed else self
+
+    @property
+    def holds_matrices(self) -> bool:
+        return self.space in ("l1", "l0a", "l0b", "l0c")
 
     def scope(self) -> str:
         return self.space
@@ -170,6 +185,6 @@ def paired_regions(source: Any, target: Any, transposed: bool = False) -> tuple[
 
     def lent(value: Any) -> tuple[Size, ...]:
         extents = as_region(value).extents
-        return (*extents[:-2], *extents[:-3:-1]) if transposed else extents
+        return swapped(extents) if transposed else extents
 
     return as_region(source, lent(target)), as_region(target, lent(source))

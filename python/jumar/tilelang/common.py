@@ -112,9 +112,7 @@ def infinity(dtype: object) -> Expr:
 
 
 def max_value(dtype: object) -> Expr:
-    type_ = DataType(dtype)
-    floats = {"float16": 65504.0, "bfloat16": (2 - 2**-7) * 2.0**127, "float32": (2 - 2**-23) * 2.0**127}
-    return cast(floats[type_] if type_.is_float else 2 ** (type_.bits - (not type_.is_unsigned)) - 1, type_)
+    return cast(DataType(dtype).largest, dtype)
 
 
 def min_value(dtype: object) -> Expr:

@@ -22,6 +22,13 @@ ALIASES = {
     "e4m3_float8": "float8_e4m3fn",
     "e5m2_float8": "float8_e5m2",
 }
+LARGEST_FLOATS = {
+    "float8_e4m3fn": 448.0,
+    "float8_e5m2": 57344.0,
+    "float16": 65504.0,
+    "bfloat16": (2 - 2**-7) * 2.0**127,
+    "float32": (2 - 2**-23) * 2.0**127,
+}
 
 
 class DataType(str):
@@ -68,6 +75,10 @@ class DataType(str):
     @property
     def is_unsigned(self) -> bool:
         return self.startswith("uint") or self == "bool"
+
+    @property
+    def largest(self) -> float:
+        return LARGEST_FLOATS[self] if self.is_float else (1 << self.bits - (not self.is_unsigned)) - 1
 
     def wrapped(self, value: int) -> int:
         """What an integer of this type holds when it is given `value`."""

@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from jumar.tilelang.algebra import simplified
-from jumar.tilelang.arguments import strides_of
+from jumar.tilelang.arguments import described_sizes
 from jumar.tilelang.buffers import Buffer
 from jumar.tilelang.dtypes import DataType
 from jumar.tilelang.expressions import Symbol, as_expr, substituted
-from jumar.tilelang.functions import Tensor, begin, finish, parameter_for
+from jumar.tilelang.functions import Tensor, begin, finish, parameter_for, sizes_named
 from jumar.tilelang.tracing import PrimFunc, current, tracing
 
 
@@ -18,8 +18,7 @@ class Open(Symbol):
 
 
 def const(name: str, dtype: object = "int32") -> Any:
-    sizes = tuple(Open(one, DataType(dtype), low=0) for one in name.replace(",", " ").split())
-    return sizes[0] if len(sizes) == 1 else sizes
+    return sizes_named(Open, name, dtype)
 
 
 def empty(*shape: Any, dtype: object = None) -> Buffer:
@@ -49,7 +48,7 @@ def trace(
         array = given.arguments[name]
         if isinstance(parameter, Buffer):
             sizes = (*parameter.shape, *(parameter.given_strides or ()))
-            for size, number in zip(sizes, (*array.shape, *strides_of(array)), strict=False):
+            for size, number in described_sizes(parameter, array):
                 if isinstance(size, Open):
                     fixed.setdefault(size, number)
             known = [simplified(substituted(as_expr(size), fixed)) for size in sizes]

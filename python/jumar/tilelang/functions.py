@@ -13,6 +13,7 @@ from jumar.tilelang.buffers import Buffer, shape_of
 from jumar.tilelang.dtypes import INT32, DataType
 from jumar.tilelang.execution import Execution, located
 from jumar.tilelang.expressions import Symbol, Variable
+from jumar.tilelang.options import ignore_hints
 from jumar.tilelang.tracing import Mutable, PrimFunc, error, kept, tracing
 
 
@@ -20,6 +21,7 @@ class TensorType:
     """`T.Tensor(shape, dtype)` or `T.Tensor[shape, dtype]`: an array that is dense, unless it has strides."""
 
     def __call__(self, shape: Any, dtype: object = "float32", strides: Any = None, **hints: Any) -> Buffer:
+        ignore_hints("Tensor", hints)
         buffer = Buffer(shape_of(shape), DataType(dtype), given_strides=strides and shape_of(strides))
         if len(buffer.strides) != len(buffer.shape):
             raise ValueError(f"a tensor of {len(buffer.shape)} axes is given {len(buffer.strides)} strides")
@@ -36,10 +38,15 @@ def StridedTensor(shape: Any, strides: Any, dtype: object = "float32") -> Buffer
     return Tensor(shape, dtype, strides)
 
 
-def symbolic(name: str, dtype: object = INT32) -> Any:
-    """A size or a stride that each launch takes from its arrays. Several names give a tuple."""
-    symbols = tuple(Symbol(one, DataType(dtype), low=0) for one in name.replace(",", " ").split())
+def sizes_named(kind: type[Symbol], names: str, dtype: object) -> Any:
+    """Several names give a tuple."""
+    symbols = tuple(kind(name, DataType(dtype), low=0) for name in names.replace(",", " ").split())
     return symbols[0] if len(symbols) == 1 else symbols
+
+
+def symbolic(name: str, dtype: object = INT32) -> Any:
+    """A size or a stride that each launch takes from its arrays."""
+    return sizes_named(Symbol, name, dtype)
 
 
 class Ref:

@@ -3,14 +3,12 @@
 import ast
 import functools
 import inspect
-import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any
 
-from jumar import runtime
-from jumar.errors import CompileError
+from jumar.tile.timing import milliseconds_if_it_fits
 from jumar.tilelang import eager
 from jumar.tilelang.execution import definition_of
 from jumar.tilelang.kernels import CompiledKernel
@@ -94,18 +92,12 @@ def autotune(
         def inputs_for(kernel: CompiledKernel) -> Sequence[Any]:
             return supply_prog(kernel.inputs) if supply_prog else random_inputs(kernel.inputs)
 
-        def milliseconds(config: Config) -> float:
-            try:
-                with runtime.trial() as trial:
-                    kernel = make.compile(*arguments, **keywords, **config)
-                    kernel(*inputs_for(kernel))
-            except CompileError as error:
-                if error.kind != "capacity":
-                    raise
-                return math.inf
-            return trial.time_us / 1000
+        def launch(config: Config) -> None:
+            kernel = make.compile(*arguments, **keywords, **config)
+            kernel(*inputs_for(kernel))
 
-        latency, config = min(((milliseconds(one), one) for one in candidates), key=lambda pair: pair[0])
+        times = [milliseconds_if_it_fits(functools.partial(launch, config)) for config in candidates]
+        latency, config = min(zip(times, candidates, strict=True), key=lambda pair: pair[0])
         best = make.compile(*arguments, **keywords, **config)
         if ref_prog and not skip_check:
             best.get_profiler().assert_allclose(ref_prog, inputs_for(best), atol, rtol)

@@ -9,6 +9,7 @@ from jumar.tilelang.algebra import bounds, simplified
 from jumar.tilelang.buffers import count_of, shape_of
 from jumar.tilelang.dtypes import INT32, promoted
 from jumar.tilelang.expressions import Symbol, as_expr, binary
+from jumar.tilelang.options import ignore_hints
 from jumar.tilelang.statements import Loop
 from jumar.tilelang.tracing import add, inside, kept
 
@@ -35,21 +36,30 @@ def counting(name: str, start: Any, stop: Any, step: Any = 1, **options: Any) ->
         yield index
 
 
+def over_range(start: Any, stop: Any, step: Any = None, stages: int = 0) -> Iteration:
+    first, end = (0, start) if stop is None else (start, stop)
+    return Iteration(lambda names: counting(names[0], first, end, 1 if step is None else step, stages=stages))
+
+
 def Pipelined(start: Any, stop: Any = None, num_stages: int = 0, **hints: Any) -> Iteration:
-    """Its meaning is that of a serial loop; hints about the order of the schedule do not change that."""
-    limits = (0, start) if stop is None else (start, stop)
-    return Iteration(lambda names: counting(names[0], *limits, stages=int(num_stages)))
+    """Its meaning is that of a serial loop."""
+    ignore_hints("Pipelined", hints)
+    return over_range(start, stop, stages=int(num_stages))
 
 
 def serial(start: Any, stop: Any = None, step: Any = None, **hints: Any) -> Iteration:
+    ignore_hints("serial", hints)
+    return over_range(start, stop, step)
+
+
+def unroll(
+    start: Any, stop: Any = None, step: Any = None, *, explicit: bool = False, **hints: Any
+) -> Iteration | range:
+    ignore_hints("unroll", hints)
     limits = (0, start) if stop is None else (start, stop)
-    return Iteration(lambda names: counting(names[0], limits[0], limits[1], 1 if step is None else step))
-
-
-def unroll(*limits: Any, explicit: bool = False, **hints: Any) -> Iteration | range:
-    sizes = [simplified(limit) for limit in limits]
+    sizes = [simplified(size) for size in (*limits, 1 if step is None else step)]
     is_static = all(isinstance(size, int) for size in sizes)
-    return range(*sizes) if explicit and is_static else serial(*sizes, **hints)
+    return range(*sizes) if explicit and is_static else serial(*sizes)
 
 
 def nest(extents: Sequence[Any], parallel: bool) -> Iteration:
@@ -70,16 +80,19 @@ def grid(*extents: Any) -> Iteration:
 
 
 def Parallel(*extents: Any, **hints: Any) -> Iteration:
+    ignore_hints("Parallel", hints)
     return nest(extents, parallel=True)
 
 
-def Persistent(domain: Sequence[Any], wave_size: Any, index: Any, group_size: Any = 8) -> Iteration:
+def Persistent(
+    domain: Sequence[Any], wave_size: Any, index: Any, group_size: Any = 8, num_stages: int = 0
+) -> Iteration:
     """Deals the tiles to the cores. A wave covers a band of `group_size` columns, which share inputs."""
     *outer, columns = sizes = shape_of(domain)
 
     @contextlib.contextmanager
     def enter(names: Sequence[str]) -> Iterator[Any]:
-        with counting("tile", index, count_of(sizes), wave_size) as tile:
+        with counting("tile", index, count_of(sizes), wave_size, stages=int(num_stages)) as tile:
             if not outer:
                 yield tile
                 return

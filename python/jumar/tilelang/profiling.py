@@ -1,22 +1,13 @@
 """TileLang's profiler, which here gives the modelled time."""
 
-import functools
-import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from jumar import runtime
+from jumar.tile import timing
 from jumar.tilelang.arguments import new_array
 from jumar.tilelang.buffers import Buffer
 from jumar.tilelang.expressions import Symbol
-
-
-@functools.cache
-def say_that_times_are_modelled() -> None:
-    print(
-        "jumar: TileLang's profiler gives the modelled time of Jumar's code, not a measurement",
-        file=sys.stderr,
-    )
 
 
 class Detail:
@@ -45,14 +36,13 @@ def do_bench(
     quantiles: Sequence[float] | None = None,
     **__: object,
 ) -> Any:
-    """In milliseconds. Only kernel launches take time, and they leave their arrays unchanged."""
-    say_that_times_are_modelled()
-    with runtime.trial() as trial:
-        fn()
-    if backend == "msprof_detail":
-        return Detail(trial.launches)
-    milliseconds = trial.time_us / 1000
-    return [milliseconds] * len(quantiles) if quantiles and len(quantiles) > 1 else milliseconds
+    """In milliseconds."""
+    trial = timing.trial_of(fn)
+    return (
+        Detail(trial.launches)
+        if backend == "msprof_detail"
+        else timing.at_quantiles(trial.time_us / 1000, quantiles)
+    )
 
 
 def random_inputs(parameters: Sequence[Buffer | Symbol]) -> list[Any]:

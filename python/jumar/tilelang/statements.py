@@ -133,6 +133,21 @@ def walk(body: Body) -> Iterator[Statement]:
             yield from walk(inner)
 
 
+def calls_in(body: Body, opcode: str) -> list[Call]:
+    return [one for one in walk(body) if isinstance(one, Call) and one.opcode == opcode]
+
+
+def allocated_in(body: Body) -> list[Buffer]:
+    return [one.made for one in walk(body) if isinstance(one, Allocate) and isinstance(one.made, Buffer)]
+
+
+def route_of(statement: Statement) -> tuple[str, str] | None:
+    """Of a copy, the spaces of its source and its target."""
+    if not isinstance(statement, Call) or statement.opcode != "copy":
+        return None
+    return statement.operands[1].buffer.space, statement.operands[0].buffer.space
+
+
 def rewrite(body: Body, rule: Callable[[Statement], Body | None]) -> None:
     """Replaces each statement for which `rule` gives a list, after those inside it."""
     for statement in body:

@@ -4,7 +4,7 @@ import contextlib
 import json
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from jumar import runtime
 from jumar.errors import JumarError
@@ -12,6 +12,12 @@ from jumar.tile.writer import Location
 from jumar.tilelang.tracing import Dialect, warn
 
 KINDS = ("auto", "ascend", "ascendc", "pto", "npu", "npuir")
+
+
+class Request(NamedTuple):
+    chip: str
+    source: str  # for people
+    is_the_runs: bool = False  # the device is that chip already
 
 
 def attributes_of(target: Any) -> Mapping[str, str]:
@@ -26,17 +32,17 @@ def attributes_of(target: Any) -> Mapping[str, str]:
     return dict(target)
 
 
-def requests_of(target: Mapping[str, str]) -> list[tuple[str, str]]:
-    """Each chip that is asked for, with who asks, strongest first."""
+def requests_of(target: Mapping[str, str]) -> list[Request]:
+    """Strongest first."""
     source = runtime.chip_source()
-    own = [(target[key], f"the target's `{key}`") for key in ("arch", "mcpu") if target.get(key)]
-    run = [] if source == "the default" else [(runtime.chip().arch, source)]
+    own = [Request(target[key], f"the target's `{key}`") for key in ("arch", "mcpu") if target.get(key)]
+    run = [] if source == "the default" else [Request(runtime.chip().arch, source, is_the_runs=True)]
     return run + own if source.startswith("--") else own + run
 
 
 def warn_of_conflicts(target: Mapping[str, str], at: Location) -> None:
     """Code for the wrong architecture is the first trap of a real toolchain."""
-    architectures = [(name, source) for name, source in requests_of(target) if name.startswith("dav-")]
+    architectures = [(name, source) for name, source, _ in requests_of(target) if name.startswith("dav-")]
     for arch, source in architectures[1:]:
         if arch != architectures[0][0]:
             message = "this kernel is built for {}, from {}, ".format(*architectures[0])
@@ -47,12 +53,12 @@ def warn_of_conflicts(target: Mapping[str, str], at: Location) -> None:
 @contextlib.contextmanager
 def chip_for(target: Mapping[str, str], dialect: Dialect) -> Iterator[None]:
     """The first of: --arch or --soc, the target's `arch`, its `mcpu`, ASCEND_NPU_ARCH, and the dialect's."""
-    implied = [] if runtime.target.get() else [(dialect.arch, f"the dialect of {dialect.name}")]
-    name, source = [*requests_of(target), *implied, ("", "")][0]
-    if not source.startswith("the "):
+    implied = [] if runtime.target.get() else [Request(dialect.arch, f"the dialect of {dialect.name}")]
+    request = next(iter(requests_of(target) + implied), None)
+    if request is None or request.is_the_runs:
         yield
         return
-    with runtime.targeting(name):
+    with runtime.targeting(request.chip):
         runtime.chip()
-        runtime.library().jumar_name_chip_source(source.encode())
+        runtime.library().jumar_name_chip_source(request.source.encode())
         yield

@@ -114,6 +114,10 @@ def allocate(shape: Any, dtype: object, space: str, viewed: Buffer | None = None
     return buffer
 
 
+def allocator(space: str) -> Callable[..., Buffer]:
+    return lambda shape, dtype, scope=None: allocate(shape, dtype, space)
+
+
 def store(target: Any, value: Any) -> None:
     if isinstance(target, Mutable):
         return target.assign(kept(value))
@@ -153,6 +157,11 @@ def query(
     result = Symbol(name, dtype, -math.inf if math.isinf(high) else 0, high)
     call(opcode, *operands, **rest).result = result
     return result
+
+
+def sub_core(name: str) -> Symbol:
+    """Which of its group's two vector cores this is."""
+    return query("core", name, INT32, high=1, text="sub")
 
 
 @contextlib.contextmanager

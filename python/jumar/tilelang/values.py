@@ -108,7 +108,7 @@ class Values:
         return self.named(target) if isinstance(target, Variable) else self.window(window_of(target))
 
     def read(self, place: Value, dtype: DataType, shape: Shape = ()) -> Value:
-        type_of(dtype)
+        type_of(dtype)  # refuses what has no arithmetic
         value = self.writer.op("read", [place], Type(stored_element(dtype), shape))
         return self.converted(value, DataType("int8"), BOOL) if dtype == BOOL else value
 

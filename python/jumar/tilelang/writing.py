@@ -124,10 +124,7 @@ class KernelWriter:
             for one in given
         ]
         if call.result is None:
-            self.writer.lines.append(
-                self.writer.statement(call.opcode, operands, (), call.numbers, call.text)
-            )
-            return
+            return self.writer.effect(call.opcode, operands, call.text, call.numbers)
         self.writer.hint, type_ = call.result.name, type_of(call.result.dtype)
         self.values.known[call.result] = self.writer.op(call.opcode, operands, type_, call.numbers, call.text)
 
@@ -136,6 +133,6 @@ def written(function: PrimFunc, parameters: Sequence[Buffer | Symbol]) -> Traced
     remove_exits(function.body)
     remove_unused_lets(function.body)
     kernel = KernelWriter(function)
-    declarations = [str(kernel.declare(parameter)) for parameter in parameters]
+    declarations = [kernel.declare(parameter) for parameter in parameters]
     kernel.block(function.body)
-    return Traced(function.name, str(function.location), declarations, "\n".join(kernel.writer.lines))
+    return kernel.writer.traced(function.name, declarations)

@@ -17,7 +17,6 @@ from triton.language.semantic import TritonSemantic
 
 from jumar import runtime
 from jumar.errors import CompileError
-from jumar.tile import addresses
 from jumar.triton_backend import extension, libdevice, library, widened
 from jumar.triton_backend.builtins import ignoring, in_float32
 
@@ -127,8 +126,6 @@ def accept_numpy_arrays() -> None:
     def wrapped(value: Any) -> Any:
         if type(value) is tuple:
             return tuple(map(wrapped, value))
-        if isinstance(value, addresses.Taken):
-            return value.widened()
         if not type(value).__module__.startswith("numpy"):
             return value
         return Pointer(value) if hasattr(value, "ctypes") else value.item()

@@ -1,17 +1,18 @@
 """Triton's run-time plug-in: the device, launches, and the modelled time that autotuning goes by."""
 
-import functools
+import copy
+import itertools
 import json
-import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import triton
 from triton.backends.compiler import GPUTarget
 from triton.backends.driver import DriverBase
 
 from jumar import runtime
-from jumar.errors import CompileError
+from jumar.tile import addresses, timing
 from jumar.tile.launching import TileKernel
 from jumar.tile.traced import Traced
 
@@ -25,22 +26,34 @@ def leaves(signature: Any, value: Any) -> Iterator[Any]:
         yield value
 
 
+def widened(signature: Any, is_wide: Iterator[bool]) -> Any:
+    """`is_wide` says of each run-time argument in turn whether it becomes an i64."""
+    if isinstance(signature, tuple):
+        return getattr(signature, "_make", tuple)(widened(part, is_wide) for part in signature)
+    return "i64" if signature != "constexpr" and next(is_wide) else signature
+
+
 class Launcher:
-    def __init__(self, source: Any, metadata: object) -> None:
-        self._signature = list(source.signature.values())
-        self._parameters = source.fn.params
-        self._kernel: TileKernel | None = None
+    def __init__(self, source: Any, metadata: Any) -> None:
+        self._source, self._options = source, metadata._asdict()
+        self._kernels: dict[tuple[int, ...], TileKernel] = {}  # by the parameters that had to be widened
 
     def __call__(self, x: int, y: int, z: int, stream: object, traced: Traced, *rest: Any) -> None:
         # Metadata and hooks come before the kernel's arguments.
-        given = zip(self._parameters, self._signature, rest[4:], strict=True)
+        given = zip(self._source.fn.params, self._source.signature.values(), rest[4:], strict=True)
         arguments = [
             (parameter, leaf) for parameter, signature, value in given for leaf in leaves(signature, value)
         ]
-        self._kernel = self._kernel or TileKernel(
-            traced, [not parameter.do_not_specialize for parameter, _ in arguments]
-        )
-        self._kernel.launch((int(x), int(y), int(z)), [value for _, value in arguments])
+        values = [value for _, value in arguments]
+        if (narrow := addresses.too_narrow(traced, values)) not in self._kernels:
+            specialisable = [not parameter.do_not_specialize for parameter, _ in arguments]
+            self._kernels[narrow] = TileKernel(self._trace_again(narrow) if narrow else traced, specialisable)
+        self._kernels[narrow].launch((int(x), int(y), int(z)), values)
+
+    def _trace_again(self, narrow: Sequence[int]) -> Traced:
+        source, is_wide = copy.copy(self._source), (index in narrow for index in itertools.count())
+        source.signature = {name: widened(type_, is_wide) for name, type_ in source.signature.items()}
+        return Traced(**json.loads(triton.compile(source, options=self._options).kernel))
 
 
 class Utilities:
@@ -64,28 +77,10 @@ class Utilities:
         return runtime.chip().vector_cores
 
 
-@functools.cache
-def say_that_times_are_modelled() -> None:
-    print(
-        "jumar: autotuning and do_bench use the modelled time of Jumar's code, not a measurement",
-        file=sys.stderr,
-    )
-
-
 def modelled_time(
     call: Callable[[], object], *_: object, quantiles: Sequence[float] | None = None, **__: object
 ) -> float | list[float]:
-    """In milliseconds. Only kernel launches take time, and they leave their arrays unchanged."""
-    say_that_times_are_modelled()
-    try:
-        with runtime.trial() as trial:
-            call()
-        milliseconds = trial.time_us / 1000
-    except CompileError as error:
-        if error.kind != "capacity":
-            raise
-        milliseconds = math.inf
-    return [milliseconds] * len(quantiles) if quantiles and len(quantiles) > 1 else milliseconds
+    return timing.at_quantiles(timing.milliseconds_if_it_fits(call), quantiles)
 
 
 class JumarDriver(DriverBase):  # type: ignore[misc]

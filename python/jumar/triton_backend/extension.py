@@ -8,7 +8,7 @@ import triton.language as tl
 from jumar.triton_backend import library
 from jumar.triton_backend.builtins import builtin, missing, plain, tile_op
 
-# With one vector core to a program, a parallel loop is a loop.
+# Jumar shares a program between vector cores by itself, so a parallel loop is a loop.
 parallel = tl.range
 sort = library.sort
 gather = tl.gather
@@ -89,6 +89,21 @@ def index_select_simd(
     return tl.core.load(_semantic.add(src, offsets, False), mask, _semantic=_semantic)
 
 
+def clamped(value: Any, target: Any, semantic: Any) -> Any:
+    """To the range of an integer type."""
+    if target.int_bitwidth < 32:
+        wide = tl.float32 if value.dtype.primitive_bitwidth < 32 else value.dtype
+    elif value.dtype.is_floating() and target.is_int_signed():
+        return value  # such a conversion saturates by itself
+    else:
+        wide = value.dtype if value.dtype.is_int() and value.dtype.int_bitwidth >= 32 else tl.int64
+    low, high = target.get_int_min_value(), target.get_int_max_value()
+    if wide.is_int():
+        low, high = max(low, wide.get_int_min_value()), min(high, wide.get_int_max_value())
+    floored = tl.maximum(semantic.cast(value, wide), semantic.scalar_constant(low, wide), _semantic=semantic)
+    return tl.minimum(floored, semantic.scalar_constant(high, wide), _semantic=semantic)
+
+
 @builtin
 def cast(
     input: Any,
@@ -101,10 +116,8 @@ def cast(
     value, target, mode = _semantic.to_tensor(input), plain(dtype), plain(overflow_mode)
     if mode not in (None, "trunc", "saturate"):
         raise ValueError(f"overflow_mode is 'trunc' or 'saturate', not {mode!r}")
-    if mode == "saturate" and target.is_int() and 1 < target.int_bitwidth < 32:
-        wide = value if value.dtype.primitive_bitwidth >= 32 else _semantic.cast(value, tl.float32)
-        floored = tl.maximum(wide, target.get_int_min_value(), _semantic=_semantic)
-        value = tl.minimum(floored, target.get_int_max_value(), _semantic=_semantic)
+    if mode == "saturate" and target.is_int() and target.int_bitwidth > 1:
+        value = clamped(value, target, _semantic)
     return tl.core.cast(value, target, fp_downcast_rounding, bitcast, _semantic=_semantic)
 
 

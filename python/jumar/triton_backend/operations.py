@@ -25,7 +25,7 @@ RENAMED = {
     "tt.precise_divf": "div", "math.absf": "abs", "math.absi": "abs", "arith.select": "select",
     "arith.extsi": "convert", "arith.trunci": "convert", "arith.extf": "convert", "arith.truncf": "convert",
     "arith.sitofp": "convert", "arith.fptosi": "convert",
-    "tt.int_to_ptr": "convert", "tt.ptr_to_int": "convert",
+    "tt.ptr_to_int": "convert",
     "arith.extui": "convertu", "arith.uitofp": "convertu", "arith.fptoui": "convertu",
     "arith.bitcast": "bitcast", "tt.bitcast": "bitcast", "tt.addptr": "advance",
     "tt.splat": "broadcast", "tt.broadcast": "broadcast",
@@ -84,7 +84,12 @@ def parse_type(out: Writer, text: str) -> Type:
     return Type("i8" if pointer and element == "i1" else element, shape, pointer)
 
 
-def constant(out: Writer, op: Op, type_: Type) -> Value:
+def typed(out: Writer, op: Op) -> Type:
+    return parse_type(out, op.types[0])
+
+
+def constant(out: Writer, op: Op) -> Value:
+    type_ = typed(out, op)
     text = op.properties["value"].partition(" : ")[0].removeprefix("dense<").removesuffix(">")
     if not type_.is_float:
         return out.constant(int(text == "true") if text in ("true", "false") else int(text), type_)
@@ -103,8 +108,13 @@ def compare(out: Writer, op: Op, left: Value, right: Value) -> Value:
     return out.binary(order[1:], right, left) if order.startswith("~") else out.binary(order, left, right)
 
 
-def lanes_of(out: Writer, view: View, checked: Sequence[int]) -> tuple[Value, Value]:
-    """The pointers of a block, and the mask that keeps the `checked` axes inside the array."""
+def pads_with_nan(op: Op) -> bool:
+    return "padding" in op.properties and op.integer("padding") == PAD_WITH_NAN
+
+
+def lanes_of(out: Writer, op: Op, view: View) -> tuple[Value, Value]:
+    """The pointers of a block, and the mask that keeps it inside the array where `op` checks that."""
+    checked = op.integers("boundaryCheck") if op.name in ("tt.load", "tt.store") else range(len(view.block))
     pointers, mask = out.broadcast(view.base, view.block), out.constant(1, Type("i1", view.block))
     for axis, extent in enumerate(view.block):
         counter = out.convert(out.op("iota", [], Type("i32", (extent,)), [0]), "i64")
@@ -130,14 +140,8 @@ def load(
 ) -> Value:
     padding = 0.0
     if isinstance(source, View):
-        padding = (
-            math.nan
-            if "padding" in op.properties and op.integer("padding") == PAD_WITH_NAN
-            else source.padding
-        )
-        source, mask = lanes_of(
-            out, source, op.integers("boundaryCheck") if op.name == "tt.load" else range(len(source.block))
-        )
+        padding = math.nan if pads_with_nan(op) else source.padding
+        source, mask = lanes_of(out, op, source)
     data = source.type.of(source.type.element)
     # The Ascend dialect gives masked-off lanes zeros.
     operands = [
@@ -152,9 +156,7 @@ def load(
 
 def store(out: Writer, op: Op, target: Value | View, data: Value, mask: Value | None = None) -> None:
     if isinstance(target, View):
-        target, mask = lanes_of(
-            out, target, op.integers("boundaryCheck") if op.name == "tt.store" else range(len(target.block))
-        )
+        target, mask = lanes_of(out, op, target)
     out.effect("store", [target, mask or everywhere(out, target), out.convert(data, target.type.element)])
 
 
@@ -169,9 +171,9 @@ def atomic(out: Writer, kind: str, pointers: Value, mask: Value, *data: Value) -
 
 
 def make_view(out: Writer, op: Op, base: Value, *rest: Value) -> View:
-    block = parse_type(out, op.types[0]).shape
+    block = typed(out, op).shape
     offsets = [out.constant(0, Type("i32"))] * len(block) if op.name == "tt.make_tensor_descriptor" else []
-    padding = math.nan if "padding" in op.properties and op.integer("padding") == PAD_WITH_NAN else 0
+    padding = math.nan if pads_with_nan(op) else 0
     return View(base, (), (), (), block, padding).with_parts([base, *rest, *offsets])
 
 
@@ -207,7 +209,7 @@ def external(out: Writer, op: Op, *operands: Value) -> Value:
     opcode, *details = op.string("symbol").split()
     if opcode == "unsupported":
         raise unsupported(out, f"`{details[0]}`")
-    type_ = parse_type(out, op.types[0])
+    type_ = typed(out, op)
     return (
         out.op(opcode, operands, type_, text=details[0])
         if opcode == "math"
@@ -216,12 +218,12 @@ def external(out: Writer, op: Op, *operands: Value) -> Value:
 
 
 def round_to_float(out: Writer, op: Op, value: Value) -> Value:
-    parse_type(out, op.types[0])
+    typed(out, op)  # an 8-bit float is the likelier cause
     raise unsupported(out, "rounding towards zero in a conversion")
 
 
 def poison(out: Writer, op: Op) -> Value:
-    type_ = parse_type(out, op.types[0])
+    type_ = typed(out, op)
     return (
         out.op("convert", [out.constant(0, type_.of("i64"))], type_)
         if type_.pointer
@@ -229,15 +231,18 @@ def poison(out: Writer, op: Op) -> Value:
     )
 
 
-def typed(out: Writer, op: Op) -> Type:
-    return parse_type(out, op.types[0])
+def to_pointer(out: Writer, op: Op, address: Value) -> Value:
+    """Triton gives a small integer, such as a null address, 32 bits."""
+    wide = address if address.type.element == "i64" else out.op("convertu", [address], address.type.of("i64"))
+    return out.op("convert", [wide], typed(out, op))
 
 
 SPECIAL: dict[str, Callable[..., Any]] = {
-    "arith.constant": lambda out, op: constant(out, op, typed(out, op)),
+    "arith.constant": constant,
     "arith.cmpi": compare,
     "arith.cmpf": compare,
     "ub.poison": poison,
+    "tt.int_to_ptr": to_pointer,
     "math.fma": multiply_add,
     "tt.clampf": lambda out, op, x, low, high: out.binary("min", out.binary("max", x, low), high),
     "tt.precise_sqrt": lambda out, op, x: out.op("math", [x], x.type, text="sqrt"),

@@ -1,7 +1,6 @@
 """Translates a Triton module to tile IR: inlines its calls, and makes branches of its early returns."""
 
 import os
-import re
 from collections import ChainMap
 from collections.abc import Sequence
 
@@ -146,5 +145,4 @@ def translate(functions: Sequence[Op]) -> Traced:
             )
         parameters.append(out.value(parse_type(out, argument.type), argument.hint))
     translator.blocks(entry.regions[0], parameters, ChainMap())
-    name = re.sub(r"\W", "_", entry.string("sym_name"), flags=re.ASCII)
-    return Traced(name, str(location), [str(parameter) for parameter in parameters], "\n".join(out.lines))
+    return out.traced(entry.string("sym_name"), parameters)

@@ -4,12 +4,10 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
-from jumar.tilelang import common, tracing
+from jumar.tilelang import common, flags, tracing
 from jumar.tilelang.ascend.preparing import prepare
-from jumar.tilelang.dtypes import INT32
 
 _DIALECT = tracing.Dialect("tilelang-ascend", __package__, "dav-2201", prepare, checks_shapes=False)
-_PIPES = ("S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX")
 
 
 @contextlib.contextmanager
@@ -19,7 +17,7 @@ def Kernel(*blocks: Any, threads: int | None = None, is_npu: bool = True) -> Ite
         message = "T.Kernel takes one number of blocks, `is_npu=True`, and perhaps `threads` of 1 or 2"
         raise tracing.error("bad-parameter", message, "flatten the grid")
     block = tracing.launch(_DIALECT, blocks[0])
-    yield block if threads else (block, tracing.query("core", "vid", INT32, high=1, text="sub"))
+    yield block if threads else (block, tracing.sub_core("vid"))
 
 
 def Scope(name: str) -> contextlib.AbstractContextManager[None]:
@@ -28,34 +26,27 @@ def Scope(name: str) -> contextlib.AbstractContextManager[None]:
     return tracing.on_core("cube" if name == "C" else "vector")
 
 
-def _pipe(name: str, *others: str) -> str:
-    if str(name).upper() not in (*_PIPES, *others):
-        raise ValueError(f"{name!r} is not a pipe; the pipes are {', '.join(_PIPES)}")
-    return name.upper()
-
-
 def set_flag(src: str, dst: str, eventId: Any) -> None:
-    tracing.call("sync", eventId, text=f"set {_pipe(src)} {_pipe(dst)}")
+    flags.between_pipes("set", src, dst, eventId)
 
 
 def wait_flag(src: str, dst: str, eventId: Any) -> None:
-    tracing.call("sync", eventId, text=f"wait {_pipe(src)} {_pipe(dst)}")
+    flags.between_pipes("wait", src, dst, eventId)
 
 
-def pipe_barrier(pipe: str) -> None:
-    tracing.call("sync", text=f"barrier {_pipe(pipe, 'ALL')}")
+pipe_barrier = flags.barrier
 
 
 def barrier_all() -> None:
-    pipe_barrier("ALL")
+    flags.barrier("ALL")
 
 
-def set_cross_flag(pipe: str, flag: Any, mode: int = 2) -> None:
-    tracing.call("sync", flag, text=f"cross_set {_pipe(pipe)}", numbers=[mode])
+def set_cross_flag(pipe: str, flag: Any, mode: int = flags.WITHIN_GROUP) -> None:
+    flags.between_cores("set", pipe, flag, mode)
 
 
 def wait_cross_flag(flag: Any, pipe: str = "") -> None:
-    tracing.call("sync", flag, text=f"cross_wait {_pipe(pipe or 'S')}", numbers=[2])
+    flags.between_cores("wait", pipe or "S", flag, flags.WITHIN_GROUP)
 
 
 def sync_all() -> None:

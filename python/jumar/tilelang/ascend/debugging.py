@@ -20,7 +20,7 @@ def printf(format_str: str, *args: Any) -> None:
 
 def dump_tensor(tensor: Buffer, desc: int, dump_size: Any, shape_info: Sequence[Any] = ()) -> None:
     """Prints the first `dump_size` elements, in rows as long as the last of `shape_info`."""
-    if tensor.space.startswith("l"):
+    if tensor.holds_matrices:
         raise NotImplementedError("T.dump_tensor of L1 or L0")
     elements, width = run_of(tensor, dump_size), shape_info[-1] if shape_info else dump_size
     printf(f"`{tensor}` (%d), {tensor.dtype}:\n", desc)

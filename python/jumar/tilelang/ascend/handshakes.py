@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from jumar.tilelang.buffers import Buffer
 from jumar.tilelang.dtypes import BOOL
 from jumar.tilelang.expressions import Symbol
-from jumar.tilelang.statements import Body, Branch, Call, Loop, Statement, rewrite, walk
+from jumar.tilelang.flags import WITHIN_GROUP
+from jumar.tilelang.statements import Body, Branch, Call, Loop, Statement, calls_in, rewrite
 from jumar.tilelang.tracing import PrimFunc, error
 
 MOST_FLAGS = 11
@@ -51,7 +52,7 @@ def transfers(body: Body, scopes: set[Symbol | None], path: tuple[Statement, ...
 def flag(kind: str, number: int, transfer: Transfer) -> Body:
     at, is_core = transfer.path[-1].location, Symbol(f"is_{transfer.core}", BOOL)
     pipe = "S" if kind == "wait" else "FIX" if transfer.core == "cube" else "MTE3"
-    signal = Call("sync", [number], f"cross_{kind} {pipe}", [2], location=at)
+    signal = Call("sync", [number], f"cross_{kind} {pipe}", [WITHIN_GROUP], location=at)
     return [
         Call("core", text=transfer.core, result=is_core, location=at),
         Branch(is_core, [signal], location=at),
@@ -60,7 +61,7 @@ def flag(kind: str, number: int, transfer: Transfer) -> Body:
 
 def pair_transfers(function: PrimFunc) -> None:
     """Leaves alone a kernel whose source has every write before the reads on the other core."""
-    scopes = {one.result for one in walk(function.body) if isinstance(one, Call) and one.opcode == "core"}
+    scopes = {one.result for one in calls_in(function.body, "core")}
     routes: dict[tuple[Buffer, bool], list[Transfer]] = defaultdict(list)
     for transfer in transfers(function.body, scopes):
         routes[transfer.array, transfer.writes == (transfer.core == "cube")].append(transfer)

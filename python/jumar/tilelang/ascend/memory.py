@@ -1,6 +1,6 @@
 """Buffers, copies and matrix products."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from jumar.tilelang import common, tracing
@@ -13,12 +13,10 @@ from jumar.tilelang.expressions import cast
 tile = _tile
 
 
-def _allocator(space: str) -> Callable[..., Buffer]:
-    return lambda shape, dtype, scope=None: tracing.allocate(shape, dtype, space)
-
-
-alloc_ub, alloc_L1, alloc_L0A, alloc_L0B, alloc_L0C = map(_allocator, ("ub", "l1", "l0a", "l0b", "l0c"))
-alloc_shared, alloc_fragment = map(_allocator, (preparing.SHARED, preparing.FRAGMENT))
+alloc_ub, alloc_L1, alloc_L0A, alloc_L0B, alloc_L0C = map(
+    tracing.allocator, ("ub", "l1", "l0a", "l0b", "l0c")
+)
+alloc_shared, alloc_fragment = map(tracing.allocator, (preparing.SHARED, preparing.FRAGMENT))
 
 
 def annotate_address(addresses: Mapping[Buffer, Any]) -> None:

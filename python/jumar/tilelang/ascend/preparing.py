@@ -1,10 +1,21 @@
 """What happens to a traced kernel before it is written: buffers get their scopes, and options take effect."""
 
 from jumar.tilelang.ascend.handshakes import pair_transfers
-from jumar.tilelang.buffers import Buffer, Element, Region
+from jumar.tilelang.buffers import Element, Region
 from jumar.tilelang.expressions import Constant, cast
 from jumar.tilelang.lanes import nest_of
-from jumar.tilelang.statements import Allocate, Body, Call, Loop, Statement, Store, buffers_of, rewrite, walk
+from jumar.tilelang.statements import (
+    Body,
+    Call,
+    Loop,
+    Statement,
+    Store,
+    allocated_in,
+    buffers_of,
+    calls_in,
+    rewrite,
+    walk,
+)
 from jumar.tilelang.tracing import Options, PrimFunc, error
 
 # The spaces of T.alloc_shared and T.alloc_fragment, until their uses decide.
@@ -18,19 +29,17 @@ def settle(region: Region, spaces: dict[str, str]) -> None:
 
 def infer_spaces(function: PrimFunc) -> None:
     """What a product uses belongs to the cube core, and everything else lies in UB."""
-    calls = [one for one in walk(function.body) if isinstance(one, Call)]
-    for total, left, right, _ in (call.operands for call in calls if call.opcode == "gemm"):
+    for total, left, right, _ in (call.operands for call in calls_in(function.body, "gemm")):
         settle(total, {FRAGMENT: "l0c"})
         settle(left, {SHARED: "l1", FRAGMENT: "l0a"})
         settle(right, {SHARED: "l1", FRAGMENT: "l0b"})
-    copies = [call for call in calls if call.opcode == "copy"]
+    copies = calls_in(function.body, "copy")
     for target, source in (call.operands[:2] for call in copies):
         if target.buffer.storage.space in ("l0a", "l0b"):
             settle(source, {SHARED: "l1"})
-    for one in walk(function.body):
-        if isinstance(one, Allocate) and isinstance(one.made, Buffer):
-            settle(Region.whole(one.made), {SHARED: "ub", FRAGMENT: "ub"})
-            one.made.space = one.made.storage.space
+    for buffer in allocated_in(function.body):
+        settle(Region.whole(buffer), {SHARED: "ub", FRAGMENT: "ub"})
+        buffer.space = buffer.storage.space
     for call in copies:
         narrow_copy(call)
 
@@ -54,7 +63,7 @@ def narrow_copy(call: Call) -> None:
 
 
 def has_cross_flags(function: PrimFunc) -> bool:
-    return any(isinstance(one, Call) and one.text.startswith("cross_set") for one in walk(function.body))
+    return any(one.text.startswith("cross_set") for one in calls_in(function.body, "sync"))
 
 
 def cleared_sum(statement: Statement) -> Body | None:
@@ -71,7 +80,7 @@ def cleared_sum(statement: Statement) -> Body | None:
 def refuse_elements_of_matrices(function: PrimFunc) -> None:
     for store in (one for one in walk(function.body) if isinstance(one, Store)):
         for buffer in buffers_of(store):
-            if buffer.space.startswith("l"):
+            if buffer.holds_matrices:
                 message = f"`{buffer}` is in {buffer.space.upper()}, whose single elements no unit can reach"
                 raise error("bad-parameter", message, "copy it to UB first", store.location)
 

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from jumar.tilelang import common, expressions, loops, tracing
 from jumar.tilelang.ascend.operands import alike, is_region, lanes_of, plane_of, run_of, scratch, vector
 from jumar.tilelang.buffers import as_region, is_one
+from jumar.tilelang.options import one_of
 
 ROUNDINGS = [f"CAST_{mode}" for mode in ("NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD")]
 COMPARISONS = ("LT", "GT", "EQ", "LE", "GE", "NE")
@@ -21,9 +22,7 @@ def __getattr__(name: str) -> NoReturn:
 
 
 def position_of(choice: str, choices: Sequence[str]) -> int:
-    if choice not in choices:
-        raise ValueError(f"{choice!r} is none of {', '.join(choices)}")
-    return choices.index(choice)
+    return choices.index(one_of(choice, choices, "the mode"))
 
 
 def like(operand: Any, partner: Any) -> Any:
@@ -166,15 +165,12 @@ def broadcast(dst: Any, src: Any, axis: int | None = None) -> None:
     vector("broadcast", target, source, numbers=[axis])
 
 
-def row_expand(name: str, dst: Any, src0: Any, src1: Any, tmp: Any = None) -> None:
-    """Combines each row of `src0` with one element of `src1`."""
+def row_expand_mul(dst: Any, src0: Any, src1: Any, tmp: Any = None) -> None:
+    """Multiplies each row of `src0` by one element of `src1`."""
     target, rows, columns = plane_of(dst)
     spread = scratch(target, (rows, columns))
     broadcast(spread, run_of(src1, rows), axis=1)
-    binary(name)(target, src0, spread)
-
-
-row_expand_mul = functools.partial(row_expand, "mul")
+    mul(target, src0, spread)
 
 
 def transpose(dst: Any, src: Any) -> None:

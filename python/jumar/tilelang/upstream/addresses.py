@@ -5,13 +5,11 @@ from typing import Any
 
 from jumar.tilelang import common, tracing
 from jumar.tilelang.algebra import Size, bounds, divisor
-from jumar.tilelang.buffers import Buffer, as_origin, count_of
+from jumar.tilelang.buffers import BLOCK_BYTES, Buffer, as_origin, count_of
 from jumar.tilelang.dtypes import INT32, DataType
 from jumar.tilelang.expressions import cast
 from jumar.tilelang.upstream.registers import Lanes, unsigned
 from jumar.tilelang.windows import offset_of
-
-BLOCK_BYTES = 32
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from jumar.tilelang import common, loops, tracing
 from jumar.tilelang.buffers import Buffer, Region, as_region, is_one
 from jumar.tilelang.dtypes import DataType
 from jumar.tilelang.expressions import binary, cast
+from jumar.tilelang.options import ignore_hints, one_of
 from jumar.tilelang.upstream import memory
 
 _OPERATIONS = {"sum": "add", "max": "max", "min": "min"}
@@ -64,10 +65,9 @@ reduce_sum, reduce_max, reduce_min = (functools.partial(_reduce, kind) for kind 
 
 
 def alloc_reducer(shape: Any, dtype: object, op: str = "sum", **hints: Any) -> Buffer:
-    if op not in _OPERATIONS:
-        raise ValueError(f"a reducer's op is sum, max or min, not {op!r}")
+    ignore_hints("alloc_reducer", hints)
     buffer = memory.alloc_fragment(shape, dtype)
-    buffer.notes["reduces"] = op
+    buffer.notes["reduces"] = one_of(op, [*_OPERATIONS], "a reducer's op")
     return buffer
 
 
@@ -85,6 +85,7 @@ def finalize_reducer(reducer: Buffer, result: Any = None) -> None:
 
 
 def _atomic(kind: str, dst: Any, value: Any, **hints: Any) -> None:
+    ignore_hints("atomic_*", hints)
     if as_region(dst).buffer.space != "gm":
         raise NotImplementedError(f"T.atomic_{kind} on a buffer that is not in global memory")
     if isinstance(value, Buffer | Region):

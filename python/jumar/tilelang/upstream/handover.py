@@ -10,7 +10,17 @@ from dataclasses import replace
 from jumar.tilelang.buffers import Buffer, Region, shape_of
 from jumar.tilelang.exits import exits_of
 from jumar.tilelang.expressions import Expr, Symbol, as_expr, nodes, substituted
-from jumar.tilelang.statements import Allocate, Body, Branch, Call, Loop, Statement, rewrite, walk
+from jumar.tilelang.statements import (
+    Allocate,
+    Body,
+    Branch,
+    Call,
+    Loop,
+    Statement,
+    calls_in,
+    rewrite,
+    route_of,
+)
 
 
 def runs_once(statement: Statement) -> bool:
@@ -28,9 +38,7 @@ def leading_copies(body: Body) -> Iterator[Call]:
                 if any(index in set(nodes(as_expr(size))) for size in (*source.origin, *source.extents)):
                     return
                 yield copy
-        if not isinstance(statement, Call) or statement.opcode != "copy":
-            return
-        if [region.buffer.space for region in statement.operands[:2]] != ["ub", "l0c"]:
+        if not isinstance(statement, Call) or route_of(statement) != ("l0c", "ub"):
             return
         yield statement
 
@@ -54,10 +62,7 @@ def through_workspace(copy: Call, condition: Expr, sides: list[Symbol]) -> Body:
 
 
 def hoist_cube_sides(body: Body) -> None:
-    queries = (
-        one for one in walk(body) if isinstance(one, Call) and (one.opcode, one.text) == ("core", "sub")
-    )
-    sides = {query.result for query in queries}
+    sides = {query.result for query in calls_in(body, "core") if query.text == "sub"}
 
     def rule(branch: Statement) -> Body | None:
         if not isinstance(branch, Branch):

@@ -6,19 +6,17 @@ from typing import Any
 
 from jumar.tilelang import common, tracing
 from jumar.tilelang.algebra import simplified
-from jumar.tilelang.buffers import Buffer, Region, as_region
-from jumar.tilelang.dtypes import BOOL, INT32, DataType
+from jumar.tilelang.buffers import BLOCK_BYTES, Buffer, Region, as_region, next_multiple
+from jumar.tilelang.dtypes import BOOL, DataType
 from jumar.tilelang.expressions import cast
+from jumar.tilelang.options import ignore_hints
 from jumar.tilelang.statements import Call
 from jumar.tilelang.upstream import state
 from jumar.tilelang.upstream.scales import SCALED_DEPTH
 
-
-def _allocator(space: str) -> Any:
-    return lambda shape, dtype, scope=None: tracing.allocate(shape, dtype, space)
-
-
-alloc_shared, alloc_l1, alloc_l0a, alloc_l0b, alloc_l0c = map(_allocator, ("ub", "l1", "l0a", "l0b", "l0c"))
+alloc_shared, alloc_l1, alloc_l0a, alloc_l0b, alloc_l0c = map(
+    tracing.allocator, ("ub", "l1", "l0a", "l0b", "l0c")
+)
 
 
 def _scales_allocator(space: str) -> Any:
@@ -41,9 +39,7 @@ alloc_l0a_sf, alloc_l0b_sf = map(_scales_allocator, ("l0a", "l0b"))
 
 def alloc_fragment(shape: Any, dtype: object) -> Buffer:
     """Upstream keeps it in the threads' registers, and Jumar in UB."""
-    buffer = tracing.allocate(shape, dtype, "ub")
-    buffer.notes["fragment"] = True
-    return buffer
+    return tracing.allocate(shape, dtype, "ub")
 
 
 def annotate_buffer_versions(versions: Mapping[Buffer, Any]) -> None:
@@ -69,7 +65,7 @@ def copy(
     data_select: bool = False,
     **hints: Any,
 ) -> None:
-    """The hints choose a cache policy and the unit flag, neither of which changes a result."""
+    ignore_hints("copy", hints)
     if data_select and pad_value is not None:
         raise ValueError("T.copy takes `pad_value` or `data_select`, not both")
     if pad_value is not None:
@@ -77,17 +73,17 @@ def copy(
     elif data_select:
         pad_value = state.pad_value(as_region(dst).dtype)
     operands = common.copy(src, dst, transpose=transpose, pad_value=pad_value).operands
-    target, source = operands[:2]
+    target = operands[0]
     if pad_value is not None and target.buffer.space == "ub" and isinstance(width := target.extents[-1], int):
         # The padding runs to the end of each row's last block.
-        padded = -(-width * target.dtype.bytes // 32) * 32 // target.dtype.bytes
+        padded = next_multiple(width, BLOCK_BYTES // target.dtype.bytes)
         operands[0] = replace(target, extents=(*target.extents[:-1], padded))
 
 
 def _half(region: Region, axis: int) -> Region:
     origin, extents = list(region.origin), list(region.extents)
     extents[axis] = simplified(extents[axis] // 2)
-    origin[axis] += tracing.query("core", "sid", INT32, high=1, text="sub") * extents[axis]
+    origin[axis] += tracing.sub_core("sid") * extents[axis]
     return Region(region.buffer, tuple(origin), tuple(extents))
 
 
@@ -121,6 +117,7 @@ def gemm(
     clear_accum: Any = False,
     **hints: Any,
 ) -> None:
+    ignore_hints("gemm", hints)
     operands = [*map(as_region, (C, A, B)), cast(clear_accum, BOOL)]
     tracing.call("gemm", *operands, numbers=[int(transpose_A), int(transpose_B)])
 

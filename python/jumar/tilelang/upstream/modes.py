@@ -4,25 +4,18 @@ import contextlib
 import math
 from typing import Any
 
-from jumar.tilelang import common, tracing
+from jumar.tilelang import common, flags, tracing
 from jumar.tilelang.dtypes import FLOAT32, INT32, DataType
 from jumar.tilelang.expressions import Expr, cast, constant
+from jumar.tilelang.options import ignore_hints, one_of
 from jumar.tilelang.statements import Loop, While
 from jumar.tilelang.upstream import state
-
-_PIPES = ("S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX")
-
-
-def _one_of(given: Any, choices: tuple[Any, ...], what: str) -> Any:
-    if given not in choices:
-        raise ValueError(f"{what} is one of {', '.join(map(str, choices))}; not {given!r}")
-    return given
 
 
 def set_atomic(op: str = "add", dtype: object = "float32") -> None:
     types = ("float32", "float16", "bfloat16", "int8", "int16", "int32")
-    zero = constant(0, _one_of(DataType(dtype), types, "the type of an atomic store"))
-    tracing.call("mode", zero, text="atomic_" + _one_of(op, ("add", "max", "min"), "an atomic store"))
+    zero = constant(0, one_of(DataType(dtype), types, "the type of an atomic store"))
+    tracing.call("mode", zero, text="atomic_" + one_of(op, ("add", "max", "min"), "an atomic store"))
 
 
 def set_atomic_none() -> None:
@@ -30,12 +23,12 @@ def set_atomic_none() -> None:
 
 
 def set_hf32_mode(mode: str | None = None) -> None:
-    _one_of(mode, (None, "nearest_zero", "nearest_even"), "the HF32 mode")
+    one_of(mode, (None, "nearest_zero", "nearest_even"), "the HF32 mode")
     tracing.call("mode", text=f"hf32_{mode or 'off'}")
 
 
 def set_mmad_direction(direction: str) -> None:
-    tracing.call("mode", text="mmad_" + _one_of(direction, ("m", "n"), "the Mmad direction"))
+    tracing.call("mode", text="mmad_" + one_of(direction, ("m", "n"), "the Mmad direction"))
 
 
 def ascend_set_copy_pad_value(value: Any, dtype: object = "float32") -> None:
@@ -43,6 +36,7 @@ def ascend_set_copy_pad_value(value: Any, dtype: object = "float32") -> None:
 
 
 def rng_init(seed: Any, seq: Any = None, off: Any = 0, **hints: Any) -> None:
+    ignore_hints("rng_init", hints)
     sequence = tracing.query("program_id", "block", INT32, numbers=[0]) if seq is None else seq
     tracing.store(
         state.register("random", state.WORD), state.mixed(state.mixed(state.mixed(0, seed), sequence), off)
@@ -64,36 +58,32 @@ def rng_rand() -> Expr:
 
 
 def rng_rand_float(bit: int = 32, dist: str = "uniform") -> Any:
-    _one_of(bit, (32,), "the width of a random float")
+    one_of(bit, (32,), "the width of a random float")
     uniform = cast(cast(rng_rand() >> 8, INT32), FLOAT32) * 2.0**-24
-    if _one_of(dist, ("uniform", "normal"), "the distribution") == "uniform":
+    if one_of(dist, ("uniform", "normal"), "the distribution") == "uniform":
         return uniform
     return common.sqrt(common.log(1 - uniform) * -2) * common.cos(rng_rand_float() * math.tau)
-
-
-def _pipe(name: str, *others: str) -> str:
-    return str(_one_of(name.upper().removeprefix("PIPE_"), (*_PIPES, *others), "a pipe"))
 
 
 def _between_cores(action: str, pipe: str, flag: Any) -> None:
     """Among all the cores of the kind that has the pipe."""
     owners = {"cube": ("M", "MTE1", "FIX"), "vector": ("V", "MTE3")}
-    kind = next((kind for kind, pipes in owners.items() if _pipe(pipe) in pipes), None)
+    kind = next((kind for kind, pipes in owners.items() if flags.pipe_named(pipe) in pipes), None)
     with tracing.on_core(kind) if kind else contextlib.nullcontext():
-        tracing.call("sync", cast(flag, INT32), text=f"{action} {_pipe(pipe)}", numbers=[0])
+        flags.between_cores(action, pipe, cast(flag, INT32), flags.AMONG_ONE_KIND)
 
 
 def ascend_sync_inter_arrive(pipe: str, flag_id: Any) -> None:
-    _between_cores("cross_set", pipe, flag_id)
+    _between_cores("set", pipe, flag_id)
 
 
 def ascend_sync_inter_wait(pipe: str, flag_id: Any) -> None:
-    _between_cores("cross_wait", pipe, flag_id)
+    _between_cores("wait", pipe, flag_id)
 
 
 def _flag(action: str, event: str, flag: Any) -> None:
     source, _, waiter = event.partition("_")
-    tracing.call("sync", cast(flag, INT32), text=f"{action} {_pipe(source)} {_pipe(waiter)}")
+    flags.between_pipes(action, source, waiter, cast(flag, INT32))
 
 
 def ascend_set_flag(event: str, event_id: Any) -> None:
@@ -105,4 +95,4 @@ def ascend_wait_flag(event: str, event_id: Any) -> None:
 
 
 def ascend_pipe_barrier(pipe: str = "PIPE_ALL") -> None:
-    tracing.call("sync", text=f"barrier {_pipe(pipe, 'ALL')}")
+    flags.barrier(pipe)

@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 
-from jumar.tilelang.algebra import Size, bounds
-from jumar.tilelang.buffers import Buffer, Region
+from jumar.tilelang.algebra import bounds
+from jumar.tilelang.buffers import Buffer, Region, swapped
 from jumar.tilelang.statements import (
     Allocate,
     Body,
     Call,
     Statement,
     buffers_of,
+    calls_in,
     replace_buffers,
     rewrite,
+    route_of,
     walk,
 )
 from jumar.tilelang.tracing import Options, PrimFunc
@@ -23,10 +25,10 @@ from jumar.tilelang.upstream.versions import rotate_versions
 
 def converted_first(statement: Statement) -> Body | None:
     """A copy from UB to L1 cannot convert, so the vector unit does that before it."""
-    if not isinstance(statement, Call) or statement.opcode != "copy":
+    if not isinstance(statement, Call) or route_of(statement) != ("ub", "l1"):
         return None
     target, source = statement.operands[:2]
-    if (source.buffer.space, target.buffer.space) != ("ub", "l1") or source.dtype == target.dtype:
+    if source.dtype == target.dtype:
         return None
     shape = tuple(
         int(min(bounds(extent)[1], size))
@@ -40,10 +42,6 @@ def converted_first(statement: Statement) -> Body | None:
     ]
 
 
-def swapped(sizes: tuple[Size, ...]) -> tuple[Size, ...]:
-    return (*sizes[:-2], *sizes[:-3:-1])
-
-
 def keep_transposed(body: Body) -> None:
     """The IR multiplies operands in L0 as they lie, and has scales with a row for each step along K. So those
     that upstream describes the other way round get a transposed twin, and copies to them change direction."""
@@ -51,7 +49,7 @@ def keep_transposed(body: Body) -> None:
     plain: set[Buffer] = set()
     calls = [statement for statement in walk(body) if isinstance(statement, Call)]
     turned = [call.operands[1] for call in calls if call.text == "scales"]
-    for product in (call for call in calls if call.opcode == "gemm"):
+    for product in calls_in(body, "gemm"):
         turned += product.operands[4:]
         for side, operand in enumerate(product.operands[1:3]):
             if operand.buffer.space != "l1" and product.numbers[side]:

@@ -7,20 +7,26 @@ does it, and warns that upstream would refuse.
 from collections.abc import Iterator
 
 from jumar.tilelang.algebra import bounds, divisor, simplified
-from jumar.tilelang.buffers import Buffer, Region, count_of
+from jumar.tilelang.buffers import BLOCK_BYTES, Buffer, Region, count_of, next_multiple
 from jumar.tilelang.expressions import Variable
-from jumar.tilelang.statements import Allocate, Body, Call, Loop, Scope, Statement, Store, buffers_of, walk
+from jumar.tilelang.statements import (
+    Allocate,
+    Body,
+    Call,
+    Loop,
+    Scope,
+    Statement,
+    Store,
+    buffers_of,
+    route_of,
+    walk,
+)
 from jumar.tilelang.tracing import PrimFunc, error, warn
 from jumar.tilelang.windows import offset_of
 
-CUBE_SPACES = ("l1", "l0a", "l0b", "l0c")
-FRACTAL_ROWS, BLOCK_BYTES = 16, 32
+FRACTAL_ROWS = 16
 # The columns that upstream's conversion to fractals takes at a time, if it also casts.
 CAST_COLUMNS = {("float32", "bfloat16"): 64, ("bfloat16", "float32"): 128}
-
-
-def next_multiple(size: int, unit: int) -> int:
-    return -(-size // unit) * unit
 
 
 def fractal_obstacles(target: Region, source: Region) -> Iterator[tuple[str, str]]:
@@ -56,10 +62,7 @@ def fractal_obstacles(target: Region, source: Region) -> Iterator[tuple[str, str
 
 
 def check_fractal_copy(copy: Call) -> None:
-    target, source = copy.operands[:2]
-    if (source.buffer.space, target.buffer.space) == ("ub", "l1") and (
-        found := [*fractal_obstacles(target, source)]
-    ):
+    if found := [*fractal_obstacles(*copy.operands[:2])]:
         reasons, remedies = ("; ".join(parts) for parts in zip(*found, strict=True))
         message = f"upstream TileLang would refuse this copy from ND to NZ, which Jumar pads: {reasons}"
         warn("layout", message, remedies, copy.location)
@@ -68,7 +71,7 @@ def check_fractal_copy(copy: Call) -> None:
 def check_view(view: Buffer) -> None:
     """A fractal's shape depends on the element's width, and its place on the matrix's shape."""
     storage = view.storage
-    if storage.space in CUBE_SPACES and (view.dtype.bits, view.shape[-2:]) != (
+    if storage.holds_matrices and (view.dtype.bits, view.shape[-2:]) != (
         storage.dtype.bits,
         storage.shape[-2:],
     ):
@@ -114,8 +117,11 @@ def check_outside_functions(body: Body, registers: set[Variable], escaped: set[B
             raise error("bad-parameter", message, "put it inside `with T.SimtVF(threads=...)`", at)
         if isinstance(statement, Call) and statement.opcode == "copy":
             target, source = statement.operands[:2]
-            is_fractal = (source.buffer.space, target.buffer.space) == ("ub", "l1")
-            if target.dtype != source.dtype and source.buffer.space != "l0c" and not is_fractal:
+            if (
+                target.dtype != source.dtype
+                and source.buffer.space != "l0c"
+                and route_of(statement) != ("ub", "l1")
+            ):
                 message = f"a DMA cannot convert {source.dtype} to {target.dtype}"
                 raise error("bad-parameter", message, "convert in UB, inside `with T.SimtVF(...)`", at)
         for inner in statement.bodies:
@@ -130,7 +136,7 @@ def check_function(function: Scope, registers: set[Variable]) -> set[Buffer | Va
         if isinstance(statement, Scope):
             raise error("bad-parameter", "vector functions cannot nest", "end the outer one first", at)
         for buffer in buffers_of(statement):
-            if buffer.space in CUBE_SPACES or (buffer.space, function.opcode) == ("gm", "SimdVF"):
+            if buffer.holds_matrices or (buffer.space, function.opcode) == ("gm", "SimdVF"):
                 message = f"T.{function.opcode} cannot reach `{buffer}`, which is in {buffer.space.upper()}"
                 raise error(
                     "bad-parameter", message, "copy it to a T.alloc_shared buffer before the function", at
@@ -150,5 +156,5 @@ def check_kernel(function: PrimFunc) -> None:
             check_view(statement.made)
         for region in (value for value in statement.inputs if isinstance(value, Region)):
             check_span(region, statement)
-        if isinstance(statement, Call) and statement.opcode == "copy":
+        if isinstance(statement, Call) and route_of(statement) == ("ub", "l1"):
             check_fractal_copy(statement)

@@ -6,15 +6,20 @@ from jumar.tilelang.algebra import Size, simplified
 from jumar.tilelang.buffers import Buffer, Region
 from jumar.tilelang.dtypes import DataType
 from jumar.tilelang.expressions import binary
-from jumar.tilelang.statements import Allocate, Body, Box, Call, replace_buffers, rewrite, walk
+from jumar.tilelang.statements import (
+    Allocate,
+    Body,
+    Box,
+    Call,
+    allocated_in,
+    calls_in,
+    replace_buffers,
+    rewrite,
+)
 from jumar.tilelang.tracing import error
 
 SCALED_DEPTH = 64  # that one pair of scales covers
 NIBBLE_PAIR = DataType("float4_e2m1fn_x2")
-
-
-def calls_in(body: Body, opcode: str) -> list[Call]:
-    return [one for one in walk(body) if isinstance(one, Call) and one.opcode == opcode]
 
 
 def scaled_by(region: Region) -> Buffer | None:
@@ -82,10 +87,9 @@ def in_pairs(region: Region) -> Box:
 
 def pack_nibbles(body: Body) -> None:
     """The tile IR has 4-bit floats in pairs, along the last axis."""
-    made = (one.made for one in walk(body) if isinstance(one, Allocate))
     twins = {}
-    for buffer in (one for one in made if isinstance(one, Buffer) and one.dtype.bits == 4):
-        if buffer.space != "ub":
+    for buffer in allocated_in(body):
+        if buffer.dtype.bits == 4 and buffer.space != "ub":
             outer = [simplified(stride // 2) for stride in buffer.strides[:-1]]
             strides = (*outer, 1) if buffer.given_strides else None
             twins[buffer] = replace(

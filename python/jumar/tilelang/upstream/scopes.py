@@ -5,17 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from jumar.tilelang import loops, tracing
-from jumar.tilelang.dtypes import INT32
 from jumar.tilelang.expressions import Symbol
 from jumar.tilelang.statements import Scope
 from jumar.tilelang.upstream.preparing import prepare
 
 _DIALECT = tracing.Dialect("upstream TileLang", __package__, "dav-3510", prepare)
 _MOST_THREADS = 2048
-
-
-def _sub_core() -> Symbol:
-    return tracing.query("core", "sid", INT32, high=1, text="sub")
 
 
 @contextlib.contextmanager
@@ -29,7 +24,7 @@ def Kernel(*blocks: Any, threads: Any = None) -> Iterator[Symbol]:
 @contextlib.contextmanager
 def MixedKernel(blocks: Any) -> Iterator[tuple[Symbol, Symbol]]:
     with Kernel(blocks) as block:
-        yield block, _sub_core()
+        yield block, tracing.sub_core("sid")
 
 
 def Cube() -> contextlib.AbstractContextManager[None]:
@@ -39,7 +34,7 @@ def Cube() -> contextlib.AbstractContextManager[None]:
 @contextlib.contextmanager
 def Vector() -> Iterator[Symbol]:
     with tracing.on_core("vector"):
-        yield _sub_core()
+        yield tracing.sub_core("sid")
 
 
 def SimtVF(threads: int = 128, **hints: Any) -> contextlib.AbstractContextManager[None]:
@@ -69,7 +64,7 @@ Serial = serial
 
 
 def _schedule_hint(*arguments: Any, **hints: Any) -> contextlib.AbstractContextManager[None]:
-    """These guide upstream's scheduler and never change a result. Jumar keeps the order of the source."""
+    """These guide upstream's scheduler and cannot change a result. Jumar keeps the order of the source."""
     return contextlib.nullcontext()
 
 

@@ -29,7 +29,6 @@ from jumar.tilelang.upstream.registers import (
 )
 
 _PARTS = {"PART_EVEN": 0, "PART_ODD": 1, **{f"PART_P{part}": part for part in range(4)}}
-_LARGEST = {"float8_e4m3fn": 448.0, "float8_e5m2": 57344.0}
 alloc_local, alloc_var = RegisterFile, RegisterVariable
 
 
@@ -228,8 +227,7 @@ def vcvt(
         raise ValueError(f"a conversion from {src.dtype} to {dtype} has no part {part}")
     if dtype == FLOAT32:
         return _masked(dtype, src.at if src.dtype.bits == 32 else _widened(src, place), mask)
-    largest = _LARGEST[dtype] if dtype.is_small_float else common.max_value(dtype)
-    limit = cast(largest if sat else math.inf, FLOAT32)
+    limit = cast(dtype.largest if sat else math.inf, FLOAT32)
     bounded = _masked(FLOAT32, lambda lane: common.clamp(src.at(lane), -limit, limit), mask)
     if dtype.is_small_float:
         codes = Register.held_in(_converted(bounded, dtype)).reinterpreted(unsigned(1))

@@ -3,9 +3,10 @@
 from typing import Any
 
 from jumar.tilelang import loops, tracing
+from jumar.tilelang.buffers import BLOCK_BYTES
 from jumar.tilelang.dtypes import INT32, DataType
 from jumar.tilelang.expressions import cast, select, static
-from jumar.tilelang.upstream.addresses import BLOCK_BYTES, Address, Pointer
+from jumar.tilelang.upstream.addresses import Address, Pointer
 from jumar.tilelang.upstream.registers import (
     EVERY_LANE,
     REGISTER_BYTES,

@@ -21,12 +21,13 @@ from jumar.tilelang.statements import (
     rewrite,
     walk,
 )
-from jumar.tilelang.upstream.rules import CUBE_SPACES
 
 
 def advanced_by(statement: Statement) -> Buffer | None:
-    is_mark = isinstance(statement, Call) and statement.opcode == "next_version"
-    return statement.notes["buffer"] if isinstance(statement, Call) and is_mark else None
+    if isinstance(statement, Call) and statement.opcode == "next_version":
+        buffer: Buffer = statement.notes["buffer"]
+        return buffer
+    return None
 
 
 def refills(statement: Statement, buffer: Buffer) -> bool:
@@ -38,7 +39,7 @@ def may_keep_contents(buffer: Buffer, iteration: Body) -> bool:
     """In UB, vector functions refill buffers too, so there it takes a refill under a condition."""
     if any(refills(statement, buffer) for statement in iteration):
         return False
-    return buffer.space in CUBE_SPACES or any(refills(statement, buffer) for statement in walk(iteration))
+    return buffer.holds_matrices or any(refills(statement, buffer) for statement in walk(iteration))
 
 
 def rotate_versions(body: Body) -> None:
@@ -48,7 +49,7 @@ def rotate_versions(body: Body) -> None:
             if (buffer.versions or 1) > 1 and may_keep_contents(buffer, inner):
                 current[buffer] = Variable(INT32, f"{buffer.name}_version")
     for used in (used for statement in walk(body) for used in buffers_of(statement)):
-        if used.storage in current and (used.viewed or used.space not in CUBE_SPACES):
+        if used.storage in current and (used.viewed or not used.holds_matrices):
             raise NotImplementedError(f"keeping the contents of the versions of `{used}`, in UB or in a view")
 
     def rule(statement: Statement) -> Body | None:
