@@ -1,4 +1,4 @@
-// Arithmetic on registers. It shares its kernels with the tensor API, so both give the same bits.
+// Arithmetic on registers. It shares its kernels with the API on LocalTensor, so both give the same bits.
 #include <cmath>
 
 #include "api/registers/function.h"
