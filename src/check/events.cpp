@@ -41,6 +41,7 @@ class EventCheck final : public PerCoreCheck<State> {
     switch (fence.kind) {
       case FenceKind::SetFlag: return set(core, op, fence);
       case FenceKind::WaitFlag: return wait(flag(core, fence));
+      case FenceKind::Claim:
       case FenceKind::Lock: return lock(core, op, fence);
       case FenceKind::Unlock: return unlock(core, op, fence);
       default: return;

@@ -16,6 +16,7 @@ enum class FenceKind : uint8_t {
   Await,       // `to` waits for other cores
   Lock,        // `to` waits for the mutex's earlier Unlocks
   Unlock,      // runs on `from`
+  Claim,       // a Lock that waits for nothing
 };
 
 // Whom a Signal reaches.

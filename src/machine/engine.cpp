@@ -232,6 +232,7 @@ void Engine::run(const Op& op, const isa::Fence& fence) {
       if (mutex.unlocks_run != 0) pass(op, fence, mutex.last);
       return;
     }
+    case FenceKind::Claim: return;
     case FenceKind::Unlock: {
       Mutex& mutex = mutexes_[fence.id];
       Token token = release(op, fence.from);

@@ -144,6 +144,7 @@ std::pair<Action, const char*> action_of(const isa::Fence& fence) {
     case FenceKind::BarrierAll: return {Action::BarrierAll, "PipeBarrier<PIPE_ALL>"};
     case FenceKind::Signal: return {Action::Set, "signal to another core"};
     case FenceKind::Await: return {Action::Wait, "wait for another core"};
+    case FenceKind::Claim:
     case FenceKind::Lock: return {Action::Wait, "Lock"};
     case FenceKind::Unlock: return {Action::Set, "Unlock"};
   }

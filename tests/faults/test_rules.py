@@ -108,3 +108,20 @@ def test_cores_that_store_the_same_values_draw_only_advice(tmp_path):
     same.assert_clean()
     assert same.lines("race")
     assert run(ACROSS, tmp_path, "same_store_on_every_core", "faulty").status == 66
+
+
+@pytest.mark.parametrize(
+    "name, kinds",
+    [
+        ("plain", set()),
+        ("last_id", set()),
+        ("load_does_not_wait", set()),
+        ("store_does_not_wait", {"race"}),
+        ("no_such_id", {"event-misuse"}),
+        ("never_locked", {"event-misuse"}),
+    ],
+)
+def test_a_mutex_orders_pipes_only_if_its_lock_blocks(name, kinds, tmp_path):
+    done = run(HERE / "mutexes.asc", tmp_path, name, options=("--arch", "dav-3510"))
+    assert {fault["kind"] for fault in done.faults} == kinds, done.stderr
+    assert done.stdout == "copied\n"

@@ -14,9 +14,9 @@ JUMAR_ENTRY void all_pipes_barrier();
 JUMAR_ENTRY int32_t take_event_id(Pipe from, Pipe to, bool keep);
 JUMAR_ENTRY void release_event_id(Pipe from, Pipe to, int32_t id);
 
-// A lock that is not `blocking` holds its pipe up for nothing.
-JUMAR_ENTRY void lock_mutex(Pipe pipe, uint32_t id, bool blocking = true);
-JUMAR_ENTRY void unlock_mutex(Pipe pipe, uint32_t id);
+// A lock that is not `blocking` holds its pipe up for nothing. Only the C API may use the last four ids.
+JUMAR_ENTRY void lock_mutex(Pipe pipe, uint32_t id, bool blocking = true, bool of_c_api = false);
+JUMAR_ENTRY void unlock_mutex(Pipe pipe, uint32_t id, bool of_c_api = false);
 JUMAR_ENTRY uint32_t take_mutex_id();
 JUMAR_ENTRY void release_mutex_id(uint32_t id);
 

@@ -31,11 +31,12 @@ void flag(FenceKind kind, Pipe from, Pipe to, int32_t id) {
   core.fence({kind, from, to, static_cast<uint32_t>(id) % kEventIds});
 }
 
-void mutex(FenceKind kind, Pipe pipe, uint32_t id) {
+void mutex(FenceKind kind, Pipe pipe, uint32_t id, bool of_c_api) {
   Core& core = Core::current();
   if (core.arch() != Arch::Dav3510) core.not_on_this_chip("mutexes", "use SetFlag and WaitFlag");
-  if (id >= kUserMutexes)
-    core.error(FindingKind::EventMisuse, "mutex id {} is not free for use; ids run from 0 to 27", id);
+  if (const uint32_t ids = of_c_api ? kMutexes : kUserMutexes; id >= ids)
+    core.error(FindingKind::EventMisuse, "mutex id {} is not free for use; ids run from 0 to {}", id,
+               ids - 1);
   core.fence({kind, pipe, pipe, id % kMutexes});
 }
 
@@ -78,10 +79,10 @@ void release_event_id(Pipe from, Pipe to, int32_t id) {
   Core::current().block_state<TakenIds>().of(from, to) &= ~(1U << static_cast<uint32_t>(id) % kEventIds);
 }
 
-void lock_mutex(Pipe pipe, uint32_t id, bool blocking) {
-  if (blocking) mutex(FenceKind::Lock, pipe, id);
+void lock_mutex(Pipe pipe, uint32_t id, bool blocking, bool of_c_api) {
+  mutex(blocking ? FenceKind::Lock : FenceKind::Claim, pipe, id, of_c_api);
 }
-void unlock_mutex(Pipe pipe, uint32_t id) { mutex(FenceKind::Unlock, pipe, id); }
+void unlock_mutex(Pipe pipe, uint32_t id, bool of_c_api) { mutex(FenceKind::Unlock, pipe, id, of_c_api); }
 
 uint32_t take_mutex_id() {
   Core& core = Core::current();
