@@ -138,6 +138,7 @@ def test_values_survive_the_command_that_is_printed():
     [
         ("64，128", [64, 128]),
         ("６４、１２８", [64, 128]),
+        ("true, FALSE, 'false'", [True, False, "false"]),
         ("a, b\r", ["a", "b"]),
         (" 1 .. 5 : 2", [1, 3, 5]),
         ("1。。5：2", [1, 3, 5]),

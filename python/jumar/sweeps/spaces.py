@@ -38,6 +38,9 @@ def is_literal(value: object) -> bool:
 
 
 def python_value(text: str) -> Any:
+    # As text, `false` would count as true.
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
     try:
         value = ast.literal_eval(text)
     except (ValueError, SyntaxError, TypeError):
