@@ -1,10 +1,9 @@
 // Finds accesses to the same bytes that no fence orders, however the pipes and cores happen to be timed.
 #include "check/factories.h"
 #include "check/fence_text.h"
+#include "check/harmless_stores.h"
 #include "check/per_core.h"
 #include "check/race_rules.h"
-#include "check/repeated_stores.h"
-#include "check/store_digests.h"
 #include "jumar/abi/matmul.h"
 #include "machine/bounds.h"
 #include "machine/buffer_table.h"

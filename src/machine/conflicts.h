@@ -13,6 +13,12 @@ struct Conflict {
   uintptr_t begin, end;
 };
 
+// `clock` is that of the later access's pipe. The scalar unit runs in order.
+inline bool is_ordered(const PastAccess& earlier, const PastAccess& later, const Clock& clock) {
+  const bool both_scalar = later.pipe == Pipe::S && earlier.pipe == Pipe::S && earlier.core == later.core;
+  return earlier.sequence <= (both_scalar ? later.sequence : clock.known(earlier.core, earlier.pipe));
+}
+
 // Gathers the conflicts of one access, each op once.
 class ConflictSearch {
  public:
@@ -24,18 +30,10 @@ class ConflictSearch {
 
   const PastAccess& access() const { return access_; }
   bool wants_all() const { return wanted_ == Wanted::All; }
-  bool is_ordered_after(const PastAccess& earlier) const {
-    return known_complete(earlier, access_, clock_) >= earlier.sequence;
-  }
+  bool is_ordered_after(const PastAccess& earlier) const { return is_ordered(earlier, access_, clock_); }
 
   void add(const PastAccess& earlier, uintptr_t begin, uintptr_t end) {
     if (wants_all() || !is_ordered_after(earlier)) append(earlier, begin, end);
-  }
-
-  // The last op of `earlier`'s pipe that is complete when `later` starts. The scalar unit runs in order.
-  static uint32_t known_complete(const PastAccess& earlier, const PastAccess& later, const Clock& clock) {
-    const bool both_scalar = later.pipe == Pipe::S && earlier.pipe == Pipe::S && earlier.core == later.core;
-    return both_scalar ? later.sequence : clock.known(earlier.core, earlier.pipe);
   }
 
  private:

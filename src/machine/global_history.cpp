@@ -52,9 +52,8 @@ void GlobalHistory::judge(AccessHistory& history, const Entry& entry) {
     // That two blocks shared a core is chance.
     const bool by_chance =
         earlier.block != later.block && launch_.cores()[earlier.core]->group() == core.group();
-    const uint32_t complete = by_chance ? 0 : ConflictSearch::known_complete(earlier, later, entry.clock);
-    const Dependence dependence{earlier, later, Space::GM, begin, end, complete >= earlier.sequence,
-                                complete};
+    const Dependence dependence{earlier, later, Space::GM,
+                                begin,   end,   !by_chance && is_ordered(earlier, later, entry.clock)};
     core.engine().audience().announce(Topic::Dependence,
                                       [&](Observer& observer) { observer.on_dependence(core, dependence); });
   }

@@ -61,8 +61,6 @@ struct Dependence {
   Space space;
   uintptr_t begin, end;  // the first stretch of bytes that they share
   bool ordered;          // whether fences force this order
-  // The last op of the earlier access's pipe that is known to be complete when the later one starts.
-  uint32_t known_complete;
 };
 
 // The busiest calls of the hooks. Those from QueueFence on are routine, and go only to observers that ask.

@@ -141,21 +141,17 @@ void Ordering::observe_all(const Op& op, PastAccess& self, std::span<const isa::
 }
 
 [[gnu::noinline]] void Ordering::judge_conflicts(const Op& op, PastAccess& self, bool auto_synced) {
-  const auto known = [&](const PastAccess& earlier) {
-    return ConflictSearch::known_complete(earlier, self, clock(self.pipe));
-  };
+  const Clock& own = clock(self.pipe);
   for (const auto& [earlier, begin, end] : conflicts_)
-    if (auto_synced && known(earlier) < earlier.sequence && earlier.core == self.core &&
+    if (auto_synced && !is_ordered(earlier, self, own) && earlier.core == self.core &&
         auto_sync_covers(earlier.pipe, self.pipe))
       supply_fence(op, earlier.pipe, self.pipe);
 
   if (!finds_dependences_) found_.clear();
   for (const auto& [access, first, last] : found_) {
     for (const auto& [earlier, begin, end] : std::span(conflicts_).subspan(first, last - first)) {
-      const uint32_t complete = known(earlier);
-      const Dependence dependence{
-          earlier, through(self, *access), access->place.space, begin, end, complete >= earlier.sequence,
-          complete};
+      const Dependence dependence{earlier, through(self, *access),        access->place.space, begin,
+                                  end,     is_ordered(earlier, self, own)};
       core_.engine().audience().announce(
           dependence.ordered ? Topic::OrderedOnChip : Topic::Dependence,
           [&](Observer& observer) { observer.on_dependence(core_, dependence); });

@@ -158,8 +158,7 @@ TEST(TileHistory, FindsTheRacesThatTheHistoryOfBytesFinds) {
     const auto outcome_of = [&](auto& history) {
       Outcome outcome;
       for (const auto& [earlier, begin, end] : conflicts_of(history, access, region, clocks[pipe])) {
-        if (ConflictSearch::known_complete(earlier, access, clocks[pipe]) < earlier.sequence)
-          outcome.unordered.insert(earlier.sequence);
+        if (!is_ordered(earlier, access, clocks[pipe])) outcome.unordered.insert(earlier.sequence);
         EXPECT_TRUE(region.touches(begin, end));
         uint32_t& latest = outcome.latest[index_of(earlier.pipe)];
         latest = std::max(latest, earlier.sequence);
