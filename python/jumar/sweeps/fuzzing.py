@@ -2,19 +2,16 @@
 
 import random
 from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from jumar import programs
 from jumar.errors import JumarError
 from jumar.sweeps.outcomes import Line, Outcome, Problem
 from jumar.sweeps.sizes import Sizes
 from jumar.sweeps.spaces import MOST_CASES, Case, Choices, Space
-from jumar.sweeps.sweep import Execution, Sweep, sweeping
+from jumar.sweeps.sweep import Progress, Sweep, sweeping
 from jumar.sweeps.targets import Target, TargetLike
-
-if TYPE_CHECKING:
-    from typing import Unpack
 
 # The core count that most of the vendor's samples launch.
 SAMPLE_CORES = 8
@@ -119,7 +116,10 @@ def fuzz(
     cores: Sequence[int] = (),
     arguments: Sequence[str] = (),
     options: Sequence[str] = (),
-    **execution: "Unpack[Execution]",
+    executor: Executor | None = None,
+    jobs: int | None = None,
+    resume: bool = True,
+    progress: Progress | None = None,
 ) -> Fuzzed:
     """Runs the target on `runs` cases. A `range` is a size, drawn near multiples of tiles and cores."""
     if not 1 <= runs <= MOST_CASES:
@@ -131,7 +131,7 @@ def fuzz(
     chip = programs.set_up(*options)
     sizes = Sizes(tiles, cores or [SAMPLE_CORES, chip["cube_cores"], chip["vector_cores"]])
     cases = draw_cases(space, sizes, runs, seed)
-    with sweeping(chosen, **execution) as sweep:
+    with sweeping(chosen, executor, jobs, resume, progress) as sweep:
         outcomes = sweep.run(cases)
         results = list(zip(cases, outcomes, strict=True))
         failures = failures_among(sweep, results, space, sizes)

@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
-from typing import TypedDict
 
 from jumar.errors import JumarError
 from jumar.sweeps import cases, worker
@@ -15,15 +14,6 @@ from jumar.sweeps.spaces import Case
 from jumar.sweeps.targets import Target
 
 Progress = Callable[[Case, Outcome], None]
-
-
-class Execution(TypedDict, total=False):
-    """The keywords of `fuzz` and `tune` that say how the cases are run. `sweeping` has the defaults."""
-
-    executor: Executor | None
-    jobs: int | None
-    resume: bool
-    progress: Progress | None
 
 
 @dataclass
@@ -60,12 +50,7 @@ class Sweep:
 
 @contextlib.contextmanager
 def sweeping(
-    target: Target,
-    *,
-    executor: Executor | None = None,
-    jobs: int | None = None,
-    resume: bool = True,
-    progress: Progress | None = None,
+    target: Target, executor: Executor | None, jobs: int | None, resume: bool, progress: Progress | None
 ) -> Iterator[Sweep]:
     if worker.is_worker:
         raise JumarError('a file that starts a sweep of itself must do so under `if __name__ == "__main__":`')

@@ -1,16 +1,13 @@
 """`jumar tune`: runs every configuration, drops the faulty, and ranks the rest by modelled time."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from jumar.sweeps.outcomes import Outcome
 from jumar.sweeps.spaces import Case, Choices, Space
-from jumar.sweeps.sweep import Execution, sweeping
+from jumar.sweeps.sweep import Progress, sweeping
 from jumar.sweeps.targets import Target, TargetLike
-
-if TYPE_CHECKING:
-    from typing import Unpack
 
 TIMING_ONLY, NO_CHECK = "--timing-only", "--no-check"
 
@@ -67,7 +64,10 @@ def tune(
     seed: int = 1,
     arguments: Sequence[str] = (),
     options: Sequence[str] = (),
-    **execution: "Unpack[Execution]",
+    executor: Executor | None = None,
+    jobs: int | None = None,
+    resume: bool = True,
+    progress: Progress | None = None,
 ) -> Tuned:
     """A configuration's time is the sum of its launches, or of those of `kernel`.
 
@@ -78,7 +78,7 @@ def tune(
     timed = Target.of(target, space, arguments, [*options, "--profile"], seed)
     quick = TIMING_ONLY in options
     checked = not quick and NO_CHECK not in options
-    with sweeping(timed, **execution) as sweep:
+    with sweeping(timed, executor, jobs, resume, progress) as sweep:
         outcomes = zip(cases, sweep.run(cases), strict=True)
         candidates = by_time(
             [judge(case, outcome, kernel, checked, computed=not quick) for case, outcome in outcomes]
@@ -87,7 +87,7 @@ def tune(
             full = replace(
                 timed, options=tuple(word for word in timed.options if word not in (TIMING_ONLY, NO_CHECK))
             )
-            with sweeping(full, **execution) as second:
+            with sweeping(full, sweep.executor, jobs, resume, progress) as second:
                 for place, candidate in enumerate(candidates):
                     if not candidate.reason:
                         candidates[place] = judge(candidate.case, second.run([candidate.case])[0], kernel)
