@@ -77,6 +77,7 @@ def test_an_option_that_cannot_take_effect_is_named(tmp_path):
         "column-major output",
         "channel splitting",
         "enSequentialWrite",
+        "`enAtomic` of `Matmul` is 4",
         "`enableSetBias` is false",
     ):
         assert words in messages, run.stderr
