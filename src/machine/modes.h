@@ -6,18 +6,16 @@
 #include <cstdint>
 
 #include "diag/site.h"
-#include "jumar/abi/types.h"
+#include "jumar/abi/copy.h"
 
 namespace jumar::machine {
-
-enum class AtomicOp : uint8_t { None, Add, Max, Min };
 
 struct Modes {
   std::array<uint64_t, 2> mask = {~uint64_t{0}, ~uint64_t{0}};  // low word first; or a count, in word 0
   bool mask_counts = false;                                     // Counter mode
   diag::Site mask_site, mask_mode_site;
 
-  AtomicOp atomic = AtomicOp::None;
+  abi::Atomic atomic = abi::Atomic::None;
   DataType atomic_type = DataType::Opaque;
   diag::Site atomic_site;
 

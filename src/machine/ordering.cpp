@@ -92,8 +92,8 @@ void Ordering::observe(const Op& op, const isa::Instruction& instruction) {
   PastAccess self = describe(op, instruction.name, instruction.pipe);
   self.ordinal = ++started_count_[index_of(self.pipe)];
   const auto& modes = core_.registers<Modes>();
-  self.type = modes.atomic == AtomicOp::None ? work.type : modes.atomic_type;
-  self.sums = modes.atomic != AtomicOp::Max && modes.atomic != AtomicOp::Min;
+  self.type = modes.atomic == abi::Atomic::None ? work.type : modes.atomic_type;
+  self.sums = modes.atomic != abi::Atomic::Max && modes.atomic != abi::Atomic::Min;
   self.unit_flag = instruction.unit_flag != isa::UnitFlag::Off;
   if (self.unit_flag) follow_unit_flags(*this, core_.block_state<HandedOver>(), op, instruction);
   self.large_tile = work.kind == isa::WorkKind::Mmad && ((work.m + 15) / 16) * ((work.n + 15) / 16) >= 10;

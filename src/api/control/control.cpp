@@ -19,8 +19,7 @@ constexpr std::array kAtomicTypes = {DataType::Opaque, DataType::Float, DataType
                                      DataType::Int32,  DataType::Int8,  DataType::BFloat16, DataType::Opaque};
 
 uint64_t whole_register(const Modes& modes) {
-  if (modes.atomic == machine::AtomicOp::None)
-    return modes.control & ~field(kAtomicType, kAtomicOperation - 1);
+  if (modes.atomic == Atomic::None) return modes.control & ~field(kAtomicType, kAtomicOperation - 1);
   const uint64_t type =
       std::find(kAtomicTypes.begin(), kAtomicTypes.end(), modes.atomic_type) - kAtomicTypes.begin();
   return (modes.control & ~kAtomicBits) | (type % 8) << kAtomicType |
@@ -40,8 +39,8 @@ void set_control(int first, int last, uint64_t value) {
   if ((changed & kAtomicBits) == 0) return;
   modes.atomic_type = kAtomicTypes[(modes.control >> kAtomicType) % 8];
   modes.atomic = modes.atomic_type == DataType::Opaque
-                     ? machine::AtomicOp::None
-                     : static_cast<machine::AtomicOp>((modes.control >> kAtomicOperation) % 4 % 3 + 1);
+                     ? Atomic::None
+                     : static_cast<Atomic>((modes.control >> kAtomicOperation) % 4 % 3 + 1);
   modes.atomic_site = core.site();
   modes.control &= ~field(kAtomicType, kAtomicOperation - 1);
 }

@@ -2,6 +2,7 @@
 #include "api/copy/call.h"
 #include "api/copy/relay.h"
 #include "isa/copy/copies.h"
+#include "isa/cube/fractal.h"
 #include "machine/loop_modes.h"
 #include "machine/modes.h"
 
@@ -14,8 +15,8 @@ using machine::Core;
 using machine::LoopModes;
 using enum Space;
 
-constexpr int64_t kMaxBursts = 4095, kMax16Bits = 65535, kMax21Bits = (1 << 21) - 1;
-constexpr int64_t kMax32Bits = UINT32_MAX, kMax40Bits = (int64_t{1} << 40) - 1;
+constexpr int64_t kMaxBursts = 4095, kMax21Bits = (1 << 21) - 1;
+constexpr int64_t kMax40Bits = (int64_t{1} << 40) - 1;
 
 struct PadValue {
   std::optional<uint64_t> element;
@@ -109,10 +110,10 @@ void copy_bursts(const Transfer& transfer, const Bursts& bursts) {
   MoveCall call(transfer);
   if (!is_plain_path(call)) return;
   call.range("blockCount", bursts.count, 0, kMaxBursts);
-  call.range("blockLen", bursts.length, 0, kMax16Bits);
+  call.range("blockLen", bursts.length, 0, UINT16_MAX);
   if (bursts.count > 1) {
-    call.range("srcStride", bursts.src_gap, 0, kMax16Bits);
-    call.range("dstStride", bursts.dst_gap, 0, kMax16Bits);
+    call.range("srcStride", bursts.src_gap, 0, UINT16_MAX);
+    call.range("dstStride", bursts.dst_gap, 0, UINT16_MAX);
   }
   const Space to = transfer.dst.space;
   const int64_t scale = call.arch() == Arch::Dav2201 ? 2 : 1;
@@ -139,7 +140,7 @@ void copy_padded(const Transfer& transfer, const Bursts& bursts, const Padding& 
   call.range("blockLen", bursts.length, 0, kMax21Bits);
   call.multiple("blockLen", bursts.length, transfer.element_bytes, Severity::Warning);
   if (bursts.count > 1) {
-    const int64_t max_gm_gap = newest ? kMax40Bits : kMax32Bits, max_gap = newest ? kMax16Bits : kMax32Bits;
+    const int64_t max_gm_gap = newest ? kMax40Bits : UINT32_MAX, max_gap = newest ? UINT16_MAX : UINT32_MAX;
     call.range("srcStride", bursts.src_gap, inwards && newest ? -bursts.length : 0,
                inwards ? max_gm_gap : max_gap);
     call.range("dstStride", bursts.dst_gap, 0, inwards ? max_gap : max_gm_gap);
@@ -171,14 +172,14 @@ void fill(const Transfer& transfer, const Bursts& bursts, uint64_t element) {
   Transfer fed = transfer;
   fed.src = {.space = in_l1 ? GM : L1};
   MoveCall call(fed);
-  constexpr int64_t kLimit = 32767, kFractalBytes = 512;
+  constexpr int64_t kLimit = 32767;
   call.range("repeatTimes", bursts.count, 0, kLimit);
-  int64_t bytes = kFractalBytes, gap = 0;  // all that dav-2002 can do
+  int64_t bytes = isa::kFractalBytes, gap = 0;  // all that dav-2002 can do
   if (call.arch() != Arch::Dav2002) {
     call.range("blockNum", bursts.length, 0, kLimit);
     call.range("dstGap", bursts.dst_gap, 0, kLimit);
-    bytes = bursts.length * (in_l1 ? kBlockBytes : kFractalBytes);
-    gap = bursts.dst_gap * (in_l1 ? kBlockBytes : kFractalBytes);
+    bytes = bursts.length * (in_l1 ? kBlockBytes : isa::kFractalBytes);
+    gap = bursts.dst_gap * (in_l1 ? kBlockBytes : isa::kFractalBytes);
   }
   call.issue(isa::FillRuns(call.endpoints(), bytes, {{bursts.count, 0, bytes + gap}}, element));
 }
@@ -212,7 +213,7 @@ void set_atomic(Atomic operation, DataType type) {
   Core& core = Core::current();
   check_atomic(core, operation, type);
   auto& modes = core.registers<machine::Modes>();
-  modes.atomic = machine::AtomicOp(operation);
+  modes.atomic = operation;
   if (type != DataType::Opaque) modes.atomic_type = type;
   modes.atomic_site = core.site();
 }

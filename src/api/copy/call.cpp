@@ -150,13 +150,13 @@ isa::Endpoints MoveCall::endpoints(DataType stored) const {
 
 isa::Store MoveCall::store(DataType stored) const {
   const auto& modes = core_.registers<machine::Modes>();
-  if (modes.atomic == machine::AtomicOp::None || modes.atomic_type == DataType::Opaque) return {};
+  if (modes.atomic == abi::Atomic::None || modes.atomic_type == DataType::Opaque) return {};
   if (stored != modes.atomic_type && stored != DataType::Opaque)
     core_
         .warning(FindingKind::BadParameter, "`{}` stores {}, but the atomic mode treats the bytes as {}",
                  api_, stored, modes.atomic_type)
         .label({modes.atomic_site, "the atomic mode is set here"});
-  return {abi::Atomic(modes.atomic), modes.atomic_type, narrowing()};
+  return {modes.atomic, modes.atomic_type, narrowing()};
 }
 
 }  // namespace jumar::api

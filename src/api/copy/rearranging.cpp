@@ -10,15 +10,15 @@ using api::MoveCall;
 using isa::kBlockBytes;
 using enum Space;
 
-constexpr int64_t kMaxMatrices = 4095, kMax16Bits = 65535;
+constexpr int64_t kMaxMatrices = 4095;
 
 void check(MoveCall& call, const NdToNz& shape, int64_t element) {
   constexpr int64_t kMaxRows = 16384;
   const bool wide = call.arch() == Arch::Dav3510;
-  const int64_t max_stride = wide ? (int64_t{1} << 40) - 1 : kMax16Bits;
+  const int64_t max_stride = wide ? (int64_t{1} << 40) - 1 : UINT16_MAX;
   call.range("ndNum", shape.matrices, 0, kMaxMatrices);
   call.range("nValue", shape.rows, 0, kMaxRows);
-  call.range("dValue", shape.columns, 0, wide ? (1 << 21) - 1 : kMax16Bits);
+  call.range("dValue", shape.columns, 0, wide ? (1 << 21) - 1 : UINT16_MAX);
   // A stride that is never taken may be anything.
   if (shape.matrices > 1) call.range("srcNdMatrixStride", shape.src_matrix_stride, 0, max_stride);
   if ((shape.column_major ? shape.columns : shape.rows) > 1)
@@ -106,7 +106,7 @@ void copy_slices(const Transfer& transfer, const Slice* dst, const Slice* src, u
   MoveCall call(transfer);
   if (!call.between({GM, UB}, {GM, UB})) return;
   if (!call.core().check_range(transfer.api, "dimValue", rank, 1, kMaxSliceRank) ||
-      !call.core().check_range(transfer.api, "burstLen", src[0].length, 1, kMax16Bits))
+      !call.core().check_range(transfer.api, "burstLen", src[0].length, 1, UINT16_MAX))
     return;
   isa::BurstCopy::Shape shape{.bytes = src[0].length * kBlockBytes};
   int64_t src_index_bytes = transfer.element_bytes, dst_index_bytes = transfer.element_bytes;

@@ -13,8 +13,6 @@ using machine::Core;
 using enum DataType;
 using enum Space;
 
-constexpr int64_t kMax16Bits = 65535;
-
 // A kernel does not inherit these.
 struct Registers {
   std::optional<uint64_t> quant;
@@ -56,9 +54,9 @@ void check_shape(MoveCall& call, const Transfer& transfer, const Fixpipe& op) {
   const bool older = call.arch() == Arch::Dav2201;
   if (op.layout == Layout::ColumnMajor) call.only_on({Arch::Dav3510}, "column-major output from L0C");
   call.range("nSize", op.n, 0, 4095);
-  call.range("mSize", op.m, 0, older && op.layout == Layout::RowMajor ? 8192 : kMax16Bits);
-  call.range("srcStride", op.src_stride, 0, kMax16Bits);
-  call.range("ndNum", op.matrices, 0, kMax16Bits);
+  call.range("mSize", op.m, 0, older && op.layout == Layout::RowMajor ? 8192 : UINT16_MAX);
+  call.range("srcStride", op.src_stride, 0, UINT16_MAX);
+  call.range("ndNum", op.matrices, 0, UINT16_MAX);
   if (op.matrices > 1 && older) call.range("srcNdStride", op.src_matrix_stride / kFractalRows, 0, 512);
   const bool several_lines =
       op.layout == Layout::RowMajor ? op.m > 1 : op.n > (op.layout == Layout::Nz ? kFractalRows : 1);

@@ -13,19 +13,17 @@ using isa::kFractalBytes;
 using isa::WorkKind;
 using enum Space;
 
-constexpr int64_t kMax8Bits = 255, kMax16Bits = 65535;
-
 unsigned bits_moved(const Transfer& transfer) {
   return bits_of(transfer.type) == 4 ? 4 : std::min(8 * transfer.element_bytes, 32U);
 }
 
 template <class Load>
 void check_repeats(MoveCall& call, const Load& load) {
-  call.range("startIndex", load.start, 0, kMax16Bits);
-  call.range("repeatTimes", load.repeats, 0, kMax8Bits);
+  call.range("startIndex", load.start, 0, UINT16_MAX);
+  call.range("repeatTimes", load.repeats, 0, UINT8_MAX);
   if (load.repeats <= 1) return;
-  call.range("srcStride", load.src_stride, 0, kMax16Bits);
-  call.range("dstGap", load.dst_gap, 0, kMax16Bits);
+  call.range("srcStride", load.src_stride, 0, UINT16_MAX);
+  call.range("dstGap", load.dst_gap, 0, UINT16_MAX);
 }
 
 // Reports a transpose that the path ignores.
@@ -71,8 +69,8 @@ void load_block(const Transfer& transfer, const LoadBlock& load) {
   MoveCall call(transfer);
   if (!call.between({GM, L1}, {L1, L0A, L0B})) return;
   call.only_on({Arch::Dav3510}, "`LoadData` with LoadData2DParamsV2", "LoadData2DParams");
-  call.range("mStep", load.m_step, 0, kMax8Bits);
-  call.range("kStep", load.k_step, 0, kMax8Bits);
+  call.range("mStep", load.m_step, 0, UINT8_MAX);
+  call.range("kStep", load.k_step, 0, UINT8_MAX);
   const unsigned bits = bits_moved(transfer);
   const bool transpose = transposes(call, transfer, load.transpose);
   int64_t bands = load.m_step, columns = load.k_step;
@@ -97,8 +95,8 @@ void load_scales(const Transfer& transfer, const LoadScales& load) {
   }
   MoveCall call(to_scales);
   if (!call.between({L1}, {L0AMx, L0BMx})) return;
-  call.range("xStep", load.x_step, 0, kMax8Bits);
-  call.range("yStep", load.y_step, 0, kMax8Bits);
+  call.range("xStep", load.x_step, 0, UINT8_MAX);
+  call.range("yStep", load.y_step, 0, UINT8_MAX);
   const isa::BurstCopy::Shape shape{
       .bytes = load.y_step * kBlockBytes,
       .loops = {{load.x_step, load.src_stride * kBlockBytes, load.dst_stride * kBlockBytes}},

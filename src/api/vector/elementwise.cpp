@@ -242,9 +242,7 @@ void pad(const Call& call, const Argument& dst, const Argument& src, int mode, b
                                             : mirrored + 1;
         return picked < size ? numeric::load(from.type, from.at(repeat, lane / size * size), picked) : 0;
       });
-  const auto whole_blocks = [&](uint32_t end) {
-    return (end + from.block_lanes - 1) / from.block_lanes * from.block_lanes;
-  };
+  const auto whole_blocks = [&](uint32_t end) -> uint32_t { return round_up(end, from.block_lanes); };
   instruction.cover(from, isa::AccessKind::Read,
                     Lanes{lanes.width, lanes.repeats, whole_blocks(lanes.end), whole_blocks(lanes.last_end)});
   request.issue(std::move(instruction));
