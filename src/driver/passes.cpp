@@ -143,19 +143,27 @@ Preamble choose_preamble(SourceScanner& scanner, const SourceFiles& program) {
     if (configures(program, {files.begin() + in_prelude, files.end()})) break;
     preamble = {headers, files};
   }
+  // The standard library takes most of the time, and a compiled tile kernel by itself needs little of it.
+  preamble.has_standard_library = preamble.headers.back() != own_header("ascend_tile/tile.h") ||
+                                  std::ranges::count(program, false, &SourceFile::is_jumars) > 1;
   return preamble;
 }
 
 Product precompile(Pass pass, const CompileFlags& flags, const Preamble& preamble) {
   Strings command = standard_command(pass, flags);
-  const Product standard = precompile_text(command, read_file(own_header("jumar/language/standard.h")), {});
+  Product standard;
+  std::string text;
+  if (preamble.has_standard_library) {
+    standard = precompile_text(command, read_file(own_header("jumar/language/standard.h")), {});
+    append(command, {"-include-pch", standard.path});
+    text = "// " + stamp_of(standard.path) + "\n";
+  }
 
   append(command, predefined_macros(pass, flags));
   const std::set<std::string> tested = macros_tested_by(preamble.files);
   for (const std::string& flag : flags.macros)
     if (tested.contains(macro_name(flag))) command.push_back(flag);
-  append(command, {"-isystem", installation().include_folder, "-include-pch", standard.path});
-  std::string text = "// " + stamp_of(standard.path) + "\n";
+  append(command, {"-isystem", installation().include_folder});
   for (const std::string& header : preamble.headers)
     text += "#include <" + header.substr(own_header("").size()) + ">\n";
   Product product = precompile_text(command, text, preamble.files);

@@ -13,11 +13,12 @@ enum class Pass : uint8_t { Host, Cube, Vector };
 struct Preamble {
   Strings headers;
   SourceFiles files;
+  bool has_standard_library = true;
 };
 
 Preamble choose_preamble(SourceScanner& scanner, const SourceFiles& program);
 
-// The preamble as a precompiled header. It is chained to one of the standard library, which seldom changes.
+// The preamble as a precompiled header. The standard library, which seldom changes, has one of its own.
 Product precompile(Pass pass, const CompileFlags& flags, const Preamble& preamble);
 
 // The start of a command that compiles the user's code: it lacks the preamble, the source and the output.

@@ -152,3 +152,12 @@ def test_tiles_that_are_read_together_start_on_different_banks(tmp_path):
     pairs = re.findall(r" (?:Mul|Add)\(\w+, (\w+), (\w+),", source)
     # 16 groups of banks are 512 bytes wide, and a repeat reads 256.
     assert [(int(addresses[a]) - int(addresses[b])) % 512 for a, b in pairs] == [256, 256]
+
+
+def test_a_lone_kernel_does_not_precompile_the_standard_library(tmp_path):
+    (tmp_path / "k.tile").write_text("kernel k() {}")
+    assert jumar("compile", "k.tile", "-o", ".", cwd=tmp_path).returncode == 0
+    cache = tmp_path / "cache"
+    done = jumar("cc", "-c", "k_kernel.asc", cwd=tmp_path, env={"JUMAR_CACHE_DIR": str(cache)})
+    # One for the host's pass and one for the vector core's.
+    assert done.returncode == 0 and len([*cache.rglob("*.pch")]) == 2, done.stderr
