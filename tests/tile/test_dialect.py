@@ -185,3 +185,19 @@ def test_a_bitwise_atomic_on_floats_is_refused_by_name(said):
     with pytest.raises(CompileError, match=r"test_dialect.py:\d+: .*`tl.atomic_or` takes integers, not f32"):
         bitwise_atomic[(1,)](np.zeros(1, "f4"))
     assert said.take("bad-parameter")
+
+
+@triton.jit
+def show(words, floats):
+    word, value = tl.load(words + tl.arange(0, 2)), tl.load(floats)
+    tl.device_print("a", word, word.to(tl.uint32), word.to(tl.uint64), value)
+    tl.device_print("b", word.to(tl.int8), value, value.to(tl.float16), hex=True)
+    tl.device_print("done")
+
+
+def test_device_print_shows_signs_and_bits(capfd):
+    show[(1,)](np.array([-1, 26], "i4"), np.array([-1.5], "f4"))
+    shown = [line.split()[-1] for line in capfd.readouterr().out.splitlines()]
+    decimal = [-1, 26, 2**32 - 1, 26, 2**64 - 1, 26, "-1.500000"]
+    bits = [0xFF, 26, np.float32(-1.5).view("u4"), np.float16(-1.5).view("u2")]
+    assert shown == [*map(str, decimal), *map(hex, bits), "done"]

@@ -237,6 +237,24 @@ def to_pointer(out: Writer, op: Op, address: Value) -> Value:
     return out.op("convert", [wide], typed(out, op))
 
 
+PRINT_UNSIGNED, PRINT_HEXADECIMAL = 2, 3
+
+
+def device_print(out: Writer, op: Op, *values: Value) -> None:
+    """In hexadecimal, a value shows its bits."""
+    prefix, in_hex = op.string("prefix"), op.properties["hex"] == "true"
+    if not values:
+        out.effect("print", [], prefix)
+    for value, signed in zip(values, op.integers("isSigned"), strict=True):
+        if value.type.pointer or (not in_hex and (signed or value.type.is_float)):
+            out.effect("print", [value], prefix)
+            continue
+        bits = value
+        if value.type.is_float:
+            bits = out.op("bitcast", [value], value.type.of("i" + re.findall(r"\d+", value.type.element)[0]))
+        out.effect("print", [bits], prefix, [PRINT_HEXADECIMAL if in_hex else PRINT_UNSIGNED])
+
+
 SPECIAL: dict[str, Callable[..., Any]] = {
     "arith.constant": constant,
     "arith.cmpi": compare,
@@ -275,7 +293,7 @@ SPECIAL: dict[str, Callable[..., Any]] = {
     "tt.atomic_cas": lambda out, op, at, expected, data: atomic(
         out, "cas", at, everywhere(out, at), data, expected
     ),
-    "tt.print": lambda out, op, *values: out.effect("print", values, op.string("prefix")),
+    "tt.print": device_print,
     "tt.assert": lambda out, op, holds: out.effect("assert", [holds], op.string("message")),
     "gpu.barrier": lambda out, op: out.effect("barrier", []),
     # A promise, which the compiler is free not to use.

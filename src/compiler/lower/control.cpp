@@ -164,7 +164,9 @@ void Lowering::lower_control(Op& op) {
 
 void Lowering::lower_message(const Op& op) {
   const Code text = compiler::quoted(op.text);
-  if (op.opcode == Opcode::Print && !op.numbers.empty()) {
+  enum Style : uint8_t { Plain, Format, Unsigned, Hexadecimal };
+  const int64_t style = op.opcode == Opcode::Print && !op.numbers.empty() ? op.numbers.front() : Plain;
+  if (style == Format) {
     std::vector<Code> arguments{text};
     for (Value* operand : op.operands) arguments.push_back(lane(operand, Index(operand->type.rank(), "0")));
     emit(Pipe::S, fmt::format("AscendC::printf({});", join(arguments)));
@@ -179,8 +181,12 @@ void Lowering::lower_message(const Op& op) {
         emit(Pipe::S, fmt::format("ascendc_assert({}, \"%s\\n\", {});", value, text)).may_fail = true;
       else if (type.is_float())
         emit(Pipe::S, fmt::format("AscendC::printf(\"%s%f\\n\", {}, {});", text, value));
-      else
+      else if (style == Plain)
         emit(Pipe::S, fmt::format("AscendC::printf(\"%s%ld\\n\", {}, int64_t({}));", text, value));
+      else
+        emit(Pipe::S, fmt::format("AscendC::printf(\"%s{}\\n\", {}, uint64_t({}) & {:#x}U);",
+                                  style == Unsigned ? "%lu" : "0x%lx", text, value,
+                                  UINT64_MAX >> (64 - width_of(type.element))));
     });
   }
 }
