@@ -1,6 +1,7 @@
 #include "diag/finding.h"
 
 #include <array>
+#include <mutex>
 
 namespace jumar::diag {
 namespace {
@@ -16,6 +17,14 @@ constexpr auto kKindNames = std::to_array<std::string_view>({
     "short-burst",   "scalar-loop",     "idle-cores",
 });
 static_assert(kKindNames.size() == static_cast<size_t>(FindingKind::IdleCores) + 1);
+
+// The report is written by an exit handler, when a rule's own text may have been freed or unloaded.
+std::string_view lasting_copy(std::string_view rule) {
+  static constinit std::mutex mutex;
+  static auto& rules = *new std::set<std::string>;
+  const std::scoped_lock lock(mutex);
+  return *rules.emplace(rule).first;
+}
 
 }  // namespace
 
@@ -54,15 +63,17 @@ FindingDraft& FindingDraft::buffer(Site made_at) {
 
 FindingDraft FindingLog::count(FindingKind kind, Severity severity, const Cause& cause,
                                const std::string& core) {
-  const auto [entry, added] = by_cause_.try_emplace(cause);
-  Finding& finding = entry->second;
+  auto entry = by_cause_.find(cause);
+  const bool added = entry == by_cause_.end();
   if (added) {
-    finding = {
-        .kind = kind, .severity = severity, .labels = {{cause.site, "", {}, core}}, .rule = cause.rule};
-    order_.push_back(cause);
+    const Cause& kept = order_.emplace_back(Cause{lasting_copy(cause.rule), cause.site, cause.other});
+    Finding first{
+        .kind = kind, .severity = severity, .labels = {{kept.site, "", {}, core}}, .rule = kept.rule};
+    entry = by_cause_.emplace(kept, std::move(first)).first;
   } else {
-    ++finding.count;
+    ++entry->second.count;
   }
+  Finding& finding = entry->second;
   if (!core.empty()) finding.cores.insert(core);
   return FindingDraft(added ? &finding : nullptr);
 }

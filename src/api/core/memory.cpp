@@ -2,7 +2,6 @@
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
-#include <mutex>
 
 #include "api/core/allocation.h"
 #include "jumar/abi/core.h"
@@ -62,13 +61,7 @@ void* block_local(const void* key, size_t bytes, const void* initial) {
 
 void report(FindingKind kind, Severity severity, const char* format, ...) {
   Core& core = Core::current();
-  // The format belongs to the user's program, which may be unloaded before the report is written.
-  static constinit std::mutex mutex;
-  static auto* const rules = new std::set<std::string, std::less<>>;
-  std::unique_lock lock(mutex);
-  const std::string_view rule = *rules->emplace(format).first;
-  lock.unlock();
-  diag::FindingDraft draft = core.findings().count(kind, severity, {rule, core.site(), {}}, core.name());
+  diag::FindingDraft draft = core.findings().count(kind, severity, {format, core.site(), {}}, core.name());
   if (!draft) return;
   std::array<char, 1024> message{};
   va_list arguments;

@@ -2,8 +2,6 @@
 // look at. So the shape of the holes decides: what looks like padding passes in silence.
 #include "runtime/acl/received_bytes.h"
 
-#include <set>
-
 #include "runtime/session.h"
 
 namespace jumar::runtime {
@@ -38,11 +36,10 @@ diag::FindingDraft report(HostCall& call, const machine::Allocation& allocation,
                                                     "receives undefined values: {}", what)
                                       : call.report(FindingKind::Uninitialized, Severity::Warning,
                                                     "receives memory that nothing has written: {}", what);
-  static std::set<std::string> causes;  // outlive the allocations; the call holds the device's lock
   return Session::instance().host_findings().add(
-      FindingKind::Uninitialized, Severity::Warning, {*causes.insert(allocation.name).first, {}, {}}, "",
-      "`{}` ends with {}: {}", allocation.name,
-      allocation.undefined_store ? "undefined values" : "memory that nothing has written", what);
+      FindingKind::Uninitialized, Severity::Warning, {allocation.name, {}, {}}, "", "`{}` ends with {}: {}",
+      allocation.name, allocation.undefined_store ? "undefined values" : "memory that nothing has written",
+      what);
 }
 
 }  // namespace
