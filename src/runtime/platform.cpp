@@ -64,7 +64,8 @@ PlatformAscendC* PlatformAscendCManager::GetInstance(const char* soc_name) {
     return nullptr;
   }
   static std::mutex lock;
-  static std::map<const jumar::arch::Soc*, PlatformAscendC> platforms;
+  // Never destroyed: programs keep the pointer, even into their static destructors.
+  static auto& platforms = *new std::map<const jumar::arch::Soc*, PlatformAscendC>;
   const std::lock_guard guard(lock);
   return &platforms.try_emplace(soc, *soc).first->second;
 }

@@ -9,7 +9,10 @@ from running import run_program
 SOURCE = Path(__file__).parent / "host_api.asc"
 
 
-@pytest.mark.parametrize("case", ["correct_use", "failures_without_findings", "platform_and_helpers"])
+@pytest.mark.parametrize(
+    "case",
+    ["correct_use", "failures_without_findings", "platform_and_helpers", "calls_from_a_static_destructor"],
+)
 def test_draws_no_finding(tmp_path, case):
     run = run_program(SOURCE, tmp_path, args=(case,))
     run.assert_clean()

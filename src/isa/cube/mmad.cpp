@@ -8,6 +8,7 @@
 
 #include "isa/cube/kernels.h"
 #include "isa/cube/loads.h"
+#include "isa/per_thread.h"
 #include "numeric/convert.h"
 
 namespace jumar::isa {
@@ -101,9 +102,9 @@ int64_t Mmad::panel_floats() const {
 
 // B is widened a panel at a time, which then stays in the host's nearest cache.
 void Mmad::execute() const {
-  thread_local Scratch scratch;
+  static const PerThread<Scratch> scratch;
   const int64_t panel = panel_floats();
-  float* a = scratch.floats((a_bands() + 1) * panel);
+  float* a = scratch->floats((a_bands() + 1) * panel);
   float* b = a + a_bands() * panel;
   for (int64_t band = 0; band < a_bands(); ++band) {
     op_.gemv ? pack_row(a) : pack(op_.a, band, a_columns(), a + band * panel);
@@ -179,9 +180,9 @@ void Mmad::multiply(const float* a, const float* b, const Place& c) const {
   PanelProduct product{c.data<float>(), a, b, a_bands(), 1, op_.k, panel_floats(), accumulate};
   if (op_.c_type == DataType::Float) return multiply_panels(product);
 
-  thread_local Scratch scratch;
+  static const PerThread<Scratch> scratch;
   const int64_t count = a_bands() * kFractalElements;
-  product.c = scratch.floats(count);
+  product.c = scratch->floats(count);
   if (op_.c_type == DataType::Half) {
     if (accumulate) numeric::widen(DataType::Half, c.data(), product.c, count);
     multiply_panels(product);

@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "isa/per_thread.h"
 #include "isa/vector/map.h"
 #include "isa/vector/rearrange.h"
 #include "isa/vector/reduce.h"
@@ -91,8 +92,8 @@ std::vector<Emitter::Piece> Emitter::pieces(std::initializer_list<const View*> v
 const char* Emitter::name(const char* operation) const {
   if (listing_) return routine_;
   using Key = std::pair<const char*, const char*>;
-  thread_local std::map<Key, const char*> known;
-  const char*& found = known[{operation, routine_}];
+  static const isa::PerThread<std::map<Key, const char*>> known;
+  const char*& found = (*known)[{operation, routine_}];
   if (found) return found;
   // Instructions that have one name must have one pointer to it, whichever thread made them.
   static std::mutex lock;

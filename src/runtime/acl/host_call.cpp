@@ -2,18 +2,23 @@
 
 #include <utility>
 
+#include "isa/per_thread.h"
 #include "runtime/session.h"
 
 namespace jumar::runtime {
 namespace {
 
 thread_local aclError last_error = ACL_SUCCESS;
-thread_local std::string last_message;
+
+std::string& last_message() {
+  static const isa::PerThread<std::string> message;
+  return *message;
+}
 
 }  // namespace
 
 aclError HostCall::fail(aclError code, std::string_view reason) const {
-  last_message = fmt::format("{} {}", name_, reason);
+  last_message() = fmt::format("{} {}", name_, reason);
   return last_error = code;
 }
 
@@ -31,7 +36,7 @@ bool HostCall::require(const void* pointer, const char* parameter) {
 
 }  // namespace jumar::runtime
 
-const char* aclGetRecentErrMsg() { return jumar::runtime::last_message.c_str(); }
+const char* aclGetRecentErrMsg() { return jumar::runtime::last_message().c_str(); }
 aclError aclrtPeekAtLastError(aclrtLastErrLevel) { return jumar::runtime::last_error; }
 aclError aclrtGetLastError(aclrtLastErrLevel) {
   return std::exchange(jumar::runtime::last_error, ACL_SUCCESS);

@@ -4,17 +4,19 @@
 
 #include <cstdlib>
 
+#include "isa/per_thread.h"
+
 namespace jumar::operators::tiling {
 namespace {
 
 // Users' static initialisers fill these.
 std::vector<Field>& fields() {
-  static std::vector<Field> all;
+  static auto& all = *new std::vector<Field>;
   return all;
 }
 
 std::map<std::string, std::string>& types() {
-  static std::map<std::string, std::string> all;
+  static auto& all = *new std::map<std::string, std::string>;
   return all;
 }
 
@@ -42,8 +44,8 @@ void save(void* buffer, size_t capacity, const void* tiling, size_t bytes) {
 }
 
 optiling::TilingDef& view_of(const void* tiling, size_t bytes) {
-  thread_local std::map<std::pair<const void*, size_t>, optiling::TilingDef> views;
-  return views.try_emplace({tiling, bytes}, tiling, bytes).first->second;
+  static const isa::PerThread<std::map<std::pair<const void*, size_t>, optiling::TilingDef>> views;
+  return views->try_emplace({tiling, bytes}, tiling, bytes).first->second;
 }
 
 }  // namespace jumar::operators::tiling
