@@ -96,8 +96,9 @@ void Fixpipe::execute() const {
   std::vector<std::byte> sums(shape_.n * kSumBytes), values(shape_.n * dst_bytes_);
   const int64_t whole = shape_.n / kFractalRows, column_step = shape_.src_stride * kSumRowBytes;
   for (int64_t matrix = 0; matrix < shape_.matrices; ++matrix) {
-    std::byte* first = dst() + matrix * shape_.dst_matrix_stride * dst_bytes_;
-    std::byte* second = first + (extras_.second_dst.address - ends_.dst.address);
+    const int64_t offset = matrix * shape_.dst_matrix_stride * dst_bytes_;
+    std::byte* first = dst() + offset;
+    std::byte* second = shape_.split == Split::None ? nullptr : extras_.second_dst.data() + offset;
     for (int64_t row = 0; row < shape_.m; ++row) {
       const std::byte* from =
           src() + (matrix * shape_.src_matrix_stride + row * shape_.src_row_stride) * kSumRowBytes;
