@@ -51,7 +51,7 @@ test-asan test-tsan: test-%: python
 	$(CONFIGURE) -S . -B $(BUILD)-$* -DJUMAR_SANITIZER=$*
 	cmake --build $(BUILD)-$* --target all unit_tests
 	tools/sanitized.sh $(BUILD)-$* ctest --test-dir $(BUILD)-$* --output-on-failure --parallel $(JOBS)
-	tools/sanitized.sh $(BUILD)-$* $(PYTHON) -m pytest -q --numprocesses $(JOBS) --ignore tests/cli/test_limits.py
+	tools/sanitized.sh $(BUILD)-$* $(PYTHON) -m pytest -q --numprocesses $(JOBS)
 
 test-aarch64: system
 	@tools/setup-system.sh qemu-user libstdc++-12-dev-arm64-cross

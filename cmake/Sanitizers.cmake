@@ -5,11 +5,15 @@ if(NOT JUMAR_SANITIZER)
 elseif(JUMAR_SANITIZER STREQUAL "asan")
   # The library hands kernels pointers to its locals, which must therefore be on the core's real stack.
   set(flags -fsanitize=address,undefined -fno-sanitize=vptr,function -fsanitize-address-use-after-return=never)
+  # ASan cannot see an index that is past its array or vector and still inside the allocation.
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
 elseif(JUMAR_SANITIZER STREQUAL "tsan")
   set(flags -fsanitize=thread)
 else()
   message(FATAL_ERROR "JUMAR_SANITIZER must be asan or tsan, not ${JUMAR_SANITIZER}")
 endif()
+# Instrumented code takes far longer to optimise than the tests take to run it.
+set(CMAKE_CXX_FLAGS_RELEASE -O1)
 add_compile_options(${flags} -gline-tables-only)
 
 # Python and users' programs do not link the runtime, so tools/sanitized.sh preloads a shared one.

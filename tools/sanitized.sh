@@ -3,6 +3,7 @@
 # Reports go to files, since tests hide their processes' output and status. Any report is a failure.
 set -eu
 
+tools=$(realpath "$(dirname "$0")")
 build=$(realpath "$1")
 shift
 logs=$build/sanitizer-logs
@@ -10,14 +11,17 @@ rm -rf "$logs"
 mkdir "$logs"
 
 # A kernel's crash is Jumar's to report. The session and abandoned fibers are never freed.
-common="log_path='$logs/report':handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0"
+common="log_path='$logs/report':log_exe_name=1:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0"
 common="$common:allocator_may_return_null=1"
+export ASAN_OPTIONS="$common:detect_leaks=0:detect_stack_use_after_return=0"
+export UBSAN_OPTIONS="$common:print_stacktrace=1"
+export TSAN_OPTIONS="$common:exitcode=0:die_after_fork=0:suppressions='$tools/tsan-suppressions.txt'"
+# TSan cannot see how the threads of torch and NumPy synchronise.
+export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
+export JUMAR_BUILD="$build" JUMAR_CLANG="$tools/unsanitized/clang-19"
+
 status=0
-env JUMAR_BUILD="$build" LD_PRELOAD="$(readlink "$build/sanitizer-runtime.so")" \
-  ASAN_OPTIONS="$common:detect_leaks=0:detect_stack_use_after_return=0:alloc_dealloc_mismatch=0" \
-  UBSAN_OPTIONS="$common:print_stacktrace=1" \
-  TSAN_OPTIONS="$common:exitcode=0:ignore_noninstrumented_modules=1:report_signal_unsafe=0:die_after_fork=0:suppressions='$(realpath "$(dirname "$0")")/tsan-suppressions.txt'" \
-  "$@" || status=$?
+LD_PRELOAD=$(readlink "$build/sanitizer-runtime.so") "$@" || status=$?
 
 if [ -n "$(ls "$logs")" ]; then
   cat "$logs"/* | grep -E '^SUMMARY|runtime error' | sort | uniq -c

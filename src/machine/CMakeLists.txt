@@ -6,6 +6,6 @@ set_target_properties(jumar_machine PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_
 # A sanitizer must be told of each switch of stacks, and must not trace the calls that never return from one.
 if(JUMAR_SANITIZER)
   string(TOUPPER ${JUMAR_SANITIZER} sanitizer)
-  set_source_files_properties(fiber.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-                              COMPILE_OPTIONS -fno-sanitize=all COMPILE_DEFINITIONS JUMAR_${sanitizer})
+  target_compile_definitions(jumar_machine PRIVATE JUMAR_${sanitizer})
+  set_source_files_properties(fiber.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-sanitize=all)
 endif()

@@ -58,4 +58,9 @@ void Fiber::suspend() {
   contexts_->switches.entered();
 }
 
+void Fiber::set_aside(uintptr_t begin, uintptr_t end, std::vector<std::byte>& frames) {
+  StackSwitches::forget_frames(reinterpret_cast<void*>(begin), end - begin);
+  frames.assign(reinterpret_cast<std::byte*>(begin), reinterpret_cast<std::byte*>(end));
+}
+
 }  // namespace jumar::machine

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 
 namespace jumar::machine {
 
@@ -15,6 +16,9 @@ class Fiber {
 
   void resume();
   void suspend();
+
+  // Copies the frames of a suspended fiber, so that another can use its stack meanwhile.
+  static void set_aside(uintptr_t begin, uintptr_t end, std::vector<std::byte>& frames);
 
  private:
   struct Contexts;

@@ -17,6 +17,14 @@ namespace {
 
 constinit thread_local Core* running __attribute__((tls_model("initial-exec"))) = nullptr;
 
+// One thread can claim all the groups of a small kernel before the next has started, and TSan would then have
+// no race to see.
+#if defined(JUMAR_TSAN)
+constexpr bool kDealsGroups = true;
+#else
+constexpr bool kDealsGroups = false;
+#endif
+
 int add_segments(dl_phdr_info* module, size_t, void* segments) {
   for (const auto& header : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
     const uintptr_t begin = module->dlpi_addr + header.p_vaddr;
@@ -54,6 +62,8 @@ bool Scheduler::run() {
   const TrapHandlers traps;
   const InterruptHandler interrupts(launch_);
   const unsigned threads = std::clamp<size_t>(launch_.options().threads, 1, groups_.size());
+  for (uint32_t group = 0; kDealsGroups && group < groups_.size(); ++group)
+    groups_[group].thread = group % threads;
   bool going = true;
   std::barrier round_end(threads, [&]() noexcept { going = end_round(); });
   const auto work = [&](unsigned thread) {
@@ -101,7 +111,7 @@ uint32_t Scheduler::claim_group() { return next_unclaimed_.fetch_add(1, std::mem
 
 // In the first round threads claim groups as they fall idle. After that a group stays where it is.
 void Scheduler::run_round(unsigned thread) {
-  if (round_ == 0) {
+  if (round_ == 0 && !kDealsGroups) {
     for (uint32_t group = claim_group(); group < groups_.size(); group = claim_group()) {
       groups_[group].thread = thread;
       run_group(group);

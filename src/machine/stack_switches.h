@@ -16,9 +16,9 @@ namespace jumar::machine {
 class StackSwitches {
  public:
   // An abandoned fiber leaves its frames' red zones behind.
-  StackSwitches(void* bottom, size_t bytes) : bottom_(bottom), bytes_(bytes) {
-    __asan_unpoison_memory_region(bottom, bytes);
-  }
+  StackSwitches(void* bottom, size_t bytes) : bottom_(bottom), bytes_(bytes) { forget_frames(bottom, bytes); }
+
+  static void forget_frames(void* bottom, size_t bytes) { __asan_unpoison_memory_region(bottom, bytes); }
 
   void entering() { __sanitizer_start_switch_fiber(&outer_frames_, bottom_, bytes_); }
   void entered() { __sanitizer_finish_switch_fiber(frames_, &outer_bottom_, &outer_bytes_); }
@@ -39,6 +39,8 @@ class StackSwitches {
   StackSwitches(const StackSwitches&) = delete;
   ~StackSwitches() { __tsan_destroy_fiber(own_); }
 
+  static void forget_frames(void*, size_t) {}
+
   void entering() {
     outer_ = __tsan_get_current_fiber();
     __tsan_switch_to_fiber(own_, 0);
@@ -55,6 +57,8 @@ class StackSwitches {
 
 struct StackSwitches {
   StackSwitches(void*, size_t) {}
+
+  static void forget_frames(void*, size_t) {}
 
   void entering() {}
   void entered() {}

@@ -5,11 +5,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from running import JUMAR, SUPPORT, jumar
+from running import JUMAR, SANITIZED, SUPPORT, jumar
 from toolchain import PROGRAM, write_files
 
 # Most of this is address space that the cores' buffers reserve.
-CAPS = f"ulimit -v {30 << 20} -t 20"
+CAPS = "ulimit -t 200" if SANITIZED else f"ulimit -v {30 << 20} -t 20"
+needs_memory_cap = pytest.mark.skipif(SANITIZED, reason="a sanitizer's shadow memory fits under no such cap")
 # Writes then fail as on a full disk. Pipes are not affected.
 FULL_DISK = "trap '' XFSZ; ulimit -f 0"
 ENDLESS = 2**63
@@ -33,7 +34,7 @@ def limited(limits, folder, *words):
     [
         ("run", "allocate", 2**36 + 1, 1, "of the device's 64 GiB are free"),
         ("run", "allocate", 2**64 - 1, 1, "of the device's 64 GiB are free"),
-        ("run", "allocate", 2**35, 1, "the host refused the memory"),
+        pytest.param("run", "allocate", 2**35, 1, "the host refused the memory", marks=needs_memory_cap),
         ("run", "blocks", 65535, 0, "no errors in 1 launch"),
         ("run", "blocks", 65536, 66, "1 to 65535 blocks, not 65536"),
         ("run", "blocks", 0, 66, "1 to 65535 blocks, not 0"),
@@ -74,11 +75,13 @@ def test_boundless_files_are_refused(tmp_path, name, text, words, message):
     assert done.returncode in (2, 66) and message in done.stderr, done.stderr
 
 
+@needs_memory_cap
 def test_running_out_of_memory_is_said(tmp_path):
     done = limited("ulimit -v 262144 -t 20", tmp_path, "run", "--baseline", "/dev/zero", "--", "true")
     assert (done.returncode, done.stderr) == (2, "jumar: out of memory\n")
 
 
+@needs_memory_cap
 def test_too_little_address_space_is_said(tmp_path, program):
     done = limited("ulimit -v 4194304", tmp_path, "run", program, "--", "blocks", 1)
     assert done.returncode == 2 and "raise the limit on virtual memory" in done.stderr

@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("JUMAR_BUILD", ROOT / "build"))
 JUMAR = BUILD / "bin" / "jumar"
 SUPPORT = ROOT / "tests" / "support"
+SANITIZED = (BUILD / "sanitizer-runtime.so").exists()
 
 
 @dataclass

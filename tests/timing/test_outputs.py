@@ -137,6 +137,7 @@ def test_the_page_works_in_a_browser(hostile_outputs):
         page.write(USE_THE_TIMELINE)
     flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--dump-dom"]
     command = [
+        *["env", "-u", "LD_PRELOAD"],  # it never starts with a sanitizer's runtime
         "chromium",
         *flags,
         f"--user-data-dir={hostile_outputs}/browser",

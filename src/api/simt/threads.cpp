@@ -86,8 +86,7 @@ void Threads::resume() {
   running_ = fiber.get();
   fiber->resume();
   if (current().state == State::Done) return;
-  current().stack.assign(reinterpret_cast<std::byte*>(stack_pointer_),
-                         reinterpret_cast<std::byte*>(stack_top_));
+  machine::Fiber::set_aside(stack_pointer_, stack_top_, current().stack);
   current().fiber = std::move(fiber);
 }
 
