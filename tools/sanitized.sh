@@ -19,6 +19,8 @@ export TSAN_OPTIONS="$common:exitcode=0:die_after_fork=0:suppressions='$tools/ts
 # TSan cannot see how the threads of torch and NumPy synchronise.
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 export JUMAR_BUILD="$build" JUMAR_CLANG="$tools/unsanitized/clang-19"
+PLAIN_CMAKE=$(command -v cmake)
+export PLAIN_CMAKE PATH="$tools/unsanitized/path:$PATH"
 
 status=0
 LD_PRELOAD=$(readlink "$build/sanitizer-runtime.so") "$@" || status=$?

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from running import JUMAR, SANITIZED, SUPPORT, jumar
+from running import JUMAR, SANITIZED, SUPPORT, UNDER_TSAN, jumar
 from toolchain import PROGRAM, write_files
 
 # Most of this is address space that the cores' buffers reserve.
@@ -13,6 +13,7 @@ CAPS = "ulimit -t 200" if SANITIZED else f"ulimit -v {30 << 20} -t 20"
 needs_memory_cap = pytest.mark.skipif(SANITIZED, reason="a sanitizer's shadow memory fits under no such cap")
 # Writes then fail as on a full disk. Pipes are not affected.
 FULL_DISK = "trap '' XFSZ; ulimit -f 0"
+needs_full_disk = pytest.mark.skipif(UNDER_TSAN, reason="TSan maps a file that it writes at start-up")
 ENDLESS = 2**63
 
 
@@ -87,6 +88,7 @@ def test_too_little_address_space_is_said(tmp_path, program):
     assert done.returncode == 2 and "raise the limit on virtual memory" in done.stderr
 
 
+@needs_full_disk
 def test_a_full_disk_leaves_earlier_files_whole_and_the_findings_on_the_terminal(tmp_path, program):
     write_files(tmp_path, {"report.json": "earlier", "linked": "earlier"})
     (tmp_path / "out.sarif").symlink_to("linked")
@@ -100,6 +102,7 @@ def test_a_full_disk_leaves_earlier_files_whole_and_the_findings_on_the_terminal
     assert (tmp_path / "out.sarif").is_symlink() and "out-of-bounds" in (tmp_path / "linked").read_text()
 
 
+@needs_full_disk
 def test_a_lost_part_fails_the_run_though_the_command_swallows_its_status(tmp_path, program):
     script = f'{FULL_DISK}; "$0" overrun 0; true'
     done = jumar("run", "--report", "r.json", "--", "bash", "-c", script, program, cwd=tmp_path)

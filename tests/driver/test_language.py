@@ -120,7 +120,7 @@ def test_gdb_stops_on_a_kernels_line(tmp_path):
     write_files(tmp_path, {"k.asc": PROGRAM})
     output = shell(
         """$JUMAR cc -g -O0 --npu-arch=dav-2201 -I $SUPPORT k.asc -o k
-        gdb -nx -batch -iex 'set debuginfod enabled off' \
+        LD_PRELOAD= gdb -nx -batch -iex 'set debuginfod enabled off' -ex "set env LD_PRELOAD=$LD_PRELOAD" \
             -ex 'break k.asc:5' -ex run -ex next -ex 'print out[0]' ./k""",
         tmp_path,
     )

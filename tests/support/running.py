@@ -11,6 +11,7 @@ BUILD = Path(os.environ.get("JUMAR_BUILD", ROOT / "build"))
 JUMAR = BUILD / "bin" / "jumar"
 SUPPORT = ROOT / "tests" / "support"
 SANITIZED = (BUILD / "sanitizer-runtime.so").exists()
+UNDER_TSAN = "tsan" in (BUILD / "sanitizer-runtime.so").resolve().name
 
 
 @dataclass
