@@ -12,9 +12,11 @@ namespace {
 constexpr uint64_t kAll = ~uint64_t{0};
 
 // A word at the edge of a range may hold bits of another thread's range.
+uint64_t load(const uint64_t& word) { return __atomic_load_n(&word, __ATOMIC_RELAXED); }
+
 void assign_bits(uint64_t& word, uint64_t mask, bool defined) {
   const std::atomic_ref shared(word);
-  if ((shared.load(std::memory_order_relaxed) & mask) == (defined ? mask : 0)) return;
+  if ((load(word) & mask) == (defined ? mask : 0)) return;
   if (defined) {
     shared.fetch_or(mask, std::memory_order_relaxed);
   } else {
@@ -80,13 +82,13 @@ uintptr_t DefinedBytes::find(uintptr_t begin, uintptr_t end, bool defined) const
   const uint64_t unwanted = defined ? 0 : kAll;
   const size_t last = (to - begin_ - 1) / 64;
   size_t index = (from - begin_) / 64;
-  uint64_t hits = (words_[index] ^ unwanted) & kAll << (from - begin_) % 64;
+  uint64_t hits = (load(words_[index]) ^ unwanted) & kAll << (from - begin_) % 64;
   // Eight words at a time, which the compiler turns into vector code.
   for (uint64_t any = hits; any == 0 && index + 8 < last;) {
     for (size_t ahead = 1; ahead <= 8; ++ahead) any |= words_[index + ahead] ^ unwanted;
     if (any == 0) index += 8;
   }
-  while (hits == 0 && index < last) hits = words_[++index] ^ unwanted;
+  while (hits == 0 && index < last) hits = load(words_[++index]) ^ unwanted;
   const uintptr_t found = begin_ + index * 64 + std::countr_zero(hits);
   return found < to ? found : end;
 }
