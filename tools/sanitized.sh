@@ -15,7 +15,8 @@ common="log_path='$logs/report':log_exe_name=1:handle_segv=0:handle_sigbus=0:han
 common="$common:allocator_may_return_null=1"
 export ASAN_OPTIONS="$common:detect_leaks=0:detect_stack_use_after_return=0"
 export UBSAN_OPTIONS="$common:print_stacktrace=1"
-export TSAN_OPTIONS="$common:exitcode=0:die_after_fork=0:suppressions='$tools/tsan-suppressions.txt'"
+# A trap's handler may allocate, since it interrupts a kernel and not malloc.
+export TSAN_OPTIONS="$common:exitcode=0:report_signal_unsafe=0:die_after_fork=0:suppressions='$tools/tsan-suppressions.txt'"
 # TSan cannot see how the threads of torch and NumPy synchronise.
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 export JUMAR_BUILD="$build" JUMAR_CLANG="$tools/unsanitized/clang-19"

@@ -43,14 +43,18 @@ class StackSwitches {
 
   void entering() {
     outer_ = __tsan_get_current_fiber();
-    __tsan_switch_to_fiber(own_, 0);
+    __tsan_switch_to_fiber(innermost_, 0);
   }
   void entered() {}
-  void leaving() { __tsan_switch_to_fiber(outer_, 0); }
+  // A SIMT thread can suspend its core from a fiber of its own.
+  void leaving() {
+    innermost_ = __tsan_get_current_fiber();
+    __tsan_switch_to_fiber(outer_, 0);
+  }
   void left() {}
 
  private:
-  void *own_ = __tsan_create_fiber(0), *outer_ = nullptr;
+  void *own_ = __tsan_create_fiber(0), *innermost_ = own_, *outer_ = nullptr;
 };
 
 #else
