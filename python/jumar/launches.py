@@ -163,7 +163,8 @@ class Launcher:
         profile: Json = next(iter(answer.report.get("kernels", [])), {})
         result = Result(findings_of(answer.report), profile, text=answer.stderr, stdout=answer.stdout)
         announce(result)
-        if answer.reply is None:
+        # A process that dies after its reply has still lost the findings that it had yet to report.
+        if answer.reply is None or answer.status > programs.ENDED_BY_SIGNAL:
             raise LaunchError(
                 f"the process that ran `{self.name}` ended early:\n{answer.stdout}{answer.stderr}"
             )

@@ -17,6 +17,7 @@ from jumar.results import Json
 
 PathLike = str | os.PathLike[str]
 BUILD_FAILED = 2
+ENDED_BY_SIGNAL = 128  # plus the signal's number
 
 
 def error_in(messages: str) -> JumarError:

@@ -85,3 +85,14 @@ def test_no_fault_of_a_kernel_ends_the_interpreter(capsys):
     assert not out.any()
     assert fatal[1](out, 0).profile["completed"] and out[0] == 7
     assert "still here" in capsys.readouterr().out
+
+
+def test_a_process_that_dies_after_the_kernel_is_no_clean_launch(tmp_path):
+    source = tmp_path / "late.asc"
+    source.write_text(
+        "#include <csignal>\n"
+        "struct Late { ~Late() { std::raise(SIGKILL); } } late;\n"
+        "__global__ __vector__ void store(__gm__ int32_t* out) { *out = 7; }\n"
+    )
+    with pytest.raises(jumar.LaunchError, match="Killed"):
+        jumar.kernel(source, "store")[1](np.zeros(1, "i4"))
