@@ -4,6 +4,7 @@
 // No instruction describes its data flow. When one reads undefined bytes, it is rerun with other values in
 // their place, and the results that change are the undefined ones. That is exact where a rule would be
 // coarse: Select may drop a junk lane, and a reduction spreads it.
+#include <algorithm>
 #include <cstring>
 #include <mutex>
 

@@ -1,6 +1,7 @@
 #include "report/locator.h"
 
 #include <dlfcn.h>
+#include <filesystem>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "report/suppression.h"
 
 #include <fnmatch.h>
+#include <filesystem>
 
 #include <algorithm>
 
