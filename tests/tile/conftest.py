@@ -1,16 +1,11 @@
 """Tile kernels are compiled and launched in the test's own process, and must draw no fault."""
 
 import json
-import os
 from dataclasses import dataclass, field
 
+import jumar.triton_backend  # noqa: F401
 import pytest
-from running import BUILD
-
-os.environ["JUMAR_HOME"] = str(BUILD)
-
-import jumar.triton_backend  # noqa: E402, F401
-from jumar import runtime  # noqa: E402
+from jumar import runtime
 
 
 @dataclass

@@ -1,3 +1,5 @@
+"""The Python API finds the build under test."""
+
 import os
 
 from running import BUILD
