@@ -115,7 +115,10 @@ def profiles() -> None:
 
 
 def timing_only() -> None:
-    """One launch of an 8192-cubed product, from launch to stream synchronisation, its replay included."""
+    """One launch of an 8192-cubed product, from launch to stream synchronisation, its replay included.
+
+    Each side has three tries.
+    """
 
     def profile(*options: str) -> tuple[float, float]:
         with tempfile.NamedTemporaryFile() as report:
@@ -129,7 +132,8 @@ def timing_only() -> None:
                 raise SystemExit(f"the large product failed:\n{done.stderr}")
             return float(best[1]), json.loads(Path(report.name).read_bytes())["kernels"][0]["time_us"]
 
-    (full, modelled), (quick, quickly_modelled) = profile(), profile("--timing-only")
+    full, modelled = min(profile() for _ in range(3))
+    quick, quickly_modelled = min(profile("--timing-only") for _ in range(3))
     times = f"modelled {quickly_modelled:.1f} and {modelled:.1f} us"
     show("--timing-only, 8192 cubed", quick, full, full / quick, f"the speed of a full profile; {times}")
 

@@ -3,11 +3,19 @@
 #include <algorithm>
 #include <bit>
 
+#include "jumar/numbers/multiples.h"
+
 namespace jumar::timing {
 namespace {
 
 constexpr uint64_t kSectorBytes = 128;
 constexpr uint8_t kAllSectors = 0xF;
+constexpr auto kBytesIn = [] {
+  std::array<double, kAllSectors + 1> bytes{};
+  for (unsigned sectors = 0; sectors <= kAllSectors; ++sectors)
+    bytes[sectors] = std::popcount(sectors) * kSectorBytes;
+  return bytes;
+}();
 constexpr uint64_t kSliceBytes = 16 << 10;
 // Published times show a slow start on many cores, but no lasting cost for touching many pages.
 constexpr uint32_t kColdPages = 6;
@@ -33,8 +41,8 @@ MemorySystem::MemorySystem(const arch::Soc& soc, const arch::Speeds& speeds)
       capacity_((uint64_t{soc.l2_mebibytes} << 20) / kLineBytes) {}
 
 MemorySystem::Page& MemorySystem::page_at(uint64_t index, uint32_t core) {
-  std::unique_ptr<Page>& page = pages_[index];
-  if (!page) page = std::make_unique<Page>();
+  auto& [known_index, page] = recent_pages_[index % recent_pages_.size()];
+  if (!page || known_index != index) std::tie(known_index, page) = std::pair(index, &pages_[index]);
   if (!page->known_to[core] && pages_touched_[core]++ < kColdPages) ++demand_.walks;
   page->known_to[core] = true;
   return *page;
@@ -47,7 +55,7 @@ uint8_t MemorySystem::sectors_of(uint64_t begin, uint64_t end, bool fetched) con
 }
 
 // Makes the line the most recently used, and evicts another if L2 is full.
-void MemorySystem::use(Line& line) {
+[[gnu::always_inline]] inline void MemorySystem::use(Line& line) {
   if (line.present && is_fresh(line)) return;
   if (!line.present) ++resident_;
   line.stamp = next_stamp_++;
@@ -55,7 +63,7 @@ void MemorySystem::use(Line& line) {
   while (resident_ > capacity_ || by_use_.front()->stamp != next_stamp_ - by_use_.size()) {
     Line& oldest = *by_use_.front();
     if (oldest.stamp == next_stamp_ - by_use_.size()) {
-      demand_.stored += std::popcount(oldest.dirty) * kSectorBytes;
+      if (oldest.dirty) demand_.stored += kBytesIn[oldest.dirty];
       oldest = {};
       --resident_;
     }
@@ -68,7 +76,7 @@ void MemorySystem::touch(Line& line, uint64_t begin, uint64_t end, const Traffic
   const uint8_t sectors = sectors_of(begin, end, !traffic.write && !traffic.bypass_l2);
   const uint8_t missing = sectors & ~line.present;
   if (traffic.write && traffic.bypass_l2) {
-    demand_.stored += std::popcount(sectors) * kSectorBytes;
+    demand_.stored += kBytesIn[sectors];
   } else if (traffic.write) {
     use(line);
     line.present |= sectors;
@@ -77,7 +85,7 @@ void MemorySystem::touch(Line& line, uint64_t begin, uint64_t end, const Traffic
     use(line);
     demand_.ready = std::max(demand_.ready, line.ready);
   } else {
-    double bytes = std::popcount(missing) * kSectorBytes;
+    double bytes = kBytesIn[missing];
     if (traffic.bypass_l2) {
       if (traffic.region.run_bytes() < kLineBytes) bytes *= speeds_.uncached_cost;
       if (line.last_core != core && line.ready + speeds_.hbm_latency > now && line.ready > 0)
@@ -93,7 +101,6 @@ void MemorySystem::touch(Line& line, uint64_t begin, uint64_t end, const Traffic
   }
 }
 
-// Most reads find the whole line present and fresh, and change nothing.
 [[gnu::always_inline]] inline void MemorySystem::touch_run(uint64_t begin, uint64_t end,
                                                            const Traffic& traffic, uint32_t core,
                                                            double now) {
@@ -103,6 +110,7 @@ void MemorySystem::touch(Line& line, uint64_t begin, uint64_t end, const Traffic
       demand_.page = &page_at(demand_.page_index, core);
     }
     Line& line = demand_.page->lines[index % kLinesPerPage];
+    // Most reads find the whole line present and fresh, and change nothing.
     if (!traffic.write && line.present == kAllSectors && is_fresh(line)) {
       demand_.ready = std::max(demand_.ready, line.ready);
     } else {
@@ -135,23 +143,25 @@ Slice MemorySystem::transfer(const Traffic& traffic, uintptr_t address, Cursor& 
   fetched_.clear();
   Slice slice;
   uint64_t sector_bytes = 0, needed = 0, straddled = 0;
-  const uint64_t unit = traffic.ideal ? 1 : kSectorBytes, fetch_bytes = fetch_bytes_;
-  auto [run, byte] = cursor;
-  while (run < runs && sector_bytes < kSliceBytes) {
-    const uint64_t length = std::min(run_bytes - byte, kSliceBytes);
-    const uint64_t begin = address + start_of_run(region, run) + byte, end = begin + length;
-    touch_run(begin, end, traffic, core, now);
-    const uint64_t fewest = (length + fetch_bytes - 1) >> fetch_shift;
-    needed += fewest;
-    straddled += ((end - 1) >> fetch_shift) - (begin >> fetch_shift) + 1 - fewest;
-    sector_bytes += (length + unit - 1) & ~(unit - 1);
-    slice.bytes += length;
-    byte += length;
-    if (byte < run_bytes) continue;
-    byte = 0;
-    ++run;
+  const uint64_t unit = traffic.ideal ? 1 : kSectorBytes;
+  // The rows of most matrices all lie alike within their lines, and are then counted together.
+  const uint64_t pitch = region.stride(0).step;
+  const bool alike = region.rank() == 1 && pitch % kLineBytes == 0 && run_bytes <= kSliceBytes;
+  while (cursor.run < runs && sector_bytes < kSliceBytes) {
+    const uint64_t length = std::min(run_bytes - cursor.byte, kSliceBytes),
+                   moved = (length + unit - 1) & -unit;
+    const uint64_t count = alike ? std::min<uint64_t>(runs - cursor.run, divide_up(kSliceBytes, moved)) : 1;
+    const uint64_t begin = address + start_of_run(region, cursor.run) + cursor.byte, end = begin + length;
+    for (uint64_t offset = 0, left = count; left > 0; offset += pitch, --left)
+      touch_run(begin + offset, end + offset, traffic, core, now);
+    const uint64_t fewest = (length + fetch_bytes_ - 1) >> fetch_shift;
+    needed += count * fewest;
+    straddled += count * (((end - 1) >> fetch_shift) - (begin >> fetch_shift) + 1 - fewest);
+    sector_bytes += count * moved;
+    slice.bytes += count * length;
+    cursor.byte += length;
+    if (cursor.byte == run_bytes) cursor = {cursor.run + count, 0};
   }
-  cursor = {run, byte};
   if (!traffic.ideal) slice.waste += speeds_.straddle_cost * straddled / needed;
 
   slice.accepted = queue_demand(sector_bytes, slice.waste, now);

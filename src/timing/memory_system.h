@@ -4,7 +4,6 @@
 
 #include <bitset>
 #include <deque>
-#include <memory>
 #include <unordered_map>
 
 #include "timing/costs.h"
@@ -79,7 +78,8 @@ class MemorySystem {
   uint64_t fetch_bytes_, capacity_;
   double hbm_free_ = 0, l2_free_ = 0, walker_free_ = 0;
 
-  std::unordered_map<uint64_t, std::unique_ptr<Page>> pages_;
+  std::unordered_map<uint64_t, Page> pages_;
+  std::array<std::pair<uint64_t, Page*>, 509> recent_pages_{};  // a prime, as allocations lie far apart
   // Least recently used first. An entry is stale once its line has been given a later stamp.
   std::deque<Line*> by_use_;
   uint32_t next_stamp_ = 1;

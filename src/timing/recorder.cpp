@@ -10,6 +10,7 @@
 #include "machine/global_memory.h"
 #include "machine/launch.h"
 #include "machine/signals.h"
+#include "timing/reserve.h"
 
 namespace jumar::timing {
 namespace {
@@ -260,7 +261,7 @@ class Recorder final : public machine::Observer {
     if (!std::ranges::is_sorted(log.auto_fences, {}, &AutoFence::sequence))
       std::ranges::sort(log.auto_fences, {}, &AutoFence::key);
     std::vector<uint32_t> step_of(log.issued.empty() ? 0 : log.issued.back().sequence + 1, kNone);
-    out.steps.reserve(log.issued.size() + 2 * log.auto_fences.size());
+    reserve_at_once(out.steps, log.issued.size() + 2 * log.auto_fences.size());
     auto fence = log.auto_fences.begin();
     for (const Issued& op : log.issued) {
       for (; fence != log.auto_fences.end() && fence->sequence <= op.sequence; ++fence) {
@@ -279,6 +280,7 @@ class Recorder final : public machine::Observer {
   void link(uint32_t core, const std::vector<std::vector<uint32_t>>& step_of) {
     CoreTrace& out = trace_.cores[core];
     std::vector<Wake>& wakes = logs_[core].wakes;
+    out.signals.reserve(out.signals.size() + wakes.size());
     // One wait's signals were logged together, which is all that add_signal() needs.
     for (const auto& [sequence, signal] : wakes)
       add_signal(out, out.steps[step_of[core][sequence]],

@@ -4,6 +4,8 @@
 #include <queue>
 #include <utility>
 
+#include "timing/reserve.h"
+
 namespace jumar::timing {
 namespace {
 
@@ -19,6 +21,7 @@ struct PipeState {
   uint64_t issue_slot = 0, start_slot = 0;  // in recent_starts
   uint64_t unstarted = 0;                   // instructions
   Moment free, done;
+  const StepTimes* awaited = nullptr;  // a step of the same core that held its front up
   bool in_turn_queue = false;
   Cursor cursor;
 };
@@ -57,6 +60,7 @@ class Replay {
     schedule_.cores.resize(cores_.size());
     schedule_.lost.resize(trace.shapes.size());
     for (uint32_t core = 0; core < cores_.size(); ++core) {
+      reserve_at_once(schedule_.cores[core].steps, trace.cores[core].steps.size());
       schedule_.cores[core].steps.resize(trace.cores[core].steps.size());
       for (PipeState& pipe : cores_[core].pipes) pipe.recent_starts.resize(depth_);
       wake(core);
@@ -176,7 +180,7 @@ class Replay {
   }
 
   // Raises `start` to the last of the step's signals, or returns false if one is not yet known.
-  bool gather_signals(uint32_t core, const Step& step, bool follows, Moment& start) {
+  bool gather_signals(uint32_t core, PipeState& pipe, const Step& step, bool follows, Moment& start) {
     for (const StepRef signal : trace_.cores[core].signals_of(step)) {
       const StepTimes& times = times_of(signal.core, signal.step);
       if (times.end >= 0) {
@@ -184,6 +188,7 @@ class Replay {
       } else if (!std::exchange(drop_next_wait_, false)) {
         std::vector<uint32_t>& waiters = cores_[signal.core].waiters;
         if (signal.core != core && !std::ranges::count(waiters, core)) waiters.push_back(core);
+        if (signal.core == core) pipe.awaited = &times;
         return false;
       }
     }
@@ -194,6 +199,8 @@ class Replay {
     CoreState& state = cores_[core];
     PipeState& pipe = state.pipes[index_of(on)];
     if (pipe.queue.empty() || pipe.in_turn_queue) return false;
+    if (pipe.awaited && pipe.awaited->end < 0 && !drop_next_wait_) return false;
+    pipe.awaited = nullptr;
     const auto [index, issued] = pipe.queue.front();
     const Step& step = step_at(core, index);
     const Action action = trace_.shapes[step.shape].action;
@@ -202,7 +209,7 @@ class Replay {
     Moment start{issued, issue_of(core, index)};
     start.raise_to(pipe.free);
     const double arrived = std::max(start.time, pipe.done.time);
-    if (!gather_signals(core, step, action == Action::Work, start)) return false;
+    if (!gather_signals(core, pipe, step, action == Action::Work, start)) return false;
     if (action == Action::Set || action == Action::Barrier) start.raise_to(pipe.done);
     if (action == Action::BarrierAll || action == Action::NextBlock) {
       for (const PipeState& other : state.pipes)
