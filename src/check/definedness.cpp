@@ -164,7 +164,7 @@ class DefinednessCheck final : public PerCoreCheck<State> {
   // One look at the hull is quicker than one at each run, if the runs are dense.
   static bool is_all_defined(const DefinedBytes& defined, const Access& access) {
     const uintptr_t low = access.region.low(), high = access.region.high();
-    return defined.is_whole() ||
+    return defined.is_defined_up_to(high) ||
            ((access.region.contiguous() || high - low <= access.region.run_count() * 4096) &&
             defined.first_undefined(low, high) == high);
   }

@@ -10,6 +10,7 @@
 #include "isa/cube/fixpipe.h"
 #include "isa/cube/loads.h"
 #include "isa/cube/mmad.h"
+#include "machine/shadow_map.h"
 
 namespace jumar::machine {
 class Core;
@@ -85,35 +86,40 @@ class Origins {
     Product product;
   };
 
-  // One entry for each `Unit` bytes of a buffer.
-  template <class Entry, int64_t Unit>
-  class Shadow {
+  // One entry for each fractal of L0A or L0B.
+  class Fractals {
    public:
-    Shadow(const machine::Core& core, Space space);
-    const Entry& at(uintptr_t address) const {
-      static constexpr Entry kUnknown{};
-      const size_t index = index_of(address);
-      return index < entries_.size() ? entries_[index] : kUnknown;
+    Fractals(const machine::Core& core, Space space);
+    const FractalOrigin& at(uintptr_t address) const {
+      static constexpr FractalOrigin kUnknown{};
+      return index_of(address) < entries_.size() ? entries_[index_of(address)] : kUnknown;
     }
-    Entry* find(uintptr_t address);
-    int64_t index_of(uintptr_t address) const { return (address - base_) / Unit; }
-    void assign(const isa::Region& region, const Entry& entry);
+    FractalOrigin* find(uintptr_t address) {
+      return index_of(address) < entries_.size() ? &entries_[index_of(address)] : nullptr;
+    }
+    void erase(const isa::Region& region);
 
    private:
-    uintptr_t base_;
-    std::vector<Entry> entries_;
-  };
-  using Fractals = Shadow<FractalOrigin, isa::kFractalBytes>;
+    size_t index_of(uintptr_t address) const { return (address - base_) / isa::kFractalBytes; }
 
+    uintptr_t base_;
+    std::vector<FractalOrigin> entries_;
+  };
+
+  int32_t cell_index(uintptr_t address) const { return (address - l1_base_) / isa::kBlockBytes; }
+  void note_l1_write(const isa::Region& region, WriteId id);
   void lay_out(uintptr_t start, const CellWrite& write, const isa::Loop& matrices);
   const LaidOut& laid_out_by(WriteId id) const;
   Cell cell_at(uintptr_t address) const;
   void assign(const isa::Region& region, const Product& product);
+  int64_t record_walk(Fractals& buffer, uintptr_t target, uintptr_t source, const isa::Loop& line,
+                      const isa::FractalMoves& moves, diag::Site site) const;
   FractalOrigin origin_of_square(uintptr_t start, const isa::FractalMoves& moves, int32_t width,
                                  diag::Site site) const;
 
   WriteId latest_ = 0;  // of L1 or L0C
-  Shadow<WriteId, isa::kBlockBytes> l1_;
+  uintptr_t l1_base_;
+  machine::ShadowMap l1_;  // the last write to each cell
   Fractals l0a_, l0b_;
   std::map<uintptr_t, Stretch> l0c_;  // by their ends
   // By id. A write that a later one has displaced counts as unknown.

@@ -21,7 +21,8 @@ class DefinedBytes {
   void copy_from(uintptr_t to, const DefinedBytes& source, uintptr_t from, size_t bytes);
 
   // A quick test before a slow one; it may say no although every byte is defined.
-  bool is_whole() const { return defined_prefix() >= end_; }
+  bool is_defined_up_to(uintptr_t end) const { return defined_prefix() >= end; }
+  bool is_whole() const { return is_defined_up_to(end_); }
   // The first such address in [begin, end), or `end`.
   uintptr_t first_undefined(uintptr_t begin, uintptr_t end) const;
   uintptr_t first_defined(uintptr_t begin, uintptr_t end) const;

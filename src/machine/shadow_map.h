@@ -30,6 +30,14 @@ class ShadowMap {
       update<kTopBits>(roots_[root], root << kTopBits, begin, end, change);
   }
 
+  Value at(uint64_t address) const {
+    Value slot = address >> kTopBits < roots_.size() ? roots_[address >> kTopBits] : 0;
+    if (slot & kSplit) slot = (*nodes_[slot & ~kSplit])[(address >> kFractalBits) % (1 << kFanBits)];
+    if (slot & kSplit) slot = (*nodes_[slot & ~kSplit])[address % (1 << kFractalBits) >> kBlockBits];
+    if (slot & kSplit) slot = (*nodes_[slot & ~kSplit])[address % (1 << kBlockBits)];
+    return slot;
+  }
+
   // Calls visit(value) at least once for each value in use.
   template <class Visit>
   void for_each_value(Visit&& visit) const {

@@ -136,7 +136,7 @@ void NdToNzCopy::execute() const {
 
 void NdToNzCopy::copy_rows(std::byte* to, const std::byte* from) const {
   // Rows of a large matrix lie too far apart for the host's prefetcher to follow.
-  constexpr int64_t kRowsAhead = 8, kCacheLine = 64;
+  constexpr int64_t kRowsAhead = 16, kCacheLine = 64;
   // Columns of cells tend to share their sets in the host's cache, so each gets whole lines at a time.
   constexpr int64_t kRowsAtOnce = 4;
   const int64_t bytes = shape_.columns * ends_.element_bytes, cell = shape_.cell_bytes;

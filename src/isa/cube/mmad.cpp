@@ -103,18 +103,18 @@ int64_t Mmad::panel_floats() const {
 // B is widened a panel at a time, which then stays in the host's nearest cache.
 void Mmad::execute() const {
   static const PerThread<Scratch> scratch;
-  const int64_t panel = panel_floats();
+  const int64_t panel = panel_floats(), a_depth = a_columns(), b_depth = b_columns();
   float* a = scratch->floats((a_bands() + 1) * panel);
   float* b = a + a_bands() * panel;
   for (int64_t band = 0; band < a_bands(); ++band) {
-    op_.gemv ? pack_row(a) : pack(op_.a, band, a_columns(), a + band * panel);
+    op_.gemv ? pack_row(a) : pack(op_.a, band, a_depth, a + band * panel);
     adjust(op_.a, band, a + band * panel);
   }
   if (op_.initial == Initial::Bias) start_from_bias();
   for (int64_t band = 0; band < b_bands(); ++band) {
-    op_.sparse_indices ? spread_sparse(band, b) : pack(op_.b, band, b_columns(), b);
+    op_.sparse_indices ? spread_sparse(band, b) : pack(op_.b, band, b_depth, b);
     adjust(op_.b, band, b);
-    multiply(a, b, op_.c + numeric::bytes_of(op_.c_type, band * a_bands() * kFractalElements));
+    multiply(a, b, panel, op_.c + numeric::bytes_of(op_.c_type, band * a_bands() * kFractalElements));
   }
 }
 
@@ -175,9 +175,9 @@ void Mmad::start_from_bias() const {
   }
 }
 
-void Mmad::multiply(const float* a, const float* b, const Place& c) const {
+void Mmad::multiply(const float* a, const float* b, int64_t panel, const Place& c) const {
   const bool accumulate = op_.initial != Initial::Zero;
-  PanelProduct product{c.data<float>(), a, b, a_bands(), 1, op_.k, panel_floats(), accumulate};
+  PanelProduct product{c.data<float>(), a, b, a_bands(), 1, op_.k, panel, accumulate};
   if (op_.c_type == DataType::Float) return multiply_panels(product);
 
   static const PerThread<Scratch> scratch;

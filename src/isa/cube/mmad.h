@@ -52,7 +52,7 @@ class Mmad final : public Instruction {
   void spread_sparse(int64_t band, float* panel) const;
   void adjust(const Factor& factor, int64_t band, float* panel) const;
   void start_from_bias() const;
-  void multiply(const float* a, const float* b, const Place& c) const;
+  void multiply(const float* a, const float* b, int64_t panel, const Place& c) const;
 
   Operands op_;
 };
