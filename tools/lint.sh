@@ -14,6 +14,5 @@ $python -m ruff check --quiet
 sources 'python/*.py' 'tools/*.py' 'bench/*.py' | xargs -0 $python -m mypy --strict
 
 # From version 22 clang-tidy skips system headers, which makes it four times quicker than Debian's.
-[ -x "$1/lint/bin/clang-tidy" ] ||
-  micromamba create --quiet --yes --prefix "$(realpath "$1")/lint" --override-channels --channel conda-forge clang-tools=22 clang-22
+[ -x "$1/lint/bin/clang-tidy" ] || tools/conda-create.sh "$(realpath "$1")/lint" clang-tools=22 clang-22
 $python tools/tidy.py "$1"

@@ -18,8 +18,7 @@ if [ -x "$environment/bin/python" ] && "$environment/bin/python" -c \
   :
 elif command -v micromamba >/dev/null; then
   # conda-forge has a torch without CUDA; PyPI's Linux build brings gigabytes of it.
-  micromamba create --quiet --yes --prefix "$environment" --override-channels --channel conda-forge \
-    python=3.12 pip "numpy<2.3" pytorch-cpu "triton=$triton"
+  "$root/tools/conda-create.sh" "$environment" python=3.12 pip "numpy<2.3" pytorch-cpu "triton=$triton"
 else
   echo "note: without micromamba, torch comes from PyPI, with several gigabytes of CUDA libraries" >&2
   python3 -m venv "$environment"
