@@ -6,7 +6,7 @@ cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
 include(${root}/cmake/Compiler.cmake)
 
 file(GLOB kernels CONFIGURE_DEPENDS ${root}/src/numeric/*.cpp ${root}/src/isa/region.cpp ${root}/src/isa/copy/movement.cpp
-     ${root}/src/isa/cube/*.cpp ${root}/src/isa/vector/arithmetic*.cpp ${root}/src/isa/vector/lanes.cpp)
+     ${root}/src/isa/read_ahead.cpp ${root}/src/isa/cube/*.cpp ${root}/src/isa/vector/arithmetic*.cpp ${root}/src/isa/vector/lanes.cpp)
 set(tests numeric/convert_test.cpp isa/vector/arithmetic_test.cpp isa/cube/mmad_test.cpp)
 list(TRANSFORM tests PREPEND ${root}/tests/)
 set_source_files_properties(${tests} PROPERTIES COMPILE_OPTIONS -O0)
