@@ -12,6 +12,7 @@
 #include "check/per_core.h"
 #include "machine/bounds.h"
 #include "machine/buffer_table.h"
+#include "machine/definedness.h"
 #include "machine/global_memory.h"
 
 namespace jumar::check {
@@ -62,7 +63,6 @@ class Snapshot {
 };
 
 struct Memory {
-  std::optional<DefinedBytes> defined;
   bool holds_derived_junk = false;  // an instruction has written undefined results here
 };
 
@@ -142,14 +142,7 @@ class DefinednessCheck final : public PerCoreCheck<State> {
   }
 
   DefinedBytes* bytes_of(Core& core, const Access& access) {
-    const Space space = access.place.space;
-    if (space == Space::GM) return &machine::GlobalMemory::instance().find(access.region.low())->defined;
-    std::optional<DefinedBytes>& defined = memory_of(core, access).defined;
-    if (!defined) [[unlikely]] {
-      const uintptr_t base = core.owner_of(access.region.low()).base_of(space);
-      defined.emplace(base, base + core.architecture().capacity(space));
-    }
-    return &*defined;
+    return &machine::defined_bytes(core, access.place.space, access.region.low());
   }
 
   void define(Core& core, const Access& access) {

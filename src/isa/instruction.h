@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "arch/soc.h"
+#include "diag/site.h"
 #include "isa/region.h"
 #include "jumar/abi/types.h"
 
@@ -48,6 +49,8 @@ struct Access {
   bool in_bounds = true;
   // Set by the machine: the allocation is too large for the host's caches to keep.
   bool outlasts_cache = false;
+  // Within a vector function or a SIMT function, the line that made this access.
+  diag::Site site{};
 
   bool reads() const { return kind != AccessKind::Write; }
   bool writes() const { return kind != AccessKind::Read; }

@@ -168,7 +168,7 @@ void check_alignment(const Subject& subject) {
 
 void check_bounds(Core& core, diag::Site site, const char* what, Pipe pipe, isa::Access& access) {
   if (access.region.empty()) return;
-  const Subject subject{core, site, what, pipe, access};
+  const Subject subject{core, access.site ? access.site : site, what, pipe, access};
   if (access.place.space == Space::GM) {
     check_global(subject);
   } else {

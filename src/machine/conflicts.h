@@ -42,7 +42,10 @@ class ConflictSearch {
   }
 
   void append(const PastAccess& earlier, uintptr_t begin, uintptr_t end) {
-    if (!earlier.name || same_op(earlier, access_)) return;
+    // The lines of one vector or SIMT function are judged against each other by checks of their own.
+    const bool same_function =
+        access_.pipe != Pipe::S && earlier.sequence == access_.sequence && earlier.core == access_.core;
+    if (!earlier.name || same_function || same_op(earlier, access_)) return;
     // Neighbouring bytes mostly repeat one another, so a short look back finds the repeats.
     for (size_t at = found_.size(); at > first_ && at + 16 > found_.size(); --at) {
       Conflict& known = found_[at - 1];

@@ -9,6 +9,7 @@ namespace jumar::machine {
 
 class Core;
 class Launch;
+struct ThreadEvents;
 struct Token;
 
 // An instruction, a fence or a batch of scalar accesses, as its core issued it.
@@ -109,6 +110,9 @@ class Observer {
   virtual void on_auto_fence(Core&, const Op&, Pipe /*from*/, Pipe /*to*/) {}
   // `core` made the later access. Dependences through GM are announced between rounds.
   virtual void on_dependence(Core&, const Dependence&);
+
+  // What the threads of the running SIMT function have done since the last such call.
+  virtual void on_thread_events(Core&, const ThreadEvents&) {}
 
   // The same code has read the same few bytes of GM twice running.
   virtual void on_poll(Core&, diag::Site) {}

@@ -20,10 +20,11 @@ void for_each_to_record(std::span<const isa::Access> accesses, Visit visit) {
       if (access.writes() == writes && access.in_bounds && !access.region.empty()) visit(access);
 }
 
-const PastAccess& through(PastAccess& op, const isa::Access& access) {
-  op.kind = access.kind;
-  op.buffer = access.place.buffer;
-  return op;
+const PastAccess& through(PastAccess& self, const Op& op, const isa::Access& access) {
+  self.kind = access.kind;
+  self.buffer = access.place.buffer;
+  self.site = access.site ? access.site : op.site;
+  return self;
 }
 
 // What M knew as each Mmad started that has handed its result over by unit flags, by the Mmad's sequence.
@@ -125,7 +126,7 @@ void Ordering::observe_all(const Op& op, PastAccess& self, std::span<const isa::
     // A cube core gets no automatic fences, so only what it does to UB can matter to one.
     if (!finds_dependences_ && core_.kind() == CoreKind::Cube && space != Space::UB) return;
     const size_t known = conflicts_.size();
-    ConflictSearch search(through(self, access), own, wanted, conflicts_);
+    ConflictSearch search(through(self, op, access), own, wanted, conflicts_);
     history_at(space, access.region.low()).record(access.region, search);
     if (conflicts_.size() != known) found_.push_back({&access, known, conflicts_.size()});
   });
@@ -135,7 +136,7 @@ void Ordering::observe_all(const Op& op, PastAccess& self, std::span<const isa::
   if (!touches_gm || !finds_dependences_) return;
   for_each_to_record(accesses, [&](const isa::Access& access) {
     if (access.place.space == Space::GM)
-      core_.launch().scheduler().global_history().log(core_.group(), through(self, access), access.region,
+      core_.launch().scheduler().global_history().log(core_.group(), through(self, op, access), access.region,
                                                       own);
   });
 }
@@ -150,7 +151,7 @@ void Ordering::observe_all(const Op& op, PastAccess& self, std::span<const isa::
   if (!finds_dependences_) found_.clear();
   for (const auto& [access, first, last] : found_) {
     for (const auto& [earlier, begin, end] : std::span(conflicts_).subspan(first, last - first)) {
-      const Dependence dependence{earlier, through(self, *access),        access->place.space, begin,
+      const Dependence dependence{earlier, through(self, op, *access),    access->place.space, begin,
                                   end,     is_ordered(earlier, self, own)};
       core_.engine().audience().announce(
           dependence.ordered ? Topic::OrderedOnChip : Topic::Dependence,

@@ -93,6 +93,7 @@ enum class FindingKind : uint8_t {
   Unsupported,
   Assertion,
   Leak,
+  Unchecked,
   RedundantFence,
   BroadBarrier,
   OrderDependent,
