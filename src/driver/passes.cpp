@@ -30,6 +30,8 @@ const Strings kDevicePass = {
     "-mllvm", "-enable-tail-merge=false", "-fno-optimize-sibling-calls",
     // On chip, zero is an address like any other.
     "-fno-delete-null-pointer-checks",
+    // A cast from float to integer saturates and gives 0 for NaN, as the chip's does.
+    "-fno-strict-float-cast-overflow",
     // Kernels have no exceptions, but the host code beside them must still parse.
     "-fignore-exceptions"};
 
