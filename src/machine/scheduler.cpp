@@ -11,6 +11,7 @@
 #include "machine/launch.h"
 #include "machine/on_chip_memory.h"
 #include "machine/traps.h"
+#include "machine/trial.h"
 
 namespace jumar::machine {
 namespace {
@@ -65,7 +66,10 @@ bool Scheduler::run() {
   for (uint32_t group = 0; kDealsGroups && group < groups_.size(); ++group)
     groups_[group].thread = group % threads;
   bool going = true;
-  std::barrier round_end(threads, [&]() noexcept { going = end_round(); });
+  std::barrier round_end(threads, [&]() noexcept {
+    going = end_round();
+    if (current_trial() == Trial::OfLaunch) finish_trial(going);
+  });
   const auto work = [&](unsigned thread) {
     const TrapStack trap_stack;
     do {
@@ -82,6 +86,14 @@ bool Scheduler::run() {
                      [](const Task& task) { return task.state == State::Done; });
 }
 
+// A copy of the process has only the thread that made it.
+void Scheduler::finish_trial(bool going) {
+  for (Group& group : groups_) group.thread = 0;
+  for (; going; going = end_round()) run_round(0);
+  for (Observer* observer : launch_.observers()) observer->on_launch_end(launch_);
+  stop_trial(Trial::OfLaunch);
+}
+
 // The body of a core's fiber. A group's cores move from block to block together.
 void Scheduler::run_blocks(Core& core) {
   core.kernel_frame_ = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
@@ -89,6 +101,7 @@ void Scheduler::run_blocks(Core& core) {
   for (uint32_t block = core.group(); block < launch_.spec().blocks; block += groups_.size()) {
     core.wait_until([&] { return group.block == block; }, {});
     launch_.spec().body(core);
+    stop_trial(Trial::OfCore);
     core.engine().end_block();
     for (Observer* observer : launch_.observers()) observer->on_block_end(core);
     const uint32_t next = block + groups_.size();
@@ -111,6 +124,10 @@ uint32_t Scheduler::claim_group() { return next_unclaimed_.fetch_add(1, std::mem
 
 // In the first round threads claim groups as they fall idle. After that a group stays where it is.
 void Scheduler::run_round(unsigned thread) {
+  if (alone_) {
+    if (groups_[alone_->group()].thread == thread) resume(*alone_);
+    return;
+  }
   if (round_ == 0 && !kDealsGroups) {
     for (uint32_t group = claim_group(); group < groups_.size(); group = claim_group()) {
       groups_[group].thread = thread;
@@ -130,18 +147,22 @@ void Scheduler::run_group(uint32_t group) {
   for (bool progress = true; progress;) {
     progress = false;
     for (const auto& core : launch_.cores_of(group)) {
-      Task& task = tasks_[core->index()];
-      if (cut_short_ || !can_run(task)) continue;
+      if (cut_short_ || !can_run(tasks_[core->index()])) continue;
       progress = true;
-      task.state = State::Ready;
-      running = core.get();
-      ScalarUnit::current() = &core->engine().scalar();
-      jumar_selector.pass = core->kind() == CoreKind::Cube ? abi::Pass::Cube : abi::Pass::Vector;
-      task.fiber->resume();
-      running = nullptr;
-      ScalarUnit::current() = nullptr;
+      resume(*core);
     }
   }
+}
+
+void Scheduler::resume(Core& core) {
+  Task& task = tasks_[core.index()];
+  task.state = State::Ready;
+  running = &core;
+  ScalarUnit::current() = &core.engine().scalar();
+  jumar_selector.pass = core.kind() == CoreKind::Cube ? abi::Pass::Cube : abi::Pass::Vector;
+  task.fiber->resume();
+  running = nullptr;
+  ScalarUnit::current() = nullptr;
 }
 
 // Returns whether another round follows.
@@ -153,12 +174,17 @@ bool Scheduler::end_round() {
     if (task.state == State::Parked) task.state = State::Ready;
   }
   signals_.commit();
-  launch_.flush_output();
+  if (current_trial() == Trial::None) launch_.flush_output();
 
   const auto any_is = [&](State state) {
     return std::any_of(tasks_.begin(), tasks_.end(), [&](const Task& task) { return task.state == state; });
   };
   if (any_is(State::Aborted)) return false;
+  // Cores take their turns alone in order, and then all run, so that none is starved.
+  const auto next = std::ranges::find(tasks_.begin() + (alone_ ? alone_->index() + 1 : 0), tasks_.end(),
+                                      State::WantsToRunAlone, &Task::state);
+  alone_ = next == tasks_.end() ? nullptr : launch_.cores()[next - tasks_.begin()].get();
+  if (any_is(State::WantsToRunAlone)) return true;
   rest_suspects();
   if (std::any_of(tasks_.begin(), tasks_.end(), [&](const Task& task) { return can_run(task); })) return true;
   if (any_is(State::Halted)) {
@@ -184,6 +210,8 @@ void Scheduler::rest_suspects() {
 }
 
 void Scheduler::suspend(Core& core, State state) {
+  if (current_trial() == Trial::OfCore && (state == State::Parked || state == State::WantsToRunAlone)) return;
+  stop_trial(Trial::OfCore);
   Task& task = tasks_[core.index()];
   task.state = state;
   task.fiber->suspend();
@@ -201,9 +229,16 @@ void Scheduler::park(Core& core) { suspend(core, State::Parked); }
 
 void Scheduler::in_core_order(Core& core, const std::function<void()>& action) {
   if (groups_.size() == 1) return action();
+  between_rounds(core, action);
+}
+
+void Scheduler::between_rounds(Core& core, const std::function<void()>& action) {
+  if (current_trial() == Trial::OfCore) return action();
   tasks_[core.index()].action = &action;
   park(core);
 }
+
+void Scheduler::run_alone(Core& core) { suspend(core, State::WantsToRunAlone); }
 
 void Scheduler::halt(Core& core) {
   tasks_[core.index()].site = core.site();

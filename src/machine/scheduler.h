@@ -28,6 +28,10 @@ class Scheduler {
   void block(Core& core, const std::function<bool()>& can_go_on, std::string_view waiting_for);
   void park(Core& core);
   void in_core_order(Core& core, const std::function<void()>& action);
+  // The same, but off the core's fiber even if the launch has one group.
+  void between_rounds(Core& core, const std::function<void()>& action);
+  // No other core runs from when this returns until the core is next suspended.
+  void run_alone(Core& core);
   [[noreturn]] void abort(Core& core);
   // After Ctrl-C: the core stays where it is, for the report.
   [[noreturn]] void halt(Core& core);
@@ -41,7 +45,7 @@ class Scheduler {
   uintptr_t program_segment_end(uintptr_t address) const;
 
  private:
-  enum class State : uint8_t { Ready, Blocked, Parked, Done, Aborted, Halted };
+  enum class State : uint8_t { Ready, Blocked, Parked, WantsToRunAlone, Done, Aborted, Halted };
   struct Task {
     std::unique_ptr<Fiber> fiber;
     State state = State::Ready;
@@ -63,8 +67,10 @@ class Scheduler {
   uint32_t claim_group();
   void run_round(unsigned thread);
   void run_group(uint32_t group);
+  void resume(Core& core);
   bool can_run(const Task& task) const;
   bool end_round();
+  void finish_trial(bool going);
   void suspend(Core& core, State state);
   void rest_suspects();
   void report_deadlock();
@@ -76,6 +82,7 @@ class Scheduler {
   std::atomic<uint32_t> next_unclaimed_ = 0;
   std::atomic<bool> cut_short_ = false;
   uint64_t round_ = 0;
+  Core* alone_ = nullptr;  // the only core to run in this round
   Signals signals_;
   GlobalHistory global_history_;
   FlagWords flag_words_;
