@@ -37,6 +37,9 @@ struct State {
 
 class CounterCheck final : public PerCoreCheck<State> {
  public:
+  // Blocks that share a core cannot tell what the one before has waited for.
+  void on_block_begin(Core& core) override { state(core).waits.clear(); }
+
   void on_signal(Core& core, const machine::Op& op, const isa::Fence& fence) override {
     if (fence.origin != isa::FenceOrigin::User) return;
     constexpr size_t kRemembered = 4096;
@@ -59,9 +62,10 @@ class CounterCheck final : public PerCoreCheck<State> {
       if (found == state(signal.core).sets.end()) continue;
       found->second.taken = true;
       last = &found->second;
-      held_back = held_back ||
-                  last->clock.known(core.index(), waits.front().pipe) >= waits.front().sequence ||
-                  knows_a_later_op(*last, core, waits.front());
+      held_back =
+          held_back ||
+          last->clock.known(core.engine().ordering().agent(), waits.front().pipe) >= waits.front().sequence ||
+          knows_a_later_op(*last, core, waits.front());
     }
     if (last && !held_back)
       report(core, FindingKind::EventMisuse, Severity::Error, last->site, op.site,
@@ -88,9 +92,7 @@ class CounterCheck final : public PerCoreCheck<State> {
  private:
   // A wait that holds up the scalar unit comes before all that its core issues later.
   static bool knows_a_later_op(const Set& set, const Core& waiter, const Wait& wait) {
-    return wait.pipe == Pipe::S && std::any_of(kPipes.begin(), kPipes.end(), [&](Pipe pipe) {
-             return set.clock.known(waiter.index(), pipe) >= wait.sequence;
-           });
+    return wait.pipe == Pipe::S && set.clock.latest(waiter.engine().ordering().agent()) >= wait.sequence;
   }
 
   std::mutex mutex_;  // a waiter looks at the sets of cores on other threads

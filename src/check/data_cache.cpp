@@ -42,7 +42,7 @@ struct Line {
 struct Store {
   uint64_t bytes = 0;  // a bit for each
   diag::Site site;
-  uint32_t sequence = 0;
+  uint32_t agent = 0, sequence = 0;
   machine::Clock clock;
 };
 
@@ -95,8 +95,8 @@ class DataCacheCheck final : public PerCoreCheck<State> {
         const auto [entry, added] = first_storers.try_emplace(line, core.get(), &store);
         const auto [other_core, other] = entry->second;
         if (added || (store.bytes & ~other->bytes) == 0 || (other->bytes & ~store.bytes) == 0) continue;
-        if (store.clock.known(other_core->index(), Pipe::S) >= other->sequence ||
-            other->clock.known(core->index(), Pipe::S) >= store.sequence)
+        if (store.clock.known(other->agent, Pipe::S) >= other->sequence ||
+            other->clock.known(store.agent, Pipe::S) >= store.sequence)
           continue;
         report(*core, FindingKind::CacheCoherence, Severity::Error, store.site, other->site,
                "scalar stores from two cores share a 64-byte cache line, so one undoes the other")
@@ -123,13 +123,13 @@ class DataCacheCheck final : public PerCoreCheck<State> {
         own.resident.push_back(index);
       }
       if (access.writes() && core.launch().cores().size() > 1)
-        note_store(own, op, access.region, index, clock);
+        note_store(own, op, access.region, index, core.engine().ordering());
     }
     if (own.resident.size() > 16 * kCacheLines) forget_evicted(own);
   }
 
   static void note_store(State& own, const machine::Op& op, const isa::Region& region, uintptr_t line,
-                         const machine::Clock& clock) {
+                         const machine::Ordering& ordering) {
     const uintptr_t base = line * kLineBytes;
     uint64_t bytes = 0;
     if (region.contiguous()) {
@@ -142,7 +142,7 @@ class DataCacheCheck final : public PerCoreCheck<State> {
     }
     if (bytes == ~uint64_t{0}) return;
     Store& store = own.partly_stored[line];
-    store = {store.bytes | bytes, op.site, op.sequence, clock};
+    store = {store.bytes | bytes, op.site, ordering.agent(), op.sequence, ordering.clock(Pipe::S)};
     if (store.bytes == ~uint64_t{0}) own.partly_stored.erase(line);
   }
 
@@ -189,7 +189,7 @@ class DataCacheCheck final : public PerCoreCheck<State> {
     for (uintptr_t line = dependence.begin / kLineBytes; line * kLineBytes < dependence.end; ++line) {
       const Residence* stay = residence_of(load, line);
       if (!stay || stay->filled == load.sequence ||
-          stay->known_at_fill.known(write.core, write.pipe) >= write.sequence)
+          stay->known_at_fill.known(write.agent, write.pipe) >= write.sequence)
         continue;
       if (write.core == load.core && stay->filled > write.sequence) continue;
       report(core, FindingKind::CacheCoherence, Severity::Error, load.site, write.site,

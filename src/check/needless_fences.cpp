@@ -207,8 +207,7 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
 
   void take_as_given(Core& core, uint32_t sequence, Pipe pipe, const machine::Clock& clock) {
     for (const Pipe other : kPipes)
-      if (const uint32_t known = clock.known(core.index(), other))
-        add(core, {sequence, known, {}, Kind::Given, other, pipe});
+      if (const uint32_t known = clock.own(other)) add(core, {sequence, known, {}, Kind::Given, other, pipe});
   }
 
   [[gnu::noinline]] static void give_up(State& own) {
@@ -234,7 +233,7 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     if (access.place.space != Space::GM || !access.writes() || !small) return;
     for (const Pipe other : kPipes) {
       const uint32_t known = std::min(state(core).last_instruction[index_of(other)],
-                                      core.engine().ordering().clock(pipe).known(core.index(), other));
+                                      core.engine().ordering().clock(pipe).own(other));
       if (known != 0 && (pipe != Pipe::S || other != Pipe::S))
         add(core, {op.sequence, known, {}, Kind::FlagNeed, other, pipe});
     }
@@ -247,7 +246,7 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
       const bool free = other == pipe || (other == Pipe::S && &wanted == &state(core).last_await);
       if (wanted[index_of(other)] == 0 || free) continue;
       const uint32_t known =
-          std::min(wanted[index_of(other)], core.engine().ordering().clock(pipe).known(core.index(), other));
+          std::min(wanted[index_of(other)], core.engine().ordering().clock(pipe).own(other));
       if (known != 0) add(core, {sequence, known, {}, Kind::Need, other, pipe});
     }
   }

@@ -15,8 +15,8 @@ struct Conflict {
 
 // `clock` is that of the later access's pipe. The scalar unit runs in order.
 inline bool is_ordered(const PastAccess& earlier, const PastAccess& later, const Clock& clock) {
-  const bool both_scalar = later.pipe == Pipe::S && earlier.pipe == Pipe::S && earlier.core == later.core;
-  return earlier.sequence <= (both_scalar ? later.sequence : clock.known(earlier.core, earlier.pipe));
+  const bool both_scalar = later.pipe == Pipe::S && earlier.pipe == Pipe::S && earlier.agent == later.agent;
+  return earlier.sequence <= (both_scalar ? later.sequence : clock.known(earlier.agent, earlier.pipe));
 }
 
 // Gathers the conflicts of one access, each op once.

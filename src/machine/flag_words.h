@@ -18,6 +18,7 @@ class FlagWords {
   struct Store {
     uintptr_t end;
     OpRef op;
+    uint32_t agent;
     diag::Site site;
     Pipe pipe;
     Clock clock;
@@ -32,14 +33,14 @@ class FlagWords {
   }
 
   // The stores to [begin, end) that other cores made and that `known` does not cover.
-  std::vector<Store> unknown_stores(uintptr_t begin, uintptr_t end, uint32_t core, const Clock& known) {
+  std::vector<Store> unknown_stores(uintptr_t begin, uintptr_t end, uint32_t agent, const Clock& known) {
     const std::scoped_lock lock(mutex_);
     std::vector<Store> result;
     for (auto entry = stores_.lower_bound(begin - kMaxStoreBytes);
          entry != stores_.end() && entry->first < end; ++entry) {
       const Store& store = entry->second;
-      if (store.end > begin && store.op.core != core &&
-          known.known(store.op.core, store.pipe) < store.op.sequence)
+      if (store.end > begin && store.agent != agent &&
+          known.known(store.agent, store.pipe) < store.op.sequence)
         result.push_back(store);
     }
     return result;

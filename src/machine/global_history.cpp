@@ -49,11 +49,8 @@ void GlobalHistory::judge(AccessHistory& history, const Entry& entry) {
   history.record(entry.region, search);
   Core& core = *launch_.cores()[later.core];
   for (const auto& [earlier, begin, end] : conflicts_) {
-    // That two blocks shared a core is chance.
-    const bool by_chance =
-        earlier.block != later.block && launch_.cores()[earlier.core]->group() == core.group();
     const Dependence dependence{earlier, later, Space::GM,
-                                begin,   end,   !by_chance && is_ordered(earlier, later, entry.clock)};
+                                begin,   end,   is_ordered(earlier, later, entry.clock)};
     core.engine().audience().announce(Topic::Dependence,
                                       [&](Observer& observer) { observer.on_dependence(core, dependence); });
   }

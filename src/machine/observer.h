@@ -39,6 +39,7 @@ struct PastAccess {
   uint32_t ordinal = 0;  // how many instructions its pipe had started
   diag::Site site;
   abi::BufferId buffer = 0;
+  uint32_t agent = 0;  // see Clock
   uint16_t block = 0;
   uint8_t core = 0;
   Pipe pipe = Pipe::S;

@@ -50,7 +50,9 @@ void follow_unit_flags(Ordering& ordering, HandedOver& handed, const Op& op,
 Ordering::Ordering(Core& core) : core_(core), finds_dependences_(core.launch().options().find_dependences) {}
 
 void Ordering::begin_block() {
-  clocks_.fill(Clock(core_.index()));
+  const uint32_t group_size = core_.launch().group_size();
+  agent_ = core_.identity().block * group_size + core_.index() % group_size;
+  clocks_.fill(Clock(agent_));
   for (auto& history : histories_) history.reset();
   global_hulls_.clear();
   last_started_ = {};
@@ -62,8 +64,7 @@ void Ordering::begin_block() {
 }
 
 Clock Ordering::release_store(Pipe pipe, uint32_t sequence) const {
-  const bool alone =
-      pipe == Pipe::S || clock(pipe).known(core_.index(), pipe) >= last_started_[index_of(pipe)];
+  const bool alone = pipe == Pipe::S || clock(pipe).own(pipe) >= last_started_[index_of(pipe)];
   return alone ? release(pipe, sequence) : clock(pipe);
 }
 
@@ -83,6 +84,7 @@ PastAccess Ordering::describe(const Op& op, const char* name, Pipe pipe) const {
   return {.name = name,
           .sequence = op.sequence,
           .site = op.site,
+          .agent = agent_,
           .block = static_cast<uint16_t>(core_.identity().block),
           .core = static_cast<uint8_t>(core_.index()),
           .pipe = pipe};
@@ -170,8 +172,7 @@ void Ordering::supply_global_fences(const Op& op, Pipe pipe, const isa::Access& 
     if (hull.allocation != allocation) continue;
     if (hull.pipe == pipe && hull.writes == access.writes()) own = &hull;
     const bool conflicts = (hull.writes || access.writes()) && low < hull.high && hull.low < high;
-    if (conflicts && auto_sync_covers(hull.pipe, pipe) &&
-        clock(pipe).known(core_.index(), hull.pipe) < hull.sequence)
+    if (conflicts && auto_sync_covers(hull.pipe, pipe) && clock(pipe).own(hull.pipe) < hull.sequence)
       supply_fence(op, hull.pipe, pipe);
   }
   if (!own) own = &global_hulls_.emplace_back(GlobalHull{allocation, pipe, access.writes(), low, high});

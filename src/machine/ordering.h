@@ -23,6 +23,8 @@ class Ordering {
   // Blocks are unordered, even on one core.
   void begin_block();
 
+  // The core's name in clocks, for this block.
+  uint32_t agent() const { return agent_; }
   const Clock& clock(Pipe pipe) const { return clocks_[index_of(pipe)]; }
   void acquire(Pipe pipe, const Clock& token) {
     clocks_[index_of(pipe)].merge(token);
@@ -82,6 +84,7 @@ class Ordering {
 
   Core& core_;
   bool finds_dependences_;
+  uint32_t agent_ = 0;
   std::array<Clock, kPipeCount> clocks_;
   std::array<bool, kPipeCount> behind_scalar_{};
   std::array<uint32_t, kPipeCount> last_started_{};

@@ -57,6 +57,7 @@ void Engine::publish_flag(const Op& op, Pipe pipe, const isa::Access& access) {
   core_.launch().scheduler().flag_words().publish(access.region.low(),
                                                   {access.region.high(),
                                                    {core_.index(), op.sequence},
+                                                   ordering_.agent(),
                                                    op.site,
                                                    pipe,
                                                    ordering_.release_store(pipe, op.sequence)},
@@ -66,7 +67,7 @@ void Engine::publish_flag(const Op& op, Pipe pipe, const isa::Access& access) {
 void Engine::acquire_flags(const Op& op, Pipe pipe, ScalarPath path, const isa::Access& access) {
   if (core_.launch().cores().size() == 1 || !is_small(access, FlagWords::kMaxLoadBytes)) return;
   const auto stores = core_.launch().scheduler().flag_words().unknown_stores(
-      access.region.low(), access.region.high(), core_.index(), ordering_.clock(pipe));
+      access.region.low(), access.region.high(), ordering_.agent(), ordering_.clock(pipe));
   if (stores.empty()) return;
   // What follows must enter the GM history after what the storer did.
   yield();

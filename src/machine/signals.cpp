@@ -73,7 +73,7 @@ void Signals::deliver(const Core& sender, const isa::Fence& signal, Token token)
   if (std::any_of(senders.rbegin(), senders.rend(),
                   [&](const Core* core) { return gathering(core).empty(); }))
     return;
-  Token all{Clock(sender.index())};
+  Token all{Clock(sender.engine().ordering().agent())};
   for (const Core* core : senders) {
     const Token part = take_token(gathering(core));
     all.clock.merge(part.clock);
