@@ -17,6 +17,7 @@ from jumar.results import Json
 
 PathLike = str | os.PathLike[str]
 BUILD_FAILED = 2
+MAY_LAUNCH_NOTHING = "--may-launch-nothing"  # for a run whose caller sees to that
 ENDED_BY_SIGNAL = 128  # plus the signal's number
 
 
@@ -100,7 +101,9 @@ def ask(files: Iterable[Path], flags: Sequence[str], request: Json) -> Answer:
     with temporary_folder() as folder:
         question, reply, report = (folder / f"{name}.json" for name in ("request", "reply", "report"))
         question.write_text(json.dumps(request), encoding="utf-8")
-        done = run_command("run", *files, *flags, "--report", report, "--", question, reply)
+        done = run_command(
+            "run", *files, *flags, MAY_LAUNCH_NOTHING, "--report", report, "--", question, reply
+        )
         if done.returncode == BUILD_FAILED and not report.exists():
             raise BuildError(done.stderr)
         return Answer(read(reply), read(report) or {}, done.returncode, done.stdout, done.stderr)

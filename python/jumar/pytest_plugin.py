@@ -5,7 +5,7 @@ from collections.abc import Generator
 import pytest
 
 from jumar import runtime
-from jumar.results import Result, listening
+from jumar.results import Finding, Result, listening
 
 HEARD = pytest.StashKey[list[Result]]()
 
@@ -28,15 +28,22 @@ def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object
             item.stash[HEARD].clear()
 
 
+def ended_early(result: Result, found: Finding) -> bool:
+    """This warning is all that is left of an accepted error that ended the launch."""
+    return found.kind == "unchecked" and not result.profile.get("completed", True)
+
+
 def objections_to(item: pytest.Item) -> list[str]:
     runtime.announce_findings()
     allowed = {kind for marker in item.iter_markers("jumar_allows") for kind in marker.args}
     failing = ("error", "warning") if item.config.getoption("--jumar-werror") else ("error",)
-    findings = [found for result in item.stash[HEARD] for found in result.findings]
     return [
         str(found)
-        for found in findings
-        if found.severity in failing and found.kind not in allowed and not found.in_baseline
+        for result in item.stash[HEARD]
+        for found in result.findings
+        if (found.severity in failing or ended_early(result, found))
+        and found.kind not in allowed
+        and not found.in_baseline
     ]
 
 

@@ -31,6 +31,8 @@ def library() -> ctypes.CDLL:
     for name in ("jumar_chip", "jumar_chip_source", "jumar_take_report", "jumar_end_trial"):
         getattr(loaded, name).restype = ctypes.c_char_p
     loaded.jumar_set_profiling.restype = ctypes.c_bool
+    # The workers of `multiprocessing` leave by this call. libjumar's reports their findings first.
+    os._exit = lambda status: loaded._exit(status)
     return loaded
 
 
@@ -115,7 +117,7 @@ def trial() -> Iterator[Trial]:
 def add_to_report(part: Json) -> None:
     """Hands findings and rewrites to the enclosing `jumar run`; with none, warns in Python's way."""
     tell_listeners(part)
-    if folder := os.environ.get("JUMAR_REPORT_DIR"):
+    if os.path.isdir(folder := os.environ.get("JUMAR_REPORT_DIR", "")):
         # Parts are merged in the order of their names.
         Path(folder, f"{time.monotonic_ns():020}-{os.getpid()}.json").write_text(
             json.dumps({"version": 1, **part})

@@ -9,11 +9,17 @@
 #include "driver/installation.h"
 #include "driver/messages.h"
 #include "driver/system/error.h"
+#include "driver/system/orphans.h"
 #include "driver/system/process.h"
 #include "report/finish.h"
+#include "report/parts.h"
+#include "report/unchecked.h"
 
 namespace jumar::cli {
 namespace {
+
+// Helpers, such as those of Python's multiprocessing, end only when they see that their parent has.
+constexpr std::chrono::seconds kTimeToLeave(2);
 
 // A program that is already built runs without one.
 void name_compiler(report::Report& report) try {
@@ -32,7 +38,9 @@ int run_and_report(const Strings& command, const report::Options& options,
   activate();
   setenv(report::kOptionsVariable, report::to_variable(options).c_str(), 1);
   setenv(report::kReportFolderVariable, parts.path().c_str(), 1);
+  const driver::Orphans orphans;
   const driver::ProcessResult result = driver::run_attached(command);
+  const Strings outliving = orphans.wait(kTimeToLeave);
   setenv(report::kReportFolderVariable, outer_parts.c_str(), 1);
   // A reader that has left, such as `head`, must not cost the report's files.
   std::signal(SIGPIPE, SIG_IGN);
@@ -40,11 +48,12 @@ int run_and_report(const Strings& command, const report::Options& options,
     std::fprintf(stderr, "jumar: the program was ended by a signal: %s\n", strsignal(result.signal));
 
   report::Report report = report::collect(parts.path());
+  if (!outliving.empty()) report.findings.push_back(report::outlived_warning(outliving));
   name_compiler(report);
   if (built_for || report.arch.empty())
     name_chip(report, built_for ? *built_for : report::choose_chip(options));
   if (!options.fix.empty()) add_rewrite_patch(report);
-  return report::finish(std::move(report), options, result.status);
+  return report::finish_run(std::move(report), options, result.status);
 }
 
 int run_script(const std::string& script, const Strings& arguments, const report::Options& options) {

@@ -4,6 +4,7 @@
 #include "driver/system/error.h"
 #include "report/finish.h"
 #include "report/json.h"
+#include "report/unchecked.h"
 
 namespace jumar::cli {
 
@@ -21,6 +22,7 @@ int report_command(const Strings& words) {
   for (const std::string& file : files) merge(whole, report::read_report(file));
   // Only this command's own baseline counts.
   for (report::Finding& finding : whole.findings) finding.in_baseline = false;
+  forget_early_ends(whole);
   if (!options.fix.empty()) add_rewrite_patch(whole);
   return report::finish(std::move(whole), options, 0);
 }

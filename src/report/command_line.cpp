@@ -86,6 +86,8 @@ void add_options(CLI::App& command, Options& options) {
 
   group = "";  // hidden: `jumar run` passes this on to its processes
   value("--configured-chip", options.configured_chip, "NAME", "");
+  // The Python API also runs programs that only answer a question.
+  flag("--may-launch-nothing", options.may_launch_nothing, true, "");
 }
 
 std::map<std::string, bool> option_keys() {

@@ -69,4 +69,12 @@ void write_file(const fs::path& path, std::string_view content) {
   throw InputError(fmt::format("cannot write {}: {}", path.string(), reason));
 }
 
+bool attempt(const std::function<void()>& step) try {
+  step();
+  return true;
+} catch (const InputError& error) {
+  std::fputs(fmt::format("jumar: {}\n", printable(error.what())).c_str(), stderr);
+  return false;
+}
+
 }  // namespace jumar::report

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,5 +21,9 @@ std::string read_text(const std::filesystem::path& path);
 // Replaces a regular file in one step, so that no reader sees half of it and a full disk leaves the old one.
 // Makes its folder if need be. Throws InputError.
 void write_file(const std::filesystem::path& path, std::string_view content);
+
+// A file that cannot be read or written must not cost the user the rest of the report. If `step` throws
+// InputError, this says why and returns false.
+bool attempt(const std::function<void()>& step);
 
 }  // namespace jumar::report

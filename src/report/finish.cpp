@@ -3,39 +3,26 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "report/files.h"
 #include "report/json.h"
+#include "report/parts.h"
 #include "report/patch.h"
 #include "report/profile/writers.h"
 #include "report/suppression.h"
 #include "report/terminal.h"
 #include "report/text.h"
+#include "report/unchecked.h"
 
 namespace jumar::report {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Removing this file tells that a part was lost. Unlike writing one, that works on a full disk.
-constexpr const char* kNothingLost = "nothing-lost";
-
 void say(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
-// A file that cannot be read or written must not cost the user the rest of the report.
-bool attempt(const auto& step) {
-  try {
-    step();
-    return true;
-  } catch (const InputError& error) {
-    say(fmt::format("jumar: {}\n", printable(error.what())));
-    return false;
-  }
-}
-
 int status_of(const Report& report, bool werror, int otherwise) {
-  int status = otherwise;
+  int status = otherwise == 0 && count_ended_early(report) != 0 ? kStatusFault : otherwise;
   for (const Finding& finding : report.findings) {
     if (finding.in_baseline || finding.severity == Severity::Advice) continue;
     if (finding.kind == FindingKind::Unsupported) return kStatusUnsupported;
@@ -44,18 +31,18 @@ int status_of(const Report& report, bool werror, int otherwise) {
   return status;
 }
 
-// Faults come last, where a terminal leaves them in view.
+// Faults come last, where a terminal leaves them in view. Advice waits until the errors are fixed.
 void print_findings(const Report& report, const Options& options, Sources& sources, Style style) {
   constexpr size_t kMostAdviceShown = 8;
+  const size_t most_shown = has_errors(report) ? 0 : kMostAdviceShown;
   size_t advice = 0;
   for (const Finding& finding : report.findings) {
     if (finding.in_baseline || finding.severity != Severity::Advice) continue;
-    if (finding.kind == FindingKind::AutoSync || ++advice <= kMostAdviceShown)
+    if (finding.kind == FindingKind::AutoSync || ++advice <= most_shown)
       say(render_finding(finding, report, sources, style));
   }
-  if (advice > kMostAdviceShown)
-    say(fmt::format("{} of advice not shown; --report lists all\n\n",
-                    counted(advice - kMostAdviceShown, "piece")));
+  if (advice > most_shown)
+    say(fmt::format("{} of advice not shown; --report lists all\n\n", counted(advice - most_shown, "piece")));
   for (const Severity severity : {Severity::Warning, Severity::Error})
     for (const Finding& finding : report.findings)
       if (!finding.in_baseline && finding.severity == severity)
@@ -84,33 +71,8 @@ void write_patch(const Report& report, const std::string& file, Sources& sources
                     counted(patch.outside, "finding")));
 }
 
-}  // namespace
-
-fs::path new_part_path(const fs::path& folder) {
-  const auto now = std::chrono::steady_clock::now().time_since_epoch();
-  return folder / fmt::format("{:020}-{}.json", std::chrono::nanoseconds(now).count(), getpid());
-}
-
-void expect_parts(const fs::path& folder) { write_file(folder / kNothingLost, ""); }
-
-bool save_part(const fs::path& path, const Report& part) {
-  if (attempt([&] { write_file(path, to_json(part, JsonForm::Part)); })) return true;
-  unlink((path.parent_path() / kNothingLost).c_str());
-  return false;
-}
-
-Report collect(const fs::path& folder) {
-  std::set<fs::path> parts;
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored))
-    if (entry.path().extension() == ".json") parts.insert(entry.path());
-  Report report{.incomplete = !fs::exists(folder / kNothingLost, ignored)};
-  for (const fs::path& part : parts)
-    if (!attempt([&] { merge(report, read_report(part)); })) report.incomplete = true;
-  return report;
-}
-
-int finish(Report report, const Options& options, int program_status) {
+int conclude(Report report, const Options& options, int program_status, bool expects_launches) {
+  warn_if_checks_were_off(report);
   normalize(report.findings);
   bool files_good = !report.incomplete;
   const auto use_file = [&](const std::string& path, const auto& step) {
@@ -120,11 +82,18 @@ int finish(Report report, const Options& options, int program_status) {
   if (const char* outer = std::getenv(kReportFolderVariable); outer && fs::is_directory(outer))
     files_good &= save_part(new_part_path(outer), report);
 
+  // A run that has failed needs no second reason.
+  if (expects_launches && report.kernels.empty() && program_status == 0 && !has_errors(report)) {
+    report.findings.push_back(no_launch_warning());
+    normalize(report.findings);
+  }
+
   Sources sources;
   add_fingerprints(report.findings, sources);
   apply_suppressions(report, options.suppressions, sources);
   use_file(options.baseline,
            [&] { apply_baseline(report.findings, read_report(options.baseline).findings); });
+  warn_if_ended_early(report);
 
   const Style style = style_for(STDERR_FILENO, options.color);
   say(render_rewrites(report.rewrites, style));
@@ -136,10 +105,20 @@ int finish(Report report, const Options& options, int program_status) {
   use_file(options.trace, [&] { write_file(options.trace, to_chrome_trace(report)); });
   use_file(options.html, [&] { write_file(options.html, to_html(report, sources)); });
   use_file(options.csv, [&] { write_csv_files(report, options.csv); });
-  say(render_summary(report, options.check, program_status, style));
+  say(render_summary(report, program_status, style));
   // A process that could not save its findings still exits with their status.
   const bool tells_findings = program_status == kStatusFault || program_status == kStatusUnsupported;
   return status_of(report, options.werror, files_good || tells_findings ? program_status : kStatusBadInput);
+}
+
+}  // namespace
+
+int finish(Report report, const Options& options, int program_status) {
+  return conclude(std::move(report), options, program_status, false);
+}
+
+int finish_run(Report report, const Options& options, int program_status) {
+  return conclude(std::move(report), options, program_status, !options.may_launch_nothing);
 }
 
 }  // namespace jumar::report

@@ -140,6 +140,7 @@ class Writer {
                  {"blocks", kernel.blocks},
                  {"completed", kernel.completed},
                  {"matmul_messages", {{"iterate", 0}}}};
+    if (!kernel.checked) json["checked"] = false;
     for (const auto& [name, amount] : kernel.counters) {
       const size_t dot = name.find('.');
       (dot == name.npos ? json["counters"][name] : json[name.substr(0, dot)][name.substr(dot + 1)]) = amount;
@@ -252,6 +253,7 @@ Finding read_finding(const Json& json) {
 
 Kernel read_kernel(const Json& json) {
   Kernel kernel{text_at(json, "name"), json.value("blocks", 0U), json.value("completed", true)};
+  kernel.checked = json.value("checked", true);
   for (auto group = json.begin(); group != json.end(); ++group) {
     if (!group->is_object() || group.key() == "profile") continue;
     const std::string prefix = group.key() == "counters" ? "" : group.key() + ".";

@@ -90,8 +90,14 @@ constexpr auto kKinds = std::to_array<KindDescription>({
      "Each aclrtMalloc needs an aclrtFree before the device is reset.",
      "a long-running process runs out of device memory", "Free the allocation, or remove it."},
     {Unchecked, "Part of the run was not checked",
-     "A clean verdict covers only what Jumar checked. This finding names what it left out, and why.", "",
-     "Remove the cause that the finding names, and run again."},
+     "A clean verdict covers only what Jumar checked. So it warns when no kernel was launched, when some "
+     "process had the checks off, when a check gave up, when a launch ended early, and when a process "
+     "outlived "
+     "the run. The last line of the report says so too.",
+     "",
+     "Remove the cause that the finding names, and run again. If it is meant, accept the warning in "
+     "jumar.toml: "
+     "a [[suppress]] table with kind = \"unchecked\". A launch that ended early fails the run even so."},
     {RedundantFence, "A fence orders nothing that needs it",
      "No pair of accesses depends on this fence, for the input that ran.", "a pipe may stall for no reason",
      "Remove it, once inputs that reach every path agree."},

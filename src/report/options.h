@@ -51,6 +51,7 @@ struct Options {
   std::string report, sarif, fix, trace, html, csv;
   std::string baseline;
   bool werror = false;
+  bool may_launch_nothing = false;  // for this run alone, not for its processes
   std::string color = "auto";
   std::vector<Suppression> suppressions;
 

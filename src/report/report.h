@@ -77,6 +77,7 @@ struct Kernel {
   std::map<std::string, uint64_t> counters;  // "matmul_messages.iterate"
   std::optional<timing::Profile> profile;
   std::vector<Position> lines;  // those that the profile refers to
+  bool checked = true;
 };
 
 // A decision of the tile compiler.

@@ -10,6 +10,7 @@
 #include "report/kinds.h"
 #include "report/patch.h"
 #include "report/text.h"
+#include "report/unchecked.h"
 
 namespace jumar::report {
 namespace {
@@ -243,7 +244,7 @@ std::string render_rewrites(const std::vector<Rewrite>& rewrites, Style style) {
   return text;
 }
 
-std::string render_summary(const Report& report, bool checked, int program_status, Style style) {
+std::string render_summary(const Report& report, int program_status, Style style) {
   std::array<size_t, 3> counts{};
   size_t known = 0;
   std::set<FindingKind> kinds;
@@ -265,12 +266,14 @@ std::string render_summary(const Report& report, bool checked, int program_statu
   if (advice) text += fmt::format(", {} of advice", counted(advice, "piece"));
   if (known) text += fmt::format(", {} in the baseline", known);
   if (!report.suppressed.empty()) text += fmt::format(", {} suppressed", report.suppressed.size());
-  text +=
-      fmt::format(" in {}{}", counted(report.kernels.size(), "launch"), checked ? "" : " with checks off");
+  text += " in " + counted(report.kernels.size(), "launch");
+  if (!report.kernels.empty() && std::ranges::none_of(report.kernels, &Kernel::checked))
+    text += " with checks off";
   if (!report.arch.empty()) text += printable(" on " + report.arch);
   if (!report.arch_source.empty())
     text += printable(
         fmt::format(" ({}from {})", report.soc.empty() ? "" : report.soc + ", ", report.arch_source));
+  for (const std::string& gap : gaps_in(report)) text += "; " + style.paint(Color::Yellow, gap);
   if (errors == 0 && program_status != 0)
     text += "; " + style.paint(Color::Red, fmt::format("the program ended with status {}", program_status));
   return text + '\n';

@@ -34,6 +34,6 @@ std::string place_of(const Position& at);
 std::string render_finding(const Finding& finding, const Report& report, Sources& sources, Style style);
 std::string render_coverage(const Coverage& coverage, Sources& sources, Style style);
 std::string render_rewrites(const std::vector<Rewrite>& rewrites, Style style);
-std::string render_summary(const Report& report, bool checked, int program_status, Style style);
+std::string render_summary(const Report& report, int program_status, Style style);
 
 }  // namespace jumar::report

@@ -42,8 +42,10 @@ std::string readable_name(const char* symbol) {
 template <class... Args>
 void refuse(FindingKind kind, std::string_view rule, fmt::format_string<const Args&...> message,
             const Args&... args) {
-  runtime::Session::instance().host_findings().add(
-      kind, Severity::Error, {rule, diag::capture_host_site(), {}}, "", message, args...);
+  runtime::Session& session = runtime::Session::instance();
+  session.host_findings().add(kind, Severity::Error, {rule, diag::capture_host_site(), {}}, "", message,
+                              args...);
+  session.save_host_findings();
   launch_error = kInvalidParameter;
 }
 
@@ -88,9 +90,10 @@ void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::Kerne
   for (const auto& observer : owned) observers.push_back(observer.get());
 
   machine::Launch launch(spec, session.machine_options(), std::move(observers));
+  session.begin_launch(spec);
   const machine::LaunchResult result = launch.run();
   jumar_selector = {abi::Pass::Describe, nullptr};
-  session.record(spec, result);
+  session.end_launch(result);
   machine::pass_on_interrupt();
   if (result.completed) return;
   const std::vector<diag::Finding> findings = result.findings.findings();

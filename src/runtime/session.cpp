@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
 #include <utility>
@@ -15,7 +15,10 @@
 #include "report/finish.h"
 #include "report/json.h"
 #include "report/locator.h"
+#include "report/parts.h"
 #include "report/text.h"
+#include "report/unchecked.h"
+#include "runtime/endings.h"
 #include "runtime/progress.h"
 #include "runtime/trace_limits.h"
 #include "timing/advice/advice.h"
@@ -27,7 +30,7 @@ namespace {
 [[noreturn]] void reject(std::string_view why) {
   std::fflush(nullptr);
   fmt::print(stderr, "jumar: {}\n", report::printable(why));
-  _exit(report::kStatusBadInput);
+  end_at_once(report::kStatusBadInput);
 }
 
 // Each launch makes and drops megabytes of tables, and to fault them in afresh costs more than a small
@@ -66,11 +69,14 @@ struct Session::State {
   timing::Trace trace;  // of the launch that is running
   std::map<std::pair<std::string_view, diag::Site>, timing::Advice> advice;
   TimelineRoom timelines;
-  size_t faults_saved = 0;
+  std::map<Severity, size_t> faults_saved;
+  std::atomic<bool> host_has_reported = false;  // since the last look at its findings
+  std::optional<report::Kernel> running;
   std::optional<std::vector<report::Kernel>> trial;
   std::string chip_switched_to;
   bool reported = false;  // by take_report(), or in the process that this one was forked from
   bool finished = false;
+  bool is_script = false;
   bool told_of_skipping = false;
   report::Locator locator;
 
@@ -101,6 +107,7 @@ struct Session::State {
     if (options.coverage || std::ranges::any_of(found, is_fault)) made.coverage = locator.coverage();
     made.kernels = kernels;
     for (report::Kernel& kernel : made.kernels) locator.resolve_profile(kernel);
+    warn_if_checks_were_off(made);
     return made;
   }
 
@@ -119,61 +126,53 @@ struct Session::State {
     }
   }
 
-  bool save_part(const report::Report& made) {
+  const std::filesystem::path& part_path() {
     if (part.empty()) part = report::new_part_path(folder);
-    return report::save_part(part, made);
+    return part;
   }
+
+  bool save_part(const report::Report& made) { return report::save_part(part_path(), made); }
 
   void start_afresh() {
     findings = host_findings = {};
     kernels.clear();
     advice.clear();
     timelines = {};
-    faults_saved = 0;
+    faults_saved.clear();
     part.clear();
     reported = true;
+  }
+
+  // A new fault is saved at once, in case the process is killed.
+  void save_new_faults() {
+    if (folder.empty()) return;
+    std::map<Severity, size_t> faults;
+    for (const diag::FindingLog* log : {&findings, &host_findings})
+      for (const diag::Finding& finding : log->findings())
+        if (is_fault(finding)) ++faults[finding.severity];
+    if (std::exchange(faults_saved, faults) != faults) save_part(snapshot());
   }
 
   // Returns the status that the findings call for, or 0.
   int finish() {
     if (std::exchange(finished, true)) return 0;
+    if (running) kernels.push_back(*running);
     if (reported && kernels.empty() && host_findings.empty()) return 0;
     report::Report made = snapshot();
     if (!folder.empty() && save_part(made)) return 0;
-    // There is no `jumar run`, or the disk is too full to tell it.
+    // There is no `jumar run`, or it is over, or the disk is too full to tell it. The files are its to write.
     unsetenv(report::kReportFolderVariable);
-    return report::finish(std::move(made), options, 0);
+    for (std::string* file : outputs_of(options))
+      if (!folder.empty()) file->clear();
+    // A script's Ascend C runs in other processes.
+    return (is_script ? report::finish : report::finish_run)(std::move(made), options, 0);
   }
 
-  static void on_exit() {
+  static int last_words(bool abrupt) {
     State& state = instance().state_;
-    const std::scoped_lock lock(state.mutex);
-    std::fflush(stdout);
-    // glibc lets a handler exit again: the remaining handlers run, and the later status counts.
-    if (const int status = state.finish()) std::exit(status);
-  }
-
-  // Nothing here is safe in a signal handler, but the process is lost anyway and its findings are likely
-  // to say why. The alarm ends it if a lock was held.
-  static void on_fatal_signal(int signal) {
-    constexpr unsigned kSecondsAllowed = 20;
-    std::signal(SIGALRM, SIG_DFL);
-    alarm(kSecondsAllowed);
-    std::fflush(stdout);
-    State& state = instance().state_;
-    const int status = state.mutex.try_lock() ? state.finish() : 0;
-    if (status != 0 && signal != SIGTERM && signal != SIGINT) _exit(status);
-    std::raise(signal);
-  }
-
-  static void catch_fatal_signals() {
-    for (const int signal : {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTERM, SIGINT}) {
-      struct sigaction action{};
-      if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
-      action.sa_handler = on_fatal_signal;
-      action.sa_flags = SA_RESETHAND | SA_NODEFER;
-      sigaction(signal, &action, nullptr);
-    }
+    const std::unique_lock lock =
+        abrupt ? std::unique_lock(state.mutex, std::try_to_lock) : std::unique_lock(state.mutex);
+    return lock ? state.finish() : 0;
   }
 };
 
@@ -186,9 +185,11 @@ Session::Session() : state_(*new State) {
     reject(error.what());
   }
   keep_freed_memory();
-  std::atexit(State::on_exit);
-  pthread_atfork(nullptr, nullptr, [] { instance().state_.start_afresh(); });
-  State::catch_fatal_signals();
+  pthread_atfork(nullptr, nullptr, [] {
+    instance().state_.start_afresh();
+    instance().state_.running.reset();
+  });
+  before_any_ending(State::last_words);
 }
 
 Session& Session::instance() {
@@ -237,22 +238,38 @@ std::vector<std::unique_ptr<machine::Observer>> Session::make_observers() {
   return observers;
 }
 
-void Session::record(const machine::LaunchSpec& spec, const machine::LaunchResult& result) {
+void Session::begin_launch(const machine::LaunchSpec& spec) {
+  const std::scoped_lock lock(state_.mutex);
+  state_.running = {
+      .name = spec.name, .blocks = spec.blocks, .completed = false, .checked = state_.options.check};
+  if (!state_.folder.empty() && !state_.trial) journal_launch(state_.part_path(), *state_.running);
+}
+
+void Session::end_launch(const machine::LaunchResult& result) {
   const std::scoped_lock lock(state_.mutex);
   std::vector<report::Kernel>& kernels = state_.trial ? *state_.trial : state_.kernels;
-  kernels.push_back({spec.name, spec.blocks, result.completed, result.counters});
+  kernels.push_back(*std::exchange(state_.running, {}));
+  kernels.back().completed = result.completed;
+  kernels.back().counters = result.counters;
   state_.add_profile(kernels.back(), result.findings);
   if (state_.trial) return;
   if (state_.options.timing_only && !std::exchange(state_.told_of_skipping, true))
     std::fputs("jumar: --timing-only skipped arithmetic, so the kernels' results mean nothing\n", stderr);
   state_.findings.merge(result.findings);
-  if (state_.folder.empty() || result.findings.empty()) return;
-  // A new fault is saved at once, in case the process is killed or leaves by _exit.
-  const size_t faults = std::ranges::count_if(state_.findings.findings(), is_fault);
-  if (std::exchange(state_.faults_saved, faults) != faults) state_.save_part(state_.snapshot());
+  if (!state_.folder.empty() && result.completed) report::journal_completion(state_.part_path());
+  if (!result.findings.empty()) state_.save_new_faults();
 }
 
-diag::FindingLog& Session::host_findings() { return state_.host_findings; }
+diag::FindingLog& Session::host_findings() {
+  state_.host_has_reported = true;
+  return state_.host_findings;
+}
+
+void Session::save_host_findings() {
+  if (!state_.host_has_reported.exchange(false)) return;
+  const std::scoped_lock lock(state_.mutex);
+  state_.save_new_faults();
+}
 
 std::string Session::take_report() {
   const std::scoped_lock lock(state_.mutex);
@@ -274,6 +291,7 @@ const arch::Soc& Session::switch_chip(const std::string& name) {
     state_.chip = chip;
     state_.chip_switched_to = name;
   }
+  state_.is_script = true;
   state_.built_for = state_.chosen_chip().soc->arch;
   return *state_.chip->soc;
 }

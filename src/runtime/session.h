@@ -1,5 +1,5 @@
 // What one process knows for its whole life: its options, its chip, and all that its launches found.
-// The report is made when the process exits.
+// The report is made when the process ends.
 #pragma once
 
 #include <memory>
@@ -23,12 +23,15 @@ class Session {
   void adopt_architecture(Arch arch);
 
   machine::Options machine_options() const;
-  // Fresh for each launch. They must live until record() has returned.
+  // Fresh for each launch. They must live until end_launch() has returned.
   std::vector<std::unique_ptr<machine::Observer>> make_observers();
-  void record(const machine::LaunchSpec& spec, const machine::LaunchResult& result);
+  void begin_launch(const machine::LaunchSpec& spec);
+  void end_launch(const machine::LaunchResult& result);
 
   // For findings outside kernels. Hold GlobalMemory::device_lock() if other threads may report too.
   diag::FindingLog& host_findings();
+  // Call this when they are complete, so that they survive if the process is killed.
+  void save_host_findings();
 
   // The JSON report of all that was recorded since the last call, for a caller that judges it by itself.
   // It no longer counts towards this process's exit status, but `jumar run` still gets it.

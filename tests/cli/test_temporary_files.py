@@ -60,5 +60,5 @@ def test_a_reader_that_leaves_costs_no_file(tmp_path, temporary):
         [JUMAR, "run", "--report", "r.json", "--", "true"], cwd=tmp_path, stderr=writer, check=True
     )
     os.close(writer)
-    assert json.loads((tmp_path / "r.json").read_text())["findings"] == []
+    assert json.loads((tmp_path / "r.json").read_text())["kernels"] == []
     assert list(temporary.iterdir()) == []

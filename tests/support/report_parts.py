@@ -12,7 +12,8 @@ def finding(source, line, column=0, kind="race", severity="error", **more):
 
 def finish(folder, findings, *options, status=0, **keys):
     """Ends a run whose program found `findings` and exited with `status`."""
-    (folder / "part").write_text(json.dumps({"arch": "dav-2201", "findings": findings, **keys}))
+    part = {"arch": "dav-2201", "findings": findings, "kernels": [{"name": "k", "blocks": 1}], **keys}
+    (folder / "part").write_text(json.dumps(part))
     report = folder / "report.json"
     report.unlink(missing_ok=True)
     script = f'cp part "$JUMAR_REPORT_DIR/part.json"; exit {status}'

@@ -27,8 +27,10 @@ class Run:
 
     @property
     def faults(self):
-        """The findings that are errors or warnings."""
-        return [finding for finding in self.findings if finding["severity"] != "advice"]
+        """The errors and warnings. A test of the host alone launches nothing, and is rightly told so."""
+        return [
+            one for one in self.findings if one["severity"] != "advice" and one.get("rule") != "no launch"
+        ]
 
     def lines(self, kind):
         """Every line that a finding of this kind points at."""

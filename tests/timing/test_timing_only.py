@@ -19,17 +19,22 @@ def times(run):
     return [(kernel["time_us"], kernel["pipes"]) for kernel in run.report["kernels"]]
 
 
+def assert_only_unchecked(run):
+    assert [found["rule"] for found in run.faults] == ["checks off"], run.stderr
+
+
 def test_integers_still_steer_while_floats_are_skipped(tmp_path):
     full, quick = both(PROGRAM, tmp_path, "indexed")
     full.assert_clean()
-    quick.assert_clean()
-    assert times(quick) == times(full) and quick.stdout != full.stdout
+    assert_only_unchecked(quick)
+    assert quick.status == 0 and times(quick) == times(full) and quick.stdout != full.stdout
     assert "skipped arithmetic" in quick.stderr
 
 
 def test_a_product_takes_the_same_modelled_time(tmp_path):
     full, quick = both(ROOT / "bench" / "tensor_gemm.asc", tmp_path, arch="dav-3510", defines=["-DSIDE=512"])
-    assert times(quick) == times(full) and not quick.faults
+    assert times(quick) == times(full)
+    assert_only_unchecked(quick)
     assert "wrong" not in full.stdout and "wrong" in quick.stdout
 
 

@@ -34,7 +34,7 @@ os.register_at_fork(after_in_child=idle.clear)
 
 def start(target: Target, words: Sequence[str | Path], errors: int) -> subprocess.Popen[bytes]:
     process = subprocess.Popen(
-        [installation.prefix() / "bin/jumar", "run", *words],
+        [installation.prefix() / "bin/jumar", "run", programs.MAY_LAUNCH_NOTHING, *words],
         cwd=target.folder,
         env=programs.apart_from_the_run(),
         stdin=subprocess.PIPE,

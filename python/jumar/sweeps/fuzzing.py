@@ -34,6 +34,7 @@ class Fuzzed:
     ran: list[Line]
     never_ran: list[Line]
     resumed: int
+    checked: bool = True
 
 
 def draw_cases(space: Space, sizes: Sizes, runs: int, seed: int) -> list[Case]:
@@ -140,4 +141,5 @@ def fuzz(
     ran = {line for outcome in outcomes for line in outcome.ran}
     never_ran = {line for outcome in outcomes for line in outcome.never_ran} - ran
     refused = [case for case, outcome in results if outcome.refusal]
-    return Fuzzed(failures, cases, refused, sorted(ran), sorted(never_ran), sweep.journal.resumed)
+    checked = all(outcome.checked for outcome in outcomes)
+    return Fuzzed(failures, cases, refused, sorted(ran), sorted(never_ran), sweep.journal.resumed, checked)

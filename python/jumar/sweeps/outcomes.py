@@ -30,12 +30,15 @@ class Outcome:
     ran: list[Line] = field(default_factory=list)
     never_ran: list[Line] = field(default_factory=list)
     files: list[str] = field(default_factory=list)  # the sources that it is known to depend on
+    checked: bool = True
 
     @staticmethod
     def of(report: Json, text: str, failure: Problem | None = None, refusal: str = "") -> "Outcome":
+        # A sweep with the checks off says so once, and not for each case.
+        findings = [one for one in report.get("findings", []) if one.get("rule") != "checks off"]
         problems = [
             Problem(found.kind, found.place, str(found))
-            for found in findings_of(report)
+            for found in findings_of({"findings": findings})
             if found.severity != "advice" and not found.in_baseline
         ]
         problems += [failure] if failure else []
@@ -52,6 +55,7 @@ class Outcome:
             ran,
             never_ran,
             sorted({*(file for file, _ in ran + never_ran), *filter(None, profiled)}),
+            all(one.get("checked", True) for one in launches),
         )
 
     @staticmethod

@@ -47,7 +47,8 @@ def describe_fuzzed(result: Fuzzed, space: Space, command: str, arguments: str) 
         yield f"  {command} {space.spell(failure.case)}{arguments}"
     faults = counted(len(result.failures), "fault") if result.failures else "No fault"
     refused = f", of which the target refused {len(result.refused)}" if result.refused else ""
-    yield f"{faults} in {counted(len(result.cases), 'case')}{refused}."
+    unchecked = "" if result.checked else " with checks off"
+    yield f"{faults} in {counted(len(result.cases), 'case')}{unchecked}{refused}."
 
 
 def names_without_effect(result: Tuned, space: Space) -> Iterator[str]:

@@ -32,9 +32,7 @@ class Tuned:
         return self.ranked[0].case if self.ranked else None
 
 
-def judge(
-    case: Case, outcome: Outcome, kernel: str | None, checked: bool = True, computed: bool = True
-) -> Candidate:
+def judge(case: Case, outcome: Outcome, kernel: str | None, computed: bool = True) -> Candidate:
     times = [time for name, time in outcome.times_us if kernel in (None, name, name.partition("<")[0])]
     total = round(sum(time or 0 for time in times), 4) if times and None not in times else None
     # Without arithmetic, the target's own comparison is bound to fail.
@@ -48,7 +46,9 @@ def judge(
             if kernel
             else "no launch ran to its end"
         )
-    return Candidate(case, total, reasons[0] if reasons else "", outcome.text if reasons else "", checked)
+    return Candidate(
+        case, total, reasons[0] if reasons else "", outcome.text if reasons else "", outcome.checked
+    )
 
 
 def by_time(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -77,12 +77,9 @@ def tune(
     cases = list(space)
     timed = Target.of(target, space, arguments, [*options, "--profile"], seed)
     quick = TIMING_ONLY in options
-    checked = not quick and NO_CHECK not in options
     with sweeping(timed, executor, jobs, resume, progress) as sweep:
         outcomes = zip(cases, sweep.run(cases), strict=True)
-        candidates = by_time(
-            [judge(case, outcome, kernel, checked, computed=not quick) for case, outcome in outcomes]
-        )
+        candidates = by_time([judge(case, outcome, kernel, computed=not quick) for case, outcome in outcomes])
         if quick:
             full = replace(
                 timed, options=tuple(word for word in timed.options if word not in (TIMING_ONLY, NO_CHECK))

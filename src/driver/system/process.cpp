@@ -38,9 +38,10 @@ pid_t start(const Strings& command, int output) {
   return child;
 }
 
-ProcessResult wait_for(pid_t child) {
+// `among` is the child, or -1 to bury the orphans that end meanwhile as well.
+ProcessResult wait_for(pid_t child, pid_t among) {
   int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  for (pid_t ended = 0; ended != child && (ended >= 0 || errno == EINTR);) ended = waitpid(among, &status, 0);
   if (WIFSIGNALED(status)) return {128 + WTERMSIG(status), WTERMSIG(status)};
   return {WEXITSTATUS(status)};
 }
@@ -63,7 +64,7 @@ ProcessResult run_captured(const Strings& command) {
   char block[4096];
   for (ssize_t count = 0; (count = read(ends[0], block, sizeof(block))) > 0;) output.append(block, count);
   close(ends[0]);
-  ProcessResult result = wait_for(child);
+  ProcessResult result = wait_for(child, child);
   result.output = std::move(output);
   return result;
 }
@@ -77,7 +78,7 @@ ProcessResult run_attached(const Strings& command) {
   handler.sa_sigaction = pass_on;
   handler.sa_flags = SA_SIGINFO;
   for (size_t i = 0; i < std::size(kSignals); ++i) sigaction(kSignals[i], &handler, &previous[i]);
-  ProcessResult result = wait_for(attached_child);
+  ProcessResult result = wait_for(attached_child, -1);
   attached_child = 0;
   for (size_t i = 0; i < std::size(kSignals); ++i) sigaction(kSignals[i], &previous[i], nullptr);
   return result;

@@ -7,6 +7,7 @@
 #include "acl/acl.h"
 #include "diag/finding.h"
 #include "machine/global_memory.h"
+#include "runtime/session.h"
 
 namespace jumar::runtime {
 
@@ -14,6 +15,7 @@ class HostCall {
  public:
   explicit HostCall(const char* name)
       : name_(name), device_(machine::GlobalMemory::instance().device_lock()) {}
+  ~HostCall() { Session::instance().save_host_findings(); }
 
   // Makes `code` the thread's last error and returns it. For failures that a correct program may meet.
   aclError fail(aclError code, std::string_view reason) const;
