@@ -149,6 +149,9 @@ class RaceCheck final : public PerCoreCheck<State> {
                  fmt::format("pipe {} {}s {} here", first.pipe, verb(first),
                              machine::describe_bytes(dependence.space, dependence.begin, dependence.end)),
                  first.pipe, cores[first.core]->name()});
+    for (const PastAccess* access : {&second, &first})
+      if (access->call != access->site)
+        draft.label({access->call, "the function is called here", access->pipe, cores[access->core]->name()});
     if (dependence.space != Space::GM) draft.buffer(cores[second.core]->buffers()[second.buffer].site);
   }
 
@@ -165,7 +168,7 @@ class RaceCheck final : public PerCoreCheck<State> {
                                   : severity == Severity::Advice ? "distant race within a pipe"
                                                                  : kWithinCore;
     diag::FindingDraft draft =
-        core.findings().count(FindingKind::Race, severity, {rule, second.site, first.site}, core.name());
+        core.findings().count(FindingKind::Race, severity, {rule, second.call, first.call}, core.name());
     if (!draft) return;
     draft->message = headline(first, second, dependence.space, "");
     label_both(draft, core, dependence, first, second);
@@ -187,7 +190,7 @@ class RaceCheck final : public PerCoreCheck<State> {
                   ? fmt::format("put {} between the two", name_of_fence(first.pipe, second.pipe))
                   : fmt::format("make {} wait for {} with {}", second.pipe, first.pipe,
                                 name_of_fence(first.pipe, second.pipe)));
-    state(core).fixes.push_back({draft, second.site, first.pipe, second.pipe});
+    state(core).fixes.push_back({draft, second.call, first.pipe, second.pipe});
   }
 
   // Points at the fence that the author most likely thought was enough.

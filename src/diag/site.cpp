@@ -66,11 +66,16 @@ Site intern_site(std::span<const uintptr_t> return_addresses) {
   return {entry->second};
 }
 
-[[gnu::noinline, gnu::no_sanitize_address]] Site capture_site(uintptr_t stack_top) {
+[[gnu::no_sanitize_address]] uint64_t hash_stack(const void* frame, uintptr_t stack_top) {
   constexpr uint64_t kOdd = 0x9E3779B97F4A7C15U;
-  const void* const frame = __builtin_frame_address(0);
   uint64_t hash = 1;
   walk(frame, stack_top, [&](uintptr_t address) { hash = std::rotl((hash ^ address) * kOdd, 29); });
+  return hash;
+}
+
+[[gnu::noinline, gnu::no_sanitize_address]] Site capture_site(uintptr_t stack_top) {
+  const void* const frame = __builtin_frame_address(0);
+  const uint64_t hash = hash_stack(frame, stack_top);
   // A stack has two neighbouring entries to choose from, so that two busy ones seldom displace each other.
   const size_t index = hash % seen.size();
   for (const size_t at : {index, index ^ 1}) {

@@ -18,6 +18,9 @@ struct Site {
 // The call stack of the caller, found by frame pointers, which are followed while below `stack_top`.
 Site capture_site(uintptr_t stack_top);
 
+// Tells apart the call stacks between `frame`, the address of a live frame, and `stack_top`.
+uint64_t hash_stack(const void* frame, uintptr_t stack_top);
+
 // The call stack of host code, which may have no frame pointers. A thousand times slower.
 Site capture_host_site();
 

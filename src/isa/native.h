@@ -13,14 +13,22 @@ struct Run {
   uint64_t begin, end;
 };
 
-// Adds the bytes from `first` on whose bits are set. They must follow those already there.
-inline void append_runs(std::vector<Run>& runs, uint64_t first, uint64_t bits) {
+// Calls visit(begin, end) for each run of set bits, the lowest bit being `first`.
+template <class Visit>
+void for_each_run_of_bits(uint64_t first, uint64_t bits, Visit visit) {
   while (bits) {
-    const int low = std::countr_zero(bits), length = std::countr_one(bits >> low);
-    if (runs.empty() || runs.back().end != first + low) runs.push_back({first + low, first + low});
-    runs.back().end += length;
+    const int low = std::countr_zero(bits);
+    visit(first + low, first + low + std::countr_one(bits >> low));
     bits &= bits + (uint64_t{1} << low);
   }
+}
+
+// Adds the bytes from `first` on whose bits are set. They must follow those already there.
+inline void append_runs(std::vector<Run>& runs, uint64_t first, uint64_t bits) {
+  for_each_run_of_bits(first, bits, [&](uint64_t begin, uint64_t end) {
+    if (runs.empty() || runs.back().end != begin) runs.push_back({begin, begin});
+    runs.back().end = end;
+  });
 }
 
 class NativeInstruction : public Instruction {
@@ -30,8 +38,11 @@ class NativeInstruction : public Instruction {
     rerunnable = false;
   }
 
-  // The runs ascend. Those of one length at one distance become one strided access.
-  void add_runs(const char* operand, AccessKind kind, const Place& origin, std::span<const Run> runs) {
+  // The runs ascend. Those of one length at one distance become one strided access. Returns the new
+  // accesses, which are valid until the next call.
+  std::span<Access> add_runs(const char* operand, AccessKind kind, const Place& origin,
+                             std::span<const Run> runs) {
+    const size_t known = footprint.size();
     for (size_t first = 0, next = 0; first < runs.size(); first = next) {
       const uint64_t bytes = runs[first].end - runs[first].begin;
       const uint64_t step = first + 1 < runs.size() ? runs[first + 1].begin - runs[first].begin : 0;
@@ -41,6 +52,7 @@ class NativeInstruction : public Instruction {
       const Stride stride{next - first, static_cast<int64_t>(step)};
       add(operand, kind, origin + static_cast<int64_t>(runs[first].begin), bytes, {stride}).alignment = 1;
     }
+    return std::span(footprint).subspan(known);
   }
 
   void execute() const override {}

@@ -38,8 +38,9 @@ struct PastAccess {
   uint32_t sequence = 0;
   uint32_t ordinal = 0;  // how many instructions its pipe had started
   diag::Site site;
-  abi::BufferId buffer = 0;
+  diag::Site call;  // the same, unless `site` is inside a vector or SIMT function, where no fence can stand
   uint32_t agent = 0;  // see Clock
+  abi::BufferId buffer = 0;
   uint16_t block = 0;
   uint8_t core = 0;
   Pipe pipe = Pipe::S;

@@ -84,6 +84,7 @@ PastAccess Ordering::describe(const Op& op, const char* name, Pipe pipe) const {
   return {.name = name,
           .sequence = op.sequence,
           .site = op.site,
+          .call = op.site,
           .agent = agent_,
           .block = static_cast<uint16_t>(core_.identity().block),
           .core = static_cast<uint8_t>(core_.index()),

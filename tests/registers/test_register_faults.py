@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from marks import assert_only_fault
+from marks import assert_only_fault, marked_lines
 from running import run_program
 
 SOURCE = Path(__file__).with_name("faults.asc")
@@ -35,6 +35,13 @@ def test_fault_is_reported_at_its_lines(tmp_path, case, kind, severity):
 )
 def test_correct_form_is_silent(tmp_path, case):
     run(case, tmp_path).assert_clean()
+
+
+def test_race_with_another_pipe_names_the_load_and_is_fixed_at_the_call(tmp_path):
+    found = run("used_tail", tmp_path)
+    assert marked_lines(SOURCE, "misaligned") <= found.lines("race")
+    [inserted] = [line for line in found.stderr.splitlines() if "AscendC::SetFlag" in line]
+    assert inserted.startswith(f"{max(marked_lines(SOURCE, 'used_tail'))} +")
 
 
 def test_an_older_chip_says_that_it_has_no_registers(tmp_path):

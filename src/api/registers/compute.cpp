@@ -143,7 +143,10 @@ void apply(Step& step, Arithmetic form, Register& dst, const Mask& mask, const R
     inputs[i] = {source.bytes, form.type};
     value.sources[i] = source.value;
   }
-  if (scalar) inputs[a ? 1 : 0] = {scalar, form.type, true};
+  if (scalar) {
+    inputs[a ? 1 : 0] = {scalar, form.type, true};
+    value.sources[a ? 1 : 0] = step.scalar_operand();
+  }
 
   Bytes result;
   evaluate(step, form, result, inputs, width);
@@ -191,7 +194,7 @@ void sequence(Register& dst, DataType type, uint64_t lowest, bool descending) {
         numeric::is_float(type) ? numeric::encode(type, numeric::decode(type, lowest) + i) : lowest + i;
     set_lane(result.data(), width, descending ? lanes - 1 - i : i, code);
   }
-  step.write(dst, result, 0);
+  step.write(dst, result, step.scalar_operand());
 }
 
 }  // namespace jumar::abi::vector::reg

@@ -63,7 +63,7 @@ void compare(Mask& dst, Comparison comparison, DataType type, const Register& a,
   step.count_compute(type);
   const uint32_t width = numeric::bytes_of(type), lanes = kBytes / width;
   const Bytes scalars = filled(scalar, width);
-  const Source x = step.read(a), y = b ? step.read(*b) : Source{scalars.data()};
+  const Source x = step.read(a), y = b ? step.read(*b) : Source{scalars.data(), step.scalar_operand()};
   const MaskSource active = step.read(mask, width);
   Bits result;
   with_value_type(type, [&]<class Value>(Value) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "isa/native.h"
 #include "machine/bounds.h"
 #include "machine/global_memory.h"
 
@@ -12,17 +11,10 @@ namespace {
 using isa::Port;
 using machine::Core;
 
-std::string_view name_of(Port port) {
-  constexpr std::array<std::string_view, 4> kNames = {"VEC_STORE", "VEC_LOAD", "SCALAR_STORE", "SCALAR_LOAD"};
-  return kNames[index_of(port)];
-}
-
 // A whole register is the usual size, and needs no call.
 void copy(uint8_t* to, const uint8_t* from, size_t bytes) {
   bytes == kBytes ? std::memcpy(to, from, kBytes) : std::memcpy(to, from, bytes);
 }
-
-Function& current_function() { return Core::current().block_state<Function>(); }
 
 }  // namespace
 
@@ -33,9 +25,9 @@ Function::Function()
     : NativeWork(Core::current()),
       memory_(reinterpret_cast<uint8_t*>(core_.base_of(Space::UB))),
       capacity_(core_.architecture().extent(Space::UB)),
-      flow_(capacity_ + 2 * kBytes) {}
+      footprint_(capacity_ + 2 * kBytes) {}
 
-void Function::begin() {
+void Function::begin(const void* frame) {
   if (depth_++) return;
   if (core_.arch() != Arch::Dav3510)
     core_.not_on_this_chip("register-vector programming", "the vector API on `LocalTensor`");
@@ -45,6 +37,7 @@ void Function::begin() {
     core_.abort_launch();
   }
   work_ = {.kind = isa::WorkKind::VectorFunction};
+  outer_frame_ = *static_cast<const uintptr_t*>(frame);
   start();
   control_ = api::Control(core_);
 }
@@ -53,79 +46,65 @@ void Function::end() {
   if (--depth_ == 0) retire();
 }
 
-bool Function::claim(uintptr_t address, size_t bytes, isa::AccessKind kind, machine::ScalarPath,
-                     uintptr_t caller) {
+bool Function::claim(uintptr_t address, size_t bytes, isa::AccessKind kind, machine::ScalarPath, uintptr_t) {
   const uintptr_t offset = address - reinterpret_cast<uintptr_t>(memory_);
   if (offset >= capacity_ || bytes > capacity_ - offset) return false;
   const bool loads = kind == isa::AccessKind::Read;
   ++(loads ? work_.loads : work_.stores);
-  flow_.add(isa::Touch{.offset = static_cast<uint32_t>(offset),
-                       .bytes = static_cast<uint32_t>(bytes),
-                       .port = loads ? Port::ScalarLoad : Port::ScalarStore,
-                       .value = flow_.add(isa::Value{}),
-                       .caller = caller});
+  const ValueId value = flow_.add(isa::Value{.sources = {last_scalar_load_}});
+  if (loads) last_scalar_load_ = value;
+  flow_.add(
+      isa::Touch{.offset = static_cast<uint32_t>(offset),
+                 .bytes = static_cast<uint32_t>(bytes),
+                 .value = value,
+                 .line = line_of(__builtin_frame_address(0), loads ? Port::ScalarLoad : Port::ScalarStore)});
   return true;
 }
 
+// A helper that is called from two places has two lines, since each call may be for another buffer.
+uint32_t Function::line_of(const void* frame, Port port) {
+  const uint64_t stack = diag::hash_stack(frame, outer_frame_);
+  // A loop comes back to the same line or goes on to the next.
+  for (const uint32_t likely : {last_line_, last_line_ + 1})
+    if (likely < line_stacks_.size() && line_stacks_[likely] == stack) return last_line_ = likely;
+  for (last_line_ = line_stacks_.size(); last_line_-- > 0;)
+    if (line_stacks_[last_line_] == stack) return last_line_;
+  line_stacks_.push_back(stack);
+  return last_line_ = flow_.add_line(core_.site(), port);
+}
+
 void Function::retire() {
-  const isa::RegisterFlow::Summary& summary = flow_.summarize();
-  for (const isa::Hazard& hazard : summary.hazards) report(hazard);
+  flow_.trim();
   for (const Unwritten& use : unwritten_) {
-    if (flow_.matters(use.value))
-      warn(FindingKind::Uninitialized, "a register is used before anything is written to it", use.caller);
+    if (flow_.values()[use.value].demand)
+      warn(FindingKind::Uninitialized, "a register is used before anything is written to it", use.site);
   }
   for (const Carried& store : carried_) {
-    warn(FindingKind::StateLeak, "the last bytes of an unaligned store never reach UB", store.caller)
+    warn(FindingKind::StateLeak, "the last bytes of an unaligned store never reach UB", store.site)
         .fix("call `StoreUnAlignPost` after the last `StoreUnAlign`");
   }
 
-  isa::NativeInstruction instruction("vector function", work_);
-  const isa::Place memory{.address = reinterpret_cast<uintptr_t>(memory_), .space = Space::UB};
-  instruction.add_runs("a load", isa::AccessKind::Read, memory, summary.reads);
-  instruction.add_runs("a store", isa::AccessKind::Write, memory, summary.writes);
+  isa::VectorFunction instruction(work_, flow_);
+  footprint_.describe(instruction, {.address = reinterpret_cast<uintptr_t>(memory_), .space = Space::UB});
+  finish(instruction);
 
-  first_tag_ += flow_.value_count();
+  first_tag_ += flow_.values().size();
   flow_.clear();
+  line_stacks_.clear();
+  last_scalar_load_ = 0;
   unwritten_.clear();
   carried_.clear();
-  finish(instruction);
 }
 
-diag::FindingDraft Function::warn(FindingKind kind, std::string_view message, uintptr_t caller,
-                                  uintptr_t other) {
-  const diag::Cause cause{message, diag::intern_site({&caller, 1}),
-                          other ? diag::intern_site({&other, 1}) : diag::Site{}};
-  return core_.findings().add(kind, Severity::Warning, cause, core_.name(), "{}", message);
+diag::FindingDraft Function::warn(FindingKind kind, std::string_view message, diag::Site site) {
+  return core_.findings().add(kind, Severity::Warning, {message, site, {}}, core_.name(), "{}", message);
 }
 
-void Function::report(const isa::Hazard& hazard) {
-  const auto& [earlier, later, begin, end] = hazard;
-  const std::string_view message =
-      !stores(later.port)    ? "a load in a vector function may overtake a store to the same bytes"
-      : stores(earlier.port) ? "two stores to the same bytes in a vector function may land in either order"
-                             : "a store in a vector function may overtake a load of the same bytes";
-  diag::FindingDraft finding = warn(FindingKind::Race, message, later.caller, earlier.caller);
-  if (!finding) return;
-  const auto verb = [](Port port) { return stores(port) ? "writes" : "reads"; };
-  const std::string fence =
-      fmt::format("AscendC::Reg::LocalMemBar<AscendC::Reg::MemType::{}, AscendC::Reg::MemType::{}>();",
-                  name_of(earlier.port), name_of(later.port));
-  finding.here(fmt::format("this {} the same bytes", verb(later.port)), Pipe::V)
-      .label({diag::intern_site({&earlier.caller, 1}),
-              fmt::format("this {} UB {:#06x}..{:#06x}", verb(earlier.port), begin, end), Pipe::V,
-              core_.name()})
-      .note("no register links the two, so the hardware does not keep their order")
-      .fix(fmt::format("put `LocalMemBar<MemType::{}, MemType::{}>()` between them", name_of(earlier.port),
-                       name_of(later.port)))
-      .edit({diag::Edit::Action::InsertBefore, finding->labels.front().site, {fence}});
+Step::Step(const void* frame) : function_(Function::current()), alone_(!function_.depth_) {
+  if (alone_) function_.begin(frame);
 }
 
-Step::Step(const void* caller)
-    : function_(current_function()), caller_(reinterpret_cast<uintptr_t>(caller)), alone_(!function_.depth_) {
-  if (alone_) function_.begin();
-}
-
-ValueId Step::unwritten() { return function_.unwritten_.emplace_back(add({}), caller_).value; }
+ValueId Step::unwritten() { return function_.unwritten_.emplace_back(add({}), core().site()).value; }
 
 void Step::write(Register& dst, const Bytes& bytes, isa::Value value, const MaskSource& active,
                  bool merging) {
@@ -144,7 +123,7 @@ void Step::write(Register& dst, const Bytes& bytes, isa::Value value, const Mask
   write(dst, result, add(value));
 }
 
-int64_t Step::locate(Address address, uint32_t alignment, const char* access) {
+int64_t Transfer::locate(Address address, uint32_t alignment, const char* access) {
   const auto pointer = reinterpret_cast<uintptr_t>(address);
   const uintptr_t offset = pointer >> 32 ? pointer - reinterpret_cast<uintptr_t>(function_.memory_) : pointer;
   // Nearer addresses are left to the check of the bytes that are really touched.
@@ -163,41 +142,41 @@ int64_t Step::locate(Address address, uint32_t alignment, const char* access) {
   return static_cast<int64_t>(offset);
 }
 
-void Step::report_outside(int64_t offset, uint32_t bytes, const char* access) const {
+void Transfer::report_outside(int64_t offset, uint32_t bytes, const char* access) const {
   if (offset < 0) return;
   core().error(FindingKind::OutOfBounds,
                "a register {} of {} bytes at {:#06x} passes the end of UB at {:#06x}", access, bytes, offset,
                function_.capacity_);
 }
 
-void Step::load(uint8_t* to, int64_t offset, isa::Touch touch) {
+inline void Transfer::record(int64_t offset, isa::Touch touch) {
+  touch.offset = offset;
+  touch.line = line_;
+  function_.flow_.add(touch);
+}
+
+void Transfer::load(uint8_t* to, int64_t offset, isa::Touch touch) {
   const int64_t room = offset < 0 ? 0 : std::max<int64_t>(function_.capacity_ - offset, 0);
   if (room < touch.bytes) std::memset(to, machine::kPoison, touch.bytes);
   if (!room) return report_outside(offset, touch.bytes, "load");
   copy(to, function_.memory_ + offset, std::min<int64_t>(room, touch.bytes));
-  touch.offset = offset;
-  touch.port = Port::VectorLoad;
-  touch.caller = caller_;
-  function_.flow_.add(touch);
+  record(offset, touch);
 }
 
-void Step::store(int64_t offset, const uint8_t* from, isa::Touch touch) {
+void Transfer::store(int64_t offset, const uint8_t* from, isa::Touch touch) {
   if (offset < 0 || offset + touch.bytes > function_.capacity_)
     return report_outside(offset, touch.bytes, "store");
   copy(function_.memory_ + offset, from, touch.bytes);
-  touch.offset = offset;
-  touch.port = Port::VectorStore;
-  touch.caller = caller_;
-  function_.flow_.add(touch);
+  record(offset, touch);
 }
 
-void Step::note_carry(const Unaligned& carry) {
+void Transfer::note_carry(const Unaligned& carry) {
   std::erase_if(function_.carried_, [&](const Function::Carried& known) { return known.carry == &carry; });
-  if (carry.held_bytes) function_.carried_.push_back({&carry, caller_});
+  if (carry.held_bytes) function_.carried_.push_back({&carry, site()});
 }
 
-void begin_function() { current_function().begin(); }
-void end_function() { current_function().end(); }
+void begin_function() { Function::current().begin(__builtin_frame_address(0)); }
+void end_function() { Function::current().end(); }
 void barrier(uint8_t from, uint8_t to) { Step().barrier(from, to); }
 
 }  // namespace jumar::abi::vector::reg

@@ -3,7 +3,7 @@
 
 #include "api/control/control.h"
 #include "api/registers/lanes.h"
-#include "isa/registers/flow.h"
+#include "isa/registers/vector_function.h"
 #include "machine/core.h"
 #include "machine/native_work.h"
 
@@ -20,9 +20,14 @@ struct SqueezeCount {
 class Function final : public machine::NativeWork {
  public:
   Function();
+  static Function& current() { return machine::Core::current().block_state<Function>(); }
 
-  void begin();
+  // `frame` is that of the entry point which the kernel has called.
+  void begin(const void* frame);
   void end();
+
+  // Scalar code cannot be followed, so a scalar operand may come from any scalar load before it.
+  Tag scalar_tag() const { return first_tag_ + last_scalar_load_; }
 
   // The function's own scalar loads and stores of UB are part of its instruction.
   bool claim(uintptr_t address, size_t bytes, isa::AccessKind kind, machine::ScalarPath,
@@ -30,24 +35,30 @@ class Function final : public machine::NativeWork {
 
  private:
   friend class Step;
+  friend class Transfer;
 
   struct Unwritten {
     ValueId value;
-    uintptr_t caller;
+    diag::Site site;
   };
   struct Carried {
     const Unaligned* carry;
-    uintptr_t caller;
+    diag::Site site;
   };
 
+  uint32_t line_of(const void* frame, isa::Port port);
   void retire();
-  void report(const isa::Hazard& hazard);
-  diag::FindingDraft warn(FindingKind kind, std::string_view message, uintptr_t caller, uintptr_t other = 0);
+  diag::FindingDraft warn(FindingKind kind, std::string_view message, diag::Site site);
 
   uint8_t* memory_;
   uint32_t capacity_;
   isa::RegisterFlow flow_;
+  isa::FootprintBuilder footprint_;
   uint32_t depth_ = 0;
+  uintptr_t outer_frame_ = 0;          // of the code that began the function
+  std::vector<uint64_t> line_stacks_;  // for each of the flow's lines, a hash of its calls below that frame
+  uint32_t last_line_ = 0;
+  ValueId last_scalar_load_ = 0;
   api::Control control_;
   Tag first_tag_ = kConstant;  // of this function's value 0
   isa::Work work_;
@@ -70,7 +81,7 @@ struct MaskSource {
 // Every entry point makes one of these.
 class Step {
  public:
-  explicit Step(const void* caller = __builtin_return_address(0));
+  explicit Step(const void* frame = __builtin_frame_address(0));
   ~Step() noexcept(false) {
     if (alone_) function_.end();
   }
@@ -96,9 +107,10 @@ class Step {
   ValueId value_of(Tag tag) {
     if (tag == kUnwritten) return unwritten();
     const Tag value = tag - function_.first_tag_;
-    return value < function_.flow_.value_count() ? value : 0;
+    return value < function_.flow_.values().size() ? value : 0;
   }
   Tag tag_of(ValueId value) const { return function_.first_tag_ + value; }
+  ValueId scalar_operand() const { return function_.last_scalar_load_; }
   ValueId add(const isa::Value& value) { return function_.flow_.add(value); }
   void write(Register& dst, const Bytes& bytes, ValueId value) const {
     std::memcpy(dst.bytes, bytes.data(), kBytes);
@@ -119,21 +131,36 @@ class Step {
   void count_load() { ++function_.work_.loads; }
   void count_store() { ++function_.work_.stores; }
 
-  // The offset in UB, or a negative number after an error. A misaligned address is reported, and used.
-  int64_t locate(Address address, uint32_t alignment, const char* access);
-  // These fill in the touch's port and caller. Bytes outside UB are reported, and read as poison.
-  void load(uint8_t* to, int64_t offset, isa::Touch touch);
-  void store(int64_t offset, const uint8_t* from, isa::Touch touch);
-  void barrier(uint8_t from, uint8_t to) { function_.flow_.barrier(from, to); }
-  void note_carry(const Unaligned& carry);
+  void barrier(uint8_t from, uint8_t to) { function_.flow_.add_barrier(from, to); }
+
+ protected:
+  Function& function_;
 
  private:
   ValueId unwritten();
+
+  bool alone_;
+};
+
+// A step that loads from UB or stores to it.
+class Transfer : public Step {
+ public:
+  explicit Transfer(isa::Port port, const void* frame = __builtin_frame_address(0))
+      : Step(frame), line_(function_.line_of(frame, port)) {}
+
+  // The offset in UB, or a negative number after an error. A misaligned address is reported, and used.
+  int64_t locate(Address address, uint32_t alignment, const char* access);
+  // These fill in the touch's offset and line. Bytes outside UB are reported, and read as poison.
+  void load(uint8_t* to, int64_t offset, isa::Touch touch);
+  void store(int64_t offset, const uint8_t* from, isa::Touch touch);
+  void note_carry(const Unaligned& carry);
+
+ private:
+  diag::Site site() const { return function_.flow_.lines()[line_].site; }
+  void record(int64_t offset, isa::Touch touch);
   void report_outside(int64_t offset, uint32_t bytes, const char* access) const;
 
-  Function& function_;
-  uintptr_t caller_;
-  bool alone_;
+  uint32_t line_;
 };
 
 // A store needs these leading bytes of its sources.

@@ -42,7 +42,7 @@ void make_mask(Mask& dst, uint32_t width, uint32_t lanes, uint32_t every) {
     for (uint32_t bit = 0; bit < end; bit += every * width) bits.set(bit);
   }
   std::memcpy(dst.bits, bits.words.data(), sizeof dst.bits);
-  dst.tag = kConstant;
+  dst.tag = Function::current().scalar_tag();
 }
 
 void mask_from_vector_mask(Mask& dst, uint32_t width) {

@@ -8,6 +8,8 @@
 namespace jumar::abi::vector::reg {
 namespace {
 
+using isa::Port;
+
 constexpr uint32_t kBlocks = kBytes / kBlockBytes;
 
 using Pair = std::array<uint8_t, 2 * kBytes>;
@@ -45,7 +47,7 @@ void spread_into(uint8_t* to, const uint8_t* from, Spread spread) {
   }
 }
 
-void fetch(Step& step, Register& dst, int64_t offset, Spread spread, uint32_t width) {
+void fetch(Transfer& step, Register& dst, int64_t offset, Spread spread, uint32_t width) {
   step.count_load();
   const isa::Touch touch{.bytes = bytes_fetched(spread, width),
                          .grain = static_cast<uint8_t>(spread == Spread::Block ? kBlockBytes : width),
@@ -61,7 +63,7 @@ void fetch(Step& step, Register& dst, int64_t offset, Spread spread, uint32_t wi
   }
 }
 
-isa::Touch begin_store(Step& step, const Register& src, const Source& source, const MaskSource& active) {
+isa::Touch begin_store(Transfer& step, const Register& src, const Source& source, const MaskSource& active) {
   step.count_store();
   return {.value = step.add(stored(source.value, 0, active.value, active.bits.reach())), .through = &src};
 }
@@ -79,13 +81,13 @@ isa::Touch into_lane(isa::Touch touch, uint32_t lane, uint32_t span, uint32_t by
 }
 
 // The first `bytes` of a register; at most all of it.
-isa::Touch begin_prefix_store(Step& step, const Register& src, const Source& source, uint32_t& bytes) {
+isa::Touch begin_prefix_store(Transfer& step, const Register& src, const Source& source, uint32_t& bytes) {
   if (!step.core().check_range("StoreUnAlign", "the number of bytes", bytes, 0, kBytes)) bytes = kBytes;
   step.count_store();
   return {.bytes = bytes, .value = step.add(stored(source.value, 0, 0, bytes)), .through = &src};
 }
 
-void store_through(Step& step, int64_t offset, const Register& src, Unaligned& carry, uint32_t bytes) {
+void store_through(Transfer& step, int64_t offset, const Register& src, Unaligned& carry, uint32_t bytes) {
   const Source source = step.read(src);
   const isa::Touch touch = begin_prefix_store(step, src, source, bytes);
   if (offset < 0) return;
@@ -113,7 +115,7 @@ void store_through(Step& step, int64_t offset, const Register& src, Unaligned& c
 
 // Calls visit(lane, offset) for each active lane.
 template <class Visit>
-void for_each_indexed(Step& step, int64_t base, const Source& indices, Indexing form, const Bits& mask,
+void for_each_indexed(Transfer& step, int64_t base, const Source& indices, Indexing form, const Bits& mask,
                       Visit visit) {
   for (uint32_t i = 0; i < kBytes / form.width; ++i) {
     if (!mask[i * form.width]) continue;
@@ -133,20 +135,22 @@ uint32_t bank_turns(uint32_t block_stride, uint32_t banks) {
 }  // namespace
 
 void load(Register& dst, Address src, Spread spread, uint32_t width) {
-  Step step;
+  Transfer step(Port::VectorLoad);
   const uint32_t alignment =
       spread == Spread::Unaligned ? width : std::min(kBlockBytes, bytes_fetched(spread, width));
   fetch(step, dst, step.locate(src, alignment, "load"), spread, width);
 }
 
 void load_pair(Register& even, Register& odd, Address src, uint32_t width) {
-  Step step;
+  Transfer step(Port::VectorLoad);
   step.count_load();
   const ValueId value = step.add({});
   Pair fetched;
-  step.load(
-      fetched.data(), step.locate(src, kBlockBytes, "load"),
-      {.bytes = 2 * kBytes, .grain = static_cast<uint8_t>(2 * width), .value = value, .through = &even});
+  step.load(fetched.data(), step.locate(src, kBlockBytes, "load"),
+            {.bytes = 2 * kBytes,
+             .grain = static_cast<uint8_t>(2 * width),
+             .value = value,
+             .through = {&even, &odd}});
   Bytes result;
   for (const uint32_t parity : {0, 1}) {
     with_width(width, [&](auto lane) {
@@ -157,7 +161,7 @@ void load_pair(Register& even, Register& odd, Address src, uint32_t width) {
 }
 
 void load_blocks(Register& dst, Address src, uint32_t block_stride, const Mask& mask) {
-  Step step;
+  Transfer step(Port::VectorLoad);
   for (uint32_t turn = bank_turns(block_stride, 16); turn > 0; --turn) step.count_load();
   const MaskSource active = step.read(mask);
   const isa::Touch touch{.value = step.add({.in_place = {active.value}}), .through = &dst};
@@ -173,13 +177,13 @@ void load_blocks(Register& dst, Address src, uint32_t block_stride, const Mask& 
 }
 
 void prime(Unaligned& carry, Address src) {
-  Step step;
+  Transfer step(Port::VectorLoad);
   step.count_load();
   carry.offset = step.locate(src, 1, "load") / kBlockBytes * kBlockBytes;
 }
 
 void load_unaligned(Register& dst, Unaligned& carry, Address src, uint32_t advance) {
-  Step step;
+  Transfer step(Port::VectorLoad);
   const int64_t offset = step.locate(src, 1, "load");
   if (offset >= 0 && offset % kBlockBytes && carry.offset != offset / kBlockBytes * kBlockBytes) {
     step.core()
@@ -192,7 +196,7 @@ void load_unaligned(Register& dst, Unaligned& carry, Address src, uint32_t advan
 }
 
 void store(Address dst, const Register& src, uint32_t width, uint32_t kept, const Mask& mask) {
-  Step step;
+  Transfer step(Port::VectorStore);
   const Source source = step.read(src);
   const MaskSource active = step.read(mask, width);
   const isa::Touch touch = begin_store(step, src, source, active);
@@ -213,14 +217,14 @@ void store(Address dst, const Register& src, uint32_t width, uint32_t kept, cons
 }
 
 void store_prefix(Address dst, const Register& src, uint32_t bytes, uint32_t width) {
-  Step step;
+  Transfer step(Port::VectorStore);
   const Source source = step.read(src);
   const isa::Touch touch = begin_prefix_store(step, src, source, bytes);
   step.store(step.locate(dst, width, "store"), source.bytes, touch);
 }
 
 void store_pair(Address dst, const Register& even, const Register& odd, uint32_t width) {
-  Step step;
+  Transfer step(Port::VectorStore);
   step.count_store();
   const Source sources[] = {step.read(even), step.read(odd)};
   Pair woven;
@@ -230,11 +234,11 @@ void store_pair(Address dst, const Register& even, const Register& odd, uint32_t
   });
   const ValueId value = step.add(stored(sources[0].value, sources[1].value, 0, kBytes));
   step.store(step.locate(dst, kBlockBytes, "store"), woven.data(),
-             {.bytes = 2 * kBytes, .value = value, .through = &even});
+             {.bytes = 2 * kBytes, .value = value, .through = {&even, &odd}});
 }
 
 void store_blocks(Address dst, const Register& src, uint32_t block_stride, uint32_t width, const Mask& mask) {
-  Step step;
+  Transfer step(Port::VectorStore);
   for (uint32_t turn = bank_turns(block_stride, 8); turn > 1; --turn) step.count_store();
   const Source source = step.read(src);
   const MaskSource active = step.read(mask, width);
@@ -251,12 +255,12 @@ void store_blocks(Address dst, const Register& src, uint32_t block_stride, uint3
 }
 
 void store_unaligned(Address dst, const Register& src, Unaligned& carry, uint32_t bytes) {
-  Step step;
+  Transfer step(Port::VectorStore);
   store_through(step, step.locate(dst, 1, "store"), src, carry, bytes);
 }
 
 void store_squeezed(Address dst, const Register& src, Unaligned& carry, bool append) {
-  Step step;
+  Transfer step(Port::VectorStore);
   SqueezeCount& count = step.core().registers<SqueezeCount>();
   const uint32_t bytes = std::exchange(count.last, 0);
   store_through(step, step.locate(dst, 1, "store") + static_cast<int64_t>(count.total - bytes), src, carry,
@@ -265,7 +269,7 @@ void store_squeezed(Address dst, const Register& src, Unaligned& carry, bool app
 }
 
 void flush(Unaligned& carry) {
-  Step step;
+  Transfer step(Port::VectorStore);
   step.count_store();
   if (!carry.held_bytes) return;
   const ValueId value = step.add({.sources = {step.value_of(carry.tag)}});
@@ -275,7 +279,7 @@ void flush(Unaligned& carry) {
 }
 
 void gather(Register& dst, Address base, const Register& indices, Indexing form, const Mask& mask) {
-  Step step;
+  Transfer step(Port::VectorLoad);
   step.count_load();
   const Source from = step.read(indices);
   const MaskSource active = step.read(mask);
@@ -292,7 +296,7 @@ void gather(Register& dst, Address base, const Register& indices, Indexing form,
 }
 
 void scatter(Address base, const Register& src, const Register& indices, Indexing form, const Mask& mask) {
-  Step step;
+  Transfer step(Port::VectorStore);
   step.count_store();
   const Source source = step.read(src), to = step.read(indices);
   const MaskSource active = step.read(mask, form.width);
@@ -305,7 +309,7 @@ void scatter(Address base, const Register& src, const Register& indices, Indexin
 }
 
 void load_mask(Mask& dst, Address src, uint32_t spread) {
-  Step step;
+  Transfer step(Port::VectorLoad);
   step.count_load();
   const uint32_t bytes = spread ? kBytes / 8 / spread : kBytes / 4;
   const ValueId value = step.add({});
@@ -316,7 +320,7 @@ void load_mask(Mask& dst, Address src, uint32_t spread) {
 }
 
 void store_mask(Address dst, const Mask& src, uint32_t spread) {
-  Step step;
+  Transfer step(Port::VectorStore);
   step.count_store();
   const MaskSource source = step.read(src);
   const uint32_t bytes = kBytes / 8 / spread;

@@ -1,25 +1,23 @@
-// The data flow of one vector function, and what follows from it.
+// The data flow of one vector function: its register values, its accesses to UB and its barriers.
 //
 // A load always fetches a whole register, so the last one of a row reads past the row, often into a buffer
 // that another pipe is filling. That is harmless when a mask later drops those lanes. So the function is
 // recorded as a graph of register values, and one pass from the stores backwards finds how much of each
-// load matters. Only that enters the footprint.
-//
-// The same graph says which accesses the hardware orders. A store waits for the loads that its value came
-// from, and two accesses through one register keep their order; any other pair needs a LocalMemBar.
+// load matters. Only that counts as read.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include "isa/native.h"
+#include "diag/site.h"
 
 namespace jumar::isa {
 
 inline constexpr uint32_t kRegisterBytes = 256;
 
-// A value of the current function; 0 is a constant, or a value from elsewhere.
+// A value of the current function, numbered in program order; 0 is a constant, or a value from elsewhere.
 using ValueId = uint32_t;
 
 // If the first n bytes of a result matter, so do the first n * scale / 2 + bias of its sources, up to
@@ -41,85 +39,95 @@ struct alignas(32) Value {
 };
 
 enum class Port : uint8_t { VectorStore, VectorLoad, ScalarStore, ScalarLoad };
+inline constexpr size_t kPortCount = 4;
 
 constexpr bool stores(Port port) { return port == Port::VectorStore || port == Port::ScalarStore; }
+
+// The one or two registers that an access fills or stores, by their addresses. A scalar access has none.
+class Through {
+ public:
+  Through() = default;
+  Through(const void* only) : Through(only, only) {}
+  Through(const void* first, const void* second) : first_(id_of(first)), second_(id_of(second)) {}
+
+  // The hardware keeps the order of two accesses through one register, and of two scalar accesses.
+  bool keeps_order_with(const Through& other) const {
+    return first_ == other.first_ || first_ == other.second_ || second_ == other.first_ ||
+           second_ == other.second_;
+  }
+  bool operator==(const Through&) const = default;
+
+ private:
+  static uint32_t id_of(const void* address) { return reinterpret_cast<uintptr_t>(address); }
+
+  uint32_t first_ = 0, second_ = 0;
+};
 
 // One run of bytes that an operation reads or writes.
 struct Touch {
   uint32_t offset;  // in UB
   uint32_t bytes;
-  Port port;
   // A vector load's run fills `span` bytes of the register from `lane` on, in whole `grain`s.
   uint8_t grain = 1;
   uint8_t lane = 0;
   uint16_t span = kRegisterBytes;
-  ValueId value = 0;              // every operation has its own
-  const void* through = nullptr;  // the register
-  uintptr_t caller = 0;
+  ValueId value = 0;  // every operation has its own
+  Through through;
+  uint32_t line = 0;  // an index into lines()
+
+  uint32_t end() const { return offset + bytes; }
 };
 
-struct Hazard {
-  Touch earlier, later;
-  uint32_t begin, end;  // bytes that they share
+// One load or store in the code, however often it ran.
+struct Line {
+  diag::Site site;
+  Port port;
+  uint32_t low = UINT32_MAX, high = 0;  // all its touches lie between these
+  Through through;                      // of its last touch
+  bool changes_register = false;
+};
+
+// Orders earlier accesses by the ports in `from` before later ones by those in `to`; a bit for each Port.
+struct Barrier {
+  ValueId before;  // the first value after it
+  uint8_t from, to;
 };
 
 class RegisterFlow {
  public:
-  struct Summary {
-    std::vector<Run> reads;  // of bytes that the function had not written itself
-    std::vector<Run> writes;
-    std::vector<Hazard> hazards;  // one for each pair of callers
-  };
-
-  explicit RegisterFlow(uint32_t memory_bytes);
+  RegisterFlow() { clear(); }
 
   ValueId add(const Value& value) {
     values_.push_back(value);
     return values_.size() - 1;
   }
   void add(const Touch& touch) { touches_.push_back(touch); }
-  // Orders earlier accesses by the ports in `from` before later ones by those in `to`; a bit for each Port.
-  void barrier(uint8_t from, uint8_t to) { barriers_.push_back({touches_.size(), from, to}); }
+  uint32_t add_line(diag::Site site, Port port) {
+    lines_.push_back({site, port});
+    return lines_.size() - 1;
+  }
+  void add_barrier(uint8_t from, uint8_t to) {
+    barriers_.push_back({static_cast<ValueId>(values_.size()), from, to});
+  }
 
-  size_t value_count() const { return values_.size(); }
-  bool matters(ValueId value) const { return values_[value].demand != 0; }  // after summarize()
-
-  // Valid until clear(), which starts the next function.
-  const Summary& summarize();
+  // Ends the function: shortens each load to the bytes that matter, maybe none, and measures the lines.
+  void trim();
   void clear();
 
- private:
-  // The last access of one direction to a block of 64 bytes, and the bytes of it that nothing has replaced.
-  struct Last {
-    uint32_t touch = 0;
-    uint64_t bytes = 0;
-  };
-  struct Block {
-    uint64_t read = 0, written = 0;
-    Last load, store;
-  };
-  struct Barrier {
-    size_t before_touch;
-    uint8_t from, to;
-  };
+  std::span<const Value> values() const { return values_; }
+  std::span<const Touch> touches() const { return touches_; }
+  std::span<const Line> lines() const { return lines_; }
+  std::span<const Barrier> barriers() const { return barriers_; }
+  Port port_of(const Touch& touch) const { return lines_[touch.line].port; }
 
+ private:
   void propagate_demand();
-  uint32_t bytes_that_matter(const Touch& touch) const;
-  void replay(uint32_t index);
-  void judge(const Last& earlier, uint32_t later, uint32_t block, uint64_t bytes);
-  void judge_pair(uint32_t earlier, uint32_t later, uint32_t begin);
-  bool derives_from(ValueId value, ValueId origin);
-  void collect_runs();
+  uint32_t bytes_that_matter(const Touch& load) const;
 
   std::vector<Value> values_;
   std::vector<Touch> touches_;
+  std::vector<Line> lines_;
   std::vector<Barrier> barriers_;
-  std::vector<Block> blocks_;
-  std::vector<uint64_t> used_blocks_;                  // one bit each
-  std::array<std::array<size_t, 4>, 4> fenced_below_;  // by earlier and later Port: a touch's index
-  std::array<uint32_t, 2> last_ordered_;               // a pair of touches; the next block has the same
-  std::vector<ValueId> search_;
-  Summary summary_;
 };
 
 }  // namespace jumar::isa
