@@ -43,6 +43,27 @@ def test_lines_that_never_ran(folder):
     assert "1 of 3 copy and compute lines never ran" in run.stderr
 
 
+SKIPPED = {
+    "vector function": "__simd_vf__ inline void f() {\n}",
+    "test of the architecture": "__aicore__ inline void f() {\n#if __NPU_ARCH__ == 1\n#endif\n}",
+    "block local": "__BLOCK_LOCAL__ int counter;",
+}
+
+
+def test_lines_are_right_after_code_that_is_not_compiled(tmp_path):
+    text = '#include "kernel_operator.h"\n'
+    for code in SKIPPED.values():
+        check = "static_assert(__LINE__ == @);"
+        text += (
+            f"#if 0\n#if 1\n{code}\n#endif\n#elif 1 /* two\nlines */\n{check}\n#else\n{code}\n#endif // end\n"
+        )
+        text += f"{check}\n#ifdef NEVER\n{code}\n#else\n{check}\n#endif\n"
+    lines = [line.replace("@", str(number)) for number, line in enumerate(text.splitlines(), 1)]
+    (tmp_path / "k.asc").write_text("\n".join([*lines, "__global__ __vector__ void k() {}\n"]))
+    done = jumar("cc", "-c", "k.asc", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+
+
 def test_line_directives_lead_to_python(folder):
     run = run_program("located", folder, args=["python"])
     assert "tile.py:2 " in run.stderr and "tile = load(x + 1)" in run.stderr

@@ -38,10 +38,16 @@ void apply_rules(const Context& context) {
 
 Edits::Edits(std::string_view text, const std::vector<Directive>& directives)
     : text_(text), numbered_{{text.data(), 1}} {
+  std::vector<const char*> open;
   for (const auto& [name, tokens] : directives) {
     size_t next = 0;
     if (name == "line") std::from_chars(tokens[0].begin(), tokens[0].end(), next);
     if (next > 0) numbered_[tokens[tokens.size() - 1].end()] = next - 1;
+    if (name.starts_with("if")) open.push_back(name.data());
+    if (open.empty() || !starts_with_any(name, {"el", "endif"})) continue;
+    branch_ends_.push_back(
+        {open.back(), tokens.size() > 0 ? tokens[tokens.size() - 1] : Token{.text = name}});
+    if (name == "endif") open.pop_back();
   }
 }
 
@@ -50,8 +56,18 @@ size_t Edits::line_of(Token token) const {
   return number + std::count(place, token.begin(), '\n');
 }
 
+// An edit that adds lines ends with a #line. In a branch that is not compiled, the lines count and that does
+// not.
+void Edits::renumber_after_branches() {
+  for (const auto& [start, last] : branch_ends_)
+    if (std::any_of(edits_.lower_bound({start, start}), edits_.lower_bound({last.begin(), last.begin()}),
+                    [](const auto& edit) { return contains(edit.second, "\n"); }))
+      after(last, "\n#line " + std::to_string(line_of(last)) + "\n");
+}
+
 std::optional<std::string> Edits::apply() {
   if (edits_.empty()) return std::nullopt;
+  renumber_after_branches();
   std::string result;
   const char* copied = text_.data();
   for (const auto& [range, text] : edits_) {

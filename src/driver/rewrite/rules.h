@@ -24,7 +24,11 @@ class Edits {
   std::optional<std::string> apply();
 
  private:
+  void renumber_after_branches();
+
   std::string_view text_;
+  // For each #elif, #else and #endif: where its #if is, and its own last token.
+  std::vector<std::pair<const char*, Token>> branch_ends_;
   std::map<const char*, size_t> numbered_;  // a place in the text, and the number of its line
   std::multimap<std::pair<const char*, const char*>, std::string> edits_;  // in the order made, for one place
 };
