@@ -1,5 +1,6 @@
 """Finds Jumar's command and library, and builds Ascend C with them."""
 
+import collections
 import contextlib
 import ctypes
 import functools
@@ -9,8 +10,11 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import IO
 
 from jumar.errors import BuildError, JumarError
+
+OUTPUT_PIECE = 16 << 20
 
 
 @functools.cache
@@ -32,13 +36,33 @@ def prefix() -> Path:
     )
 
 
+def read_output(stream: IO[bytes]) -> str:
+    """An endless loop may print gigabytes before it is stopped, so the middle of such output is left out."""
+    kept = stream.read(OUTPUT_PIECE)
+    last: collections.deque[bytes] = collections.deque(maxlen=2)
+    rest = 0
+    while piece := stream.read(OUTPUT_PIECE):
+        last.append(piece)
+        rest += len(piece)
+    if dropped := rest - sum(map(len, last)):
+        kept += f"\n[jumar: {dropped} bytes of output are left out here]\n".encode()
+    return b"".join([kept, *last]).decode(errors="replace")
+
+
 def run_command(
     *arguments: str | Path, cwd: str | None = None, env: Mapping[str, str] | None = None
 ) -> subprocess.CompletedProcess[str]:
     command = [prefix() / "bin/jumar", *arguments]
-    return subprocess.run(
-        command, cwd=cwd, env=env, capture_output=True, encoding="utf-8", errors="replace", check=False
-    )
+    with tempfile.TemporaryFile() as errors:
+        with subprocess.Popen(command, cwd=cwd, env=env, stdout=subprocess.PIPE, stderr=errors) as process:
+            assert process.stdout is not None
+            try:
+                output = read_output(process.stdout)
+            except BaseException:
+                process.terminate()
+                raise
+        errors.seek(0)
+        return subprocess.CompletedProcess(command, process.returncode, output, read_output(errors))
 
 
 @functools.cache

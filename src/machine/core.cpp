@@ -202,7 +202,14 @@ void Core::not_on_this_chip(std::string_view what, std::string_view instead) {
 
 void Core::abort_launch() { launch_.scheduler().abort(*this); }
 
-void Core::print(std::string_view text) { output_ += text; }
+void Core::print(std::string_view text) {
+  constexpr size_t kMostHeldBack = 1 << 20;
+  output_ += text;
+  if (output_.size() < kMostHeldBack) return;
+  // A step for each byte, or an endless loop would print some hundred gigabytes before its budget ran out.
+  engine_->scalar().steps_left -= static_cast<int64_t>(output_.size());
+  launch_.scheduler().park(*this);
+}
 
 void Core::count(std::string_view counter, uint64_t amount) {
   auto entry = counters_.find(counter);

@@ -1,8 +1,10 @@
+import os
+import subprocess
 from pathlib import Path
 
 import pytest
 from marks import assert_only_fault
-from running import run_program
+from running import JUMAR, SANITIZED, SUPPORT, run_program
 
 SOURCE = Path(__file__).with_name("debug.asc")
 
@@ -15,6 +17,32 @@ def test_printf_formats_by_type_in_core_order(tmp_path):
     done = run("print", tmp_path)
     done.assert_clean()
     assert done.stdout == "".join(f"block {b}:  1.50 {2**40} ff 100%\n" for b in range(3)) + "host ok 0.5\n"
+
+
+def test_long_output_is_whole(tmp_path):
+    lines = run("long", tmp_path).stdout.splitlines()
+    for block in range(2):
+        numbers = [int(line.split()[3]) for line in lines if line.startswith(f"block {block}")]
+        assert numbers == list(range(50000))
+
+
+def test_endless_output_ends_in_bounded_memory(tmp_path):
+    run("print", tmp_path).assert_clean()  # so that no compiler runs below
+    command = [
+        JUMAR,
+        "run",
+        SOURCE,
+        "--arch=dav-3510",
+        "-I",
+        SUPPORT,
+        "--step-budget=20000000",
+        "--",
+        "endless",
+    ]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert os.waitstatus_to_exitcode(status) == 66
+    assert SANITIZED or usage.ru_maxrss < 200 << 10
 
 
 def test_a_wrong_format_is_printed_as_written(tmp_path):

@@ -1,11 +1,13 @@
 """`jumar.kernel`, which launches Ascend C from Python."""
 
+import io
 import struct
 from pathlib import Path
 
 import jumar
 import numpy as np
 import pytest
+from jumar import installation
 
 SOURCE = Path(__file__).with_name("scale.asc")
 SHIFT = struct.pack("if", 0, 0.5)
@@ -96,3 +98,13 @@ def test_a_process_that_dies_after_the_kernel_is_no_clean_launch(tmp_path):
     )
     with pytest.raises(jumar.LaunchError, match="Killed"):
         jumar.kernel(source, "store")[1](np.zeros(1, "i4"))
+
+
+def test_only_the_middle_of_endless_output_is_left_out(monkeypatch):
+    monkeypatch.setattr(installation, "OUTPUT_PIECE", 2)
+    assert installation.read_output(io.BytesIO(b"abcdef")) == "abcdef"
+    assert installation.read_output(io.BytesIO(b"abcdefghi")).split("\n") == [
+        "ab",
+        "[jumar: 4 bytes of output are left out here]",
+        "ghi",
+    ]

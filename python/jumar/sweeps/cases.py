@@ -53,7 +53,10 @@ def run_program(target: Target, case: Case) -> Outcome:
         file = folder / "report.json"
         words: list[str | Path] = [*target.files, *target.flags_for(case), "--report", file, "--", *arguments]
         process = start(target, words, subprocess.STDOUT)
-        text = process.communicate()[0].decode(errors="replace")
+        with process:
+            assert process.stdin is not None and process.stdout is not None
+            process.stdin.close()
+            text = installation.read_output(process.stdout)
         report = programs.read(file)
     if report is None and process.returncode == programs.BUILD_FAILED:
         if not target.builds_vary:
@@ -103,7 +106,7 @@ class Worker:
 
     def take_output(self) -> str:
         self._log.seek(0)
-        text = self._log.read().decode(errors="replace")
+        text = installation.read_output(self._log)
         self._log.truncate(0)
         return text
 
