@@ -1,11 +1,12 @@
-"""The fault cases that stand beside the checkout: each is a program with a correct and a faulty form."""
+"""Each of the cases is a program with a correct and a faulty form."""
 
 import re
+from pathlib import Path
 
 import pytest
-from running import ROOT, run_program
+from running import run_program
 
-CASES = sorted((ROOT.parent / "shared" / "faults").glob("*.asc"))
+CASES = sorted(Path(__file__).with_name("cases").glob("*.asc"))
 
 
 def header(case, key):
