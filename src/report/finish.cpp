@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "report/baseline.h"
 #include "report/files.h"
+#include "report/folding.h"
 #include "report/json.h"
 #include "report/parts.h"
 #include "report/patch.h"
@@ -92,7 +94,8 @@ int conclude(Report report, const Options& options, int program_status, bool exp
   add_fingerprints(report.findings, sources);
   apply_suppressions(report, options.suppressions, sources);
   use_file(options.baseline,
-           [&] { apply_baseline(report.findings, read_report(options.baseline).findings); });
+           [&] { apply_baseline(report.findings, read_report(options.baseline).findings, sources); });
+  fold(report.findings);
   warn_if_ended_early(report);
 
   const Style style = style_for(STDERR_FILENO, options.color);

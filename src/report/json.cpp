@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "report/files.h"
+#include "report/folding.h"
 #include "report/input_error.h"
 #include "report/json_value.h"
 #include "report/kinds.h"
@@ -111,17 +112,18 @@ class Writer {
   }
 
   Json write(const Finding& finding) {
-    Json json = {{"kind", diag::name_of(finding.kind)},
-                 {"severity", diag::name_of(finding.severity)},
-                 {"message", finding.message},
-                 {"fix", finding.fix},
-                 {"count", finding.count},
-                 {"locations", Json::array()}};
+    Json json = {{"kind", diag::name_of(finding.kind)}, {"severity", diag::name_of(finding.severity)},
+                 {"message", finding.message},          {"fix", finding.fix},
+                 {"count", total_count(finding)},       {"locations", Json::array()}};
     for (const Label& label : finding.labels)
       if (label.call.at || form_ == JsonForm::Part) json["locations"].push_back(write(label));
     for (const Position& caller : callers_involved(finding)) {
       json["locations"].push_back(write(caller));
       json["locations"].back()["role"] = "caller";
+    }
+    for (const Position& at : folded_lines(finding)) {
+      json["locations"].push_back(write(at));
+      json["locations"].back()["role"] = "folded";
     }
     json["notes"] = finding.notes;
     json["on_chip"] = describe(finding.kind).on_chip;
@@ -132,6 +134,9 @@ class Writer {
     set(json, "fingerprint", finding.fingerprint);
     if (finding.gain_us) json["gain_us"] = *finding.gain_us;
     if (finding.in_baseline) json["in_baseline"] = true;
+    set(json, "cause", finding.cause);
+    if (finding.follows) json["follows"] = true;
+    if (!finding.folded.empty()) json["folded"] = each(finding.folded);
     return json;
   }
 
@@ -232,13 +237,15 @@ Finding read_finding(const Json& json) {
                   .notes = children(json, "notes").get<std::vector<std::string>>(),
                   .count = json.value("count", uint64_t{1}),
                   .fingerprint = text_at(json, "fingerprint"),
-                  .in_baseline = json.value("in_baseline", false)};
+                  .in_baseline = json.value("in_baseline", false),
+                  .cause = text_at(json, "cause"),
+                  .follows = json.value("follows", false)};
   if (json.contains("gain_us")) finding.gain_us = json["gain_us"].get<double>();
   for (const Json& core : children(json, "cores")) finding.cores.insert(core.get<std::string>());
   for (const Json& location : children(json, "locations")) {
     if (text_at(location, "role") == "caller")
       finding.other_callers.insert(read_position(location));
-    else
+    else if (text_at(location, "role") != "folded")
       finding.labels.push_back(read_label(location));
   }
   for (const Label& label : finding.labels)
@@ -249,6 +256,16 @@ Finding read_finding(const Json& json) {
     finding.edits.push_back({enum_at<diag::Edit::Action>(edit, "action", kActions), read_position(edit),
                              text_at(edit, "api"), children(edit, "lines").get<std::vector<std::string>>()});
   return finding;
+}
+
+// Each is accepted or not by itself, so they are folded again only after that.
+void read_unfolded(const Json& json, std::vector<Finding>& findings) {
+  const size_t head = findings.size();
+  findings.push_back(read_finding(json));
+  for (const Json& other : children(json, "folded")) {
+    findings.push_back(read_finding(other));
+    findings[head].count -= std::min(findings[head].count, findings.back().count);
+  }
 }
 
 Kernel read_kernel(const Json& json) {
@@ -280,7 +297,7 @@ Report read_whole(const Json& json) {
     for (const auto& [tool, version] : json["made_by"].items())
       if (version.is_string()) report.made_by[tool] = version.get<std::string>();
   report.incomplete = json.value("incomplete", false);
-  for (const Json& finding : children(json, "findings")) report.findings.push_back(read_finding(finding));
+  for (const Json& finding : children(json, "findings")) read_unfolded(finding, report.findings);
   for (const Json& finding : children(json, "suppressed")) report.suppressed.push_back(read_finding(finding));
   for (const Json& kernel : children(json, "kernels")) report.kernels.push_back(read_kernel(kernel));
   for (const Json& rewrite : children(json, "rewrites"))

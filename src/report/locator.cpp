@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "diag/shared_causes.h"
 #include "report/coverage.h"
 #include "report/joint_advice.h"
 #include "report/polling_loop.h"
@@ -87,6 +88,26 @@ bool Locator::is_poll(const Call& call) {
   return waits(call.at) || (!call.callers.empty() && waits(call.callers.front()));
 }
 
+void Locator::add_launch(diag::Site site, Call& call) {
+  const auto launch = launches_.find(site);
+  if (launch == launches_.end() || !is_header((call.callers.empty() ? call.at : call.callers.back()).file))
+    return;
+  const Call& host = call_of(launch->second);
+  if (host.at) call.callers.push_back(host.at);
+  call.callers.insert(call.callers.end(), host.callers.begin(), host.callers.end());
+}
+
+void Locator::name_cause(const diag::Finding& found, Finding& finding) {
+  if (found.kind != FindingKind::Race || found.labels.size() < 2) return;
+  const auto fence = diag::missing_fence_of(found.labels[0].site, found.labels[1].site);
+  const Position& before = call_of(fence ? fence->before : diag::Site{}).at;
+  if (!before) return;
+  const auto name = [](const Position& at) { return fmt::format("{}:{}:{}", at.file, at.line, at.column); };
+  finding.cause = fence->after ? fmt::format("cores, {} to {}", name(call_of(fence->after).at), name(before))
+                               : fmt::format("{}_{} before {}", fence->from, fence->to, name(before));
+  finding.follows = before != finding.labels[0].call.at;
+}
+
 Finding Locator::resolve(const diag::Finding& found) {
   Finding finding{.kind = found.kind,
                   .severity = found.severity,
@@ -101,6 +122,8 @@ Finding Locator::resolve(const diag::Finding& found) {
     finding.labels.push_back(
         {call, label.text, std::string(label.pipe ? name_of(*label.pipe) : ""), label.core, is_shared(call)});
   }
+  if (!found.labels.empty()) add_launch(found.labels[0].site, finding.labels[0].call);
+  name_cause(found, finding);
   for (const diag::Edit& edit : found.edits) {
     const Call& call = call_of(edit.site);
     finding.edits.push_back({edit.action, call.at, call.api, edit.lines});

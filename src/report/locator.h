@@ -13,6 +13,9 @@ class Locator {
   // Leaves out the frames of libjumar, of Jumar's headers and of the system's.
   const Call& call_of(diag::Site site);
 
+  // A kernel that lies in a header is a library's, and the user's own line is then the launch.
+  void note_launch(diag::Site in_kernel, diag::Site launch) { launches_.try_emplace(in_kernel, launch); }
+
   // `gains` has an entry for each finding.
   std::vector<Finding> resolve(const std::vector<diag::Finding>& findings,
                                std::span<const std::optional<double>> gains);
@@ -29,6 +32,8 @@ class Locator {
 
   Owner owner_of(const std::string& file);
   Finding resolve(const diag::Finding& found);
+  void add_launch(diag::Site site, Call& call);
+  void name_cause(const diag::Finding& found, Finding& finding);
   bool is_poll(const Call& call);
   void note_callers();
   bool is_shared(const Call& call) const;
@@ -37,6 +42,7 @@ class Locator {
   Sources sources_;
   std::map<std::string, Owner> owners_;
   std::map<diag::Site, Call> calls_;
+  std::map<diag::Site, diag::Site> launches_;
   std::set<diag::Site> in_library_;  // of the sites in calls_, those where a library calls the API
   // Where each function, known by its file and name, has been called from.
   std::map<std::pair<std::string, std::string>, std::set<Position>> callers_;

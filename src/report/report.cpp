@@ -35,6 +35,8 @@ void absorb(Finding& finding, Finding& repeat) {
   finding.cores.merge(repeat.cores);
   if (repeat.gain_us && !finding.gain_us)
     std::tie(finding.gain_us, finding.notes) = std::tie(repeat.gain_us, repeat.notes);
+  if (finding.follows && finding.cause != repeat.cause) finding.cause = repeat.follows ? "" : repeat.cause;
+  finding.follows &= repeat.follows;
   append_new(finding.edits, repeat.edits);
   finding.other_callers.merge(repeat.other_callers);
   for (const Label& label : repeat.labels)
@@ -45,11 +47,22 @@ void absorb(Finding& finding, Finding& repeat) {
 
 }  // namespace
 
+const Position* users_call(const Label& label) {
+  const std::vector<Position>& callers = label.call.callers;
+  const auto folder_of = [](const Position& at) { return at.file.substr(0, at.file.rfind('/')); };
+  for (const Position& caller : callers)
+    if (caller.file != label.call.at.file && folder_of(caller) == folder_of(callers.back())) return &caller;
+  return label.shared && !callers.empty() ? callers.data() : nullptr;
+}
+
+bool needs_callers(const Finding& finding, const Label& label) {
+  return !label.call.callers.empty() && (users_call(label) || !finding.other_callers.empty());
+}
+
 std::set<Position> callers_involved(const Finding& finding) {
   std::set<Position> callers = finding.other_callers;
   for (const Label& label : finding.labels)
-    if (label.shared || !finding.other_callers.empty())
-      callers.insert(label.call.callers.begin(), label.call.callers.end());
+    if (needs_callers(finding, label)) callers.insert(label.call.callers.begin(), label.call.callers.end());
   return callers;
 }
 

@@ -67,6 +67,9 @@ struct Finding {
   std::string fingerprint;  // survives edits elsewhere in the file
   bool in_baseline = false;
   std::optional<double> gain_us;  // modelled, for advice
+  std::string cause;              // the same for races that one fence would fix; else empty
+  bool follows = false;           // that fence stands before another of them
+  std::vector<Finding> folded;    // the others of its cause, once fold() has run
 };
 
 // One launch.
@@ -112,7 +115,14 @@ struct Report {
   std::map<std::string, std::string> made_by;  // the version of each tool, by its name
 };
 
-// The calls that lead to a finding's lines, where those are in shared functions.
+// For a line in another file than its callers, the call that leaves the outermost caller's folder or file.
+// For a line in a shared function, the call of that. Else null.
+const Position* users_call(const Label& label);
+
+// Whether the label's line alone does not tell which use of it is at fault.
+bool needs_callers(const Finding& finding, const Label& label);
+
+// The calls that lead to those of a finding's lines that need them.
 std::set<Position> callers_involved(const Finding& finding);
 
 // Adds another process's report.

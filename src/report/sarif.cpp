@@ -1,5 +1,6 @@
 // SARIF 2.1.0, which code hosts and editors show beside the source.
 #include "report/files.h"
+#include "report/folding.h"
 #include "report/json.h"
 #include "report/json_value.h"
 #include "report/kinds.h"
@@ -45,7 +46,7 @@ Json result_of(const Finding& finding) {
       {"ruleIndex", index_of(finding.kind)},
       {"level", kLevels.at(index_of(finding.severity))},
       {"message", message_of(finding.message + (finding.fix.empty() ? "" : "\nFix: " + finding.fix))},
-      {"occurrenceCount", finding.count}};
+      {"occurrenceCount", total_count(finding)}};
   const auto add = [&](const Position& at, const std::string& text) {
     Json& list = result[result.contains("locations") ? "relatedLocations" : "locations"];
     list.push_back(location_of(at, text));
@@ -54,6 +55,7 @@ Json result_of(const Finding& finding) {
   for (const Label& label : finding.labels)
     if (label.call.at) add(label.call.at, label.text);
   for (const Position& caller : callers_involved(finding)) add(caller, "called from here");
+  for (const Position& at : folded_lines(finding)) add(at, "has the same cause");
   if (!finding.fingerprint.empty()) result["partialFingerprints"] = {{"jumar/v1", finding.fingerprint}};
   if (finding.in_baseline) result["baselineState"] = "unchanged";
   return result;

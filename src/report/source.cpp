@@ -44,6 +44,11 @@ size_t number_end(std::string_view text, size_t offset) {
 
 }  // namespace
 
+bool is_header(std::string_view path) {
+  return std::ranges::any_of(std::array{".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl"},
+                             [&](std::string_view extension) { return path.ends_with(extension); });
+}
+
 bool is_word_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) || letter == '_'; }
 
 std::vector<std::string_view> words_of(std::string_view code) {

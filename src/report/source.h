@@ -84,6 +84,8 @@ class Sources {
   std::map<std::string, std::unique_ptr<SourceFile>> files_;
 };
 
+bool is_header(std::string_view path);
+
 bool is_word_letter(char letter);
 
 // The identifiers in a piece of code.

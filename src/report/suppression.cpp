@@ -1,7 +1,6 @@
 #include "report/suppression.h"
 
 #include <fnmatch.h>
-#include <filesystem>
 
 #include <algorithm>
 
@@ -68,19 +67,6 @@ bool is_suppressed(const Finding& finding, const std::vector<Suppression>& rules
   });
 }
 
-// FNV-1a, which is the same in every build. Blanks do not count.
-void add_to_hash(uint64_t& hash, std::string_view text) {
-  for (const unsigned char letter : text)
-    if (!std::isspace(letter)) hash = (hash ^ letter) * 0x100000001B3U;
-  hash *= 0x100000001B3U;
-}
-
-bool same_line(const Finding& one, const Finding& other) {
-  if (one.kind != other.kind || one.labels.empty() || other.labels.empty()) return false;
-  const Position &ours = one.labels[0].call.at, &theirs = other.labels[0].call.at;
-  return ours.file == theirs.file && ours.line == theirs.line;
-}
-
 }  // namespace
 
 void apply_suppressions(Report& report, const std::vector<Suppression>& rules, Sources& sources) {
@@ -88,40 +74,6 @@ void apply_suppressions(Report& report, const std::vector<Suppression>& rules, S
   for (Finding& finding : report.findings)
     (is_suppressed(finding, rules, sources) ? report.suppressed : kept).push_back(std::move(finding));
   report.findings = std::move(kept);
-}
-
-void add_fingerprints(std::vector<Finding>& findings, Sources& sources) {
-  for (Finding& finding : findings) {
-    uint64_t hash = 0xCBF29CE484222325U;
-    add_to_hash(hash, diag::name_of(finding.kind));
-    add_to_hash(hash, diag::name_of(finding.severity));
-    for (size_t side = 0; side < std::min<size_t>(finding.labels.size(), 2); ++side) {
-      const Position& at = finding.labels[side].call.at;
-      add_to_hash(hash, std::filesystem::path(at.file).filename().string());
-      add_to_hash(hash, at.function);
-      const SourceFile* source = sources.find(at.file);
-      add_to_hash(hash, source
-                            ? source->code().substr(source->line_start(at.line), source->line(at.line).size())
-                            : std::to_string(at.line));
-    }
-    finding.fingerprint = fmt::format("{:016x}", hash);
-  }
-}
-
-void apply_baseline(std::vector<Finding>& findings, std::vector<Finding> baseline) {
-  // Among findings on lines with the same text, those that have not moved are the old ones.
-  for (const bool may_have_moved : {false, true}) {
-    for (Finding& finding : findings) {
-      if (finding.in_baseline || finding.kind == FindingKind::Unsupported) continue;
-      const auto old = std::ranges::find_if(baseline, [&](const Finding& known) {
-        if (known.fingerprint.empty()) return same_line(known, finding);
-        return known.fingerprint == finding.fingerprint && (may_have_moved || same_line(known, finding));
-      });
-      if (old == baseline.end()) continue;
-      finding.in_baseline = true;
-      baseline.erase(old);
-    }
-  }
 }
 
 }  // namespace jumar::report

@@ -7,6 +7,7 @@
 
 #include "report/coverage.h"
 #include "report/files.h"
+#include "report/folding.h"
 #include "report/kinds.h"
 #include "report/patch.h"
 #include "report/text.h"
@@ -44,10 +45,11 @@ std::string list_of(const auto& positions) {
 class FindingText {
  public:
   FindingText(const Finding& finding, const Report& report, Sources& sources, Style style)
-      : finding_(finding), report_(report), sources_(sources), style_(style) {
+      : finding_(finding), report_(report), sources_(sources), style_(style), labels_(finding.labels) {
+    for (const Label& label : finding.labels) show_users_call(label);
     if (can_apply(finding.edits, sources)) changes_ = changes_for(finding.edits, sources);
     uint32_t highest = 0;
-    for (const Label& label : finding.labels) highest = std::max(highest, label.call.at.line);
+    for (const Label& label : labels_) highest = std::max(highest, label.call.at.line);
     for (const auto& [file, changes] : changes_)
       highest = std::max<uint32_t>(highest, changes.back().line + changes.back().added.size());
     margin_ = std::to_string(highest).size();
@@ -60,7 +62,7 @@ class FindingText {
         style_.paint(color_of(finding_.severity), kind) + style_.paint(Color::Bold, ": " + finding_.message);
     text_ += '\n';
     std::vector<std::string> files;
-    for (const Label& label : finding_.labels)
+    for (const Label& label : labels_)
       if (label.call.at && !std::ranges::count(files, label.call.at.file))
         files.push_back(label.call.at.file);
     for (const std::string& file : files) show_file(file, file == files.front());
@@ -70,6 +72,13 @@ class FindingText {
   }
 
  private:
+  void show_users_call(const Label& label) {
+    const Position* call = users_call(label);
+    if (!call || std::ranges::any_of(labels_, [&](const Label& shown) { return shown.call.at == *call; }))
+      return;
+    labels_.push_back({{*call}, "this call leads to " + line_of(label.call.at)});
+  }
+
   void row(std::string_view number, std::string_view mark, std::string_view content,
            Color color = Color::Blue) {
     text_ +=
@@ -87,7 +96,7 @@ class FindingText {
 
   void show_file(const std::string& file, bool is_first) {
     std::vector<const Label*> labels;
-    for (const Label& label : finding_.labels)
+    for (const Label& label : labels_)
       if (label.call.at && label.call.at.file == file) labels.push_back(&label);
     const Label& main = *labels.front();
     const std::string chip = fmt::format(" ({}{}{})", report_.arch, main.core.empty() ? "" : ", ", main.core);
@@ -113,7 +122,7 @@ class FindingText {
   }
 
   void underline(const SourceFile& source, const Label& label) {
-    const bool primary = &label == &finding_.labels.front();
+    const bool primary = &label == &labels_.front();
     const Span span = source.highlight(label.call.at);
     const size_t start = source.line_start(label.call.at.line);
     const std::string_view text = source.text();
@@ -133,7 +142,7 @@ class FindingText {
     for (const Label& label : finding_.labels) {
       const Call& call = label.call;
       if (!call.at && !label.text.empty()) note(label.text + " (in code that has no line table)");
-      if (call.callers.empty() || (!label.shared && finding_.other_callers.empty())) continue;
+      if (!needs_callers(finding_, label)) continue;
       std::string chain = fmt::format("line {} is in `{}`", call.at.line, call.at.function);
       for (const Position& caller : call.callers) chain += ", called from " + line_of(caller);
       if (said.insert(chain).second) note(chain);
@@ -154,6 +163,11 @@ class FindingText {
     for (const std::string& text : finding_.notes) note(text);
     const std::string_view on_chip = describe(finding_.kind).on_chip;
     if (!on_chip.empty() && has_usual_symptom(finding_)) note(fmt::format("on a chip, {}", on_chip));
+    if (!finding_.folded.empty()) {
+      const std::set<Position> lines = folded_lines(finding_);
+      note(fmt::format("the same missing fence causes {}{}", counted(finding_.folded.size(), "more race"),
+                       lines.empty() ? "" : ", at " + list_of(lines)));
+    }
     if (finding_.count > 1) {
       const std::string cores = finding_.cores.empty() ? "" : " on " + counted(finding_.cores.size(), "core");
       note(fmt::format("seen {} times{}; showing the first", finding_.count, cores));
@@ -190,6 +204,7 @@ class FindingText {
   const Report& report_;
   Sources& sources_;
   Style style_;
+  std::vector<Label> labels_;  // the finding's, and then the calls that lead to them
   std::map<std::string, std::vector<Change>> changes_;
   size_t margin_ = 0;
   std::string text_;

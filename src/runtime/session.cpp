@@ -53,6 +53,15 @@ std::pair<std::string_view, diag::Site> cause_of(const diag::Finding& finding) {
 
 bool is_fault(const diag::Finding& finding) { return finding.severity != Severity::Advice; }
 
+// The host may have made sizes or addresses of the wrong values that a launch left under --timing-only. So a
+// fault after that may be Jumar's doing.
+void withdraw_blame(diag::Finding& finding) {
+  if (!is_fault(finding) || finding.kind == FindingKind::Unsupported) return;
+  finding.kind = finding.severity == Severity::Error ? FindingKind::Unsupported : FindingKind::Unchecked;
+  finding.message = "after --timing-only has skipped an earlier launch's results, " + finding.message;
+  finding.fix = "run without --timing-only to see whether this is a fault of the program";
+}
+
 }  // namespace
 
 // Never destroyed: the report is written by an exit handler.
@@ -77,7 +86,8 @@ struct Session::State {
   bool reported = false;  // by take_report(), or in the process that this one was forked from
   bool finished = false;
   bool is_script = false;
-  bool told_of_skipping = false;
+  // Under --timing-only, what was found by the end of the first launch.
+  std::optional<std::set<std::pair<std::string_view, diag::Site>>> found_before_skipping;
   report::Locator locator;
 
   const report::ChosenChip& chosen_chip() try {
@@ -93,6 +103,9 @@ struct Session::State {
     diag::FindingLog all = findings;
     all.merge(host_findings);
     std::vector<diag::Finding> found = all.findings();
+    for (diag::Finding& finding : found)
+      if (found_before_skipping && !found_before_skipping->contains(cause_of(finding)))
+        withdraw_blame(finding);
     std::vector<std::optional<double>> gains(found.size());
     for (const auto& [cause, given] : advice) {
       // The model adds its gain to what a check has advised, and gives advice of its own.
@@ -141,6 +154,13 @@ struct Session::State {
     faults_saved.clear();
     part.clear();
     reported = true;
+  }
+
+  void note_skipping() {
+    std::fputs("jumar: --timing-only skipped arithmetic, so the kernels' results mean nothing\n", stderr);
+    found_before_skipping.emplace();
+    for (const diag::FindingLog* log : {&findings, &host_findings})
+      for (const diag::Finding& finding : log->findings()) found_before_skipping->insert(cause_of(finding));
   }
 
   // A new fault is saved at once, in case the process is killed.
@@ -253,9 +273,11 @@ void Session::end_launch(const machine::LaunchResult& result) {
   kernels.back().counters = result.counters;
   state_.add_profile(kernels.back(), result.findings);
   if (state_.trial) return;
-  if (state_.options.timing_only && !std::exchange(state_.told_of_skipping, true))
-    std::fputs("jumar: --timing-only skipped arithmetic, so the kernels' results mean nothing\n", stderr);
+  for (const diag::Finding& finding : result.findings.findings())
+    if (is_fault(finding) && !finding.labels.empty() && !state_.is_script)
+      state_.locator.note_launch(finding.labels[0].site, diag::capture_host_site());
   state_.findings.merge(result.findings);
+  if (state_.options.timing_only && !state_.found_before_skipping) state_.note_skipping();
   if (!state_.folder.empty() && result.completed) report::journal_completion(state_.part_path());
   if (!result.findings.empty()) state_.save_new_faults();
 }

@@ -47,3 +47,9 @@ def test_it_stops_where_a_skipped_value_steers(name, tmp_path):
         lines[line - 1].split("// ")[1] for line in quick.lines("unsupported")
     ] == [name]
     assert "--timing-only has skipped" in quick.stderr
+
+
+def test_the_host_is_not_blamed_for_what_it_makes_of_skipped_results(tmp_path):
+    full, quick = both(PROGRAM, tmp_path, "sized")
+    full.assert_clean()
+    assert quick.status == 69 and "skipped an earlier launch's results, a launch needs" in quick.stderr
