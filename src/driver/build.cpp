@@ -3,6 +3,7 @@
 #include "driver/compile.h"
 #include "driver/installation.h"
 #include "driver/messages.h"
+#include "driver/search_path.h"
 #include "driver/system/error.h"
 #include "driver/system/process.h"
 
@@ -50,7 +51,8 @@ std::string dependency_rule(const CommandLine& line, const std::string& output, 
     return replace_all(replace_all(replace_all(path, " ", "\\ "), "#", "\\#"), "$", "$$");
   };
   std::string text = (line.dependency_target.empty() ? escaped(output) : line.dependency_target) + ":";
-  for (const std::string& input : std::set(inputs.begin(), inputs.end())) text += " \\\n  " + escaped(input);
+  for (const std::string& input : std::set(inputs.begin(), inputs.end()))
+    if (is_file(input)) text += " \\\n  " + escaped(input);
   return text + "\n";
 }
 
@@ -116,6 +118,12 @@ std::optional<std::string> build_source(const CommandLine& line, const std::stri
                                                                        : std::nullopt;
 }
 
+// A thin archive only names its members.
+Strings members_outside(const std::string& input) {
+  if (extension_of(input) != ".a" || !read_file(input).starts_with("!<thin>")) return {};
+  return split(run_captured({"ar", "t", input}).output, '\n');
+}
+
 }  // namespace
 
 int build(const CommandLine& line) {
@@ -159,8 +167,15 @@ std::string build_program(const Strings& inputs, const CompileFlags& flags) {
   append(command, runtime_libraries());
   const auto link = [&](const TemporaryFolder& folder) {
     append(command, {"-o", folder / "program"});
+    // lld also names the system's libraries and the inputs of linker scripts.
+    if (clang().linker) append(command, {"-Xlinker", "--dependency-file=" + folder / "program.d"});
     run_tool(command);
-    return Product{folder / "program", prebuilt};
+    Product program{folder / "program", prebuilt};
+    std::ranges::copy_if(read_dependencies(program.path), std::back_inserter(program.inputs), is_file);
+    for (const std::string& input : prebuilt) append(program.inputs, members_outside(input));
+    if (clang().linker) program.inputs.push_back(*clang().linker);
+    append(program.inputs, folders_in("LIBRARY_PATH"));
+    return program;
   };
   return cached(Strings(command), "", link).path;
 }

@@ -4,12 +4,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <ctime>
 #include <map>
 #include <mutex>
 #include <utility>
 
 #include "driver/installation.h"
+#include "driver/search_path.h"
 #include "driver/system/error.h"
 #include "driver/system/process.h"
 
@@ -18,7 +20,7 @@ namespace {
 
 constexpr time_t kMinute = 60, kDay = kMinute * 60 * 24;
 constexpr uint64_t kDefaultMebibytes = 4096;
-constexpr const char* kFormat = "2";  // of manifests, so that two builds of Jumar can share the folder
+constexpr const char* kFormat = "3";  // of manifests, so that two builds of Jumar can share the folder
 
 std::string choose_folder() {
   if (const std::string named = environment("JUMAR_CACHE_DIR"); !named.empty()) return absolute_path(named);
@@ -39,13 +41,36 @@ std::string hash_of_file(const std::string& path) {
   return hash_of(std::string_view(try_read_file(path).value_or("")));
 }
 
+bool is_users(const std::string& path) {
+  return !is_systems(path) && !path.starts_with(cache_folder() + "/");
+}
+
+// `cp -p` and archives keep a file's time, so a user's file is also known by when it last changed. That would
+// differ in every container for the system's files, and for a cache that was restored.
+std::string full_stamp_of(const std::string& path) {
+  const std::string stamp = stamp_of(path);
+  return stamp.empty() || !is_users(path) ? stamp : fmt::format("{}/{}", stamp, change_time_of(path));
+}
+
+int64_t now() {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+// The stamp of such a file may be newer than what the tool read.
+bool has_changed_since(const Strings& inputs, int64_t start) {
+  return std::ranges::any_of(inputs, [&](const std::string& path) {
+    const int64_t changed = is_users(path) ? change_time_of(path) : 0;
+    return changed > start && changed <= now();
+  });
+}
+
 // A manifest is its own hash, then fields that end in NUL: the messages, the product's hash, and each file's
 // path and stamp.
 std::string manifest_of(const Product& product, const std::string& hash) {
   std::string body = replace_all(product.messages, {"\0", 1}, "") + '\0' + hash + '\0';
   Strings files{product.path};
   append(files, product.inputs);
-  for (const std::string& file : files) body += file + '\0' + stamp_of(file) + '\0';
+  for (const std::string& file : files) body += file + '\0' + full_stamp_of(file) + '\0';
   return hash_of(std::string_view(body)) + '\0' + body;
 }
 
@@ -124,7 +149,8 @@ TemporaryFolder draft_folder() { return TemporaryFolder(cache_folder() + "/draft
 Product cached(const Strings& key, std::string_view extension,
                const std::function<Product(const TemporaryFolder&)>& make) {
   const std::string entry =
-      cache_folder() + "/entries/" + hash_of({kFormat, version(), clang().identity, hash_of(key)});
+      cache_folder() + "/entries/" +
+      hash_of({kFormat, version(), clang().identity, hash_of(tool_environment()), hash_of(key)});
   const std::string path = entry + std::string(extension), manifest = entry + ".manifest";
   if (std::optional<Product> found = look_up(manifest, path)) return *found;
 
@@ -132,10 +158,12 @@ Product cached(const Strings& key, std::string_view extension,
   const FileLock lock(entry + ".lock");
   if (std::optional<Product> found = look_up(manifest, path)) return *found;
   const TemporaryFolder drafts = draft_folder();
+  const int64_t start = now();
   Product product = make(drafts);
   move_file(product.path, path);
   product.path = path;
-  write_file(manifest, manifest_of(product, hash_of_file(path)));
+  const std::string facts = manifest_of(product, hash_of_file(path));
+  write_file(manifest, has_changed_since(product.inputs, start) ? "" : facts);
   trim();
   return product;
 }

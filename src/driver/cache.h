@@ -14,7 +14,7 @@ namespace jumar::driver {
 
 struct Product {
   std::string path;
-  Strings inputs;        // files that it depends on, beyond those in its key
+  Strings inputs;        // files that it depends on, beyond those in its key; some must stay absent
   std::string messages;  // the compiler's warnings
 };
 

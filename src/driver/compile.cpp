@@ -1,10 +1,12 @@
 #include "driver/compile.h"
 
 #include <future>
+#include <random>
 
 #include "driver/installation.h"
 #include "driver/messages.h"
 #include "driver/object/merge.h"
+#include "driver/search_path.h"
 #include "driver/system/error.h"
 #include "driver/system/process.h"
 
@@ -24,7 +26,7 @@ std::string yaml_quote(const std::string& text) {
 class Compilation {
  public:
   Compilation(const std::string& source, const CompileFlags& flags, const Strings& further_files)
-      : source_(absolute_path(source)), flags_(flags), scanner_(flags) {
+      : source_(absolute_path(source)), flags_(flags), scanner_(flags), late_scanner_(flags) {
     if (!is_file(source)) fail("{}: {}", source, is_folder(source) ? "is a folder" : "no such file");
     Strings roots{source_};
     std::copy_if(flags.forced_includes.begin(), flags.forced_includes.end(), std::back_inserter(roots),
@@ -50,10 +52,16 @@ class Compilation {
 
  private:
   Strings key() const {
-    Strings key{JUMAR_MERGER_HASH, hash_of(files_), environment("CPATH"), environment("CPLUS_INCLUDE_PATH"),
+    Strings key{JUMAR_MERGER_HASH, hash_of(files_),
                 fmt::format("{} {}", flags_.auto_sync, flags_.separate_device_code)};
     append(key, flags_.forced_includes);
     for (const Pass pass : {Pass::Host, Pass::Vector}) append(key, pass_command(pass, flags_));
+    for (const Strings* words : {&flags_.language, &flags_.host_only}) append(key, files_named_by(*words));
+    // Nothing tells which files the assembler reads.
+    if (std::ranges::any_of(files_, [](const SourceFile* file) {
+          return !file->is_jumars && contains(file->text, ".incbin");
+        }))
+      key.push_back(std::to_string(std::random_device()()));
     return key;
   }
 
@@ -65,10 +73,36 @@ class Compilation {
     if (flags_.separate_device_code) want(wanted, {true, true});
     for (; !wanted.empty(); wanted = missing_passes()) run_passes(wanted, folder);
     confirm_unchanged(files_);
+    for (const std::string& path : watch_lookups())
+      if (!scanner_.has_seen(path)) inputs_.insert(path);
 
     const MergeOptions options{flags_.arch, flags_.auto_sync, flags_.simt, flags_.separate_device_code};
     write_file(folder / "merged.o", elf::write(merge(std::move(passes_), options)));
     return {folder / "merged.o", {inputs_.begin(), inputs_.end()}, tidy_messages(messages_, files_)};
+  }
+
+  // The scan is made on every run, but it knows neither the system's folders, nor those of the environment,
+  // nor names that macros make.
+  Strings watch_lookups() const {
+    SearchPath search(pass_command(Pass::Host, flags_));
+    search.watch_rivals_of({inputs_.begin(), inputs_.end()});
+    SourceFiles files = files_;
+    files.insert(files.end(), unscanned_.begin(), unscanned_.end());
+    std::erase_if(files, [](const SourceFile* file) { return file->is_jumars; });
+    std::set<std::string> guesses;
+    if (std::ranges::any_of(files, &SourceFile::computes_names)) {
+      guesses = path_like_words(join(flags_.macros, " "));
+      for (const SourceFile* file : files) guesses.insert(file->path_like.begin(), file->path_like.end());
+    }
+    std::set<std::string> folders;
+    for (const SourceFile* file : files) {
+      Strings names = file->header_names;
+      if (folders.insert(folder_of(file->path)).second)
+        names.insert(names.end(), guesses.begin(), guesses.end());
+      search.watch_names(names);
+      for (const std::string& name : names) search.watch(folder_of(file->path), name);
+    }
+    return search.watched();
   }
 
   void want(std::set<Pass>& passes, rewrite::CoreGuess cores) const {
@@ -170,7 +204,7 @@ class Compilation {
         continue;
       // clang lists a backslash in a name, which GBK names have, as a slash.
       if (starts_with_any(path, {"/usr/include/", "/usr/lib/"}) || !is_file(path)) continue;
-      if (SourceScanner(flags_).closure({path})[0]->rewritten.text) missed.push_back(path);
+      if (unscanned_.emplace_back(late_scanner_.closure({path})[0])->rewritten.text) missed.push_back(path);
     }
     if (!missed.empty()) throw StaleScan{missed};
   }
@@ -200,8 +234,8 @@ class Compilation {
 
   std::string source_;
   const CompileFlags& flags_;
-  SourceScanner scanner_;
-  SourceFiles files_;
+  SourceScanner scanner_, late_scanner_;
+  SourceFiles files_, unscanned_;  // the latter are those of the user's that only clang found
   Preamble preamble_;
   std::string overlay_, messages_;
   Passes passes_;

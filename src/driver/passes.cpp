@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "driver/installation.h"
+#include "driver/search_path.h"
 #include "driver/system/process.h"
 #include "report/text.h"
 
@@ -114,13 +115,17 @@ Product precompile_text(Strings command, const std::string& text, const SourceFi
     write_file(folder / "header", text);
     return Product{folder / "header"};
   });
+  const Strings flags = command;
   append(command, {"-w", "-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp", "-x", "c++-header",
                    header.path});
   Strings key = command;
-  append(key, {hash_of(files), environment("CPATH"), environment("CPLUS_INCLUDE_PATH")});
+  append(key, {hash_of(files), hash_of(files_named_by(flags))});
   return cached(key, ".pch", [&](const TemporaryFolder& folder) {
     Product product = run_clang(command, folder / "pch");
     confirm_unchanged(files);
+    SearchPath search(flags);
+    search.watch_rivals_of(product.inputs);
+    append(product.inputs, search.watched());
     std::erase_if(product.inputs, [](const std::string& path) {
       return path.starts_with(own_header("")) || path.starts_with(cache_folder() + "/");
     });

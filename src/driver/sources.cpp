@@ -62,18 +62,26 @@ const SourceFile& SourceScanner::load(const std::string& path) {
   for (const auto& [name, tokens] : lexed.directives) {
     if (name.starts_with("include")) resolve(file, tokens[0].text, name == "include_next");
     if (name == "define" || name == "undef") file.defined_macros.emplace_back(tokens[0].text);
-    if (!starts_with_any(name, {"if", "elif"})) continue;
+    const bool is_test = starts_with_any(name, {"if", "elif"});
     for (size_t i = 0; i < tokens.size(); ++i) {
-      if (tokens[i] == "__has_include") resolve(file, tokens[i + 2].text, false);
-      if (tokens[i].is_identifier()) file.tested_macros.emplace_back(tokens[i].text);
+      if (tokens[i].text.starts_with("__has_include") && tokens[i + 1] == "(") {
+        resolve(file, tokens[i + 2].text, tokens[i] != "__has_include");
+        file.computes_names |= !is_test;  // the macro looks beside the file that uses it
+      }
+      if (is_test && tokens[i].is_identifier()) file.tested_macros.emplace_back(tokens[i].text);
     }
+    if (!file.is_jumars && tokens.size() > 0 && !(name.starts_with("include") && !tokens[0].is_identifier()))
+      file.path_like.merge(path_like_words({tokens[0].begin(), tokens[tokens.size() - 1].end()}));
   }
   return files_[path] = std::move(file);
 }
 
 void SourceScanner::resolve(SourceFile& includer, std::string_view spelling, bool every_match) const {
-  if (spelling.size() < 3 || !starts_with_any(spelling, {"\"", "<"})) return;
-  const std::string name(spelling.substr(1, spelling.size() - 2));
+  if (spelling.size() < 3 || !starts_with_any(spelling, {"\"", "<"})) {
+    includer.computes_names = true;
+    return;
+  }
+  const std::string& name = includer.header_names.emplace_back(spelling.substr(1, spelling.size() - 2));
   Strings folders;
   if (spelling[0] == '"') {
     folders.push_back(folder_of(includer.path));
@@ -98,6 +106,19 @@ std::string hash_of(const SourceFiles& files) {
 void confirm_unchanged(const SourceFiles& files) {
   for (const SourceFile* file : files)
     if (stamp_of(file->path) != file->stamp) throw StaleScan{};
+}
+
+std::set<std::string> path_like_words(std::string_view text) {
+  constexpr std::string_view kBetween = " \t\n\\\"<>(),=!&|";
+  std::set<std::string> words;
+  for (size_t begin = 0, end = 0; begin < text.size(); begin = end + 1) {
+    end = std::min(text.find_first_of(kBetween, begin), text.size());
+    const std::string_view word = text.substr(begin, end - begin);
+    const bool is_quoted = begin > 0 && (text[begin - 1] == '"' || text[begin - 1] == '<');
+    const bool has_letter = std::ranges::any_of(word, [](unsigned char letter) { return letter > '9'; });
+    if (has_letter && (is_quoted || contains(word, "."))) words.emplace(word);
+  }
+  return words;
 }
 
 std::string macro_name(const std::string& flag) { return flag.substr(2, flag.find_first_of("=(") - 2); }

@@ -18,6 +18,9 @@ struct SourceFile {
   bool is_jumars = false;
   rewrite::Result rewritten;
   Strings includes;
+  Strings header_names;             // that it includes or tests for, whether or not they were found
+  bool computes_names = false;      // it also includes or tests for one that a macro makes
+  std::set<std::string> path_like;  // in its other directives: what such a name may be made of
   Strings defined_macros;
   Strings tested_macros;  // the names in its conditions
 };
@@ -53,6 +56,9 @@ struct StaleScan {
 
 // Throws StaleScan if one of the files has changed since it was scanned.
 void confirm_unchanged(const SourceFiles& files);
+
+// The runs of the text that might name a header.
+std::set<std::string> path_like_words(std::string_view text);
 
 // The name in -DNAME=VALUE or -UNAME.
 std::string macro_name(const std::string& flag);

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from running import JUMAR, SUPPORT, jumar
-from toolchain import PROGRAM, write_files
+from toolchain import PROGRAM, shell, write_files
 
 RUN = ["run", "k.asc", "--arch", "dav-2201", "-I", str(SUPPORT)]
 
@@ -98,3 +98,72 @@ def test_idle_entries_go_when_the_cache_is_over_its_limit(tmp_path, cache):
         os.utime(cache / name, (0, 0))
     done = jumar(*RUN, cwd=tmp_path, env={"JUMAR_CACHE_DIR": str(cache), "JUMAR_CACHE_MIB": "1"})
     assert done.stdout == "42\n" and not (cache / "entries/idle.o").exists()
+
+
+def value_of(folder, cache, *more, **variables):
+    """Runs a program that returns VALUE. The second run must need no tool."""
+    environment = {"JUMAR_CACHE_DIR": str(cache), "JUMAR_VERBOSE": "1", **variables}
+    first, second = (
+        jumar("run", "m.asc", "--arch=dav-2201", *more, cwd=folder, env=environment) for _ in "12"
+    )
+    assert first.returncode == second.returncode and " -o " not in second.stderr, second.stderr
+    return first.returncode
+
+
+def choice(test):
+    return f"#if {test}\n#define VALUE 7\n#else\n#define VALUE 1\n#endif\n"
+
+
+RETURN = "int main() { return VALUE; }\n"
+PATHS = {"CPATH": "near:later", "CPLUS_INCLUDE_PATH": "far"}
+
+
+@pytest.mark.parametrize(
+    ("head", "appears"),
+    [
+        ("#include <sub/v.h>\n", "near/sub/v.h"),
+        ("#include <sub/v.h>\n", "later/sub/v.h"),  # the folder itself is new
+        ('#include "sub/v.h"\n', "sub/v.h"),
+        ('#define NAME "sub/v.h"\n#include NAME\n', "sub/v.h"),
+        ("#define NAME <sub/v.h>\n#include NAME\n", "given/sub/v.h"),
+        ("#include <outer/o.h>\n", "far/outer/sub/v.h"),
+        ("#include <sys/utsname.h>\n#ifndef VALUE\n#define VALUE 1\n#endif\n", "near/bits/utsname.h"),
+        (choice("__has_include(<new.h>)"), "far/new.h"),
+        ("#define HAS(name) __has_include(name)\n" + choice('HAS("new.h")'), "new.h"),
+        ("#define NAME <newer>\n" + choice("__has_include(NAME)"), "given/newer"),
+    ],
+)
+def test_a_header_that_appears_is_used(tmp_path, cache, head, appears):
+    files = {
+        "far/sub/v.h": "#define VALUE 1",
+        "far/outer/o.h": '#include "sub/v.h"',
+        "near/a": "",
+        "given/a": "",
+    }
+    write_files(tmp_path, {"m.asc": head + RETURN, **files})
+    assert value_of(tmp_path, cache, "-I", "given", **PATHS) == 1
+    rest = "#include_next <bits/utsname.h>\n" if "bits" in appears else ""
+    write_files(tmp_path, {appears: rest + "#define VALUE 7\n"})
+    assert value_of(tmp_path, cache, "-I", "given", **PATHS) == 7
+
+
+def test_the_environment_is_part_of_the_key(tmp_path, cache):
+    write_files(tmp_path, {"m.asc": choice("defined(OTHER)") + RETURN})
+    assert value_of(tmp_path, cache) == 1
+    assert value_of(tmp_path, cache, CCC_OVERRIDE_OPTIONS="# +-DOTHER") == 7
+
+
+def test_a_header_that_only_clang_finds_may_keep_its_size_and_time(tmp_path, cache):
+    for value in (1, 7):
+        write_files(tmp_path, {"m.asc": "#include <v.h>\n" + RETURN, "far/v.h": f"#define VALUE {value}"})
+        os.utime(tmp_path / "far/v.h", (1, 1))
+        assert value_of(tmp_path, cache, **PATHS) == value
+
+
+@pytest.mark.parametrize("library", ["v.o", "thin.a"])
+def test_link_inputs_may_keep_their_size_and_time(tmp_path, cache, library):
+    write_files(tmp_path, {"m.asc": "int value();\n#define VALUE value()\n" + RETURN})
+    for value in (1, 7):
+        write_files(tmp_path, {"v.cpp": f"int value() {{ return {value}; }}"})
+        shell('"$JUMAR" cc -c v.cpp; touch -d @1 v.o; [ -e thin.a ] || ar rcsT thin.a v.o', tmp_path)
+        assert value_of(tmp_path, cache, library) == value

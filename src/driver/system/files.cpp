@@ -61,6 +61,12 @@ std::string stamp_of(const std::string& path) {
   return fmt::format("{}@{}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
+int64_t change_time_of(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 ? status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec
+                                          : 0;
+}
+
 std::optional<std::string> try_read_file(const std::string& path) { return report::read_file(path); }
 
 std::string read_file(const std::string& path) {

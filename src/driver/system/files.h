@@ -1,6 +1,7 @@
 // Files, by path. Every failure is a UserError that names the file.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,11 @@ namespace jumar::driver {
 
 bool is_file(const std::string& path);
 bool is_folder(const std::string& path);
+
+// In a folder where packages are installed.
+inline bool is_systems(const std::string& path) {
+  return path.starts_with("/usr/") && !path.starts_with("/usr/src/");
+}
 
 // Without `.` and `..`; symbolic links are kept.
 std::string absolute_path(const std::string& path);
@@ -27,6 +33,9 @@ std::string stem_of(const std::string& path);
 
 // Changes when the file does: its size and modification time. Empty if there is no such file.
 std::string stamp_of(const std::string& path);
+
+// When the file was last written or replaced, in nanoseconds; 0 if there is none. No tool can set it back.
+int64_t change_time_of(const std::string& path);
 
 std::optional<std::string> try_read_file(const std::string& path);
 std::string read_file(const std::string& path);
