@@ -3,7 +3,7 @@
 #pragma once
 
 #include "jumar/abi/launch.h"
-#include "jumar/numbers/formats.h"
+#include "jumar/abi/simt_numbers.h"
 
 namespace jumar::abi::vector::simt {
 
@@ -34,12 +34,5 @@ JUMAR_ENTRY uint32_t tile_size(uint32_t asked);
 enum class Reach : uint8_t { Global, Unified, Local };
 JUMAR_ENTRY Reach reach_of(const void* pointer);
 JUMAR_ENTRY uintptr_t ub_base();
-
-// Between equal types it rounds to a whole number. `saturate` counts only if the CTRL register lets it.
-JUMAR_ENTRY uint64_t convert(DataType to, DataType from, uint64_t bits, Rounding rounding, bool saturate);
-
-// What the C library lacks.
-enum class Special : uint8_t { SinPi, CosPi, TanPi, ErfInv, ErfcInv, Erfcx, NormCdfInv, BesselI0, BesselI1 };
-JUMAR_ENTRY float special(Special function, float x);
 
 }  // namespace jumar::abi::vector::simt

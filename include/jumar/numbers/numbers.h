@@ -4,6 +4,7 @@
 
 #include <type_traits>
 
+#include "jumar/abi/simt_numbers.h"
 #include "jumar/numbers/formats.h"
 
 namespace jumar::numbers {
@@ -32,6 +33,12 @@ JUMAR_INLINE constexpr float widen_from_16_bits(uint32_t code) {
   const uint32_t size = code & 0x7fff, is_special = -uint32_t{size >= 0x7c00};
   const uint32_t finite = __builtin_bit_cast(uint32_t, __builtin_bit_cast(float, size << 13) * 0x1p112F);
   return __builtin_bit_cast(float, (code & 0x8000) << 16 | finite | (0x7f800000 & is_special));
+}
+
+// A subnormal becomes a zero of its sign.
+JUMAR_INLINE constexpr float without_subnormal(float value) {
+  const uint32_t word = __builtin_bit_cast(uint32_t, value), is_normal = -uint32_t{(word & 0x7f800000) != 0};
+  return __builtin_bit_cast(float, word&(is_normal | 0x80000000));
 }
 
 struct SmallFloatTag {};
@@ -141,22 +148,49 @@ using Promoted = std::enable_if_t<(is_small_float<A> && (std::is_same_v<A, B> ||
                                       (std::is_integral_v<A> && is_small_float<B>),
                                   std::conditional_t<is_small_float<A>, A, B>>;
 
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+inline constexpr bool kHasThreads = true;
+#else
+inline constexpr bool kHasThreads = false;
+#endif
+
+// In a SIMT thread, a 16-bit result saturates as the CTRL register says.
+template <class R>
+JUMAR_INLINE constexpr R saturated(R result) {
+  if constexpr (kHasThreads && is_small_float<R> && sizeof(R) == 2)
+    if (!__builtin_is_constant_evaluated())
+      result.bits = abi::vector::simt::saturated(R::data_type, result.bits);
+  return result;
+}
+
+// Sums and products of bfloat16_t are the exception.
+template <class R>
+JUMAR_INLINE constexpr R saturated_if_half(R result) {
+  if constexpr (std::is_same_v<R, half>) return saturated(result);
+  return result;
+}
+
+// The division of dav-3510 has no subnormals.
+JUMAR_INLINE constexpr float quotient(float a, float b) {
+  return kHasThreads ? without_subnormal(without_subnormal(a) / without_subnormal(b)) : a / b;
+}
+
 // float has over twice the precision of these types, so rounding to it first changes no result.
 template <class A, class B, class R = Promoted<A, B>>
 constexpr R operator+(A a, B b) {
-  return R(a).ToFloat() + R(b).ToFloat();
+  return saturated_if_half<R>(R(a).ToFloat() + R(b).ToFloat());
 }
 template <class A, class B, class R = Promoted<A, B>>
 constexpr R operator-(A a, B b) {
-  return R(a).ToFloat() - R(b).ToFloat();
+  return saturated_if_half<R>(R(a).ToFloat() - R(b).ToFloat());
 }
 template <class A, class B, class R = Promoted<A, B>>
 constexpr R operator*(A a, B b) {
-  return R(a).ToFloat() * R(b).ToFloat();
+  return saturated_if_half<R>(R(a).ToFloat() * R(b).ToFloat());
 }
 template <class A, class B, class R = Promoted<A, B>>
 constexpr R operator/(A a, B b) {
-  return R(a).ToFloat() / R(b).ToFloat();
+  return saturated<R>(quotient(R(a).ToFloat(), R(b).ToFloat()));
 }
 
 // A tensor of int4b_t packs two to a byte, the first in the low bits.

@@ -70,8 +70,8 @@ JUMAR_AND_SAT(JUMAR_TWO, __float22hif82_rna, hifloat8x2_t, float2, NearestAway)
 JUMAR_AND_SAT(JUMAR_TWO, __float22hif82_rh, hifloat8x2_t, float2, Hybrid)
 JUMAR_AND_SAT(JUMAR_TWO, __half22hif82_rna, hifloat8x2_t, half2, NearestAway)
 JUMAR_AND_SAT(JUMAR_TWO, __half22hif82_rh, hifloat8x2_t, half2, Hybrid)
+JUMAR_PLAIN(JUMAR_TWO, __hif822half2, half2, hifloat8x2_t, NearestEven)
 constexpr float2 __hif822float2(hifloat8x2_t pair) { return {pair.x, pair.y}; }
-constexpr half2 __hif822half2(hifloat8x2_t pair) { return {pair.x, pair.y}; }
 constexpr float2 __e4m3x22float2(float8_e4m3x2_t pair) { return {pair.x, pair.y}; }
 constexpr float2 __e5m2x22float2(float8_e5m2x2_t pair) { return {pair.x, pair.y}; }
 

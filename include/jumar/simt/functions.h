@@ -6,6 +6,9 @@
 
 namespace jumar::simt {
 
+using numbers::saturated;
+using numbers::without_subnormal;
+
 template <class To, class From>
 JUMAR_INLINE To converted(From value, Rounding rounding, bool saturate = false) {
   return from_bit_pattern<To>(
@@ -18,16 +21,24 @@ constexpr float larger(float a, float b) {
 }
 constexpr float smaller(float a, float b) { return -larger(-a, -b); }
 
-// In double, where no sum of squares of floats overflows. An infinity outweighs a NaN.
+// In double, where no sum of squares of floats overflows. An infinity outweighs a NaN. The first value always
+// counts. The chip divides by the largest value, which gives a NaN if that is a subnormal.
 template <class T>
 JUMAR_INLINE double length_of(int count, const T* values) {
-  double sum = 0;
-  for (int i = 0; i < count; ++i) {
+  double sum = 0, normal = 0;
+  for (int i = 0; i == 0 || i < count; ++i) {
     const double value = static_cast<float>(values[i]);
     if (__builtin_isinf(value)) return __builtin_inf();
     sum += value * value;
+    normal += __builtin_fabsf(without_subnormal(value));
   }
-  return __builtin_sqrt(sum);
+  return sum > 0 && normal == 0 && count > 0 ? __builtin_nan("") : __builtin_sqrt(sum);
+}
+
+// The same for two, with no branches for the timing model to count.
+JUMAR_INLINE double length_of_two(float x, float y) {
+  const bool is_subnormal = (without_subnormal(x) == 0) & (without_subnormal(y) == 0) & ((x != 0) | (y != 0));
+  return __builtin_hypot(x, y) * (is_subnormal ? __builtin_nan("") : 1);
 }
 
 // Declared here, so that kernel_operator.h need not bring the C library's names into sight.
@@ -48,19 +59,22 @@ JUMAR_INLINE float log_gamma(float x) {
 
 }  // namespace jumar::simt
 
-#define JUMAR_OF_ONE(Name, expression) \
-  template <class T>                   \
-  JUMAR_INLINE T Name(T argument) {    \
-    const float x = argument;          \
-    return static_cast<T>(expression); \
+#define JUMAR_OF_ONE(Name, expression)                         \
+  template <class T>                                           \
+  JUMAR_INLINE T Name(T argument) {                            \
+    const float x = argument;                                  \
+    return jumar::simt::saturated(static_cast<T>(expression)); \
   }
-#define JUMAR_OF_TWO(Name, expression)     \
-  template <class T>                       \
-  JUMAR_INLINE T Name(T first, T second) { \
-    const float x = first, y = second;     \
-    return static_cast<T>(expression);     \
+#define JUMAR_OF_TWO(Name, expression)                         \
+  template <class T>                                           \
+  JUMAR_INLINE T Name(T first, T second) {                     \
+    const float x = first, y = second;                         \
+    return jumar::simt::saturated(static_cast<T>(expression)); \
   }
 #define JUMAR_BUILT_IN(Name, name) JUMAR_OF_ONE(Name, __builtin_##name##f(x))
+#define JUMAR_FLUSHED(value) jumar::simt::without_subnormal(value)
+// These take and give zero in place of a subnormal.
+#define JUMAR_FLUSHING(Name, name) JUMAR_OF_ONE(Name, JUMAR_FLUSHED(__builtin_##name##f(JUMAR_FLUSHED(x))))
 #define JUMAR_SPECIAL(Name, kind) \
   JUMAR_OF_ONE(Name, jumar::simt::abi::special(jumar::simt::abi::Special::kind, x))
 
@@ -80,19 +94,19 @@ JUMAR_BUILT_IN(Tanh, tanh)
 JUMAR_BUILT_IN(Asinh, asinh)
 JUMAR_BUILT_IN(Acosh, acosh)
 JUMAR_BUILT_IN(Atanh, atanh)
-JUMAR_BUILT_IN(Exp, exp)
-JUMAR_BUILT_IN(Exp2, exp2)
-JUMAR_BUILT_IN(Exp10, exp10)
-JUMAR_BUILT_IN(Expm1, expm1)
+JUMAR_FLUSHING(Exp, exp)
+JUMAR_FLUSHING(Exp2, exp2)
+JUMAR_FLUSHING(Exp10, exp10)
+JUMAR_FLUSHING(Expm1, expm1)
 JUMAR_BUILT_IN(Log, log)
 JUMAR_BUILT_IN(Log2, log2)
 JUMAR_BUILT_IN(Log10, log10)
 JUMAR_BUILT_IN(Log1p, log1p)
 JUMAR_BUILT_IN(Logb, logb)
-JUMAR_BUILT_IN(Sqrt, sqrt)
+JUMAR_FLUSHING(Sqrt, sqrt)
 JUMAR_BUILT_IN(Cbrt, cbrt)
 JUMAR_BUILT_IN(Erf, erf)
-JUMAR_BUILT_IN(Erfc, erfc)
+JUMAR_FLUSHING(Erfc, erfc)
 JUMAR_BUILT_IN(Tgamma, tgamma)
 JUMAR_BUILT_IN(Round, round)
 JUMAR_BUILT_IN(Rint, rint)
@@ -105,26 +119,26 @@ JUMAR_SPECIAL(Cospi, CosPi)
 JUMAR_SPECIAL(Tanpi, TanPi)
 JUMAR_SPECIAL(Erfinv, ErfInv)
 JUMAR_SPECIAL(Erfcinv, ErfcInv)
-JUMAR_SPECIAL(Erfcx, Erfcx)
 JUMAR_SPECIAL(CylBesselI0, BesselI0)
 JUMAR_SPECIAL(CylBesselI1, BesselI1)
+JUMAR_OF_ONE(Erfcx, JUMAR_FLUSHED(jumar::simt::abi::special(jumar::simt::abi::Special::Erfcx, x)))
 JUMAR_OF_ONE(J0, jumar::simt::libc::j0(x))
 JUMAR_OF_ONE(J1, jumar::simt::libc::j1(x))
 JUMAR_OF_ONE(Y0, jumar::simt::libc::y0(x))
-JUMAR_OF_ONE(Y1, jumar::simt::libc::y1(x))
+JUMAR_OF_ONE(Y1, jumar::simt::libc::y1(JUMAR_FLUSHED(x)))
 JUMAR_OF_ONE(Lgamma, jumar::simt::log_gamma(x))
-JUMAR_OF_ONE(Rsqrt, 1 / __builtin_sqrt(x))
+JUMAR_OF_ONE(Rsqrt, 1 / __builtin_sqrt(JUMAR_FLUSHED(x)))
 JUMAR_OF_ONE(Rcbrt, 1 / __builtin_cbrt(x))
 JUMAR_OF_ONE(Normcdf, __builtin_erfc(-x / __builtin_sqrt(2.0)) / 2)
-JUMAR_OF_TWO(Atan2, __builtin_atan2f(x, y))
-JUMAR_OF_TWO(Pow, __builtin_powf(x, y))
-JUMAR_OF_TWO(Hypot, __builtin_hypotf(x, y))
+JUMAR_OF_TWO(Atan2, jumar::simt::abi::special(jumar::simt::abi::Special::Atan2, x, y))
+JUMAR_OF_TWO(Pow, JUMAR_FLUSHED(__builtin_powf(JUMAR_FLUSHED(x), JUMAR_FLUSHED(y))))
+JUMAR_OF_TWO(Hypot, jumar::simt::length_of_two(x, y))
 JUMAR_OF_TWO(Fdim, __builtin_fdimf(x, y))
 JUMAR_OF_TWO(Remainder, __builtin_remainderf(x, y))
-JUMAR_OF_TWO(CopySign, __builtin_copysignf(x, y))
+JUMAR_OF_TWO(CopySign, __builtin_copysignf(x, y >= 0 ? 1.0F : -1.0F))
 JUMAR_OF_TWO(NextAfter, __builtin_nextafterf(x, y))
 JUMAR_OF_TWO(Mod, __builtin_fmodf(x, y))
-JUMAR_OF_TWO(Rhypot, 1 / __builtin_hypot(x, y))
+JUMAR_OF_TWO(Rhypot, 1 / jumar::simt::length_of_two(x, y))
 
 template <class T>
 constexpr T Abs(T x) {
@@ -152,7 +166,7 @@ JUMAR_INLINE T Fma(T x, T y, T z) {
   if constexpr (std::is_same_v<T, float>)
     return __builtin_fmaf(x, y, z);
   else
-    return double{x.ToFloat()} * y.ToFloat() + z.ToFloat();
+    return jumar::numbers::saturated_if_half<T>(double{x.ToFloat()} * y.ToFloat() + z.ToFloat());
 }
 
 template <class T>
@@ -189,11 +203,14 @@ JUMAR_INLINE T Ldexp(T x, U exponent) {
 }
 template <class T, class U>
 JUMAR_INLINE T ScaLbn(T x, U exponent) {
-  return Ldexp(x, exponent);
+  const float scaled = __builtin_scalblnf(x, exponent);
+  // A negative exponent is a division.
+  return exponent < 0 ? JUMAR_FLUSHED(scaled) : scaled;
 }
 template <class T>
 JUMAR_INLINE int Ilogb(T x) {
-  return __builtin_ilogbf(x);
+  const int exponent = __builtin_ilogbf(x);
+  return __builtin_fabsf(x) > 0 ? exponent : INT32_MIN;
 }
 template <class T>
 JUMAR_INLINE void Sincos(T x, T& sine, T& cosine) {
@@ -207,11 +224,12 @@ JUMAR_INLINE void Sincospi(T x, T& sine, T& cosine) {
 }
 template <class Order, class T>
 JUMAR_INLINE T Jn(Order order, T x) {
-  return order < 0 ? __builtin_nanf("") : jumar::simt::libc::jn(order, x);
+  return order < 0 ? __builtin_nanf("") : JUMAR_FLUSHED(jumar::simt::libc::jn(order, x));
 }
 template <class Order, class T>
 JUMAR_INLINE T Yn(Order order, T x) {
-  return order < 0 ? __builtin_nanf("") : jumar::simt::libc::yn(order, x);
+  return order < 0 ? __builtin_nanf("")
+                   : jumar::simt::libc::yn(order, order > 0 ? JUMAR_FLUSHED(x) : float{x});
 }
 
 #define JUMAR_NORMS(Name, expression)                                \
@@ -277,6 +295,8 @@ constexpr T BytePerm(T low, T high, T choice) {
 
 #undef JUMAR_NORMS
 #undef JUMAR_SPECIAL
+#undef JUMAR_FLUSHING
+#undef JUMAR_FLUSHED
 #undef JUMAR_BUILT_IN
 #undef JUMAR_OF_TWO
 #undef JUMAR_OF_ONE

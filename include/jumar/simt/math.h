@@ -1,4 +1,4 @@
-// The functions of SIMT code on floats and integers that the C library lacks. It supplies the rest.
+// The functions of SIMT code on floats and integers that the C library lacks, or that differ from it.
 #pragma once
 
 #include <math.h>
@@ -58,9 +58,9 @@ JUMAR_INLINE float rnormf(int count, const float* values) { return AscendC::Simt
 JUMAR_INLINE void sincospif(float x, float* sine, float* cosine) {
   AscendC::Simt::Sincospi(x, *sine, *cosine);
 }
-inline float fdividef(float x, float y) { return x / y; }
-inline float __fdividef(float x, float y) { return x / y; }
-inline float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
+inline float fdividef(float x, float y) { return jumar::numbers::quotient(x, y); }
+inline float __fdividef(float x, float y) { return fdividef(x, y); }
+inline float __saturatef(float x) { return AscendC::Simt::Min(AscendC::Simt::Max(x, 0.0F), 1.0F); }
 
 #if defined(__NPU_ARCH__)
 // The C library's would store through their pointers unseen. enable_if makes these the better match.
@@ -78,6 +78,64 @@ JUMAR_INLINE float frexpf(float x, int* exponent) __attribute__((enable_if(true,
 JUMAR_INLINE float remquof(float x, float y, int* quotient) __attribute__((enable_if(true, ""))) {
   return AscendC::Simt::RemQuo(x, y, quotient);
 }
+#endif
+
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+// Calls of these go to the chip's forms. Overloads would keep host code from passing `expf` to a template.
+#define JUMAR_REPLACE(name, parameters, result)                \
+  JUMAR_INLINE auto jumar_##name parameters { return result; } \
+  namespace std {                                              \
+  using ::jumar_##name;                                        \
+  }
+#define JUMAR_OF_ONE(name, Function) JUMAR_REPLACE(name, (float x), AscendC::Simt::Function(x))
+#define JUMAR_OF_TWO(name, Function) JUMAR_REPLACE(name, (float x, float y), AscendC::Simt::Function(x, y))
+JUMAR_OF_ONE(expf, Exp)
+JUMAR_OF_ONE(exp2f, Exp2)
+JUMAR_OF_ONE(exp10f, Exp10)
+JUMAR_OF_ONE(expm1f, Expm1)
+JUMAR_OF_ONE(sqrtf, Sqrt)
+JUMAR_OF_ONE(erfcf, Erfc)
+JUMAR_OF_ONE(y1f, Y1)
+JUMAR_OF_ONE(ilogbf, Ilogb)
+JUMAR_OF_TWO(powf, Pow)
+JUMAR_OF_TWO(atan2f, Atan2)
+JUMAR_OF_TWO(hypotf, Hypot)
+JUMAR_OF_TWO(copysignf, CopySign)
+JUMAR_OF_TWO(fmaxf, Max)
+JUMAR_OF_TWO(fminf, Min)
+JUMAR_REPLACE(jnf, (int order, float x), AscendC::Simt::Jn(order, x))
+JUMAR_REPLACE(ynf, (int order, float x), AscendC::Simt::Yn(order, x))
+JUMAR_REPLACE(scalblnf, (float x, long exponent), AscendC::Simt::ScaLbn(x, exponent))
+JUMAR_REPLACE(lrintf, (float x), static_cast<long>(rintf(x)))
+JUMAR_REPLACE(lroundf, (float x), static_cast<long>(roundf(x)))
+JUMAR_REPLACE(llrintf, (float x), static_cast<long long>(rintf(x)))
+JUMAR_REPLACE(llroundf, (float x), static_cast<long long>(roundf(x)))
+#undef JUMAR_OF_TWO
+#undef JUMAR_OF_ONE
+#undef JUMAR_REPLACE
+
+#define expf(...) jumar_expf(__VA_ARGS__)
+#define exp2f(...) jumar_exp2f(__VA_ARGS__)
+#define exp10f(...) jumar_exp10f(__VA_ARGS__)
+#define expm1f(...) jumar_expm1f(__VA_ARGS__)
+#define sqrtf(...) jumar_sqrtf(__VA_ARGS__)
+#define erfcf(...) jumar_erfcf(__VA_ARGS__)
+#define y1f(...) jumar_y1f(__VA_ARGS__)
+#define ilogbf(...) jumar_ilogbf(__VA_ARGS__)
+#define powf(...) jumar_powf(__VA_ARGS__)
+#define atan2f(...) jumar_atan2f(__VA_ARGS__)
+#define hypotf(...) jumar_hypotf(__VA_ARGS__)
+#define copysignf(...) jumar_copysignf(__VA_ARGS__)
+#define fmaxf(...) jumar_fmaxf(__VA_ARGS__)
+#define fminf(...) jumar_fminf(__VA_ARGS__)
+#define jnf(...) jumar_jnf(__VA_ARGS__)
+#define ynf(...) jumar_ynf(__VA_ARGS__)
+#define scalbnf(...) jumar_scalblnf(__VA_ARGS__)
+#define scalblnf(...) jumar_scalblnf(__VA_ARGS__)
+#define lrintf(...) jumar_lrintf(__VA_ARGS__)
+#define lroundf(...) jumar_lroundf(__VA_ARGS__)
+#define llrintf(...) jumar_llrintf(__VA_ARGS__)
+#define llroundf(...) jumar_llroundf(__VA_ARGS__)
 #endif
 
 constexpr float __int_as_float(int32_t x) { return __builtin_bit_cast(float, x); }

@@ -14,6 +14,16 @@ constexpr T or_nan(T x, T y, T otherwise) {
   return x != x ? x : y != y ? y : otherwise;
 }
 
+// For half it is the reciprocal of a square root that has been saturated itself.
+template <class T>
+JUMAR_INLINE T reciprocal_root(T x) {
+  if constexpr (std::is_same_v<T, half>) {
+    const bool is_zeroed = (saturated(T(__builtin_sqrtf(x))) == 0) & (x != 0);
+    x.bits &= is_zeroed - 1;
+  }
+  return AscendC::Simt::Rsqrt(x);
+}
+
 // The chip updates both halves of a pair at once; Jumar one after the other, unless they are only moved.
 template <class T>
 JUMAR_INLINE Pair<T> update_both(::jumar::abi::Update update, Pair<T>* address, Pair<T> value) {
@@ -51,14 +61,34 @@ JUMAR_MATH(sin, Sin)
 JUMAR_MATH(cos, Cos)
 JUMAR_MATH(tanh, Tanh)
 JUMAR_MATH(sqrt, Sqrt)
-JUMAR_MATH(rsqrt, Rsqrt)
-JUMAR_MATH(floor, Floor)
-JUMAR_MATH(ceil, Ceil)
-JUMAR_MATH(rint, Rint)
-JUMAR_MATH(trunc, Trunc)
-JUMAR_OF_ONE(hrcp, h2rcp, 1.0F / x)
-JUMAR_OF_ONE(__habs, __habsx2, AscendC::Simt::Abs(x))
-JUMAR_OF_ONE(__hneg, __hnegx2, -x)
+JUMAR_OF_ONE(hrsqrt, h2rsqrt, jumar::simt::reciprocal_root(x))
+JUMAR_OF_ONE(hfloor, h2floor, jumar::simt::converted<T>(x, jumar::Rounding::Floor))
+JUMAR_OF_ONE(hceil, h2ceil, jumar::simt::converted<T>(x, jumar::Rounding::Ceil))
+JUMAR_OF_ONE(hrint, h2rint, jumar::simt::converted<T>(x, jumar::Rounding::NearestEven))
+JUMAR_OF_ONE(htrunc, h2trunc, jumar::simt::converted<T>(x, jumar::Rounding::Truncate))
+JUMAR_OF_ONE(hrcp, h2rcp, T(1) / x)
+JUMAR_OF_ONE(__hneg, __hnegx2, jumar::numbers::saturated_if_half(-x))
+
+// These differ from their forms for pairs, which saturate, and in which a NaN wins.
+template <class T, jumar::simt::IfNarrow<T> = 0>
+constexpr T __habs(T x) {
+  return AscendC::Simt::Abs(x);
+}
+template <class T>
+constexpr JUMAR_PAIR __habsx2(JUMAR_PAIR a) {
+  return {jumar::numbers::saturated_if_half(__habs(a.x)), jumar::numbers::saturated_if_half(__habs(a.y))};
+}
+#define JUMAR_EXTREME(name, Function)                                           \
+  template <class T, jumar::simt::IfNarrow<T> = 0>                              \
+  constexpr T name(T x, T y) {                                                  \
+    return AscendC::Simt::Function(x, y);                                       \
+  }                                                                             \
+  JUMAR_OF_TWO(name##_nan, name##x2_nan, jumar::simt::or_nan(x, y, name(x, y))) \
+  template <class T>                                                            \
+  constexpr JUMAR_PAIR name##x2(JUMAR_PAIR a, JUMAR_PAIR b) {                   \
+    return {jumar::numbers::saturated_if_half(name##_nan(a.x, b.x)),            \
+            jumar::numbers::saturated_if_half(name##_nan(a.y, b.y))};           \
+  }
 
 #define JUMAR_OF_TWO(name, pair_name, expression)              \
   template <class T, jumar::simt::IfNarrow<T> = 0>             \
@@ -73,10 +103,8 @@ JUMAR_OF_TWO(__hadd, __haddx2, x + y)
 JUMAR_OF_TWO(__hsub, __hsubx2, x - y)
 JUMAR_OF_TWO(__hmul, __hmulx2, (x * y))
 JUMAR_OF_TWO(__hdiv, __hdivx2, x / y)
-JUMAR_OF_TWO(__hmax, __hmaxx2, AscendC::Simt::Max(x, y))
-JUMAR_OF_TWO(__hmin, __hminx2, AscendC::Simt::Min(x, y))
-JUMAR_OF_TWO(__hmax_nan, __hmaxx2_nan, jumar::simt::or_nan(x, y, __hmax(x, y)))
-JUMAR_OF_TWO(__hmin_nan, __hminx2_nan, jumar::simt::or_nan(x, y, __hmin(x, y)))
+JUMAR_EXTREME(__hmax, Max)
+JUMAR_EXTREME(__hmin, Min)
 
 #define JUMAR_OF_THREE(name, pair_name, expression)                             \
   template <class T, jumar::simt::IfNarrow<T> = 0>                              \
@@ -162,6 +190,7 @@ JUMAR_INLINE JUMAR_PAIR asc_atomic_cas(JUMAR_PAIR* address, jumar::Given<JUMAR_P
 #undef JUMAR_TEST
 #undef JUMAR_OF_THREE
 #undef JUMAR_OF_TWO
+#undef JUMAR_EXTREME
 #undef JUMAR_MATH
 #undef JUMAR_OF_ONE
 #undef JUMAR_PAIR

@@ -2,9 +2,12 @@
 // double.
 #include <cmath>
 #include <numbers>
+#include <optional>
 
 #include "api/control/control.h"
 #include "api/simt/function.h"
+#include "jumar/numbers/numbers.h"
+#include "machine/scalar_unit.h"
 #include "numeric/convert.h"
 
 namespace jumar::abi::vector::simt {
@@ -14,10 +17,22 @@ using std::numbers::inv_sqrtpi;
 using std::numbers::pi;
 
 // A kernel that is all SIMT cannot set the CTRL register, and never saturates.
-bool saturates(DataType to, bool asked) {
+std::optional<api::Control> control() {
   machine::Core* core = machine::Core::current_or_null();
-  if (!core) return asked;
-  return !api::simt::is_whole_kernel(*core) && api::Control(*core).saturates_cast(to, asked);
+  if (!core || api::simt::is_whole_kernel(*core)) return {};
+  return api::Control(*core);
+}
+
+Conversion conversion_of(DataType to, DataType from, Rounding rounding, bool asked) {
+  if (numeric::is_integer(to)) return {rounding, true};
+  const std::optional<api::Control> bits = control();
+  if (!bits || to == DataType::Float) return {rounding};
+  if (from == DataType::Int32 || from == DataType::UInt32) return {rounding, asked};
+  // These have no form that asks.
+  const bool loses_no_range =
+      to == from || (to == DataType::BFloat16 && from == DataType::Half) || from == DataType::HiFloat8;
+  return loses_no_range ? Conversion{rounding, bits->saturates_floats()}
+                        : bits->register_cast(to, rounding, asked);
 }
 
 // The reductions are exact, so whole and half numbers give exact zeros.
@@ -55,7 +70,14 @@ double bessel_i(int order, double x) {
   return sum;
 }
 
-double value_of(Special function, double x) {
+// The chip divides the two, and a division takes subnormals for zeros.
+double angle(float y, float x) {
+  if (std::fpclassify(y) == FP_SUBNORMAL && std::fpclassify(x) == FP_SUBNORMAL) return NAN;
+  return std::atan2(x == 0 ? y : numbers::without_subnormal(y), x);
+}
+
+double value_of(Special function, double x, double y) {
+  if (function <= Special::TanPi && std::isinf(static_cast<float>(x * pi))) return NAN;
   switch (function) {
     case Special::SinPi: return sin_pi(x);
     case Special::CosPi: return cos_pi(x);
@@ -66,6 +88,7 @@ double value_of(Special function, double x) {
     case Special::NormCdfInv: return -std::numbers::sqrt2 * inverse_erfc(2 * x);
     case Special::BesselI0: return bessel_i(0, x);
     case Special::BesselI1: return bessel_i(1, x);
+    case Special::Atan2: return angle(x, y);
   }
   return NAN;
 }
@@ -73,12 +96,22 @@ double value_of(Special function, double x) {
 }  // namespace
 
 uint64_t convert(DataType to, DataType from, uint64_t bits, Rounding rounding, bool saturate) {
+  const Conversion how = conversion_of(to, from, rounding, saturate);
   if (to == from)
-    return numeric::encode(to, numeric::round_to_integer(numeric::decode(from, bits), rounding));
-  return numeric::convert(
-      to, from, bits, {rounding, numeric::is_integer(to) || (bits_of(to) < 32 && saturates(to, saturate))});
+    return numeric::encode(to, numeric::round_to_integer(numeric::decode(from, bits), rounding), how);
+  // Unlike IEEE 754, a value beyond half's exponents overflows even if it is rounded towards zero.
+  const bool overflows = to == DataType::Half && std::abs(numeric::decode(from, bits)) >= 0x1p16;
+  return numeric::convert(to, from, bits, overflows ? Conversion{.saturate = how.saturate} : how);
 }
 
-float special(Special function, float x) { return static_cast<float>(value_of(function, x)); }
+uint16_t saturated(DataType type, uint16_t bits) {
+  if ((bits & INT16_MAX) <= numbers::format_of(type).largest) return bits;
+  const machine::ScalarUnit* unit = machine::ScalarUnit::current();
+  const std::optional<api::Control> mode = unit && unit->native_work ? control() : std::nullopt;
+  if (!mode || !mode->saturates_cast(type, false)) return bits;
+  return numeric::encode(type, numeric::decode(type, bits), {.saturate = true});
+}
+
+float special(Special function, float x, float y) { return static_cast<float>(value_of(function, x, y)); }
 
 }  // namespace jumar::abi::vector::simt
