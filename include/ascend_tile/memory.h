@@ -13,18 +13,42 @@ struct Span {
 
   // Keeps each lane i with start + slope * i < limit.
   __aicore__ inline Span below(int64_t start, int64_t slope, int64_t limit) const {
+    return limit == INT64_MIN ? when(false) : at_most(start, slope, limit - 1);
+  }
+  // Distances are unsigned, since 64 signed bits may not hold them.
+  __aicore__ inline Span at_most(int64_t start, int64_t slope, int64_t limit) const {
     Span kept = *this;
+    const uint64_t last = extent - 1;
     if (slope > 0)
-      kept.end = limit <= start ? 0 : smaller((limit - start - 1) / slope + 1, int64_t(end));
-    else if (limit <= start)
-      kept.first = larger(smaller((start - limit) / -slope + 1, int64_t(extent)), int64_t(first));
+      kept.end =
+          limit < start ? 0 : smaller(int32_t(smaller((uint64_t(limit) - start) / slope, last)) + 1, end);
+    else if (limit < start)
+      kept.first =
+          larger(int32_t(smaller((uint64_t(start) - limit - 1) / -uint64_t(slope), last)) + 1, first);
     return kept;
   }
-  __aicore__ inline Span at_most(int64_t start, int64_t slope, int64_t limit) const {
-    return below(start - 1, slope, limit);
-  }
-  __aicore__ inline Span when(bool condition) const { return condition ? *this : below(0, 1, 0); }
+  __aicore__ inline Span when(bool condition) const { return condition ? *this : at_most(1, 1, 0); }
   __aicore__ inline int32_t size() const { return larger(end - first, 0); }
+};
+
+// Whether T holds every index of a tile, given the first one and the step along each axis.
+template <class T>
+struct Progression {
+  static constexpr uint64_t kAll = Unsigned<sizeof(T)>(-1), kLeast = std::is_signed_v<T> ? ~(kAll >> 1) : 0;
+  uint64_t room_below, room_above;
+  bool fits = true;
+
+  __aicore__ inline explicit Progression(T first)
+      : room_below(first - kLeast), room_above(kAll - room_below) {}
+
+  __aicore__ inline Progression along(int64_t step, int32_t lanes) const {
+    Progression rest = *this;
+    uint64_t& room = step < 0 ? rest.room_below : rest.room_above;
+    const uint64_t size = magnitude(step), steps = lanes - 1;
+    rest.fits = fits && size <= room / steps;
+    room -= size * steps;
+    return rest;
+  }
 };
 
 struct Box {
@@ -174,6 +198,21 @@ __aicore__ inline Wide<T> get(const AscendC::LocalTensor<T>& tile, int32_t lane)
 template <class T>
 __aicore__ inline void set(const AscendC::LocalTensor<T>& tile, int32_t lane, Wide<T> value) {
   tile.SetValue(lane, narrow<T>(value));
+}
+
+// For a core whose pipes are idle. Only a DMA is atomic, so the lane borrows the tile's first place.
+template <Update kUpdate, class T>
+__aicore__ inline void store_lane(__gm__ T* pointer, const AscendC::LocalTensor<T>& tile, int32_t lane) {
+  if constexpr (kUpdate == Update::Replace) {
+    write(pointer, get(tile, lane));
+  } else {
+    const T first = tile.GetValue(0);
+    tile.SetValue(0, tile.GetValue(lane));
+    fence<AscendC::HardEvent::S_MTE3>();
+    store<kUpdate>(pointer, dense_box(1, 1), tile, kPerBlock<T>);
+    fence<AscendC::HardEvent::MTE3_S>();
+    tile.SetValue(0, first);
+  }
 }
 
 }  // namespace tile

@@ -50,8 +50,8 @@ __aicore__ inline float rounded(float value) {
 // Saturates, and makes 0 of a NaN.
 template <class T>
 __aicore__ inline T truncate(float value) {
-  constexpr T kMost = T(Unsigned<sizeof(T)>(-1) >> 1);
-  return value != value ? 0 : value >= float(kMost) ? kMost : value <= -float(kMost) ? -kMost - 1 : T(value);
+  constexpr T kMost = T(Unsigned<sizeof(T)>(-1) >> std::is_signed_v<T>), kLeast = ~kMost;
+  return value != value ? 0 : value >= float(kMost) ? kMost : value <= float(kLeast) ? kLeast : T(value);
 }
 
 template <class T>
@@ -130,6 +130,21 @@ __aicore__ inline T larger(T left, T right) {
 template <class T>
 __aicore__ inline T smaller(T left, T right) {
   return left < right || left != left ? left : right;
+}
+
+// These give NaN only if both are NaN.
+__aicore__ inline float larger_number(float left, float right) {
+  return left >= right || right != right ? left : right;
+}
+
+__aicore__ inline float smaller_number(float left, float right) {
+  return left <= right || right != right ? left : right;
+}
+
+// A loop's next counter, which must not wrap round to below its bound.
+template <class T>
+__aicore__ inline T advanced(T counter, T step, T bound) {
+  return step > 0 && uint64_t(step) > uint64_t(bound) - uint64_t(counter) ? bound : add(counter, step);
 }
 
 __aicore__ inline constexpr int32_t round_up(int32_t value, int32_t unit) {

@@ -44,8 +44,8 @@ std::optional<Overflow> build(const Kernel& kernel, CoreKind core, const Setting
 // The forms of a core's program, fastest first.
 std::vector<Kernel> forms_of(Kernel plain, CoreKind core, bool is_mixed, const Settings& settings) {
   std::vector<Kernel> forms;
+  const bool has_buffers = uses_buffers(plain);
   if (core == CoreKind::Vector) {
-    const bool has_buffers = uses_buffers(plain);
     if (Kernel half = plain.clone(); is_mixed && share_between_vector_cores(half)) {
       finish("share-between-vector-cores", half, settings);
       plain = std::move(half);
@@ -56,6 +56,8 @@ std::vector<Kernel> forms_of(Kernel plain, CoreKind core, bool is_mixed, const S
       finish("vectorize", forms.emplace_back(std::move(fast)), settings);
   }
   forms.push_back(std::move(plain));
+  for (Kernel& form : forms)
+    if (expand_rare_paths(form, has_buffers)) finish("expand-rare-paths", form, settings);
   return forms;
 }
 

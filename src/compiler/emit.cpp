@@ -5,17 +5,33 @@
 namespace jumar::compiler {
 namespace {
 
-// Python allows these as the name of a function. C++ does not, or the headers or the launcher use them.
+// Keywords of C++, and the types, variables and macros of the headers. A function may only be overloaded.
 constexpr std::string_view kReservedNames =
-    " AscendC alignas alignof and_eq asm auto bitand bitor blocks bool case catch char compl const constexpr "
-    "decltype default delete do double enum explicit export extern false float friend goto half inline int "
-    "long main mutable namespace new noexcept not_eq nullptr operator or_eq private protected public "
-    "register short signed sizeof static static_assert std stream struct switch template this throw tile "
-    "true typedef typeid typename union unsigned using virtual void volatile workspace xor xor_eq ";
+    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await co_return "
+    "co_yield compl concept const const_cast consteval constexpr constinit continue decltype default delete "
+    "do double dynamic_cast else enum explicit export extern false float for friend goto if inline int long "
+    "mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register "
+    "reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch "
+    "template this thread_local throw true try typedef typeid typename typeof union unsigned using virtual "
+    "void volatile while xor xor_eq "
+    "AscendC LocalTensor NoQuant ascendc_assert assert assert_perror block_idx block_num complex32 complex64 "
+    "daylight errno g_coreType getdate_err half jumar jumar_selector likely linux main offsetof std stderr "
+    "stdin stdout tile timezone tzname unix unlikely va_arg va_copy va_end va_list va_start vector_address "
+    "vector_align vector_bf16 vector_bool vector_float vector_half vector_hif8 ";
+
+// Names of these forms are macros or types too: NULL, size_t, aclError, vector_f32.
+bool has_reserved_form(std::string_view name) {
+  const auto is_lower = [](char letter) { return letter >= 'a' && letter <= 'z'; };
+  const bool is_register = name.starts_with("vector_") && name.find_first_of("0123456789") == 8;
+  return std::ranges::none_of(name, is_lower) || name.ends_with("_t") || name.starts_with("acl") ||
+         is_register;
+}
 
 std::string kernel_name(const Kernel& kernel) {
   const std::string name = identifier(kernel.name);
-  return kReservedNames.find(" " + name + " ") == std::string_view::npos ? name : name + "_kernel";
+  const bool is_taken =
+      kReservedNames.find(" " + name + " ") != std::string_view::npos || has_reserved_form(name);
+  return is_taken ? name + "_kernel" : name;
 }
 
 std::string_view position_of(Space space) {
@@ -34,10 +50,10 @@ class Emitter {
       : kernel_(kernel), programs_(programs), soc_(soc) {
     for (const Program& program : programs) {
       message_bytes_ = std::max(message_bytes_, round_up(program.message_bytes, 512));
-      // Each of the two channels has two slots.
-      workspace_bytes_ =
-          std::max({workspace_bytes_, 4 * message_bytes_, round_up(program.workspace_bytes, 512)});
+      own_bytes_ = std::max(own_bytes_, round_up(program.workspace_bytes, 512));
     }
+    // Each of the two channels has two slots. Those of all groups come first.
+    workspace_bytes_ = 4 * message_bytes_ + own_bytes_;
   }
 
   std::string run() {
@@ -138,7 +154,9 @@ class Emitter {
     else
       line("const int32_t group = GetBlockIdx(), groups = GetBlockNum();");
     if (program.workspace_bytes > 0)
-      line(fmt::format("GM_ADDR const group_workspace = workspace + int64_t(group) * {};", workspace_bytes_));
+      line(fmt::format("GM_ADDR const group_workspace = workspace + {}int64_t(group) * {};",
+                       message_bytes_ > 0 ? fmt::format("int64_t(groups) * {} + ", 4 * message_bytes_) : "",
+                       own_bytes_));
     if (message_bytes_ > 0)
       line(
           fmt::format("tile::Channel to_cube(workspace, group, {0}, 0), to_vector(workspace, group, {0}, 1);",
@@ -243,7 +261,7 @@ class Emitter {
         line(fmt::format("const tile::Workspace workspace(blocks, {});", workspace_bytes_));
         line("if (workspace.get() == nullptr) return \"the device has no room for the workspace\";");
       }
-      located(kernel_.location, fmt::format("{}<<<{}blocks, nullptr, stream>>>({});", kernel_name(kernel_),
+      located(kernel_.location, fmt::format("::{}<<<{}blocks, nullptr, stream>>>({});", kernel_name(kernel_),
                                             programs_.front().is_paired ? "2 * " : "", join(arguments)));
       line("return aclrtSynchronizeStream(stream) == ACL_SUCCESS ? nullptr : \"the kernel failed\";");
     });
@@ -252,7 +270,7 @@ class Emitter {
   const Kernel& kernel_;
   const std::vector<Program>& programs_;
   const arch::Soc& soc_;
-  int64_t message_bytes_ = 0, workspace_bytes_ = 0;
+  int64_t message_bytes_ = 0, own_bytes_ = 0, workspace_bytes_ = 0;
   std::string out_, file_;
   size_t depth_ = 0;
 };

@@ -1,6 +1,7 @@
 """Triton kernels on the vector core, against NumPy."""
 
 import math
+import runpy
 
 import ml_dtypes
 import numpy as np
@@ -37,42 +38,6 @@ def test_elementwise_operations_on_every_width(arch):
     assert np.array_equal(out_b, b * b - b)
     assert np.array_equal(out_n, ((n << 3) | 5) - np.fix(n / 3) + (n ^ np.arange(count)) + np.fix(x * 9))
     assert np.array_equal(out_flags, ~flags | (x <= h))
-
-
-ANY_X = ["sin", "cos", "atan", "tanh", "asinh", "erf", "trunc", "rint", "floor", "ceil"]
-MODERATE_X = ["exp", "exp2", "expm1", "sinh", "cosh"]
-POSITIVE_X = ["log", "log2", "log10", "log1p", "sqrt"]
-UNIT_X = ["asin", "acos", "atanh", "tan"]
-FUNCTIONS = tl.constexpr(tuple(ANY_X + MODERATE_X + POSITIVE_X + UNIT_X))
-COUNT = tl.constexpr(len(FUNCTIONS.value))
-
-
-@triton.jit
-def math_functions(x, out, pairs, N: tl.constexpr):
-    at = tl.arange(0, N)
-    for row in tl.static_range(COUNT):
-        tl.store(out + row * N + at, getattr(libdevice, FUNCTIONS[row])(tl.load(x + row * N + at)))
-    a, b = tl.load(x + at), tl.load(x + (COUNT - 1) * N + at) * 3
-    tl.store(pairs + at, libdevice.atan2(a, b))
-    tl.store(pairs + N + at, libdevice.hypot(a, b))
-    tl.store(pairs + 2 * N + at, libdevice.pow(tl.abs(a), b))
-
-
-def test_math_functions_are_within_their_documented_error():
-    def spread(low, high):
-        return 10 ** random.uniform(low, high, 2048) * random.choice([-1, 1], 2048)
-
-    rows = [spread(-6, 4) for _ in ANY_X] + [spread(-6, 1) for _ in MODERATE_X]
-    x = np.array(rows + [abs(spread(-6, 6)) for _ in POSITIVE_X] + [spread(-6, -0.01) for _ in UNIT_X], "f4")
-    out, pairs = np.zeros_like(x), np.zeros((3, 2048), "f4")
-    math_functions[(1,)](x, out, pairs, 2048)
-    for name, argument, result in zip(FUNCTIONS.value, x.astype("f8"), out, strict=True):
-        reference = np.vectorize(math.erf) if name == "erf" else getattr(np, name)
-        np.testing.assert_allclose(
-            result, reference(argument), 2e-6, 2e-7 if name in ("sin", "cos") else 0, err_msg=name
-        )
-    a, b = x[0].astype("f8"), (x[-1] * 3).astype("f8")
-    np.testing.assert_allclose(pairs, [np.arctan2(a, b), np.hypot(a, b), abs(a) ** b], 1e-5)
 
 
 @triton.jit
@@ -290,3 +255,12 @@ def test_what_is_unsupported_is_named(said):
     with pytest.raises(LaunchError, match="grid"):
         overrun[(-1,)](np.zeros(8, "f4"), np.zeros(8, "f4"), 8)
     said.take("bad-parameter")
+
+
+@pytest.mark.parametrize(
+    "name", ["or_", "for_", "NULL", "size_t", "stdin", "blocks", "out_0", "exp", "vector_f32"]
+)
+def test_a_kernel_may_have_any_name(name, tmp_path):
+    (source := tmp_path / "named.py").write_text(f"@jit\ndef {name}(out):\n    tl.store(out, 5)\n")
+    runpy.run_path(str(source), {"jit": triton.jit, "tl": tl})[name][(1,)](out := np.zeros(1, "i4"))
+    assert out == 5

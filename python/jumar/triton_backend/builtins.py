@@ -60,10 +60,8 @@ def ignoring(function: Any, *keywords: str) -> Callable[..., Any]:
     """`function`, taking more keywords, whose effect Jumar's code always has."""
 
     @builtin
-    def call(*args: Any, _semantic: Any = None, _generator: Any = None, **kwargs: Any) -> Any:
+    def call(*args: Any, _semantic: Any = None, **kwargs: Any) -> Any:
         kept = {name: value for name, value in kwargs.items() if name not in keywords}
-        if isinstance(function, triton.JITFunction):
-            return _generator.call_JitFunction(function, args, kept)
         return function(*args, **kept, _semantic=_semantic)
 
     return call

@@ -17,7 +17,7 @@ from triton.language.semantic import TritonSemantic
 
 from jumar import runtime
 from jumar.errors import CompileError
-from jumar.triton_backend import extension, libdevice, library, widened
+from jumar.triton_backend import extension, extrema, libdevice, library, widened
 from jumar.triton_backend.builtins import ignoring, in_float32
 
 
@@ -181,7 +181,7 @@ def add_functions() -> None:
     tl.ceil, tl.floor = tl.math.ceil, tl.math.floor = widened.rounding(tl.ceil), widened.rounding(tl.floor)
     tl.cdiv = widened.dividing_floats(tl.cdiv)
     tl.load = ignoring(tl.load, "care_padding")
-    tl.max, tl.min = ignoring(tl.max, "propagate_nan"), ignoring(tl.min, "propagate_nan")
+    extrema.install()
     tl.sigmoid, tl.softmax = in_float32(tl.sigmoid), in_float32(tl.softmax)
     tl.math.tanh = tl.tanh = libdevice.math_function("tanh")
     for name in (

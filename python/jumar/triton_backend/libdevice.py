@@ -21,16 +21,15 @@ SYNONYMS = {"nearbyint": "rint", "fast_expf": "exp", "fast_logf": "log", "fast_p
 
 def math_function(name: str) -> Callable[..., Any]:
     @builtin
-    def call(first: Any, *rest: Any, _semantic: Any = None) -> Any:
+    def call(first: Any, *rest: Any, _semantic: Any = None, _generator: Any = None) -> Any:
         tensors = [_semantic.to_tensor(plain(operand)) for operand in (first, *rest)]
         operands = tl.core.binary_op_type_legalization(*tensors, _semantic) if rest else tensors
         dtype = operands[0].dtype
         if dtype.is_floating():
             return tile_op(_semantic, f"math {name}", operands, operands[0].type)
-        result = call(*(_semantic.cast(operand, tl.float32) for operand in operands), _semantic=_semantic)
         if name == "pow":
-            return _semantic.cast(tile_op(_semantic, "math rint", [result], result.type), dtype)
-        return result
+            return _generator.call_JitFunction(library.integer_power, list(operands), {})
+        return call(*(_semantic.cast(operand, tl.float32) for operand in operands), _semantic=_semantic)
 
     return call
 

@@ -100,6 +100,16 @@ def dot_scaled(
 
 
 @jit
+def integer_power(base: tl.tensor, exponent: tl.tensor) -> tl.tensor:
+    """By squaring, so it wraps as a product does. A negative power is truncated towards zero."""
+    power, square, rest = base * 0 + 1, base, exponent
+    for _ in range(base.dtype.primitive_bitwidth):
+        power += power * (square - 1) * (rest & 1)
+        square, rest = square * square, rest >> 1
+    return tl.where((exponent < 0) & (tl.abs(base) != 1), 0, power).to(base.dtype)
+
+
+@jit
 def polynomial(x: tl.tensor, coefficients: tl.constexpr, count: tl.constexpr) -> tl.tensor:
     total = x * coefficients[count - 1]
     for power in tl.static_range(count - 2, 0, -1):

@@ -1,5 +1,7 @@
 """Translates Triton's operations that have no regions."""
 
+import functools
+import itertools
 import math
 import re
 import struct
@@ -21,7 +23,7 @@ RENAMED = {
     "arith.minsi": "min", "arith.minui": "minu", "arith.andi": "and", "arith.ori": "or", "arith.xori": "xor",
     "arith.shli": "shl", "arith.shrsi": "shr", "arith.shrui": "shru", "tt.mulhiui": "mulhiu",
     "arith.addf": "add", "arith.subf": "sub", "arith.mulf": "mul", "arith.divf": "div", "arith.remf": "rem",
-    "arith.maximumf": "max", "arith.maxnumf": "max", "arith.minimumf": "min", "arith.minnumf": "min",
+    "arith.maximumf": "max", "arith.maxnumf": "maxnum", "arith.minimumf": "min", "arith.minnumf": "minnum",
     "tt.precise_divf": "div", "math.absf": "abs", "math.absi": "abs", "arith.select": "select",
     "arith.extsi": "convert", "arith.trunci": "convert", "arith.extf": "convert", "arith.truncf": "convert",
     "arith.sitofp": "convert", "arith.fptosi": "convert",
@@ -196,10 +198,34 @@ def split(out: Writer, op: Op, pairs: Value) -> list[Value]:
 
 
 def multiply_add(out: Writer, op: Op, *operands: Value) -> Value:
-    """The product of two 16-bit floats is exact in f32."""
+    """The vector unit rounds a product, unless it is of two 16-bit floats. So what it loses is added back."""
     element = operands[0].type.element
     a, b, c = (out.convert(value, "f32") for value in operands)
-    return out.convert(out.binary("add", out.binary("mul", a, b), c), element)
+    add, sub, mul = (functools.partial(out.binary, name) for name in ("add", "sub", "mul"))
+    product = mul(a, b)
+    total = add(product, c)
+    if element != "f32":
+        return out.convert(total, element)
+
+    def halves(value: Value) -> tuple[Value, Value]:
+        bits = out.op("bitcast", [value], value.type.of("i32"))
+        upper = out.op("bitcast", [out.binary("and", bits, out.constant(-4096, bits.type))], value.type)
+        return upper, sub(value, upper)
+
+    # Dekker's exact product, and Knuth's exact sum.
+    first, *others = itertools.product(halves(a), halves(b))
+    lost = sub(mul(*first), product)
+    for pair in others:
+        lost = add(lost, mul(*pair))
+    part = sub(total, product)
+    lost = add(lost, add(sub(product, sub(total, part)), sub(c, part)))
+    # What is lost is NaN if a step overflows.
+    return out.op("select", [out.binary("eq", lost, lost), add(total, lost), total], total.type)
+
+
+def clamp(out: Writer, op: Op, x: Value, low: Value, high: Value) -> Value:
+    suffix = "" if op.integer("propagateNan") else "num"
+    return out.binary("min" + suffix, out.binary("max" + suffix, x, low), high)
 
 
 def external(out: Writer, op: Op, *operands: Value) -> Value:
@@ -262,7 +288,7 @@ SPECIAL: dict[str, Callable[..., Any]] = {
     "ub.poison": poison,
     "tt.int_to_ptr": to_pointer,
     "math.fma": multiply_add,
-    "tt.clampf": lambda out, op, x, low, high: out.binary("min", out.binary("max", x, low), high),
+    "tt.clampf": clamp,
     "tt.precise_sqrt": lambda out, op, x: out.op("math", [x], x.type, text="sqrt"),
     "tt.fp_to_fp": round_to_float,
     "tt.get_program_id": lambda out, op: out.op("program_id", [], Type("i32"), [op.integer("axis")]),
@@ -296,8 +322,10 @@ SPECIAL: dict[str, Callable[..., Any]] = {
     "tt.print": device_print,
     "tt.assert": lambda out, op, holds: out.effect("assert", [holds], op.string("message")),
     "gpu.barrier": lambda out, op: out.effect("barrier", []),
-    # A promise, which the compiler is free not to use.
-    "llvm.intr.assume": lambda out, op, holds: None,
+    # The vendor's compiler may rely on the promise, so the kernel checks it.
+    "llvm.intr.assume": lambda out, op, holds: out.effect(
+        "assert", [holds], "the condition of tl.assume is false"
+    ),
 }
 
 # For messages.

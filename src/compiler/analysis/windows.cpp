@@ -146,6 +146,12 @@ bool Side::starts_at_zero() const {
   return std::ranges::all_of(bounds, [](const Bound& bound) { return bound.slope > 0; });
 }
 
+std::vector<int> Window::axes() const {
+  std::vector<int> spanned{rows.axis, columns.axis};
+  std::erase(spanned, -1);
+  return spanned;
+}
+
 std::optional<Window> find_window(const Op& access, int row_axis, int column_axis) {
   Value* pointer = access.operands[kPointer];
   const auto side = [&](int axis) { return Side{axis, axis < 0 ? 1 : pointer->type.shape[axis]}; };

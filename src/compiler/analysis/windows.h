@@ -6,7 +6,8 @@
 // which evaluates the pointer at its corner. The remaining axes may be anything, which is how row gathers
 // come about.
 //
-// Index arithmetic is taken not to wrap between the lanes of one tile.
+// Strides hold modulo the width of their type. So a box is right only if no index wraps between its lanes
+// before it is widened or compared; progressions.h finds where that needs a test.
 #pragma once
 
 #include "compiler/ir/ir.h"
@@ -55,6 +56,8 @@ struct Window {
   Side rows, columns;  // the elements of a row are adjacent in memory
   Polynomial row_stride;
   std::vector<MaskTerm> guards;  // constant over the box
+
+  std::vector<int> axes() const;  // that the box spans
 };
 
 // The box of a Load, Store or Atomic over these axes, either of which may be -1.

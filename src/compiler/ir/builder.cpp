@@ -94,12 +94,50 @@ Value* Builder::slice(Value* whole, int axis, Value* start, int64_t extent) {
   return make(Opcode::Slice, operands, type, Shape(type.rank(), 1));
 }
 
+Value* Builder::insert(Value* whole, Value* part, int axis, Value* start) {
+  Values operands{whole, part};
+  operands.resize(2 + whole->type.rank(), word(0, {}));
+  operands[2 + axis] = start;
+  return make(Opcode::Insert, operands, whole->type, Shape(whole->type.rank(), 1));
+}
+
 void Builder::add_region(Op& op, const std::vector<Type>& arguments,
                          const std::function<Values(Builder&, const Values&)>& body) {
   Block& region = op.regions.emplace_back();
   for (const Type& type : arguments) region.arguments.push_back(kernel_.new_value(type, &op, true));
   Builder inner(kernel_, region.ops, location_);
   inner.append(Opcode::Yield, body(inner, region.arguments));
+}
+
+Values Builder::loop(int64_t lower, Value* upper, int64_t stride, const Values& initial, const Step& step) {
+  Values operands{word(lower, {}), upper, word(stride, {})};
+  std::vector<Type> types;
+  for (Value* value : initial) types.push_back(operands.emplace_back(value)->type);
+  Op* op = append(Opcode::For, operands, types);
+  types.insert(types.begin(), Type{});
+  add_region(*op, types, [&](Builder& inner, const Values& arguments) {
+    for (Value* argument : arguments) argument->name = argument == arguments[0] ? "step" : "so_far";
+    return step(inner, arguments[0], {arguments.begin() + 1, arguments.end()});
+  });
+  return op->results;
+}
+
+Values Builder::loop(int64_t lower, int64_t upper, int64_t stride, const Values& initial, const Step& step) {
+  return loop(lower, word(upper, {}), stride, initial, step);
+}
+
+Value* Builder::reduce(Opcode combiner, Value* tile, int axis) {
+  Type type = tile->type;
+  type.shape.erase(type.shape.begin() + axis);
+  Value* result = make(Opcode::Reduce, {tile}, type, {axis});
+  add_combiner(*result->op, combiner);
+  return result;
+}
+
+void Builder::add_combiner(Op& op, Opcode combiner) {
+  add_region(op, std::vector(2, op.type().scalar()), [&](Builder& inner, const Values& pair) {
+    return Values{inner.binary(combiner, pair[0], pair[1])};
+  });
 }
 
 void Builder::when(Value* condition, const std::function<void(Builder&)>& body) {

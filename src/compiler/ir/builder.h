@@ -30,10 +30,20 @@ class Builder {
   Value* offset(Value* value, Value* amount);
   // The `extent` positions from `start` on along one axis, and all of the others.
   Value* slice(Value* whole, int axis, Value* start, int64_t extent);
+  // The inverse: `whole` with `part` in that place.
+  Value* insert(Value* whole, Value* part, int axis, Value* start);
 
   // Gives `op` a further region, which yields what `body` returns.
   void add_region(Op& op, const std::vector<Type>& arguments,
                   const std::function<Values(Builder&, const Values& arguments)>& body);
+  // A For that passes `initial` along. Returns its results.
+  using Step = std::function<Values(Builder&, Value* counter, const Values& so_far)>;
+  Values loop(int64_t lower, Value* upper, int64_t stride, const Values& initial, const Step& step);
+  Values loop(int64_t lower, int64_t upper, int64_t stride, const Values& initial, const Step& step);
+  // A Reduce of one tile with one operation.
+  Value* reduce(Opcode combiner, Value* tile, int axis);
+  // Gives a Reduce or a Scan of one tile its region.
+  void add_combiner(Op& op, Opcode combiner);
   // An If with no results, and nothing in its second region.
   void when(Value* condition, const std::function<void(Builder&)>& body);
 

@@ -9,8 +9,8 @@ namespace {
 constexpr auto kOpcodeNames = std::to_array<std::string_view>({
     "constant", "program_id", "num_programs", "iota",
     "broadcast", "reshape", "permute", "slice", "insert", "concat", "gather",
-    "add", "sub", "mul", "div", "divu", "rem", "remu", "max", "maxu", "min", "minu", "and", "or", "xor",
-    "shl", "shr", "shru", "mulhiu",
+    "add", "sub", "mul", "div", "divu", "rem", "remu", "max", "maxu", "maxnum", "min", "minu", "minnum",
+    "and", "or", "xor", "shl", "shr", "shru", "mulhiu",
     "eq", "ne", "lt", "le", "ltu", "leu",
     "abs", "select", "convert", "convertu", "bitcast", "advance", "math",
     "reduce", "scan", "dot", "load", "for", "while", "if", "yield",

@@ -75,7 +75,8 @@ enum class Opcode : uint8_t {
   Constant, ProgramId, NumPrograms, Iota,
   Broadcast, Reshape, Permute, Slice, Insert, Concat, Gather,
   // Elementwise, from Add to Math.
-  Add, Sub, Mul, Div, DivU, Rem, RemU, Max, MaxU, Min, MinU, And, Or, Xor, Shl, Shr, ShrU, MulHighU,
+  Add, Sub, Mul, Div, DivU, Rem, RemU, Max, MaxU, MaxNum, Min, MinU, MinNum,
+  And, Or, Xor, Shl, Shr, ShrU, MulHighU,
   Eq, Ne, Lt, Le, LtU, LeU,
   Abs, Select, Convert, ConvertU, Bitcast, Advance, Math,
   Reduce, Scan, Dot, Load, For, While, If, Yield,
@@ -94,6 +95,7 @@ std::optional<Opcode> signed_twin(Opcode opcode);
 constexpr bool is_elementwise(Opcode opcode) { return opcode >= Opcode::Add && opcode <= Opcode::Math; }
 constexpr bool is_arithmetic(Opcode opcode) { return opcode >= Opcode::Add && opcode <= Opcode::MulHighU; }
 constexpr bool is_comparison(Opcode opcode) { return opcode >= Opcode::Eq && opcode <= Opcode::LeU; }
+constexpr bool skips_nan(Opcode opcode) { return opcode == Opcode::MaxNum || opcode == Opcode::MinNum; }
 constexpr bool is_control(Opcode opcode) { return opcode >= Opcode::For && opcode <= Opcode::If; }
 constexpr bool has_effect(Opcode opcode) { return opcode >= Opcode::Write; }
 constexpr bool is_buffer_level(Opcode opcode) { return opcode >= Opcode::Alloc && opcode <= Opcode::Pragma; }

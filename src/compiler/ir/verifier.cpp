@@ -169,6 +169,7 @@ class Signature {
     constexpr std::array kOnFloats = {Opcode::Add, Opcode::Sub, Opcode::Mul, Opcode::Div,
                                       Opcode::Rem, Opcode::Max, Opcode::Min, Opcode::Eq,
                                       Opcode::Ne,  Opcode::Lt,  Opcode::Le,  Opcode::Abs};
+    if (skips_nan(opcode)) return require(from.is_float(), "takes floats");
     require(!from.is_float() || std::ranges::count(kOnFloats, opcode) > 0, "takes integers");
   }
 
@@ -213,7 +214,8 @@ class Signature {
     require(out_ == (op_.opcode == Opcode::Store ? Types{} : Types{data}), "has the wrong results");
     if (op_.opcode != Opcode::Atomic || op_.text == "cas" || op_.text == "exchange") return;
     const std::optional<Opcode> kind = opcode_named(op_.text);
-    require(kind && is_arithmetic(*kind), "needs an arithmetic operation, `exchange` or `cas`");
+    require(kind && is_arithmetic(*kind) && !skips_nan(*kind),
+            "needs an arithmetic operation, `exchange` or `cas`");
     require(data.is_integer() || kind == Opcode::Add || kind == Opcode::Max || kind == Opcode::Min,
             "takes integers");
   }

@@ -25,7 +25,8 @@ constexpr auto kMath = std::to_array<MathFunction>({
     unary<std::asin>("asin"), unary<std::acos>("acos"), unary<std::atan>("atan"),
     unary<std::sinh>("sinh"), unary<std::cosh>("cosh"), unary<std::tanh>("tanh"),
     unary<std::asinh>("asinh"), unary<std::acosh>("acosh"), unary<std::atanh>("atanh"),
-    {"atan2", 2, std::atan2}, {"pow", 2, std::pow}, {"hypot", 2, std::hypot}, {"copysign", 2, std::copysign}});
+    {"atan2", 2, std::atan2}, {"pow", 2, std::pow}, {"hypot", 2, std::hypot}, {"copysign", 2, std::copysign},
+    {"fmod", 2, std::fmod}});
 // clang-format on
 
 Word combine_reals(Opcode opcode, Element element, float left, float right) {
@@ -37,6 +38,8 @@ Word combine_reals(Opcode opcode, Element element, float left, float right) {
     case Opcode::Rem: return word_of(std::fmod(left, right), element);
     case Opcode::Max: return word_of(left > right || std::isnan(left) ? left : right, element);
     case Opcode::Min: return word_of(left < right || std::isnan(left) ? left : right, element);
+    case Opcode::MaxNum: return word_of(left >= right || std::isnan(right) ? left : right, element);
+    case Opcode::MinNum: return word_of(left <= right || std::isnan(right) ? left : right, element);
     case Opcode::Eq: return left == right;
     case Opcode::Ne: return left != right;
     case Opcode::Lt: return left < right;
@@ -80,6 +83,8 @@ Word convert(Word word, const Type& from, const Type& to, bool is_unsigned) {
   if (from.is_float()) {
     const float real = real_of(word);
     if (to.is_float()) return word_of(real, to.element);
+    if (is_unsigned && to.is(Element::I64))
+      return real >= 0x1p64F ? -1 : real > 0 ? static_cast<Word>(static_cast<uint64_t>(real)) : 0;
     // Narrow integers take the low bits of a 32-bit result.
     const bool wide = to.is(Element::I64) || is_unsigned;
     const Word most = wide ? INT64_MAX : INT32_MAX;

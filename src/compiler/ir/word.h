@@ -25,7 +25,7 @@ struct MathFunction {
 const MathFunction* find_math(std::string_view name);
 
 // Integers wrap, x / 0 and x % 0 are 0, a shift counts modulo the width, float-to-integer conversion
-// saturates, and max and min propagate NaN.
+// saturates, max and min propagate NaN, and maxnum and minnum skip it.
 Word evaluate(const Op& op, std::span<const Word> operands);
 Word combine(Opcode opcode, Element element, Word left, Word right);
 

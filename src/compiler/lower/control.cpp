@@ -145,11 +145,16 @@ void Lowering::lower_control(Op& op) {
   if (op.opcode == Opcode::For) {
     const Value* counter = op.regions[0].arguments[0];
     const Code& name = scalars_[counter] = fresh_name(counter->name);
-    Statement& statement = loop(
-        fmt::format("{1} {0} = {2}; {0} < {3}; {0} += {4}", name, scalar_type(counter->type),
-                    scalar(op.operands[kLower]), scalar(op.operands[kUpper]), scalar(op.operands[kStep])),
-        Iterations::Dependent, region(0));
+    const Code lower = scalar(op.operands[kLower]), upper = scalar(op.operands[kUpper]),
+               step = scalar(op.operands[kStep]), type = scalar_type(counter->type);
     const Interval range = ranges_.of(op.regions[0].arguments[0]);
+    const int64_t most = INT64_MAX >> (64 - width_of(counter->type.element));
+    const Code next = range.high > most - std::max<int64_t>(ranges_.of(op.operands[kStep]).high, 0)
+                          ? fmt::format("= tile::advanced<{}>({}, {}, {})", type, name, step, upper)
+                          : "+= " + step;
+    Statement& statement =
+        loop(fmt::format("{1} {0} = {2}; {0} < {3}; {0} {4}", name, type, lower, upper, next),
+             Iterations::Dependent, region(0));
     statement.may_skip = ranges_.may_skip(op);
     statement.may_repeat = range.low != range.high;
     return;
@@ -177,8 +182,10 @@ void Lowering::lower_message(const Op& op) {
     const Type& type = operand->type;
     for_each_index(type, type.long_axes(), [&](const Index& index) {
       const Code value = lane(operand, index);
+      // A finding quotes the condition, so that holds the text too.
       if (op.opcode == Opcode::Assert)
-        emit(Pipe::S, fmt::format("ascendc_assert({}, \"%s\\n\", {});", value, text)).may_fail = true;
+        emit(Pipe::S, fmt::format("ascendc_assert({0} && {1}, \"%s\\n\", {1});", value, text)).may_fail =
+            true;
       else if (type.is_float())
         emit(Pipe::S, fmt::format("AscendC::printf(\"%s%f\\n\", {}, {});", text, value));
       else if (style == Plain)

@@ -32,9 +32,9 @@ Lowering::Matrix Lowering::matrix(Value* value, size_t side) {
     const Code target =
         fmt::format("<{}>({}, {}, {}", result.transposed, result.buffer->name, result.outer, result.depth);
     if (window) {
-      const Code box = box_of(*window, {"0", "0"}), pointer = lane(op.operands[kPointer], {"0", "0"});
-      emit(Pipe::MTE2, fmt::format("tile::load_matrix{}, {}, {});", target, pointer, box), {},
-           {result.buffer});
+      move_matrix(op, *window, [&](const Code& source) {
+        emit(Pipe::MTE2, fmt::format("tile::load_matrix{}, {});", target, source), {}, {result.buffer});
+      });
     } else {
       emit(Pipe::MTE2,
            fmt::format("tile::receive_matrix{}, to_cube, {}, {});", target, type.shape[0], type.shape[1]), {},
@@ -127,10 +127,10 @@ void Lowering::lower_on_cube(const Op& op) {
          {sum.buffer});
     return;
   }
-  const Code box = box_of(*find_matrix_window(op), {"0", "0"}),
-             pointer = lane(op.operands[kPointer], {"0", "0"});
-  emit(Pipe::FIX, fmt::format("tile::store_sum({}, {}, {});", pointer, box, source), {sum.buffer},
-       arrays(op.operands[kPointer]));
+  move_matrix(op, *find_matrix_window(op), [&](const Code& target) {
+    emit(Pipe::FIX, fmt::format("tile::store_sum({}, {});", target, source), {sum.buffer},
+         arrays(op.operands[kPointer]));
+  });
 }
 
 }  // namespace jumar::compiler

@@ -56,6 +56,13 @@ class Lowering {
     Buffer* buffer;
     Code is_empty;
   };
+  // The part of a window at `corner` that the mask leaves.
+  struct Box {
+    Code name, pointer;
+    Code holds;  // whether the lanes really form a box
+    Index corner;
+    std::vector<int> axes;
+  };
   struct Cursor {
     Statements* statements;
     Location location;
@@ -71,6 +78,8 @@ class Lowering {
   void for_each_index(const Type& type, const std::vector<int>& axes,
                       const std::function<void(const Index&)>& body,
                       Iterations iterations = Iterations::Disjoint);
+  void for_each_lane(const Type& type, const std::vector<int>& axes, const Index& origin,
+                     const std::function<void(const Index&)>& body);
   std::string fresh_name(std::string_view hint);
   Code define(const Type& type, std::string_view hint, const Code& code, Buffers reads = {});
   Buffer* new_buffer(Space space, std::string_view hint, std::string element, int64_t element_bytes,
@@ -153,9 +162,19 @@ class Lowering {
   void load_window(const Op& op, const Window& window);
   void store_window(const Op& op, const Window& window);
   bool access_strided(const Op& op);
-  Code box_of(const Window& window, const Index& corner);
-  Code code_of(const Polynomial& polynomial);
   void lower_exchange(const Op& op);
+
+  // boxes.cpp
+  Code code_of(const Polynomial& polynomial);
+  Index index_behind(const std::vector<Op*>& views, Index index);
+  Code test_for_box(const Op& op, const Window& window, const Index& corner);
+  Box box_of(const Op& op, const Window& window, const Index& corner);
+  // The statement that moves one lane, given the value that a load found or the address for a store.
+  using LaneMove = std::function<Code(const Index&, const Code& other_side)>;
+  void detour(const Op& op, const Box& box, const LaneMove& move);
+  void detour(const Op& op, const Box& box, const Tile& data);
+  // `copy` gets a pointer and a box.
+  void move_matrix(const Op& op, const Window& window, const std::function<void(const Code&)>& copy);
 
   // cube.cpp
   void lower_on_cube(const Op& op);

@@ -32,41 +32,6 @@ Buffers Lowering::arrays(Value* pointer) {
   return buffers;
 }
 
-Lowering::Code Lowering::code_of(const Polynomial& polynomial) {
-  Code sum = "0";
-  for (const Polynomial::Term& term : polynomial.terms) {
-    Code product =
-        term.scalars.empty() ? std::to_string(term.factor) : fmt::format("int64_t({})", term.factor);
-    for (Value* factor : term.scalars) product += " * " + scalar(factor);
-    sum = plus(sum, product);
-  }
-  return sum;
-}
-
-// The part of the window at `corner` that the mask leaves.
-Lowering::Code Lowering::box_of(const Window& window, const Index& corner) {
-  const auto at_corner = [&](const MaskTerm& term, Value* value) {
-    Index index = corner;
-    for (const Op* view : term.views) index = source_index(*view, index);
-    return lane(value, index);
-  };
-  const auto span = [&](const Side& side) {
-    Code code = fmt::format("tile::Span({})", side.extent);
-    for (const auto& [term, slope] : side.bounds) {
-      const Op& test = *term.condition->op;
-      code += fmt::format(".{}({}, {}, {})", test.opcode == Opcode::Lt ? "below" : "at_most",
-                          at_corner(term, test.operands[0]), slope, at_corner(term, test.operands[1]));
-    }
-    return code;
-  };
-  Code rows = span(window.rows);
-  for (const MaskTerm& guard : window.guards)
-    rows += fmt::format(".when({})", at_corner(guard, guard.condition));
-  const Code columns = span(window.columns), stride = code_of(window.row_stride), name = fresh_name("box");
-  emit(Pipe::S, fmt::format("const tile::Box {}{{{}, {}, {}}};", name, rows, columns, stride));
-  return name;
-}
-
 void Lowering::load_window(const Op& op, const Window& window) {
   const Type& type = op.type();
   const Layout layout = layout_of(type);
@@ -76,18 +41,19 @@ void Lowering::load_window(const Op& op, const Window& window) {
   const auto pad = [&] { fill(result, type, other, layout.lanes()); };
   if (!is_whole(window) && !outer.empty()) pad();
   for_each_index(type, outer, [&](const Index& corner) {
-    const Code box = box_of(window, corner), pointer = lane(op.operands[kPointer], corner);
+    const Box box = box_of(op, window, corner);
     const auto copy = [&] {
       emit(Pipe::MTE2,
            fmt::format("tile::load({}, {}, {}, {}, {});", result.at(offset_of(type, corner)).code,
-                       layout.pitch, bare(pointer), box, other),
+                       layout.pitch, bare(box.pointer), box.name, other),
            arrays(op.operands[kPointer]), {result.buffer});
     };
     // The copy is in both arms, so that only a partial tile pays for the fence after the padding.
     if (is_whole(window) || !outer.empty())
       copy();
     else
-      branch(box + ".is_whole()", copy, [&] { pad(), copy(); });
+      branch(box.name + ".is_whole()", copy, [&] { pad(), copy(); });
+    detour(op, box, result);
   });
 }
 
@@ -96,19 +62,18 @@ void Lowering::store_window(const Op& op, const Window& window) {
   const Tile data = tile(op.operands[kData]);
   const Code mode = op.opcode == Opcode::Atomic ? fmt::format("<{}>", update_name(op.text)) : "";
   for_each_index(type, axes_outside(type, window), [&](const Index& corner) {
-    const Code box = box_of(window, corner), pointer = lane(op.operands[kPointer], corner);
+    const Box box = box_of(op, window, corner);
     const auto copy = [&] {
       emit(Pipe::MTE3,
-           fmt::format("tile::store{}({}, {}, {}, {});", mode, bare(pointer), box,
+           fmt::format("tile::store{}({}, {}, {}, {});", mode, bare(box.pointer), box.name,
                        data.at(offset_of(type, corner)).code, layout_of(type).pitch),
            {data.buffer}, arrays(op.operands[kPointer]));
     };
+    detour(op, box, data);
     if (window.columns.starts_at_zero()) return copy();
     // A DMA reads UB from a multiple of 32 bytes.
-    std::vector<int> inside{window.rows.axis, window.columns.axis};
-    std::erase(inside, -1);
-    branch(fmt::format("{}.columns.first % {} == 0", box, block_lanes(type)), copy,
-           [&] { access_lanes(op, inside, corner, nullptr); });
+    branch(fmt::format("{0}.is_empty() || {0}.columns.first % {1} == 0", box.name, block_lanes(type)), copy,
+           [&] { access_lanes(op, box.axes, corner, nullptr); });
   });
 }
 
@@ -125,11 +90,10 @@ bool Lowering::access_strided(const Op& op) {
       loads ? tiles_[op.result()] = new_tile(type, op.result()->name) : tile(op.operands[kData]);
   const Buffers array = arrays(op.operands[kPointer]);
   const int64_t block = block_lanes(type), staged = std::min(layout.columns, kStagedLanes);
-  const auto move = [&](const Index& corner, const Code& box, const Code& start, int64_t lanes) {
-    const Code band = fmt::format("{}.band({}, {})", box, start, lanes);
-    const Code pointer =
-        fmt::format("{} + {} * {}.row_stride", lane(op.operands[kPointer], corner), start, box);
-    const Tile row = data.at(plus(offset_of(type, corner), start));
+  const auto move = [&](const Box& box, const Code& start, int64_t lanes) {
+    const Code band = fmt::format("{}.band({}, {})", box.name, start, lanes);
+    const Code pointer = fmt::format("{} + {} * {}.row_stride", box.pointer, start, box.name);
+    const Tile row = data.at(plus(offset_of(type, box.corner), start));
     const Tile blocks = new_tile(type.with(Shape{round_up(lanes, 8) * block}), "blocks");
     if (!loads) {
       vector_call("tile::spread_lanes", blocks, {row}, std::to_string(lanes));
@@ -147,13 +111,14 @@ bool Lowering::access_strided(const Op& op) {
   for_each_index(
       type, axes_outside(type, *window),
       [&](const Index& corner) {
-        const Code box = box_of(*window, corner);
+        const Box box = box_of(op, *window, corner);
+        if (!loads) detour(op, box, data);
         for_each_index(
-            bands, bands.long_axes(),
-            [&](const Index& band) { move(corner, box, times(band[0], staged), staged); },
+            bands, bands.long_axes(), [&](const Index& band) { move(box, times(band[0], staged), staged); },
             Iterations::Dependent);
         if (const int64_t rest = layout.columns % staged; rest > 0)
-          move(corner, box, std::to_string(layout.columns - rest), rest);
+          move(box, std::to_string(layout.columns - rest), rest);
+        if (loads) detour(op, box, data);
       },
       Iterations::Dependent);
   return true;
@@ -188,8 +153,7 @@ Lowering::Code Lowering::access_lane(const Op& op, const Index& index) {
 void Lowering::access_lanes(const Op& op, const std::vector<int>& axes, const Index& origin,
                             const Tile* results) {
   const Type& type = op.operands[kData]->type;
-  for_each_index(type, axes, [&](Index index) {
-    for (int axis = 0; axis < type.rank(); ++axis) index[axis] = plus(origin[axis], index[axis]);
+  for_each_lane(type, axes, origin, [&](const Index& index) {
     const Code found = access_lane(op, index);
     if (results != nullptr) write_lane(*results, type, index, found);
   });

@@ -35,9 +35,12 @@ std::string converted(const Op& op, std::string code) {
                        stored_type(from.element), code);
   const bool is_unsigned = op.opcode == Opcode::ConvertU;
   if (from.is_integer() && is_unsigned && !from.is(Element::Bool))
-    code = fmt::format("int64_t(tile::as_unsigned({}))", code);
+    code = fmt::format("tile::as_unsigned({})", code);
   if (from.is_float() && to.is_integer())
-    code = fmt::format("tile::truncate<{}>({})", is_unsigned || to.is(Element::I64) ? "int64_t" : "int32_t",
+    code = fmt::format("tile::truncate<{}>({})",
+                       is_unsigned && to.is(Element::I64)   ? "uint64_t"
+                       : is_unsigned || to.is(Element::I64) ? "int64_t"
+                                                            : "int32_t",
                        code);
   if (to.is_float()) return narrowed(to, from.is_float() ? code : fmt::format("float({})", code));
   return width_of(to.element) < 32 ? narrowed(to, code) : fmt::format("{}({})", scalar_type(to), code);
@@ -56,6 +59,7 @@ const std::map<Opcode, Spelling> kSpellings = {
     {Opcode::Rem, {"%", "remainder"}}, {Opcode::RemU, {nullptr, "remainder", true}},
     {Opcode::Max, {nullptr, "larger"}}, {Opcode::MaxU, {nullptr, "larger", true}},
     {Opcode::Min, {nullptr, "smaller"}}, {Opcode::MinU, {nullptr, "smaller", true}},
+    {Opcode::MaxNum, {nullptr, "larger_number"}}, {Opcode::MinNum, {nullptr, "smaller_number"}},
     {Opcode::And, {"&"}}, {Opcode::Or, {"|"}}, {Opcode::Xor, {"^"}},
     {Opcode::Shl, {nullptr, "shift_left"}}, {Opcode::Shr, {nullptr, "shift_right"}},
     {Opcode::ShrU, {nullptr, "shift_right", true}}, {Opcode::MulHighU, {nullptr, "multiply_high", true}},

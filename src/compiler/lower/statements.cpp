@@ -66,6 +66,14 @@ void Lowering::for_each_index(const Type& type, const std::vector<int>& axes,
   nest(0);
 }
 
+void Lowering::for_each_lane(const Type& type, const std::vector<int>& axes, const Index& origin,
+                             const std::function<void(const Index&)>& body) {
+  for_each_index(type, axes, [&](Index index) {
+    for (int axis = 0; axis < type.rank(); ++axis) index[axis] = plus(origin[axis], index[axis]);
+    body(index);
+  });
+}
+
 Lowering::Code Lowering::define(const Type& type, std::string_view hint, const Code& code, Buffers reads) {
   const std::string name = fresh_name(hint);
   emit(Pipe::S, fmt::format("{} const {} = {};", scalar_type(type), name, bare(code)), std::move(reads));

@@ -19,6 +19,8 @@ const std::map<Opcode, std::string> kShifts = {
     {Opcode::Shl, "ShiftLeft"}, {Opcode::Shr, "ShiftRight"}, {Opcode::ShrU, "tile::shift_right_unsigned"}};
 const std::map<Opcode, std::string> kOrders = {
     {Opcode::Eq, "EQ"}, {Opcode::Ne, "NE"}, {Opcode::Lt, "LT"}, {Opcode::Le, "LE"}};
+const std::map<Opcode, std::string> kMirroredOrders = {
+    {Opcode::Eq, "EQ"}, {Opcode::Ne, "NE"}, {Opcode::Lt, "GT"}, {Opcode::Le, "GE"}};
 const std::map<std::string, std::pair<std::string, std::string>> kMath = {
     {"exp", {"Exp", ""}}, {"log", {"Ln", ""}}, {"sqrt", {"Sqrt", ""}}, {"floor", {"Cast", "RoundMode::CAST_FLOOR, "}},
     {"ceil", {"Cast", "RoundMode::CAST_CEIL, "}}, {"rint", {"Cast", "RoundMode::CAST_RINT, "}}};
@@ -194,6 +196,9 @@ Lowering::Tile Lowering::compare(const Op& op) {
     const Code mode = fmt::format("CMPMODE::{}, {}", kOrders.at(op.opcode), count);
     if (uniform(right) != nullptr)
       vector_call("tile::compare_with", result, {tile(left)}, lane(right, {}) + ", " + mode);
+    else if (uniform(left) != nullptr)
+      vector_call("tile::compare_with", result, {tile(right)},
+                  fmt::format("{}, CMPMODE::{}, {}", lane(left, {}), kMirroredOrders.at(op.opcode), count));
     else
       vector_call("tile::compare", result, {tile(left), tile(right)}, mode);
   } else {

@@ -1,86 +1,48 @@
 // docs/triton.md gives the accuracy of these expansions. The series are Taylor's, on a reduced argument;
 // erf's tail is formula 7.1.26 of Abramowitz and Stegun.
-#include <cmath>
 #include <numbers>
 
 #include "compiler/passes/passes.h"
+#include "compiler/passes/real.h"
 
 namespace jumar::compiler {
+namespace real {
 namespace {
 
 using std::numbers::ln2;
 using std::numbers::pi;
 
-// An f32 value that builds operations when it is computed with.
-struct Real {
-  Builder* build;
-  Value* value;
-
-  Real number(double constant) const { return {build, build->number(constant, value->type)}; }
-  Real with(Opcode opcode, Real other) const { return {build, build->binary(opcode, value, other.value)}; }
-  Real native(const std::string& name) const {
-    return {build, build->make(Opcode::Math, {value}, value->type, {}, name)};
-  }
-  Real bits(Element element) const {
-    return {build, build->make(Opcode::Bitcast, {value}, value->type.with(element))};
-  }
-};
-
-Real operator+(Real a, Real b) { return a.with(Opcode::Add, b); }
-Real operator-(Real a, Real b) { return a.with(Opcode::Sub, b); }
-Real operator*(Real a, Real b) { return a.with(Opcode::Mul, b); }
-Real operator/(Real a, Real b) { return a.with(Opcode::Div, b); }
-Real operator+(Real a, double b) { return a + a.number(b); }
-Real operator-(Real a, double b) { return a + -b; }
-Real operator*(Real a, double b) { return a * a.number(b); }
-Real operator/(double a, Real b) { return b.number(a) / b; }
-Real operator-(Real a) { return a * -1; }
-Real operator-(double a, Real b) { return -b + a; }
-Real operator<(Real a, Real b) { return a.with(Opcode::Lt, b); }
-Real operator<(Real a, double b) { return a < a.number(b); }
-Real equal(Real a, Real b) { return a.with(Opcode::Eq, b); }
-Real equal(Real a, double b) { return equal(a, a.number(b)); }
-Real where(Real condition, Real a, Real b) {
-  return {a.build, a.build->select(condition.value, a.value, b.value)};
-}
-Real abs(Real x) { return {x.build, x.build->make(Opcode::Abs, {x.value}, x.value->type)}; }
-Real exp(Real x) { return x.native("exp"); }
-Real log(Real x) { return x.native("log"); }
-Real sqrt(Real x) { return x.native("sqrt"); }
-Real floor(Real x) { return x.native("floor"); }
-
-Real copysign(Real magnitude, Real sign) {
-  const Real word = sign.bits(Element::I32);
-  const Real sign_bit = word.with(Opcode::And, word.number(INT32_MIN));
-  return abs(magnitude).bits(Element::I32).with(Opcode::Or, sign_bit).bits(Element::F32);
-}
-
-// The sum of coefficient(n) * x^n for n < count, by Horner's rule.
-Real series(Real x, int count, const std::function<double(int)>& coefficient) {
-  Real sum = x * coefficient(count - 1);
-  for (int n = count - 2; n > 0; --n) sum = (sum + coefficient(n)) * x;
-  return sum + coefficient(0);
-}
-
-double factorial(int n) { return std::tgamma(n + 1); }
-double alternating(int n) { return n % 2 == 0 ? 1 : -1; }
-Real is_odd(Real whole) { return equal(whole - floor(whole * 0.5) * 2, 1); }
 Real trunc(Real x) { return copysign(floor(abs(x)), x); }
 
-// sin(x + phase * pi). Pi comes in short pieces, whose multiples are exact.
-Real sine(Real x, double phase) {
-  const Real turns = (x * (1 / pi) + phase).native("rint");
-  const Real multiple = turns - phase;
-  Real rest = x;
-  double remaining = pi;
-  for (const int bits : {6, 14, 22, 52}) {
-    const double piece = std::ldexp(std::round(std::ldexp(remaining, bits)), -bits);
-    rest = rest - multiple * piece;
-    remaining -= piece;
-  }
-  const Real value =
-      rest * series(rest * rest, 7, [](int n) { return alternating(n) / factorial(2 * n + 1); });
-  return where(is_odd(turns), -value, value);
+// Adding this rounds a small number to a whole one, and leaves that plus 127 in the low bits.
+constexpr double kRounder = 0x1.8p23 + 127;
+
+// The whole part goes straight into the exponent, so a power of two is exact.
+Real exp2(Real x) {
+  const Real rounded = clamp(x, -126, 127) + kRounder;
+  return exp((x - (rounded - kRounder)) * ln2) * power_of_two(rounded.bits(Element::I32));
+}
+
+// log(x) as whole * ln2 + rest. The rest of a normal power of two is 0.
+struct Logarithm {
+  Real whole, rest;
+};
+
+Logarithm split_log(Real x) {
+  const Real rounded = clamp(log(x) * -std::numbers::log2e, -126, 127) + kRounder;
+  return {kRounder - rounded, log(x * power_of_two(rounded.bits(Element::I32)))};
+}
+
+Real log2(Real x) {
+  const auto [whole, rest] = split_log(x);
+  return whole + rest * std::numbers::log2e;
+}
+
+// log10(2) comes in two pieces, so that only the last sum rounds much and a power of ten is exact.
+Real log10(Real x) {
+  constexpr double kShort = 1233.0 / 4096;
+  const auto [whole, rest] = split_log(x);
+  return whole * kShort + (whole * (ln2 / std::numbers::ln10 - kShort) + rest * std::numbers::log10e);
 }
 
 Real expm1(Real x) {
@@ -96,13 +58,14 @@ Real log1p(Real x) {
 Real atan(Real x) {
   const Real size = abs(x), is_small = size < 1;
   const Real reduced = where(is_small, size, 1 / size);
-  const Real half = reduced / (sqrt(reduced * reduced + 1) + 1);
-  const Real angle = half * series(half * half, 9, [](int n) { return 2 * alternating(n) / (2 * n + 1); });
+  // Twice the tangent of half the angle. Halving first could give a subnormal, which dav-3510 flushes.
+  const Real t = reduced / ((sqrt(reduced * reduced + 1) + 1) * 0.5);
+  const Real angle = t * series(t * t, 9, [](int n) { return std::pow(-0.25, n) / (2 * n + 1); });
   return copysign(where(is_small, angle, pi / 2 - angle), x);
 }
 
 Real atan2(Real y, Real x) {
-  const Real slope = where(equal(y, 0), y.number(0), where(equal(abs(y), abs(x)), y.number(1), abs(y / x)));
+  const Real slope = where(equal(abs(y), abs(x)), where(equal(y, 0), y.number(0), y.number(1)), abs(y / x));
   const Real angle = atan(slope);
   return copysign(where(copysign(x.number(1), x) < 0, pi - angle, angle), y);
 }
@@ -117,17 +80,63 @@ Real erf(Real x) {
   return where(square < 0.36, near, copysign(far, x));
 }
 
-Real pow(Real x, Real y) {
-  const Real size = where(equal(abs(x), 1), x.number(1), exp(y * log(abs(x))));
-  const Real signed_size = where(is_odd(y), copysign(size, x), size);
-  const Real is_real = equal(floor(y), y).with(Opcode::Or, x.number(0).with(Opcode::Le, x));
-  return where(equal(y, 0), x.number(1), where(is_real, signed_size, x.number(NAN)));
+// By squaring, for a whole y from 0 to 15. Every partial product is exact if the result can be.
+Real small_power(Real x, Real y) {
+  Real product = x.number(1);
+  for (const double bit : {8, 4, 2, 1}) {
+    const Real is_clear = y < bit;
+    product = product * product;
+    product = where(is_clear, product, product * x);
+    y = where(is_clear, y, y - bit);
+  }
+  return product;
 }
 
+// The exponent y * log2|x| is kept as an exact sum and a small rest, or its rounding would grow with its
+// size.
+Real positive_power(Real x, Real y) {
+  const auto [whole, rest] = split_log(x);
+  const Real bounded = clamp(y, -0x1p40, 0x1p40), upper = upper_half(bounded);
+  const Real exact = upper * whole,
+             small = (bounded - upper) * whole + bounded * (rest * std::numbers::log2e);
+  const Real nearest = rint(clamp(exact + small, -250, 250)), half = floor(nearest * 0.5);
+  const auto scale = [](Real n) { return power_of_two((n + kRounder).bits(Element::I32)); };
+  return exp((exact - nearest + small) * ln2) * scale(half) * scale(nearest - half);
+}
+
+// Only a power of two has an exact power beyond the 15th.
+Real pow(Real x, Real y) {
+  const Real size = abs(x), is_whole = equal(floor(y), y);
+  const Real is_extreme = equal(size, 0) | equal(size, INFINITY);
+  const Real magnitude = where(is_extreme, exp(y * log(size)), positive_power(size, y));
+  const Real general = where(is_odd(y), copysign(magnitude, x), magnitude);
+  const Real is_real = is_whole | is_extreme | (x.number(0) < x);
+  const Real is_small = is_whole & (y.number(-1) < y) & (y < 16);
+  return where(is_small, small_power(x, y), where(equal(x, 1), x, where(is_real, general, x.number(NAN))));
+}
+
+// An infinite side outweighs a NaN.
 Real hypot(Real x, Real y) {
   const Real large = abs(x).with(Opcode::Max, abs(y)), small = abs(x).with(Opcode::Min, abs(y));
   const Real ratio = where(equal(small, large), x.number(1), small / large);
-  return large * sqrt(ratio * ratio + 1);
+  return where(equal(abs(x), INFINITY) | equal(abs(y), INFINITY), x.number(INFINITY),
+               large * sqrt(ratio * ratio + 1));
+}
+
+// e^|x| / 2, which is finite a little longer than e^|x| is.
+Real half_exp(Real x) {
+  const Real root = exp(abs(x) * 0.5);
+  return root * 0.5 * root;
+}
+
+Real sinh(Real x) {
+  const Real grown = expm1(abs(x));
+  return copysign(where(abs(x) < 80, (grown + grown / (grown + 1)) * 0.5, half_exp(x)), x);
+}
+
+Real cosh(Real x) {
+  const Real half = half_exp(x);
+  return half + 0.25 / half;
 }
 
 Real round(Real x) {
@@ -149,23 +158,21 @@ Real asinh(Real x) {
 }
 
 const std::map<std::string_view, Real (*)(Real)> kUnary = {
-    {"exp2", [](Real x) { return exp(x * ln2); }},
+    {"exp2", exp2},
     {"expm1", expm1},
-    {"log2", [](Real x) { return log(x) / x.number(ln2); }},
-    {"log10", [](Real x) { return log(x) / x.number(std::numbers::ln10); }},
+    {"log2", log2},
+    {"log10", log10},
     {"log1p", log1p},
     {"rsqrt", [](Real x) { return 1 / sqrt(x); }},
     {"erf", erf},
     {"trunc", trunc},
     {"round", round},
-    {"sin", [](Real x) { return sine(x, 0); }},
-    {"cos", [](Real x) { return sine(x, 0.5); }},
-    {"tan", [](Real x) { return sine(x, 0) / sine(x, 0.5); }},
+    {"tan", [](Real x) { return x.native("sin") / x.native("cos"); }},
     {"asin", [](Real x) { return atan(x / sqrt((1 - x) * (x + 1))); }},
     {"acos", [](Real x) { return atan(sqrt((1 - x) / (x + 1))) * 2; }},
     {"atan", atan},
-    {"sinh", [](Real x) { return (expm1(x) - expm1(-x)) * 0.5; }},
-    {"cosh", [](Real x) { return (exp(x) + exp(-x)) * 0.5; }},
+    {"sinh", sinh},
+    {"cosh", cosh},
     {"tanh", tanh},
     {"asinh", asinh},
     {"acosh",
@@ -177,19 +184,21 @@ const std::map<std::string_view, Real (*)(Real, Real)> kBinary = {
     {"atan2", atan2}, {"pow", pow}, {"hypot", hypot}, {"copysign", copysign}};
 
 Real expand(const Op& op, Real x, Real y) {
-  if (op.opcode == Opcode::Rem) return where(abs(x) < abs(y), x, x - trunc(x / y) * y);
+  if (op.opcode == Opcode::Rem || op.text == "fmod")
+    return {x.build, x.build->make(Opcode::Math, {x.value, y.value}, x.value->type, {}, "fmod")};
   if (kBinary.contains(op.text)) return kBinary.at(op.text)(x, y);
   return kUnary.contains(op.text) ? kUnary.at(op.text)(x) : x.native(op.text);
 }
 
 }  // namespace
+}  // namespace real
 
 void expand_math(Kernel& kernel) {
   rewrite(kernel, [](Op& op, Builder& build) -> Replacement {
     if (op.opcode != Opcode::Math && (op.opcode != Opcode::Rem || !op.type().is_float())) return std::nullopt;
-    const Real x{&build, build.convert(op.operands[0], Element::F32)};
-    const Real y{&build, build.convert(op.operands.back(), Element::F32)};
-    return Values{build.convert(expand(op, x, y).value, op.type().element)};
+    const real::Real x{&build, build.convert(op.operands[0], Element::F32)};
+    const real::Real y{&build, build.convert(op.operands.back(), Element::F32)};
+    return Values{build.convert(real::expand(op, x, y).value, op.type().element)};
   });
 }
 

@@ -1,5 +1,7 @@
 // Only dav-2201's operations are used, which dav-3510 has too. What cannot be brought to them runs as a
 // scalar loop, so these rules are about speed; only those for dots and loads are needed for correctness.
+#include <cmath>
+
 #include "compiler/passes/passes.h"
 
 namespace jumar::compiler {
@@ -57,10 +59,27 @@ Value* reduce_in_f32(const Op& op, Builder& build) {
                                          : std::nullopt;
   else if (!type.is(Element::F16) && !type.is(Element::BF16))
     return nullptr;
-  if (combiner != Opcode::Add && combiner != Opcode::Max && combiner != Opcode::Min) return nullptr;
+  if (!has_reduce_instruction(combiner)) return nullptr;
   Value* wide = combine_in_f32(op, *combiner, build);
   return type.is(Element::Bool) ? build.binary(Opcode::Ne, wide, build.number(0, wide->type))
                                 : build.convert(wide, type.element);
+}
+
+// The vector unit's own Max and Min propagate NaN.
+Value* choose_number(const Op& op, Builder& build) {
+  Value *left = op.operands[0], *right = op.operands[1];
+  if (uniform(left) != nullptr) std::swap(left, right);
+  const bool is_max = op.opcode == Opcode::MaxNum;
+  const auto left_reaches = [&](Value* bound) {
+    return build.binary(Opcode::Le, is_max ? bound : left, is_max ? left : bound);
+  };
+  Value* is_nan = build.binary(Opcode::Ne, right, right);
+  // The scalar unit can replace a uniform NaN by what every number reaches.
+  Value* keeps_left =
+      uniform(right) != nullptr
+          ? left_reaches(build.select(is_nan, build.number(is_max ? -INFINITY : INFINITY, op.type()), right))
+          : build.binary(Opcode::Or, left_reaches(right), is_nan);
+  return build.select(keeps_left, left, right);
 }
 
 // The cube multiplies single matrices, into 32 bits.
@@ -72,7 +91,7 @@ Value* legalize_dot(const Op& op, Builder& build) {
     return build.convert(build.remake(op, {op.operands[0], op.operands[1], addend}, addend->type),
                          type.element);
   }
-  Value *sum = op.operands[2], *zero = build.word(0, {});
+  Value* sum = op.operands[2];
   for (int64_t batch = 0; batch < type.shape[0]; ++batch) {
     Value* first = build.word(batch, {});
     Values matrices;
@@ -81,7 +100,7 @@ Value* legalize_dot(const Op& op, Builder& build) {
           build.reshape(build.slice(operand, 0, first, 1), {operand->type.shape[1], operand->type.shape[2]}));
     Value* product =
         build.reshape(build.remake(op, matrices, matrices[2]->type), {1, type.shape[1], type.shape[2]});
-    sum = build.make(Opcode::Insert, {sum, product, first, zero, zero}, type, {1, 1, 1});
+    sum = build.insert(sum, product, 0, first);
   }
   return sum;
 }
@@ -98,6 +117,8 @@ Value* legal_form(const Op& op, Builder& build) {
     case Opcode::Convert:
     case Opcode::ConvertU: return convert_in_steps(op, build);
     case Opcode::Load: return load_then_select(op, build);
+    case Opcode::MaxNum:
+    case Opcode::MinNum: return choose_number(op, build);
     case Opcode::Dot: return legalize_dot(op, build);
     case Opcode::Xor:
       if (!from.is(Element::I16) && !from.is(Element::I32)) return nullptr;
@@ -117,11 +138,14 @@ Value* convert_exactly(Value* value, Element element, Builder& build) {
   return build.make(Opcode::Convert, {value}, value->type.with(element), {}, std::string(kExact));
 }
 
+bool has_reduce_instruction(std::optional<Opcode> combiner) {
+  return combiner == Opcode::Add || combiner == Opcode::Max || combiner == Opcode::Min ||
+         (combiner && skips_nan(*combiner));
+}
+
 Value* combine_in_f32(const Op& op, Opcode combiner, Builder& build) {
   Value* wide = build.remake(op, {build.convert(op.operands[0], Element::F32)}, op.type().with(Element::F32));
-  build.add_region(*wide->op, {{Element::F32}, {Element::F32}}, [&](Builder& inner, const Values& pair) {
-    return Values{inner.binary(combiner, pair[0], pair[1])};
-  });
+  build.add_combiner(*wide->op, combiner);
   return wide;
 }
 

@@ -6,8 +6,7 @@
 // a store or a `where` that drops them by testing the unwrapped index. Anything else refuses the rewrite.
 #include "compiler/analysis/arrays.h"
 #include "compiler/analysis/axes.h"
-#include "compiler/analysis/ranges.h"
-#include "compiler/analysis/windows.h"
+#include "compiler/analysis/progressions.h"
 #include "compiler/passes/passes.h"
 
 namespace jumar::compiler {
@@ -128,7 +127,7 @@ void try_to_drop(Kernel& kernel, Op& modulo, Remarks& remarks) {
   };
   Ranges ranges(kernel);
   const Interval index = ranges.of(modulo.operands[0]);
-  if (index.low < 0)
+  if (index.low < 0 || !unproved_progressions(modulo.operands[0], modulo.type().long_axes(), ranges).empty())
     return report(false, ranges.may_overflow(modulo.operands[0])
                              ? fmt::format("the index may overflow {} bits", width_of(modulo.type().element))
                              : "the index may be negative");

@@ -26,12 +26,20 @@ void hoist_loads(Kernel& kernel, Remarks& remarks);
 // Makes a loop carry one scalar offset in place of a tile whose lanes all advance together.
 void carry_offsets(Kernel& kernel);
 
-// Writes every function in terms of the vector unit's own: exp, log, sqrt, floor, ceil and rint on f32.
+// Writes every function in terms of the vector unit's own: exp, log, sqrt, floor, ceil and rint on f32. It
+// leaves sin, cos and fmod on f32 to expand_rare_paths.
 void expand_math(Kernel& kernel);
+
+// Expands sin, cos, fmod and the reductions that skip NaN into a short path, and a long one for the tiles
+// that need it. A tile is tested as a whole, so this must follow the passes that cut tiles. Returns whether
+// it changed.
+bool expand_rare_paths(Kernel& kernel, bool lanes_may_be_undefined);
 
 // Rewrites operations that the vector or cube unit lacks into ones that it has. Run expand_math first.
 void legalize(Kernel& kernel);
 
+// Whether the vector unit reduces f32 with this combiner, once expand_rare_paths has run.
+bool has_reduce_instruction(std::optional<Opcode> combiner);
 // A Reduce or Scan of one tile, done in f32 with one of the vector unit's own combiners.
 Value* combine_in_f32(const Op& op, Opcode combiner, Builder& build);
 // A Convert of values that the narrower type holds, so that it cannot matter that Cast saturates.

@@ -18,6 +18,11 @@ bool can_turn(const Value* value) {
   return !type.pointer && !type.is(Element::I8) && !type.is(Element::I64);
 }
 
+bool commutes(std::optional<Opcode> combiner) {
+  return combiner == Opcode::Add || combiner == Opcode::Mul ||
+         (combiner >= Opcode::Max && combiner <= Opcode::Xor);
+}
+
 Value* swap_axes(Builder& build, Value* value, int first, int second) {
   Shape order(value->type.rank()), shape = value->type.shape;
   std::iota(order.begin(), order.end(), 0);
@@ -133,21 +138,6 @@ class Vectorizer {
     return {};
   }
 
-  using Step = std::function<Values(Builder&, Value* counter, const Values& so_far)>;
-
-  Values loop(int64_t lower, int64_t upper, int64_t stride, const Values& initial, const Step& step) {
-    Values operands{build_.word(lower, {}), build_.word(upper, {}), build_.word(stride, {})};
-    std::vector<Type> types;
-    for (Value* value : initial) types.push_back(operands.emplace_back(value)->type);
-    Op* op = build_.append(Opcode::For, operands, types);
-    types.insert(types.begin(), Type{});
-    build_.add_region(*op, types, [&](Builder& inner, const Values& arguments) {
-      for (Value* argument : arguments) argument->name = argument == arguments[0] ? "step" : "so_far";
-      return step(inner, arguments[0], {arguments.begin() + 1, arguments.end()});
-    });
-    return op->results;
-  }
-
   // Combines the slices of `thickness` positions along an axis into one.
   Values fold(const Values& wholes, int along, int64_t thickness) {
     const auto slices = [&](Builder& build, Value* start) {
@@ -155,10 +145,22 @@ class Vectorizer {
       for (Value* whole : wholes) parts.push_back(build.slice(whole, along, start, thickness));
       return parts;
     };
-    return loop(thickness, length(), thickness, slices(build_, build_.word(0, {})),
-                [&](Builder& build, Value* start, const Values& so_far) {
-                  return combine(build, so_far, slices(build, start));
-                });
+    return build_.loop(thickness, wholes[0]->type.shape[along], thickness, slices(build_, build_.word(0, {})),
+                       [&](Builder& build, Value* start, const Values& so_far) {
+                         return combine(build, so_far, slices(build, start));
+                       });
+  }
+
+  // Cuts each line into `runs` runs of neighbours and combines each run into one lane, which keeps their
+  // order.
+  Values fold_runs(int64_t runs) {
+    Shape shape = input().shape;
+    shape[axis()] = runs;
+    Values lanes = op_.operands;
+    for (Value*& value : lanes) value = build_.reshape(value, {lines() * runs, length() / runs});
+    lanes = fold(swapped(lanes, 0, 1), 0, 1);
+    for (Value*& value : lanes) value = build_.reshape(value, shape);
+    return lanes;
   }
 
   // Floats hold every integer up to 2^24, so they reduce counts and indices exactly.
@@ -171,7 +173,7 @@ class Vectorizer {
   Replacement reduce() {
     const std::optional<Opcode> simple = simple_combiner(op_);
     const int last = input().column_axis();
-    if (simple == Opcode::Add || simple == Opcode::Max || simple == Opcode::Min) {
+    if (has_reduce_instruction(simple)) {
       if (input().is(Element::F32) || (input().is(Element::I32) && axis() != last)) return std::nullopt;
       if (is_exact_in_f32(*simple))
         return Values{build_.convert(combine_in_f32(op_, *simple, build_), Element::I32)};
@@ -187,7 +189,9 @@ class Vectorizer {
     // The scalar unit reduces the one slice that is left.
     for (int64_t thickness = kLanesWorthAStep; axis() == last && 4 * thickness <= length(); thickness += 32)
       if (length() % thickness == 0)
-        return again(fold(op_.operands, last, thickness), op_.type().shape)->results;
+        return again(commutes(simple) ? fold(op_.operands, last, thickness) : fold_runs(thickness),
+                     op_.type().shape)
+            ->results;
     return std::nullopt;
   }
 
@@ -214,7 +218,7 @@ class Vectorizer {
         next[slot] = build.select(exists, next[slot], so_far[slot]);
       return next;
     };
-    return loop(0, std::bit_width(static_cast<uint64_t>(length() - 1)), 1, op_.operands, step);
+    return build_.loop(0, std::bit_width(static_cast<uint64_t>(length() - 1)), 1, op_.operands, step);
   }
 
   Replacement scan() {
