@@ -229,6 +229,17 @@ def test_rule_10_other_registers_persist(finds):
     finds(kernel(random, 2), "state-leak", "error", "block 1", "T.rng_init", mark="# random")
 
 
+def test_state_that_is_not_followed_to_its_use_is_unchecked(finds):
+    def body(X, tile, n, block):
+        if block == 0:
+            T.ascend_set_copy_pad_value(1.0, "float32")
+        for step in T.serial(n):
+            if step == 5:
+                T.copy(X[:8, :30], tile[:, :30], data_select=True)  # here
+
+    finds(kernel(body, 2), "unchecked", "warning", "too many paths", "outside the loops")
+
+
 def test_rule_11_all_cores_reach_every_barrier(finds):
     def body(X, tile, n, block):
         for _ in T.Persistent([10], 4, block):

@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from typing import Any
 
-from jumar.tilelang.dtypes import BOOL
+from jumar.tilelang.dtypes import BOOL, DataType
 from jumar.tilelang.expressions import Constant, Expr, Number, Operation, Symbol, as_expr, constant, static
 
 Size = int | Expr
@@ -21,6 +21,9 @@ def _polynomial(node: Expr) -> Polynomial:
         return {ONE: int(node.value)}
     terms: Counter[frozenset[tuple[Expr, int]]] = Counter()
     name = node.name if isinstance(node, Operation) else ""
+    # Sums and products stay right modulo their width. A conversion or a division needs the true value.
+    if name in ("cast", "floordiv") and (may_wrap(node) or not is_true_polynomial(node.operands[0])):
+        name = ""
     if name == "cast" and not node.operands[0].dtype.is_float and node.dtype.bits >= 32:
         return polynomial(node.operands[0])
     if name in ("add", "sub"):
@@ -37,6 +40,12 @@ def _polynomial(node: Expr) -> Polynomial:
         if all(factor % by == 0 for term, factor in whole.items() if term):
             return {term: factor // by for term, factor in whole.items()}
     return {frozenset({(node, 1)}): 1}
+
+
+@functools.lru_cache(maxsize=4096)
+def is_true_polynomial(node: Expr) -> bool:
+    is_term = isinstance(node, Operation) and node.name in ("add", "sub", "mul")
+    return not is_term or (not may_wrap(node) and all(map(is_true_polynomial, node.operands)))
 
 
 def polynomial(value: Size) -> Polynomial:
@@ -61,8 +70,33 @@ def divisor(value: Size) -> int:
     return math.gcd(*polynomial(value).values())
 
 
-@functools.lru_cache(maxsize=4096)
+def limits_of(dtype: DataType) -> tuple[Number, Number]:
+    return 0 if dtype.is_unsigned else -dtype.largest - 1, dtype.largest
+
+
+def may_wrap(node: Expr) -> bool:
+    """As in TileLang's own compiler, a size with no known bound is taken not to overflow a signed index."""
+    if node.dtype.is_float or node.dtype == BOOL:
+        return False
+    is_index = not node.dtype.is_unsigned and node.dtype.bits >= 32
+    least, most = limits_of(node.dtype)
+    return any(
+        not least <= end <= most and not (is_index and math.isinf(end)) for end in _unwrapped_bounds(node)
+    )
+
+
 def _bounds(node: Expr) -> tuple[Number, Number]:
+    if isinstance(node, Operation) and may_wrap(node):
+        return limits_of(node.dtype)
+    low, high = _unwrapped_bounds(node)
+    if node.dtype.is_float or node.dtype == BOOL or (node.dtype.bits >= 32 and not node.dtype.is_unsigned):
+        return low, high
+    least, most = limits_of(node.dtype)
+    return max(low, least), min(high, most)
+
+
+@functools.lru_cache(maxsize=4096)
+def _unwrapped_bounds(node: Expr) -> tuple[Number, Number]:
     if isinstance(node, Constant):
         return node.value, node.value
     if isinstance(node, Symbol):
@@ -73,7 +107,7 @@ def _bounds(node: Expr) -> tuple[Number, Number]:
         return UNBOUNDED
     (low, high), (other_low, other_high) = bounds(node.operands[-2:][0]), bounds(node.operands[-1])
     match node.name:
-        case "cast" if node.dtype.bits >= node.operands[0].dtype.bits:
+        case "cast":
             return low, high
         case "add":
             return low + other_low, high + other_high
@@ -98,7 +132,7 @@ def _bounds(node: Expr) -> tuple[Number, Number]:
 
 
 def bounds(value: Size) -> tuple[Number, Number]:
-    """The least and the greatest value, if nothing overflows."""
+    """The least and the greatest value."""
     return _bounds(as_expr(value))
 
 
@@ -106,9 +140,10 @@ def bounds(value: Size) -> tuple[Number, Number]:
 def decided(node: Expr) -> Expr:
     """With the comparisons folded that the bounds of their sides settle."""
     node = node.with_operands(tuple(map(decided, node.operands)))
-    # Bounds say nothing of rounding, or of an unsigned number that wraps.
-    if isinstance(node, Operation) and node.name in ("lt", "le") and node.operands[0].dtype.startswith("int"):
-        low, high = bounds(node.operands[1] - node.operands[0])
+    # Bounds say nothing of rounding.
+    if isinstance(node, Operation) and node.name in ("lt", "le") and not node.operands[0].dtype.is_float:
+        (left_low, left_high), (right_low, right_high) = map(bounds, node.operands)
+        low, high = right_low - left_high, right_high - left_low
         least = 1 if node.name == "lt" else 0
         if low >= least or high < least:
             return constant(low >= least, BOOL)

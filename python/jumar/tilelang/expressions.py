@@ -30,8 +30,8 @@ FOLDS: dict[str, Callable[..., Any]] = {
     "or": operator.or_,
     "shl": operator.lshift,
     "shr": operator.rshift,
-    "max": max,
-    "min": min,
+    "max": lambda a, b: b if math.isnan(b) else max(a, b),
+    "min": lambda a, b: b if math.isnan(b) else min(a, b),
     "select": lambda condition, chosen, other: chosen if condition else other,
     "cast": lambda value: value,
 }

@@ -177,5 +177,6 @@ def launch(dialect: Dialect, blocks: Any) -> Symbol:
     if function.dialect is not None:
         raise NotImplementedError("a second T.Kernel in one function")
     function.dialect, (function.blocks,) = dialect, shape_of([blocks])
-    last = min(bounds(function.blocks)[1], 2**31) - 1
-    return query("program_id", "block", INT32, high=last, numbers=[0])
+    block = query("program_id", "block", INT32, numbers=[0])
+    block.low, block.high = 0, bounds(function.blocks)[1] - 1
+    return block

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from jumar.tilelang.algebra import Size, bounds, simplified
 from jumar.tilelang.buffers import Buffer, Element, Region, is_one
-from jumar.tilelang.dtypes import INT64
-from jumar.tilelang.expressions import binary, cast
+from jumar.tilelang.dtypes import INT32, INT64
+from jumar.tilelang.expressions import as_expr, binary, cast
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +47,7 @@ def offset_of(buffer: Buffer, origin: tuple[Size, ...]) -> Size:
     """In elements. An array in global memory may have more than 32 bits can count."""
     if buffer.space == "gm":
         origin = tuple(cast(index, INT64) for index in origin)
+    origin = tuple(cast(index, INT32) if as_expr(index).dtype.bits < 32 else index for index in origin)
     return simplified(sum(index * stride for index, stride in zip(origin, buffer.strides, strict=True)))
 
 

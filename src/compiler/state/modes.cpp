@@ -1,3 +1,5 @@
+#include <set>
+
 #include "compiler/buffers/regions.h"
 #include "compiler/state/state.h"
 
@@ -76,14 +78,43 @@ class Registers {
   bool is_seeded_ = false;
 };
 
+// The register that a mark sets or uses, with its type.
+std::string register_of(const Op& mark) {
+  return mark.text.substr(0, mark.text.find('_')) +
+         (mark.operands.empty() ? "" : to_string(mark.operands[0]->type));
+}
+
+// Reports each use that does not evidently follow its setting. The run itself cannot see these marks.
+void report_unproved_uses(const Block& block, std::set<std::string> set, Remarks& remarks) {
+  for (Op* op : block.ops) {
+    // A pad value of one type replaces that of another, also for the next iteration of a loop.
+    walk({{}, {op}}, [&](const Op& inner) {
+      if (inner.opcode == Opcode::Mode && inner.text == "pad_set")
+        std::erase_if(set, [&](const std::string& name) {
+          return name.starts_with("pad") && name != register_of(inner);
+        });
+    });
+    for (const Block& region : op->regions) report_unproved_uses(region, set, remarks);
+    if (op->opcode != Opcode::Mode) continue;
+    if (op->text.ends_with("_set")) set.insert(register_of(*op));
+    const bool is_reported = std::ranges::count(remarks.findings, op->location, &Remark::location) > 0;
+    if (op->text.ends_with("_use") && !set.contains(register_of(*op)) && !is_reported)
+      remarks.add(
+          Remark{FindingKind::Unchecked, Severity::Warning, op->location,
+                 "the kernel has too many paths to check that each sets the state that this line uses",
+                 "set it outside the loops and branches that lead here"});
+  }
+}
+
 }  // namespace
 
-void check_modes(const std::vector<CorePaths>& cores, Remarks& remarks) {
+void check_modes(const Kernel& kernel, const std::vector<CorePaths>& cores, Remarks& remarks) {
   // A line gets one remark of a kind, so what is certain comes first.
   for (const bool guessed : {false, true})
     for (const CorePaths& core : cores)
       for (const Path& path : core.paths)
         if (path.is_guessed == guessed) Registers(core, path, remarks).check();
+  if (!std::ranges::all_of(cores, &CorePaths::has_all_paths)) report_unproved_uses(kernel.body, {}, remarks);
 }
 
 }  // namespace jumar::compiler

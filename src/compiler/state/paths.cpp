@@ -159,6 +159,7 @@ class Walk {
 
   bool goes_on(Term condition, int& guessed) {
     guessed += condition.is_known ? 0 : 1;
+    path_.is_shortened |= guessed > kMostGuessedIterations;
     return steps_left_ > 0 && guessed <= kMostGuessedIterations && is_true(condition);
   }
 
@@ -243,12 +244,14 @@ void follow(const Kernel& kernel, CorePaths& core, int sub) {
   for (; !beginnings.empty() && core.paths.size() < kMostPaths && steps_left > 0; beginnings.pop_front()) {
     Walk walk(core, sub, beginnings.front(), steps_left);
     core.paths.push_back(walk.run(kernel));
+    core.has_all_paths &= core.paths.back().is_complete && !core.paths.back().is_shortened;
     const std::vector<bool>& guesses = walk.guesses();
     for (size_t turn = beginnings.front().size(); turn < guesses.size() && beginnings.size() < kMostPaths;
          ++turn)
       beginnings.emplace_back(guesses.begin(), guesses.begin() + static_cast<std::ptrdiff_t>(turn))
           .push_back(false);
   }
+  core.has_all_paths &= beginnings.empty();
 }
 
 }  // namespace

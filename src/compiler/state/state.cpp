@@ -33,7 +33,7 @@ void check_state(Kernel& kernel, const arch::Soc& soc, Remarks& remarks) {
   check_versions(kernel, arch::architecture(soc.arch), remarks);
   if (!any_op(kernel.body, has_state)) return;
   const std::vector<CorePaths> cores = follow_paths(kernel);
-  check_modes(cores, remarks);
+  check_modes(kernel, cores, remarks);
   check_barriers(cores, soc, remarks);
   check_atomics(kernel, cores, remarks);
 

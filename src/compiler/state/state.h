@@ -19,8 +19,9 @@ struct Event {
 
 struct Path {
   std::vector<Event> events;
-  bool is_guessed = false;  // it rests on the outcome of a condition that only a run can tell
-  bool is_complete = true;  // it was followed to the kernel's end
+  bool is_guessed = false;    // it rests on the outcome of a condition that only a run can tell
+  bool is_complete = true;    // it was followed to the kernel's end
+  bool is_shortened = false;  // it leaves a loop that may have more iterations
 
   // What goes wrong on a guessed path may be impossible, for a reason that is not evident.
   Severity severity() const { return is_guessed ? Severity::Warning : Severity::Error; }
@@ -30,6 +31,7 @@ struct CorePaths {
   CoreKind kind;
   std::optional<int64_t> block;  // unknown if the grid is
   std::vector<Path> paths;
+  bool has_all_paths = true;
 
   bool is_certain() const {
     return block && paths.size() == 1 && paths[0].is_complete && !paths[0].is_guessed;
@@ -45,7 +47,7 @@ bool waits(const Op& op);
 bool stores_globally(const Op& op);
 
 // Modes that are left on, that do not suit a store, or that are used before they are set.
-void check_modes(const std::vector<CorePaths>& cores, Remarks& remarks);
+void check_modes(const Kernel& kernel, const std::vector<CorePaths>& cores, Remarks& remarks);
 // Cores that reach a barrier more often than others.
 void check_barriers(const std::vector<CorePaths>& cores, const arch::Soc& soc, Remarks& remarks);
 // Atomic stores that can overtake a plain one, and whether float sums have one order.

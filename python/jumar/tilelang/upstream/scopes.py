@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from jumar.tilelang import loops, tracing
+from jumar.tilelang import common, loops, tracing
 from jumar.tilelang.expressions import Symbol
 from jumar.tilelang.statements import Scope
 from jumar.tilelang.upstream.preparing import prepare
@@ -68,4 +68,10 @@ def _schedule_hint(*arguments: Any, **hints: Any) -> contextlib.AbstractContextM
     return contextlib.nullcontext()
 
 
-Stage = Task = PerCoreTask = assume_no_conflict = assume_conflict = assume = _schedule_hint
+Stage = Task = PerCoreTask = assume_no_conflict = assume_conflict = _schedule_hint
+
+
+def assume(condition: Any) -> contextlib.AbstractContextManager[None]:
+    """Upstream's compiler relies on the promise, so the kernel checks it."""
+    common.device_assert(condition, "the condition of T.assume is false")
+    return contextlib.nullcontext()
