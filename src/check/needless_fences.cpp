@@ -9,6 +9,7 @@
 #include "check/factories.h"
 #include "check/fence_text.h"
 #include "check/fence_trace.h"
+#include "check/path_recorder.h"
 #include "check/per_core.h"
 #include "check/race_rules.h"
 #include "machine/engine.h"
@@ -33,6 +34,7 @@ struct UserFence {
 struct State {
   FenceTrace trace;
   FenceWriter writer;
+  PathRecorder path;
   uint32_t first_user_fence = UINT32_MAX;  // a sequence number
   bool usable = true;
   bool saw_flag = false;
@@ -63,6 +65,7 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
   void on_fence(Core& core, const machine::Op& op, const isa::Fence& fence) override {
     State& own = state(core);
     own.writer.note(fence);
+    own.path.note_fence(op.site);
     const bool changeable = fence.origin == isa::FenceOrigin::User && fence.kind <= FenceKind::BarrierAll;
     const diag::Site site = changeable ? op.site : diag::Site{};
     if (site) note_site(core, op, fence);
@@ -107,6 +110,10 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     add(core, {op.sequence, 0, {}, Kind::Automatic, from, to});
   }
 
+  void on_issue(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
+    state(core).path.note_instruction(op.site, instruction);
+  }
+
   void on_execute(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
     if (!state(core).fences.empty())
       for (const isa::Access& access : instruction.footprint) note_store(core, op, instruction.pipe, access);
@@ -115,6 +122,7 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     state(core).has_unfinished_work = true;
   }
   void on_scalar(Core& core, const machine::Op& op, const isa::Access& access, machine::ScalarPath) override {
+    state(core).path.note_scalar(op.site);
     note_store(core, op, Pipe::S, access);
     note_work(core, op, Pipe::S);
   }
@@ -156,6 +164,7 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
   // The manual asks for a barrier at the end of a kernel that has no TPipe to supply one.
   void on_block_end(Core& core) override {
     State& own = state(core);
+    own.path.end_block();
     own.essential.insert(std::exchange(own.closing_barrier, {}));
     for (const auto& [sequence, site] : std::exchange(own.pending_sets, {})) own.essential.insert(site);
   }
@@ -188,6 +197,10 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     for (const Candidate& candidate : candidates)
       for (const UserFence& user : candidate)
         if (!accepted.contains(user.site)) diag::mark_needed(user.site);
+    if (std::ranges::all_of(accepted, [](const auto& change) { return change.second.empty(); })) return;
+    diag::Paths paths;
+    for (const auto& core : cores) state(*core).path.add_to(paths);
+    diag::add_paths(std::move(paths));
   }
 
  private:
@@ -320,8 +333,8 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     }
     accepted = std::move(changes);
     diag::FindingDraft draft =
-        launch.findings().add(FindingKind::BroadBarrier, Severity::Advice, {"broad", site, {}}, "",
-                              "`PipeBarrier<PIPE_ALL>` stops every pipe, where {} would do", names);
+        launch.findings().add(FindingKind::BroadBarrier, Severity::Advice, {"broad, for " + names, site, {}},
+                              "", "`PipeBarrier<PIPE_ALL>` stops every pipe, where {} would do", names);
     draft.note("this holds for the input that ran; another may need more")
         .fix(fmt::format("replace it with {}", names));
     draft.edit({diag::Edit::Action::Replace, site, std::move(lines)})->replaced.push_back(site);

@@ -98,9 +98,8 @@ std::vector<bool> lines_kept(const SourceFile& source, const std::set<uint32_t>&
   std::vector<bool> kept(source.line_count() + 1, true);
   std::vector<uint32_t> open;
   for (uint32_t number = 1; number <= source.line_count(); ++number) {
-    const std::string_view line = trimmed(source.line(number));
-    if (!line.starts_with('#')) continue;
-    const std::string_view directive = trimmed(line.substr(1));
+    if (!trimmed(source.line(number)).starts_with('#')) continue;
+    const std::string_view directive = source.directive(number);
     if ((directive.starts_with("el") || directive.starts_with("endif")) && !open.empty()) {
       const auto code = compiled.upper_bound(open.back());
       if (code == compiled.end() || *code > number)

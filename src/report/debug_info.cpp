@@ -108,6 +108,16 @@ class DebugInfo::Module {
     }
   }
 
+  void add_compiled_files(std::set<std::string>& paths) {
+    for (Unit& unit : units_) {
+      Dwarf_Files* files = nullptr;
+      size_t count = 0;
+      dwarf_getsrcfiles(&unit.die, &files, &count);
+      for (size_t index = 0; index < count; ++index)
+        paths.insert(path_of(unit, dwarf_filesrc(files, index, nullptr, nullptr)));
+    }
+  }
+
  private:
   struct Unit {
     Dwarf_Die die;
@@ -191,6 +201,12 @@ std::set<uint32_t> DebugInfo::compiled_lines(const std::string& file) {
   std::set<uint32_t> lines;
   for (const auto& [address, module] : modules_) module->add_compiled_lines(file, lines);
   return lines;
+}
+
+std::set<std::string> DebugInfo::compiled_files() {
+  std::set<std::string> files;
+  for (const auto& [address, module] : modules_) module->add_compiled_files(files);
+  return files;
 }
 
 }  // namespace jumar::report

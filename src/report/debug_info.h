@@ -19,6 +19,9 @@ class DebugInfo {
   // The lines of `file` that code was generated for, in the units that frames_at() has looked into.
   std::set<uint32_t> compiled_lines(const std::string& file);
 
+  // The files that code came from, in every unit of the modules that frames_at() has looked into.
+  std::set<std::string> compiled_files();
+
  private:
   class Module;
 

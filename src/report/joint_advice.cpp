@@ -13,12 +13,20 @@ std::vector<Position> frames_of(const Call& call) {
 
 }  // namespace
 
-std::map<diag::Site, size_t> place_advice(const std::vector<diag::Finding>& findings,
-                                          const std::function<const Call&(diag::Site)>& call_of) {
+Placement place_advice(const std::vector<diag::Finding>& findings,
+                       const std::function<const Call&(diag::Site)>& call_of) {
   std::vector<const diag::Finding*> advice;
   for (const diag::Finding& finding : findings)
     if (!finding.replaced.empty() && std::ranges::none_of(finding.replaced, diag::is_needed))
       advice.push_back(&finding);
+
+  // Launches may differ on one fence. One that needs some of it overrules one that needs none.
+  std::map<diag::Site, std::set<std::string_view>> narrowings;
+  for (const diag::Finding* finding : advice)
+    if (finding->kind == FindingKind::BroadBarrier) narrowings[finding->replaced[0]].insert(finding->fix);
+  std::erase_if(advice, [&](const diag::Finding* finding) {
+    return narrowings[finding->replaced[0]].size() > (finding->kind == FindingKind::BroadBarrier ? 1 : 0);
+  });
 
   // Dropping one piece of advice keeps its lines, which may rule out another.
   std::map<diag::Site, size_t> depths;
@@ -45,7 +53,7 @@ std::map<diag::Site, size_t> place_advice(const std::vector<diag::Finding>& find
                 return !std::ranges::all_of(finding->replaced, place);
               }) == 0;
   }
-  return depths;
+  return {{advice.begin(), advice.end()}, depths};
 }
 
 }  // namespace jumar::report

@@ -10,9 +10,12 @@
 
 namespace jumar::report {
 
-// For each site that advice may replace, how many callers out from its own line the edit belongs. A
-// finding whose sites are missing must not be shown.
-std::map<diag::Site, size_t> place_advice(const std::vector<diag::Finding>& findings,
-                                          const std::function<const Call&(diag::Site)>& call_of);
+struct Placement {
+  std::set<const diag::Finding*> kept;  // other advice on fences must not be shown
+  std::map<diag::Site, size_t> depths;  // how many callers out from its own line each site's edit belongs
+};
+
+Placement place_advice(const std::vector<diag::Finding>& findings,
+                       const std::function<const Call&(diag::Site)>& call_of);
 
 }  // namespace jumar::report

@@ -134,6 +134,7 @@ class Writer {
     set(json, "fingerprint", finding.fingerprint);
     if (finding.gain_us) json["gain_us"] = *finding.gain_us;
     if (finding.in_baseline) json["in_baseline"] = true;
+    if (!finding.kernels.empty()) json["kernels"] = finding.kernels;
     set(json, "cause", finding.cause);
     if (finding.follows) json["follows"] = true;
     if (!finding.folded.empty()) json["folded"] = each(finding.folded);
@@ -238,6 +239,7 @@ Finding read_finding(const Json& json) {
                   .count = json.value("count", uint64_t{1}),
                   .fingerprint = text_at(json, "fingerprint"),
                   .in_baseline = json.value("in_baseline", false),
+                  .kernels = children(json, "kernels").get<std::set<std::string>>(),
                   .cause = text_at(json, "cause"),
                   .follows = json.value("follows", false)};
   if (json.contains("gain_us")) finding.gain_us = json["gain_us"].get<double>();

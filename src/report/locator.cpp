@@ -7,6 +7,7 @@
 
 #include "diag/shared_causes.h"
 #include "report/coverage.h"
+#include "report/fence_evidence.h"
 #include "report/joint_advice.h"
 #include "report/polling_loop.h"
 #include "report/text.h"
@@ -142,11 +143,10 @@ std::vector<Finding> Locator::resolve(const std::vector<diag::Finding>& findings
   if (!findings.empty() && diag::all_sites().size() != calls_noted_) note_callers();
   std::vector<Finding> resolved;
   resolved.reserve(findings.size());
-  const auto depths =
+  const auto [kept, depths] =
       place_advice(findings, [this](diag::Site site) -> const Call& { return call_of(site); });
   for (const diag::Finding& found : findings) {
-    if (!std::ranges::all_of(found.replaced, [&](diag::Site site) { return depths.contains(site); }))
-      continue;
+    if (!found.replaced.empty() && !kept.contains(&found)) continue;
     // A user cannot edit a library's fences. The tile compiler places its own through one.
     if (std::ranges::any_of(found.replaced, [&](diag::Site site) { return in_library_.contains(site); }))
       continue;
@@ -162,7 +162,26 @@ std::vector<Finding> Locator::resolve(const std::vector<diag::Finding>& findings
       if (depth != 0) finding.edits.clear();
     }
   }
+  weigh_evidence(resolved);
   return resolved;
+}
+
+void Locator::weigh_evidence(std::vector<Finding>& findings) {
+  std::optional<FenceEvidence> evidence;
+  std::map<Position, std::string> doubts;
+  for (Finding& advice : findings) {
+    if (advice.kind != FindingKind::BroadBarrier || advice.edits.empty()) continue;
+    if (!evidence) {
+      std::set<std::string> files = debug_info_.compiled_files();
+      std::erase_if(files, [&](const std::string& file) { return owner_of(file) != Owner::User; });
+      evidence.emplace(sources_, std::move(files),
+                       [this](diag::Site site) -> const Call& { return call_of(site); });
+    }
+    const Position fence = advice.edits[0].at;
+    advice.kernels = evidence->kernels_of(fence);
+    if (!doubts.contains(fence)) doubts[fence] = evidence->doubt_about(fence);
+    if (!doubts[fence].empty()) leave_unpatched(advice, doubts[fence]);
+  }
 }
 
 void Locator::resolve_profile(Kernel& kernel) {

@@ -238,6 +238,8 @@ Patch make_patch(const std::vector<Finding>& findings, Sources& sources) {
   std::vector<Edit> edits;
   for (const Finding& finding : findings) {
     if (is_fault(finding) != has_faults || !can_apply(finding.edits, sources)) continue;
+    // Nothing is known of the run behind such advice in a stored report.
+    if (finding.kind == FindingKind::BroadBarrier && finding.kernels.empty()) continue;
     if (std::ranges::any_of(finding.edits, is_outside)) {
       ++patch.outside;
       continue;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "report/fence_evidence.h"
+
 namespace jumar::report {
 namespace {
 
@@ -37,7 +39,12 @@ void absorb(Finding& finding, Finding& repeat) {
     std::tie(finding.gain_us, finding.notes) = std::tie(repeat.gain_us, repeat.notes);
   if (finding.follows && finding.cause != repeat.cause) finding.cause = repeat.follows ? "" : repeat.cause;
   finding.follows &= repeat.follows;
-  append_new(finding.edits, repeat.edits);
+  // Weakening a fence must be right for every repeat.
+  if (finding.kernels.empty())
+    append_new(finding.edits, repeat.edits);
+  else if (finding.edits != repeat.edits)
+    finding.edits.clear();
+  finding.kernels.merge(repeat.kernels);
   finding.other_callers.merge(repeat.other_callers);
   for (const Label& label : repeat.labels)
     finding.other_callers.insert(label.call.callers.begin(), label.call.callers.end());
@@ -72,6 +79,8 @@ void merge(Report& report, Report part) {
     report.arch_source = part.arch_source;
     report.soc = part.soc;
   }
+  require_agreement(report, part);
+  require_agreement(part, report);
   report.made_by.merge(part.made_by);
   append(report.findings, part.findings);
   append(report.suppressed, part.suppressed);

@@ -42,11 +42,18 @@ size_t number_end(std::string_view text, size_t offset) {
   return offset;
 }
 
+bool ends_with_any(std::string_view text, std::initializer_list<std::string_view> endings) {
+  return std::ranges::any_of(endings, [&](std::string_view ending) { return text.ends_with(ending); });
+}
+
 }  // namespace
 
 bool is_header(std::string_view path) {
-  return std::ranges::any_of(std::array{".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl"},
-                             [&](std::string_view extension) { return path.ends_with(extension); });
+  return ends_with_any(path, {".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl"});
+}
+
+bool is_cpp(std::string_view path) {
+  return is_header(path) || ends_with_any(path, {".asc", ".cce", ".cc", ".cpp", ".cxx"});
 }
 
 bool is_word_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) || letter == '_'; }
@@ -127,6 +134,12 @@ bool SourceFile::is_blank(uint32_t number) const {
   return trimmed(std::string_view(code_).substr(line_start(number), line(number).size())).empty();
 }
 
+std::string_view SourceFile::directive(uint32_t number) const {
+  while (line(number - 1).ends_with('\\')) --number;
+  const std::string_view text = trimmed(line(number));
+  return text.starts_with('#') ? trimmed(text.substr(1)) : std::string_view();
+}
+
 size_t SourceFile::skip_blanks(size_t offset) const {
   return std::min(code_.find_first_not_of(" \t\r\n", offset), code_.size());
 }
@@ -157,7 +170,6 @@ Span SourceFile::highlight(const Position& at) const {
   return {begin, std::max(qualified_name_end(begin), begin + 1)};
 }
 
-// One past the bracket that closes the one at `open`.
 size_t SourceFile::group_end(size_t open) const {
   int depth = 0;
   for (size_t offset = open; (offset = code_.find_first_of("([{}])", offset)) != npos; ++offset) {
@@ -198,7 +210,6 @@ size_t SourceFile::boundary_before(size_t offset) const {
   return boundary == npos ? 0 : boundary;
 }
 
-// Past `if (...)`, `else` and the like; `offset` itself if none starts here.
 size_t SourceFile::header_end(size_t offset) const {
   const std::string_view word = word_at(offset);
   size_t next = skip_blanks(offset + word.size());

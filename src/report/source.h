@@ -11,6 +11,7 @@ namespace jumar::report {
 struct Span {
   size_t begin = 0, end = 0;
 
+  bool holds(size_t offset) const { return begin <= offset && offset < end; }
   auto operator<=>(const Span&) const = default;
 };
 
@@ -34,6 +35,9 @@ class SourceFile {
   const std::string& text() const { return text_; }
   // The text with comments, literals and preprocessor lines blanked.
   const std::string& code() const { return code_; }
+  std::string_view code_in(Span span) const {
+    return std::string_view(code_).substr(span.begin, span.end - span.begin);
+  }
   bool is_python() const { return is_python_; }
   std::string_view line_ending() const;
 
@@ -46,6 +50,8 @@ class SourceFile {
   // The comment on a line, and whether nothing else is on it.
   std::string_view comment(uint32_t number) const;
   bool is_blank(uint32_t number) const;
+  // What follows the `#` of the directive that this line is part of; else empty.
+  std::string_view directive(uint32_t number) const;
 
   // Where a position's column points, or else the start of the code on its line.
   size_t offset_of(const Position& at) const;
@@ -57,16 +63,20 @@ class SourceFile {
   // The variable that the statement here declares or assigns, or the buffer that it initialises.
   std::string name_made_at(const Position& at) const;
 
- private:
   size_t skip_blanks(size_t offset) const;
+  // One past the bracket that closes the one at `open`.
+  size_t group_end(size_t open) const;
+  // Past `if (...)`, `else` and the like; `offset` itself if none starts here.
+  size_t header_end(size_t offset) const;
+  // npos if it has none.
+  size_t statement_end(size_t offset) const;
+
+ private:
   std::string_view word_at(size_t offset) const;
   size_t qualified_name_end(size_t offset) const;
-  size_t group_end(size_t open) const;
   bool opens_block(size_t brace) const;
   size_t boundary_before(size_t offset) const;
-  size_t header_end(size_t offset) const;
   size_t label_end(size_t offset) const;
-  size_t statement_end(size_t offset) const;
 
   std::string saved_, text_, code_;
   std::vector<size_t> line_starts_;  // and the end of the file
@@ -85,6 +95,8 @@ class Sources {
 };
 
 bool is_header(std::string_view path);
+// A header or a source, in C++ or Ascend C.
+bool is_cpp(std::string_view path);
 
 bool is_word_letter(char letter);
 
