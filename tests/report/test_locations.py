@@ -64,6 +64,15 @@ def test_lines_are_right_after_code_that_is_not_compiled(tmp_path):
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.parametrize(("condition", "line"), [("0", 9), ("1", 105)])
+def test_a_line_directive_counts_only_if_it_is_compiled(tmp_path, condition, line):
+    lines = ['#include "kernel_operator.h"', f"#if {condition}", "#line 100", "#else", "#endif"]
+    lines += [SKIPPED["vector function"], "", f"static_assert(__LINE__ == {line});"]
+    (tmp_path / "k.asc").write_text("\n".join([*lines, "__global__ __vector__ void k() {}\n"]))
+    done = jumar("cc", "-c", "k.asc", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+
+
 def test_line_directives_lead_to_python(folder):
     run = run_program("located", folder, args=["python"])
     assert "tile.py:2 " in run.stderr and "tile = load(x + 1)" in run.stderr

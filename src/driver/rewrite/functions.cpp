@@ -49,9 +49,7 @@ void hide_from_host(const Context& context, size_t open) {
   const size_t close = tokens.partner(open);
   if (close == kNone || !tests_architecture(tokens, open, close) || !is_unconditional(tokens, open, close))
     return;
-  const auto resume = [&](size_t index) {
-    return "#line " + std::to_string(context.edits.line_of(tokens[index])) + "\n";
-  };
+  const auto resume = [&](size_t brace) { return context.edits.resume_at(tokens[brace]); };
   context.edits.after(tokens[open], "\n#ifdef JUMAR_DEVICE_PASS\n" + resume(open));
   context.edits.before(tokens[close], "\n#else\n__builtin_trap();\n#endif\n" + resume(close));
 }
@@ -122,9 +120,7 @@ void rewrite_vector_function(const Context& context, size_t at) {
   std::string uses;
   for (const Parameter& parameter : parameters_of(tokens, list))
     if (!parameter.name.empty() && !parameter.is_pack) uses += "(void)" + parameter.name + ";";
-  const auto resume = [&](size_t brace) {
-    return "\n#line " + std::to_string(context.edits.line_of(tokens[brace])) + "\n";
-  };
+  const auto resume = [&](size_t brace) { return "\n" + context.edits.resume_at(tokens[brace]); };
   context.edits.after(tokens[open], "\n#ifdef JUMAR_DEVICE_PASS" + resume(open) + "JUMAR_VECTOR_FUNCTION");
   context.edits.before(tokens[close], "\n#else\n" + uses + "\n#endif" + resume(close));
 }

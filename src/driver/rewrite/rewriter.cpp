@@ -1,6 +1,6 @@
 #include "driver/rewrite/rewriter.h"
 
-#include <charconv>
+#include <utility>
 
 #include "driver/rewrite/rules.h"
 #include "driver/system/text.h"
@@ -36,33 +36,22 @@ void apply_rules(const Context& context) {
 
 }  // namespace
 
-Edits::Edits(std::string_view text, const std::vector<Directive>& directives)
-    : text_(text), numbered_{{text.data(), 1}} {
-  std::vector<const char*> open;
-  for (const auto& [name, tokens] : directives) {
-    size_t next = 0;
-    if (name == "line") std::from_chars(tokens[0].begin(), tokens[0].end(), next);
-    if (next > 0) numbered_[tokens[tokens.size() - 1].end()] = next - 1;
-    if (name.starts_with("if")) open.push_back(name.data());
-    if (open.empty() || !starts_with_any(name, {"el", "endif"})) continue;
-    branch_ends_.push_back(
-        {open.back(), tokens.size() > 0 ? tokens[tokens.size() - 1] : Token{.text = name}});
-    if (name == "endif") open.pop_back();
-  }
-}
-
-size_t Edits::line_of(Token token) const {
-  const auto& [place, number] = *std::prev(numbered_.upper_bound(token.begin()));
-  return number + std::count(place, token.begin(), '\n');
-}
-
 // An edit that adds lines ends with a #line. In a branch that is not compiled, the lines count and that does
 // not.
 void Edits::renumber_after_branches() {
-  for (const auto& [start, last] : branch_ends_)
-    if (std::any_of(edits_.lower_bound({start, start}), edits_.lower_bound({last.begin(), last.begin()}),
-                    [](const auto& edit) { return contains(edit.second, "\n"); }))
-      after(last, "\n#line " + std::to_string(line_of(last)) + "\n");
+  const auto adds_lines = [&](const char* begin, const char* end) {
+    return std::any_of(edits_.lower_bound({begin, begin}), edits_.lower_bound({end, end}),
+                       [](const auto& edit) { return contains(edit.second, "\n"); });
+  };
+  // A mark adds a line too, and may call for further marks.
+  std::set<const char*> done;
+  for (size_t before_pass = SIZE_MAX; std::exchange(before_pass, done.size()) != done.size();) {
+    for (const auto& [name, text] : lines_.marks())
+      if (done.insert(name.begin()).second) before(name, text);
+    for (const auto& [start, last] : lines_.branch_ends())
+      if (adds_lines(start, last.begin()) && done.insert(last.begin()).second)
+        after(last, "\n" + resume_at(last));
+  }
 }
 
 std::optional<std::string> Edits::apply() {

@@ -4,13 +4,15 @@
 #include <map>
 #include <string>
 
+#include "driver/rewrite/line_numbers.h"
 #include "driver/rewrite/rewriter.h"
 
 namespace jumar::driver::rewrite {
 
 class Edits {
  public:
-  Edits(std::string_view text, const std::vector<Directive>& directives);
+  Edits(std::string_view text, const std::vector<Directive>& directives)
+      : text_(text), lines_(text, directives) {}
 
   void replace(const char* begin, const char* end, std::string text) {
     edits_.emplace(std::pair(begin, end), std::move(text));
@@ -19,17 +21,16 @@ class Edits {
   void before(Token token, std::string text) { replace(token.begin(), token.begin(), std::move(text)); }
   void after(Token token, std::string text) { replace(token.end(), token.end(), std::move(text)); }
 
-  // As clang will number it, after any #line of the user's.
-  size_t line_of(Token token) const;
+  // An edit that adds lines must end with this.
+  std::string resume_at(Token token) { return lines_.resume_at(token); }
+  size_t offset_of(Token token) const { return token.begin() - text_.data(); }
   std::optional<std::string> apply();
 
  private:
   void renumber_after_branches();
 
   std::string_view text_;
-  // For each #elif, #else and #endif: where its #if is, and its own last token.
-  std::vector<std::pair<const char*, Token>> branch_ends_;
-  std::map<const char*, size_t> numbered_;  // a place in the text, and the number of its line
+  LineNumbers lines_;
   std::multimap<std::pair<const char*, const char*>, std::string> edits_;  // in the order made, for one place
 };
 

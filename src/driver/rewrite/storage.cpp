@@ -169,13 +169,12 @@ void rewrite_block_local(const Context& context, size_t at) {
   context.edits.replace(tokens[at], "");
   for (const size_t index : declaration->names) {
     const Token name = tokens[index];
-    context.edits.before(name,
-                         fmt::format("\n#undef {}\n#line {}\n", name.text, context.edits.line_of(name)));
-    // A variable may be declared more than once, so the line is part of its accessor's name.
+    context.edits.before(name, fmt::format("\n#undef {}\n{}", name.text, context.edits.resume_at(name)));
+    // A variable may be declared more than once, so its place is part of its accessor's name.
     context.edits.after(
         semicolon,
-        fmt::format(" JUMAR_BLOCK_LOCAL({0}, jumar_{0}_{1})\n#define {0} jumar_{0}_{1}()\n#line {1}\n",
-                    name.text, context.edits.line_of(semicolon)));
+        fmt::format(" JUMAR_BLOCK_LOCAL({0}, jumar_{0}_{1})\n#define {0} jumar_{0}_{1}()\n{2}", name.text,
+                    context.edits.offset_of(semicolon), context.edits.resume_at(semicolon)));
   }
 }
 
