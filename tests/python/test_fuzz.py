@@ -10,8 +10,12 @@ import jumar as package
 import pytest
 from jumar.sweeps import spaces
 from jumar.sweeps.fuzzing import draw_cases
+from jumar.sweeps.journal import Journal
+from jumar.sweeps.outcomes import Outcome
 from jumar.sweeps.sizes import Sizes
+from jumar.sweeps.targets import Target
 from running import ROOT, jumar
+from toolchain import write_files
 
 EXAMPLE = ROOT / "examples/sweeps"
 CHECK = f"{EXAMPLE / 'test_doubling.py'}:check"
@@ -171,3 +175,30 @@ def test_bad_input_names_its_cause(tmp_path, words, cause):
     (tmp_path / "broken.py").write_text("1 / 0")
     done = jumar("fuzz", *words, cwd=tmp_path)
     assert done.returncode == 2 and cause in done.stderr, done.stderr
+
+
+def test_a_fault_while_the_file_is_loaded_is_not_lost(tmp_path):
+    lines = [
+        f"sys.path.append({str(EXAMPLE)!r})",
+        "from test_doubling import check",
+        f"check({SMALLEST}, rng)",
+    ]
+    text = "\n".join(["import sys, numpy", "rng = numpy.random.default_rng(0)", *lines])
+    (tmp_path / "loading.py").write_text(text + "\ndef small(n):\n    check(n, rng)\n")
+    done, _ = fuzz(tmp_path, "loading.py:small", "n=8,16")
+    assert done.returncode == 66 and "error[race]" in done.stdout
+
+
+def test_a_sweep_with_the_checks_off_says_so_once(tmp_path):
+    done, _ = fuzz(tmp_path, CHECK, f"n=8,{SMALLEST}", "--no-check")
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "No fault in 2 cases with checks off.")
+
+
+def test_an_interrupted_sweep_forgets_what_a_deeper_header_may_have_changed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_files(tmp_path, {"k.asc": "", "deep/er/sizes.h": ""})
+    target = Target.of(["k.asc"], spaces.Space.of({"n": [1]}, None), ["{n}"], [], 1)
+    Journal(target, resume=False).add({"n": 1}, Outcome())
+    assert Journal(target, resume=True).resumed == 1
+    write_files(tmp_path, {"deep/er/sizes.h": "#define N 2"})
+    assert Journal(target, resume=True).resumed == 0

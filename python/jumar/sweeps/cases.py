@@ -84,8 +84,8 @@ class Worker:
         self._process = start(target, [*flags, "--report", self._report, "--", *command], self._log.fileno())
         self.greeting = self._reply()
         if "parts" in self.greeting:
-            # What the file did while it was loaded belongs to no case.
-            self._take_parts()
+            # What the file launched while it was loaded belongs to no case, but its faults are in each.
+            self._at_load = [{"findings": part.get("findings", [])} for part in self._take_parts()]
             self.take_output()
 
     @property
@@ -126,7 +126,7 @@ class Worker:
             if not self.target.builds_vary:
                 raise JumarError(self.take_output())
             return Outcome(refusal=reply["refusal"], text=self.take_output())
-        parts = self._take_parts()
+        parts = [*self._take_parts(), *(part for part in self._at_load if part["findings"])]
         # A case's text shows its faults, without coverage or times that nobody asked for.
         if "--profile" not in self.flags:
             for launch in (one for part in parts for one in part.get("kernels", [])):

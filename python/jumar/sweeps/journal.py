@@ -6,6 +6,7 @@ import functools
 import hashlib
 import json
 import os
+import time
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,6 +17,7 @@ from jumar.sweeps.spaces import Case
 from jumar.sweeps.targets import Target
 
 SOURCE_SUFFIXES = {".asc", ".cce", ".cpp", ".cc", ".cxx", ".h", ".hpp", ".inc", ".py", ".toml"}
+SEARCH_PATHS = "CPATH", "CPLUS_INCLUDE_PATH"
 
 
 def digest(value: object) -> str:
@@ -34,18 +36,34 @@ def sources_in(folder: Path) -> str:
     return stamps_of(file for file in folder.glob("*") if file.suffix.lower() in SOURCE_SUFFIXES)
 
 
+def last_change_below(folder: Path, cache: Path) -> int:
+    """Of any source in its tree, in nanoseconds. It is slow, and only a resumed sweep asks."""
+    newest = 0
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".") and Path(parent, name) != cache]
+        for file in (Path(parent, name) for name in files):
+            with contextlib.suppress(OSError):
+                if file.suffix.lower() in SOURCE_SUFFIXES:
+                    newest = max(newest, file.stat().st_ctime_ns)
+    return newest
+
+
 class Journal:
-    """An outcome holds while no source changes in a folder that it is known to depend on."""
+    """An outcome holds while no source changes in or below a folder that it is known to depend on."""
 
     def __init__(self, target: Target, resume: bool) -> None:
         set_up = programs.set_up()
         files = [Path(target.folder, file) for file in target.files]
-        identity = target, stamps_of(files), set_up["version"], set_up["soc"], os.environ.get("JUMAR_OPTIONS")
+        variables = [os.environ.get(name) for name in ("JUMAR_OPTIONS", *SEARCH_PATHS)]
+        identity = target, stamps_of(files), set_up["version"], set_up["soc"], variables
         self._path = Path(set_up["cache"], "sweeps", digest(identity) + ".jsonl")
         self._folder = Path(target.folder)
         included = [
             folder for flag, folder in zip(target.options, target.options[1:], strict=False) if flag == "-I"
         ]
+        included += [one for name in SEARCH_PATHS for one in os.environ.get(name, "").split(":") if one]
+        self._start = time.time_ns()
+        self._last_change = functools.cache(lambda folder: last_change_below(folder, Path(set_up["cache"])))
         self._folders = {
             self._folder,
             *(file.parent for file in files),
@@ -67,7 +85,10 @@ class Journal:
         # The last line may have been cut short.
         with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
             entry = json.loads(line)
-            if all(self._stamp(Path(folder)) == stamp for folder, stamp in entry["folders"].items()):
+            if all(
+                self._stamp(Path(folder)) == stamp and self._last_change(Path(folder)) < entry["start"]
+                for folder, stamp in entry["folders"].items()
+            ):
                 self._known[entry["case"]] = Outcome.from_json(entry["outcome"])
 
     def get(self, case: Case) -> Outcome | None:
@@ -78,6 +99,7 @@ class Journal:
         folders = self._folders | {(self._folder / file).parent for file in outcome.files}
         entry = {
             "case": repr(case),
+            "start": self._start,
             "folders": {str(folder): self._stamp(folder) for folder in folders},
             "outcome": dataclasses.asdict(outcome),
         }
