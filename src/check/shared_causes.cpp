@@ -26,6 +26,7 @@ struct State {
   std::array<std::array<Op, kPipeCount>, kPipeCount> last_fence;  // that is missing, from and to
   std::vector<Op> stretches;                                      // the first access of each
   std::optional<bool> is_storing;
+  Op last_issued;
   std::map<std::pair<diag::Site, diag::Site>, diag::MissingFence> noted;  // spares the table's lock
 };
 
@@ -35,6 +36,7 @@ class SharedCauseTracker final : public PerCoreCheck<State> {
   void on_signal(Core& core, const Op&, const isa::Fence&) override { state(core).is_storing.reset(); }
 
   void on_issue(Core& core, const Op& op, const isa::Instruction& instruction) override {
+    state(core).last_issued = op;
     for (const isa::Access& access : instruction.footprint) note_access(state(core), op, access);
   }
   void on_scalar(Core& core, const Op& op, const isa::Access& access, machine::ScalarPath) override {
@@ -61,8 +63,10 @@ class SharedCauseTracker final : public PerCoreCheck<State> {
     const bool in_order = one.sequence <= other.sequence;
     const PastAccess &first = in_order ? one : other, &second = in_order ? other : one;
     Op& fence = state(first.core).last_fence[index_of(first.pipe)][index_of(second.pipe)];
+    // An access of a vector function has a line of its own, but the fence must stand before the call.
+    const Op& issued = state(first.core).last_issued;
     if (fence.sequence <= first.sequence || fence.sequence > second.sequence)
-      fence = {second.sequence, second.site};
+      fence = issued.sequence == second.sequence ? issued : Op{second.sequence, second.site};
     return {{}, fence.site, first.pipe, second.pipe};
   }
 

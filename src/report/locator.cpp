@@ -106,7 +106,8 @@ void Locator::name_cause(const diag::Finding& found, Finding& finding) {
   const auto name = [](const Position& at) { return fmt::format("{}:{}:{}", at.file, at.line, at.column); };
   finding.cause = fence->after ? fmt::format("cores, {} to {}", name(call_of(fence->after).at), name(before))
                                : fmt::format("{}_{} before {}", fence->from, fence->to, name(before));
-  finding.follows = before != finding.labels[0].call.at;
+  const Call& later = finding.labels[0].call;
+  finding.follows = later.at != before && std::ranges::count(later.callers, before) == 0;
 }
 
 Finding Locator::resolve(const diag::Finding& found) {

@@ -45,6 +45,38 @@ def test_accepting_one_race_leaves_the_others_of_its_cause(tmp_path):
     assert (run.status, len(run.report["suppressed"]), run.faults[0]["count"]) == (66, 1, 3)
 
 
+FUNCTIONS = """\
+#include "device.h"
+#include "kernel_operator.h"
+using namespace AscendC;
+__simd_vf__ inline void add(__ubuf__ float* at) {
+  Reg::RegTensor<float> a, b;
+  Reg::LoadAlign(a, at);
+  Reg::LoadAlign(b, at + 64);
+  Reg::MaskReg all = Reg::CreateMask<float>();
+  Reg::Add(a, a, b, all);
+  Reg::StoreAlign(at + 512, a, all);
+}
+__global__ __vector__ void k(__gm__ float* x) {
+  LocalTensor<float> tile(TPosition::VECCALC, 0, 1024);
+  GlobalTensor<float> data;
+  data.SetGlobalBuffer(x);
+  DataCopy(tile, data, 128);
+  asc_vf_call<add>((__ubuf__ float*)tile.GetPhyAddr());
+  DataCopy(tile[128], data, 128);
+  asc_vf_call<add>((__ubuf__ float*)tile[128].GetPhyAddr());
+  PipeBarrier<PIPE_ALL>();
+}
+int main() { k<<<1, nullptr, nullptr>>>(test::DeviceArray<float>(std::vector<float>(128)).get()); }
+"""
+
+
+def test_each_call_of_a_vector_function_needs_its_own_fence(tmp_path):
+    write_files(tmp_path, {"k.asc": FUNCTIONS})
+    run = run_program(tmp_path / "k.asc", tmp_path, arch="dav-3510")
+    assert [[edit["line"] for edit in found["edits"]] for found in run.faults] == [[17], [19]], run.stderr
+
+
 LIBRARY = """\
 #include "kernel_operator.h"
 __aicore__ inline void inner(AscendC::LocalTensor<float> tile) { AscendC::Duplicate(tile[1], 1.0f, 8); }
