@@ -1,6 +1,7 @@
 // Between global memory and the vector core.
 #pragma once
 
+#include "ascend_tile/programs.h"
 #include "ascend_tile/sync.h"
 
 namespace tile {

@@ -44,6 +44,8 @@ const Soc& default_soc(Arch arch);
 std::optional<Arch> parse_arch(std::string_view text);
 const Soc* find_soc(std::string_view name);
 
+inline constexpr uintptr_t kCacheLineBytes = 64;  // of the scalar unit's data cache
+
 constexpr bool has_pipe(CoreKind core, Pipe pipe) {
   switch (core) {
     case CoreKind::Cube: return pipe != Pipe::V;

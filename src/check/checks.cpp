@@ -7,8 +7,11 @@ namespace jumar::check {
 std::vector<std::unique_ptr<machine::Observer>> make_checks(const CheckOptions& options) {
   std::vector<std::unique_ptr<machine::Observer>> checks;
   checks.push_back(make_race_check());
+  checks.push_back(make_race_across_cores_check());
   checks.push_back(make_thread_race_check());
   checks.push_back(make_register_check());
+  // It must see which bytes were defined before a store.
+  checks.push_back(make_overrun_check());
   checks.push_back(make_definedness_check());
   checks.push_back(make_event_check());
   checks.push_back(make_counter_check());

@@ -1,10 +1,12 @@
 // The scalar unit reaches GM through a write-back cache of 64-byte lines that is coherent with nothing: not
 // with other cores, nor with its own core's DMA. Jumar's memory has no such cache, so the faults are found
 // from the dependences through GM, which arrive with all of both cores' flushes already known.
+#include <mutex>
 #include <unordered_map>
 
 #include "check/factories.h"
 #include "check/per_core.h"
+#include "check/race_rules.h"
 #include "machine/bounds.h"
 #include "machine/engine.h"
 
@@ -17,11 +19,18 @@ using machine::Dependence;
 using machine::PastAccess;
 using machine::ScalarPath;
 
-constexpr uintptr_t kLineBytes = 64;
+constexpr uintptr_t kLineBytes = arch::kCacheLineBytes;
 constexpr size_t kCacheLines = 32 * 1024 / kLineBytes;
 
 bool is_cached(const PastAccess& access) {
   return access.path == ScalarPath::Plain || access.path == ScalarPath::Volatile;
+}
+
+// A bit for each byte of the line that lies in [begin, end).
+uint64_t bytes_in_line(uintptr_t line, uintptr_t begin, uintptr_t end) {
+  const uintptr_t base = line * kLineBytes, first = std::max(begin, base) - base,
+                  last = std::min(end, base + kLineBytes) - base - 1;
+  return (~uint64_t{0} << first) & (~uint64_t{0} >> (63 - last));
 }
 
 // A stretch of time in which a line stayed in the cache.
@@ -43,6 +52,13 @@ struct Store {
   uint64_t bytes = 0;  // a bit for each
   diag::Site site;
   uint32_t agent = 0, sequence = 0;
+  machine::Clock clock;
+};
+
+// A dependence that cannot be judged until the storing core has run on.
+struct Undecided {
+  PastAccess earlier, later;
+  uintptr_t begin, end;
   machine::Clock clock;
 };
 
@@ -77,18 +93,48 @@ class DataCacheCheck final : public PerCoreCheck<State> {
     for (const uintptr_t line : std::exchange(own.resident, {})) flush(line);
   }
 
+  void on_flag_seen(Core& core, const Dependence& flag, bool never_flushed) override {
+    if (never_flushed && is_cached(flag.later)) report_stale(core, flag, flag.later.site);
+    if (!is_cached(flag.earlier)) return;
+    const std::scoped_lock lock(mutex_);
+    cached_flags_.try_emplace({flag.earlier.agent, flag.earlier.sequence}, flag.earlier,
+                              flag.begin / kLineBytes);
+  }
+
   void on_dependence(Core& core, const Dependence& dependence) override {
     const PastAccess &earlier = dependence.earlier, &later = dependence.later;
-    const bool same_cache = earlier.core == later.core && is_cached(earlier) && is_cached(later);
-    if (dependence.space != Space::GM || !dependence.ordered || same_cache ||
-        earlier.kind == AccessKind::Read)
+    if (dependence.space != Space::GM) return;
+    if (is_line_fill(dependence)) return check_shared_line(core, dependence);
+    if (!dependence.ordered) {
+      if (is_cached(earlier) || is_cached(later)) explained_.insert(std::minmax(earlier.site, later.site));
       return;
-    if (is_cached(earlier)) check_written_back(core, dependence);
+    }
+    const bool same_cache = earlier.core == later.core && is_cached(earlier) && is_cached(later);
+    if (same_cache || earlier.kind == AccessKind::Read) return;
+    if (is_cached(earlier)) check_written_back(core, dependence, true);
     if (is_cached(later) && later.kind == AccessKind::Read) check_refetched(core, dependence);
   }
 
-  // Each core writes whole lines back, so two that store to one line at once undo each other's bytes.
+  void on_launch_begin(machine::Launch& launch) override {
+    PerCoreCheck::on_launch_begin(launch);
+    cached_flags_.clear();
+    explained_.clear();
+    shared_lines_ = {};
+  }
+
   void on_launch_end(machine::Launch& launch) override {
+    for (const auto& [earlier, later, begin, end, clock] : std::exchange(undecided_, {}))
+      check_written_back(*launch.cores()[later.core], {earlier, later, Space::GM, begin, end, true, clock},
+                         false);
+    check_scalar_stores(launch);
+    shared_lines_.erase_if(
+        [&](const diag::Cause& cause) { return explained_.contains(std::minmax(cause.site, cause.other)); });
+    launch.findings().merge(shared_lines_);
+  }
+
+ private:
+  // Each core writes whole lines back, so two that store to one line at once undo each other's bytes.
+  void check_scalar_stores(machine::Launch& launch) {
     std::map<uintptr_t, std::pair<Core*, const Store*>> first_storers;
     for (const auto& core : launch.cores()) {
       for (const auto& [line, store] : state(*core).partly_stored) {
@@ -110,7 +156,6 @@ class DataCacheCheck final : public PerCoreCheck<State> {
     }
   }
 
- private:
   void touch(Core& core, const machine::Op& op, const isa::Access& access, uintptr_t begin, uintptr_t end) {
     State& own = state(core);
     const machine::Clock& clock = core.engine().ordering().clock(Pipe::S);
@@ -122,8 +167,7 @@ class DataCacheCheck final : public PerCoreCheck<State> {
         line.previous = std::exchange(line.current, {op.sequence, UINT32_MAX, op.site, clock, own.fills++});
         own.resident.push_back(index);
       }
-      if (access.writes() && core.launch().cores().size() > 1)
-        note_store(own, op, access.region, index, core.engine().ordering());
+      if (access.writes()) note_store(own, op, access.region, index, core.engine().ordering());
     }
     if (own.resident.size() > 16 * kCacheLines) forget_evicted(own);
   }
@@ -133,9 +177,7 @@ class DataCacheCheck final : public PerCoreCheck<State> {
     const uintptr_t base = line * kLineBytes;
     uint64_t bytes = 0;
     if (region.contiguous()) {
-      const uintptr_t first = std::max(region.low(), base) - base,
-                      last = std::min(region.high(), base + kLineBytes) - base - 1;
-      bytes = (~uint64_t{0} << first) & (~uint64_t{0} >> (63 - last));
+      bytes = bytes_in_line(line, region.low(), region.high());
     } else {
       for (uintptr_t at = 0; at < kLineBytes; ++at)
         bytes |= uint64_t{region.touches(base + at, base + at + 1)} << at;
@@ -163,46 +205,110 @@ class DataCacheCheck final : public PerCoreCheck<State> {
     return nullptr;
   }
 
-  void check_written_back(Core& core, const Dependence& dependence) {
+  enum class Flushed : uint8_t { InTime, Late, NotYet };
+
+  // Whether the line of `dependence.earlier` leaves the cache before the later access. A flush blocks the
+  // scalar unit, so it is enough to know any op that follows it. A flag that was stored through the cache is
+  // seen only once its own line is flushed, and so vouches for every flush up to that one.
+  Flushed flushed_before(const Dependence& dependence, uintptr_t line) {
+    const PastAccess &store = dependence.earlier, &later = dependence.later;
+    const Residence* stay = residence_of(store, line);
+    const uint32_t known = store.core == later.core ? later.sequence : dependence.clock.latest(store.agent);
+    if (!stay || stay->flushed <= known) return Flushed::InTime;
+    const auto next = cached_flags_.upper_bound({store.agent, known});
+    if (next == cached_flags_.begin() || std::prev(next)->first.first != store.agent) return Flushed::Late;
+    const auto& [flag, flag_line] = std::prev(next)->second;
+    const Residence* flag_stay = residence_of(flag, flag_line);
+    const uint32_t seen_at = flag_stay ? flag_stay->flushed : UINT32_MAX - 1;
+    if (stay->flushed > seen_at) return Flushed::Late;
+    return stay->flushed == UINT32_MAX ? Flushed::NotYet : Flushed::InTime;
+  }
+
+  void check_written_back(Core& core, const Dependence& dependence, bool may_wait) {
     const PastAccess &store = dependence.earlier, &later = dependence.later;
     for (uintptr_t line = dependence.begin / kLineBytes; line * kLineBytes < dependence.end; ++line) {
-      const Residence* stay = residence_of(store, line);
-      // On one core the flush blocks until it is done. Another core may have learnt of it by any pipe.
-      if (!stay ||
-          (stay->flushed != UINT32_MAX && (store.core != later.core || stay->flushed < later.sequence)))
-        continue;
+      const Flushed flushed = flushed_before(dependence, line);
+      if (flushed == Flushed::InTime) continue;
+      if (flushed == Flushed::NotYet && may_wait)
+        return undecided_.push_back({store, later, dependence.begin, dependence.end, dependence.clock});
+      explained_.insert(std::minmax(store.site, later.site));
       const std::string& storer = core.launch().cores()[store.core]->name();
       report(core, FindingKind::CacheCoherence, Severity::Error, later.site, store.site,
              "this may miss a scalar store to GM that is still in the storing core's data cache")
           .here(fmt::format("pipe {} {} {}", later.pipe, later.kind == AccessKind::Read ? "reads" : "writes",
                             machine::describe_bytes(Space::GM, dependence.begin, dependence.end)),
                 later.pipe)
-          .label({store.site, "stored here, and not flushed", Pipe::S, storer})
+          .label({store.site, "stored here, and not flushed before the fence", Pipe::S, storer})
           .note("no barrier or flag writes the cache back; only the end of the kernel does")
           .fix("call `DataCacheCleanAndInvalid` on each stored line, after the store and before the fence");
       return;
     }
   }
 
-  void check_refetched(Core& core, const Dependence& dependence) {
+  // The stay of the later access's line, if it began before the earlier write was known to be complete.
+  const Residence* stale_stay(const Dependence& dependence, uintptr_t line) {
     const PastAccess &write = dependence.earlier, &load = dependence.later;
-    for (uintptr_t line = dependence.begin / kLineBytes; line * kLineBytes < dependence.end; ++line) {
-      const Residence* stay = residence_of(load, line);
-      if (!stay || stay->filled == load.sequence ||
-          stay->known_at_fill.known(write.agent, write.pipe) >= write.sequence)
+    const Residence* stay = residence_of(load, line);
+    if (!stay || stay->filled == load.sequence ||
+        stay->known_at_fill.known(write.agent, write.pipe) >= write.sequence)
+      return nullptr;
+    return write.core == load.core && stay->filled > write.sequence ? nullptr : stay;
+  }
+
+  void check_refetched(Core& core, const Dependence& dependence) {
+    for (uintptr_t line = dependence.begin / kLineBytes; line * kLineBytes < dependence.end; ++line)
+      if (const Residence* stay = stale_stay(dependence, line))
+        return report_stale(core, dependence, stay->site);
+  }
+
+  static void report_stale(Core& core, const Dependence& dependence, diag::Site cached_at) {
+    const PastAccess &write = dependence.earlier, &load = dependence.later;
+    report(core, FindingKind::CacheCoherence, Severity::Error, load.site, write.site,
+           "this scalar load may get a stale value from the data cache")
+        .here(fmt::format("reads {}", machine::describe_bytes(Space::GM, dependence.begin, dependence.end)),
+              Pipe::S)
+        .label({cached_at == load.site ? diag::Site{} : cached_at, "the line was cached here", Pipe::S,
+                core.name()})
+        .label({write.site, "changed in GM here", write.pipe, core.launch().cores()[write.core]->name()})
+        .fix("call `DataCacheCleanAndInvalid` on the line before the load, or use `ReadGmByPassDCache`");
+  }
+
+  // A write that passes the cache by is undone if it comes between the fill of a line and its write-back.
+  void check_shared_line(Core& core, const Dependence& dependence) {
+    const bool fills_first = dependence.earlier.path == ScalarPath::LineFill;
+    const PastAccess &fill = fills_first ? dependence.earlier : dependence.later,
+                     &write = fills_first ? dependence.later : dependence.earlier;
+    if (is_cached(write)) return;
+    const auto& stored = state(fill.core).partly_stored;
+    for (auto entry = stored.lower_bound(dependence.begin / kLineBytes);
+         entry != stored.end() && entry->first * kLineBytes < dependence.end; ++entry) {
+      const uintptr_t line = entry->first;
+      if ((bytes_in_line(line, dependence.begin, dependence.end) & ~entry->second.bytes) == 0) continue;
+      if (dependence.ordered && (fills_first ? flushed_before(dependence, line) != Flushed::Late
+                                             : stale_stay(dependence, line) == nullptr))
         continue;
-      if (write.core == load.core && stay->filled > write.sequence) continue;
-      report(core, FindingKind::CacheCoherence, Severity::Error, load.site, write.site,
-             "this scalar load may get a stale value from the data cache")
-          .here(fmt::format("reads {}", machine::describe_bytes(Space::GM, dependence.begin, dependence.end)),
+      const auto& cores = core.launch().cores();
+      shared_lines_
+          .add(FindingKind::CacheCoherence, Severity::Warning, {"shared line", fill.site, write.site},
+               cores[fill.core]->name(),
+               "a scalar store shares a 64-byte cache line with bytes that `{}` writes, and may undo them",
+               write.name)
+          .here(fmt::format("stores to part of {}",
+                            machine::describe_bytes(Space::GM, line * kLineBytes, (line + 1) * kLineBytes)),
                 Pipe::S)
-          .label({stay->site, "the line was cached here", Pipe::S, core.name()})
-          .label(
-              {write.site, "and changed in GM here", write.pipe, core.launch().cores()[write.core]->name()})
-          .fix("call `DataCacheCleanAndInvalid` on the line before the load, or use `ReadGmByPassDCache`");
+          .label({write.site, "this writes another part", write.pipe, cores[write.core]->name()})
+          .note("the data cache writes whole lines back; the manual says so only of two scalar stores")
+          .fix("keep the two in separate lines, or store with `DataCopyPad` or `WriteGmByPassDCache`");
       return;
     }
   }
+
+  std::mutex mutex_;
+  // The flags that went through a cache, with their lines; by agent and sequence.
+  std::map<std::pair<uint32_t, uint32_t>, std::pair<PastAccess, uintptr_t>> cached_flags_;
+  std::vector<Undecided> undecided_;
+  diag::FindingLog shared_lines_;
+  std::set<std::pair<diag::Site, diag::Site>> explained_;  // pairs that a stronger finding covers
 };
 
 }  // namespace

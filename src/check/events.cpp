@@ -3,6 +3,7 @@
 
 #include "check/factories.h"
 #include "check/per_core.h"
+#include "diag/leniencies.h"
 #include "machine/engine.h"
 
 namespace jumar::check {
@@ -17,6 +18,7 @@ constexpr uint32_t kFirstReservedId = 6;
 struct Flag {
   int balance = 0;  // sets less waits, in program order
   diag::Site last_set, set_before;
+  bool held_by_pipe = false;
   // A second set is harmless while its pipe waits for flags that the other pipe sets only after taking the
   // first. These are the ids of the flags that still hold it back.
   std::bitset<kEventIds> held_by;
@@ -37,10 +39,13 @@ class EventCheck final : public PerCoreCheck<State> {
   void on_block_begin(Core& core) override { state(core) = {}; }
 
   void on_fence(Core& core, const machine::Op& op, const isa::Fence& fence) override {
-    if (fence.origin != isa::FenceOrigin::User) return;
+    // Of the library's flags, only those that a TPipe holds have ids that a user can name.
+    const bool of_pipe = fence.origin == isa::FenceOrigin::Library && fence.kind <= FenceKind::WaitFlag &&
+                         fence.id < kEventIds;
+    if (fence.origin != isa::FenceOrigin::User && !of_pipe) return;
     switch (fence.kind) {
       case FenceKind::SetFlag: return set(core, op, fence);
-      case FenceKind::WaitFlag: return wait(flag(core, fence));
+      case FenceKind::WaitFlag: return wait(flag(core, fence), of_pipe);
       case FenceKind::Claim:
       case FenceKind::Lock: return lock(core, op, fence);
       case FenceKind::Unlock: return unlock(core, op, fence);
@@ -52,7 +57,8 @@ class EventCheck final : public PerCoreCheck<State> {
     for (const Pipe from : kPipes)
       for (const Pipe to : kPipes)
         for (uint32_t id = 0; id < kEventIds; ++id)
-          if (const Flag& left = state(core).flags[index_of(from)][index_of(to)][id]; left.balance > 0)
+          if (const Flag& left = state(core).flags[index_of(from)][index_of(to)][id];
+              left.balance > (left.held_by_pipe ? 1 : 0))
             report(core, FindingKind::EventMisuse, Severity::Error, left.last_set, {},
                    "flag {} of {}_{} is still set when the kernel ends", id, from, to)
                 .here("nothing waits for this", from)
@@ -69,7 +75,8 @@ class EventCheck final : public PerCoreCheck<State> {
     return state(core).flags[index_of(fence.from)][index_of(fence.to)][fence.id];
   }
 
-  static void wait(Flag& own) {
+  static void wait(Flag& own, bool by_pipe) {
+    own.held_by_pipe = own.held_by_pipe && !by_pipe;
     --own.balance;
     own.held_by.reset();
   }
@@ -80,12 +87,16 @@ class EventCheck final : public PerCoreCheck<State> {
         .here("set again here", from)
         .label({own.set_before, "first set here", from, core.name()})
         .note("a flag is one bit, so one of the two is lost and a later wait hangs")
-        .fix("use two ids; `AllocEventID` reserves one, while `FetchEventID` gives the same one each time");
+        .fix(own.held_by_pipe ? "a live TPipe holds flags 0 to 2 of M_MTE1; take an id from `AllocEventID`, "
+                                "or call the pipe's `Destroy` first"
+                              : "use two ids; `AllocEventID` reserves one, while `FetchEventID` gives the "
+                                "same one each time");
   }
 
   void set(Core& core, const machine::Op& op, const isa::Fence& fence) {
     Flag& own = flag(core, fence);
     auto& opposite = state(core).flags[index_of(fence.to)][index_of(fence.from)];
+    own.held_by_pipe |= fence.origin != isa::FenceOrigin::User;
     own.set_before = std::exchange(own.last_set, op.site);
     if (++own.balance > 1) {
       for (uint32_t id = 0; id < kEventIds; ++id)
@@ -122,9 +133,9 @@ class EventCheck final : public PerCoreCheck<State> {
       report(core, FindingKind::EventMisuse, Severity::Error, op.site, {},
              "mutex {} is unlocked without being locked", fence.id);
     } else if (mutex.pipe != fence.from) {
-      // The manual forbids this, yet one of the vendor's samples does it.
-      report(core, FindingKind::EventMisuse, Severity::Warning, op.site, mutex.locked_at,
-             "mutex {} is locked on pipe {} but unlocked on pipe {}", fence.id, mutex.pipe, fence.from)
+      report(core, FindingKind::EventMisuse, diag::severity_of(diag::Leniency::MutexOnTwoPipes), op.site,
+             mutex.locked_at, "mutex {} is locked on pipe {} but unlocked on pipe {}", fence.id, mutex.pipe,
+             fence.from)
           .label({mutex.locked_at, "locked here", mutex.pipe, core.name()});
     }
   }

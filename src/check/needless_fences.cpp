@@ -139,10 +139,12 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     keep_known(core, core.engine().sequence(), Pipe::S, wanted);
   }
 
-  void on_flag_seen(Core& core, const machine::Op& load, const isa::Access&, Pipe pipe, machine::ScalarPath,
-                    machine::OpRef, diag::Site) override {
+  void on_flag_seen(Core& core, const machine::Dependence& flag, bool) override {
+    on_atomic_result(core, flag.later);
+  }
+  void on_atomic_result(Core& core, const machine::PastAccess& load) override {
     state(core).saw_flag = true;
-    state(core).last_await[index_of(pipe)] = load.sequence;
+    state(core).last_await[index_of(load.pipe)] = load.sequence;
   }
 
   void on_dependence(Core& core, const machine::Dependence& dependence) override {

@@ -202,6 +202,7 @@ class Emitter {
       located(kernel_.location, "InitSocState();");
       line("const int64_t saturation = GetCtrlSpr<48, 48>();");
       line("SetCtrlSpr<48, 48>(1);  // 16-bit floats keep their infinities and NaNs");
+      if (workspace_bytes_ > 0) line("TILE_OBSERVE(set_workspace(workspace));");
       line("const tile::Grid grid{{grid_x, grid_y, grid_z}};");
       for (const Program& program : programs_) {
         if (programs_.size() == 1)

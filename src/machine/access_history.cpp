@@ -52,10 +52,30 @@ uint32_t AccessHistory::successor_of(uint32_t cell, const PastAccess& access) {
   next.shared.clear();
   next.write = access.displaces_all() ? access : cells_[cell].write;
   if (access.displaces_all()) return index;
-  for (const PastAccess& earlier : cells_[cell].shared)
-    if (earlier.core != access.core || earlier.pipe != access.pipe || earlier.kind != access.kind)
+  // An access stands for its pipe's earlier ones of that kind, but not for those of an earlier block, which
+  // shared the core by chance. The last of these is kept too.
+  const std::vector<PastAccess>& shared = cells_[cell].shared;
+  const auto is_alike = [&](const PastAccess& earlier) {
+    return earlier.core == access.core && earlier.pipe == access.pipe && earlier.kind == access.kind &&
+           (earlier.path == ScalarPath::LineFill) == (access.path == ScalarPath::LineFill);
+  };
+  const PastAccess* of_earlier_block = nullptr;
+  for (const PastAccess& earlier : shared) {
+    if (!is_alike(earlier)) {
       next.shared.push_back(earlier);
+    } else if (!earlier.shares_block_with(access)) {
+      of_earlier_block = &earlier;
+    }
+  }
+  if (of_earlier_block) next.shared.push_back(*of_earlier_block);
   next.shared.push_back(access);
+  return index;
+}
+
+uint32_t AccessHistory::cell_for(const PastAccess& write) {
+  if (free_cells_.empty() && cells_.size() >= collect_at_) collect_garbage();
+  const uint32_t index = new_cell();
+  cells_[index] = {write};
   return index;
 }
 

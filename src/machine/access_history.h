@@ -18,6 +18,23 @@ class AccessHistory {
   // Only remembers.
   void enter(const PastAccess& access, const isa::Region& region);
 
+  // Remembers a write, after calling visit(earlier, begin, end) for each stretch of bytes that had one.
+  template <class Visit>
+  void for_each_replaced(const PastAccess& write, const isa::Region& region, Visit visit) {
+    const uint32_t fresh = cell_for(write);
+    auto change = [&](uint32_t cell, uint64_t begin, uint64_t end) {
+      if (cell != 0) visit(cells_[cell].write, base_ + begin, base_ + end);
+      return fresh;
+    };
+    region.for_each_run(
+        [&](uintptr_t begin, uintptr_t end) { bytes_.update(begin - base_, end - base_, change); });
+  }
+
+  bool is_unread(uintptr_t address) const {
+    const Cell& cell = cells_[bytes_.at(address - base_)];
+    return cell.write.name && cell.shared.empty();
+  }
+
   size_t cell_count() const { return cells_.size(); }
 
  private:
@@ -35,6 +52,7 @@ class AccessHistory {
   };
 
   uint32_t successor_of(uint32_t cell, const PastAccess& access);
+  uint32_t cell_for(const PastAccess& write);
   uint32_t new_cell();
   void collect_garbage();
 

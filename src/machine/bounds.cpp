@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "diag/leniencies.h"
+#include "jumar/numbers/multiples.h"
 #include "machine/buffer_table.h"
 #include "machine/core.h"
 #include "machine/global_memory.h"
@@ -9,6 +11,8 @@
 
 namespace jumar::machine {
 namespace {
+
+using diag::Leniency;
 
 constexpr size_t kHostCacheBytes = size_t{32} << 20;
 
@@ -65,12 +69,12 @@ void check_global(const Subject& subject) {
   subject.access.outlasts_cache = allocation->end - allocation->begin >= kHostCacheBytes;
   if (low >= allocation->begin && high <= allocation->end) return;
   subject.access.in_bounds = false;
-  // The runtime rounds allocations up to 32 bytes, and before dav-3510 adds 32 more. Working programs read
-  // their last block whole.
+  // The runtime rounds allocations up to 32 bytes, and before dav-3510 adds 32 more.
   const uintptr_t padded_end =
       subject.core.arch() == Arch::Dav3510 ? (allocation->end + 31) / 32 * 32 : allocation->end + 31;
   const bool in_padding = low >= allocation->begin && high <= padded_end;
-  const Severity severity = in_padding && !subject.access.writes() ? Severity::Warning : Severity::Error;
+  const Severity severity =
+      in_padding && !subject.access.writes() ? diag::severity_of(Leniency::ReadInPadding) : Severity::Error;
   subject
       .report(FindingKind::OutOfBounds, severity, severity == Severity::Error ? "allocation" : "padding",
               [&] {
@@ -98,7 +102,7 @@ void check_on_chip(const Subject& subject) {
   const uint64_t end = location->offset + (access.region.high() - access.region.low());
   if (end <= capacity) return;
   if (end <= subject.core.architecture().extent(space)) {
-    subject.report(FindingKind::OutOfBounds, Severity::Warning, "reserved", [&] {
+    subject.report(FindingKind::OutOfBounds, diag::severity_of(Leniency::ReservedUb), "reserved", [&] {
       return fmt::format("{} {} the last 8 KiB of UB, which {} reserves for the compiler", subject.actor(),
                          subject.verb(), subject.core.arch());
     });
@@ -112,50 +116,62 @@ void check_on_chip(const Subject& subject) {
   if (end > OnChipMemory::kMappedBytes) subject.core.abort_launch();
 }
 
-bool reaches_another_buffer(const Subject& subject) {
+// Whether the access touches another buffer in [begin, end).
+bool reaches_another_buffer(const Subject& subject, uintptr_t begin, uintptr_t end) {
   const isa::Access& access = subject.access;
   const uintptr_t base = subject.core.base_of(access.place.space);
   return std::ranges::any_of(subject.core.buffers().all(), [&](const BufferInfo& other) {
-    return other.space == access.place.space && base + other.offset >= access.place.tensor_end &&
-           access.region.touches(base + other.offset, base + other.offset + other.bytes);
+    const uintptr_t first = base + other.offset, last = first + other.bytes;
+    return other.space == access.place.space && first >= begin && first < end &&
+           access.region.touches(first, std::min(last, end));
   });
 }
 
-// The hardware knows nothing of tensors, and working programs declare some too short: above all in L0,
-// where they leave out the padding of fractals.
-Severity overrun_severity(const Subject& subject, uint64_t slack) {
+// Buffers are whole blocks, so the rest of a tensor's last block is no one else's.
+void check_tensor_end(const Subject& subject) {
   const isa::Access& access = subject.access;
   const Space space = access.place.space;
-  if (space == Space::GM) return Severity::Warning;
-  const bool fractals = space == Space::L0A || space == Space::L0B || space == Space::L0C;
-  if (!reaches_another_buffer(subject)) return fractals ? Severity::Advice : Severity::Warning;
-  const BufferInfo& own = subject.core.buffers()[access.place.buffer];
-  const bool leaves_allocation =
-      own.site && !own.hand_placed &&
-      access.region.high() >= subject.core.base_of(own.space) + own.offset + own.bytes + slack;
-  return access.writes() && leaves_allocation ? Severity::Error : Severity::Warning;
+  const uintptr_t high = access.region.high(), tensor_end = access.place.tensor_end;
+  if (tensor_end == 0 || high <= tensor_end) [[likely]]
+    return;
+  Severity severity = Severity::Warning;
+  if (high < tensor_end + access.rounding) return;
+  if (space != Space::GM) {
+    const BufferInfo& own = subject.core.buffers()[access.place.buffer];
+    const uintptr_t own_end = subject.core.base_of(space) + round_up(own.offset + own.bytes, 32);
+    if (high < tensor_end + 32 && (own.bytes == 0 || !reaches_another_buffer(subject, own_end, high))) return;
+    const bool fractals = space == Space::L0A || space == Space::L0B || space == Space::L0C;
+    if (fractals && !reaches_another_buffer(subject, tensor_end, high))
+      severity = diag::severity_of(Leniency::ShortFractalTensor);
+  }
+  const std::string_view rule = severity == Severity::Warning ? kOverrun : "past a tensor into spare memory";
+  subject.report(FindingKind::OutOfBounds, severity, rule, [&] {
+    return fmt::format("{} {} {} bytes past the end of its `{}` tensor in {}", subject.actor(),
+                       subject.verb(), high - tensor_end, access.operand, space);
+  });
 }
 
-void check_tensor(const Subject& subject) {
+void check_buffer_start(const Subject& subject) {
   const isa::Access& access = subject.access;
-  const uintptr_t high = access.region.high(), tensor_end = access.place.tensor_end;
-  const uint64_t slack = std::max<uint64_t>(access.rounding, access.place.space == Space::GM ? 1 : 32);
-  if (tensor_end == 0 || high < tensor_end + slack) return;
-  constexpr std::array kRules = {"past an allocation", "past a tensor", "past a tensor into spare memory"};
-  const Severity severity = overrun_severity(subject, slack);
-  subject.report(FindingKind::OutOfBounds, severity, kRules.at(index_of(severity)), [&] {
-    return fmt::format("{} {} {} bytes past the end of its `{}` tensor in {}", subject.actor(),
-                       subject.verb(), high - tensor_end, access.operand, access.place.space);
+  const Space space = access.place.space;
+  if (access.place.buffer == 0 || !arch::has_space(subject.core.kind(), space)) return;
+  const BufferInfo& own = subject.core.buffers()[access.place.buffer];
+  const uintptr_t begin = subject.core.base_of(space) + own.offset, low = access.region.low();
+  if (low >= begin || own.space != space) [[likely]]
+    return;
+  subject.report(FindingKind::OutOfBounds, Severity::Warning, kOverrun, [&] {
+    return fmt::format("{} {} {} bytes before the start of the buffer of its `{}` in {}", subject.actor(),
+                       subject.verb(), begin - low, access.operand, space);
   });
 }
 
 void check_alignment(const Subject& subject) {
   const isa::Access& access = subject.access;
   if (access.alignment <= 1 || access.place.address % access.alignment == 0) return;
-  // Kernels that pass on the 310P give its vector unit unaligned operands, although the manual forbids it.
   const bool tolerated = subject.core.arch() == Arch::Dav2002 && subject.pipe == Pipe::V;
   subject
-      .report(FindingKind::Misaligned, tolerated ? Severity::Warning : Severity::Error, "alignment",
+      .report(FindingKind::Misaligned,
+              tolerated ? diag::severity_of(Leniency::UnalignedVectorOperand) : Severity::Error, "alignment",
               [&] {
                 return fmt::format("the `{}` of {} starts {} bytes past a {}-byte boundary in {}",
                                    access.operand, subject.actor(), access.place.address % access.alignment,
@@ -174,7 +190,10 @@ void check_bounds(Core& core, diag::Site site, const char* what, Pipe pipe, isa:
   } else {
     check_on_chip(subject);
   }
-  if (access.in_bounds) check_tensor(subject);
+  if (access.in_bounds) {
+    check_tensor_end(subject);
+    check_buffer_start(subject);
+  }
   check_alignment(subject);
 }
 

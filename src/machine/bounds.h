@@ -8,6 +8,9 @@
 
 namespace jumar::machine {
 
+// The rules of an access that leaves its tensor, and of one that check/overruns.cpp has seen do harm.
+inline constexpr std::string_view kOverrun = "past a tensor", kHarmfulOverrun = "past an allocation";
+
 // Reports what is wrong with the access and clears `in_bounds` if it leaves its memory. A wild access ends
 // the launch. `what` is the instruction's name, or null for the scalar unit.
 void check_bounds(Core& core, diag::Site site, const char* what, Pipe pipe, isa::Access& access);

@@ -36,6 +36,18 @@ class BufferTable {
 
   // An id that this core never gave out gets a blank entry.
   BufferInfo& operator[](abi::BufferId id) { return buffers_[id < buffers_.size() ? id : 0]; }
+  // Of the buffers that hold this byte, the one that reaches furthest; or 0.
+  abi::BufferId longest_at(Space space, uint64_t offset) const {
+    abi::BufferId found = 0;
+    uint64_t end = offset;
+    for (const BufferInfo& buffer : buffers_) {
+      if (buffer.space != space || buffer.offset > offset || uint64_t{buffer.offset} + buffer.bytes <= end)
+        continue;
+      found = &buffer - buffers_.data();
+      end = uint64_t{buffer.offset} + buffer.bytes;
+    }
+    return found;
+  }
   const std::vector<BufferInfo>& all() const { return buffers_; }
 
  private:

@@ -158,8 +158,7 @@ void Core::scalar_access(uintptr_t address, size_t bytes, isa::AccessKind kind, 
 }
 
 void Core::flush_data_cache(uintptr_t begin, uintptr_t end) {
-  engine_->scalar().flush();
-  engine_->scalar().has_flushed_cache = true;
+  engine_->scalar().flush_data_cache();
   const Op op = engine_->next_op(site());
   for (Observer* observer : launch_.observers()) observer->on_cache_flush(*this, op, begin, end);
 }

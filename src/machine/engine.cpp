@@ -11,10 +11,13 @@ namespace {
 
 using isa::FenceKind;
 
-constexpr int64_t kStepsPerOp = 100;
 // Far deeper than the chip's queues, so that only a real deadlock can fill one.
 constexpr size_t kQueueDepth = 4096;
 constexpr size_t kAdversarialQueueDepth = 64;
+
+bool is_global_atomic(const isa::Access& access) {
+  return access.kind == isa::AccessKind::Atomic && access.place.space == Space::GM && access.in_bounds;
+}
 
 bool is_of_queue(const isa::Fence& fence) { return fence.origin == isa::FenceOrigin::Queue; }
 
@@ -23,11 +26,13 @@ bool is_of_queue(const isa::Fence& fence) { return fence.origin == isa::FenceOri
 Engine::Engine(Core& core, uintptr_t private_begin, size_t private_bytes)
     : core_(core),
       tracks_order_(core.launch().options().track_order),
+      compares_stores_(tracks_order_ && core.launch().options().find_dependences),
       auto_sync_(core.launch().auto_sync() && core.kind() != CoreKind::Cube),
       budget_(static_cast<int64_t>(std::min<uint64_t>(core.launch().options().step_budget, INT64_MAX))),
       audience_(core.launch().observers()),
       ordering_(core),
-      scalar_(core, *this, private_begin, private_bytes) {
+      scalar_(core, *this, private_begin, private_bytes),
+      polls_(core) {
   scalar_.steps_left = budget_;
   if (core.launch().options().timing_only) skipped_work_ = std::make_unique<SkippedWork>(core);
   if (const auto seed = core.launch().options().adversarial_seed)
@@ -38,7 +43,6 @@ void Engine::begin_block() {
   ordering_.begin_block();
   steps_before_budget_ = steps();
   scalar_.steps_left = steps_left_at_last_op_ = budget_;
-  scalar_.has_flushed_cache = false;
   unit_flags_ = {};
   for (auto& counters : flags_) counters.clear();
   mutexes_.fill({});
@@ -186,37 +190,60 @@ void Engine::run(const Op& op, isa::Instruction& instruction, bool completed) {
   for (isa::Access& access : std::span(footprint).subspan(known_at_issue))
     check_bounds(core_, op.site, instruction.name, instruction.pipe, access);
 
-  bool atomic = false, should_yield = false;
-  for (const isa::Access& access : footprint) {
-    if (access.place.space != Space::GM || !access.in_bounds) continue;
-    atomic |= access.kind == isa::AccessKind::Atomic;
-    should_yield |= count_global_access(op.site, access);
-    if (access.writes()) {
-      publish_flag(op, instruction.pipe, access);
-    } else if (core_.kind() != CoreKind::Vector && !skipped_work_) {
-      isa::ReadAhead::of_thread().note(op.site.id, access.region);
-    }
-  }
-  const auto take_effect = [&] {
-    audience_.announce(Topic::Execute,
-                       [&](Observer& observer) { observer.on_execute(core_, op, instruction); });
-    const bool skipped = skipped_work_ && skipped_work_->skips(instruction);
-    if (!completed && !skipped) instruction.execute();
-  };
-  if (atomic && !completed) {
-    core_.launch().scheduler().in_core_order(core_, take_effect);
+  const bool should_yield = prepare_global_accesses(op, instruction, completed);
+  if (!completed && std::ranges::any_of(footprint, is_global_atomic)) {
+    core_.launch().scheduler().in_core_order(core_, [&] {
+      for (const isa::Access& access : footprint)
+        if (is_global_atomic(access))
+          polls_.publish(ordering_.describe(op, instruction.name, instruction.pipe, access), access, false);
+      take_effect(op, instruction, completed);
+    });
   } else {
-    take_effect();
+    take_effect(op, instruction, completed);
   }
   if (instruction.unit_flag != isa::UnitFlag::Off) unit_flags_.pass(instruction, core_.base_of(Space::L0C));
-
-  if (tracks_order_) {
-    for (const isa::Access& access : footprint)
-      if (access.place.space == Space::GM && access.kind == isa::AccessKind::Read)
-        acquire_flags(op, instruction.pipe, ScalarPath::None, access);
-    ordering_.observe(op, instruction);
-  }
+  if (tracks_order_) ordering_.observe(op, instruction);
   if (should_yield) yield();
+}
+
+// Returns whether to yield afterwards.
+bool Engine::prepare_global_accesses(const Op& op, const isa::Instruction& instruction, bool completed) {
+  bool should_yield = false;
+  for (const isa::Access& access : instruction.footprint) {
+    if (access.place.space != Space::GM || !access.in_bounds) continue;
+    should_yield |= count_global_access(op.site, access);
+    const auto self = [&] { return ordering_.describe(op, instruction.name, instruction.pipe, access); };
+    if (completed) {
+      if (Polls::may_be_flag(access)) polls_.publish(self(), access, true);
+    } else if (!access.writes()) {
+      if (Polls::may_be_poll(access)) polls_.before_load(self(), access);
+      if (core_.kind() != CoreKind::Vector && !skipped_work_)
+        isa::ReadAhead::of_thread().note(op.site.id, access.region);
+    } else if (access.kind != isa::AccessKind::Atomic && Polls::may_be_flag(access)) {
+      polls_.before_store(self(), access);
+    }
+  }
+  return should_yield;
+}
+
+void Engine::take_effect(const Op& op, const isa::Instruction& instruction, bool completed) {
+  audience_.announce(Topic::Execute,
+                     [&](Observer& observer) { observer.on_execute(core_, op, instruction); });
+  const bool skipped = skipped_work_ && skipped_work_->skips(instruction);
+  if (skipped) return;
+  const auto is_watched = [&](const isa::Access& access) { return StoreValues::is_watched(core_, access); };
+  auto store = std::ranges::find_if(instruction.footprint, is_watched);
+  if (!compares_stores_) store = instruction.footprint.end();
+  const auto describe = [&] { return ordering_.describe(op, instruction.name, instruction.pipe, *store); };
+  StoreValues& values = core_.launch().scheduler().store_values();
+  if (completed) {
+    for (; store != instruction.footprint.end(); ++store)
+      if (is_watched(*store)) values.note_native(core_, describe(), *store, native_work_began_);
+  } else if (store != instruction.footprint.end()) {
+    values.run(core_, describe(), instruction);
+  } else {
+    instruction.execute();
+  }
 }
 
 void Engine::run(const Op& op, const isa::Fence& fence) {
@@ -282,6 +309,7 @@ void Engine::drain(Pipe pipe) {
 
 void Engine::settle(Pipe pipe) {
   drain(pipe);
+  native_work_began_ = core_.launch().scheduler().store_values().now();
   for (Observer* observer : core_.launch().observers()) observer->on_drain(core_, pipe);
 }
 

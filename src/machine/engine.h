@@ -8,6 +8,7 @@
 
 #include "machine/audience.h"
 #include "machine/ordering.h"
+#include "machine/polls.h"
 #include "machine/scalar_unit.h"
 #include "machine/signals.h"
 #include "machine/skipped_work.h"
@@ -19,6 +20,7 @@ class Engine {
  public:
   static constexpr uint32_t kFirstPrivateFlag = 64;
   static constexpr uint32_t kMutexCount = 32;
+  static constexpr int64_t kStepsPerOp = 100;
 
   // An op in a pipe's queue.
   struct Queued {
@@ -55,6 +57,7 @@ class Engine {
   }
   uint32_t sequence() const { return sequence_; }
   uint64_t steps() const { return steps_before_budget_ + (budget_ - scalar_.steps_left); }
+  bool compares_stores() const { return compares_stores_; }
   bool auto_sync() const { return auto_sync_; }
   Audience& audience() { return audience_; }
   SkippedWork* skipped_work() { return skipped_work_.get(); }  // null unless the run is for timing only
@@ -67,15 +70,14 @@ class Engine {
   bool blocks_scalar(const isa::Access& access) const { return pipe_in_the_way(access).has_value(); }
   void make_way_for_scalar(const isa::Access& access);
 
-  // Hand-made GM flags, and fairness between cores. count_global_access says whether to yield.
+  Polls& polls() { return polls_; }
+  // Keeps cores fair to each other. Returns whether to yield.
   bool count_global_access(diag::Site site, const isa::Access& access);
-  void publish_flag(const Op& op, Pipe pipe, const isa::Access& access);
-  void acquire_flags(const Op& op, Pipe pipe, ScalarPath path, const isa::Access& access);
 
-  // Whether the core has worked for long without storing anything new, and is not waiting for another.
-  bool may_be_endless() const {
-    return scalar_.steps_left < budget_ - budget_ / 64 && last_load_.repeats == 0;
-  }
+  // Whether the core has worked for long without storing anything new.
+  bool may_be_endless() const { return scalar_.steps_left < budget_ - budget_ / 64; }
+  // How often in a row it has read the same few bytes of GM.
+  uint32_t repeated_loads() const { return last_load_.repeats; }
 
   // For deadlock reports.
   const Queued* head_of(Pipe pipe) const { return queue(pipe).empty() ? nullptr : &queue(pipe).front(); }
@@ -106,6 +108,8 @@ class Engine {
   bool can_run(const isa::Fence& fence, uint64_t ticket);
   bool can_run(Pipe pipe);
   void run(const Op& op, isa::Instruction& instruction, bool completed);
+  bool prepare_global_accesses(const Op& op, const isa::Instruction& instruction, bool completed);
+  void take_effect(const Op& op, const isa::Instruction& instruction, bool completed);
   void run(const Op& op, const isa::Fence& fence);
   void run_head(Pipe pipe);
   void pass(const Op& op, const isa::Fence& fence, const Token& token);
@@ -118,12 +122,14 @@ class Engine {
 
   Core& core_;
   bool tracks_order_;
+  bool compares_stores_;
   bool auto_sync_;
   int64_t budget_;
   Audience audience_;
   std::unique_ptr<SkippedWork> skipped_work_;
   Ordering ordering_;
   ScalarUnit scalar_;
+  Polls polls_;
   UnitFlags unit_flags_;
   std::array<std::deque<Queued>, kPipeCount> queues_;
   size_t queued_ = 0;
@@ -134,6 +140,7 @@ class Engine {
   uint64_t steps_before_budget_ = 0;
   diag::Site backdated_site_;
   uint32_t global_accesses_ = 0;
+  uint32_t native_work_began_ = 0;  // see StoreValues
   LastLoad last_load_;
   std::map<const void*, std::pair<uintptr_t, uintptr_t>> stored_hulls_;  // by allocation
   std::optional<std::mt19937_64> adversary_;

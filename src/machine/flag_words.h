@@ -1,54 +1,84 @@
 // Hand-made flags: one core stores a word in GM and another polls it. Any small store may be such a flag,
-// so each leaves the storer's clock here before it takes effect, for a core that reads the word to acquire.
+// so each leaves here, before it takes effect, the storer's clock and the bytes that it replaces.
 #pragma once
 
+#include <atomic>
+#include <cstring>
 #include <map>
 #include <mutex>
+#include <optional>
+#include <set>
 
 #include "machine/clock.h"
 #include "machine/observer.h"
 
 namespace jumar::machine {
 
+struct FlagStore {
+  static constexpr size_t kMaxBytes = 64;
+  using Bytes = std::array<std::byte, kMaxBytes>;
+
+  uintptr_t begin = 0, end = 0;
+  PastAccess access;
+  Clock clock;  // what a core that waits for this store learns
+  Bytes replaced{};
+  uint64_t serial = 0;  // from 1, in the order of publication
+
+  void remember_replaced() { std::memcpy(replaced.data(), reinterpret_cast<void*>(begin), end - begin); }
+  bool is_atomic() const { return access.kind == isa::AccessKind::Atomic; }
+};
+
+// Stores to one address, the oldest first.
+using FlagStores = std::vector<FlagStore>;
+
 class FlagWords {
  public:
-  static constexpr size_t kMaxStoreBytes = 64;
+  static constexpr size_t kMaxStoreBytes = FlagStore::kMaxBytes;
   static constexpr size_t kMaxLoadBytes = 4096;  // a poll may fetch every core's flag at once
+  static constexpr size_t kMaxStoresKept = 100;  // for one address
 
-  struct Store {
-    uintptr_t end;
-    OpRef op;
-    uint32_t agent;
-    diag::Site site;
-    Pipe pipe;
-    Clock clock;
-  };
+  explicit FlagWords(size_t cores) : loads_(cores) {}
 
-  // An atomic update passes on the clocks of the updates before it.
-  void publish(uintptr_t begin, Store store, bool atomic) {
-    const std::scoped_lock lock(mutex_);
-    const auto [entry, added] = stores_.try_emplace(begin, store);
-    if (!added && atomic) store.clock.merge(entry->second.clock);
-    entry->second = std::move(store);
-  }
+  // A load is native code, so no lock can cover it. Instead it says where it is about to read, and a store
+  // that would race with it waits until its core runs alone. note_load returns whether to look for stores.
+  bool note_load(const PastAccess& load, uintptr_t begin, uintptr_t end);
+  // Returns false, and does nothing, if the store must wait so.
+  bool publish(const FlagStore& store, bool runs_alone);
 
-  // The stores to [begin, end) that other cores made and that `known` does not cover.
-  std::vector<Store> unknown_stores(uintptr_t begin, uintptr_t end, uint32_t agent, const Clock& known) {
-    const std::scoped_lock lock(mutex_);
-    std::vector<Store> result;
-    for (auto entry = stores_.lower_bound(begin - kMaxStoreBytes);
-         entry != stores_.end() && entry->first < end; ++entry) {
-      const Store& store = entry->second;
-      if (store.end > begin && store.agent != agent &&
-          known.known(store.agent, store.pipe) < store.op.sequence)
-        result.push_back(store);
-    }
-    return result;
-  }
+  // For each address in [begin, end): its stores from the first that `known` lacks and that `met` has not
+  // yet passed. `met` holds a serial for each address.
+  std::vector<FlagStores> unknown_stores(uintptr_t begin, uintptr_t end, uint32_t agent, const Clock& known,
+                                         const std::map<uintptr_t, uint64_t>& met);
+  std::optional<FlagStore> last_store(uintptr_t begin);
+
+  // The evidence on each load site. Only a core that runs alone may ask for a trial or prove a poll.
+  bool wants_trial(diag::Site load, const FlagStore& store);
+  void note_trial(diag::Site load, const FlagStore& store, bool waited);
+  // A compiler may copy a loop's first test, so that one poll has two sites.
+  void note_same_word(diag::Site load, diag::Site next_load);
+  bool is_poll(diag::Site load);
 
  private:
+  struct alignas(64) LoadInFlight {
+    std::atomic<uint64_t> bytes = 0;  // the address, and below it the length
+    std::atomic<uint32_t> agent = 0, sequence = 0;
+    std::atomic<Pipe> pipe = Pipe::S;
+  };
+  struct Evidence {
+    uint32_t trials = 0, waits = 0;
+    std::set<uint64_t> tried;  // serials
+    std::set<diag::Site> next_loads;
+  };
+
+  bool races_with_load(const FlagStore& store) const;
+
+  std::vector<LoadInFlight> loads_;
+  std::atomic<uint64_t> allocations_ = 0;  // a hash set of those that have stores
   std::mutex mutex_;
-  std::map<uintptr_t, Store> stores_;
+  std::map<uintptr_t, FlagStores> stores_;
+  uint64_t published_ = 0;
+  size_t replaced_kept_ = 0;
+  std::map<diag::Site, Evidence> evidence_;
 };
 
 }  // namespace jumar::machine

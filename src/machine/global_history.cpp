@@ -49,8 +49,10 @@ void GlobalHistory::judge(AccessHistory& history, const Entry& entry) {
   history.record(entry.region, search);
   Core& core = *launch_.cores()[later.core];
   for (const auto& [earlier, begin, end] : conflicts_) {
-    const Dependence dependence{earlier, later, Space::GM,
-                                begin,   end,   is_ordered(earlier, later, entry.clock)};
+    const Dependence dependence{
+        earlier,    later, Space::GM,
+        begin,      end,   core.engine().ordering().is_ordered_in_shared_memory(earlier, later, entry.clock),
+        entry.clock};
     core.engine().audience().announce(Topic::Dependence,
                                       [&](Observer& observer) { observer.on_dependence(core, dependence); });
   }

@@ -7,6 +7,7 @@
 
 namespace jumar::machine {
 
+class Clock;
 class Core;
 class Launch;
 struct ThreadEvents;
@@ -30,6 +31,7 @@ enum class ScalarPath : uint8_t {
   Plain,     // through the data cache, if it is to GM
   Volatile,  // the same, by a volatile pointer
   Bypass,    // past the data cache: scalar atomics and the ByPassDCache calls
+  LineFill,  // the data cache fetches the lines of a store, and will write them back whole
 };
 
 // An access as the history remembers it.
@@ -41,6 +43,7 @@ struct PastAccess {
   diag::Site call;  // the same, unless `site` is inside a vector or SIMT function, where no fence can stand
   uint32_t agent = 0;  // see Clock
   abi::BufferId buffer = 0;
+  uint32_t program = 0;  // of a tile kernel, from 1; see Programs
   uint16_t block = 0;
   uint8_t core = 0;
   Pipe pipe = Pipe::S;
@@ -51,6 +54,9 @@ struct PastAccess {
   bool unit_flag = false;
   bool large_tile = false;  // an Mmad long enough for the hardware to order it against the next
 
+  bool shares_block_with(const PastAccess& other) const {
+    return block == other.block && program == other.program;
+  }
   bool displaces_all() const { return kind == isa::AccessKind::Write || kind == isa::AccessKind::Update; }
   bool is_ordinary_read() const {
     return kind == isa::AccessKind::Read && path == ScalarPath::None && !unit_flag;
@@ -64,6 +70,7 @@ struct Dependence {
   Space space;
   uintptr_t begin, end;  // the first stretch of bytes that they share
   bool ordered;          // whether fences force this order
+  const Clock& clock;    // of the later access
 };
 
 // The busiest calls of the hooks. Those from QueueFence on are routine, and go only to observers that ask.
@@ -116,12 +123,12 @@ class Observer {
   // What the threads of the running SIMT function have done since the last such call.
   virtual void on_thread_events(Core&, const ThreadEvents&) {}
 
-  // The same code has read the same few bytes of GM twice running.
-  virtual void on_poll(Core&, diag::Site) {}
-  // A load has met another core's small store that nothing orders it after. That is a hand-made flag or a
-  // race; either way the load's pipe is ordered after the store from here on.
-  virtual void on_flag_seen(Core&, const Op& /*load*/, const isa::Access&, Pipe, ScalarPath, OpRef /*store*/,
-                            diag::Site /*store_site*/) {}
+  // A load has met another core's small store, and its pipe is ordered after that store from here on. It is a
+  // race unless FlagWords::is_poll holds for the load when the launch ends. `never_flushed` means that the
+  // core waits for this store without flushing its data cache.
+  virtual void on_flag_seen(Core&, const Dependence&, bool /*never_flushed*/) {}
+  // The kernel uses the result of this scalar atomic, and so follows the earlier stores to its word.
+  virtual void on_atomic_result(Core&, const PastAccess&) {}
 
   virtual void on_block_end(Core&) {}
   virtual void on_launch_end(Launch&) {}

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "jumar/numbers/multiples.h"
 #include "machine/core.h"
 #include "machine/engine.h"
 #include "machine/global_memory.h"
@@ -56,6 +57,7 @@ void Ordering::begin_block() {
   for (auto& history : histories_) history.reset();
   global_hulls_.clear();
   last_started_ = {};
+  filled_lines_ = {};
 }
 
 [[gnu::noinline]] void Ordering::learn_from_scalar(Pipe pipe) {
@@ -91,6 +93,12 @@ PastAccess Ordering::describe(const Op& op, const char* name, Pipe pipe) const {
           .pipe = pipe};
 }
 
+PastAccess Ordering::describe(const Op& op, const char* name, Pipe pipe, const isa::Access& access) const {
+  PastAccess self = describe(op, name, pipe);
+  if (access.place.space == Space::GM) self.program = programs_.program_at(op.sequence, access.region.low());
+  return through(self, op, access);
+}
+
 void Ordering::observe(const Op& op, const isa::Instruction& instruction) {
   const isa::Work& work = instruction.work;
   PastAccess self = describe(op, instruction.name, instruction.pipe);
@@ -108,7 +116,34 @@ void Ordering::observe(const Op& op, const isa::Instruction& instruction) {
 void Ordering::observe_scalar(const Op& op, const isa::Access& access, ScalarPath path) {
   PastAccess self = describe(op, access.operand, Pipe::S);
   self.path = path;
+  if (access.region.low() == programs_.atomic_word) {
+    isa::Access atomic = access;
+    atomic.kind = isa::AccessKind::Atomic;
+    return observe_all(op, self, {&atomic, 1}, false);
+  }
   observe_all(op, self, {&access, 1}, access.kind != isa::AccessKind::Atomic);
+  if (access.place.space == Space::GM && access.writes() && path != ScalarPath::Bypass && finds_dependences_)
+    log_line_fill(self, access.region);
+}
+
+void Ordering::log_line_fill(PastAccess self, const isa::Region& stored) {
+  const uintptr_t begin = stored.low() / arch::kCacheLineBytes * arch::kCacheLineBytes,
+                  end = round_up(stored.high(), arch::kCacheLineBytes);
+  const isa::Region lines(begin, end - begin);
+  if (lines == stored || std::exchange(filled_lines_, lines) == lines) return;
+  self.kind = isa::AccessKind::Read;
+  self.path = ScalarPath::LineFill;
+  core_.launch().scheduler().global_history().log(core_.group(), self, lines, clock(Pipe::S));
+}
+
+bool Ordering::is_ordered_in_shared_memory(const PastAccess& earlier, const PastAccess& later,
+                                           const Clock& clock) const {
+  if (!is_ordered(earlier, later, clock)) return false;
+  if (earlier.block != later.block || earlier.program == later.program) return true;
+  if (earlier.core == later.core) return programs_.orders(earlier, later);
+  return std::ranges::any_of(core_.launch().cores_of(core_.group()), [](const auto& core) {
+    return core->engine().ordering().programs_.has_acquired();
+  });
 }
 
 void Ordering::observe_all(const Op& op, PastAccess& self, std::span<const isa::Access> accesses,
@@ -138,9 +173,12 @@ void Ordering::observe_all(const Op& op, PastAccess& self, std::span<const isa::
 
   if (!touches_gm || !finds_dependences_) return;
   for_each_to_record(accesses, [&](const isa::Access& access) {
-    if (access.place.space == Space::GM)
-      core_.launch().scheduler().global_history().log(core_.group(), through(self, op, access), access.region,
-                                                      own);
+    if (access.place.space != Space::GM) return;
+    through(self, op, access);
+    self.program = programs_.program_at(op.sequence, access.region.low());
+    if (self.program != 0 && access.kind == isa::AccessKind::Atomic && Polls::may_be_flag(access))
+      programs_.release(access.region.low(), op.sequence);
+    core_.launch().scheduler().global_history().log(core_.group(), self, access.region, own);
   });
 }
 
@@ -154,8 +192,13 @@ void Ordering::observe_all(const Op& op, PastAccess& self, std::span<const isa::
   if (!finds_dependences_) found_.clear();
   for (const auto& [access, first, last] : found_) {
     for (const auto& [earlier, begin, end] : std::span(conflicts_).subspan(first, last - first)) {
-      const Dependence dependence{earlier, through(self, op, *access),    access->place.space, begin,
-                                  end,     is_ordered(earlier, self, own)};
+      const Dependence dependence{earlier,
+                                  through(self, op, *access),
+                                  access->place.space,
+                                  begin,
+                                  end,
+                                  is_ordered(earlier, self, own),
+                                  own};
       core_.engine().audience().announce(
           dependence.ordered ? Topic::OrderedOnChip : Topic::Dependence,
           [&](Observer& observer) { observer.on_dependence(core_, dependence); });
@@ -197,6 +240,10 @@ void Ordering::supply_fence(const Op& op, Pipe from, Pipe to) {
   if (!history) [[unlikely]]
     history.emplace(owner.base_of(space));
   return *history;
+}
+
+bool Ordering::is_unread(Space space, uintptr_t address) {
+  return history_at(space, address).is_unread(address);
 }
 
 }  // namespace jumar::machine

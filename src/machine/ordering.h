@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "machine/clock.h"
+#include "machine/programs.h"
 #include "machine/tile_history.h"
 
 namespace jumar::machine {
@@ -49,9 +50,23 @@ class Ordering {
   }
   void barrier_all(uint32_t sequence);
 
+  PastAccess describe(const Op& op, const char* name, Pipe pipe) const;
+  PastAccess describe(const Op& op, const char* name, Pipe pipe, const isa::Access& access) const;
+
   // Enter accesses in the history, and announce what they depend on.
   void observe(const Op& op, const isa::Instruction& instruction);
   void observe_scalar(const Op& op, const isa::Access& access, ScalarPath path);
+
+  // The scalar unit's next store may fetch its line anew.
+  void note_cache_flush() { filled_lines_ = {}; }
+
+  // Whether this on-chip byte has been written, and not read since.
+  bool is_unread(Space space, uintptr_t address);
+
+  Programs& programs() { return programs_; }
+  // As is_ordered, for an access of this core's to GM or to its group's L1.
+  bool is_ordered_in_shared_memory(const PastAccess& earlier, const PastAccess& later,
+                                   const Clock& clock) const;
 
   // Whether the vendor's compiler orders conflicting accesses from these pipes.
   static bool auto_sync_covers(Pipe earlier, Pipe later);
@@ -75,8 +90,8 @@ class Ordering {
     if (pipe == Pipe::S) behind_scalar_.fill(true);
   }
   void learn_from_scalar(Pipe pipe);
-  PastAccess describe(const Op& op, const char* name, Pipe pipe) const;
   void observe_all(const Op& op, PastAccess& self, std::span<const isa::Access> accesses, bool auto_synced);
+  void log_line_fill(PastAccess self, const isa::Region& stored);
   void judge_conflicts(const Op& op, PastAccess& self, bool auto_synced);
   void supply_global_fences(const Op& op, Pipe pipe, const isa::Access& access);
   void supply_fence(const Op& op, Pipe from, Pipe to);
@@ -91,6 +106,8 @@ class Ordering {
   std::array<uint32_t, kPipeCount> started_count_{};
   std::array<std::optional<TileHistory>, kSpaceCount> histories_;
   std::vector<GlobalHull> global_hulls_;
+  Programs programs_;
+  isa::Region filled_lines_;
   std::vector<Conflict> conflicts_;
   std::vector<Found> found_;
 };

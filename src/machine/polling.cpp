@@ -10,31 +10,32 @@ namespace {
 
 // Ending a round now and then also bounds the GM log.
 constexpr uint32_t kGlobalAccessesPerRound = 2048;
-constexpr int64_t kStepsPerPoll = 20000;
-// A kernel may well fetch one bias several times in a row; a poll goes on.
-constexpr uint32_t kRepeatsThatCost = 4096;
-
-bool is_small(const isa::Access& access, size_t limit) {
-  return !access.region.empty() && access.region.high() - access.region.low() <= limit;
-}
 
 }  // namespace
 
 bool Engine::count_global_access(diag::Site site, const isa::Access& access) {
-  const bool may_poll = access.kind != isa::AccessKind::Write && is_small(access, FlagWords::kMaxLoadBytes);
-  if (may_poll && last_load_.site == site && last_load_.address == access.region.low()) {
-    if (++last_load_.repeats > kRepeatsThatCost) {
-      scalar_.steps_left -= kStepsPerPoll;
-      steps_left_at_last_op_ -= kStepsPerPoll;
+  if (WaitTrial* trial = polls_.trial()) {
+    if (trial->note_access(site, access)) scalar_.steps_left = WaitTrial::kStepsPerRound;
+    return false;
+  }
+  const bool should_yield = polls_.owes_yield() || ++global_accesses_ % kGlobalAccessesPerRound == 0;
+  Scheduler& scheduler = core_.launch().scheduler();
+  if (Polls::may_be_poll(access) && last_load_.address == access.region.low()) {
+    if (last_load_.site == site) {
+      // It takes about as long as an instruction.
+      scalar_.steps_left -= kStepsPerOp;
+      steps_left_at_last_op_ -= kStepsPerOp;
       scalar_.step();
+      ++last_load_.repeats;
+      // It may be a poll, which should cost little while another core has work to do.
+      return should_yield || !scheduler.all_repeat_loads();
     }
-    for (Observer* observer : core_.launch().observers()) observer->on_poll(core_, site);
-    return true;
+    if (last_load_.site) scheduler.flag_words().note_same_word(last_load_.site, site);
   }
   if (access.writes() && scalar_.steps_left < budget_ - budget_ / 128)
     renew_budget_on_progress(access.region);
-  last_load_ = {site, access.region.low()};
-  return ++global_accesses_ % kGlobalAccessesPerRound == 0;
+  last_load_ = {access.reads() ? site : diag::Site{}, access.region.low()};
+  return should_yield;
 }
 
 // A core that keeps storing to new parts of GM is not in an endless loop, as memory is finite.
@@ -48,34 +49,6 @@ void Engine::renew_budget_on_progress(const isa::Region& stored) {
   steps_before_budget_ += used;
   steps_left_at_last_op_ += used;
   scalar_.steps_left = budget_;
-}
-
-void Engine::publish_flag(const Op& op, Pipe pipe, const isa::Access& access) {
-  if (!is_small(access, FlagWords::kMaxStoreBytes) || core_.launch().cores().size() == 1) return;
-  // A flag must not overtake streamed copies; the lock below holds it back too.
-  if (!tracks_order_) return std::atomic_thread_fence(std::memory_order_seq_cst);
-  core_.launch().scheduler().flag_words().publish(access.region.low(),
-                                                  {access.region.high(),
-                                                   {core_.index(), op.sequence},
-                                                   ordering_.agent(),
-                                                   op.site,
-                                                   pipe,
-                                                   ordering_.release_store(pipe, op.sequence)},
-                                                  access.kind == isa::AccessKind::Atomic);
-}
-
-void Engine::acquire_flags(const Op& op, Pipe pipe, ScalarPath path, const isa::Access& access) {
-  if (core_.launch().cores().size() == 1 || !is_small(access, FlagWords::kMaxLoadBytes)) return;
-  const auto stores = core_.launch().scheduler().flag_words().unknown_stores(
-      access.region.low(), access.region.high(), ordering_.agent(), ordering_.clock(pipe));
-  if (stores.empty()) return;
-  // What follows must enter the GM history after what the storer did.
-  yield();
-  for (const FlagWords::Store& store : stores) {
-    for (Observer* observer : core_.launch().observers())
-      observer->on_flag_seen(core_, op, access, pipe, path, store.op, store.site);
-    ordering_.acquire(pipe, store.clock);
-  }
 }
 
 std::optional<Pipe> Engine::pipe_in_the_way(const isa::Access& scalar) const {

@@ -19,6 +19,9 @@ using isa::AccessKind;
 
 constexpr uint32_t kRepeatsPerYield = 1 << 16;
 
+constexpr uintptr_t kLeastFlagPitch = 32;
+constexpr uint32_t kSingleLoadsPerFlush = 128;
+
 constexpr size_t kMaxScattered = 1 << 14;
 
 // Addresses that are dense enough go through a bitmap, which is much quicker than sorting.
@@ -51,7 +54,7 @@ ScalarUnit::ScalarUnit(Core& core, Engine& engine, uintptr_t private_begin, size
 isa::Access ScalarUnit::Run::as_access() const {
   return {.operand = name_of(kind),
           .kind = kind,
-          .place = {.address = start, .space = space},
+          .place = {.address = start, .buffer = buffer, .space = space},
           .region = isa::Region(start, bytes, {{(next - start) / stride, static_cast<int64_t>(stride)}}),
           .element_bytes = static_cast<uint16_t>(bytes <= 8 ? bytes : 1),
           .alignment = 1};
@@ -64,10 +67,16 @@ void ScalarUnit::access_off_stride(uintptr_t address, size_t bytes, AccessKind k
     if (address < run.next && (address - run.start) % run.stride == 0) {
       // A loop that waits for a word to change must let the other cores change it.
       if (!run.tracked || run.space != Space::GM || kind != AccessKind::Read ||
-          ++run.repeats < kRepeatsPerYield)
+          ++run.repeats < (engine_.polls().trial() ? 1 : kRepeatsPerYield))
         return;
       flush();
       return engine_.yield();
+    }
+    const bool may_be_flag = run.tracked && run.space == Space::GM && kind != AccessKind::Read &&
+                             address >= run.start + kLeastFlagPitch && single_stores_ != 0;
+    if (may_be_flag) {
+      --single_stores_;
+      run.last = run.high = 0;
     }
     if (address <= run.last &&
         (!run.tracked || (run.next == run.start + run.stride && address >= run.next))) {
@@ -133,8 +142,8 @@ ScalarUnit::Run ScalarUnit::begin_run(uintptr_t address, size_t bytes, AccessKin
   }
 
   // A flag's loads and stores are ordered one by one.
-  const bool may_be_flag = path != ScalarPath::Plain && run.space == Space::GM;
-  if (may_be_flag) flush();
+  bool single = path != ScalarPath::Plain && run.space == Space::GM;
+  if (std::exchange(ends_batch_, single) || single) flush();
   run.site = core_.site();
   isa::Access access = run.as_access();
   check_bounds(core_, run.site, nullptr, Pipe::S, access);
@@ -146,22 +155,50 @@ ScalarUnit::Run ScalarUnit::begin_run(uintptr_t address, size_t bytes, AccessKin
     flush();
     engine_.make_way_for_scalar(access);
   }
-  if (run.space == Space::GM) {
-    if (engine_.count_global_access(run.site, access)) {
-      flush();
-      engine_.yield();
-    }
-    if (access.writes()) engine_.publish_flag(batch_op(run.site), Pipe::S, access);
+  if (address == attributed_.address) {
+    single = true;
+    run.buffer = attributed_.buffer;
+    if (kind != AccessKind::Read) attributed_ = {};
   }
+  if (run.space == Space::GM) single |= prepare_global(run, access);
 
   run.tracked = true;
+  if (kind == AccessKind::Write) run.began = core_.launch().scheduler().store_values().now();
   run.floor = run.low = begin;
-  run.last = run.high = may_be_flag || engine_.has_queued_work() ? 0 : end - bytes;
+  run.last = run.high = single || engine_.has_queued_work() ? 0 : end - bytes;
   if (access.reads() && !core_.launch().observers().empty()) {
     run.floor = address;
     run.last = std::min(run.last, announce_load(run, access) - bytes);
   }
   return run;
+}
+
+// Returns whether the access must stay a run of its own.
+bool ScalarUnit::prepare_global(const Run& run, const isa::Access& access) {
+  if (engine_.count_global_access(run.site, access)) {
+    flush();
+    engine_.yield();
+  }
+  const auto describe = [&](const Op& op) {
+    PastAccess self = engine_.ordering().describe(op, access.operand, Pipe::S, access);
+    self.path = run.path;
+    return self;
+  };
+  Polls& polls = engine_.polls();
+  if (access.kind == AccessKind::Write) {
+    polls.before_store(describe(batch_op(run.site)), access);
+    return false;
+  }
+  polls.before_load(describe({batch_ != 0 ? batch_ : engine_.sequence() + 1, run.site}), access);
+  if (polls.trial()) return true;
+  return single_loads_ != 0 && --single_loads_ != 0;
+}
+
+void ScalarUnit::flush_data_cache() {
+  flush();
+  engine_.ordering().note_cache_flush();
+  single_loads_ = kSingleLoadsPerFlush;
+  if (WaitTrial* trial = engine_.polls().trial()) trial->note_flush();
 }
 
 uintptr_t ScalarUnit::announce_load(const Run& run, const isa::Access& access) {
@@ -186,10 +223,13 @@ Op ScalarUnit::batch_op(diag::Site site) {
 
 void ScalarUnit::announce(const Run& run, const isa::Access& access) {
   const Op op = batch_op(run.site);
-  if (run.space == Space::GM && access.reads() && (run.path != ScalarPath::Plain || has_flushed_cache))
-    engine_.acquire_flags(op, Pipe::S, run.path, access);
   if (SkippedWork* skipped = engine_.skipped_work(); skipped && access.writes()) skipped->note_store(access);
-  engine_.ordering().observe_scalar(op, access, run.path);
+  Ordering& ordering = engine_.ordering();
+  ordering.observe_scalar(op, access, run.path);
+  if (engine_.compares_stores() && StoreValues::is_watched(core_, access) &&
+      access.region.low() != ordering.programs().atomic_word)
+    core_.launch().scheduler().store_values().note_native(
+        core_, ordering.describe(op, access.operand, Pipe::S, access), access, run.began);
   for (Observer* observer : core_.launch().observers()) observer->on_scalar(core_, op, access, run.path);
 }
 
@@ -224,6 +264,7 @@ void ScalarUnit::flush_runs() {
     runs_[slot].code = 0;
   }
   active_.clear();
+  attributed_ = {};
   batch_ = 0;
 }
 
@@ -233,9 +274,7 @@ void ScalarUnit::stop() {
     core_
         .error(FindingKind::Deadlock, "this loop does not end: {} has used up its budget of {} steps",
                core_.name(), core_.launch().options().step_budget)
-        .note(
-            "a step is one basic block; an instruction counts as 100, and a poll that finds nothing new as "
-            "20000")
+        .note("a step is one basic block; an instruction, or a load that repeats the last, counts as 100")
         .fix("if the kernel really is that long, raise --step-budget");
   core_.launch().scheduler().cut_round_short();
   core_.abort_launch();

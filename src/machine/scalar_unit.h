@@ -51,9 +51,17 @@ class ScalarUnit {
     if (!active_.empty()) flush_runs();
   }
 
+  // Ends every run, and has the next few loads from GM taken one by one, since any may be a poll.
+  void flush_data_cache();
+
+  // The next access to this address, or the next two if they load and store, is through this buffer.
+  void attribute(uintptr_t address, abi::BufferId buffer) {
+    flush();
+    attributed_ = {.address = address, .buffer = buffer};
+  }
+
   NativeWork* native_work = nullptr;  // set only just after a flush()
   int64_t steps_left = 0;
-  bool has_flushed_cache = false;  // in this block; only then can a plain load see another core's flag
 
  private:
   struct Run {
@@ -66,6 +74,8 @@ class ScalarUnit {
     // An access off the stride is only noted if it lies in [floor, last]; it may join the run in [low, high].
     uintptr_t floor = 0, low = 0, high = 0;
     uint32_t repeats = 0;  // loads of `start` after the first
+    uint32_t began = 0;    // see StoreValues
+    abi::BufferId buffer = 0;
     diag::Site site;
     isa::AccessKind kind = isa::AccessKind::Read;
     ScalarPath path = ScalarPath::Plain;
@@ -80,6 +90,7 @@ class ScalarUnit {
   void access_off_stride(uintptr_t address, size_t bytes, isa::AccessKind kind, ScalarPath path,
                          uintptr_t code);
   Run begin_run(uintptr_t address, size_t bytes, isa::AccessKind kind, ScalarPath path);
+  bool prepare_global(const Run& run, const isa::Access& access);
   uintptr_t announce_load(const Run& run, const isa::Access& access);
   bool scatter(Run& run, uintptr_t address);
   void announce(const Run& run, const isa::Access& access);
@@ -97,7 +108,11 @@ class ScalarUnit {
   std::array<Run, kRuns> runs_;
   std::array<std::vector<uintptr_t>, kRuns> scattered_;  // each run's accesses off its stride
   std::vector<uint16_t> active_;
-  uint32_t batch_ = 0;  // the sequence number of the accesses since the last op, once there is one
+  isa::Place attributed_;
+  uint32_t single_loads_ = 0;     // how many more to take one by one
+  uint32_t single_stores_ = 256;  // the same, for stores that are spread as flags are
+  bool ends_batch_ = false;       // the last access was a flag's, which vouches for none after it
+  uint32_t batch_ = 0;            // the sequence number of the accesses since the last op, once there is one
 };
 
 }  // namespace jumar::machine

@@ -42,7 +42,8 @@ Scheduler::Scheduler(Launch& launch)
       tasks_(size_t{launch.group_count()} * launch.group_size()),
       groups_(launch.group_count()),
       signals_(launch, tasks_.size()),
-      global_history_(launch, launch.group_count()) {
+      global_history_(launch, launch.group_count()),
+      flag_words_(tasks_.size()) {
   dl_iterate_phdr(add_segments, &program_segments_);
 }
 
@@ -199,8 +200,13 @@ bool Scheduler::end_round() {
 // goes ahead, and the others take only an occasional turn.
 void Scheduler::rest_suspects() {
   constexpr uint64_t kRoundsPerTurn = 64;
+  constexpr uint32_t kManyRepeats = 64;
+  all_repeat_loads_ = std::ranges::all_of(launch_.cores(), [&](const auto& core) {
+    return !can_run(tasks_[core->index()]) || core->engine().repeated_loads() > kManyRepeats;
+  });
   const auto runs_on = [&](const auto& core) {
-    return core->engine().may_be_endless() && tasks_[core->index()].state == State::Ready;
+    return core->engine().may_be_endless() && tasks_[core->index()].state == State::Ready &&
+           (all_repeat_loads_ || core->engine().repeated_loads() == 0);
   };
   bool has_leader = false;
   for (uint32_t group = 0; group < groups_.size(); ++group)

@@ -11,6 +11,7 @@
 #include "machine/flag_words.h"
 #include "machine/global_history.h"
 #include "machine/signals.h"
+#include "machine/store_values.h"
 
 namespace jumar::machine {
 
@@ -38,8 +39,12 @@ class Scheduler {
   // The other groups are most likely in the same endless loop, so the round does not wait for them.
   void cut_round_short() { cut_short_ = true; }
 
+  // Whether every core that can run has long been reading the same few bytes of GM.
+  bool all_repeat_loads() const { return all_repeat_loads_; }
+
   Signals& signals() { return signals_; }
   GlobalHistory& global_history() { return global_history_; }
+  StoreValues& store_values() { return store_values_; }
   FlagWords& flag_words() { return flag_words_; }
   // The end of the loaded segment that holds this address, or 0: device code may use its own globals.
   uintptr_t program_segment_end(uintptr_t address) const;
@@ -82,10 +87,12 @@ class Scheduler {
   std::atomic<uint32_t> next_unclaimed_ = 0;
   std::atomic<bool> cut_short_ = false;
   uint64_t round_ = 0;
+  bool all_repeat_loads_ = false;
   Core* alone_ = nullptr;  // the only core to run in this round
   Signals signals_;
   GlobalHistory global_history_;
   FlagWords flag_words_;
+  StoreValues store_values_;
   std::map<uintptr_t, uintptr_t> program_segments_;  // end to begin
 };
 

@@ -33,6 +33,13 @@ void TileHistory::record(const isa::Region& region, ConflictSearch& search) {
   record_bytes(tiles, region, search);
 }
 
+bool TileHistory::is_unread(uintptr_t address) {
+  const Tiles tiles = tiles_under(address, address + 1);
+  if (tiles.empty()) return bytes_.is_unread(address);
+  const auto reads_it = [&](const Piece& piece) { return piece.region.touches(address, address + 1); };
+  return tiles.front().reads.empty() && std::ranges::none_of(tiles.front().pieces, reads_it);
+}
+
 TileHistory::Tiles TileHistory::tiles_under(uintptr_t begin, uintptr_t end) {
   const auto first = std::ranges::upper_bound(tiles_, begin, {}, &Tile::end);
   auto last = first;

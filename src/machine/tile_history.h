@@ -15,6 +15,7 @@ class TileHistory {
   explicit TileHistory(uintptr_t base) : bytes_(base) {}
 
   void record(const isa::Region& region, ConflictSearch& search);
+  bool is_unread(uintptr_t address);
 
  private:
   struct Piece {

@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "diag/leniencies.h"
 #include "machine/core.h"
 #include "machine/division.h"
 #include "machine/on_chip_memory.h"
@@ -57,11 +58,12 @@ void on_signal(int signal, siginfo_t* info, void* context) {
       : below_top <= OnChipMemory::kStackTop ? "the kernel overflows its stack"
                                              : "the kernel touches memory that it cannot reach";
   const diag::Site site = interrupted_site(*static_cast<ucontext_t*>(context), core->stack_top());
-  // The vendor's libraries divide by zero where they do not use the result. Jumar's own code must not.
+  // A kernel may go on after dividing by zero. Jumar's own code must not.
   if (signal == SIGFPE && !is_in_library(info->si_addr) &&
       finish_division_by_zero(*static_cast<ucontext_t*>(context))) {
     core->findings()
-        .add(FindingKind::BadParameter, Severity::Warning, {problem, site, {}}, core->name(), "{}", problem)
+        .add(FindingKind::BadParameter, diag::severity_of(diag::Leniency::DivisionByZero),
+             {problem, site, {}}, core->name(), "{}", problem)
         .note("the result is undefined, which is harmless only if nothing uses it");
     return;
   }

@@ -40,6 +40,8 @@ struct Padding {
 // Between GM and the chip. `length` and the gap in GM are in bytes; on chip, bursts start on 32-byte
 // boundaries and the gap is in 32 bytes.
 JUMAR_ENTRY void copy_padded(const Transfer& transfer, const Bursts& bursts, const Padding& padding);
+// Every byte of a size that should have been whole blocks, with a finding.
+JUMAR_ENTRY void copy_unaligned_size(const Transfer& transfer, uint32_t bytes);
 
 // Cuts matrices into columns of 32 bytes, and fills the last column with zeros.
 struct NdToNz {

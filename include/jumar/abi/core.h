@@ -31,6 +31,18 @@ JUMAR_ENTRY void* dynamic_ub();
 // starts as a copy of `initial`, or as zeros.
 JUMAR_ENTRY void* block_local(const void* key, size_t bytes, const void* initial = nullptr);
 
+// What the tile compiler's kernels say of their programs; see machine/programs.h.
+namespace programs {
+JUMAR_ENTRY void begin(int32_t program);
+JUMAR_ENTRY void set_workspace(const volatile void* workspace);
+// Around a plain load and store that stand for an atomic.
+JUMAR_ENTRY void begin_atomic(const volatile void* word);
+JUMAR_ENTRY void end_atomic(bool result_is_used);
+JUMAR_ENTRY void after_volatile_load();
+}  // namespace programs
+// Exported kernels must build without Jumar, so they know it only by this name.
+#define ASCEND_TILE_OBSERVER jumar::abi::programs
+
 // Reports a finding at the user's call and goes on. `format` is printf's.
 JUMAR_ENTRY void report(FindingKind kind, Severity severity, const char* format, ...)
     __attribute__((format(printf, 3, 4)));

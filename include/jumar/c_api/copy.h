@@ -38,13 +38,9 @@ JUMAR_INLINE abi::Transfer transfer(const char* api, const volatile void* dst, S
           false, cache.bypasses};
 }
 
-// The manual asks for whole blocks, but the vendor's samples pass other sizes and expect every byte.
 JUMAR_INLINE void copy_size(const abi::Transfer& transfer, uint32_t bytes) {
   if (bytes % 32 == 0) return abi::copy_elements(transfer, bytes);
-  abi::report(FindingKind::BadParameter, Severity::Warning,
-              "the size of `%s` is %u, not a multiple of 32; use `%s_align`", transfer.api, bytes,
-              transfer.api);
-  abi::copy_padded(transfer, {1, bytes}, {});
+  abi::copy_unaligned_size(transfer, bytes);
 }
 
 // Bursts of `bytes` whose starts are a stride apart. On chip a stride equal to the length packs them.

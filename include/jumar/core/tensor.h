@@ -106,14 +106,15 @@ class LocalTensor : public jumar::TraitHolder<T> {
   // A host address whose low 32 bits are the offset, so that it serves as either.
   JUMAR_INLINE uint64_t GetPhyAddr(uint32_t index = 0) const {
     return reinterpret_cast<uintptr_t>(jumar::abi::on_chip_address(
-        jumar::space_of(Position()), address_.bufferAddr + jumar::bytes_of<PrimType>(index)));
+        jumar::space_of(Position()),
+        static_cast<uint32_t>(address_.bufferAddr + jumar::bytes_of<PrimType>(index))));
   }
 
   JUMAR_INLINE PrimType& operator()(uint32_t index) const {
+    auto* const element = reinterpret_cast<PrimType*>(GetPhyAddr(index));
     if (address_.dataLen != 0 && index >= GetSize())
-      jumar::abi::report(jumar::FindingKind::OutOfBounds, jumar::Severity::Warning,
-                         "element %u is past the end of a tensor of %u", index, GetSize());
-    return *reinterpret_cast<PrimType*>(GetPhyAddr(index));
+      jumar::abi::outside_tensor(element, jumar::id_of(address_.bufferHandle), index, GetSize());
+    return *element;
   }
 
   // A cube core has no UB, and the API makes both of these do nothing there.
@@ -141,8 +142,9 @@ class LocalTensor : public jumar::TraitHolder<T> {
     LocalTensor rest = *this;
     rest.address_.bufferAddr += bytes;
     // A length of 0 means "not declared", so what starts past the end keeps one byte, and is still checked.
-    if (address_.dataLen != 0)
-      rest.address_.dataLen = address_.dataLen > bytes ? address_.dataLen - bytes : 1;
+    // Addresses wrap, so a negative index steps back.
+    const bool has_rest = address_.dataLen > bytes || static_cast<int32_t>(bytes) < 0;
+    if (address_.dataLen != 0) rest.address_.dataLen = has_rest ? address_.dataLen - bytes : 1;
     return rest;
   }
 

@@ -1,6 +1,7 @@
 // Copies that keep the order of their bytes, fills, and the registers that they read.
 #include "api/copy/call.h"
 #include "api/copy/relay.h"
+#include "diag/leniencies.h"
 #include "isa/copy/copies.h"
 #include "isa/cube/fractal.h"
 #include "machine/loop_modes.h"
@@ -126,6 +127,13 @@ void copy_bursts(const Transfer& transfer, const Bursts& bursts) {
     loop.dst_step += widens(transfer) ? 2 * bytes : bytes;
   }
   issue_blocks(call, transfer, bytes, {loop});
+}
+
+void copy_unaligned_size(const Transfer& transfer, uint32_t bytes) {
+  machine::Core::current().report(
+      FindingKind::BadParameter, diag::severity_of(diag::Leniency::UnalignedCopySize),
+      "the size of `{0}` is {1}, not a multiple of 32; use `{0}_align`", transfer.api, bytes);
+  copy_padded(transfer, {1, bytes}, {});
 }
 
 void copy_padded(const Transfer& transfer, const Bursts& bursts, const Padding& padding) {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "api/control/control.h"
+#include "diag/leniencies.h"
 #include "machine/launch.h"
 #include "machine/modes.h"
 
@@ -90,9 +91,10 @@ bool UnitCall::located(const char* operand, Space space, std::initializer_list<S
 
 isa::UnitFlag UnitCall::unit_flag(uint8_t value) {
   if (value == 0) return isa::UnitFlag::Off;
-  // Published kernels for this chip set it, and order the pipes by other means.
   if (core_.arch() == Arch::Dav2002) {
-    core_.warning(FindingKind::BadParameter, "dav-2002 does not have unitFlag, so it orders nothing")
+    core_
+        .report(FindingKind::BadParameter, diag::severity_of(diag::Leniency::UnitFlagOnCoupledCore),
+                "dav-2002 does not have unitFlag, so it orders nothing")
         .fix("use SetFlag and WaitFlag with M_V and V_M");
     return isa::UnitFlag::Off;
   }

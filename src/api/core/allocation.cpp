@@ -1,9 +1,11 @@
 #include "api/core/allocation.h"
 
+#include "diag/leniencies.h"
 #include "jumar/abi/sync.h"
 #include "jumar/numbers/multiples.h"
 #include "machine/bounds.h"
 #include "machine/buffer_table.h"
+#include "machine/engine.h"
 #include "machine/launch.h"
 
 namespace jumar {
@@ -62,9 +64,8 @@ void api::check_capacity(Core& core, Space space, uint64_t end) {
   // Both cores of a MIX kernel run the same set-up code; the owner speaks for the buffer.
   if (end <= capacity || space == Space::GM || !arch::has_space(core.kind(), space)) return;
   const bool only_reserved = end <= core.architecture().extent(space);
-  // The vendor's own libraries claim more FB than its manual gives. Only an access out there is a fault.
-  const Severity severity = space == Space::FB ? Severity::Advice
-                            : only_reserved    ? Severity::Warning
+  const Severity severity = space == Space::FB ? diag::severity_of(diag::Leniency::LargeFbAllocation)
+                            : only_reserved    ? diag::severity_of(diag::Leniency::ReservedUb)
                                                : Severity::Error;
   core.report(FindingKind::Capacity, severity, "this allocation ends at byte {} of {}, which has {} on {}",
               end, space, capacity, core.arch())
@@ -100,6 +101,7 @@ void open_pipe(void* pipe) {
                  "a second TPipe hands out the same memory and event ids as the first")
         .label({state.pipe_site, "the first, which is still alive", {}, core.name()})
         .fix("pass the first one along, or call its `Destroy` before this");
+  api::hold_pipe_flags(core, true);
   forget_buffers(core);
   state.pipe = pipe;
   state.pipe_site = core.site();
@@ -110,6 +112,7 @@ void close_pipe(const void* pipe, bool with_barrier) {
   Core& core = Core::current();
   auto& state = core.block_state<Allocations>();
   if (state.pipe != pipe) return;
+  api::hold_pipe_flags(core, false);
   if (with_barrier) barrier_for_library(core);
   forget_buffers(core);
   state.pipe = nullptr;
@@ -186,6 +189,14 @@ BufferId allocate_buffer(Space space, uint32_t offset, uint32_t bytes) {
 BufferId take_buffer(Space space, uint32_t offset, uint32_t bytes) {
   api::check_capacity(Core::current(), space, uint64_t{offset} + bytes);
   return allocate_buffer(space, offset, bytes);
+}
+
+void outside_tensor(const void* element, BufferId buffer, int32_t index, uint32_t size) {
+  Core& core = Core::current();
+  core.findings().add(FindingKind::OutOfBounds, Severity::Warning, {machine::kOverrun, core.site(), {}},
+                      core.name(), "element {} is {} of a tensor of {}", index,
+                      index < 0 ? "before the start" : "past the end", size);
+  core.engine().scalar().attribute(reinterpret_cast<uintptr_t>(element), buffer);
 }
 
 int32_t buffer_tag(BufferId buffer) { return Core::current().buffers()[buffer].tag; }

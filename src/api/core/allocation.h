@@ -16,5 +16,7 @@ void check_capacity(machine::Core& core, Space space, uint64_t end);
 void close_queues(machine::Core& core, abi::PoolId pool);
 // Frees the event ids that the TPipe handed out.
 void forget_event_ids(machine::Core& core);
+// On a cube core a TPipe sets flags 0 to 2 of M_MTE1 when it starts, and waits for them when it ends.
+void hold_pipe_flags(machine::Core& core, bool hold);
 
 }  // namespace jumar::api

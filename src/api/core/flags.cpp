@@ -13,10 +13,12 @@ using machine::Core;
 constexpr int32_t kEventIds = 8;
 constexpr uint32_t kUserMutexes = 28;
 constexpr uint32_t kMutexes = 32;
+constexpr uint32_t kFlagsHeldByPipe = 3;
 
 struct TakenIds {
   std::array<uint8_t, kPipeCount * kPipeCount> events{};
   uint32_t mutexes = 0;
+  bool held_by_pipe = false;
 
   uint8_t& of(Pipe from, Pipe to) { return events[index_of(from) * kPipeCount + index_of(to)]; }
 };
@@ -42,7 +44,19 @@ void mutex(FenceKind kind, Pipe pipe, uint32_t id, bool of_c_api) {
 
 }  // namespace
 
-void api::forget_event_ids(Core& core) { core.block_state<TakenIds>().events = {}; }
+void api::forget_event_ids(Core& core) {
+  auto& taken = core.block_state<TakenIds>();
+  taken.events = {};
+  if (taken.held_by_pipe) taken.of(Pipe::M, Pipe::MTE1) = (1U << kFlagsHeldByPipe) - 1;
+}
+
+void api::hold_pipe_flags(Core& core, bool hold) {
+  if (core.kind() != CoreKind::Cube || std::exchange(core.block_state<TakenIds>().held_by_pipe, hold) == hold)
+    return;
+  for (uint32_t id = 0; id < kFlagsHeldByPipe; ++id)
+    core.fence({hold ? FenceKind::SetFlag : FenceKind::WaitFlag, Pipe::M, Pipe::MTE1, id,
+                isa::FenceOrigin::Library});
+}
 
 namespace abi {
 

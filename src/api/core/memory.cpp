@@ -13,9 +13,8 @@
 namespace jumar::abi {
 namespace {
 
+using arch::kCacheLineBytes;
 using machine::Core;
-
-constexpr uintptr_t kCacheLineBytes = 64;
 
 struct KeyedMemory {
   std::map<std::pair<const void*, size_t>, void*> places;

@@ -1,6 +1,7 @@
 // TQue. EnQue and DeQue are a flag from the producer's pipe to the consumer's; FreeTensor and the next
 // AllocTensor of that buffer are a flag back. Each buffer has flags of its own, and they go round in turn.
 #include "api/core/allocation.h"
+#include "diag/leniencies.h"
 #include "machine/buffer_table.h"
 
 namespace jumar {
@@ -159,10 +160,10 @@ Buffer dequeue(QueueId id, BufferId wanted) {
   const Core::ActingFor call(core, core.site());
   Queue& queue = queue_of(core, id);
   if (queue.enqueued.empty()) {
-    // Working programs take the tensor that they hold a second time, and get it.
     const Slot& latest = queue.slots[(queue.cursor + queue.slots.size() - 1) % queue.slots.size()];
     const bool held = state_of(core, latest) == BufferState::Dequeued;
-    core.report(FindingKind::QueueMisuse, held ? Severity::Warning : Severity::Error,
+    core.report(FindingKind::QueueMisuse,
+                held ? diag::severity_of(diag::Leniency::DeQueOfHeldTensor) : Severity::Error,
                 "`DeQue` finds its queue empty")
         .fix("call `EnQue` on the tensor first");
     return latest.buffer;

@@ -1,5 +1,6 @@
 // Loads of whole fractals.
 #include "api/copy/call.h"
+#include "diag/leniencies.h"
 #include "isa/copy/copies.h"
 #include "isa/cube/loads.h"
 
@@ -52,12 +53,11 @@ void load_2d(const Transfer& transfer, const Load2D& load) {
                transfer.api, transfer.type)
         .fix(call.arch() == Arch::Dav3510 ? "use LoadData2DParamsV2" : "use LoadDataWithTranspose");
   if (!moves.transpose) moves.bits = bits;
-  // The manual says that dav-3510 ignores the gap, yet the vendor's samples for that chip rely on it.
   const int64_t gap = load.dst_gap;
   if (gap != 0 && load.repeats > 1 && call.arch() == Arch::Dav3510 && transfer.dst.space != L1) {
     call.core()
-        .warning(FindingKind::BadParameter, "dav-3510 may ignore the dstGap of `{}`, which is {}",
-                 transfer.api, gap)
+        .report(FindingKind::BadParameter, diag::severity_of(diag::Leniency::GapInLoad2D),
+                "dav-3510 may ignore the dstGap of `{}`, which is {}", transfer.api, gap)
         .fix("use LoadData2DParamsV2 and its dstStride");
   }
   const int64_t stride = load.descending ? -load.src_stride : load.src_stride;

@@ -2,6 +2,7 @@
 
 #include "api/simt/function.h"
 #include "machine/core.h"
+#include "machine/engine.h"
 #include "numeric/convert.h"
 
 namespace jumar {
@@ -55,13 +56,15 @@ uint64_t abi::atomic_update(Update update, DataType type, volatile void* address
     apply();
   } else {
     core.scalar_access(at, numeric::bytes_of(type), isa::AccessKind::Atomic, machine::ScalarPath::Bypass);
-    core.in_core_order(apply);
+    core.engine().polls().update(apply);
   }
   return old;
 }
 
 uint64_t abi::atomic_result(uint64_t old) {
-  api::simt::use_atomic_result(machine::Core::current());
+  machine::Core& core = machine::Core::current();
+  api::simt::use_atomic_result(core);
+  core.engine().polls().use_atomic_result();
   return old;
 }
 

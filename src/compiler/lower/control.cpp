@@ -50,6 +50,7 @@ Program Lowering::run() {
   if (uses_buffers(kernel_) && !exchanges) buffer_level_ = &buffer_level.emplace(*this);
   Statement& programs =
       loop("int32_t program = group; program < grid.count(); program += groups", Iterations::Programs, [&] {
+        emit(Pipe::S, "TILE_OBSERVE(begin(program));");
         lower_block(kernel_.body);
         if (buffer_level) buffer_level->end_program();
       });

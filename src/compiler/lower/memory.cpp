@@ -138,14 +138,18 @@ Lowering::Code Lowering::access_lane(const Op& op, const Index& index) {
   branch(mask, [&] {
     const Code pointer = lane(op.operands[kPointer], index);
     const bool may_change = may_reach(kernel_, op.operands[kPointer], written_) || op.text == "volatile";
+    if (op.opcode == Opcode::Atomic) emit(Pipe::S, fmt::format("TILE_OBSERVE(begin_atomic({}));", pointer));
     if (op.opcode != Opcode::Store)
       emit(Pipe::S, fmt::format("{} = tile::{}({});", found, may_change ? "read" : "read_cached", pointer),
            reached);
+    if (op.text == "volatile") emit(Pipe::S, "TILE_OBSERVE(after_volatile_load());");
     if (op.opcode == Opcode::Load) return;
     Code data = lane(op.operands[kData], index);
     if (const std::optional<Opcode> kind = opcode_named(op.text)) data = arithmetic(*kind, type, found, data);
     branch(op.text == "cas" ? fmt::format("{} == {}", found, lane(op.operands[kExpected], index)) : "true",
            [&] { emit(Pipe::S, fmt::format("tile::write({}, {});", pointer, data), {}, reached); });
+    if (op.opcode == Opcode::Atomic)
+      emit(Pipe::S, fmt::format("TILE_OBSERVE(end_atomic({}));", !uses_.of(op.result()).empty()));
   });
   return found;
 }

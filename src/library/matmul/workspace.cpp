@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "diag/leniencies.h"
 #include "machine/launch.h"
 
 namespace jumar::matmul {
@@ -21,9 +22,10 @@ bool Workspace::suits(Space result_space, int64_t bytes) const {
     return false;
   }
   if (start().address == 0) {
-    // dav-3510 has a direct path to UB, and some of the vendor's documentation leaves the call out.
     core_
-        .report(kMisuse, core_.arch() == Arch::Dav3510 ? Severity::Warning : Severity::Error,
+        .report(kMisuse,
+                core_.arch() == Arch::Dav3510 ? diag::severity_of(diag::Leniency::MatmulWithoutWorkspace)
+                                              : Severity::Error,
                 "`Iterate<false>` has no workspace to keep its tiles in")
         .fix(fmt::format("call `SetWorkspace` first, with {} bytes of GM that only this core uses", bytes));
     return false;

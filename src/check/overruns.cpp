@@ -1,0 +1,268 @@
+// Finds the overruns of on-chip buffers that do harm. The hardware knows nothing of buffers, so an overrun by
+// itself is only a warning (machine/bounds.cpp). Here the bytes that it stores outside its buffer are marked,
+// and it becomes an error when a read meets the wrong buffer's data:
+//
+//   Duplicate(a, 1, 70)   `a` has 64 elements, so the first 6 of `b` are marked
+//   Add(c, b, b, 64)      an error if `b` had data there; and if `b` is written anew, for a read of a[64]
+//
+// A raw pointer has no buffer, and is taken to belong to the one in which its access starts. A program may
+// span two buffers on purpose that way, or with a tensor that it has placed by hand. Such a store counts only
+// if it destroys data that nothing has read, or if a read then mixes its bytes with the neighbour's own.
+#include <cstring>
+
+#include "check/factories.h"
+#include "check/per_core.h"
+#include "machine/bounds.h"
+#include "machine/buffer_table.h"
+#include "machine/definedness.h"
+#include "machine/engine.h"
+#include "machine/shadow_map.h"
+
+namespace jumar::check {
+namespace {
+
+using isa::Access;
+using machine::BufferInfo;
+using machine::Core;
+
+enum class Effect : uint8_t {
+  Harmless,    // no one's data was there
+  Replaced,    // a neighbour's was
+  Destroyed,   // the same, and certainly by accident
+  Overwritten  // the neighbour has since written over the overrun's data
+};
+
+struct Mark {
+  diag::Site site;
+  const char* name;
+  abi::BufferId buffer;
+  bool allocated;    // the buffer is known, and was not placed by hand
+  bool keeps_value;  // what was replaced is in Memory::replaced
+  Effect effect;
+
+  auto operator<=>(const Mark&) const = default;
+};
+
+struct Memory {
+  uintptr_t base = 0;
+  uintptr_t low = UINTPTR_MAX, high = 0;  // around all marks
+  machine::ShadowMap marks;               // indices into State::marks; 0 is none
+  std::vector<std::byte> replaced;
+};
+
+struct State {
+  std::array<Memory, kSpaceCount> memories;
+  std::vector<Mark> marks{1};
+  std::map<Mark, uint32_t> indices;
+
+  uint32_t index_of(const Mark& mark) {
+    const auto [entry, added] = indices.try_emplace(mark, marks.size());
+    if (added) marks.push_back(mark);
+    return entry->second;
+  }
+};
+
+// An access, and what it is part of.
+struct Subject {
+  Core& core;
+  diag::Site site;
+  const char* name;
+  Pipe pipe;
+  const Access& access;
+  bool has_run;  // natively
+  std::span<const Access> footprint;
+};
+
+bool is_judged(const Access& access) {
+  return access.place.space != Space::GM && access.in_bounds && !access.region.empty();
+}
+
+// The buffer that the access should stay in, or 0.
+abi::BufferId buffer_of(Core& core, const Access& access) {
+  const Space space = access.place.space;
+  if (!arch::has_space(core.kind(), space)) return 0;
+  if (access.place.buffer != 0)
+    return core.buffers()[access.place.buffer].space == space ? access.place.buffer : 0;
+  // One element cannot leave its buffer, and two runs may be two buffers that take turns.
+  if (access.region.bytes() <= access.element_bytes || access.region.run_count() == 2) return 0;
+  return core.buffers().longest_at(space, access.region.low() - core.base_of(space));
+}
+
+class OverrunCheck final : public PerCoreCheck<State> {
+ public:
+  void on_block_begin(Core& core) override {
+    if (state(core).marks.size() > 1) state(core) = {};
+  }
+
+  void on_execute(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
+    for (const bool writes : {false, true})
+      for (const Access& access : instruction.footprint)
+        if (is_judged(access) && (writes ? access.writes() : access.reads()))
+          judge({core, access.site ? access.site : op.site, instruction.name, instruction.pipe, access,
+                 !instruction.rerunnable, instruction.footprint},
+                writes);
+  }
+
+  void on_scalar(Core& core, const machine::Op& op, const Access& access, machine::ScalarPath) override {
+    if (is_judged(access)) judge({core, op.site, nullptr, Pipe::S, access, true}, access.writes());
+  }
+
+  // The error says all that the warning at its line does.
+  void on_launch_end(machine::Launch& launch) override {
+    std::set<diag::Site> harmful;
+    for (const auto& core : launch.cores())
+      core->findings().erase_if([&](const diag::Cause& cause) {
+        if (cause.rule == machine::kHarmfulOverrun) harmful.insert(cause.site);
+        return false;
+      });
+    for (const auto& core : launch.cores())
+      core->findings().erase_if([&](const diag::Cause& cause) {
+        return cause.rule == machine::kOverrun && harmful.contains(cause.site);
+      });
+  }
+
+ private:
+  [[gnu::always_inline]] void judge(const Subject& subject, bool writes) {
+    const Access& access = subject.access;
+    State& owner = state(subject.core.owner_of(access.region.low()));
+    const Memory& memory = owner.memories[index_of(access.place.space)];
+    const bool meets_marks = access.region.low() < memory.high && memory.low < access.region.high();
+    if (!writes) return meets_marks ? read(subject, owner) : void();
+    const abi::BufferId id = buffer_of(subject.core, access);
+    uintptr_t begin = 0, end = UINTPTR_MAX;
+    if (const BufferInfo& buffer = subject.core.buffers()[id]; buffer.bytes != 0) {
+      begin = subject.core.base_of(buffer.space) + buffer.offset;
+      end = begin + buffer.bytes;
+    }
+    if (meets_marks) write_inside(owner, access, id, begin, end);
+    if (access.region.low() < begin || access.region.high() > end) write_outside(subject, id, begin, end);
+  }
+
+  // Calls change(index, begin, end) for the marks of the access's bytes within [low, high).
+  template <class Change>
+  static void update(Memory& memory, const Access& access, uintptr_t low, uintptr_t high, Change change) {
+    auto by_address = [&](uint32_t index, uint64_t begin, uint64_t end) {
+      return change(index, memory.base + begin, memory.base + end);
+    };
+    access.region.for_each_run([&](uintptr_t begin, uintptr_t end) {
+      if (begin < high && low < end)
+        memory.marks.update(std::max(begin, low) - memory.base, std::min(end, high) - memory.base,
+                            by_address);
+    });
+  }
+
+  [[gnu::noinline]] static void write_inside(State& owner, const Access& access, abi::BufferId id,
+                                             uintptr_t low, uintptr_t high) {
+    Memory& memory = owner.memories[index_of(access.place.space)];
+    update(memory, access, std::max(low, memory.low), std::min(high, memory.high),
+           [&](uint32_t index, uintptr_t, uintptr_t) -> uint32_t {
+             Mark mark = owner.marks[index];
+             if (index == 0 || !mark.allocated || mark.buffer == id) return 0;
+             mark.effect = Effect::Overwritten;
+             return owner.index_of(mark);
+           });
+  }
+
+  [[gnu::noinline]] void write_outside(const Subject& subject, abi::BufferId id, uintptr_t first,
+                                       uintptr_t last) {
+    Core& core = subject.core;
+    const Space space = subject.access.place.space;
+    State& own = state(core);
+    Memory& memory = own.memories[index_of(space)];
+    memory.base = core.base_of(space);
+    memory.replaced.resize(core.architecture().extent(space));
+    const machine::DefinedBytes& defined = machine::defined_bytes(core, space, memory.base);
+    const bool allocated = subject.access.place.buffer != 0 && !core.buffers()[id].hand_placed;
+    const auto mark_span = [&](uint32_t index, uintptr_t begin, uintptr_t end) {
+      memory.low = std::min(memory.low, begin);
+      memory.high = std::max(memory.high, end);
+      const Mark before = own.marks[index];
+      if (index != 0 && before.effect != Effect::Overwritten) return index;
+      Effect effect = Effect::Harmless;
+      if (const uintptr_t data = defined.first_defined(begin, end); data < end) {
+        const bool unread = subject.pipe != Pipe::S && !reads_too(subject, data) &&
+                            core.engine().ordering().is_unread(space, data);
+        effect = allocated || unread ? Effect::Destroyed : Effect::Replaced;
+        std::memcpy(&memory.replaced[begin - memory.base], reinterpret_cast<void*>(begin), end - begin);
+      }
+      return own.index_of({subject.site, subject.name, id, allocated, !subject.has_run, effect});
+    };
+    update(memory, subject.access, memory.base, first, mark_span);
+    update(memory, subject.access, last, UINTPTR_MAX, mark_span);
+  }
+
+  static bool reads_too(const Subject& subject, uintptr_t address) {
+    return std::ranges::any_of(subject.footprint, [&](const Access& access) {
+      return access.reads() && access.region.touches(address, address + 1);
+    });
+  }
+
+  [[gnu::noinline]] void read(const Subject& subject, State& owner) {
+    const Access& access = subject.access;
+    Core& core = subject.core;
+    const Space space = access.place.space;
+    if (!arch::has_space(core.kind(), space)) return;
+    Memory& memory = owner.memories[index_of(space)];
+    const abi::BufferId id = access.place.buffer != 0
+                                 ? access.place.buffer
+                                 : core.buffers().longest_at(space, access.region.low() - memory.base);
+    const BufferInfo& buffer = core.buffers()[id];
+    const machine::DefinedBytes& defined = machine::defined_bytes(core, space, memory.base);
+    std::optional<std::tuple<Mark, uintptr_t, uintptr_t>> harm;
+    bool has_own_data = false;
+    update(memory, access, memory.base, UINTPTR_MAX, [&](uint32_t index, uintptr_t begin, uintptr_t end) {
+      const Mark& mark = owner.marks[index];
+      const bool inside =
+          end - memory.base > buffer.offset && begin - memory.base < buffer.offset + buffer.bytes;
+      const auto differs = [&] {
+        return !mark.keeps_value || std::memcmp(&memory.replaced[begin - memory.base],
+                                                reinterpret_cast<void*>(begin), end - begin) != 0;
+      };
+      if (index == 0 || (mark.effect == Effect::Overwritten && mark.buffer != id)) {
+        has_own_data = has_own_data || defined.first_defined(begin, end) < end;
+      } else if (mark.buffer == id ? mark.effect == Effect::Overwritten
+                                   : inside && mark.effect != Effect::Harmless && differs()) {
+        if (!harm) harm = {mark, begin, begin};
+        if (auto& harmed_end = std::get<2>(*harm); harmed_end == begin) harmed_end = end;
+      }
+      return index;
+    });
+    if (!harm) return;
+    const auto& [mark, begin, end] = *harm;
+    if (mark.effect != Effect::Replaced || has_own_data) report_harm(subject, id, mark, begin, end);
+  }
+
+  static std::string actor(const char* name) { return name ? fmt::format("`{}`", name) : "the scalar unit"; }
+
+  [[gnu::cold]] void report_harm(const Subject& reader, abi::BufferId read_through, const Mark& mark,
+                                 uintptr_t begin, uintptr_t end) {
+    Core& core = reader.core;
+    const Space space = reader.access.place.space;
+    const BufferInfo& own = core.buffers()[mark.buffer];
+    const bool lost = mark.effect == Effect::Overwritten;
+    diag::FindingDraft draft = core.findings().count(FindingKind::OutOfBounds, Severity::Error,
+                                                     {machine::kHarmfulOverrun, mark.site, {}}, core.name());
+    if (!draft) return;
+    draft->message =
+        fmt::format("{} writes {} of its buffer in {}, {}", actor(mark.name),
+                    begin < core.base_of(space) + own.offset ? "before the start" : "past the end", space,
+                    lost ? "and its data there is overwritten before it is used"
+                         : "over another buffer's data that is then used");
+    draft.here(fmt::format("writes {}", machine::describe_bytes(space, begin, end)))
+        .label({reader.site, fmt::format("{} reads those bytes here", actor(reader.name)), reader.pipe,
+                core.name()})
+        .label({own.site,
+                fmt::format("its buffer is {:#06x}..{:#06x}", own.offset, own.offset + own.bytes),
+                {},
+                core.name()})
+        .buffer(own.site)
+        .buffer(lost ? diag::Site{} : core.buffers()[read_through].site)
+        .fix("make the buffer large enough, or write only the elements that it has");
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<machine::Observer> make_overrun_check() { return std::make_unique<OverrunCheck>(); }
+
+}  // namespace jumar::check

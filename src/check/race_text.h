@@ -1,0 +1,22 @@
+// The words and labels that all race findings share.
+#pragma once
+
+#include "machine/core.h"
+
+namespace jumar::check {
+
+std::string actor(const machine::PastAccess& access);
+
+// `where` places the first access: " on another core".
+std::string race_headline(const machine::PastAccess& first, const machine::PastAccess& second, Space space,
+                          std::string_view where);
+
+// `first` and `second` are the accesses of the dependence, in the order in which they are to be told.
+void label_race(diag::FindingDraft& draft, const machine::Launch& launch,
+                const machine::Dependence& dependence, const machine::PastAccess& first,
+                const machine::PastAccess& second);
+
+inline constexpr std::string_view kEqualValuesNote =
+    "both stored the same values in this run, so it only wastes work";
+
+}  // namespace jumar::check

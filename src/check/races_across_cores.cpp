@@ -1,0 +1,129 @@
+// Finds accesses to the same bytes that nothing orders, by two cores, two blocks or two tile programs. They
+// are judged when the launch ends: by then it is known which loads are polls, and which stores differ.
+#include "check/factories.h"
+#include "check/per_core.h"
+#include "check/race_rules.h"
+#include "check/race_text.h"
+#include "jumar/abi/matmul.h"
+#include "machine/scheduler.h"
+
+namespace jumar::check {
+namespace {
+
+using isa::AccessKind;
+using machine::Core;
+using machine::Dependence;
+using machine::PastAccess;
+
+// All the unordered pairs of two lines, and the first of them. A write comes first, if only one is.
+struct Suspect {
+  PastAccess first, second;
+  Space space;
+  uintptr_t begin, end;
+  uint64_t count = 0;
+};
+
+struct Suspects {
+  std::map<std::pair<diag::Site, diag::Site>, size_t> index;
+  std::vector<Suspect> found;  // in the order seen, which site ids do not keep
+};
+
+bool both_store(const Suspect& pair) {
+  return pair.first.kind == AccessKind::Write && pair.second.kind == AccessKind::Write;
+}
+
+class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
+ public:
+  void on_flag_seen(Core& core, const Dependence& flag, bool) override { suspect(core, flag); }
+
+  void on_dependence(Core& core, const Dependence& dependence) override {
+    if (!dependence.ordered && !is_within_core(dependence) && !is_line_fill(dependence) &&
+        severity_if_unordered(dependence))
+      suspect(core, dependence);
+  }
+
+  void on_launch_end(machine::Launch& launch) override {
+    machine::FlagWords& flags = launch.scheduler().flag_words();
+    const auto polls = [&](const PastAccess& access) {
+      return access.kind != AccessKind::Write && flags.is_poll(access.site);
+    };
+    for (const auto& core : launch.cores())
+      for (const Suspect& pair : state(*core).found)
+        if (!polls(pair.first) && !polls(pair.second)) report_pair(*core, pair);
+  }
+
+ private:
+  // Neither came first, so both orders are one cause.
+  void suspect(Core& core, const Dependence& dependence) {
+    const bool swap =
+        dependence.earlier.kind == AccessKind::Read ||
+        (dependence.earlier.kind == AccessKind::Atomic && dependence.later.kind == AccessKind::Write);
+    const PastAccess& first = swap ? dependence.later : dependence.earlier;
+    const PastAccess& second = swap ? dependence.earlier : dependence.later;
+    Suspects& own = state(core);
+    const auto [entry, added] = own.index.try_emplace({first.site, second.site}, own.found.size());
+    if (added) own.found.push_back({first, second, dependence.space, dependence.begin, dependence.end});
+    ++own.found[entry->second].count;
+  }
+
+  static Severity severity_of(const machine::Launch& launch, const Suspect& pair) {
+    if (!both_store(pair)) return Severity::Error;
+    return severity_of_stores(launch, pair.first, pair.second);
+  }
+
+  static void report_pair(Core& core, const Suspect& pair) {
+    const machine::Launch& launch = core.launch();
+    const auto& [first, second, space, begin, end, count] = pair;
+    const Severity severity = severity_of(launch, pair);
+    const bool unawaited = first.block == second.block && second.kind == AccessKind::Read &&
+                           std::string_view(first.name) == abi::cube::matmul::kUnawaitedStore;
+    diag::FindingDraft draft =
+        core.findings().count(unawaited ? FindingKind::MatmulMisuse : FindingKind::Race, severity,
+                              {severity == Severity::Error ? "race across cores" : diag::name_of(severity),
+                               second.site, first.site},
+                              core.name());
+    if (!draft) return;
+    draft->count = count;
+    label_race(draft, launch, {first, second, space, begin, end, false, {}}, first, second);
+    if (unawaited) {
+      draft->message = fmt::format("`{}` reads C before `WaitIterateAll` has waited for it", second.name);
+      return void(draft.fix("pass true for `waitIterateAll`, and call `WaitIterateAll` before the read"));
+    }
+    describe(draft, launch, pair);
+    if (severity == Severity::Warning)
+      draft.note("both seemed to store the same values; `--threads 1` compares them exactly");
+    if (severity == Severity::Advice) draft.note(kEqualValuesNote);
+  }
+
+  static void describe(diag::FindingDraft& draft, const machine::Launch& launch, const Suspect& pair) {
+    const PastAccess &first = pair.first, &second = pair.second;
+    const bool programs = first.program != second.program;
+    draft->message = race_headline(first, second, pair.space,
+                                   programs                      ? " in another program"
+                                   : first.block == second.block ? " on another core"
+                                                                 : " in another block");
+    if (programs) {
+      draft.note(fmt::format("the two are in programs {} and {}, which may run side by side",
+                             first.program - 1, second.program - 1));
+    } else {
+      draft.note(fmt::format("the two are in blocks {} and {}, on {} and {}", first.block, second.block,
+                             launch.cores()[first.core]->name(), launch.cores()[second.core]->name()));
+    }
+    if (first.kind == AccessKind::Atomic || second.kind == AccessKind::Atomic)
+      draft.note("an atomic update is safe only against other atomic updates");
+    if (programs) return void(draft.fix("give each program its own elements, or use two launches"));
+    draft.fix(
+        fmt::format("{}order the cores: `CrossCoreSetFlag` on PIPE_{} after the first access and "
+                    "`CrossCoreWaitFlag` before the second, or `SyncAll`",
+                    second.kind != AccessKind::Read ? "give each core its own bytes, or " : "",
+                    first.pipe == Pipe::S ? Pipe::MTE3 : first.pipe));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<machine::Observer> make_race_across_cores_check() {
+  return std::make_unique<RaceAcrossCoresCheck>();
+}
+
+}  // namespace jumar::check

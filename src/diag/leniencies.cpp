@@ -1,0 +1,63 @@
+#include "diag/leniencies.h"
+
+#include <array>
+
+namespace jumar::diag {
+namespace {
+
+using enum Leniency;
+using enum Severity;
+
+constexpr auto kRows = std::to_array<LeniencyRow>({
+    {OverwriteAfterScalarLoad, Warning, "A pipe overwrites what the scalar unit has read, with no flag",
+     "the manual asks for a flag, but vllm-ascend's attention operators ship without one"},
+    {RaceInCubePipe, Warning, "Two instructions of M, MTE1 or FIX race",
+     "the vendor's `mmad` sample has two small Mmads with no barrier, and no sample has a barrier on FIX"},
+    {DistantRaceInPipe, Advice, "Two instructions of one pipe race, more than 32 apart",
+     "the manual gives queues of 32 instructions, so the earlier one has left its pipe"},
+    {RaceAcrossDump, Warning, "Only a `DumpTensor` lies between two accesses",
+     "a dump waits for every pipe while dumps are on, and the vendor's `cube_buffer_dump` sample relies on "
+     "that"},
+    {DisputedFill, Warning, "A `Fill` of L1 on dav-3510 is fenced as if it ran on MTE1",
+     "one page of the manual puts it on MTE2 and another on MTE1, and the vendor's samples fence it either "
+     "way"},
+    {MissingLocalMemBar, Warning, "Two accesses in a vector function lack a `LocalMemBar`",
+     "the manual says that the vendor's compiler adds such barriers when it fuses functions"},
+    {ReadInPadding, Warning, "A read passes the end of a GM allocation by less than 32 bytes",
+     "the runtime's manual says that it pads each allocation, and CATLASS reads its last blocks whole"},
+    {ReservedUb, Warning, "A kernel uses the last 8 KiB of UB on dav-3510",
+     "the manual reserves them for the compiler, but the vendor's `add_high_performance` sample uses them"},
+    {ShortFractalTensor, Advice, "An access passes the end of a tensor in L0, into spare memory",
+     "the hardware knows nothing of tensors, and the vendor's samples leave the padding of fractals out"},
+    {LargeFbAllocation, Advice, "An allocation passes the end of FB",
+     "the vendor's own libraries claim more than its manual gives; an access out there is still an error"},
+    {UnalignedVectorOperand, Warning, "A vector operand on dav-2002 is not aligned",
+     "the manual forbids it, but MindSpore Lite's and vllm-ascend's 310P operators ship with such operands"},
+    {MutexOnTwoPipes, Warning, "A mutex is locked on one pipe and unlocked on another",
+     "the manual forbids it, but the vendor's `scale_cache` sample does it"},
+    {DeQueOfHeldTensor, Warning, "`DeQue` is called again for a tensor that it has returned",
+     "vllm-ascend's `grouped_matmul_swiglu_quant` ships so, and counts on getting the same tensor"},
+    {DivisionByZero, Warning, "An integer is divided by zero",
+     "CATLASS does so where it does not use the result; Jumar gives 0, and the dividend as remainder"},
+    {GapInLoad2D, Warning, "`LoadData` has a `dstGap` on dav-3510",
+     "the manual says that this chip ignores it, but the vendor's samples for the chip rely on it"},
+    {UnitFlagOnCoupledCore, Warning, "`unitFlag` is set on dav-2002",
+     "the chip has none, but published kernels for it set one and order their pipes by other means"},
+    {UnalignedCopySize, Warning, "A copy of the C API is not a multiple of 32 bytes",
+     "the manual asks for whole blocks, but the vendor's `vector_add_c_api` sample expects every byte"},
+    {MatmulWithoutWorkspace, Warning, "`Iterate<false>` has no workspace on dav-3510",
+     "this chip has a direct path to UB, and some pages of the manual leave the call out"},
+});
+
+constexpr bool is_in_order() {
+  for (size_t index = 0; index < kRows.size(); ++index)
+    if (static_cast<size_t>(kRows[index].leniency) != index) return false;
+  return kRows.size() == static_cast<size_t>(Count);
+}
+static_assert(is_in_order());
+
+}  // namespace
+
+const LeniencyRow& row_of(Leniency leniency) { return kRows.at(static_cast<size_t>(leniency)); }
+
+}  // namespace jumar::diag

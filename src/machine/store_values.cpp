@@ -1,0 +1,107 @@
+#include "machine/store_values.h"
+
+#include <cstring>
+#include <thread>
+
+#include "machine/core.h"
+#include "machine/engine.h"
+#include "machine/global_memory.h"
+
+namespace jumar::machine {
+namespace {
+
+std::byte* bytes_at(uintptr_t address) { return reinterpret_cast<std::byte*>(address); }
+
+}  // namespace
+
+// Both vector cores of a group can store to its L1.
+bool StoreValues::is_watched(const Core& core, const isa::Access& access) {
+  const Space space = access.place.space;
+  return access.kind == isa::AccessKind::Write && access.in_bounds && !access.region.empty() &&
+         (space == Space::GM || (space == Space::L1 && core.kind() == CoreKind::Vector));
+}
+
+StoreValues::Memory& StoreValues::memory_of(Core& core, const isa::Access& access) {
+  uintptr_t begin = core.base_of(Space::L1), end = begin + core.architecture().capacity(Space::L1);
+  if (access.place.space == Space::GM) {
+    const Allocation& allocation = *GlobalMemory::instance().find(access.region.low());
+    begin = allocation.begin;
+    end = allocation.end;
+  }
+  return memories_.try_emplace(begin, begin, end - begin).first->second;
+}
+
+// Every stretch of bytes counts here, where the history would name only the first of each earlier store.
+void StoreValues::find_races(Core& core, Memory& memory, const PastAccess& self, const isa::Access& access) {
+  const Ordering& ordering = core.engine().ordering();
+  memory.stores.for_each_replaced(
+      self, access.region, [&](const PastAccess& earlier, uintptr_t begin, uintptr_t end) {
+        const bool own = earlier.agent == self.agent && earlier.sequence == self.sequence;
+        if (!own && !ordering.is_ordered_in_shared_memory(earlier, self, ordering.clock(self.pipe)))
+          races_.push_back({earlier, begin, end});
+      });
+}
+
+void StoreValues::run(Core& core, const PastAccess& self, const isa::Instruction& instruction) {
+  std::unique_lock lock(mutex_);
+  races_.clear();
+  for (const isa::Access& access : instruction.footprint)
+    if (is_watched(core, access)) find_races(core, memory_of(core, access), self, access);
+  if (races_.empty()) {
+    ++running_;
+    lock.unlock();
+    instruction.execute();
+    --running_;
+    return;
+  }
+  while (running_ != 0) std::this_thread::yield();
+  std::vector<std::byte> before;
+  for (const auto& [earlier, begin, end] : races_)
+    before.insert(before.end(), bytes_at(begin), bytes_at(end));
+  instruction.execute();
+  const std::byte* old = before.data();
+  for (const auto& [earlier, begin, end] : races_) {
+    const bool equal = std::memcmp(old, bytes_at(begin), end - begin) == 0;
+    count(earlier.site, self.site, equal ? &Tally::equal : &Tally::different);
+    old += end - begin;
+  }
+}
+
+void StoreValues::note_native(Core& core, const PastAccess& self, const isa::Access& access, uint32_t began) {
+  const std::scoped_lock lock(mutex_);
+  Memory& memory = memory_of(core, access);
+  if (!memory.native_values)
+    memory.native_values.reset(static_cast<std::byte*>(std::calloc(memory.bytes, 1)));
+  if (!memory.native_values) core.unsupported("a copy of this much memory");
+  const auto copy_of = [&](uintptr_t address) { return &memory.native_values[address - memory.begin]; };
+  PastAccess stamped = self;
+  stamped.ordinal = ++now_;
+  races_.clear();
+  find_races(core, memory, stamped, access);
+  for (const auto& [earlier, begin, end] : races_) {
+    const bool equal = earlier.ordinal != 0 && std::memcmp(copy_of(begin), bytes_at(begin), end - begin) == 0;
+    const bool overlapped = earlier.ordinal > began && earlier.core != self.core;
+    count(earlier.site, self.site, !equal ? &Tally::different : overlapped ? &Tally::unsure : &Tally::equal);
+  }
+  access.region.for_each_run(
+      [&](uintptr_t begin, uintptr_t end) { std::memcpy(copy_of(begin), bytes_at(begin), end - begin); });
+}
+
+void StoreValues::count(diag::Site one, diag::Site other, uint64_t Tally::* outcome) {
+  ++(tallies_[std::minmax(one, other)].*outcome);
+  for (const diag::Site site : {one, other}) ++(tallies_[{{}, site}].*outcome);
+}
+
+// The history may pair two stores that a third came between. Each is then judged by the stores that it met.
+StoreValues::Verdict StoreValues::verdict(diag::Site one, diag::Site other, unsigned threads) const {
+  const auto judge = [&](std::pair<diag::Site, diag::Site> sites) {
+    const auto found = tallies_.find(sites);
+    if (found == tallies_.end() || found->second.different != 0) return Verdict::Different;
+    // Of more stores than threads, two did not overlap.
+    return found->second.equal != 0 || found->second.unsure >= threads ? Verdict::Equal : Verdict::Unsure;
+  };
+  if (tallies_.contains(std::minmax(one, other))) return judge(std::minmax(one, other));
+  return std::max(judge({{}, one}), judge({{}, other}));
+}
+
+}  // namespace jumar::machine

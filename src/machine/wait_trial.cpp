@@ -1,0 +1,73 @@
+#include "machine/wait_trial.h"
+
+#include <cstring>
+
+#include "machine/trial.h"
+
+namespace jumar::machine {
+namespace {
+
+// A counted loop that ends just after the first store is shown passes for a wait. No one counts to this.
+constexpr uint32_t kRoundsOnOldestValue = 1187;
+constexpr uint32_t kRoundsOnLaterValue = 8;
+constexpr uint32_t kAccessesPerRound = 1024;
+
+constexpr uint8_t kNeverFlushed = 128, kWaitsOnEveryValue = 254;
+static_assert(kNeverFlushed + FlagWords::kMaxStoresKept < kWaitsOnEveryValue);
+
+}  // namespace
+
+std::optional<WaitTrial::Verdict> WaitTrial::run(const FlagStores& stores,
+                                                 std::unique_ptr<WaitTrial>& trial) {
+  const std::optional<uint8_t> code = fork_trial(Trial::OfCore, 0);
+  if (!code) {
+    trial = std::make_unique<WaitTrial>(stores);
+    return std::nullopt;
+  }
+  if (*code >= kWaitsOnEveryValue) return Verdict{.stores_needed = stores.size(), .inconclusive = true};
+  return Verdict{.stores_needed = size_t{*code} % kNeverFlushed, .never_flushed = *code > kNeverFlushed};
+}
+
+WaitTrial::WaitTrial(const FlagStores& stores) : begin_(stores.back().begin), end_(stores.back().end) {
+  FlagStore::Bytes value{};
+  std::memcpy(value.data(), reinterpret_cast<void*>(begin_), end_ - begin_);
+  values_.resize(stores.size() + 1, value);
+  for (size_t index = stores.size(); index-- > 0;) {
+    std::memcpy(value.data(), stores[index].replaced.data(), stores[index].end - begin_);
+    values_[index] = value;
+  }
+  show(0);
+}
+
+void WaitTrial::show(size_t stores) {
+  std::memcpy(reinterpret_cast<void*>(begin_), values_[stores].data(), end_ - begin_);
+  shown_ = stores;
+  rounds_ = 0;
+  set_verdict_if_stopped(verdict());
+}
+
+uint8_t WaitTrial::verdict() const { return shown_ + (flushes_as_it_waits_ ? 0 : kNeverFlushed); }
+
+bool WaitTrial::note_access(diag::Site site, const isa::Access& access) {
+  const bool reads_word = access.reads() && access.region.touches(begin_, end_);
+  if (reads_word && !load_) {
+    load_ = site;
+  } else if (!reads_word || site != load_) {
+    path_ = (path_ ^ access.region.low() ^ uint64_t{site.id} << 40) * 0x9E3779B97F4A7C15U + 1;
+    if (++accesses_ > kAccessesPerRound) end_trial(verdict());
+    return false;
+  } else if (waiting_path_.value_or(path_) != path_) {
+    end_trial(verdict());
+  } else {
+    waiting_path_ = path_;
+    if (shown_ == 0) flushes_as_it_waits_ |= flushed_;
+  }
+  path_ = accesses_ = 0;
+  flushed_ = false;
+  if (++rounds_ < (shown_ == 0 ? kRoundsOnOldestValue : kRoundsOnLaterValue)) return true;
+  if (shown_ + 1 == values_.size()) end_trial(kWaitsOnEveryValue);
+  show(shown_ + 1);
+  return true;
+}
+
+}  // namespace jumar::machine

@@ -1,0 +1,47 @@
+// Proves by running that a kernel waits on a word. In a copy of the process the word is put back as it was
+// before some stores. A core that waits then goes round and round, making the same accesses to GM each time,
+// and stops doing so once it is shown the right store:
+//
+//   while (flag < 2) {}                 stores 1, 2, 3: goes round on 0 and 1, and leaves on 2
+//   for (row : rows) y[row] *= scale;   makes other accesses each time, whatever `scale` holds
+//   for (i : million) sum += scale;     goes round on every value, so nothing is proved
+#pragma once
+
+#include "machine/flag_words.h"
+
+namespace jumar::machine {
+
+class WaitTrial {
+ public:
+  struct Verdict {
+    size_t stores_needed = 0;    // before the core went on: 0 if it never waited
+    bool inconclusive = false;   // it went round on every value, or the trial failed
+    bool never_flushed = false;  // it waited without flushing its data cache
+  };
+  // A core that takes longer than this to come back to the word has left.
+  static constexpr int64_t kStepsPerRound = 500'000;
+
+  // Returns nothing in the copy, where `trial` is then set.
+  static std::optional<Verdict> run(const FlagStores& stores, std::unique_ptr<WaitTrial>& trial);
+
+  explicit WaitTrial(const FlagStores& stores);
+
+  // In the copy, before each access to GM. Returns whether a round has ended.
+  bool note_access(diag::Site site, const isa::Access& access);
+  void note_flush() { flushed_ = true; }
+
+ private:
+  void show(size_t stores);
+  uint8_t verdict() const;
+
+  uintptr_t begin_, end_;
+  std::vector<FlagStore::Bytes> values_;  // after no store, after one, and so on
+  size_t shown_ = 0;
+  diag::Site load_;
+  uint32_t rounds_ = 0, accesses_ = 0;
+  uint64_t path_ = 0;  // a hash of this round's accesses
+  std::optional<uint64_t> waiting_path_;
+  bool flushed_ = false, flushes_as_it_waits_ = false;
+};
+
+}  // namespace jumar::machine
