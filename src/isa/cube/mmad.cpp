@@ -19,6 +19,8 @@ using abi::cube::Initial;
 constexpr int64_t kFractalElements = kFractalRows * kFractalRows;
 // An MX scale covers 32 values along k, and a block of 32 bytes has two scales for each of 16 rows.
 constexpr int64_t kValuesPerScale = 32, kValuesPerScaleBlock = 64;
+// Up to this code, a scale times any 8-bit float is exact in a float.
+constexpr uint8_t kLargestPlainScale = 127 + 112, kNanScale = 255;
 // Sums of this many products of bytes are exact in a float.
 constexpr int64_t kExactDepth = 256;
 
@@ -106,16 +108,57 @@ void Mmad::execute() const {
   const int64_t panel = panel_floats(), a_depth = a_columns(), b_depth = b_columns();
   float* a = scratch->floats((a_bands() + 1) * panel);
   float* b = a + a_bands() * panel;
+  const bool scales_fit = !has_huge_scale(op_.a, op_.m) && !has_huge_scale(op_.b, op_.n);
   for (int64_t band = 0; band < a_bands(); ++band) {
     op_.gemv ? pack_row(a) : pack(op_.a, band, a_depth, a + band * panel);
-    adjust(op_.a, band, a + band * panel);
+    if (scales_fit) adjust(op_.a, band, a + band * panel);
   }
   if (op_.initial == Initial::Bias) start_from_bias();
   for (int64_t band = 0; band < b_bands(); ++band) {
     op_.sparse_indices ? spread_sparse(band, b) : pack(op_.b, band, b_depth, b);
-    adjust(op_.b, band, b);
-    multiply(a, b, panel, op_.c + numeric::bytes_of(op_.c_type, band * a_bands() * kFractalElements));
+    const Place c = op_.c + numeric::bytes_of(op_.c_type, band * a_bands() * kFractalElements);
+    if (scales_fit) {
+      adjust(op_.b, band, b);
+      multiply(a, b, panel, c);
+    } else {
+      multiply_in_double(a, b, band, c);
+    }
   }
+}
+
+uint8_t Mmad::scale_code(const Factor& factor, int64_t row, int64_t k) const {
+  const int64_t block =
+      row / kFractalRows * divide_up(op_.k, kValuesPerScaleBlock) + k / kValuesPerScaleBlock;
+  return factor.scales
+      ->data<uint8_t>()[block * kBlockBytes + row % kFractalRows * 2 + k / kValuesPerScale % 2];
+}
+
+bool Mmad::has_huge_scale(const Factor& factor, int64_t rows) const {
+  if (!factor.scales) return false;
+  const std::span codes(factor.scales->data<uint8_t>(),
+                        divide_up(rows, kFractalRows) * divide_up(op_.k, kValuesPerScaleBlock) * kBlockBytes);
+  return std::ranges::count_if(
+             codes, [](uint8_t code) { return code > kLargestPlainScale && code != kNanScale; }) != 0;
+}
+
+// A scaled factor may overflow a float although its product with the other does not.
+void Mmad::multiply_in_double(const float* a, const float* b, int64_t b_band, const Place& c) const {
+  const auto scale = [&](const Factor& factor, int64_t row, int64_t k) -> double {
+    return factor.scales ? numbers::decode_e8m0(scale_code(factor, row, k)) : 1;
+  };
+  const int64_t panel = panel_floats();
+  for (int64_t row = 0; row < a_bands() * kFractalRows; ++row)
+    for (int64_t column = 0; column < kFractalRows; ++column) {
+      const float* left = a + row / kFractalRows * panel + row % kFractalRows;
+      float& sum = c.data<float>()[row * kFractalRows + column];
+      if (op_.initial == Initial::Zero) sum = 0;
+      double scales = 1;
+      for (int64_t k = 0; k < op_.k; ++k) {
+        if (k % kValuesPerScale == 0)
+          scales = scale(op_.a, row, k) * scale(op_.b, b_band * kFractalRows + column, k);
+        sum = static_cast<float>(sum + scales * left[k * kFractalRows] * b[k * kFractalRows + column]);
+      }
+    }
 }
 
 void Mmad::pack(const Factor& factor, int64_t band, int64_t columns, float* panel) {
@@ -152,13 +195,10 @@ void Mmad::adjust(const Factor& factor, int64_t band, float* panel) const {
     for (float& value : std::span(panel, panel_floats()))
       value = round_to_hf32(value, op_.hf32_dropped_bits, op_.hf32_ties_to_even);
   if (!factor.scales) return;
-  const int64_t blocks = divide_up(op_.k, kValuesPerScaleBlock);
   for (int64_t first = 0; first < op_.k; first += kValuesPerScale) {
-    const uint8_t* codes = factor.scales->data<uint8_t>() +
-                           (band * blocks + first / kValuesPerScaleBlock) * kBlockBytes +
-                           first / kValuesPerScale % 2;
     float scales[kFractalRows];
-    for (int64_t row = 0; row < kFractalRows; ++row) scales[row] = numbers::decode_e8m0(codes[2 * row]);
+    for (int64_t row = 0; row < kFractalRows; ++row)
+      scales[row] = numbers::decode_e8m0(scale_code(factor, band * kFractalRows + row, first));
     float* values = panel + first * kFractalRows;
     for (int64_t k = 0; k < kValuesPerScale; ++k, values += kFractalRows)
       for (int64_t row = 0; row < kFractalRows; ++row) values[row] *= scales[row];

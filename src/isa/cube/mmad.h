@@ -51,8 +51,11 @@ class Mmad final : public Instruction {
   void pack_row(float* panel) const;
   void spread_sparse(int64_t band, float* panel) const;
   void adjust(const Factor& factor, int64_t band, float* panel) const;
+  uint8_t scale_code(const Factor& factor, int64_t row, int64_t k) const;
+  bool has_huge_scale(const Factor& factor, int64_t rows) const;
   void start_from_bias() const;
   void multiply(const float* a, const float* b, int64_t panel, const Place& c) const;
+  void multiply_in_double(const float* a, const float* b, int64_t b_band, const Place& c) const;
 
   Operands op_;
 };

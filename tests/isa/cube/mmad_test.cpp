@@ -82,10 +82,10 @@ struct Product {
 };
 
 // Small whole numbers, times their MX scales if there are any.
-std::vector<double> draw_factor(Product& product, const Mmad::Factor& factor, int64_t rows) {
+std::vector<double> draw_factor(Product& product, const Mmad::Factor& factor, int64_t rows, int shift) {
   const int64_t k = product.op.k;
   for (int i = 0; factor.scales && i < 1024; ++i)
-    factor.scales->data<uint8_t>()[i] = product.trial.between(126, 129);
+    factor.scales->data<uint8_t>()[i] = product.trial.between(126, 129) + shift;
   std::vector<double> values;
   for (int64_t row = 0; row < rows; ++row)
     for (int64_t i = 0; i < k; ++i) {
@@ -110,7 +110,10 @@ TEST(Mmad, EqualsAPlainProductInEveryTypeAndMode) {
     op.initial = trial.among({Initial::Zero, Initial::Accumulator, Initial::Bias});
     if (scaled)
       op.a.scales = trial.arena.at(Product::kScalesOfA), op.b.scales = trial.arena.at(Product::kScalesOfB);
-    const std::vector<double> a = draw_factor(product, op.a, m), b = draw_factor(product, op.b, n);
+    // Scales at the ends of their range cancel, although the larger would overflow a float.
+    const int shift = scaled ? trial.among({0, 125, -125}) : 0;
+    const std::vector<double> a = draw_factor(product, op.a, m, shift),
+                              b = draw_factor(product, op.b, n, -shift);
     std::vector<double> expected;
     for (int64_t column = 0; column < n; ++column) {
       const double bias = Product::put(sums, op.bias.data(), column, trial.between(-9, 9));
