@@ -49,6 +49,12 @@ void copy_runs(const Oriented& copy, const Strips& dst, const Strips& src) {
     bytes *= static_cast<int64_t>(runs.count);
     runs = {};
   }
+  if (copy.src_view.space == Space::GM && copy.dst_view.space == Space::L1 && bytes % kBlockBytes != 0)
+    machine::Core::current()
+        .warning(FindingKind::BadParameter,
+                 "`{}` copies runs of {} bytes to L1, which is not a multiple of 32", copy.api, bytes)
+        .note("the manual says that a chip drops the last part of a block; Jumar copies every byte")
+        .fix("round the tensor's size up to whole blocks");
   const abi::Loop batch{static_cast<uint64_t>(copy.matrices()), src.bytes(copy.src_view.batch_stride),
                         dst.bytes(copy.dst_view.batch_stride)};
   abi::copy_strided(copy.transfer(), static_cast<uint64_t>(bytes), runs, batch);
