@@ -24,7 +24,7 @@ def test_each_misuse_is_reported_at_its_line(run):
     found = run("misuses")
     lines = enumerate(PROGRAM.read_text().splitlines(), 1)
     marked = [(mark[1], number) for number, line in lines if (mark := re.search(r"; +// ([a-z-]+)$", line))]
-    assert found.status == 76
-    assert len(found.faults) == len(marked) == 6
+    assert found.status == 66
+    assert len(found.faults) == len(marked) == 7
     for kind, number in marked:
         assert number in found.lines(kind)
