@@ -10,6 +10,7 @@ std::vector<std::unique_ptr<machine::Observer>> make_checks(const CheckOptions& 
   checks.push_back(make_race_across_cores_check());
   checks.push_back(make_thread_race_check());
   checks.push_back(make_register_check());
+  checks.push_back(make_scatter_check());
   // It must see which bytes were defined before a store.
   checks.push_back(make_overrun_check());
   checks.push_back(make_definedness_check());

@@ -11,6 +11,7 @@ std::unique_ptr<machine::Observer> make_race_check();
 std::unique_ptr<machine::Observer> make_race_across_cores_check();
 std::unique_ptr<machine::Observer> make_thread_race_check();
 std::unique_ptr<machine::Observer> make_register_check();
+std::unique_ptr<machine::Observer> make_scatter_check();
 std::unique_ptr<machine::Observer> make_overrun_check();
 std::unique_ptr<machine::Observer> make_definedness_check();
 std::unique_ptr<machine::Observer> make_event_check();

@@ -14,6 +14,7 @@
 
 #include "check/factories.h"
 #include "check/per_core.h"
+#include "diag/leniencies.h"
 #include "isa/registers/vector_function.h"
 #include "machine/shadow_map.h"
 
@@ -208,8 +209,7 @@ struct State {
 class RegisterCheck final : public PerCoreCheck<State> {
  public:
   void on_execute(Core& core, const machine::Op&, const isa::Instruction& instruction) override {
-    if (instruction.work.kind != isa::WorkKind::VectorFunction) return;
-    const auto* function = dynamic_cast<const isa::VectorFunction*>(&instruction);
+    const isa::VectorFunction* function = isa::VectorFunction::of(instruction);
     if (!function) return;
     const std::span<Pair> pairs = state(core).pairs.find(function->flow);
     state(core).chains.settle(function->flow, pairs);
@@ -223,16 +223,16 @@ class RegisterCheck final : public PerCoreCheck<State> {
     return kNames[index_of(port)];
   }
 
-  // A warning, because the vendor's compiler says that it adds the barriers that a function needs.
   static void report_hazard(Core& core, const RegisterFlow& flow, const Pair& pair) {
+    constexpr auto kLeniency = diag::Leniency::MissingLocalMemBar;
     const Line &earlier = flow.lines()[pair.earlier->line], &later = flow.lines()[pair.later->line];
     const std::string_view message =
         !stores(later.port)    ? "a load in a vector function may overtake a store to the same bytes"
         : stores(earlier.port) ? "two stores to the same bytes in a vector function may land in either order"
                                : "a store in a vector function may overtake a load of the same bytes";
     diag::FindingDraft finding =
-        core.findings().add(FindingKind::Race, Severity::Warning, {message, later.site, earlier.site},
-                            core.name(), "{}", message);
+        core.findings().add(FindingKind::Race, diag::severity_of(kLeniency),
+                            {message, later.site, earlier.site}, core.name(), "{}", message);
     if (!finding) return;
     const auto verb = [](Port port) { return stores(port) ? "writes" : "reads"; };
     const std::string fence =
@@ -243,6 +243,7 @@ class RegisterCheck final : public PerCoreCheck<State> {
                 fmt::format("this {} UB {:#06x}..{:#06x}", verb(earlier.port), pair.begin, pair.end), Pipe::V,
                 core.name()})
         .note("no register links the two, so the hardware does not keep their order")
+        .note(diag::note_on(kLeniency))
         .fix(fmt::format("put `LocalMemBar<MemType::{}, MemType::{}>()` between them", name_of(earlier.port),
                          name_of(later.port)))
         .edit({diag::Edit::Action::InsertBefore, later.site, {fence}});

@@ -18,6 +18,10 @@ def run(case, folder, arch="dav-3510"):
         ("store_then_load", "race", "warning"),
         ("load_then_store", "race", "warning"),
         ("two_stores", "race", "warning"),
+        ("neighbour", "race", "warning"),
+        ("long_chain", "race", "warning"),
+        ("scalar_then_store", "race", "warning"),
+        ("collision", "race", "error"),
         ("used_tail", "race", "error"),
         ("misaligned", "misaligned", "error"),
         ("past_ub", "out-of-bounds", "error"),
@@ -31,7 +35,18 @@ def test_fault_is_reported_at_its_lines(tmp_path, case, kind, severity):
 
 
 @pytest.mark.parametrize(
-    "case", ["fenced", "same_register", "dependent", "disjoint_stores", "dropped_tail", "two_functions"]
+    "case",
+    [
+        "fenced",
+        "same_register",
+        "dependent",
+        "disjoint_stores",
+        "dropped_tail",
+        "two_functions",
+        "equal_values",
+        "whole_chain",
+        "scalar_dependent",
+    ],
 )
 def test_correct_form_is_silent(tmp_path, case):
     run(case, tmp_path).assert_clean()

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from marks import assert_only_fault
 from running import run_program
 from ub_cases import SLOT_BYTES, SLOTS
 
@@ -42,3 +43,11 @@ def test_what_the_chip_lacks_is_named(name, words, tmp_path):
     assert any(words in finding["message"] and "dav-2201" in finding["message"] for finding in done.faults), (
         done.stderr
     )
+
+
+def test_a_scatter_may_repeat_an_offset_only_with_one_value(tmp_path):
+    source = PROGRAM.with_name("scatter.asc")
+    run_program(source, tmp_path, arch="dav-3510").assert_clean()
+    done = run_program(source, tmp_path, arch="dav-3510", args=["differ"])
+    assert_only_fault(done, source, "collision", "race", "error")
+    assert done.faults[0]["message"].startswith("elements 0 and 100 ")

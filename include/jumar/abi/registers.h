@@ -90,6 +90,8 @@ JUMAR_ENTRY void store_mask(Address dst, const Mask& src, uint32_t spread);
 
 // Masks. The first `lanes` lanes, or those of them whose index is a multiple of `every`.
 JUMAR_ENTRY void make_mask(Mask& dst, uint32_t width, uint32_t lanes, uint32_t every);
+// The same for a count that is known only at run time.
+JUMAR_ENTRY void count_mask(Mask& dst, uint32_t width, uint32_t lanes);
 JUMAR_ENTRY void mask_from_vector_mask(Mask& dst, uint32_t width);
 // A bit for each lane, in a register: the `part`th run of such bits; or, the other way, the first.
 JUMAR_ENTRY void mask_from_bits(Mask& dst, const Register& src, uint32_t width, uint32_t part);

@@ -21,7 +21,7 @@ JUMAR_INLINE abi::Mask full_mask() { return pattern_mask(1, AscendC::Reg::MaskPa
 // A mask for the next register's worth of `remaining` elements, which it counts off.
 JUMAR_INLINE abi::Mask counted_mask(uint32_t width, uint32_t& remaining) {
   abi::Mask mask;
-  abi::make_mask(mask, width, remaining, 1);
+  abi::count_mask(mask, width, remaining);
   remaining -= remaining < abi::kBytes / width ? remaining : abi::kBytes / width;
   return mask;
 }

@@ -175,6 +175,14 @@ void Transfer::note_carry(const Unaligned& carry) {
   if (carry.held_bytes) function_.carried_.push_back({&carry, site()});
 }
 
+void Transfer::note_scatter(std::span<isa::ScatteredLane> lanes, uint32_t bytes) {
+  std::optional<isa::Collision> collision = isa::find_collision(lanes, bytes);
+  if (!collision || collision->first.address >= function_.capacity_) return;
+  collision->first.address = collision->second.address += reinterpret_cast<uintptr_t>(function_.memory_);
+  collision->site = site();
+  function_.flow_.add(*collision);
+}
+
 void begin_function() { Function::current().begin(__builtin_frame_address(0)); }
 void end_function() { Function::current().end(); }
 void barrier(uint8_t from, uint8_t to) { Step().barrier(from, to); }

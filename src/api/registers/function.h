@@ -154,6 +154,8 @@ class Transfer : public Step {
   void load(uint8_t* to, int64_t offset, isa::Touch touch);
   void store(int64_t offset, const uint8_t* from, isa::Touch touch);
   void note_carry(const Unaligned& carry);
+  // The lanes' addresses are offsets in UB.
+  void note_scatter(std::span<isa::ScatteredLane> lanes, uint32_t bytes);
 
  private:
   diag::Site site() const { return function_.flow_.lines()[line_].site; }

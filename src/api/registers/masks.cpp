@@ -42,6 +42,11 @@ void make_mask(Mask& dst, uint32_t width, uint32_t lanes, uint32_t every) {
     for (uint32_t bit = 0; bit < end; bit += every * width) bits.set(bit);
   }
   std::memcpy(dst.bits, bits.words.data(), sizeof dst.bits);
+  dst.tag = kConstant;
+}
+
+void count_mask(Mask& dst, uint32_t width, uint32_t lanes) {
+  make_mask(dst, width, lanes, 1);
   dst.tag = Function::current().scalar_tag();
 }
 

@@ -301,11 +301,16 @@ void scatter(Address base, const Register& src, const Register& indices, Indexin
   const Source source = step.read(src), to = step.read(indices);
   const MaskSource active = step.read(mask, form.width);
   const ValueId value = step.add(stored(source.value, to.value, active.value, active.bits.reach()));
+  std::array<isa::ScatteredLane, kBytes / 2> lanes;
+  size_t count = 0;
   for_each_indexed(step, step.locate(base, form.element, "scatter"), to, form, active.bits,
                    [&](uint32_t lane, int64_t offset) {
                      step.store(offset, source.bytes + lane,
                                 {.bytes = form.element, .value = value, .through = &src});
+                     lanes[count++] = {static_cast<uintptr_t>(offset),
+                                       lane_of(source.bytes + lane, form.element, 0), lane / form.width};
                    });
+  step.note_scatter(std::span(lanes).first(count), form.element);
 }
 
 void load_mask(Mask& dst, Address src, uint32_t spread) {

@@ -19,6 +19,7 @@ void RegisterFlow::clear() {
   touches_.clear();
   lines_.clear();
   barriers_.clear();
+  collisions_.clear();
 }
 
 void RegisterFlow::trim() {

@@ -11,7 +11,7 @@
 #include <span>
 #include <vector>
 
-#include "diag/site.h"
+#include "isa/scatter.h"
 
 namespace jumar::isa {
 
@@ -102,6 +102,7 @@ class RegisterFlow {
     return values_.size() - 1;
   }
   void add(const Touch& touch) { touches_.push_back(touch); }
+  void add(const Collision& collision) { collisions_.push_back(collision); }
   uint32_t add_line(diag::Site site, Port port) {
     lines_.push_back({site, port});
     return lines_.size() - 1;
@@ -118,6 +119,7 @@ class RegisterFlow {
   std::span<const Touch> touches() const { return touches_; }
   std::span<const Line> lines() const { return lines_; }
   std::span<const Barrier> barriers() const { return barriers_; }
+  std::span<const Collision> collisions() const { return collisions_; }
   Port port_of(const Touch& touch) const { return lines_[touch.line].port; }
 
  private:
@@ -128,6 +130,7 @@ class RegisterFlow {
   std::vector<Touch> touches_;
   std::vector<Line> lines_;
   std::vector<Barrier> barriers_;
+  std::vector<Collision> collisions_;
 };
 
 }  // namespace jumar::isa

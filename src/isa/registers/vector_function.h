@@ -12,6 +12,13 @@ class VectorFunction final : public NativeInstruction {
   VectorFunction(const Work& done, const RegisterFlow& trimmed)
       : NativeInstruction("vector function", done), flow(trimmed) {}
 
+  // Null for any other instruction.
+  static const VectorFunction* of(const Instruction& instruction) {
+    return instruction.work.kind == WorkKind::VectorFunction
+               ? dynamic_cast<const VectorFunction*>(&instruction)
+               : nullptr;
+  }
+
   const RegisterFlow& flow;
 };
 

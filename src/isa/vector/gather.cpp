@@ -52,6 +52,17 @@ void IndexedMove::execute() const {
   }
 }
 
+std::optional<Collision> IndexedMove::collision() const {
+  if (!index_.scatters) return {};
+  std::vector<ScatteredLane> lanes;
+  for_each_lane(lanes_, [&](uint64_t repeat, uint32_t lane) {
+    lanes.push_back({indexed_.place.address + offsets_[lanes.size()],
+                     numeric::load(regular_.type, regular_.at(repeat, lane), 0),
+                     static_cast<uint32_t>(repeat * lanes_.width + lane)});
+  });
+  return find_collision(lanes, regular_.bytes(1));
+}
+
 Interpolate::Interpolate(const char* api, const Layout& dst, const Terms& terms, const Lanes& lanes,
                          Conversion conversion)
     : VectorInstruction(api, dst.type, lanes.repeats * terms.count),

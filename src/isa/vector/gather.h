@@ -1,6 +1,7 @@
 // The instructions whose addresses come from a tensor of uint32_t offsets, in bytes.
 #pragma once
 
+#include "isa/scatter.h"
 #include "isa/vector/vector_instruction.h"
 #include "jumar/numbers/formats.h"
 
@@ -18,6 +19,8 @@ class IndexedMove final : public VectorInstruction {
   IndexedMove(const char* api, const Layout& regular, const Index& index, const Lanes& lanes);
   void locate() override;
   void execute() const override;
+  // Between locate() and execute().
+  std::optional<Collision> collision() const;
 
  private:
   Layout regular_, indexed_, table_;
