@@ -50,7 +50,9 @@ const Call& Locator::call_of(diag::Site site) {
       if ((owner == Owner::Api || owner == Owner::Library) && !call.at) call.api = frame.function;
       if (owner == Owner::Library && !call.at) in_library_.insert(site);
       if (owner != Owner::User || !frame) continue;
-      if (!call.at)
+      if (!call.at && call.api == "VectorFunctionBody")
+        call.api.clear();
+      else if (!call.at)
         call.at = frame;
       else if (frame != (call.callers.empty() ? call.at : call.callers.back()))
         call.callers.push_back(frame);

@@ -52,11 +52,12 @@ def test_correct_form_is_silent(tmp_path, case):
     run(case, tmp_path).assert_clean()
 
 
-def test_race_with_another_pipe_names_the_load_and_is_fixed_at_the_call(tmp_path):
-    found = run("used_tail", tmp_path)
+@pytest.mark.parametrize("case", ["used_tail", "direct_call"])
+def test_race_with_another_pipe_names_the_load_and_is_fixed_at_the_call(tmp_path, case):
+    found = run(case, tmp_path)
     assert marked_lines(SOURCE, "misaligned") <= found.lines("race")
     [inserted] = [line for line in found.stderr.splitlines() if "AscendC::SetFlag" in line]
-    assert inserted.startswith(f"{max(marked_lines(SOURCE, 'used_tail'))} +")
+    assert inserted.startswith(f"{max(marked_lines(SOURCE, case))} +")
 
 
 def test_an_older_chip_says_that_it_has_no_registers(tmp_path):

@@ -14,6 +14,11 @@ struct VectorFunction {
   VectorFunction(const VectorFunction&) = delete;
 };
 
+// The same in a function's own body. Reports know this name, and show the function's call instead.
+struct VectorFunctionBody : VectorFunction {
+  JUMAR_INLINE VectorFunctionBody() {}
+};
+
 template <class... Arguments>
 inline constexpr bool starts_with_dim3 = false;
 template <class... Rest>
@@ -30,7 +35,7 @@ JUMAR_INLINE void run_threads(dim3 threads, Arguments&... arguments) {
 }  // namespace jumar::language
 
 // The rewriter puts this first in the body of each __simd_vf__ function.
-#define JUMAR_VECTOR_FUNCTION const ::jumar::language::VectorFunction jumar_function;
+#define JUMAR_VECTOR_FUNCTION const ::jumar::language::VectorFunctionBody jumar_function;
 #define __VEC_SCOPE__ if (const ::jumar::language::VectorFunction jumar_scope; true)
 
 // With a dim3 first, it starts that many SIMT threads.
@@ -39,7 +44,7 @@ JUMAR_INLINE void asc_vf_call(Arguments&&... arguments) {
   if constexpr (jumar::language::starts_with_dim3<std::decay_t<Arguments>...>) {
     jumar::language::run_threads<kFunction>(arguments...);
   } else {
-    JUMAR_VECTOR_FUNCTION
+    const jumar::language::VectorFunction function;
     kFunction(static_cast<Arguments&&>(arguments)...);
   }
 }
