@@ -1,8 +1,139 @@
-// Races between the threads of one SIMT function.
+// Races between SIMT threads, and barriers that some threads miss.
+//
+// Each function has a history of its own for UB and one for GM. Between blocks the machine's history judges,
+// by the functions' footprints. But functions that order each other by hand must be judged thread by thread.
+// They take turns, and share one history of GM for the launch.
 #include "check/factories.h"
+#include "check/per_core.h"
+#include "check/thread_findings.h"
+#include "check/thread_trials.h"
+#include "machine/engine.h"
 
 namespace jumar::check {
+namespace {
 
-std::unique_ptr<machine::Observer> make_thread_race_check() { return std::make_unique<machine::Observer>(); }
+using machine::Core;
+using Event = machine::ThreadEvent;
+using Kind = Event::Kind;
+
+struct Function {
+  ThreadOrder order;
+  ThreadHistory unified, global;
+  bool talks = false;
+  std::optional<Event> absence;
+};
+
+struct State {
+  std::unique_ptr<Function> function;
+  ThreadFindings findings;
+  std::set<diag::Site> guesses;
+};
+
+class ThreadRaceCheck final : public PerCoreCheck<State> {
+ public:
+  void on_launch_begin(machine::Launch& launch) override {
+    PerCoreCheck::on_launch_begin(launch);
+    shared_.clear();
+  }
+
+  void on_thread_events(Core& core, const machine::ThreadEvents& batch) override {
+    State& own = state(core);
+    for (const Event& event : batch.events) {
+      if (trials_.in_copy()) trials_.watch(event);
+      if (event.kind > Kind::FirstWrite) {
+        synchronise(core, own, event);
+        continue;
+      }
+      Function& function = *own.function;
+      ThreadHistory& history = !event.global ? function.unified : function.talks ? shared_ : function.global;
+      if (event.kind == Kind::QuietLoads) {
+        history.set_aside(event, function.order);
+      } else if (event.kind == Kind::FirstWrite) {
+        history.begin_writing(event.before);
+      } else if (event.kind == Kind::Load ? event.is_volatile : event.result_used) {
+        read_flag(core, history, event, &event == &batch.events.back() ? batch.paused : nullptr);
+      } else if (event.kind == Kind::Load) {
+        history.load(event, function.order, !own.guesses.contains(event.site));
+      } else if (!event.swaps || event.value != event.before) {
+        history.write(event, function.order);
+      }
+      if (!history.found.empty()) take_conflicts(own, history, event.global ? Space::GM : Space::UB);
+    }
+  }
+
+  void on_launch_end(machine::Launch& launch) override {
+    std::set<diag::Site> guesses;
+    for (const auto& core : launch.cores()) guesses.merge(state(*core).guesses);
+    for (const auto& core : launch.cores()) state(*core).findings.report(*core, guesses);
+  }
+
+ private:
+  void synchronise(Core& core, State& own, const Event& event) {
+    if (event.kind == Kind::Begin) return begin(core, own, event);
+    Function& function = *own.function;
+    switch (event.kind) {
+      case Kind::Guess: return void(own.guesses.insert(event.site));
+      case Kind::WarpCall: return function.order.warp_call(event);
+      case Kind::BlockFence:
+      case Kind::DeviceFence: return function.order.fence(event);
+      case Kind::Absence: return void(function.absence = event);
+      case Kind::Barrier:
+        if (const auto absence = std::exchange(function.absence, {})) report_absence(core, *absence, event);
+        function.unified.clear();
+        return function.order.barrier(event.epoch);
+      case Kind::Talk:
+        function.talks = true;
+        shared_.absorb(function.global, function.order);
+        function.global = {};
+        return take_conflicts(own, shared_, Space::GM);
+      default: return own.function.reset();
+    }
+  }
+
+  static void begin(Core& core, State& own, const Event& event) {
+    const machine::Ordering& ordering = core.engine().ordering();
+    machine::Clock known = ordering.clock(Pipe::V);
+    known.merge(ordering.clock(Pipe::S));
+    own.function = std::make_unique<Function>(Function{
+        {ordering.agent(), core.engine().sequence() + 1, std::move(known), event.threads, event.epoch}});
+  }
+
+  // A volatile load, or an atomic whose result is used.
+  void read_flag(Core& core, ThreadHistory& history, const Event& read, machine::PausedRead* paused) {
+    State& own = state(core);
+    ThreadOrder& order = own.function->order;
+    const bool writes = read.value != read.before;
+    const ThreadHistory::Flag flag = history.flag_at(read, order);
+    if (paused && (trials_.wanted(core, read, true) || trials_.wanted(core, read, false))) {
+      const bool telling = (flag.races && !writes) || order.would_learn(read.thread, flag.released);
+      // The write that a load waits for may come later, or from a block that the shared history lacks.
+      const bool may_wait = read.kind == Kind::Load && (read.global || order.has_fenced());
+      if ((telling || may_wait) && trials_.wanted(core, read, telling))
+        trials_.run(core, read, flag, telling, *paused);
+    }
+    const ReadVerdict verdict = verdict_on(read.site);
+    const bool waits = verdict.use == ReadVerdict::Use::Waits;
+    if (paused) paused->waits = waits;
+
+    if (verdict.acquires() && !trials_.holds_back(read)) order.acquire(read.thread, flag.released);
+    if (writes) return history.write(read, order);
+    if (!waits) history.load(read, order, read.kind == Kind::Load && !own.guesses.contains(read.site));
+    const bool goes_by_it = read.kind == Kind::Update || verdict.use >= ReadVerdict::Use::Steers;
+    if (flag.written && goes_by_it) history.note_seen(read, order);
+  }
+
+  void take_conflicts(State& own, ThreadHistory& history, Space space) {
+    for (const ThreadConflict& conflict : history.found)
+      trials_.in_copy() ? trials_.watch(conflict) : own.findings.add(conflict, space);
+    history.found.clear();
+  }
+
+  ThreadHistory shared_;
+  ThreadTrials trials_;
+};
+
+}  // namespace
+
+std::unique_ptr<machine::Observer> make_thread_race_check() { return std::make_unique<ThreadRaceCheck>(); }
 
 }  // namespace jumar::check

@@ -110,6 +110,9 @@ class Instruction {
   UnitFlag unit_flag = UnitFlag::Off;
   bool auto_synced = true;  // false for the C API, which the vendor's compiler adds no fences to
   bool rerunnable = true;   // false if execute() does nothing because the work was done natively
+  // A SIMT function with atomics, flags or fences in GM. Two such are judged thread by thread, not by
+  // footprint.
+  bool orders_by_hand = false;
 
  protected:
   // Adds an access that starts at `place`. The result is valid until the next call.

@@ -41,6 +41,9 @@ class Clock {
     if (other.others_ && other.others_ != others_) merge_tree(other.others_);
   }
 
+  // Clocks that were built apart may be equal and still differ by this test.
+  bool operator==(const Clock&) const = default;
+
   static void raise(Row& row, const Row& other) {
     Row raised = other;  // a copy, which cannot overlap `row`
     for (size_t pipe = 0; pipe < row.size(); ++pipe) raised[pipe] = std::max(row[pipe], raised[pipe]);

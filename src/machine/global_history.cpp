@@ -53,6 +53,7 @@ void GlobalHistory::judge(AccessHistory& history, const Entry& entry) {
         earlier,    later, Space::GM,
         begin,      end,   core.engine().ordering().is_ordered_in_shared_memory(earlier, later, entry.clock),
         entry.clock};
+    if (!dependence.ordered && earlier.orders_by_hand && later.orders_by_hand) continue;
     core.engine().audience().announce(Topic::Dependence,
                                       [&](Observer& observer) { observer.on_dependence(core, dependence); });
   }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "jumar/abi/launch.h"
 #include "machine/observer.h"
 #include "machine/options.h"
+#include "machine/state_slots.h"
 
 namespace jumar::machine {
 
@@ -59,6 +61,13 @@ class Launch {
   // For findings that belong to no one core. Use it only while no core runs.
   diag::FindingLog& findings() { return result_.findings; }
 
+  // What an API family keeps for the launch, starting as T{}. The family sees to it that cores take turns.
+  template <class T>
+  T& state() {
+    const std::scoped_lock lock(state_mutex_);
+    return state_.get<T>();
+  }
+
   Scheduler& scheduler() const { return *scheduler_; }
 
  private:
@@ -70,6 +79,8 @@ class Launch {
   Options options_;
   std::vector<Observer*> observers_;
   uint32_t group_count_ = 1, group_size_ = 1;
+  std::mutex state_mutex_;
+  StateSlots state_;
   std::unique_ptr<Scheduler> scheduler_;
   std::vector<std::unique_ptr<Core>> cores_;
   LaunchResult result_;

@@ -52,7 +52,8 @@ struct PastAccess {
   DataType type = DataType::Opaque;
   bool sums = false;  // an atomic add, as against a maximum or a minimum
   bool unit_flag = false;
-  bool large_tile = false;  // an Mmad long enough for the hardware to order it against the next
+  bool orders_by_hand = false;  // see isa::Instruction
+  bool large_tile = false;      // an Mmad long enough for the hardware to order it against the next
 
   bool shares_block_with(const PastAccess& other) const {
     return block == other.block && program == other.program;

@@ -106,6 +106,7 @@ void Ordering::observe(const Op& op, const isa::Instruction& instruction) {
   const auto& modes = core_.registers<Modes>();
   self.type = modes.atomic == abi::Atomic::None ? work.type : modes.atomic_type;
   self.sums = modes.atomic != abi::Atomic::Max && modes.atomic != abi::Atomic::Min;
+  self.orders_by_hand = instruction.orders_by_hand;
   self.unit_flag = instruction.unit_flag != isa::UnitFlag::Off;
   if (self.unit_flag) follow_unit_flags(*this, core_.block_state<HandedOver>(), op, instruction);
   self.large_tile = work.kind == isa::WorkKind::Mmad && ((work.m + 15) / 16) * ((work.n + 15) / 16) >= 10;

@@ -18,10 +18,11 @@ enum class Variable : uint8_t { ThreadIndex, BlockSize, BlockIndex, GridSize };
 JUMAR_ENTRY uint32_t coordinate(Variable variable, uint32_t axis);
 JUMAR_ENTRY uint32_t lane();
 
-JUMAR_ENTRY void barrier();
-// Threads run one at a time, so a fence has no effect on values. It tells the race check that the thread
-// orders its accesses by hand.
-JUMAR_ENTRY void fence();
+// All the threads of a block must reach the same `line`.
+JUMAR_ENTRY void barrier(uint32_t line);
+// Threads run one at a time, so a fence has no effect on values. It tells the checks what a flag may order.
+enum class Scope : uint8_t { Block, Device };
+JUMAR_ENTRY void fence(Scope scope, uint32_t line);
 
 enum class Exchange : uint8_t { Ballot, Lane, Up, Down, Butterfly, Sum, Max, Min };
 

@@ -54,7 +54,7 @@ class thread_group {
   JUMAR_INLINE unsigned long long num_threads() const { return size(); }
   JUMAR_INLINE unsigned long long thread_rank() const { return members.rank(); }
   JUMAR_INLINE void sync(JUMAR_HERE) const {
-    members.is_block() ? asc_syncthreads() : void(asc_activemask(line));
+    members.is_block() ? asc_syncthreads(line) : void(asc_activemask(line));
   }
 
   jumar::simt::Members members;
@@ -64,7 +64,7 @@ class thread_block : public thread_group {
  public:
   JUMAR_INLINE thread_block() : thread_group({group_type::thread_block_type}) {}
 
-  static JUMAR_INLINE void sync() { asc_syncthreads(); }
+  static JUMAR_INLINE void sync(JUMAR_HERE) { asc_syncthreads(line); }
   static JUMAR_INLINE unsigned size() { return thread_block().members.count(); }
   static JUMAR_INLINE unsigned num_threads() { return size(); }
   static JUMAR_INLINE unsigned thread_rank() { return thread_block().members.rank(); }

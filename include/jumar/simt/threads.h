@@ -31,11 +31,15 @@ JUMAR_INLINE T exchange(abi::Exchange kind, T value, int32_t distance, int32_t w
 
 #define LAUNCH_BOUND(...)
 
-JUMAR_INLINE void asc_syncthreads() { jumar::simt::abi::barrier(); }
-JUMAR_INLINE void asc_threadfence() { jumar::simt::abi::fence(); }
-JUMAR_INLINE void asc_threadfence_block() { jumar::simt::abi::fence(); }
-
 #define JUMAR_HERE uint32_t line = __builtin_LINE()
+
+JUMAR_INLINE void asc_syncthreads(JUMAR_HERE) { jumar::simt::abi::barrier(line); }
+JUMAR_INLINE void asc_threadfence(JUMAR_HERE) {
+  jumar::simt::abi::fence(jumar::simt::abi::Scope::Device, line);
+}
+JUMAR_INLINE void asc_threadfence_block(JUMAR_HERE) {
+  jumar::simt::abi::fence(jumar::simt::abi::Scope::Block, line);
+}
 
 JUMAR_INLINE uint32_t asc_ballot(int32_t predicate, JUMAR_HERE) {
   return jumar::simt::exchange<uint32_t>(jumar::simt::abi::Exchange::Ballot, predicate, 0, 32, line);
@@ -84,8 +88,8 @@ JUMAR_INLINE uint32_t GetBlockIdx() { return get_block_idx() * get_subblockdim()
 JUMAR_INLINE uint32_t GetBlockNum() { return get_block_num(); }
 constexpr int32_t GetWarpSize() { return jumar::simt::abi::kWarpSize; }
 
-JUMAR_INLINE void ThreadBarrier() { asc_syncthreads(); }
-JUMAR_INLINE void ThreadFence() { asc_threadfence(); }
+JUMAR_INLINE void ThreadBarrier(JUMAR_HERE) { asc_syncthreads(line); }
+JUMAR_INLINE void ThreadFence(JUMAR_HERE) { asc_threadfence(line); }
 JUMAR_INLINE uint32_t WarpBallotSync(int32_t predicate, JUMAR_HERE) { return asc_ballot(predicate, line); }
 JUMAR_INLINE uint32_t WarpActiveMask(JUMAR_HERE) { return asc_activemask(line); }
 JUMAR_INLINE int32_t WarpAnySync(int32_t predicate, JUMAR_HERE) { return asc_any(predicate, line); }

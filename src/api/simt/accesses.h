@@ -1,69 +1,73 @@
-// The memory accesses of one SIMT function: its footprint, and races between its threads.
-//
-// Memory is shadowed in small chunks, made on first touch, since threads often scatter. Between two barriers
-// each word remembers a writer and a reader. That can miss a race but never invents one.
+// The memory accesses of one SIMT function. They become spans, which give its footprint and its cost, and
+// events, which the checks hear of. Most loads need no event of their own: see ThreadEvent::Kind::QuietLoads.
 #pragma once
 
-#include <map>
-
-#include "api/simt/spans.h"
-#include "isa/native.h"
+#include "api/simt/event_log.h"
+#include "api/simt/footprint.h"
+#include "api/simt/tally.h"
+#include "api/simt/threads.h"
+#include "api/simt/turn.h"
 
 namespace jumar::api::simt {
 
 class Accesses {
  public:
-  explicit Accesses(machine::Core& core);
+  using Event = machine::ThreadEvent;
 
-  void record(const Span& span);
-  void barrier() { ++epoch_; }
-  void describe(isa::NativeInstruction& instruction);
+  Accesses(machine::Core& core, Threads& threads, EventLog& log, Turn& turn);
+
+  Memory* locate(uintptr_t address, size_t bytes) { return spans_.locate(address, bytes); }
+
+  // The running thread is about to make this access.
+  [[gnu::always_inline]] Span& add(Memory& memory, uintptr_t address, uint32_t bytes, isa::AccessKind kind,
+                                   bool is_volatile, uintptr_t caller) {
+    const bool loads = kind == isa::AccessKind::Read;
+    Manner manner{bytes, threads_.current().epoch, kind, loads && !is_volatile && !memory.written};
+    if (log_.enabled()) {
+      if (loads) recent_loads_[load_count_++ % recent_loads_.size()] = {address, caller, threads_.index()};
+      if (!manner.quiet) tell(memory, address, manner, is_volatile, caller);
+    }
+    return spans_.add(memory, address, manner, caller, threads_.index(), threads_.turn());
+  }
+
+  // The running thread is about to make an atomic that tests the word's value itself.
+  void note_guess(uintptr_t address);
+  void mark_returning(size_t span) { spans_.mark_returning(span); }
+  size_t index_of(const Span& span) const { return &span - spans_.all().data(); }
+  diag::Site site_of(uintptr_t caller);
+
+  bool full() const { return spans_.full(); }
+  void close_spans();
+  void barrier();
+  // Other functions may have written since this one last had the turn.
+  void begin_turn();
+
+  void describe(isa::SimtWork& work) const { tally_.describe(work); }
+  void describe(isa::NativeInstruction& instruction) { footprint_.describe(instruction); }
 
  private:
-  static constexpr size_t kChunkBytes = 256, kWordBytes = 4;
-  // Only this many chunks of GM are checked for races, which bounds the memory that a function needs.
-  static constexpr size_t kCheckedChunks = size_t{1} << 14;
-
-  enum Use : uint8_t { kRead, kWritten, kAtomic, kPublished, kUses };
-  using Runs = std::array<std::vector<isa::Run>, kUses>;
-
-  struct Visit {
-    uint32_t caller;  // its low half; one function's code is near itself
-    uint16_t thread;
-    uint8_t bytes;  // of the word
-    bool atomic;
+  struct Load {
+    uintptr_t address, caller;
+    uint32_t thread;
   };
-  struct Word {
-    Visit writer, reader;
-  };
-  using Words = std::array<Word, kChunkBytes / kWordBytes>;
-  struct Chunk {
-    uintptr_t start;
-    const Memory* memory;
-    Words* words;  // null if it is not checked
-    uint32_t epoch = 0;
-    std::array<std::array<uint64_t, kChunkBytes / 64>, kUses> bits{};
+  struct Sites {
+    std::array<std::pair<uintptr_t, diag::Site>, 256> by_caller{};
   };
 
-  bool checks(const Memory& memory) const {
-    return checks_ && (memory.space == Space::UB || words_.size() < kCheckedChunks);
-  }
-  Chunk& chunk_at(uintptr_t address, const Memory& memory);
-  void grow_table();
-  void mark(Use use, uintptr_t begin, uintptr_t end, const Memory& memory);
-  void check(const Span& span, uint16_t thread);
-  void report(const Visit& earlier, bool earlier_writes, const Span& later, uint16_t thread);
+  void tell(Memory& memory, uintptr_t address, Manner& manner, bool is_volatile, uintptr_t caller);
+  void begin_writing(Memory& memory);
+  void tell_quiet_loads(const Memory* only = nullptr);
 
-  machine::Core& core_;
-  bool checks_;
-  uint32_t epoch_ = 1;
-  std::vector<Chunk> chunks_;
-  std::deque<Words> words_;
-  std::vector<uint32_t> table_;  // open addressing: a chunk's index + 1
-  size_t last_ = 0;
-  // Long spans that nothing checks need no chunks.
-  std::map<uintptr_t, std::pair<const Memory*, Runs>> long_runs_;
-  std::pair<uint32_t, uintptr_t> last_reported_{};
+  Threads& threads_;
+  EventLog& log_;
+  Turn& turn_;
+  Sites& sites_;
+  Spans spans_;
+  Footprint footprint_;
+  Tally tally_;
+  std::array<Load, 4> recent_loads_{};
+  size_t load_count_ = 0;
+  uintptr_t last_guess_ = 0;
 };
 
 }  // namespace jumar::api::simt

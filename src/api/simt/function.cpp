@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <deque>
 #include <utility>
 
 #include "api/simt/accesses.h"
-#include "api/simt/tally.h"
-#include "api/simt/threads.h"
 #include "machine/bounds.h"
 #include "machine/endless_loop.h"
+#include "machine/engine.h"
 #include "machine/global_memory.h"
 #include "machine/launch.h"
 #include "machine/on_chip_memory.h"
@@ -22,100 +20,130 @@ namespace {
 using isa::AccessKind;
 using machine::Core;
 using machine::ScalarPath;
+using Event = machine::ThreadEvent;
+using Kind = Event::Kind;
 
 constexpr uint64_t kMaxThreads = 2048;
 // What a load that finds nothing new costs of the step budget.
 constexpr uint64_t kStepsPerPoll = 1000;
-
-// Functions that talk through GM take turns, in core order, so that atomics give the same values on any
-// number of host threads. The queue changes only between rounds.
-class Turn {
- public:
-  explicit Turn(Core& core) : core_(core) {}
-  ~Turn() {
-    if (queued_) std::erase(queue(), this);
-  }
-
-  void take() {
-    if (std::exchange(queued_, true)) return;
-    core_.in_core_order([this] { queue().push_back(this); });
-    core_.wait_until([this] { return queue().front() == this; },
-                     "another core's threads to finish their atomics");
-  }
-  bool release() {
-    if (queued_) core_.in_core_order([] { queue().pop_front(); });
-    return std::exchange(queued_, false);
-  }
-
- private:
-  static std::deque<const Turn*>& queue() {
-    static auto* const waiting = new std::deque<const Turn*>;
-    return *waiting;
-  }
-
-  Core& core_;
-  bool queued_ = false;
-};
 
 class Function final : public machine::NativeWork {
  public:
   Function(Core& core, abi::Dim3 size, void (*body)(void*), void* closure)
       : NativeWork(core),
         size(size),
-        threads(core, size.x * size.y * size.z, body, closure),
-        spans_(core),
-        accesses_(core),
+        threads(core, size.x * size.y * size.z, body, closure,
+                {[this](const Event& meeting) { on_meeting(meeting); }, [this] { give_way(); }}),
+        log_(core),
         turn_(core),
+        accesses_(core, threads, log_, turn_),
         steps_left_(machine::ScalarUnit::current()->steps_left) {}
 
-  void run(bool whole_kernel) {
+  void run() {
     start();
+    log_.add({.kind = Kind::Begin,
+              .threads = static_cast<uint16_t>(threads.all().size()),
+              .epoch = threads.current().epoch});
     core_.block_state<machine::EndlessLoop>().report = [this] { return report_blind_wait(); };
-    threads.run({.on_barrier =
-                     [this] {
-                       judge_spans();
-                       accesses_.barrier();
-                     },
-                 .on_idle =
-                     [this] {
-                       if (turn_.release()) turn_.take();
-                     }});
+    threads.run();
     core_.block_state<machine::EndlessLoop>() = {};
+    accesses_.close_spans();
+    log_.add({.kind = Kind::End});
+    log_.flush();
+    const bool talked = turn_.held();
     turn_.release();
-    judge_spans();
 
-    isa::SimtInstruction instruction(work_done(whole_kernel));
+    isa::SimtInstruction instruction(work_done());
+    instruction.orders_by_hand = talked;
     accesses_.describe(instruction);
     finish(instruction);
   }
 
   bool claim(uintptr_t address, size_t bytes, AccessKind kind, ScalarPath path, uintptr_t caller) override {
-    Memory* memory = spans_.locate(address, bytes);
+    log_.settle();
+    Memory* memory = accesses_.locate(address, bytes);
     if (!memory || bytes > UINT32_MAX) return report_if_outside(address, bytes, kind);
     const bool global = memory->space == Space::GM;
-    if (path != ScalarPath::Plain) talk(address, kind, global);
+    if (path != ScalarPath::Plain) prepare_to_talk(address, bytes, kind, global);
     if (counted_turn_ != threads.turn() || accesses_in_turn_ == Spans::kAccessesPerTurn) begin_turn();
     ++accesses_in_turn_;
 
-    Threads::Thread& thread = threads.current();
     if (global && kind == AccessKind::Read)
-      thread.round_trips += std::exchange(steps_left_at_load_, steps_left_) != steps_left_;
-    const Manner manner{static_cast<uint32_t>(bytes), kind, !thread.orders_by_hand, thread.met_warp,
-                        global && talks_through_gm_};
-    Span& span = spans_.add(*memory, address, manner, caller, threads.index(), threads.turn());
+      threads.current().round_trips += std::exchange(steps_left_at_load_, steps_left_) != steps_left_;
+    Span& span = accesses_.add(*memory, address, bytes, kind,
+                               path != ScalarPath::Plain && kind != AccessKind::Atomic, caller);
     if (kind == AccessKind::Atomic) {
       span.posted = true;
-      last_atomic_ = &span - spans_.all().data();
+      last_atomic_ = {accesses_.index_of(span), address, bytes, caller, threads.index(), global};
     }
+    if (mixed_ && global && turn_.held() && kind != AccessKind::Atomic) link_pipes(address, kind, path);
     return true;
   }
 
-  void use_atomic_result() { spans_.mark_returning(last_atomic_); }
+  bool claim_atomic(abi::Update update, uintptr_t address, size_t bytes, uintptr_t caller) {
+    using enum abi::Update;
+    swaps_ = update == Exchange || update == CompareExchange;
+    if (update == CompareExchange || update == Max || update == Min || update == And || update == Or)
+      accesses_.note_guess(address);
+    last_atomic_ = {};
+    const bool swaps = swaps_,
+               claimed = claim(address, bytes, AccessKind::Atomic, ScalarPath::Bypass, caller);
+    swaps_ = false;
+    if (last_atomic_.address != address) return claimed;
+    if (log_.enabled()) log_.last()->swaps = swaps;
+    if (mixed_ && last_atomic_.global) link_pipes(address, AccessKind::Write, ScalarPath::Bypass);
+    return claimed;
+  }
+
+  // The compiler may have moved this call past some loads, even to a later turn of the thread.
+  uint64_t use_atomic_result(uint64_t old) {
+    const Atomic& atomic = last_atomic_;
+    threads.current().went_alone = true;
+    if (!atomic.address || atomic.thread != threads.index()) return old;
+    accesses_.mark_returning(atomic.span);
+    if (mixed_ && atomic.global) link_pipes(atomic.address, AccessKind::Read, ScalarPath::Bypass);
+    if (!log_.enabled()) return old;
+    log_.settle();
+    if (!log_.last() || log_.last()->kind != Kind::Update)
+      log_.add({.kind = Kind::Update,
+                .global = atomic.global,
+                .thread = static_cast<uint16_t>(atomic.thread),
+                .bytes = static_cast<uint32_t>(atomic.bytes),
+                .epoch = threads.current().epoch,
+                .site = accesses_.site_of(atomic.caller),
+                .address = atomic.address});
+    Event& event = *log_.last();
+    event.result_used = true;
+    // A ticket that can acquire nothing needs no trial.
+    if (event.value != event.before && !fenced_ && !(atomic.global && turn_.shared().fenced)) return old;
+    machine::PausedRead paused{old};
+    log_.flush(&paused);
+    return paused.result;
+  }
+
+  void fence(bool device, uint32_t line) {
+    log_.settle();
+    fenced_ = true;
+    if (device) {
+      take_turn();
+      turn_.shared().fenced = fenced_device_ = true;
+    }
+    threads.fence(device, line);
+  }
 
   const abi::Dim3 size;
   Threads threads;
 
  private:
+  struct Atomic {
+    size_t span = 0;
+    uintptr_t address = 0;
+    size_t bytes = 0;
+    uintptr_t caller = 0;
+    uint32_t thread = 0;
+    bool global = false;
+  };
+
   // What is in bounds but in neither UB nor GM, such as a global, is left to the scalar unit.
   [[gnu::noinline]] bool report_if_outside(uintptr_t address, size_t bytes, AccessKind kind) {
     if (core_.launch().scheduler().program_segment_end(address)) return false;
@@ -146,7 +174,9 @@ class Function final : public machine::NativeWork {
   }
 
   [[noreturn]] void give_up_polling() {
-    if (is_whole_kernel(core_))
+    accesses_.close_spans();
+    log_.flush();
+    if (!mixed_)
       core_.error(FindingKind::Deadlock, "thread {} waits for a word that nothing changes", threads.index())
           .note("on a chip, memory that nothing has written need not be zeros");
     else
@@ -161,29 +191,89 @@ class Function final : public machine::NativeWork {
 
   // A thread that polls must count as waiting, or its block would never let another have the turn.
   [[gnu::noinline]] void begin_turn() {
-    if (counted_turn_ == threads.turn())
-      threads.wait(polled_turn_ == threads.turn() ? Threads::State::Polling : Threads::State::Ready);
+    if (counted_turn_ == threads.turn()) {
+      const bool polls = polled_turn_ == threads.turn();
+      if (!polls) note_progress();
+      threads.wait(polls ? Threads::State::Polling : Threads::State::Ready);
+      log_.settle();
+    }
     counted_turn_ = threads.turn();
     accesses_in_turn_ = 0;
-    if (spans_.full()) judge_spans();
+    if (accesses_.full()) accesses_.close_spans();
   }
 
-  // An atomic or a volatile access.
-  [[gnu::noinline]] void talk(uintptr_t address, AccessKind kind, bool global) {
-    if (kind != AccessKind::Write) poll(address, kind);
-    if (global) turn_.take();
-    talks_through_gm_ |= global;
-    threads.current().orders_by_hand |= global || kind != AccessKind::Atomic;
+  // Before an atomic or a volatile access.
+  [[gnu::noinline]] void prepare_to_talk(uintptr_t address, size_t bytes, AccessKind kind, bool global) {
+    const bool may_wait = std::exchange(swaps_, false) || kind == AccessKind::Read;
+    if (global) take_turn();
+    if (kind == AccessKind::Write) return;
+    polled_turn_ = threads.turn();
+    Threads::Thread& thread = threads.current();
+    thread.went_alone |= kind == AccessKind::Read;
+    const uint64_t value = may_wait ? EventLog::bytes_at(address, bytes) : 0;
+    const bool repeats = may_wait && thread.polled == address && thread.polled_value == value;
+    thread.polled = address;
+    thread.polled_value = value;
+    if (!repeats) {
+      thread.repeats = 0;
+      return note_progress();
+    }
+    if (++repeated_loads_ * kStepsPerPoll > core_.launch().options().step_budget &&
+        machine::current_trial() != machine::Trial::OfCore)
+      give_up_polling();
+    // A loop with a barrier or a warp operation in it never uses up a turn.
+    if (!std::has_single_bit(++thread.repeats) && thread.repeats % Spans::kAccessesPerTurn != 0) return;
+    threads.wait(Threads::State::Polling);
+    log_.settle();
+    polled_turn_ = threads.turn();
   }
 
-  void judge_spans() {
-    for (const Span& span : spans_.all()) accesses_.record(span);
-    tally_.add(spans_.all());
-    spans_.clear();
+  void note_progress() {
+    repeated_loads_ = 0;
+    if (turn_.held()) progress_seen_ = ++turn_.shared().progress;
   }
 
-  isa::SimtWork work_done(bool whole_kernel) const {
-    isa::SimtWork work{.whole_kernel = whole_kernel};
+  void take_turn() {
+    if (turn_.held()) return;
+    accesses_.close_spans();
+    log_.flush();
+    turn_.take();
+    accesses_.begin_turn();
+    log_.add({.kind = Kind::Talk});
+  }
+
+  void give_way() {
+    if (!turn_.held()) return;
+    accesses_.close_spans();
+    log_.flush();
+    turn_.release();
+    turn_.take();
+    accesses_.begin_turn();
+    if (std::exchange(progress_seen_, turn_.shared().progress) != turn_.shared().progress)
+      repeated_loads_ = 0;
+  }
+
+  void on_meeting(const Event& meeting) {
+    if (meeting.kind == Kind::Barrier) accesses_.barrier();
+    log_.add(meeting);
+  }
+
+  // In a mixed kernel a flag also orders what the pipes do before one function and after another.
+  [[gnu::noinline]] void link_pipes(uintptr_t address, AccessKind kind, ScalarPath path) {
+    machine::Ordering& ordering = core_.engine().ordering();
+    auto& flags = turn_.shared().flags;
+    if (kind == AccessKind::Write) {
+      if (!fenced_device_) return;
+      ordering.catch_up(Pipe::V);
+      flags.try_emplace(address, UINT32_MAX)
+          .first->second.merge(ordering.release(Pipe::V, core_.engine().sequence() + 1));
+    } else if (const auto flag = flags.find(address); path != ScalarPath::Plain && flag != flags.end()) {
+      ordering.acquire(Pipe::V, flag->second);
+    }
+  }
+
+  isa::SimtWork work_done() const {
+    isa::SimtWork work{.whole_kernel = !mixed_};
     for (auto rest = threads.all(); !rest.empty(); ++work.warps) {
       const auto warp = rest.first(std::min<size_t>(kWarpSize, rest.size()));
       work.steps += std::ranges::max_element(warp, {}, &Threads::Thread::steps)->steps;
@@ -191,28 +281,22 @@ class Function final : public machine::NativeWork {
     }
     work.round_trips =
         std::ranges::max_element(threads.all(), {}, &Threads::Thread::round_trips)->round_trips;
-    tally_.describe(work);
+    accesses_.describe(work);
     return work;
   }
 
-  void poll(uintptr_t address, AccessKind kind) {
-    Threads::Thread& thread = threads.current();
-    const bool repeats = std::exchange(thread.polled, address) == address && kind == AccessKind::Read;
-    repeated_loads_ = repeats ? repeated_loads_ + 1 : 0;
-    if (repeated_loads_ * kStepsPerPoll > core_.launch().options().step_budget) give_up_polling();
-    polled_turn_ = threads.turn();
-  }
-
-  Spans spans_;
-  Accesses accesses_;
-  Tally tally_;
+  EventLog log_;
   Turn turn_;
+  Accesses accesses_;
+  const bool mixed_ = !is_whole_kernel(core_);
   const int64_t& steps_left_;  // changes with each basic block
   int64_t steps_left_at_load_ = 0;
   uint32_t counted_turn_ = 0, accesses_in_turn_ = 0, polled_turn_ = 0;
-  size_t last_atomic_ = 0;  // its span
-  bool talks_through_gm_ = false;
-  uint64_t repeated_loads_ = 0;  // in a row, each of the address that its thread polled last
+  Atomic last_atomic_;
+  bool swaps_ = false;  // the atomic that is being claimed
+  bool fenced_ = false, fenced_device_ = false;
+  uint64_t repeated_loads_ = 0;  // in a row, each finding what its thread found last
+  uint64_t progress_seen_ = 0;
 };
 
 // The block owns the function, as a launch may end without unwinding it.
@@ -239,15 +323,14 @@ uint32_t position(uint32_t index, abi::Dim3 size, uint32_t axis) {
 bool begin_atomic(Core& core, abi::Update update, uintptr_t address, size_t bytes, uintptr_t caller) {
   const Running& function = core.block_state<Running>();
   if (!function) return false;
-  function->threads.current().orders_by_hand |=
-      update == abi::Update::Exchange || update == abi::Update::CompareExchange;
-  if (!function->claim(address, bytes, AccessKind::Atomic, ScalarPath::Bypass, caller))
+  if (!function->claim_atomic(update, address, bytes, caller))
     core.scalar_access(address, bytes, AccessKind::Atomic, ScalarPath::Bypass);
   return true;
 }
 
-void use_atomic_result(Core& core) {
-  if (const Running& function = core.block_state<Running>()) function->use_atomic_result();
+uint64_t use_atomic_result(Core& core, uint64_t old) {
+  const Running& function = core.block_state<Running>();
+  return function ? function->use_atomic_result(old) : old;
 }
 
 bool is_whole_kernel(Core& core) { return core.block_state<Grid>().has_value(); }
@@ -271,7 +354,7 @@ void run(Dim3 threads, void (*body)(void*), void* closure) {
                         static_cast<int64_t>(std::min(count, 1e18)), 1, kMaxThreads))
     core.abort_launch();
   function = std::make_unique<Function>(core, threads, body, closure);
-  function->run(is_whole_kernel(core));
+  function->run();
   function.reset();
 }
 
@@ -295,8 +378,8 @@ uint32_t coordinate(Variable variable, uint32_t axis) {
 }
 
 uint32_t lane() { return running(Core::current()).threads.index() % kWarpSize; }
-void barrier() { running(Core::current()).threads.wait(Threads::State::AtBarrier); }
-void fence() { running(Core::current()).threads.current().orders_by_hand = true; }
+void barrier(uint32_t line) { running(Core::current()).threads.barrier(line); }
+void fence(Scope scope, uint32_t line) { running(Core::current()).fence(scope == Scope::Device, line); }
 
 Reach reach_of(const void* pointer) {
   Core& core = Core::current();

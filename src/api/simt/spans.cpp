@@ -7,7 +7,7 @@
 
 namespace jumar::api::simt {
 
-Spans::Spans(machine::Core& core) {
+Spans::Spans(machine::Core& core, const Turn& turn) : turn_(turn) {
   const uintptr_t ub = core.base_of(Space::UB);
   recent_.fill(&memories_.emplace_back(Memory{ub, ub + core.architecture().extent(Space::UB), Space::UB}));
 }
@@ -20,6 +20,7 @@ Memory* Spans::search(uintptr_t address, size_t bytes) {
     const machine::Allocation* allocation = machine::GlobalMemory::instance().find(address);
     if (!allocation || !holds({allocation->begin, allocation->end}, address, bytes)) return nullptr;
     found = &memories_.emplace_back(Memory{allocation->begin, allocation->end, Space::GM});
+    found->written = turn_.held() && turn_.shared().written.contains(found->begin);
   }
   return recent_[searches_++ % recent_.size()] = found;
 }

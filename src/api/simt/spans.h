@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "machine/core.h"
+#include "api/simt/turn.h"
 
 namespace jumar::api::simt {
 
@@ -17,15 +17,17 @@ struct Memory {
   uintptr_t begin, end;
   Space space;
   uint64_t last_store = 0;  // the serial number of its latest span that writes
+  // By a thread whose accesses may race with this function's next; for UB, since the last barrier.
+  bool written = false;
 };
 
 // What the threads of a span have in common, besides their place in the code.
 struct Manner {
   uint32_t bytes;
+  uint32_t epoch;
   isa::AccessKind kind;
-  bool checked;       // against other threads
-  bool warp_ordered;  // the thread has met its warp since the last barrier
-  bool published;  // for GM: other blocks may be ordered against it by hand, so the machine must not see it
+  bool quiet;          // plain loads from memory that is not `written`
+  bool polls = false;  // loads that wait for a flag in GM
 
   bool operator==(const Manner&) const = default;
 };
@@ -40,6 +42,7 @@ struct Span {
   uint16_t first_thread, end_thread;
   uint32_t joins;       // the span that holds earlier lanes of the same access of the first thread's warp
   bool posted = false;  // an atomic whose result goes unused
+  bool told = false;    // the observers have heard of these quiet loads
 
   uintptr_t end() const { return last_address + manner.bytes; }
   uintptr_t address_of(uint32_t thread) const {
@@ -53,7 +56,7 @@ class Spans {
   // its lines are in the host's cache.
   static constexpr uint32_t kAccessesPerTurn = 64;
 
-  explicit Spans(machine::Core& core);
+  Spans(machine::Core& core, const Turn& turn);
 
   // Null unless the access lies wholly in this core's UB or in one GM allocation.
   Memory* locate(uintptr_t address, size_t bytes) {
@@ -90,7 +93,10 @@ class Spans {
   bool full() const { return spans_.size() >= kMostSpans; }
   // In the order in which they began.
   std::span<const Span> all() const { return spans_; }
+  std::span<Span> all() { return spans_; }
   void clear();
+  // UB is the first.
+  std::deque<Memory>& memories() { return memories_; }
 
  private:
   static constexpr size_t kMostSpans = 1 << 14;
@@ -113,6 +119,7 @@ class Spans {
   Span& begin(uint32_t& open, Memory& memory, uintptr_t address, Manner manner, uintptr_t caller,
               uint16_t thread);
 
+  const Turn& turn_;
   std::deque<Memory> memories_;
   std::array<Memory*, 4> recent_;
   size_t searches_ = 0;

@@ -1,6 +1,7 @@
 #include "api/simt/threads.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <optional>
 #include <utility>
@@ -11,6 +12,15 @@ namespace jumar::api::simt {
 namespace {
 
 using State = Threads::State;
+using Kind = machine::ThreadEvent::Kind;
+
+// Other blocks get a turn at least this often, in case threads wait for them in a way that goes unnoticed.
+constexpr uint32_t kPassesPerTurn = 256;
+
+// The block's next function starts from here.
+struct Epoch {
+  uint32_t next = 0;
+};
 
 // The threads' stack is the unused part of their core's, which ends in a guard.
 constexpr size_t kSchedulerStackBytes = size_t{256} << 10, kThreadStackBytes = size_t{1} << 20;
@@ -40,33 +50,103 @@ int32_t source_lane(const WarpCall& call, int32_t lane) {
 
 }  // namespace
 
-void Threads::run(const Hooks& hooks) {
+Threads::Threads(machine::Core& core, uint32_t count, void (*body)(void*), void* closure, Hooks hooks)
+    : core_(core), threads_(count), body_(body), closure_(closure), hooks_(std::move(hooks)) {
+  const uint32_t epoch = core.block_state<Epoch>().next;
+  for (Thread& thread : threads_) thread.epoch = epoch;
+}
+
+void Threads::run() {
   stack_top_ = (stack_pointer() - kSchedulerStackBytes) / 64 * 64;
   steps_before_turn_ = core_.steps();
   const auto any = [&](State state) {
     return std::ranges::find(threads_, state, &Thread::state) != threads_.end();
   };
-  while (true) {
-    bool progress = false;
+  for (uint32_t pass = 1;; ++pass) {
+    bool works = false, polls = false;
     for (current_ = 0; current_ < threads_.size(); ++current_) {
       if (current().state > State::Polling) continue;
       resume();
-      progress |= current().state != State::Polling;
+      works |= current().state == State::Ready || current().state == State::Done;
+      polls |= current().state == State::Polling;
     }
-    for (size_t first = 0; first < threads_.size(); first += kWarpSize)
-      progress |= complete_warp_call(
-          std::span(threads_).subspan(first, std::min<size_t>(kWarpSize, threads_.size() - first)));
-    if (any(State::Ready) || any(State::Polling)) {
-      if (!progress) hooks.on_idle();
-      continue;
-    }
-    if (!any(State::AtBarrier)) return;
-    hooks.on_barrier();
-    for (Thread& thread : threads_) {
-      if (thread.state == State::AtBarrier) thread.state = State::Ready;
-      thread.orders_by_hand = thread.met_warp = false;
-    }
+    for (uint32_t first = 0; first < threads_.size(); first += kWarpSize)
+      if (!complete_fence(first)) complete_warp_call(first);
+    if ((polls && !works) || pass % kPassesPerTurn == 0) hooks_.on_idle();
+    if (polls || any(State::Ready)) continue;
+    if (!any(State::AtBarrier)) break;
+    complete_barrier();
   }
+  core_.block_state<Epoch>().next = std::ranges::max_element(threads_, {}, &Thread::epoch)->epoch + 1;
+}
+
+void Threads::barrier(uint32_t line) {
+  if (last_barrier_.first != line) last_barrier_ = {line, core_.site()};
+  current().call.line = line;
+  current().barrier = last_barrier_.second;
+  wait(State::AtBarrier);
+}
+
+// The lanes of a warp run a fence as one instruction, so one lane's flag may follow the stores of all.
+// A lane that holds a lock does not wait for the others: they would only queue for the lock.
+void Threads::fence(bool device, uint32_t line) {
+  if (current().went_alone)
+    return meet(device ? Kind::DeviceFence : Kind::BlockFence, current_ / kWarpSize * kWarpSize,
+                1U << current_ % kWarpSize);
+  current().call.line = line;
+  current().device_fence = device;
+  wait(State::AtFence);
+}
+
+std::span<Threads::Thread> Threads::warp_at(uint32_t first) {
+  return std::span(threads_).subspan(first, std::min<size_t>(kWarpSize, threads_.size() - first));
+}
+
+void Threads::meet(Kind kind, uint32_t first, uint32_t lanes) {
+  const std::span<Thread> warp = warp_at(first);
+  const uint32_t epoch = std::ranges::max_element(warp, {}, &Thread::epoch)->epoch + 1;
+  for (uint32_t rest = lanes; rest != 0; rest &= rest - 1) warp[std::countr_zero(rest)].epoch = epoch;
+  hooks_.on_meeting({.kind = kind, .thread = static_cast<uint16_t>(first), .epoch = epoch, .value = lanes});
+}
+
+// Returns whether any lane was at a fence. Lanes that poll are not waited for, as they may wait for these.
+bool Threads::complete_fence(uint32_t first) {
+  const std::span<Thread> warp = warp_at(first);
+  const auto leader = std::ranges::find(warp, State::AtFence, &Thread::state);
+  if (leader == warp.end()) return false;
+  if (std::ranges::find(warp, State::Ready, &Thread::state) != warp.end()) return true;
+  uint32_t lanes = 0;
+  for (size_t index = 0; index < warp.size(); ++index) {
+    Thread& lane = warp[index];
+    if (lane.state != State::AtFence || lane.call.line != leader->call.line ||
+        lane.device_fence != leader->device_fence)
+      continue;
+    lanes |= 1U << index;
+    lane.state = State::Ready;
+  }
+  meet(leader->device_fence ? Kind::DeviceFence : Kind::BlockFence, first, lanes);
+  return true;
+}
+
+// No thread can go on, so those that are not at this barrier will never come.
+void Threads::complete_barrier() {
+  const auto leader = std::ranges::find(threads_, State::AtBarrier, &Thread::state);
+  const auto index_of = [&](auto thread) { return static_cast<uint16_t>(thread - threads_.begin()); };
+  machine::ThreadEvent absence{.kind = Kind::Absence, .threads = 0};
+  const uint32_t epoch = std::ranges::max_element(threads_, {}, &Thread::epoch)->epoch + 1;
+  for (auto thread = threads_.begin(); thread != threads_.end(); ++thread) {
+    const bool waits = thread->state == State::AtBarrier;
+    if ((!waits || thread->call.line != leader->call.line) && absence.threads++ == 0) {
+      absence.thread = index_of(thread);
+      if (waits) absence.site = thread->barrier;
+    }
+    if (waits) thread->state = State::Ready;
+    thread->epoch = epoch;
+    thread->went_alone = false;
+  }
+  if (absence.threads != 0) hooks_.on_meeting(absence);
+  hooks_.on_meeting(
+      {.kind = Kind::Barrier, .thread = index_of(leader), .epoch = epoch, .site = leader->barrier});
 }
 
 void Threads::resume() {
@@ -105,13 +185,14 @@ void Threads::wait(State state) {
 
 // Lanes that have diverged wait at different calls. The earliest line goes first, so that they meet again
 // at the later one.
-bool Threads::complete_warp_call(std::span<Thread> warp) {
+void Threads::complete_warp_call(uint32_t first) {
+  const std::span<Thread> warp = warp_at(first);
   uint32_t line = UINT32_MAX;
   for (const Thread& lane : warp) {
-    if (lane.state <= State::Polling) return false;
+    if (lane.state <= State::Polling) return;
     if (lane.state == State::AtWarpCall) line = std::min(line, lane.call.line);
   }
-  if (line == UINT32_MAX) return false;
+  if (line == UINT32_MAX) return;
 
   uint32_t active = 0;
   std::optional<uint64_t> total;
@@ -132,9 +213,9 @@ bool Threads::complete_warp_call(std::span<Thread> warp) {
     const int32_t source = total ? index : source_lane(lane.call, index);
     lane.result = total.value_or(warp[active >> source & 1 ? source : index].call.value);
     lane.state = State::Ready;
-    lane.met_warp = true;
+    lane.went_alone = false;
   }
-  return true;
+  meet(Kind::WarpCall, first, active);
 }
 
 }  // namespace jumar::api::simt

@@ -13,6 +13,7 @@
 #include "jumar/abi/simt.h"
 #include "machine/core.h"
 #include "machine/fiber.h"
+#include "machine/thread_events.h"
 
 namespace jumar::api::simt {
 
@@ -29,29 +30,35 @@ struct WarpCall {
 
 class Threads {
  public:
-  enum class State : uint8_t { Fresh, Ready, Polling, AtWarpCall, AtBarrier, Done };
+  enum class State : uint8_t { Fresh, Ready, Polling, AtWarpCall, AtFence, AtBarrier, Done };
 
   struct Thread {
     State state = State::Fresh;
-    bool orders_by_hand = false;  // since the last barrier
-    bool met_warp = false;        // likewise
-    uintptr_t polled = 0;         // the last address
+    // Since it last met its warp it has gone by a flag or an atomic, and may be in a section of its own.
+    bool went_alone = false;
+    bool device_fence = false;  // the one that it waits at
+    uint32_t epoch = 0;         // see ThreadEvent
+    uint32_t repeats = 0;       // of its last poll
+    uintptr_t polled = 0;
+    uint64_t polled_value = 0;
     uint64_t steps = 0, round_trips = 0;
-    WarpCall call{};
+    WarpCall call{};  // at a fence or a barrier, only the line
+    diag::Site barrier;
     uint64_t result = 0;
     std::unique_ptr<machine::Fiber> fiber;
     std::vector<std::byte> stack;
   };
 
   struct Hooks {
-    std::function<void()> on_barrier;
-    std::function<void()> on_idle;  // every thread that can run is polling memory
+    std::function<void(const machine::ThreadEvent&)> on_meeting;
+    std::function<void()> on_idle;  // other blocks should run, since threads may be waiting for them
   };
 
-  Threads(machine::Core& core, uint32_t count, void (*body)(void*), void* closure)
-      : core_(core), threads_(count), body_(body), closure_(closure) {}
+  Threads(machine::Core& core, uint32_t count, void (*body)(void*), void* closure, Hooks hooks);
 
-  void run(const Hooks& hooks);
+  void run();
+  void barrier(uint32_t line);
+  void fence(bool device, uint32_t line);
 
   uint32_t index() const { return current_; }
   // Counts the stretches that threads have run, from 1.
@@ -65,12 +72,18 @@ class Threads {
  private:
   void resume();
   void end_turn(State state);
-  bool complete_warp_call(std::span<Thread> warp);
+  std::span<Thread> warp_at(uint32_t first);
+  void complete_warp_call(uint32_t first);
+  bool complete_fence(uint32_t first);
+  void complete_barrier();
+  void meet(machine::ThreadEvent::Kind kind, uint32_t first, uint32_t lanes);
 
   machine::Core& core_;
   std::vector<Thread> threads_;
   void (*body_)(void*);
   void* closure_;
+  Hooks hooks_;
+  std::pair<uint32_t, diag::Site> last_barrier_;  // its line and its site
   uint32_t current_ = 0, turn_ = 1;
   uint64_t steps_before_turn_ = 0;
   machine::Fiber* running_ = nullptr;

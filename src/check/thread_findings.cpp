@@ -1,0 +1,140 @@
+#include "check/thread_findings.h"
+
+#include "check/per_core.h"
+#include "check/thread_trials.h"
+#include "machine/bounds.h"
+
+namespace jumar::check {
+namespace {
+
+using Finding = ThreadConflict::Finding;
+using Side = ThreadConflict::Side;
+using Use = ReadVerdict::Use;
+
+enum class Distance : uint8_t { Warp, Block, Grid };
+
+Distance distance_of(const ThreadConflict& conflict) {
+  if (conflict.earlier.origin.agent != conflict.later.origin.agent) return Distance::Grid;
+  return conflict.earlier.thread / kWarpSize == conflict.later.thread / kWarpSize ? Distance::Warp
+                                                                                  : Distance::Block;
+}
+
+// Nothing if the pair is a hand-made flag at work.
+std::optional<Severity> severity_of(const ThreadConflict& conflict, const std::set<diag::Site>& guesses) {
+  if (conflict.finding == Finding::EqualStores) return Severity::Advice;
+  const Side &earlier = conflict.earlier, &later = conflict.later;
+  // A warp runs in step, so its accesses have an order. It is not Jumar's, and the manual does not promise
+  // it.
+  const Severity unless_flag = distance_of(conflict) == Distance::Warp ? Severity::Warning : Severity::Error;
+  if (earlier.writes && later.writes)
+    return earlier.origin.is_update() || later.origin.is_update() ? unless_flag : Severity::Error;
+
+  const Side &read = earlier.writes ? later : earlier, &write = earlier.writes ? earlier : later;
+  if (guesses.contains(read.origin.site) && (write.origin.is_update() || write.hands_over)) return {};
+  if (!read.origin.is_volatile && !read.origin.is_update()) return unless_flag;
+  const bool signals = write.hands_over || write.origin.swaps;
+  if (read.origin.is_update() && (signals || write.origin.is_volatile)) return {};
+  switch (verdict_on(read.origin.site).use) {
+    case Use::Waits: return {};
+    case Use::Steers:
+      if (read.origin.is_update()) break;
+      return signals ? std::nullopt : std::optional(Severity::Warning);
+    case Use::Unknown: return signals ? Severity::Warning : unless_flag;
+    case Use::Data: break;
+  }
+  return unless_flag;
+}
+
+const char* verb(const Side& side) {
+  return !side.writes ? "reads" : side.origin.is_update() ? "atomically updates" : "writes";
+}
+
+void describe(diag::FindingDraft draft, machine::Core& core, const ThreadConflict& conflict, Space space) {
+  const Side &earlier = conflict.earlier, &later = conflict.later;
+  const Distance distance = distance_of(conflict);
+  const auto who = [&](const Side& side) {
+    const uint32_t block = side.origin.agent / core.launch().group_size();
+    return distance == Distance::Grid ? fmt::format("thread {} of block {}", side.thread, block)
+                                      : fmt::format("thread {}", side.thread);
+  };
+  draft
+      .here(fmt::format("{} {} {}", who(later), verb(later),
+                        machine::describe_bytes(space, conflict.begin, conflict.end)),
+            Pipe::V)
+      .label({earlier.origin.site, fmt::format("{} {} them here", who(earlier), verb(earlier)), Pipe::V,
+              distance == Distance::Grid ? "" : core.name()});
+  if (conflict.finding == Finding::Unknown) {
+    draft->message = "too many threads touched these bytes for Jumar to tell whether flags order them all";
+    return void(draft.fix("put `asc_syncthreads()` between those accesses and the flag"));
+  }
+  const bool equal = conflict.finding == Finding::EqualStores;
+  const bool two_stores =
+      earlier.writes && later.writes && !earlier.origin.is_update() && !later.origin.is_update();
+  draft->message =
+      fmt::format("{} {} the same bytes of {} with {}",
+                  std::array{"two threads of one warp", "two threads of one block",
+                             "threads of two blocks"}[index_of(distance)],
+                  equal        ? "store equal values to"
+                  : two_stores ? "store different values to"
+                               : "touch",
+                  space, distance == Distance::Grid ? "nothing to order them" : "no barrier between them");
+  if (equal) return void(draft.fix("let one thread do the store"));
+  if (earlier.origin.is_update() != later.origin.is_update())
+    draft.note("an atomic update is safe only against other atomic updates");
+  if (earlier.origin.is_volatile || later.origin.is_volatile)
+    draft.note("`volatile` orders nothing, unless a thread waits until the value changes");
+  draft.fix(distance == Distance::Grid
+                ? "give each block its own bytes, or make both accesses atomic; or call `asc_threadfence()` "
+                  "after the first, then raise a flag, and wait for that flag before the second"
+                : "put `asc_syncthreads()` between the two, or make both atomic");
+}
+
+}  // namespace
+
+void ThreadFindings::add(const ThreadConflict& conflict, Space space) {
+  uint32_t traits = index_of(conflict.finding) * 4 + index_of(distance_of(conflict));
+  for (const Side* side : {&conflict.earlier, &conflict.later})
+    traits = traits * 4 + side->writes * 2 + side->hands_over;
+  if (sorts_.emplace(conflict.earlier.origin.site, conflict.later.origin.site, traits).second)
+    conflicts_.emplace_back(conflict, space);
+}
+
+void ThreadFindings::report(machine::Core& core, const std::set<diag::Site>& guesses) const {
+  // One pair of lines is one cause, whichever came first. Its worst conflict speaks for it.
+  std::set<std::pair<diag::Site, diag::Site>> reported;
+  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Advice}) {
+    for (const auto& [conflict, space] : conflicts_) {
+      std::optional<Severity> own = severity_of(conflict, guesses);
+      const bool unknown = conflict.finding == Finding::Unknown;
+      if (own && unknown) own = Severity::Warning;
+      const auto [low, high] = std::minmax(conflict.earlier.origin.site, conflict.later.origin.site);
+      if (own != severity || !reported.emplace(low, high).second) continue;
+      constexpr std::array kRules = {"race between threads", "possible race between threads", "equal stores"};
+      const diag::Cause cause{unknown ? "crowded word" : kRules[index_of(severity)], low, high};
+      diag::FindingDraft draft = core.findings().count(unknown ? FindingKind::Unchecked : FindingKind::Race,
+                                                       severity, cause, core.name());
+      if (!draft) continue;
+      draft->labels.front().site = conflict.later.origin.site;
+      describe(draft, core, conflict, space);
+    }
+  }
+}
+
+void report_absence(machine::Core& core, const machine::ThreadEvent& absence,
+                    const machine::ThreadEvent& barrier) {
+  diag::FindingDraft draft =
+      report(core, FindingKind::Deadlock, Severity::Error, barrier.site, absence.site,
+             "threads wait at a barrier that {} of their block's threads do not reach", absence.threads);
+  if (!draft) return;
+  draft.here(fmt::format("thread {} waits here", barrier.thread), Pipe::V);
+  if (absence.site) {
+    draft.label(
+        {absence.site, fmt::format("thread {} waits here instead", absence.thread), Pipe::V, core.name()});
+  } else {
+    draft.note(fmt::format("thread {} has ended", absence.thread));
+  }
+  draft.note("the manual says that the chip then hangs; Jumar lets the threads go on")
+      .fix("move the barrier out of the branch or loop, and let no thread return before it");
+}
+
+}  // namespace jumar::check

@@ -1,0 +1,31 @@
+// Turns conflicts between threads into findings. That waits for the launch's end, since a load may turn out
+// to be a poll only after it has met a write.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "check/thread_history.h"
+#include "machine/core.h"
+
+namespace jumar::check {
+
+// One core's conflicts, each sort once.
+class ThreadFindings {
+ public:
+  void add(const ThreadConflict& conflict, Space space);
+  // `guesses` are the loads that only prepare an atomic.
+  void report(machine::Core& core, const std::set<diag::Site>& guesses) const;
+
+ private:
+  using Sort = std::tuple<diag::Site, diag::Site, uint32_t>;
+
+  std::set<Sort> sorts_;
+  std::vector<std::pair<ThreadConflict, Space>> conflicts_;
+};
+
+// Some threads of the block are missing from a barrier.
+void report_absence(machine::Core& core, const machine::ThreadEvent& absence,
+                    const machine::ThreadEvent& barrier);
+
+}  // namespace jumar::check

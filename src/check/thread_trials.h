@@ -1,0 +1,65 @@
+// Finds out whether threads really go by the value of a volatile load or an atomic. One run cannot tell: a
+// thread that waits for a flag and one that only glances at it look alike if the flag is already up. So the
+// block runs on in copies of the process, once with the true value and then with others.
+//
+//   while (*flag == 0);  y = data;    given 0, the load repeats for ever:      it waits
+//   if (*flag) y = data;              given 0, the thread does something else:  it steers
+//   x = *flag;           y = data;    given anything, the thread does the same: it is data
+//   if (*flag) ++n;      y = data;    it steers, but `data` is read anyway:     it does not guard
+//
+// A trial is slow, so its verdict holds for the line of code, and only a few of a line's reads are tried.
+#pragma once
+
+#include <optional>
+#include <unordered_set>
+
+#include "check/thread_history.h"
+#include "machine/core.h"
+
+namespace jumar::check {
+
+struct ReadVerdict {
+  enum class Use : uint8_t { Unknown, Data, Steers, Waits };
+
+  Use use = Use::Unknown;
+  bool unguarded = false;  // threads touch what the flag protects, whatever its value
+
+  bool acquires() const { return use != Use::Data && !unguarded; }
+};
+
+// Verdicts last as long as the process. They change only while one core runs alone.
+ReadVerdict verdict_on(diag::Site read);
+
+// The trials of one launch.
+class ThreadTrials {
+ public:
+  using Event = machine::ThreadEvent;
+
+  ThreadTrials();
+  ~ThreadTrials();
+
+  // Whether the read is worth a trial. It is `telling` if it meets a write that the thread does not know.
+  bool wanted(const machine::Core& core, const Event& read, bool telling) const;
+  // Returns in the real run, with a new verdict, and in each copy, with another value in the read's place.
+  void run(machine::Core& core, const Event& read, const ThreadHistory::Flag& flag, bool telling,
+           machine::PausedRead& paused);
+
+  // The rest is for a copy.
+  bool in_copy() const { return copy_ != nullptr; }
+  bool holds_back(const Event& read) const;
+  // These may end the copy.
+  void watch(const Event& event);
+  void watch(const ThreadConflict& conflict);
+
+ private:
+  struct Outcome;
+  struct Copy;
+
+  std::optional<Outcome> attempt(const Event& read, const ThreadHistory::Flag& flag, uint64_t race);
+
+  std::map<diag::Site, uint32_t> taken_;
+  std::unordered_set<uint32_t> taken_in_last_block_;  // sites
+  std::unique_ptr<Copy> copy_;
+};
+
+}  // namespace jumar::check

@@ -1,0 +1,98 @@
+"""Ways in which threads share memory: each is clean as it should be written, and found when broken."""
+
+from pathlib import Path
+
+import pytest
+from marks import assert_only_fault, marked_lines
+from running import run_program
+
+IN_BLOCK = Path(__file__).with_name("in_block.asc")
+BETWEEN_BLOCKS = Path(__file__).with_name("between_blocks.asc")
+
+RACES = [
+    "fence_for_barrier",
+    "shuffle_for_barrier",
+    "reuse",
+    "far_into_gm",
+    "volatile_tree",
+    "clear_then_count",
+    "count_then_read",
+    "different_values",
+    "lanes_store",
+    "bytes_of_a_word",
+    "store_after_fence",
+]
+FLAGS = ["no_fence", "no_fence_and_late", "no_wait", "short_wait"]
+BARRIERS = ["barrier_in_a_branch", "barrier_in_a_loop", "two_barriers"]
+
+FENCES = ["kNoFence", "kBlockFence"]
+PROTOCOLS = {
+    "last_block": [*FENCES, "kNoBarrier", "kWrongTest", "kNoWait"],
+    "grid_barrier": [*FENCES, "kNoBarrier", "kNoSecondBarrier", "kWrongTest", "kNoWait"],
+    "spin_lock": FENCES,
+    "ticket_lock": [*FENCES, "kNoWait"],
+    "look_back": [*FENCES, "kNoWait"],
+    "hash_table": [*FENCES, "kNoWait"],
+    "relay": FENCES,
+    "swap_loop": [],
+    "equal_stores": [],
+    "clear_then_add": ["kNoWait"],
+    "beside_an_atomic": ["kWrongTest"],
+    "before_an_atomic": ["kWrongTest"],
+}
+
+
+def run(source, folder, *args, threads=2):
+    return run_program(source, folder, "--enable-simt", "--threads", str(threads), arch="dav-3510", args=args)
+
+
+def assert_race(done, source, mark):
+    errors = [found for found in done.faults if found["severity"] == "error"]
+    assert errors and {found["kind"] for found in done.faults} == {"race"}, done.stderr
+    assert marked_lines(source, mark) and marked_lines(source, mark) <= done.lines("race"), done.stderr
+
+
+@pytest.mark.parametrize("case", [*RACES, *FLAGS, *BARRIERS, "after_a_shuffle"])
+def test_threads_that_are_ordered_are_clean(tmp_path, case):
+    run(IN_BLOCK, tmp_path, case, "right").assert_clean()
+
+
+@pytest.mark.parametrize("case", RACES + FLAGS)
+def test_a_race_between_threads_is_an_error(tmp_path, case):
+    assert_race(run(IN_BLOCK, tmp_path, case, "faulty"), IN_BLOCK, "handed" if case in FLAGS else case)
+
+
+def test_lanes_that_count_on_running_in_step_are_a_warning(tmp_path):
+    done = run(IN_BLOCK, tmp_path, "after_a_shuffle", "faulty")
+    assert_only_fault(done, IN_BLOCK, "after_a_shuffle", "race", "warning")
+
+
+@pytest.mark.parametrize("case", BARRIERS)
+def test_a_barrier_that_some_threads_miss_is_a_deadlock(tmp_path, case):
+    assert_only_fault(run(IN_BLOCK, tmp_path, case, "faulty"), IN_BLOCK, case, "deadlock", "error")
+
+
+@pytest.mark.parametrize("case", PROTOCOLS)
+def test_blocks_that_order_each_other_are_clean(tmp_path, case):
+    run(BETWEEN_BLOCKS, tmp_path, case, "kNone").assert_clean()
+
+
+@pytest.mark.parametrize(
+    ("case", "fault"), [(case, fault) for case in PROTOCOLS for fault in PROTOCOLS[case]]
+)
+def test_a_broken_protocol_is_a_race(tmp_path, case, fault):
+    assert_race(run(BETWEEN_BLOCKS, tmp_path, case, fault), BETWEEN_BLOCKS, case)
+
+
+@pytest.mark.parametrize(
+    ("source", "args"),
+    [(IN_BLOCK, ["different_values", "right"]), (BETWEEN_BLOCKS, ["equal_stores", "kNone"])],
+)
+def test_equal_values_are_only_advice(tmp_path, source, args):
+    findings = run(source, tmp_path, *args).report["findings"]
+    assert [(found["kind"], found["severity"]) for found in findings] == [("race", "advice")]
+
+
+def test_findings_do_not_depend_on_the_host_threads(tmp_path):
+    one, many = (run(BETWEEN_BLOCKS, tmp_path, "ticket_lock", "kNoWait", threads=count) for count in (1, 4))
+    assert one.faults and one.faults == many.faults
