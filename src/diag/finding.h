@@ -40,7 +40,6 @@ struct Finding {
   std::vector<std::string> notes;
   std::string fix;
   std::vector<Edit> edits;
-  Site possible_poll;  // if this load stands in a waiting loop, it is a hand-made flag and there is no fault
   std::vector<Site> replaced;  // the fences that this advice would remove or replace, all or none
   std::vector<std::pair<Pipe, Pipe>> replacement;  // the fences, from and to, that would stand there instead
   std::vector<Site> buffers;  // where the buffers involved were made, which tells the user's names for them

@@ -9,7 +9,6 @@
 #include "report/coverage.h"
 #include "report/fence_evidence.h"
 #include "report/joint_advice.h"
-#include "report/polling_loop.h"
 #include "report/text.h"
 
 namespace jumar::report {
@@ -82,15 +81,6 @@ bool Locator::is_shared(const Call& call) const {
          (has_several_callers(call.at) || std::ranges::any_of(call.callers, has_several_callers));
 }
 
-bool Locator::is_poll(const Call& call) {
-  const auto waits = [&](const Position& at) {
-    const SourceFile* source = sources_.find(at.file);
-    return source && !source->is_python() && is_in_waiting_loop(*source, at);
-  };
-  // The load may be in a function that the loop's condition calls.
-  return waits(call.at) || (!call.callers.empty() && waits(call.callers.front()));
-}
-
 void Locator::add_launch(diag::Site site, Call& call) {
   const auto launch = launches_.find(site);
   if (launch == launches_.end() || !is_header((call.callers.empty() ? call.at : call.callers.back()).file))
@@ -153,7 +143,6 @@ std::vector<Finding> Locator::resolve(const std::vector<diag::Finding>& findings
     // A user cannot edit a library's fences. The tile compiler places its own through one.
     if (std::ranges::any_of(found.replaced, [&](diag::Site site) { return in_library_.contains(site); }))
       continue;
-    if (found.possible_poll && is_poll(call_of(found.possible_poll))) continue;
     Finding& finding = resolved.emplace_back(resolve(found));
     finding.gain_us = gains[&found - findings.data()];
     for (size_t index = 0; index < found.replaced.size(); ++index) {

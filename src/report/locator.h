@@ -34,7 +34,6 @@ class Locator {
   Finding resolve(const diag::Finding& found);
   void add_launch(diag::Site site, Call& call);
   void name_cause(const diag::Finding& found, Finding& finding);
-  bool is_poll(const Call& call);
   void weigh_evidence(std::vector<Finding>& findings);
   void note_callers();
   bool is_shared(const Call& call) const;
