@@ -74,4 +74,5 @@ def test_stored_files_open_whole(tmp_path, release):
     (source,) = folder.glob("*.asc")
     assert jumar("run", source.name, cwd=folder).returncode == 66
     done = jumar("run", source.name, "--baseline", "report.json", cwd=folder)
-    assert done.returncode == 0, done.stderr
+    for kind in {found["kind"] for found in old["findings"]}:
+        assert f"[{kind}]" not in done.stderr and "in the baseline" in done.stderr, done.stderr
