@@ -169,3 +169,30 @@ def test_conversions_of_the_largest_unsigned_numbers():
     assert np.array_equal(floats, words.astype("f4"))
     converted[(1,)](floats, back := np.zeros_like(words), 4)
     assert np.array_equal(back, words)
+
+
+def test_special_functions_at_huge_and_tiny_arguments():
+    x = np.float32([-3e38, -math.inf, -1e-40, 1e30, 3e38, -1e-3, 200, 90])
+    lgamma, bessel = results(["lgamma", "cyl_bessel_i0"], x)
+    assert_close(lgamma, np.array([math.inf, math.inf, *map(math.lgamma, x[2:].tolist())]), 2e-6, "lgamma")
+    assert_close(bessel, np.where(abs(x) < 1e3, np.i0(x.astype("f8")), math.inf), 2e-6, "i0")
+
+
+def test_rounding_leaves_integers_alone():
+    x = np.int32([2**24 + 1, -(2**31) + 1])
+    assert (results(["floor", "round"], x) == x).all()
+
+
+@triton.jit
+def narrow_integers(x, picks, gathered, saturated):
+    at = tl.arange(0, 256)
+    values = tl.load(x + at)
+    tl.store(gathered + at, tl.gather(values, tl.load(picks + at), 0))
+    tl.store(saturated + at, tl.cast(values, tl.int8, overflow_mode="saturate"))
+
+
+def test_unsigned_bytes_as_indices_and_a_saturated_nan():
+    x, picks = np.float32([math.nan, *range(-100, 155)]), np.arange(256, dtype="u1")[::-1].copy()
+    narrow_integers[(1,)](x, picks, gathered := np.zeros_like(x), saturated := np.ones(256, "i1"))
+    np.testing.assert_array_equal(gathered, x[::-1])
+    assert np.array_equal(saturated, np.nan_to_num(x).clip(-128, 127))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tilelang
 import tilelang.language as T
-from jumar import LaunchError
+from jumar import CompileError, LaunchError, runtime
 
 pytestmark = pytest.mark.usefixtures("on_dav_3510")
 
@@ -74,3 +74,52 @@ def test_a_false_promise_is_an_error(said):
     (error,) = said.take("assertion")
     assert "T.assume" in error["message"]
     said.take("unchecked")
+
+
+def test_unsigned_numbers_and_integer_powers():
+    @T.prim_func
+    def main(X: T.Tensor((64,), "uint32"), Out: T.Tensor((5, 64), "uint32")):
+        with T.Kernel(1):
+            x = T.alloc_shared((64,), "uint32")
+            T.copy(X, x)
+            with T.SimtVF():
+                for i in T.Parallel(64):
+                    Out[0, i] = T.abs(x[i])
+                    Out[1, i] = T.floor(x[i])
+                    Out[2, i] = T.pow(x[i], 5)
+                    Out[3, i] = T.pow(i - 9, i % 11)
+                    T.atomic_max(Out[4, i], x[i])
+
+    x, i = np.random.default_rng(1).integers(0, 2**32, 64, "u4"), np.arange(64, dtype="i4")
+    tilelang.compile(main)(x, out := np.full((5, 64), 9, "u4"))
+    np.testing.assert_array_equal(out, [x, x, x**5, ((i - 9) ** (i % 11)).astype("u4"), x])
+
+
+def test_an_unsigned_maximum_by_dma_is_unsupported(said):
+    @T.prim_func
+    def main(X: T.Tensor((64,), "uint32")):
+        with T.Kernel(1):
+            x = T.alloc_shared((64,), "uint32")
+            T.copy(X, x)
+            T.atomic_max(X, x)
+
+    with pytest.raises(CompileError, match="atomic max of unsigned"):
+        tilelang.compile(main).get_kernel_source()
+    assert said.take("unsupported")
+
+
+def test_a_copy_converts_floats_to_the_largest_unsigned_numbers():
+    @T.prim_func
+    def main(X: T.Tensor((8,), "float32"), Out: T.Tensor((8,), "uint32")):
+        with T.Kernel(1, is_npu=True):
+            x, y = T.alloc_ub((8,), "float32"), T.alloc_ub((8,), "uint32")
+            T.copy(X, x)
+            T.copy(x, y)
+            T.copy(y, Out)
+
+    x = np.linspace(0, 4e9, 8, dtype="f4").round()
+    with runtime.targeting("dav-2201"):
+        kernel = tilelang.compile(
+            main, out_idx=1, pass_configs={tilelang.PassConfigKey.TL_ASCEND_AUTO_SYNC: True}
+        )
+        assert np.array_equal(kernel(x), x.astype("u4"))

@@ -76,10 +76,29 @@ def _real(name: str) -> Callable[..., Expr]:
 
 
 exp, exp2, log, log2, log10, log1p = map(_real, ("exp", "exp2", "log", "log2", "log10", "log1p"))
-sqrt, rsqrt, erf, pow, floor, ceil, trunc = map(
-    _real, ("sqrt", "rsqrt", "erf", "pow", "floor", "ceil", "trunc")
-)
-sin, cos, tan, tanh, round, nearbyint = map(_real, ("sin", "cos", "tan", "tanh", "round", "rint"))
+sqrt, rsqrt, erf, sin, cos, tan, tanh = map(_real, ("sqrt", "rsqrt", "erf", "sin", "cos", "tan", "tanh"))
+
+
+def _is_run_time_integer(value: Any) -> bool:
+    return isinstance(expressions.static(value), Expr) and not value.dtype.is_float
+
+
+def _rounding(name: str) -> Callable[[Any], Any]:
+    return lambda value: value if _is_run_time_integer(value) else _real(name)(value)
+
+
+floor, ceil, trunc, round, nearbyint = map(_rounding, ("floor", "ceil", "trunc", "round", "rint"))
+
+
+def pow(base: Any, exponent: Any) -> Expr:
+    """Of integers it is a product, which float32 could not hold. A negative power is truncated."""
+    if not _is_run_time_integer(base) or as_expr(exponent).dtype.is_float:
+        return _real("pow")(base, exponent)
+    square, bits = expressions.matched(base, exponent)
+    power: Expr = Select((bits < 0) & (abs(square) != 1), 0, cast(1, square.dtype))
+    for bit in range(bits.dtype.bits):
+        power, square = Select(bits >> bit & 1, power * square, power), square * square
+    return power
 
 
 def sigmoid(value: Any) -> Any:

@@ -75,7 +75,7 @@ class Expr:
         return binary("xor", self, constant(-1, self.dtype))
 
     def __abs__(self) -> "Expr":
-        return operation("abs", self.dtype, self)
+        return self if self.dtype.is_unsigned else operation("abs", self.dtype, self)
 
     def __bool__(self) -> bool:
         self._refuse()

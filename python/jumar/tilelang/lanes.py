@@ -15,7 +15,7 @@ from jumar.tilelang.algebra import Size, bounds, decided, polynomial, simplified
 from jumar.tilelang.buffers import Element, count_of
 from jumar.tilelang.expressions import Constant, Expr, Operation, Symbol, as_expr, nodes, substituted
 from jumar.tilelang.statements import Body, Branch, Call, Let, Loop, Store, scalars_of, walk
-from jumar.tilelang.values import Values, type_of
+from jumar.tilelang.values import Values, opcode_for, type_of
 from jumar.tilelang.windows import Axis, Window, offset_of
 
 MOST_LANES = 4096
@@ -187,7 +187,7 @@ class Piece:
     def to_global(self, kind: str, target: Element, value: Expr) -> None:
         pointers, mask, data = self.values.spread([*self._pointers(target), self.checked(value)])
         if kind:
-            self.writer.op("atomic", [pointers, mask, data], data.type, text=kind)
+            self.writer.op("atomic", [pointers, mask, data], data.type, text=opcode_for(kind, target.dtype))
         else:
             self.writer.effect("store", [pointers, mask, data])
 

@@ -27,6 +27,10 @@ from jumar.tilelang.windows import Window, window_of
 HAVE_UNSIGNED_TWINS = {"div", "rem", "max", "min", "shr", "lt", "le"}
 
 
+def opcode_for(name: str, dtype: DataType) -> str:
+    return name + "u" * (dtype.is_unsigned and name in HAVE_UNSIGNED_TWINS)
+
+
 def stored_element(dtype: DataType) -> str:
     if dtype.bits < 8:
         raise NotImplementedError(f"{dtype}, except on its way from global memory to T.gemm_blockscaled")
@@ -180,6 +184,4 @@ class Values:
         type_ = operands[0].type.of("i1" if name in COMPARISONS else type_of(node.dtype).element)
         if name not in FOLDS and name != "bitcast":
             return self.writer.op("math", operands, type_, text=name)
-        return self.writer.op(
-            name + "u" * (source.is_unsigned and name in HAVE_UNSIGNED_TWINS), operands, type_
-        )
+        return self.writer.op(opcode_for(name, source), operands, type_)

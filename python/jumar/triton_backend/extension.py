@@ -100,8 +100,11 @@ def clamped(value: Any, target: Any, semantic: Any) -> Any:
     low, high = target.get_int_min_value(), target.get_int_max_value()
     if wide.is_int():
         low, high = max(low, wide.get_int_min_value()), min(high, wide.get_int_max_value())
-    floored = tl.maximum(semantic.cast(value, wide), semantic.scalar_constant(low, wide), _semantic=semantic)
-    return tl.minimum(floored, semantic.scalar_constant(high, wide), _semantic=semantic)
+    # NaN stays, and is converted to 0.
+    floored = semantic.maximum(
+        semantic.cast(value, wide), semantic.scalar_constant(low, wide), tl.PropagateNan.ALL
+    )
+    return semantic.minimum(floored, semantic.scalar_constant(high, wide), tl.PropagateNan.ALL)
 
 
 @builtin

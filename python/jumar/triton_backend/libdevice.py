@@ -10,9 +10,10 @@ from jumar.triton_backend import library
 from jumar.triton_backend.builtins import builtin, in_float32, missing, plain, tile_op
 
 # fmt: off
+ROUNDINGS = {"floor", "ceil", "rint", "trunc", "round"}
 FUNCTIONS = {
     "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sqrt", "rsqrt", "erf",
-    "floor", "ceil", "rint", "trunc", "round", "sin", "cos", "tan", "asin", "acos", "atan",
+    *ROUNDINGS, "sin", "cos", "tan", "asin", "acos", "atan",
     "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "atan2", "pow", "hypot", "copysign",
 }
 SYNONYMS = {"nearbyint": "rint", "fast_expf": "exp", "fast_logf": "log", "fast_powf": "pow"}
@@ -27,6 +28,8 @@ def math_function(name: str) -> Callable[..., Any]:
         dtype = operands[0].dtype
         if dtype.is_floating():
             return tile_op(_semantic, f"math {name}", operands, operands[0].type)
+        if name in ROUNDINGS:
+            return operands[0]
         if name == "pow":
             return _generator.call_JitFunction(library.integer_power, list(operands), {})
         return call(*(_semantic.cast(operand, tl.float32) for operand in operands), _semantic=_semantic)

@@ -8,7 +8,7 @@ import triton.language as tl
 
 from jumar.triton_backend.builtins import constexpr_function, jit
 
-PI, HALF_LOG_TWO_PI = tl.constexpr(math.pi), tl.constexpr(math.log(2 * math.pi) / 2)
+PI, LOG_PI, HALF_LOG_TWO_PI = map(tl.constexpr, (math.pi, math.log(math.pi), math.log(2 * math.pi) / 2))
 # Least-squares fits of erfinv(x) / x, with w = -log(1 - x^2): in w - 2.5 below 5, and then in sqrt(w) - 3.
 # fmt: off
 ERFINV_NEAR = tl.constexpr((
@@ -66,7 +66,8 @@ def sort(x: tl.tensor, dim: tl.constexpr = None, descending: tl.constexpr = Fals
 
 @jit
 def histogram(input: tl.tensor, num_bins: tl.constexpr, mask: tl.tensor = None) -> tl.tensor:
-    values = input.to(tl.int32) if mask is None else tl.where(mask, input.to(tl.int32), -1)
+    wide = input if input.dtype.primitive_bitwidth == 64 else input.to(tl.int32)
+    values = wide if mask is None else tl.where(mask, wide, num_bins)
     counts = tl.zeros((num_bins,), tl.int32)
     for value in range(num_bins):
         counts = tl.where(tl.arange(0, num_bins) == value, tl.sum((values == value).to(tl.int32)), counts)
@@ -133,7 +134,8 @@ def lgamma(x: tl.tensor) -> tl.tensor:
     series += polynomial(1 / (raised * raised), STIRLING, 3) / raised
     positive = series - tl.where(z < 4, tl.log(z * (z + 1) * (z + 2) * (z + 3)), 0)
     sine = tl.sin(PI * tl.abs(x - tl.floor(x + 0.5)))
-    return tl.where(x < 0, tl.log(PI / sine) - positive, tl.where(x > 3e38, x, positive))
+    has_pole = ((x < 0) & (x == tl.floor(x))) | (x > 3e38)
+    return tl.where(has_pole, float("inf"), tl.where(x < 0, LOG_PI - tl.log(sine) - positive, positive))
 
 
 @jit
@@ -152,7 +154,7 @@ def cyl_bessel_i0(x: tl.tensor) -> tl.tensor:
         near = 1 + near * (x * x) * (0.25 / (term * term))
     root = tl.exp(size * 0.5)
     far = root * (polynomial(1 / size, BESSEL_TAIL, 5) / tl.sqrt(2 * PI * size)) * root
-    return tl.where(size < 15, near, tl.where(size > 3e38, size, far))
+    return tl.where(size < 15, near, tl.where(size > 100, float("inf"), far))
 
 
 @jit

@@ -179,6 +179,13 @@ def make_view(out: Writer, op: Op, base: Value, *rest: Value) -> View:
     return View(base, (), (), (), block, padding).with_parts([base, *rest, *offsets])
 
 
+def gather(out: Writer, op: Op, tile: Value, indices: Value) -> Value:
+    """No index is negative, so a narrow one that looks it is unsigned."""
+    if indices.type.element in ("i8", "i16"):
+        indices = out.op("convertu", [indices], indices.type.of("i32"))
+    return out.op("gather", [tile, indices], typed(out, op), [op.integer("axis")])
+
+
 def join(out: Writer, op: Op, *halves: Value) -> Value:
     shape = halves[0].type.shape
     return out.op(
@@ -296,9 +303,7 @@ SPECIAL: dict[str, Callable[..., Any]] = {
     "tt.make_range": lambda out, op: out.op("iota", [], typed(out, op), [op.integer("start")]),
     "tt.trans": lambda out, op, x: out.op("permute", [x], typed(out, op), op.integers("order")),
     "tt.cat": lambda out, op, a, b: out.op("concat", [a, b], typed(out, op), [0]),
-    "tt.gather": lambda out, op, x, indices: out.op(
-        "gather", [x, indices], typed(out, op), [op.integer("axis")]
-    ),
+    "tt.gather": gather,
     "tt.join": join,
     "tt.split": split,
     "tt.extern_elementwise": external,

@@ -172,6 +172,9 @@ void BufferLowering::load(const Part& target, const Part& source, const std::opt
 }
 
 void BufferLowering::store(const Part& target, const Part& source, std::string_view atomic) {
+  if (target.format == "unsigned" && (atomic == "max" || atomic == "min"))
+    throw refusal(fmt::format("a DMA cannot take an atomic {} of unsigned integers", atomic),
+                  "use a signed type, or update one element at a time");
   if (!source.has_aligned_rows() || !target.axes.back().steps_by(1)) {
     Part to = target;
     const Part spread = spread_out(source, to);
@@ -221,9 +224,8 @@ void BufferLowering::move_lanes(const Part& target, const Part& source) {
   for_each_outer(common_axes(target, source), 0, [&](const Index& index) {
     Code value = values_.define(Type{source.element}, "lane", element_of(source.at(index)), source.buffers);
     if (converts && source.format == "unsigned") value = fmt::format("tile::as_unsigned({})", value);
-    set_element(
-        target.at(index),
-        converts ? fmt::format("tile::converted<{}>({})", stored_type(target.element), value) : value);
+    set_element(target.at(index),
+                converts ? fmt::format("tile::converted<{}>({})", target.type(), value) : value);
   });
 }
 
