@@ -44,8 +44,8 @@ std::optional<Overflow> build(const Kernel& kernel, CoreKind core, const Setting
 // The forms of a core's program, fastest first.
 std::vector<Kernel> forms_of(Kernel plain, CoreKind core, bool is_mixed, const Settings& settings) {
   std::vector<Kernel> forms;
-  const bool has_buffers = uses_buffers(plain);
   if (core == CoreKind::Vector) {
+    const bool has_buffers = uses_buffers(plain);
     if (Kernel half = plain.clone(); is_mixed && share_between_vector_cores(half)) {
       finish("share-between-vector-cores", half, settings);
       plain = std::move(half);
@@ -56,9 +56,19 @@ std::vector<Kernel> forms_of(Kernel plain, CoreKind core, bool is_mixed, const S
       finish("vectorize", forms.emplace_back(std::move(fast)), settings);
   }
   forms.push_back(std::move(plain));
-  for (Kernel& form : forms)
-    if (expand_rare_paths(form, has_buffers)) finish("expand-rare-paths", form, settings);
+  for (auto form = forms.begin(); form != forms.end(); ++form)
+    if (Kernel small = form->clone(); compute_math_in_pieces(small))
+      form = forms.insert(form + 1, std::move(small));
   return forms;
+}
+
+bool needs_expanding(const Op& op) { return op.opcode == Opcode::Math || skips_nan(op.opcode); }
+
+void expand_functions(Kernel& form, bool has_buffers, const Settings& settings) {
+  expand_math(form);
+  expand_rare_paths(form, has_buffers);
+  legalize(form);
+  finish("expand-math", form, settings);
 }
 
 Attempt attempt(const Kernel& kernel, const Settings& settings, Remarks& remarks) {
@@ -73,7 +83,8 @@ Attempt attempt(const Kernel& kernel, const Settings& settings, Remarks& remarks
       settings.observe(core == CoreKind::Cube ? "split-cores (cube)" : "split-cores (vector)", **part);
     std::optional<Overflow> overflow;
     const Remarks before = found;
-    for (const Kernel& form : forms_of((*part)->clone(), core, cores.cube && !has_buffers, settings)) {
+    for (Kernel& form : forms_of((*part)->clone(), core, cores.cube && !has_buffers, settings)) {
+      if (any_op(form.body, needs_expanding)) expand_functions(form, has_buffers, settings);
       if (!(overflow = build(form, core, settings, found = before, programs))) break;
       programs.pop_back();
     }
@@ -151,8 +162,7 @@ void optimize(Kernel& kernel, const Settings& settings, Remarks& remarks) {
   }
   if (uses_buffers(kernel)) check_state(kernel, *settings.soc, remarks);
   using Pass = std::pair<std::string_view, void (*)(Kernel&)>;
-  for (const auto& [name, pass] :
-       {Pass{"carry-offsets", carry_offsets}, Pass{"expand-math", expand_math}, Pass{"legalize", legalize}}) {
+  for (const auto& [name, pass] : {Pass{"carry-offsets", carry_offsets}, Pass{"legalize", legalize}}) {
     pass(kernel);
     finish(name, kernel, settings);
   }

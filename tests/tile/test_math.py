@@ -196,3 +196,34 @@ def test_unsigned_bytes_as_indices_and_a_saturated_nan():
     narrow_integers[(1,)](x, picks, gathered := np.zeros_like(x), saturated := np.ones(256, "i1"))
     np.testing.assert_array_equal(gathered, x[::-1])
     assert np.array_equal(saturated, np.nan_to_num(x).clip(-128, 127))
+
+
+def test_a_function_takes_pieces_where_its_temporaries_would_not_fit():
+    x = np.random.default_rng(7).uniform(0, 2e5, 40003).astype("f4")
+    assert_close(results(["tan"], x, block=len(x))[0], np.tan(x.astype("f8")), 2e-6, "tan")
+    x, y = x[:20000] / 1e4, x[-20000:] / 1e4
+    assert_close(results(["pow"], x, y, len(x))[0], x.astype("f8") ** y, 1e-5, "pow")
+
+
+@triton.jit
+def add_powers(a, b):
+    return tl.log2(tl.exp2(a) + tl.exp2(b))
+
+
+@triton.jit
+def add_residues(a, b):
+    return (a + b) % 7.0
+
+
+@triton.jit
+def running(x, out, N: tl.constexpr):
+    at = tl.arange(0, N)
+    tl.store(out + at, tl.associative_scan(tl.load(x + at), 0, add_powers))
+    tl.store(out + N + at, tl.associative_scan(tl.load(x + at), 0, add_residues))
+
+
+@pytest.mark.parametrize("lanes", [10, 128])
+def test_functions_in_a_combiner(lanes):
+    x, out = np.random.default_rng(8).integers(1, 7, lanes).astype("f4"), np.zeros((2, lanes), "f4")
+    running[(1,)](x, out, lanes)
+    np.testing.assert_allclose(out, [np.logaddexp2.accumulate(x.astype("f8")), x.cumsum() % 7], 1e-5)

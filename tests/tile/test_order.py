@@ -146,3 +146,17 @@ def test_an_update_in_place_runs_in_parts_only_if_its_rows_stay_apart(in_parts):
     assert (x == 1).all()
     with pytest.raises(CompileError, match="would change their order"):
         increment[(1,)](x, 1000, 999)
+
+
+@triton.jit
+def peak_and_sines(x, peak, sines, N: tl.constexpr, M: tl.constexpr):
+    tl.store(peak, tl.max(tl.load(x + tl.arange(0, N))))
+    tl.store(sines + tl.arange(0, M), tl.sin(tl.load(x + tl.arange(0, M))))
+
+
+def test_long_paths_fit_beside_a_tile_that_nearly_fills_ub(said):
+    x, peak, sines = random.random(40001, "f4") * 1e7, np.zeros(1, "f4"), np.zeros(5003, "f4")
+    x[7], x[-1] = np.nan, 2e7
+    peak_and_sines[(1,)](x, peak, sines, len(x), len(sines))
+    assert peak == 2e7 and not said.take("scalar-loop")
+    np.testing.assert_allclose(sines, np.sin(x[:5003].astype("f8")), 2e-6, 2e-11)

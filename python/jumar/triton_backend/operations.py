@@ -1,7 +1,5 @@
 """Translates Triton's operations that have no regions."""
 
-import functools
-import itertools
 import math
 import re
 import struct
@@ -204,32 +202,6 @@ def split(out: Writer, op: Op, pairs: Value) -> list[Value]:
     ]
 
 
-def multiply_add(out: Writer, op: Op, *operands: Value) -> Value:
-    """The vector unit rounds a product, unless it is of two 16-bit floats. So what it loses is added back."""
-    element = operands[0].type.element
-    a, b, c = (out.convert(value, "f32") for value in operands)
-    add, sub, mul = (functools.partial(out.binary, name) for name in ("add", "sub", "mul"))
-    product = mul(a, b)
-    total = add(product, c)
-    if element != "f32":
-        return out.convert(total, element)
-
-    def halves(value: Value) -> tuple[Value, Value]:
-        bits = out.op("bitcast", [value], value.type.of("i32"))
-        upper = out.op("bitcast", [out.binary("and", bits, out.constant(-4096, bits.type))], value.type)
-        return upper, sub(value, upper)
-
-    # Dekker's exact product, and Knuth's exact sum.
-    first, *others = itertools.product(halves(a), halves(b))
-    lost = sub(mul(*first), product)
-    for pair in others:
-        lost = add(lost, mul(*pair))
-    part = sub(total, product)
-    lost = add(lost, add(sub(product, sub(total, part)), sub(c, part)))
-    # What is lost is NaN if a step overflows.
-    return out.op("select", [out.binary("eq", lost, lost), add(total, lost), total], total.type)
-
-
 def clamp(out: Writer, op: Op, x: Value, low: Value, high: Value) -> Value:
     suffix = "" if op.integer("propagateNan") else "num"
     return out.binary("min" + suffix, out.binary("max" + suffix, x, low), high)
@@ -294,7 +266,6 @@ SPECIAL: dict[str, Callable[..., Any]] = {
     "arith.cmpf": compare,
     "ub.poison": poison,
     "tt.int_to_ptr": to_pointer,
-    "math.fma": multiply_add,
     "tt.clampf": clamp,
     "tt.precise_sqrt": lambda out, op, x: out.op("math", [x], x.type, text="sqrt"),
     "tt.fp_to_fp": round_to_float,

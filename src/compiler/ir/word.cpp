@@ -9,7 +9,12 @@ namespace {
 
 template <double (*function)(double)>
 constexpr MathFunction unary(std::string_view name) {
-  return {name, 1, [](double x, double) { return function(x); }};
+  return {name, 1, [](double x, double, double) { return function(x); }};
+}
+
+template <double (*function)(double, double)>
+constexpr MathFunction binary(std::string_view name) {
+  return {name, 2, [](double x, double y, double) { return function(x, y); }};
 }
 
 double reciprocal_root(double x) { return 1 / std::sqrt(x); }
@@ -25,8 +30,8 @@ constexpr auto kMath = std::to_array<MathFunction>({
     unary<std::asin>("asin"), unary<std::acos>("acos"), unary<std::atan>("atan"),
     unary<std::sinh>("sinh"), unary<std::cosh>("cosh"), unary<std::tanh>("tanh"),
     unary<std::asinh>("asinh"), unary<std::acosh>("acosh"), unary<std::atanh>("atanh"),
-    {"atan2", 2, std::atan2}, {"pow", 2, std::pow}, {"hypot", 2, std::hypot}, {"copysign", 2, std::copysign},
-    {"fmod", 2, std::fmod}});
+    binary<std::atan2>("atan2"), binary<std::pow>("pow"), binary<std::hypot>("hypot"),
+    binary<std::copysign>("copysign"), binary<std::fmod>("fmod"), {"fma", 3, std::fma}});
 // clang-format on
 
 Word combine_reals(Opcode opcode, Element element, float left, float right) {
@@ -153,10 +158,11 @@ Word evaluate(const Op& op, std::span<const Word> operands) {
       return to.pointer ? first : word_from_bits(bits_of(first, from.element), to.element);
     case Opcode::Advance:
       return static_cast<Word>(first + static_cast<uint64_t>(operands[1]) * bytes_of(to.element));
-    case Opcode::Math:
-      return word_of(
-          static_cast<float>(find_math(op.text)->reference(real_of(first), real_of(operands.back()))),
-          to.element);
+    case Opcode::Math: {
+      const double result = find_math(op.text)->reference(
+          real_of(first), real_of(operands[operands.size() / 2]), real_of(operands.back()));
+      return word_of(static_cast<float>(result), to.element);
+    }
     default: return combine(op.opcode, from.pointer ? Element::I64 : from.element, first, operands[1]);
   }
 }

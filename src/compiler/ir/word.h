@@ -20,7 +20,7 @@ Word word_from_bits(uint64_t bits, Element element);
 struct MathFunction {
   std::string_view name;
   size_t arity;
-  double (*reference)(double, double);
+  double (*reference)(double, double, double);  // ignores the arguments beyond its arity
 };
 const MathFunction* find_math(std::string_view name);
 

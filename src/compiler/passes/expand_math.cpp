@@ -1,8 +1,10 @@
 // docs/triton.md gives the accuracy of these expansions. The series are Taylor's, on a reduced argument;
 // erf's tail is formula 7.1.26 of Abramowitz and Stegun.
+#include <algorithm>
 #include <numbers>
 
 #include "compiler/passes/passes.h"
+#include "compiler/passes/pieces.h"
 #include "compiler/passes/real.h"
 
 namespace jumar::compiler {
@@ -183,9 +185,23 @@ const std::map<std::string_view, Real (*)(Real)> kUnary = {
 const std::map<std::string_view, Real (*)(Real, Real)> kBinary = {
     {"atan2", atan2}, {"pow", pow}, {"hypot", hypot}, {"copysign", copysign}};
 
-Real expand(const Op& op, Real x, Real y) {
-  if (op.opcode == Opcode::Rem || op.text == "fmod")
-    return {x.build, x.build->make(Opcode::Math, {x.value, y.value}, x.value->type, {}, "fmod")};
+// The vector unit rounds a product. Dekker's exact product and Knuth's exact sum find what is lost.
+Real fma(Real a, Real b, Real c) {
+  const Real product = a * b, total = product + c;
+  Real lost = -product;
+  for (const Real left : {upper_half(a), a - upper_half(a)})
+    for (const Real right : {upper_half(b), b - upper_half(b)}) lost = lost + left * right;
+  const Real part = total - product;
+  lost = lost + ((product - (total - part)) + (c - part));
+  // It is NaN if a step overflows.
+  return where(equal(lost, lost), total + lost, total);
+}
+
+Real expand(const Op& op, const std::vector<Real>& operands) {
+  const Real x = operands.front(), y = operands.back();
+  // The product of two 16-bit floats is exact.
+  if (op.text == "fma") return op.type().is(Element::F32) ? fma(x, operands[1], y) : x * operands[1] + y;
+  if (op.text == "fmod") return {x.build, x.build->remake(op, {x.value, y.value}, x.value->type)};
   if (kBinary.contains(op.text)) return kBinary.at(op.text)(x, y);
   return kUnary.contains(op.text) ? kUnary.at(op.text)(x) : x.native(op.text);
 }
@@ -193,12 +209,28 @@ Real expand(const Op& op, Real x, Real y) {
 }  // namespace
 }  // namespace real
 
+bool compute_math_in_pieces(Kernel& kernel) {
+  constexpr std::array<std::string_view, 6> kInstructions = {"exp", "log", "sqrt", "floor", "ceil", "rint"};
+  return rewrite_values(kernel, [&](const Op& op, Builder& build) -> Value* {
+    if (op.opcode != Opcode::Math || op.type().count() < 2 * kLanesOfAPiece ||
+        std::ranges::count(kInstructions, op.text) > 0)
+      return nullptr;
+    return replace_by_pieces(build, op.operands[0], build.word(0, {Element::Bool}),
+                             [&](const Piece& piece, Value* first) {
+                               Values operands;
+                               for (Value* operand : op.operands)
+                                 operands.push_back(operand == op.operands[0] ? first : piece.of(operand));
+                               return piece.build.remake(op, operands, first->type);
+                             });
+  });
+}
+
 void expand_math(Kernel& kernel) {
-  rewrite(kernel, [](Op& op, Builder& build) -> Replacement {
-    if (op.opcode != Opcode::Math && (op.opcode != Opcode::Rem || !op.type().is_float())) return std::nullopt;
-    const real::Real x{&build, build.convert(op.operands[0], Element::F32)};
-    const real::Real y{&build, build.convert(op.operands.back(), Element::F32)};
-    return Values{build.convert(real::expand(op, x, y).value, op.type().element)};
+  rewrite_values(kernel, [](const Op& op, Builder& build) -> Value* {
+    if (op.opcode != Opcode::Math) return nullptr;
+    std::vector<real::Real> operands;
+    for (Value* operand : op.operands) operands.push_back({&build, build.convert(operand, Element::F32)});
+    return build.convert(real::expand(op, operands).value, op.type().element);
   });
 }
 

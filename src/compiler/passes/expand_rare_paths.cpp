@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "compiler/passes/passes.h"
+#include "compiler/passes/pieces.h"
 #include "compiler/passes/real.h"
 
 namespace jumar::compiler {
@@ -16,45 +17,7 @@ Real all_below(Real x, double limit) {
   return x < limit;
 }
 
-// A long path takes up to this many pieces of a tile in turn, so that its temporaries need little room.
-constexpr int64_t kMostPieces = 8, kLanesWorthCutting = 1024;
-
-// The positions along `axis` in one piece. A piece of a row starts on 32 bytes.
-int64_t piece_extent(const Type& type, int axis) {
-  const int64_t extent = type.shape[axis], unit = axis == type.column_axis() ? 8 : 1;
-  for (int64_t pieces = kMostPieces; pieces > 1 && type.count() >= kLanesWorthCutting; --pieces)
-    if (extent % (pieces * unit) == 0) return extent / pieces;
-  return extent;
-}
-
-// Makes a piece of one of the operands.
-using Cut = std::function<Real(Real whole)>;
-using Revision = std::function<Real(const Cut&, Real so_far, Value* start)>;
-
-// Revises `usual` once for each piece along `axis` of tiles of this type, unless it is right already.
-Real revised(Real usual, Real is_right, const Type& type, int axis, const Revision& revise) {
-  const int64_t extent = axis < 0 ? 1 : type.shape[axis], piece = axis < 0 ? 1 : piece_extent(type, axis);
-  Builder& build = *usual.build;
-  Value* end = build.select(is_right.value, build.word(0, {}), build.word(extent, {}));
-  const auto step = [&](Builder& inner, Value* start, const Values& so_far) {
-    const Cut cut = [&](Real whole) {
-      return Real{&inner, piece == extent ? whole.value : inner.slice(whole.value, axis, start, piece)};
-    };
-    return Values{revise(cut, {&inner, so_far[0]}, start).value};
-  };
-  return {&build, build.loop(0, end, piece, {usual.value}, step)[0]};
-}
-
-// For an elementwise operation, whose long path gets the short path's result too.
-Real replaced(Real usual, Real is_right, const std::function<Real(const Cut&, Real usual)>& long_path) {
-  const Type& type = usual.value->type;
-  const int axis = type.count() == 1 ? -1 : type.long_axes().front();
-  return revised(usual, is_right, type, axis, [&](const Cut& cut, Real so_far, Value* start) {
-    Real part = long_path(cut, cut(so_far));
-    if (part.value->type != type) part.value = part.build->insert(so_far.value, part.value, axis, start);
-    return part;
-  });
-}
+Real piece_of(Real whole, const Piece& piece) { return {&piece.build, piece.of(whole.value)}; }
 
 // 2^(step * n) in every lane of `like`, for a scalar n.
 Real spread_power(Real like, Real n, int step) {
@@ -137,9 +100,10 @@ Real reduce_numbers(Real x, Opcode combiner, int axis) {
   const bool is_max = combiner == Opcode::MaxNum;
   const Real usual{x.build, x.build->reduce(is_max ? Opcode::Max : Opcode::Min, x.value, axis)};
   const Real has_no_nan = all_below(usual.with(Opcode::Min, usual.number(0)), 1);
-  return revised(usual, has_no_nan, x.value->type, axis, [&](const Cut& cut, Real so_far, Value*) {
-    return so_far.with(combiner, extreme_number(cut(x), is_max, axis));
-  });
+  const auto revise = [&](const Piece& piece, Value* so_far) {
+    return piece.build.binary(combiner, so_far, extreme_number(piece_of(x, piece), is_max, axis).value);
+  };
+  return {x.build, revise_by_pieces(*x.build, usual.value, has_no_nan.value, x.value->type, axis, revise)};
 }
 
 // An undefined lane must not steer the kernel, so where there may be one the long path is always taken.
@@ -167,19 +131,23 @@ class RarePaths {
 
   Real sine(Real x, double phase) const {
     const Real is_near = is_usual(abs(x), kLargestNearAngle);
-    const Real angle = replaced(near_angle(x, phase), is_near, [&](const Cut& cut, Real near) {
-      const Real part = cut(x);
-      return where(abs(part) < kLargestNearAngle, near, far_angle(part, phase));
-    });
+    const auto revise = [&](const Piece& piece, Value* near) {
+      const Real part = piece_of(x, piece);
+      return where(abs(part) < kLargestNearAngle, {&piece.build, near}, far_angle(part, phase)).value;
+    };
+    const Real angle{&build_, replace_by_pieces(build_, near_angle(x, phase).value, is_near.value, revise)};
     const auto coefficient = [](int n) { return alternating(n) / factorial(2 * n + 1); };
     return clamp(angle * series(angle * angle, 7, coefficient), -1, 1);
   }
 
   Real remainder(Real x, Real y) const {
     const Real size = abs(x), divisor = abs(y), takes_one_step = is_usual(size * 0x1p-11 - divisor, 0x1p-149);
-    return copysign(replaced(without_multiple(size, divisor), takes_one_step,
-                             [&](const Cut& cut, Real) { return long_remainder(cut(size), cut(divisor)); }),
-                    x);
+    const auto divide = [&](const Piece& piece, Value*) {
+      return long_remainder(piece_of(size, piece), piece_of(divisor, piece)).value;
+    };
+    Value* rest =
+        replace_by_pieces(build_, without_multiple(size, divisor).value, takes_one_step.value, divide);
+    return copysign({&build_, rest}, x);
   }
 
   Builder& build_;
@@ -189,12 +157,10 @@ class RarePaths {
 }  // namespace
 }  // namespace real
 
-bool expand_rare_paths(Kernel& kernel, bool lanes_may_be_undefined) {
-  const bool changed = rewrite_values(kernel, [&](const Op& op, Builder& build) {
+void expand_rare_paths(Kernel& kernel, bool lanes_may_be_undefined) {
+  rewrite_values(kernel, [&](const Op& op, Builder& build) {
     return real::RarePaths(build, !lanes_may_be_undefined).expand(op);
   });
-  if (changed) legalize(kernel);
-  return changed;
 }
 
 }  // namespace jumar::compiler

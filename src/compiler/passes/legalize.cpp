@@ -107,6 +107,8 @@ Value* legalize_dot(const Op& op, Builder& build) {
 
 Value* legal_form(const Op& op, Builder& build) {
   if (op.opcode == Opcode::Reduce || op.opcode == Opcode::Scan) return reduce_in_f32(op, build);
+  if (op.opcode == Opcode::Rem && op.type().is_float())
+    return build.make(Opcode::Math, op.operands, op.type(), {}, "fmod");
   if (op.results.size() != 1 || op.type().is_scalar() || op.operands.empty()) return nullptr;
   const Type& from = op.operands[0]->type;
   const bool computes = is_arithmetic(op.opcode) || is_comparison(op.opcode) || op.opcode == Opcode::Abs;

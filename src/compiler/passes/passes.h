@@ -26,16 +26,19 @@ void hoist_loads(Kernel& kernel, Remarks& remarks);
 // Makes a loop carry one scalar offset in place of a tile whose lanes all advance together.
 void carry_offsets(Kernel& kernel);
 
+// Makes each function of a large tile a loop over its pieces, which is slower but needs less room. Returns
+// whether there was any.
+bool compute_math_in_pieces(Kernel& kernel);
+
 // Writes every function in terms of the vector unit's own: exp, log, sqrt, floor, ceil and rint on f32. It
 // leaves sin, cos and fmod on f32 to expand_rare_paths.
 void expand_math(Kernel& kernel);
 
 // Expands sin, cos, fmod and the reductions that skip NaN into a short path, and a long one for the tiles
-// that need it. A tile is tested as a whole, so this must follow the passes that cut tiles. Returns whether
-// it changed.
-bool expand_rare_paths(Kernel& kernel, bool lanes_may_be_undefined);
+// that need it. A tile is tested as a whole, so this must follow the passes that cut tiles.
+void expand_rare_paths(Kernel& kernel, bool lanes_may_be_undefined);
 
-// Rewrites operations that the vector or cube unit lacks into ones that it has. Run expand_math first.
+// Rewrites operations that the vector or cube unit lacks into ones that it has.
 void legalize(Kernel& kernel);
 
 // Whether the vector unit reduces f32 with this combiner, once expand_rare_paths has run.
