@@ -113,9 +113,9 @@ void Lowering::paste(const Tile& target, const Type& whole, Value* part, const I
 bool Lowering::owns_buffer_in(const Value* value, const Block* block) const {
   const Op* op = value->op;
   if (op != nullptr && value->is_argument) return op->opcode == Opcode::For && block == op->regions.data();
-  const bool is_computed = op != nullptr && is_arithmetic(op->opcode) && value->type.is_float();
-  return (is_computed || value->made_by(Opcode::Load) || value->made_by(Opcode::Insert)) &&
-         uses_.block(op) == block;
+  if (op == nullptr || uses_.block(op) != block) return false;
+  return op->opcode == Opcode::Load || op->opcode == Opcode::Insert || op->opcode == Opcode::For ||
+         (is_arithmetic(op->opcode) && value->type.is_float());
 }
 
 // An Insert overwrites its operand if only slices have read that, all of them earlier. They then keep copies.
