@@ -16,13 +16,9 @@ void expect_parts(const std::filesystem::path& folder);
 // A name in `folder` for this process's part. Names sort by the time that they were asked for.
 std::filesystem::path new_part_path(const std::filesystem::path& folder);
 
-// Empties the journal. Fails if the run is over. If the part cannot be written, it also says why, and marks
+// Fails if the run is over. If the part cannot be written, it also says why, and marks
 // the folder's report as incomplete.
 bool save_part(const std::filesystem::path& path, const Report& part);
-
-void journal_launch(const std::filesystem::path& part, const Kernel& kernel);
-// The launch that was noted last has run to its end.
-void journal_completion(const std::filesystem::path& part);
 
 // Merges every *.json and journal in `folder`, in the order of their names. A part needs only the contract's
 // keys.

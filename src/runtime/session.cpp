@@ -13,6 +13,7 @@
 
 #include "check/checks.h"
 #include "report/finish.h"
+#include "report/journal.h"
 #include "report/json.h"
 #include "report/locator.h"
 #include "report/parts.h"
@@ -71,6 +72,7 @@ struct Session::State {
   std::optional<report::ChosenChip> chip;
   std::string folder;  // of the enclosing `jumar run`, if there is one
   std::filesystem::path part;
+  report::Journal journal;
 
   std::recursive_mutex mutex;
   diag::FindingLog findings, host_findings;
@@ -139,12 +141,12 @@ struct Session::State {
     }
   }
 
-  const std::filesystem::path& part_path() {
+  bool save_part(const report::Report& made) {
     if (part.empty()) part = report::new_part_path(folder);
-    return part;
+    const bool saved = report::save_part(part, made);
+    if (saved) journal.discard();
+    return saved;
   }
-
-  bool save_part(const report::Report& made) { return report::save_part(part_path(), made); }
 
   void start_afresh() {
     findings = host_findings = {};
@@ -153,6 +155,7 @@ struct Session::State {
     timelines = {};
     faults_saved.clear();
     part.clear();
+    journal.forget();
     reported = true;
   }
 
@@ -262,7 +265,7 @@ void Session::begin_launch(const machine::LaunchSpec& spec) {
   const std::scoped_lock lock(state_.mutex);
   state_.running = {
       .name = spec.name, .blocks = spec.blocks, .completed = false, .checked = state_.options.check};
-  if (!state_.folder.empty() && !state_.trial) journal_launch(state_.part_path(), *state_.running);
+  if (!state_.folder.empty() && !state_.trial) state_.journal.note_launch(state_.folder, *state_.running);
 }
 
 void Session::end_launch(const machine::LaunchResult& result) {
@@ -278,7 +281,7 @@ void Session::end_launch(const machine::LaunchResult& result) {
       state_.locator.note_launch(finding.labels[0].site, diag::capture_host_site());
   state_.findings.merge(result.findings);
   if (state_.options.timing_only && !state_.found_before_skipping) state_.note_skipping();
-  if (!state_.folder.empty() && result.completed) report::journal_completion(state_.part_path());
+  if (result.completed) state_.journal.note_completion();
   if (!result.findings.empty()) state_.save_new_faults();
 }
 

@@ -101,6 +101,12 @@ def test_findings_and_launches_survive_every_ending(program, tmp_path, work, kin
     assert [one["completed"] for one in run.report["kernels"]] == [True] * (work != "overrun")
 
 
+@pytest.mark.parametrize("ending", ["return", "kill"])
+def test_each_of_many_launches_counts_once(program, tmp_path, ending):
+    run = run_shell(f'"$0" many {ending}; true', program, tmp_path)
+    assert [(one["name"], one["completed"]) for one in run.report["kernels"]] == [("fill", True)] * 3000
+
+
 @pytest.mark.parametrize("ending", ["_exit", "_Exit", "quick_exit"])
 @pytest.mark.parametrize(("work", "status"), [("clean", 0), ("race", 66), ("overrun", 66)])
 def test_a_program_by_itself_reports_without_exit_handlers(program, work, status, ending):
