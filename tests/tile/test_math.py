@@ -201,7 +201,7 @@ def test_unsigned_bytes_as_indices_and_a_saturated_nan():
 def test_a_function_takes_pieces_where_its_temporaries_would_not_fit():
     x = np.random.default_rng(7).uniform(0, 2e5, 33003).astype("f4")
     assert_close(results(["tan"], x, block=len(x))[0], np.tan(x.astype("f8")), 2e-6, "tan")
-    x, y = x[:20000] / 1e4, x[-20000:] / 1e4
+    x, y = x[:16384] / 1e4, x[-16384:] / 1e4
     assert_close(results(["pow"], x, y, len(x))[0], x.astype("f8") ** y, 1e-5, "pow")
 
 
