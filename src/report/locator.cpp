@@ -83,7 +83,8 @@ bool Locator::is_shared(const Call& call) const {
 
 void Locator::add_launch(diag::Site site, Call& call) {
   const auto launch = launches_.find(site);
-  if (launch == launches_.end() || !is_header((call.callers.empty() ? call.at : call.callers.back()).file))
+  const auto in_header = [](const Position& at) { return is_header(at.file); };
+  if (launch == launches_.end() || !in_header(call.at) || !std::ranges::all_of(call.callers, in_header))
     return;
   const Call& host = call_of(launch->second);
   if (host.at) call.callers.push_back(host.at);

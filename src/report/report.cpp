@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "report/fence_evidence.h"
+#include "report/source.h"
 
 namespace jumar::report {
 namespace {
@@ -58,7 +59,9 @@ const Position* users_call(const Label& label) {
   const std::vector<Position>& callers = label.call.callers;
   const auto folder_of = [](const Position& at) { return at.file.substr(0, at.file.rfind('/')); };
   for (const Position& caller : callers)
-    if (caller.file != label.call.at.file && folder_of(caller) == folder_of(callers.back())) return &caller;
+    if (is_header(label.call.at.file) && caller.file != label.call.at.file &&
+        folder_of(caller) == folder_of(callers.back()))
+      return &caller;
   return label.shared && !callers.empty() ? callers.data() : nullptr;
 }
 

@@ -116,8 +116,8 @@ struct Report {
   std::map<std::string, std::string> made_by;  // the version of each tool, by its name
 };
 
-// For a line in another file than its callers, the call that leaves the outermost caller's folder or file.
-// For a line in a shared function, the call of that. Else null.
+// For a line in a header, the nearest call in another file of the outermost caller's folder. For a line in a
+// shared function, the call of that. Else null.
 const Position* users_call(const Label& label);
 
 // Whether the label's line alone does not tell which use of it is at fault.
