@@ -51,6 +51,8 @@ struct Access {
   bool outlasts_cache = false;
   // Within a vector function or a SIMT function, the line that made this access.
   diag::Site site{};
+  // With `junk`: the line that first read the undefined bytes, if the values come from any.
+  diag::Site origin{};
 
   bool reads() const { return kind != AccessKind::Write; }
   bool writes() const { return kind != AccessKind::Read; }

@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include "machine/shared_memory.h"
+
 namespace jumar::machine {
 namespace {
 
@@ -41,7 +43,8 @@ void* GlobalMemory::allocate(size_t bytes, diag::Site site) {
   // are undefined all the same. An overrun reads poison.
   std::memset(data + (bytes + 31) / 32 * 32, kPoison, 512);
   const auto begin = reinterpret_cast<uintptr_t>(data);
-  live_.emplace(begin + bytes + kGuardBytes, Allocation{begin, begin + bytes, site, {begin, begin + bytes}});
+  const uintptr_t end = begin + bytes;
+  live_.emplace(end + kGuardBytes, Allocation{begin, end, site, {begin, end}, {begin, end}, {begin, end}});
   bytes_in_use_ += bytes;
   return data;
 }
@@ -51,7 +54,8 @@ bool GlobalMemory::release(void* pointer) {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   const auto entry = live_.upper_bound(address);
   if (entry == live_.end() || entry->second.begin != address) return false;
-  const Allocation& allocation = entry->second;
+  Allocation& allocation = entry->second;
+  SharedMemory::instance().remove(allocation);
   const size_t bytes = allocation.end - allocation.begin;
   // The addresses stay reserved for a while, so that a stale pointer cannot lead into a new allocation.
   // If this fails the old pages stay mapped, which costs only memory.

@@ -9,6 +9,7 @@
 
 #include "diag/site.h"
 #include "machine/defined_bytes.h"
+#include "machine/store_sites.h"
 
 namespace jumar::machine {
 
@@ -20,6 +21,8 @@ struct Allocation {
   uintptr_t end = 0;
   diag::Site site;  // of the host's call
   DefinedBytes defined;
+  DefinedBytes junk;  // has the bytes to which an undefined value was ever stored
+  StoreSites stores;  // while some bytes are undefined
   // The last instruction that stored undefined values here, and the one that first read them.
   diag::Site undefined_store, undefined_origin;
   std::string name;      // of the argument that it holds, if known

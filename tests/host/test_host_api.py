@@ -23,7 +23,9 @@ def test_draws_no_finding(tmp_path, case):
     ("case", "kind", "severity", "words"),
     [
         ("undefined_values", "uninitialized", "warning", "512 of 1024 bytes"),
-        ("forgotten_tail", "uninitialized", "warning", "64 of 1024 bytes, from offset 960"),
+        ("forgotten_tail", "uninitialized", "warning", "64 of 1024 bytes, at 960..1024"),
+        ("roomy", "uninitialized", "warning", "992 of 1024 bytes"),
+        ("nothing", "uninitialized", "error", "undefined values: 1024 of 1024 bytes"),
         ("leak", "leak", "advice", "1024 bytes"),
         ("overrun", "out-of-bounds", "error", "2048 bytes at offset 0 of an allocation of 1024"),
         ("host_overrun", "out-of-bounds", "error", "allocation of 16 bytes"),

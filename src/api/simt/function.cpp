@@ -6,6 +6,7 @@
 
 #include "api/simt/accesses.h"
 #include "machine/bounds.h"
+#include "machine/definedness.h"
 #include "machine/endless_loop.h"
 #include "machine/engine.h"
 #include "machine/global_memory.h"
@@ -77,6 +78,7 @@ class Function final : public machine::NativeWork {
       last_atomic_ = {accesses_.index_of(span), address, bytes, caller, threads.index(), global};
     }
     if (mixed_ && global && turn_.held() && kind != AccessKind::Atomic) link_pipes(address, kind, path);
+    machine::watch_thread_access(core_, memory->space, address, bytes, kind);
     return true;
   }
 

@@ -65,6 +65,13 @@ Movement::Movement(const Endpoints& ends, WorkKind kind) : Instruction(ends.name
   work.type = ends.type;
 }
 
+void Movement::execute_displaced(int64_t dst_distance, int64_t src_distance) const {
+  dst_distance_ = dst_distance;
+  src_distance_ = src_distance;
+  execute();
+  dst_distance_ = src_distance_ = 0;
+}
+
 std::span<Access> Movement::reads(int64_t offset, int64_t run_bytes, const Loops& loops) {
   return add_runs("src", AccessKind::Read, ends_.src, offset, run_bytes, loops);
 }

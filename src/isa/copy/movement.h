@@ -93,6 +93,8 @@ void repeat_element(std::byte* dst, size_t bytes, uint64_t element, size_t eleme
 class Movement : public Instruction {
  public:
   const Endpoints& ends() const { return ends_; }
+  // Has the effect on operands that lie this many bytes from the real ones.
+  void execute_displaced(int64_t dst_distance, int64_t src_distance) const;
 
  protected:
   Movement(const Endpoints& ends, WorkKind kind);
@@ -103,10 +105,13 @@ class Movement : public Instruction {
   std::span<Access> add_runs(const char* operand, AccessKind kind, const Place& place, int64_t offset,
                              int64_t run_bytes, const Loops& loops);
 
-  std::byte* dst() const { return ends_.dst.data(); }
-  const std::byte* src() const { return ends_.src.data(); }
+  std::byte* dst() const { return (ends_.dst + dst_distance_).data(); }
+  const std::byte* src() const { return (ends_.src + src_distance_).data(); }
 
   Endpoints ends_;
+
+ private:
+  mutable int64_t dst_distance_ = 0, src_distance_ = 0;
 };
 
 // See Access::rounding.

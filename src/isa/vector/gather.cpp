@@ -30,10 +30,16 @@ IndexedMove::IndexedMove(const char* api, const Layout& regular, const Index& in
   cover(regular, index.scatters ? AccessKind::Read : AccessKind::Write, lanes);
 }
 
-void IndexedMove::locate() {
+std::vector<uint32_t> IndexedMove::course() const {
+  std::vector<uint32_t> offsets;
   for_each_lane(lanes_, [&](uint64_t repeat, uint32_t lane) {
-    offsets_.push_back(index_.base + numeric::load(DataType::UInt32, table_.at(repeat, lane), 0));
+    offsets.push_back(index_.base + numeric::load(DataType::UInt32, table_.at(repeat, lane), 0));
   });
+  return offsets;
+}
+
+void IndexedMove::locate() {
+  offsets_ = course();
   cover_scattered(indexed_, index_.scatters ? AccessKind::Write : AccessKind::Read, offsets_,
                   regular_.bytes(1));
 }
@@ -77,9 +83,14 @@ Interpolate::Interpolate(const char* api, const Layout& dst, const Terms& terms,
   cover(dst, AccessKind::Write, lanes);
 }
 
+std::vector<uint32_t> Interpolate::course() const {
+  std::vector<uint32_t> offsets(work.repeats * kRepeatBlocks);
+  std::memcpy(offsets.data(), terms_.offsets.data(), offsets.size() * sizeof(uint32_t));
+  return offsets;
+}
+
 void Interpolate::locate() {
-  offsets_.resize(work.repeats * kRepeatBlocks);
-  std::memcpy(offsets_.data(), terms_.offsets.data(), offsets_.size() * sizeof(uint32_t));
+  offsets_ = course();
   cover_scattered(Layout::dense("src0", terms_.src, dst_.type, lanes_.width), AccessKind::Read, offsets_,
                   kBlockBytes);
 }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "isa/scatter.h"
+#include "isa/steered.h"
 #include "isa/vector/vector_instruction.h"
 #include "jumar/numbers/formats.h"
 
 namespace jumar::isa::vector {
 
 // Moves each lane of `regular` to or from its own offset into `indexed`. A lane may be a whole block.
-class IndexedMove final : public VectorInstruction {
+class IndexedMove final : public VectorInstruction, public Steered {
  public:
   struct Index {
     Place indexed, offsets;
@@ -17,6 +18,7 @@ class IndexedMove final : public VectorInstruction {
   };
 
   IndexedMove(const char* api, const Layout& regular, const Index& index, const Lanes& lanes);
+  std::vector<uint32_t> course() const override;
   void locate() override;
   void execute() const override;
   // Between locate() and execute().
@@ -30,7 +32,7 @@ class IndexedMove final : public VectorInstruction {
 };
 
 // Each repeat of dst is a weighted sum of `terms` repeats of gathered blocks of half.
-class Interpolate final : public VectorInstruction {
+class Interpolate final : public VectorInstruction, public Steered {
  public:
   struct Terms {
     Place src, offsets, weights;
@@ -40,6 +42,7 @@ class Interpolate final : public VectorInstruction {
 
   Interpolate(const char* api, const Layout& dst, const Terms& terms, const Lanes& lanes,
               Conversion conversion);
+  std::vector<uint32_t> course() const override;
   void locate() override;
   void execute() const override;
 

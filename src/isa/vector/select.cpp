@@ -117,11 +117,17 @@ Compress::Compress(const char* api, const Place& dst, const Layout& src, const B
   cover(src, AccessKind::Read, lanes);
 }
 
-void Compress::locate() {
+std::vector<uint32_t> Compress::course() const {
+  std::vector<uint32_t> kept;
   for (uint64_t repeat = 0; repeat < lanes_.repeats; ++repeat)
     for (uint32_t lane = 0; lane < lanes_.end_of(repeat); ++lane)
       if (((bits_.byte_at(repeat, lane & ~7U) >> (lane % 8)) & 1) != 0)
-        kept_.push_back(src_.offset(repeat, lane));
+        kept.push_back(src_.offset(repeat, lane));
+  return kept;
+}
+
+void Compress::locate() {
+  kept_ = course();
   if (!kept_.empty()) cover(dst_, AccessKind::Write, Region(dst_.place.address, dst_.bytes(kept_.size())));
 }
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "isa/steered.h"
 #include "isa/vector/vector_instruction.h"
 
 namespace jumar::isa::vector {
@@ -57,10 +58,11 @@ class Select final : public VectorInstruction {
 };
 
 // Packs the lanes whose bit is 1 at the start of dst. A repeat may be of any width.
-class Compress final : public VectorInstruction {
+class Compress final : public VectorInstruction, public Steered {
  public:
   Compress(const char* api, const Place& dst, const Layout& src, const BitSource& bits, const Lanes& lanes,
            Results& results);
+  std::vector<uint32_t> course() const override;
   void locate() override;
   void execute() const override;
 

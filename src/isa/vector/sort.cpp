@@ -106,10 +106,16 @@ std::array<uint32_t, Merge::kLists> Merge::merge(uint64_t repeat, std::vector<st
   }
 }
 
-void Merge::locate() {
+// The bytes of the result.
+std::vector<uint32_t> Merge::course() const {
+  if (!lists_.stops_when_one_ends) return {static_cast<uint32_t>(lists_.repeats * total_bytes())};
   std::vector<std::byte> merged;
-  if (lists_.stops_when_one_ends) merge(0, merged);
-  const uint64_t bytes = lists_.stops_when_one_ends ? merged.size() : lists_.repeats * total_bytes();
+  merge(0, merged);
+  return {static_cast<uint32_t>(merged.size())};
+}
+
+void Merge::locate() {
+  const uint32_t bytes = course().front();
   Access& access = add("dst", AccessKind::Write, dst_, bytes);
   access.element_bytes = numeric::bytes_of(format_.score_type);
   if (format_.bytes == 16) access.alignment = 16;

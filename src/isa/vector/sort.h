@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 
+#include "isa/steered.h"
 #include "isa/vector/vector_instruction.h"
 
 namespace jumar::isa::vector {
@@ -37,7 +38,7 @@ class SortGroups final : public VectorInstruction {
   std::optional<Place> indices_;
 };
 
-class Merge final : public VectorInstruction {
+class Merge final : public VectorInstruction, public Steered {
  public:
   static constexpr size_t kLists = 4;
   struct Lists {
@@ -48,6 +49,7 @@ class Merge final : public VectorInstruction {
   };
 
   Merge(const char* api, const RecordFormat& format, const Place& dst, const Lists& lists, Results& results);
+  std::vector<uint32_t> course() const override;
   void locate() override;
   void execute() const override;
 

@@ -17,6 +17,8 @@ class HostCall {
       : name_(name), device_(machine::GlobalMemory::instance().device_lock()) {}
   ~HostCall() { Session::instance().save_host_findings(); }
 
+  const char* name() const { return name_; }
+
   // Makes `code` the thread's last error and returns it. For failures that a correct program may meet.
   aclError fail(aclError code, std::string_view reason) const;
 

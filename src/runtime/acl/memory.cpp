@@ -104,8 +104,7 @@ bool check_direction(HostCall& call, aclrtMemcpyKind kind, const Range& to, cons
   return true;
 }
 
-void carry_definedness(HostCall& call, const Range& to, const Range& from) {
-  if (from.device && !to.device) check_received_bytes(call, *from.device, from.begin, from.end);
+void carry_definedness(const Range& to, const Range& from) {
   if (from.device) from.device->touched = true;
   if (!to.device) return;
   to.device->touched = true;
@@ -116,26 +115,41 @@ void carry_definedness(HostCall& call, const Range& to, const Range& from) {
   if (from.device->skipped.has_memory()) to.device->begin_skipping();
   to.device->skipped.copy_from(to.begin, from.device->skipped, from.begin, from.end - from.begin);
   to.device->defined.copy_from(to.begin, from.device->defined, from.begin, from.end - from.begin);
+  to.device->junk.copy_from(to.begin, from.device->junk, from.begin, from.end - from.begin);
   if (from.device->undefined_store) {
     to.device->undefined_store = from.device->undefined_store;
     to.device->undefined_origin = from.device->undefined_origin;
   }
 }
 
-aclError copy(HostCall& call, void* dst, size_t capacity, const void* src, size_t bytes,
-              aclrtMemcpyKind kind) {
-  if (bytes == 0 || !check_capacity(call, capacity, bytes)) return call.status();
-  const auto to = locate(call, "dst", dst, bytes), from = locate(call, "src", src, bytes);
-  if (!to || !from || !check_direction(call, kind, *to, *from)) return call.status();
-  carry_definedness(call, *to, *from);
-  std::memmove(dst, src, bytes);
+struct Rows {
+  size_t count = 1, src_pitch = 0;  // the destination's pitch is its capacity
+};
+
+aclError copy(HostCall& call, void* dst, size_t capacity, const void* src, size_t bytes, aclrtMemcpyKind kind,
+              Rows rows = {}) {
+  if (bytes == 0 || rows.count == 0 || !check_capacity(call, capacity, bytes)) return call.status();
+  std::optional<ReceivedBytes> received;
+  for (size_t row = 0; row < rows.count; ++row) {
+    void* target = static_cast<char*>(dst) + row * capacity;
+    const void* source = static_cast<const char*>(src) + row * rows.src_pitch;
+    const auto to = locate(call, "dst", target, bytes), from = locate(call, "src", source, bytes);
+    if (!to || !from || !check_direction(call, kind, *to, *from)) return call.status();
+    if (from->device && !to->device)
+      (received ? *received : received.emplace(*from->device)).add(from->begin, from->end);
+    carry_definedness(*to, *from);
+    std::memmove(target, source, bytes);
+  }
+  if (received)
+    received->report(fmt::format("`{}` receives", call.name()),
+                     [](const Allocation&) { return diag::capture_host_site(); });
   return ACL_SUCCESS;
 }
 
 aclError fill(HostCall& call, void* dst, size_t capacity, int32_t value, size_t bytes) {
   if (bytes == 0 || !check_capacity(call, capacity, bytes)) return call.status();
   if (const auto to = locate(call, "dst", dst, bytes)) {
-    carry_definedness(call, *to, {});
+    carry_definedness(*to, {});
     std::memset(dst, value, bytes);
   }
   return call.status();
@@ -276,10 +290,7 @@ aclError aclrtMemcpyAsync(void* dst, size_t dst_capacity, const void* src, size_
 aclError aclrtMemcpy2d(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t row_bytes,
                        size_t rows, aclrtMemcpyKind kind) {
   HostCall call(__func__);
-  for (size_t row = 0; row < rows && call.status() == ACL_SUCCESS; ++row)
-    copy(call, static_cast<char*>(dst) + row * dst_pitch, dst_pitch,
-         static_cast<const char*>(src) + row * src_pitch, row_bytes, kind);
-  return call.status();
+  return copy(call, dst, dst_pitch, src, row_bytes, kind, {rows, src_pitch});
 }
 
 aclError aclrtMemset(void* dst, size_t dst_capacity, int32_t value, size_t bytes) {

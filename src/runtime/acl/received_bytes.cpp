@@ -1,68 +1,85 @@
-// Whether the host goes on to use a byte is unknown, and correct programs copy out padding that they never
-// look at. So the shape of the holes decides: what looks like padding passes in silence.
+// Whether the host goes on to use a byte is unknown, so undefined bytes among defined ones are a warning. If
+// there is no defined byte to use, the result is certainly wrong.
 #include "runtime/acl/received_bytes.h"
+
+#include <set>
 
 #include "runtime/session.h"
 
 namespace jumar::runtime {
 namespace {
 
-constexpr uint64_t kBlockBytes = 32;
+constexpr size_t kGapsListed = 4;
 
-struct Holes {
-  uint64_t count = 0;
-  uint64_t bytes = 0;
-  uintptr_t first = 0;
-  bool only_block_ends = true;  // each is the rest of a block whose start is defined
-};
-
-Holes find_holes(const machine::Allocation& allocation, uintptr_t begin, uintptr_t end) {
-  Holes holes;
-  while ((begin = allocation.defined.first_undefined(begin, end)) < end) {
-    const uintptr_t hole_end = allocation.defined.first_defined(begin, end);
-    if (holes.count++ == 0) holes.first = begin;
-    holes.bytes += hole_end - begin;
-    holes.only_block_ends &=
-        hole_end - begin < kBlockBytes && (hole_end - allocation.begin) % kBlockBytes == 0;
-    begin = hole_end;
-  }
-  return holes;
-}
-
-// A kernel's argument is fetched by a call that the user did not write, and each is a finding of its own.
-diag::FindingDraft report(HostCall& call, const machine::Allocation& allocation, const std::string& what) {
-  if (allocation.name.empty())
-    return allocation.undefined_store ? call.report(FindingKind::Uninitialized, Severity::Warning,
-                                                    "receives undefined values: {}", what)
-                                      : call.report(FindingKind::Uninitialized, Severity::Warning,
-                                                    "receives memory that nothing has written: {}", what);
-  return Session::instance().host_findings().add(
-      FindingKind::Uninitialized, Severity::Warning, {allocation.name, {}, {}}, "", "`{}` ends with {}: {}",
-      allocation.name, allocation.undefined_store ? "undefined values" : "memory that nothing has written",
-      what);
+// A finding's rule must outlive the allocation.
+std::string_view lasting(std::string text) {
+  static auto& texts = *new std::set<std::string>;
+  return *texts.insert(std::move(text)).first;
 }
 
 }  // namespace
 
-void check_received_bytes(HostCall& call, const machine::Allocation& allocation, uintptr_t begin,
-                          uintptr_t end) {
+void ReceivedBytes::Gaps::add(uintptr_t begin, uintptr_t gap_end) {
+  if (begin == gap_end) return;
+  count += begin != end;
+  bytes += gap_end - begin;
+  end = gap_end;
+  if (count > kGapsListed) return;
+  if (first.size() < count) first.emplace_back(begin, end);
+  first.back().second = end;
+}
+
+void ReceivedBytes::add(uintptr_t begin, uintptr_t end) {
   if (!Session::instance().options().check) return;
-  const Holes holes = find_holes(allocation, begin, end);
-  if (holes.only_block_ends) return;
-  const uint64_t bytes = end - begin, offset = holes.first - allocation.begin;
-  if (allocation.undefined_store) {
-    report(call, allocation,
-           fmt::format("{} of {} bytes, the first at offset {}", holes.bytes, bytes, offset))
-        .label({allocation.undefined_store, "undefined values are stored here"})
-        .label({allocation.undefined_origin, "this reads memory that nothing has written"});
-    return;
+  bytes_ += end - begin;
+  while ((begin = allocation_.defined.first_undefined(begin, end)) < end) {
+    const uintptr_t gap_end = allocation_.defined.first_defined(begin, end);
+    while (begin < gap_end) {
+      const uintptr_t stored = allocation_.junk.first_defined(begin, gap_end);
+      unwritten_.add(begin, stored);
+      begin = allocation_.junk.first_undefined(stored, gap_end);
+      junk_.add(stored, begin);
+    }
   }
-  // Many holes are a strided result, and a large one is room to spare; one small hole is a forgotten piece.
-  const bool forgotten = holes.bytes == bytes || (holes.count == 1 && holes.bytes < bytes / 2);
-  if (forgotten)
-    report(call, allocation, fmt::format("{} of {} bytes, from offset {}", holes.bytes, bytes, offset))
-        .label({allocation.site, "allocated here"})
-        .note("on a device these bytes hold whatever was there before");
+}
+
+std::string ReceivedBytes::describe(const Gaps& gaps) const {
+  std::string text = fmt::format("{} of {} bytes, at", gaps.bytes, bytes_);
+  for (const auto& [begin, end] : gaps.first)
+    text += fmt::format("{} {}..{}", begin == gaps.first.front().first ? "" : ",", begin - allocation_.begin,
+                        end - allocation_.begin);
+  if (gaps.count > gaps.first.size())
+    text += fmt::format(" and in {} more stretches up to {}", gaps.count - gaps.first.size(),
+                        gaps.end - allocation_.begin);
+  return text;
+}
+
+void ReceivedBytes::report(std::string_view receiver, diag::Site (*site)(const machine::Allocation&)) const {
+  const bool whole = unwritten_.bytes + junk_.bytes == bytes_;
+  const auto add = [&](const Gaps& gaps, std::string_view what, Severity severity) {
+    // A kernel's argument is fetched by a call that the user did not write, and each is a finding of its own.
+    const bool named = !allocation_.name.empty();
+    const std::string subject =
+        named ? fmt::format("`{}` ends with", allocation_.name) : std::string(receiver);
+    const diag::Cause cause{lasting(fmt::format("{} {}{}", subject, what, whole ? " only" : "")),
+                            named ? diag::Site{} : site(allocation_),
+                            {}};
+    return Session::instance().host_findings().add(FindingKind::Uninitialized, severity, cause, "",
+                                                   "{} {}: {}", subject, what, describe(gaps));
+  };
+  if (junk_.bytes != 0) {
+    add(junk_, "undefined values", whole ? Severity::Error : Severity::Warning)
+        .label({allocation_.undefined_store, "undefined values are stored here"})
+        .label({allocation_.undefined_origin, "this reads memory that nothing has written"});
+  }
+  if (unwritten_.bytes == 0) return;
+  diag::FindingDraft draft = add(unwritten_, "memory that nothing has written",
+                                 unwritten_.bytes == bytes_ ? Severity::Error : Severity::Warning);
+  if (!draft) return;
+  if (draft->labels.front().site != allocation_.site) draft.label({allocation_.site, "allocated here"});
+  draft.label({allocation_.stores.nearest(unwritten_.first.front().first), "this store comes nearest"})
+      .note("on a device these bytes hold whatever was there before")
+      .fix("store the missing results; if the bytes are spare, clear them first or do not fetch them");
 }
 
 }  // namespace jumar::runtime

@@ -1,11 +1,34 @@
+// What the host receives from one allocation: by a copy, or by reading memory that it shares with the device.
 #pragma once
 
-#include "runtime/acl/host_call.h"
+#include <string_view>
+
+#include "machine/global_memory.h"
 
 namespace jumar::runtime {
 
-// Warns if the bytes [begin, end), which the host is copying out, look like results that are undefined.
-void check_received_bytes(HostCall& call, const machine::Allocation& allocation, uintptr_t begin,
-                          uintptr_t end);
+class ReceivedBytes {
+ public:
+  explicit ReceivedBytes(const machine::Allocation& allocation) : allocation_(allocation) {}
+
+  void add(uintptr_t begin, uintptr_t end);
+  // Reports the undefined ones. `receiver` begins the message, unless the allocation has a name.
+  void report(std::string_view receiver, diag::Site (*site)(const machine::Allocation&)) const;
+
+ private:
+  struct Gaps {
+    uint64_t count = 0, bytes = 0;
+    std::vector<std::pair<uintptr_t, uintptr_t>> first;  // the first few
+    uintptr_t end = 0;                                   // of the last
+
+    void add(uintptr_t begin, uintptr_t end);
+  };
+
+  std::string describe(const Gaps& gaps) const;
+
+  const machine::Allocation& allocation_;
+  uint64_t bytes_ = 0;
+  Gaps unwritten_, junk_;
+};
 
 }  // namespace jumar::runtime

@@ -1,11 +1,14 @@
 // Runs a kernel from a unit test, on memory that the host shares with it.
 #include <algorithm>
-#include <cstring>
+#include <cstdlib>
 #include <optional>
 
 #include "jumar/abi/operator.h"
+#include "machine/shared_memory.h"
 #include "runtime/acl/host_call.h"
+#include "runtime/acl/received_bytes.h"
 #include "runtime/launch.h"
+#include "runtime/session.h"
 
 namespace jumar::abi {
 namespace {
@@ -22,6 +25,32 @@ KernelType type_for(Cores cores, KernelType own) {
   return own == KernelType::Mix11 ? own : KernelType::Mix12;
 }
 
+void judge_reads(const machine::Allocation& allocation, const machine::SharedMemory::Ranges& ranges) {
+  runtime::ReceivedBytes received(allocation);
+  for (const auto& [begin, end] : ranges) received.add(begin, end);
+  received.report("from this `GmAlloc` the host reads",
+                  [](const machine::Allocation& read) { return read.site; });
+}
+
+void report_unwatched(const machine::Allocation& allocation) {
+  runtime::Session::instance()
+      .host_findings()
+      .add(FindingKind::Unchecked, Severity::Warning, {"unwatched", allocation.site, {}}, "",
+           "undefined values in this `GmAlloc` memory are not followed")
+      .note("Jumar needs /proc/self/pagemap and memfd_create to see which pages the host uses");
+}
+
+void watch_host(machine::Allocation& allocation) {
+  if (!runtime::Session::instance().options().check)
+    return allocation.defined.define(allocation.begin, allocation.end);
+  // For memory that is never freed. This runs before the session's own handler, which writes the report.
+  [[maybe_unused]] static const int registered = std::atexit([] {
+    const std::unique_lock lock(machine::GlobalMemory::instance().device_lock(), std::try_to_lock);
+    if (lock) machine::SharedMemory::instance().take_back();
+  });
+  machine::SharedMemory::instance().add(allocation, {judge_reads, report_unwatched});
+}
+
 }  // namespace
 
 void* allocate_shared(size_t bytes) {
@@ -32,10 +61,7 @@ void* allocate_shared(size_t bytes) {
     call.error(FindingKind::Capacity, "found no room for {} bytes", bytes);
     return nullptr;
   }
-  // The vendor's is a fresh file mapping, and tests rely on its zeros.
-  std::memset(start, 0, bytes);
-  machine::Allocation& allocation = *memory.find(reinterpret_cast<uintptr_t>(start));
-  allocation.defined.define(allocation.begin, allocation.end);
+  watch_host(*memory.find(reinterpret_cast<uintptr_t>(start)));
   return start;
 }
 

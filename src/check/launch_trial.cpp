@@ -1,0 +1,170 @@
+#include "check/launch_trial.h"
+
+#include <sys/mman.h>
+#include <sys/time.h>
+
+#include <algorithm>
+#include <bit>
+#include <csignal>
+#include <cstring>
+#include <ctime>
+
+#include "check/instruction_trial.h"
+#include "machine/engine.h"
+#include "machine/launch.h"
+
+namespace jumar::check {
+namespace {
+
+// The first events are compared one by one, which tells where the copies part. Later ones go in batches.
+constexpr uint64_t kSingleEvents = uint64_t{1} << 20, kBatches = uint64_t{1} << 20, kBatchEvents = 4096;
+
+constexpr uint8_t kAgrees = 0, kParted = 1;
+
+// A site's id means nothing to another process.
+class PostedSite {
+ public:
+  void post(diag::Site site) {
+    const std::vector<uintptr_t> frames = diag::frames_of(site);
+    count_ = std::min(frames.size(), frames_.size());
+    std::copy_n(frames.begin(), count_, frames_.begin());
+  }
+  diag::Site take() const { return count_ == 0 ? diag::Site{} : diag::intern_site({frames_.data(), count_}); }
+
+ private:
+  size_t count_;
+  std::array<uintptr_t, 64> frames_;
+};
+
+}  // namespace
+
+// In memory that the real run shares with the copies, which starts as zeros.
+struct LaunchTrial::Board {
+  PostedSite load, where;
+  // Of the first copy.
+  std::clock_t ticks;
+  uint64_t digest;
+  std::array<uint32_t, kSingleEvents + kBatches> digests;
+};
+
+LaunchTrial::~LaunchTrial() {
+  if (board_) munmap(board_, board_bytes_);
+}
+
+bool LaunchTrial::map_board() {
+  machine::GlobalMemory& memory = machine::GlobalMemory::instance();
+  const std::vector<machine::Allocation*> allocations = memory.allocations();
+  board_bytes_ = sizeof(Board) + allocations.size() * sizeof(Result) + 2 * memory.bytes_in_use();
+  void* start =
+      mmap(nullptr, board_bytes_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) return false;
+  board_ = new (start) Board;
+  auto* result = reinterpret_cast<Result*>(board_ + 1);
+  auto* bytes = reinterpret_cast<uint8_t*>(result + allocations.size());
+  for (machine::Allocation* allocation : allocations) {
+    const size_t size = allocation->end - allocation->begin;
+    results_[allocation] = new (result++) Result{.first_contents = bytes, .differs = bytes + size};
+    bytes += 2 * size;
+  }
+  return true;
+}
+
+void LaunchTrial::begin(machine::Launch& launch) {
+  has_begun_ = true;
+  has_failed_ = !map_board();
+  last_loads_.resize(launch.cores().size());
+  for (const uint8_t fill : kTrialFills) {
+    if (has_failed_ || steering_) return;
+    board_->load.post({});
+    const std::optional<uint8_t> verdict = machine::fork_trial(machine::Trial::OfLaunch, kParted);
+    if (!verdict) return become_copy(fill);
+    if (*verdict == kAgrees) continue;
+    // A copy that never began leaves no load behind. One that crashed has gone where the first did not.
+    const diag::Site load = board_->load.take();
+    has_failed_ = !load || fill == kTrialFills.front();
+    if (!has_failed_) steering_ = {load, board_->where.take()};
+  }
+}
+
+void LaunchTrial::become_copy(uint8_t fill) {
+  fill_ = fill;
+  if (is_first_copy()) return;
+  // A loop whose count is undefined need not make any event. A copy that is this much slower is in one.
+  constexpr int kSlowdown = 10;
+  const itimerval limit{{}, {1 + kSlowdown * board_->ticks / CLOCKS_PER_SEC, 0}};
+  std::signal(SIGVTALRM, SIG_DFL);
+  setitimer(ITIMER_VIRTUAL, &limit, nullptr);
+}
+
+bool LaunchTrial::is_first_copy() const { return fill_ == kTrialFills.front(); }
+
+void LaunchTrial::note_load(const machine::Core& core, diag::Site site) {
+  if (!is_copy()) return;
+  last_loads_[core.index()] = site;
+  if (std::exchange(posted_load_, site) != site) board_->load.post(site);
+}
+
+void LaunchTrial::note_event(const machine::Core& core, diag::Site site,
+                             std::initializer_list<uint64_t> facts) {
+  constexpr uint64_t kOdd = 0x9E3779B97F4A7C15U;
+  digest_ += uint64_t{core.index()} << 32 | site.id;
+  for (const uint64_t fact : facts) digest_ = std::rotl((digest_ ^ fact) * kOdd, 29);
+  const uint64_t event = events_++;
+  const uint64_t index = event < kSingleEvents ? event : kSingleEvents + event / kBatchEvents;
+  if (index >= board_->digests.size() || (event >= kSingleEvents && event % kBatchEvents != 0)) return;
+  const auto folded = static_cast<uint32_t>(digest_ ^ digest_ >> 32);
+  if (is_first_copy()) board_->digests[index] = folded;
+  if (board_->digests[index] == folded) return;
+  if (last_loads_[core.index()]) board_->load.post(last_loads_[core.index()]);
+  if (event < kSingleEvents) board_->where.post(site);
+  machine::end_trial(kParted);
+}
+
+void LaunchTrial::note_access(const machine::Core& core, const machine::Op& op, const isa::Access& access,
+                              size_t element_bytes) {
+  const isa::Region& region = access.region;
+  note_event(core, access.site ? access.site : op.site,
+             {op.sequence, region.low(), region.high(), region.bytes(), static_cast<uint64_t>(access.kind)});
+  if (access.place.space != Space::GM || !access.writes() || !access.in_bounds || region.empty()) return;
+  Result& result = *results_.at(machine::GlobalMemory::instance().find(region.low()));
+  if (!is_first_copy()) return;
+  result.low = std::min(result.low, region.low());
+  result.high = std::max(result.high, region.high());
+  result.element_bytes = std::max(result.element_bytes, element_bytes);
+}
+
+void LaunchTrial::note_block_end(const machine::Core& core) {
+  note_event(core, {}, {core.engine().sequence()});
+}
+
+void LaunchTrial::end_copy() {
+  if (is_first_copy()) {
+    board_->digest = digest_;
+    board_->ticks = std::clock();
+  }
+  if (board_->digest != digest_) machine::end_trial(kParted);
+  for (const auto& [allocation, result] : results_) {
+    if (result->low >= result->high) continue;
+    const auto* now = reinterpret_cast<const uint8_t*>(result->low);
+    const size_t bytes = result->high - result->low;
+    if (is_first_copy()) std::memcpy(result->first_contents, now, bytes);
+    if (std::memcmp(result->first_contents, now, bytes) == 0) continue;
+    for (size_t index = 0; index < bytes; ++index)
+      result->differs[index] |= now[index] ^ result->first_contents[index];
+  }
+  machine::end_trial(kAgrees);
+}
+
+void LaunchTrial::for_each_difference(
+    const std::function<void(machine::Allocation&, uintptr_t, uintptr_t)>& visit) const {
+  if (has_failed_ || steering_) return;
+  for (const auto& [allocation, result] : results_) {
+    if (result->low >= result->high) continue;
+    for_each_marked_run({result->differs, result->high - result->low}, result->element_bytes,
+                        [&, &owner = *allocation, low = result->low](size_t begin, size_t end) {
+                          visit(owner, low + begin, low + end);
+                        });
+  }
+}
+
+}  // namespace jumar::check

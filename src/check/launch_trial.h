@@ -1,0 +1,79 @@
+// Finds what becomes of the undefined values that kernel code loads into C++ variables.
+//
+// No hook sees a register, so this does for a launch what check/instruction_trial.h does for an instruction.
+// At the launch's first such load, throwaway copies of the process each run the rest of the launch, with
+// another value in every undefined byte that is loaded. If two copies differ in the instructions that they
+// issue or the addresses that they touch, the value steers the kernel. If they leave different bytes in GM,
+// those bytes are undefined. A launch that loads nothing undefined pays nothing.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+
+#include "machine/core.h"
+#include "machine/global_memory.h"
+#include "machine/trial.h"
+
+namespace jumar::check {
+
+class LaunchTrial {
+ public:
+  struct Steering {
+    diag::Site load;   // the last undefined one before the copies parted
+    diag::Site where;  // they parted, if known
+  };
+
+  LaunchTrial() = default;
+  LaunchTrial(const LaunchTrial&) = delete;
+  ~LaunchTrial();
+
+  bool has_begun() const { return has_begun_; }
+  // Call it between rounds. It returns in each copy, and then in the real run with the results known.
+  void begin(machine::Launch& launch);
+
+  // Not so in a trial of one core that a copy has started for another purpose.
+  bool is_copy() const { return fill_ && machine::current_trial() == machine::Trial::OfLaunch; }
+  // In a copy: the value for its undefined bytes.
+  std::optional<uint8_t> fill() const { return fill_; }
+  void note_load(const machine::Core& core, diag::Site site);
+  void note_access(const machine::Core& core, const machine::Op& op, const isa::Access& access,
+                   size_t element_bytes);
+  void note_block_end(const machine::Core& core);
+  [[noreturn]] void end_copy();
+
+  // In the real run.
+  bool has_failed() const { return has_failed_; }
+  const std::optional<Steering>& steering() const { return steering_; }
+  // Calls visit(allocation, begin, end) for the elements of GM in which the copies differ.
+  void for_each_difference(
+      const std::function<void(machine::Allocation&, uintptr_t, uintptr_t)>& visit) const;
+
+ private:
+  struct Board;
+  // What the copies share about one allocation.
+  struct Result {
+    uintptr_t low = UINTPTR_MAX, high = 0;  // the hull of the stores
+    size_t element_bytes = 1;
+    uint8_t* first_contents = nullptr;
+    uint8_t* differs = nullptr;
+  };
+
+  bool map_board();
+  void become_copy(uint8_t fill);
+  void note_event(const machine::Core& core, diag::Site site, std::initializer_list<uint64_t> facts);
+  bool is_first_copy() const;
+
+  bool has_begun_ = false, has_failed_ = false;
+  std::optional<Steering> steering_;
+  Board* board_ = nullptr;
+  size_t board_bytes_ = 0;
+  std::map<machine::Allocation*, Result*> results_;
+  // These are for a copy.
+  std::optional<uint8_t> fill_;
+  uint64_t digest_ = 0, events_ = 0;
+  std::vector<diag::Site> last_loads_;  // by core
+  diag::Site posted_load_;
+};
+
+}  // namespace jumar::check

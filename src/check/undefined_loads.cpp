@@ -1,0 +1,94 @@
+#include "check/undefined_loads.h"
+
+#include "check/per_core.h"
+#include "machine/bounds.h"
+#include "machine/scheduler.h"
+
+namespace jumar::check {
+namespace {
+
+// Equal values would cancel in a difference and tie in a comparison, so the huge ones vary from place to
+// place. They stay finite.
+uint8_t varied(uint8_t fill, uintptr_t address) {
+  constexpr uint64_t kOdd = 0x9E3779B97F4A7C15U;
+  return fill == 0 || fill == UINT8_MAX ? fill : fill ^ ((address & UINT32_MAX) * kOdd >> 62);
+}
+
+void label_allocation(diag::FindingDraft& draft, const machine::UndefinedLoad& load) {
+  const machine::Allocation& allocation = *machine::GlobalMemory::instance().find(load.begin);
+  if (allocation.junk.first_defined(load.begin, load.end) < load.end)
+    draft.label({allocation.stores.nearest(load.end), "this stored undefined values there"});
+  draft.label({allocation.site, "allocated here"});
+}
+
+}  // namespace
+
+machine::LoadWatcher::Filler UndefinedLoads::on_undefined_load(machine::Core& core,
+                                                               const machine::UndefinedLoad& load) {
+  if (!trial_.has_begun() && machine::current_trial() == machine::Trial::None)
+    core.launch().scheduler().between_rounds(core, [&] {
+      if (trial_.has_begun()) return;
+      first_core_ = &core;
+      first_ = load;
+      trial_.begin(core.launch());
+      follows_threads = trial_.is_copy();
+    });
+  if (const std::optional<uint8_t> fill = trial_.fill()) {
+    trial_.note_load(core, load.site);
+    return [fill](uintptr_t address) { return varied(*fill, address); };
+  }
+  const bool steers = trial_.steering() && trial_.steering()->load == load.site;
+  if (steers) steering_is_reported_ = true;
+  if (steers || !load.may_be_innocent) report(core, load, steers);
+  return {};
+}
+
+void UndefinedLoads::on_thread_access(machine::Core& core, const isa::Access& access) {
+  if (trial_.is_copy())
+    trial_.note_access(core, {.site = core.site()}, access,
+                       std::min(access.region.bytes(), sizeof(uint64_t)));
+}
+
+void UndefinedLoads::report(machine::Core& core, const machine::UndefinedLoad& load, bool steers) {
+  diag::FindingDraft draft =
+      core.findings().count(FindingKind::Uninitialized, steers ? Severity::Error : Severity::Warning,
+                            {steers ? "steering load" : "undefined load", load.site, {}}, core.name());
+  if (!draft) return;
+  draft->message =
+      load.variable ? fmt::format("the kernel reads a part of `{}` that nothing has written", load.variable)
+                    : fmt::format("{} loads a value from {} that is undefined",
+                                  load.pipe == Pipe::S ? "the scalar unit" : "the vector pipe", load.space);
+  if (steers) draft->message += ", and it decides a branch, an address or a length";
+  if (load.variable) {
+    draft.here("read here").label({load.declaration, "declared here"});
+  } else {
+    draft.here(fmt::format("reads {}", machine::describe_bytes(load.space, load.begin, load.end)), load.pipe);
+    draft.label({origin_of_(core, load), "this read bytes that nothing had written"});
+    if (load.space == Space::GM) label_allocation(draft, load);
+  }
+  if (steers) draft.label({trial_.steering()->where, "with another value the kernel acts differently here"});
+  draft.fix("write these bytes before reading them");
+}
+
+void UndefinedLoads::end_launch() {
+  if (trial_.is_copy()) trial_.end_copy();
+  if (!trial_.has_begun()) return;
+  if (trial_.has_failed())
+    check::report(*first_core_, FindingKind::Unchecked, Severity::Warning, first_.site, {},
+                  "Jumar could not find out what becomes of the undefined value that this loads")
+        .note("it needs to run the launch again in a copy of the process, and the host refused one");
+  // The values of the real run have led elsewhere, so the first load is the cause.
+  if (trial_.steering() && !steering_is_reported_) report(*first_core_, first_, true);
+  trial_.for_each_difference([&](machine::Allocation& allocation, uintptr_t begin, uintptr_t end) {
+    for (uintptr_t gap = 0; (begin = allocation.defined.first_defined(begin, end)) < end; begin = gap) {
+      gap = allocation.defined.first_undefined(begin, end);
+      allocation.defined.undefine(begin, gap);
+      allocation.junk.define(begin, gap);
+      if (allocation.undefined_origin == first_.site) continue;
+      allocation.undefined_store = allocation.stores.nearest(gap);
+      allocation.undefined_origin = first_.site;
+    }
+  });
+}
+
+}  // namespace jumar::check

@@ -1,0 +1,56 @@
+"""Undefined values and the bounds of arrays, each on a faulty kernel and on the same kernel put right."""
+
+import re
+from pathlib import Path
+
+import pytest
+from running import run_program
+
+HERE = Path(__file__).parent
+MARK = re.compile(r"// (\w+): (error|warning) ([a-z-]+)$", re.MULTILINE)
+CASES = [
+    pytest.param(program.name, *mark, id=mark[0])
+    for program in sorted(HERE.glob("*.asc"))
+    for mark in dict.fromkeys(MARK.findall(program.read_text()))
+]
+
+
+def run(program, folder, *arguments, options=()):
+    chip = ("--arch", "dav-3510", "--enable-simt") if program == "threads.asc" else ()
+    return run_program(HERE / program, folder, *chip, *options, args=arguments)
+
+
+@pytest.mark.parametrize("program, name, severity, kind", CASES)
+def test_only_the_faulty_form_is_reported(program, name, severity, kind, tmp_path):
+    run(program, tmp_path, name).assert_clean()
+    faulty = run(program, tmp_path, name, "faulty")
+    assert kind in {fault["kind"] for fault in faulty.faults}, faulty.stderr
+    assert min(fault["severity"] for fault in faulty.faults if fault["kind"] == kind) == severity, (
+        faulty.stderr
+    )
+    lines = (HERE / program).read_text().splitlines()
+    marked = {number for number, line in enumerate(lines, 1) if f"// {name}: " in line}
+    assert marked <= faulty.lines(kind), faulty.stderr
+
+
+def test_following_undefined_values_writes_no_gm(tmp_path):
+    run("memory.asc", tmp_path, "read_only_input").assert_clean()
+
+
+def test_a_trial_changes_neither_the_values_nor_the_findings(tmp_path):
+    runs = [
+        run("memory.asc", tmp_path, "branch_on_one_core", "faulty", options=options)
+        for options in (("--threads", "1"), ("--threads", "3"), ("--no-check",))
+    ]
+    assert runs[0].findings == runs[1].findings
+    assert {one.stdout for one in runs} == {"1 " * 64}
+
+
+def test_every_gap_of_an_output_is_counted(tmp_path):
+    (finding,) = run("memory.asc", tmp_path, "short_rows", "faulty").faults
+    assert "1568 of 2304 bytes, at 288..512, 544..768" in finding["message"]
+    assert "3 more stretches up to 2048" in finding["message"]
+
+
+def test_the_host_and_the_kernel_see_one_shared_memory(tmp_path):
+    assert run("shared.asc", tmp_path, "cleared_between_launches").stdout == "2 1 "
