@@ -25,6 +25,10 @@ const Strings kDevicePass = {
     // ThreadSanitizer's instrumentation hands every raw access to Jumar's hooks. Its runtime is not linked.
     "-fsanitize=thread", "-fno-sanitize-thread-func-entry-exit", "-mllvm", "-tsan-distinguish-volatile",
     "-mllvm", "-tsan-instrument-read-before-write",
+    // Subscripts are checked where the type gives a length. A last member of 0 or 1 elements may have any.
+    "-fsanitize=array-bounds", "-fno-sanitize-recover=array-bounds", "-fstrict-flex-arrays=1",
+    // Keeping a variable in a register throughout a loop would load it before the kernel has written it.
+    "-mllvm", "-disable-licm-promotion",
     // A hook in every basic block finds endless loops, which must therefore survive optimisation.
     "-fsanitize-coverage=bb,no-prune,trace-pc", "-fno-finite-loops",
     // Every call keeps its own line and frame.

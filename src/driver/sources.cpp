@@ -42,7 +42,7 @@ SourceFiles SourceScanner::closure(const Strings& roots) {
 void SourceScanner::rewrite_again() {
   for (auto& [path, file] : files_) {
     const auto is_used = [&text = file.text](const std::string& macro) { return contains(text, macro); };
-    if (!file.is_jumars && std::any_of(options_.kernel_macros.begin(), options_.kernel_macros.end(), is_used))
+    if (!file.is_jumars && std::any_of(options_.device_macros.begin(), options_.device_macros.end(), is_used))
       file.rewritten = rewrite::rewrite(file.text, rewrite::lex(file.text), options_);
   }
 }

@@ -167,7 +167,7 @@ uint64_t Core::steps() const { return engine_->steps(); }
 
 void* Core::private_memory(size_t bytes) {
   const size_t offset = OnChipMemory::kStackTop + private_bytes_used_;
-  if (bytes > OnChipMemory::instance().private_bytes() - offset)
+  if (bytes > OnChipMemory::instance().heap_end() - offset)
     unsupported("this much memory private to one core");
   private_bytes_used_ += (bytes + 63) / 64 * 64;
   return std::memset(reinterpret_cast<void*>(private_slot_ + offset), 0, bytes);

@@ -1,7 +1,9 @@
 #include "machine/fiber.h"
 
 #include <boost/context/fiber.hpp>
+#include <utility>
 
+#include "machine/locals.h"
 #include "machine/stack_switches.h"
 
 namespace jumar::machine {
@@ -27,6 +29,7 @@ struct Fiber::Contexts {
   };
   context::fiber* outside = nullptr;
   StackSwitches switches;
+  const abi::Local* locals = innermost_local();
 };
 
 Fiber::Fiber(uintptr_t stack_bottom, uintptr_t stack_top, std::function<void()> body)
@@ -47,9 +50,11 @@ Fiber::Fiber(uintptr_t stack_bottom, uintptr_t stack_top, std::function<void()> 
 Fiber::~Fiber() = default;
 
 void Fiber::resume() {
+  const abi::Local* const outside = std::exchange(innermost_local(), contexts_->locals);
   contexts_->switches.entering();
   contexts_->inside = std::move(contexts_->inside).resume();
   contexts_->switches.left();
+  contexts_->locals = std::exchange(innermost_local(), outside);
 }
 
 void Fiber::suspend() {

@@ -2,6 +2,7 @@
 // hook's symbols to these. A hook runs before its access; copies and atomics are the hook's to perform.
 #include <cstring>
 
+#include "machine/locals.h"
 #include "machine/scalar_unit.h"
 
 namespace {
@@ -10,14 +11,23 @@ using jumar::isa::AccessKind;
 using jumar::machine::ScalarPath;
 using jumar::machine::ScalarUnit;
 
+[[gnu::noinline]] void note_among_locals(uintptr_t address, size_t bytes, AccessKind kind, ScalarPath path,
+                                         uintptr_t code) {
+  if (!jumar::machine::watch_locals(address, bytes, kind))
+    ScalarUnit::current()->access(address, bytes, kind, path, code);
+}
+
 [[gnu::always_inline]] inline void note(const volatile void* address, size_t bytes, AccessKind kind,
                                         ScalarPath path, void* code) {
-  if (ScalarUnit* unit = ScalarUnit::current())
-    unit->access(reinterpret_cast<uintptr_t>(address), bytes, kind, path, reinterpret_cast<uintptr_t>(code));
+  const auto at = reinterpret_cast<uintptr_t>(address), from = reinterpret_cast<uintptr_t>(code);
+  if (jumar::machine::innermost_local()) return note_among_locals(at, bytes, kind, path, from);
+  if (ScalarUnit* unit = ScalarUnit::current()) unit->access(at, bytes, kind, path, from);
 }
 
 [[gnu::always_inline]] inline void note_range(const volatile void* address, size_t bytes, AccessKind kind,
                                               ScalarPath path = ScalarPath::Plain) {
+  if (jumar::machine::innermost_local())
+    jumar::machine::watch_locals(reinterpret_cast<uintptr_t>(address), bytes, kind);
   if (ScalarUnit* unit = ScalarUnit::current())
     unit->access_once(reinterpret_cast<uintptr_t>(address), bytes, kind, path,
                       reinterpret_cast<uintptr_t>(__builtin_return_address(0)));

@@ -15,7 +15,7 @@ class OnChipMemory {
   static constexpr uint32_t kMaxCores = 128;
   // The mapped part of a buffer's slot: the largest buffer, and room for overruns that are reported and run.
   static constexpr size_t kMappedBytes = size_t{3} << 20;
-  // The private slot has an unmapped guard, the stack, and then the core's heap.
+  // The private slot has an unmapped guard, the stack, the core's heap, and then its local arrays.
   static constexpr size_t kStackGuardBytes = size_t{1} << 20;
   static constexpr size_t kStackTop = size_t{8} << 20;
 
@@ -37,6 +37,8 @@ class OnChipMemory {
   }
   uintptr_t private_slot(uint32_t hardware_id);
   size_t private_bytes() const;
+  size_t heap_end() const { return (kStackTop + private_bytes()) / 2; }
+  uintptr_t slot_of(uintptr_t address) const { return address >> slot_bits_ << slot_bits_; }
 
   // Nothing for an address outside every mapped buffer.
   std::optional<Location> locate(uintptr_t address) const {

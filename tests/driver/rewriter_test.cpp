@@ -46,7 +46,7 @@ TEST(Launch, WorksInMacros) {
 }
 
 TEST(DeviceFunction, IsHiddenFromTheHostPassIfItTestsTheArchitecture) {
-  const std::string body = "\n#if __NPU_ARCH__ == 2201\nint x;\n#endif\nx = 1;\n";
+  const std::string body = "\n#if __NPU_ARCH__ == 2201\nint x = 0;\n#endif\nx = 1;\n";
   EXPECT_EQ(rewritten("__aicore__ void f() const {" + body + "}"),
             "__aicore__ void f() const {\n#ifdef JUMAR_DEVICE_PASS\n#line 1\n" + body +
                 "\n#else\n__builtin_trap();\n#endif\n#line 6\n}");

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from running import run_program
+from running import SUPPORT, jumar, run_program
 
 HERE = Path(__file__).parent
 MARK = re.compile(r"// (\w+): (error|warning) ([a-z-]+)$", re.MULTILINE)
@@ -31,6 +31,18 @@ def test_only_the_faulty_form_is_reported(program, name, severity, kind, tmp_pat
     lines = (HERE / program).read_text().splitlines()
     marked = {number for number, line in enumerate(lines, 1) if f"// {name}: " in line}
     assert marked <= faulty.lines(kind), faulty.stderr
+
+
+@pytest.mark.parametrize("flags", [(), ("-g", "-O0")])
+def test_watching_variables_keeps_their_meaning(flags, tmp_path):
+    program = tmp_path / "locals"
+    built = jumar("cc", *flags, "--npu-arch=dav-2201", "-I", SUPPORT, HERE / "locals.asc", "-o", program)
+    assert built.returncode == 0, built.stderr
+    done = run_program(program, tmp_path, args=["awkward_declarations"])
+    done.assert_clean()
+    assert done.stdout.split()[:14] == [str(number) for number in range(1, 15)]
+    done = run_program(program, tmp_path, args=["member_never_set", "faulty"])
+    assert [(fault["kind"], fault["severity"]) for fault in done.faults] == [("uninitialized", "error")]
 
 
 def test_following_undefined_values_writes_no_gm(tmp_path):

@@ -47,11 +47,12 @@ Processor processor_of(const Object& object) {
   fail("Jumar builds programs for x86-64 and aarch64 only");
 }
 
-// With names of their own for the hooks, programs can still be built with the real ThreadSanitizer.
+// With names of their own for the hooks, programs can still be built with the real sanitizers.
 std::string with_hooks_renamed(const std::string& name) {
   if (name == "__sanitizer_cov_trace_pc") return "jumar_hook_step";
-  constexpr std::string_view kPrefix = "__tsan_";
-  return name.starts_with(kPrefix) ? "jumar_hook_" + name.substr(kPrefix.size()) : name;
+  for (const std::string_view prefix : {"__tsan_", "__ubsan_handle_"})
+    if (name.starts_with(prefix)) return "jumar_hook_" + name.substr(prefix.size());
+  return name;
 }
 
 class Merger {

@@ -9,6 +9,7 @@ namespace jumar::driver::rewrite {
 namespace {
 
 void apply_rules(const Context& context) {
+  rewrite_locals(context);
   for (size_t at = 0; at < context.tokens.size(); ++at) {
     const Token token = context.tokens[at];
     if (token == "<") {
@@ -75,11 +76,13 @@ bool learn_kernel_macros(const LexedFile& file, Options& options) {
   bool learned = false;
   for (const auto& [name, tokens] : file.directives) {
     if (name != "define" || tokens[1] == "(") continue;
-    bool qualifies = false, defines = false;
+    bool qualifies = false, on_device = false, defines = false;
     for (size_t at = 1; at < tokens.size(); ++at) {
       qualifies |= tokens[at] == "__global__";
+      on_device |= is_device_qualifier(tokens[at]);
       defines |= tokens[at] == "{" || tokens[at] == ";";
     }
+    if (on_device && !defines) learned |= options.device_macros.emplace(tokens[0].text).second;
     if (qualifies && !defines) learned |= options.kernel_macros.emplace(tokens[0].text).second;
   }
   return learned;

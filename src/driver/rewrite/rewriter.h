@@ -19,6 +19,8 @@ struct Options {
   size_t workspace_from_end = 0;
   // Macros that may stand for __global__.
   std::set<std::string, std::less<>> kernel_macros;
+  // Those that may mark any device function; they include the above.
+  std::set<std::string, std::less<>> device_macros;
   // Functions that are defined twice with one signature, for the host and for the cores.
   std::set<std::string, std::less<>> twins;
 };
@@ -34,7 +36,7 @@ struct Result {
   CoreGuess cores;
 };
 
-// Adds the macros that the file defines as a kernel's qualifiers, and returns whether any was new.
+// Adds the macros that the file defines as qualifiers of device functions, and returns whether any was new.
 bool learn_kernel_macros(const LexedFile& file, Options& options);
 
 // `file` must have been lexed from `text`.

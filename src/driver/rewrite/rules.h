@@ -56,6 +56,10 @@ void rewrite_main(const Context& context, size_t at);
 void rewrite_on_chip(const Context& context, size_t at);
 void rewrite_block_local(const Context& context, size_t at);
 
+// locals.cpp. It goes through all of the tokens by itself.
+void rewrite_locals(const Context& context);
+bool is_device_qualifier(Token token);
+
 // Whether the token is a word after which an expression may start.
 bool precedes_expression(Token token);
 bool is_on_chip_qualifier(Token token);
