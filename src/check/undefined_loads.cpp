@@ -1,5 +1,8 @@
 #include "check/undefined_loads.h"
 
+#include <algorithm>
+#include <set>
+
 #include "check/per_core.h"
 #include "machine/bounds.h"
 #include "machine/scheduler.h"
@@ -20,6 +23,31 @@ void label_allocation(diag::FindingDraft& draft, const machine::UndefinedLoad& l
     draft.label({allocation.stores.nearest(load.end), "this stored undefined values there"});
   draft.label({allocation.site, "allocated here"});
 }
+
+constexpr std::string_view kLoadRule = "undefined load", kSteeringRule = "steering load";
+
+// A load that races with a store finds nothing there if it comes first. The race is then the one cause.
+class RacingLines {
+ public:
+  explicit RacingLines(const machine::Launch& launch) {
+    for (const auto& core : launch.cores())
+      for (const diag::Finding& found : core->findings().findings())
+        if (found.kind == FindingKind::Race && found.severity != Severity::Advice)
+          for (const diag::Label& label : found.labels) sites_.insert(label.site);
+  }
+
+  // A SIMT thread's access is known by its innermost frame alone.
+  bool contain(diag::Site load) const {
+    const std::vector<uintptr_t> frames = diag::frames_of(load);
+    return std::ranges::any_of(sites_, [&](diag::Site site) {
+      const std::vector<uintptr_t> racing = diag::frames_of(site);
+      return site == load || (racing.size() == 1 && std::ranges::count(frames, racing.front()) != 0);
+    });
+  }
+
+ private:
+  std::set<diag::Site> sites_;
+};
 
 }  // namespace
 
@@ -52,7 +80,7 @@ void UndefinedLoads::on_thread_access(machine::Core& core, const isa::Access& ac
 void UndefinedLoads::report(machine::Core& core, const machine::UndefinedLoad& load, bool steers) {
   diag::FindingDraft draft =
       core.findings().count(FindingKind::Uninitialized, steers ? Severity::Error : Severity::Warning,
-                            {steers ? "steering load" : "undefined load", load.site, {}}, core.name());
+                            {steers ? kSteeringRule : kLoadRule, load.site, {}}, core.name());
   if (!draft) return;
   draft->message =
       load.variable ? fmt::format("the kernel reads a part of `{}` that nothing has written", load.variable)
@@ -73,6 +101,12 @@ void UndefinedLoads::report(machine::Core& core, const machine::UndefinedLoad& l
 void UndefinedLoads::end_launch() {
   if (trial_.is_copy()) trial_.end_copy();
   if (!trial_.has_begun()) return;
+  const RacingLines racing(first_core_->launch());
+  for (const auto& core : first_core_->launch().cores())
+    core->findings().erase_if([&](const diag::Cause& cause) {
+      return (cause.rule == kLoadRule || cause.rule == kSteeringRule) && racing.contain(cause.site);
+    });
+  if (racing.contain(first_.site)) return;
   if (trial_.has_failed())
     check::report(*first_core_, FindingKind::Unchecked, Severity::Warning, first_.site, {},
                   "Jumar could not find out what becomes of the undefined value that this loads")
