@@ -94,14 +94,14 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     const uint32_t set = token.signals().front().sequence;
     const bool changeable = fence.origin == isa::FenceOrigin::User && fence.kind == FenceKind::WaitFlag;
     if (own.fences.empty()) return;
+    // One half of a pair may be a TPipe's, and then the other half must stay.
+    const auto pending = std::ranges::find(own.pending_sets, set, &std::pair<uint32_t, diag::Site>::first);
+    if (changeable && pending == own.pending_sets.end()) own.essential.insert(op.site);
     // Replay goes in program order, which a Wait before its Set does not fit.
     if (set > op.sequence) return give_up(own);
     if (set < own.first_user_fence) return take_as_given(core, op.sequence, fence.to, token.clock);
     add(core, {op.sequence, set, changeable ? op.site : diag::Site{}, Kind::Wait, fence.from, fence.to});
-    if (own.pending_sets.empty()) return;
-    const auto pending = std::find_if(own.pending_sets.begin(), own.pending_sets.end(),
-                                      [&](const auto& entry) { return entry.first == set; });
-    if (pending == own.pending_sets.end()) return;
+    if (!changeable || pending == own.pending_sets.end()) return;
     own.pairs.emplace(pending->second, op.site);
     own.pending_sets.erase(pending);
   }

@@ -46,20 +46,25 @@ struct Mark {
 struct Memory {
   uintptr_t base = 0;
   uintptr_t low = UINTPTR_MAX, high = 0;  // around all marks
-  machine::ShadowMap marks;               // indices into State::marks; 0 is none
+  machine::ShadowMap marks;               // indices into Marks::all; 0 is none
   std::vector<std::byte> replaced;
 };
 
-struct State {
+struct Marks {
   std::array<Memory, kSpaceCount> memories;
-  std::vector<Mark> marks{1};
+  std::vector<Mark> all{1};
   std::map<Mark, uint32_t> indices;
 
   uint32_t index_of(const Mark& mark) {
-    const auto [entry, added] = indices.try_emplace(mark, marks.size());
-    if (added) marks.push_back(mark);
+    const auto [entry, added] = indices.try_emplace(mark, all.size());
+    if (added) all.push_back(mark);
     return entry->second;
   }
+};
+
+struct State {
+  Marks marks;                     // for this block
+  std::set<diag::Site> explained;  // the lines whose overrun an error tells of
 };
 
 // An access, and what it is part of.
@@ -91,7 +96,7 @@ abi::BufferId buffer_of(Core& core, const Access& access) {
 class OverrunCheck final : public PerCoreCheck<State> {
  public:
   void on_block_begin(Core& core) override {
-    if (state(core).marks.size() > 1) state(core) = {};
+    if (state(core).marks.all.size() > 1) state(core).marks = {};
   }
 
   void on_execute(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
@@ -110,11 +115,7 @@ class OverrunCheck final : public PerCoreCheck<State> {
   // The error says all that the warning at its line does.
   void on_launch_end(machine::Launch& launch) override {
     std::set<diag::Site> harmful;
-    for (const auto& core : launch.cores())
-      core->findings().erase_if([&](const diag::Cause& cause) {
-        if (cause.rule == machine::kHarmfulOverrun) harmful.insert(cause.site);
-        return false;
-      });
+    for (const auto& core : launch.cores()) harmful.merge(state(*core).explained);
     for (const auto& core : launch.cores())
       core->findings().erase_if([&](const diag::Cause& cause) {
         return cause.rule == machine::kOverrun && harmful.contains(cause.site);
@@ -124,7 +125,7 @@ class OverrunCheck final : public PerCoreCheck<State> {
  private:
   [[gnu::always_inline]] void judge(const Subject& subject, bool writes) {
     const Access& access = subject.access;
-    State& owner = state(subject.core.owner_of(access.region.low()));
+    Marks& owner = state(subject.core.owner_of(access.region.low())).marks;
     const Memory& memory = owner.memories[index_of(access.place.space)];
     const bool meets_marks = access.region.low() < memory.high && memory.low < access.region.high();
     if (!writes) return meets_marks ? read(subject, owner) : void();
@@ -151,12 +152,12 @@ class OverrunCheck final : public PerCoreCheck<State> {
     });
   }
 
-  [[gnu::noinline]] static void write_inside(State& owner, const Access& access, abi::BufferId id,
+  [[gnu::noinline]] static void write_inside(Marks& owner, const Access& access, abi::BufferId id,
                                              uintptr_t low, uintptr_t high) {
     Memory& memory = owner.memories[index_of(access.place.space)];
     update(memory, access, std::max(low, memory.low), std::min(high, memory.high),
            [&](uint32_t index, uintptr_t, uintptr_t) -> uint32_t {
-             Mark mark = owner.marks[index];
+             Mark mark = owner.all[index];
              if (index == 0 || !mark.allocated || mark.buffer == id) return 0;
              mark.effect = Effect::Overwritten;
              return owner.index_of(mark);
@@ -167,7 +168,7 @@ class OverrunCheck final : public PerCoreCheck<State> {
                                        uintptr_t last) {
     Core& core = subject.core;
     const Space space = subject.access.place.space;
-    State& own = state(core);
+    Marks& own = state(core).marks;
     Memory& memory = own.memories[index_of(space)];
     memory.base = core.base_of(space);
     memory.replaced.resize(core.architecture().extent(space));
@@ -176,7 +177,7 @@ class OverrunCheck final : public PerCoreCheck<State> {
     const auto mark_span = [&](uint32_t index, uintptr_t begin, uintptr_t end) {
       memory.low = std::min(memory.low, begin);
       memory.high = std::max(memory.high, end);
-      const Mark before = own.marks[index];
+      const Mark before = own.all[index];
       if (index != 0 && before.effect != Effect::Overwritten) return index;
       Effect effect = Effect::Harmless;
       if (const uintptr_t data = defined.first_defined(begin, end); data < end) {
@@ -197,7 +198,7 @@ class OverrunCheck final : public PerCoreCheck<State> {
     });
   }
 
-  [[gnu::noinline]] void read(const Subject& subject, State& owner) {
+  [[gnu::noinline]] void read(const Subject& subject, Marks& owner) {
     const Access& access = subject.access;
     Core& core = subject.core;
     const Space space = access.place.space;
@@ -211,7 +212,7 @@ class OverrunCheck final : public PerCoreCheck<State> {
     std::optional<std::tuple<Mark, uintptr_t, uintptr_t>> harm;
     bool has_own_data = false;
     update(memory, access, memory.base, UINTPTR_MAX, [&](uint32_t index, uintptr_t begin, uintptr_t end) {
-      const Mark& mark = owner.marks[index];
+      const Mark& mark = owner.all[index];
       const bool inside =
           end - memory.base > buffer.offset && begin - memory.base < buffer.offset + buffer.bytes;
       const auto differs = [&] {
@@ -240,8 +241,9 @@ class OverrunCheck final : public PerCoreCheck<State> {
     const Space space = reader.access.place.space;
     const BufferInfo& own = core.buffers()[mark.buffer];
     const bool lost = mark.effect == Effect::Overwritten;
+    state(core).explained.insert({mark.site, lost ? reader.site : mark.site});
     diag::FindingDraft draft = core.findings().count(FindingKind::OutOfBounds, Severity::Error,
-                                                     {machine::kHarmfulOverrun, mark.site, {}}, core.name());
+                                                     {"past an allocation", mark.site, {}}, core.name());
     if (!draft) return;
     draft->message =
         fmt::format("{} writes {} of its buffer in {}, {}", actor(mark.name),

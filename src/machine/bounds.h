@@ -8,8 +8,8 @@
 
 namespace jumar::machine {
 
-// The rules of an access that leaves its tensor, and of one that check/overruns.cpp has seen do harm.
-inline constexpr std::string_view kOverrun = "past a tensor", kHarmfulOverrun = "past an allocation";
+// The rule of an access that leaves its tensor. check/overruns.cpp replaces it by an error if it does harm.
+inline constexpr std::string_view kOverrun = "past a tensor";
 
 // Reports what is wrong with the access and clears `in_bounds` if it leaves its memory. A wild access ends
 // the launch. `what` is the instruction's name, or null for the scalar unit.

@@ -208,6 +208,7 @@ void Engine::run(const Op& op, isa::Instruction& instruction, bool completed) {
 
 // Returns whether to yield afterwards.
 bool Engine::prepare_global_accesses(const Op& op, const isa::Instruction& instruction, bool completed) {
+  if (op.sequence <= issued_before_trial_) return false;
   bool should_yield = false;
   for (const isa::Access& access : instruction.footprint) {
     if (access.place.space != Space::GM || !access.in_bounds) continue;
@@ -324,5 +325,12 @@ void Engine::wait_until(const std::function<bool()>& ready, std::string_view wai
 }
 
 void Engine::yield() { core_.launch().scheduler().park(core_); }
+
+void Engine::let_others_run() {
+  scalar_.flush();
+  yield();
+  while (queued_ != 0 && advance()) {
+  }
+}
 
 }  // namespace jumar::machine

@@ -47,6 +47,8 @@ class Engine {
   void wait_until(const std::function<bool()>& ready, std::string_view waiting_for);
   // Gives up the rest of the round.
   void yield();
+  // The same for the scalar unit, whose loop may be waiting for its own pipes too.
+  void let_others_run();
 
   Op next_op(diag::Site site);
   // The next instruction began at `site`, and the last `steps` were its own.
@@ -71,6 +73,8 @@ class Engine {
   void make_way_for_scalar(const isa::Access& access);
 
   Polls& polls() { return polls_; }
+  // In the copy that a WaitTrial has made: only what the core issues from here on shows whether it waits.
+  void begin_trial();
   // Keeps cores fair to each other. Returns whether to yield.
   bool count_global_access(diag::Site site, const isa::Access& access);
 
@@ -140,6 +144,7 @@ class Engine {
   uint64_t steps_before_budget_ = 0;
   diag::Site backdated_site_;
   uint32_t global_accesses_ = 0;
+  uint32_t issued_before_trial_ = 0;
   uint32_t native_work_began_ = 0;  // see StoreValues
   LastLoad last_load_;
   std::map<const void*, std::pair<uintptr_t, uintptr_t>> stored_hulls_;  // by allocation

@@ -66,7 +66,9 @@ void Ordering::begin_block() {
 }
 
 Clock Ordering::release_store(Pipe pipe, uint32_t sequence) const {
-  const bool alone = pipe == Pipe::S || clock(pipe).own(pipe) >= last_started_[index_of(pipe)];
+  const Engine::Queued* next = core_.engine().head_of(pipe);
+  const bool overtook = next && next->op.sequence < sequence;  // under an adversarial schedule
+  const bool alone = pipe == Pipe::S || (!overtook && clock(pipe).own(pipe) >= last_started_[index_of(pipe)]);
   return alone ? release(pipe, sequence) : clock(pipe);
 }
 
@@ -170,7 +172,7 @@ void Ordering::observe_all(const Op& op, PastAccess& self, std::span<const isa::
     if (conflicts_.size() != known) found_.push_back({&access, known, conflicts_.size()});
   });
   if (!found_.empty()) judge_conflicts(op, self, auto_synced);
-  last_started_[index_of(self.pipe)] = op.sequence;
+  last_started_[index_of(self.pipe)] = std::max(last_started_[index_of(self.pipe)], op.sequence);
 
   if (!touches_gm || !finds_dependences_) return;
   for_each_to_record(accesses, [&](const isa::Access& access) {

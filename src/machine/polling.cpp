@@ -13,6 +13,12 @@ constexpr uint32_t kGlobalAccessesPerRound = 2048;
 
 }  // namespace
 
+void Engine::begin_trial() {
+  scalar_.steps_left = WaitTrial::kStepsPerRound;
+  issued_before_trial_ = sequence_;
+  adversary_.reset();
+}
+
 bool Engine::count_global_access(diag::Site site, const isa::Access& access) {
   if (WaitTrial* trial = polls_.trial()) {
     if (trial->note_access(site, access)) scalar_.steps_left = WaitTrial::kStepsPerRound;

@@ -108,7 +108,7 @@ void Polls::meet(const PastAccess& self, const isa::Access& access) {
     WaitTrial::Verdict verdict{.stores_needed = stores.size(), .inconclusive = true};
     if (alone && wants_trial(stores)) {
       const std::optional<WaitTrial::Verdict> tried = WaitTrial::run(stores, trial_);
-      if (!tried) return void(core_.engine().scalar().steps_left = WaitTrial::kStepsPerRound);
+      if (!tried) return core_.engine().begin_trial();
       verdict = *tried;
       words().note_trial(self.site, stores.back(), !verdict.inconclusive && verdict.stores_needed != 0);
     }

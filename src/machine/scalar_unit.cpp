@@ -69,8 +69,7 @@ void ScalarUnit::access_off_stride(uintptr_t address, size_t bytes, AccessKind k
       if (!run.tracked || run.space != Space::GM || kind != AccessKind::Read ||
           ++run.repeats < (engine_.polls().trial() ? 1 : kRepeatsPerYield))
         return;
-      flush();
-      return engine_.yield();
+      return engine_.let_others_run();
     }
     const bool may_be_flag = run.tracked && run.space == Space::GM && kind != AccessKind::Read &&
                              address >= run.start + kLeastFlagPitch && single_stores_ != 0;
@@ -158,6 +157,7 @@ ScalarUnit::Run ScalarUnit::begin_run(uintptr_t address, size_t bytes, AccessKin
   if (address == attributed_.address) {
     single = true;
     run.buffer = attributed_.buffer;
+    run.site = attributed_.site;
     if (kind != AccessKind::Read) attributed_ = {};
   }
   if (run.space == Space::GM) single |= prepare_global(run, access);
@@ -175,10 +175,7 @@ ScalarUnit::Run ScalarUnit::begin_run(uintptr_t address, size_t bytes, AccessKin
 
 // Returns whether the access must stay a run of its own.
 bool ScalarUnit::prepare_global(const Run& run, const isa::Access& access) {
-  if (engine_.count_global_access(run.site, access)) {
-    flush();
-    engine_.yield();
-  }
+  if (engine_.count_global_access(run.site, access)) engine_.let_others_run();
   const auto describe = [&](const Op& op) {
     PastAccess self = engine_.ordering().describe(op, access.operand, Pipe::S, access);
     self.path = run.path;

@@ -55,9 +55,9 @@ class ScalarUnit {
   void flush_data_cache();
 
   // The next access to this address, or the next two if they load and store, is through this buffer.
-  void attribute(uintptr_t address, abi::BufferId buffer) {
+  void attribute(uintptr_t address, abi::BufferId buffer, diag::Site site) {
     flush();
-    attributed_ = {.address = address, .buffer = buffer};
+    attributed_ = {address, buffer, site};
   }
 
   NativeWork* native_work = nullptr;  // set only just after a flush()
@@ -84,6 +84,11 @@ class ScalarUnit {
 
     isa::Access as_access() const;
   };
+  struct Attribution {
+    uintptr_t address = 0;
+    abi::BufferId buffer = 0;
+    diag::Site site;
+  };
   static constexpr size_t kRuns = 256;
 
   static size_t slot_of(uintptr_t code) { return (code ^ code >> 8) % kRuns; }
@@ -108,7 +113,7 @@ class ScalarUnit {
   std::array<Run, kRuns> runs_;
   std::array<std::vector<uintptr_t>, kRuns> scattered_;  // each run's accesses off its stride
   std::vector<uint16_t> active_;
-  isa::Place attributed_;
+  Attribution attributed_;
   uint32_t single_loads_ = 0;     // how many more to take one by one
   uint32_t single_stores_ = 256;  // the same, for stores that are spread as flags are
   bool ends_batch_ = false;       // the last access was a flag's, which vouches for none after it

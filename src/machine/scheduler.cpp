@@ -102,8 +102,8 @@ void Scheduler::run_blocks(Core& core) {
   for (uint32_t block = core.group(); block < launch_.spec().blocks; block += groups_.size()) {
     core.wait_until([&] { return group.block == block; }, {});
     launch_.spec().body(core);
-    stop_trial(Trial::OfCore);
     core.engine().end_block();
+    stop_trial(Trial::OfCore);
     for (Observer* observer : launch_.observers()) observer->on_block_end(core);
     const uint32_t next = block + groups_.size();
     if (++group.finished_cores == launch_.group_size() && next < launch_.spec().blocks)

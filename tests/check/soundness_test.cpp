@@ -37,7 +37,7 @@ void execute(machine::Core& core, const Statement& statement) {
       return core.fence({FenceKind::WaitFlag, statement.from, statement.to, statement.id % 8, origin});
     case Statement::Barrier: return core.fence({FenceKind::Barrier, statement.from, statement.from});
     case Statement::BarrierAll: return core.fence({FenceKind::BarrierAll});
-    case Statement::Work: break;
+    default: break;
   }
   const Stir work(statement.from, ub + statement.destination, ub + statement.source, statement.bytes,
                   statement.source);

@@ -10,6 +10,7 @@ from running import run_program
 
 HERE = Path(__file__).parent
 WITHIN, ACROSS = HERE / "within_core.asc", HERE / "across_cores.asc"
+ATOMICS, OVERRUNS = HERE / "scalar_atomics.asc", HERE / "overruns.asc"
 
 
 def lines_marked(program, mark):
@@ -26,10 +27,11 @@ def cases(program):
 
 
 def run(program, folder, *arguments, options=()):
-    return run_program(program, folder, "--step-budget", "20000000", *options, args=arguments)
+    arch = "dav-3510" if program == ATOMICS else "dav-2201"
+    return run_program(program, folder, "--step-budget", "20000000", *options, arch=arch, args=arguments)
 
 
-@pytest.mark.parametrize("program, name, kind", cases(WITHIN) + cases(ACROSS))
+@pytest.mark.parametrize("program, name, kind", cases(WITHIN) + cases(ACROSS) + cases(ATOMICS))
 def test_only_the_faulty_form_is_reported(program, name, kind, tmp_path):
     options = ("--threads", "1", *(["--cce-auto-sync=off"] if name.startswith("scattered") else []))
     run(program, tmp_path, name, options=options).assert_clean()
@@ -38,7 +40,17 @@ def test_only_the_faulty_form_is_reported(program, name, kind, tmp_path):
     assert lines_marked(program, f"{name}: {kind}") <= faulty.lines(kind), faulty.stderr
 
 
-@pytest.mark.parametrize("name", ["barrier_missing", "software_barrier", "flag_by_copies"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "barrier_missing",
+        "software_barrier",
+        "flag_by_copies",
+        "barrier_of_atomics",
+        "barrier_of_cached_words",
+        "one_core_sets_every_flag",
+    ],
+)
 def test_threads_and_schedules_do_not_change_a_correct_run(name, tmp_path):
     plain = run(ACROSS, tmp_path, name, options=("--threads", "1"))
     for options in (("--threads", "3"), ("--schedule", "adversarial", "--seed", "5")):
@@ -103,11 +115,40 @@ def test_the_patch_of_fix_clears_the_races(tmp_path):
         run(WITHIN.name, tmp_path, name, "faulty").assert_clean()
 
 
-def test_cores_that_store_the_same_values_draw_only_advice(tmp_path):
-    same = run(ACROSS, tmp_path, "same_store_on_every_core")
+@pytest.mark.parametrize(
+    "name",
+    [
+        "same_store_on_every_core",
+        "tails_overlap",
+        "rows_overlap_in_one_pipe",
+        "scalar_stores_to_one_word",
+        "one_store_of_many_differs",
+    ],
+)
+def test_stores_that_race_are_an_error_only_if_their_values_differ(name, tmp_path):
+    same = run(ACROSS, tmp_path, name)
     same.assert_clean()
     assert same.lines("race")
-    assert run(ACROSS, tmp_path, "same_store_on_every_core", "faulty").status == 66
+    different = run(ACROSS, tmp_path, name, "faulty")
+    assert {(fault["kind"], fault["severity"]) for fault in different.faults} == {("race", "error")}
+
+
+@pytest.mark.parametrize("program, name, severity", cases(OVERRUNS))
+def test_an_overrun_is_an_error_only_if_it_does_harm(program, name, severity, tmp_path):
+    run(program, tmp_path, name).assert_clean()
+    faulty = run(program, tmp_path, name, "faulty")
+    assert [(fault["kind"], fault["severity"]) for fault in faulty.faults] == [("out-of-bounds", severity)]
+    assert lines_marked(program, f"{name}: {severity}") <= faulty.lines("out-of-bounds")
+
+
+def test_a_raw_pointer_may_span_two_buffers_on_purpose(tmp_path):
+    run(OVERRUNS, tmp_path, "spans_two_buffers_on_purpose").assert_clean()
+
+
+def test_a_long_loop_that_repeats_one_load_is_no_deadlock(tmp_path):
+    done = run(ACROSS, tmp_path, "long_loop_of_loads")
+    done.assert_clean()
+    assert float.fromhex(done.stdout.split()[0]) == 150000
 
 
 @pytest.mark.parametrize(
