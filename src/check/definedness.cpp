@@ -242,8 +242,11 @@ class DefinednessCheck final : public PerCoreCheck<State> {
 
   [[gnu::noinline]] void store_junk(Core& core, const machine::Op& op, const Access& access) {
     if (!access.in_bounds) return;
-    access.region.for_each_run(
-        [&](uintptr_t begin, uintptr_t end) { undefine(core, access, begin, end, nullptr); });
+    // A vector function has already said which bits are known.
+    access.region.for_each_run([&](uintptr_t begin, uintptr_t end) {
+      access.origin ? bytes_of(core, access).undefine(begin, end)
+                    : undefine(core, access, begin, end, nullptr);
+    });
     if (!access.origin) return;
     state(core).origin = access.origin;
     note_junk(core, op, access);

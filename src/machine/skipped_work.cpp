@@ -44,6 +44,7 @@ void SkippedWork::mark(const isa::Access& access, bool skipped) {
 }
 
 bool SkippedWork::skips(const isa::Instruction& instruction) {
+  if (instruction.work.kind == isa::WorkKind::VectorFunction && !instruction.rerunnable) return false;
   const isa::Footprint& footprint = instruction.footprint;
   const bool reads_memory = std::ranges::any_of(footprint, &isa::Access::reads);
   const bool skipped = std::ranges::any_of(footprint, is_in_cube) ||

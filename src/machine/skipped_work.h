@@ -25,12 +25,14 @@ class SkippedWork {
   // Returns the address up to which later loads are safe too.
   uintptr_t require_load(diag::Site site, const isa::Access& access);
 
- private:
-  // A set bit is a skipped byte. Null for the cube's buffers, which count as skipped throughout.
+  // For vector functions, which follow skipped values lane by lane. A set bit is a skipped byte. Null for the
+  // cube's buffers, which count as skipped throughout.
   DefinedBytes* marks_of(const isa::Access& access);
+  [[noreturn]] void stop(diag::Site site, std::string_view use);
+
+ private:
   bool is_skipped(const isa::Access& access);
   void mark(const isa::Access& access, bool skipped);
-  [[noreturn]] void stop(diag::Site site, std::string_view use);
 
   Core& core_;
   std::array<std::optional<DefinedBytes>, kSpaceCount> marks_;

@@ -22,6 +22,8 @@ def run(case, folder, arch="dav-3510"):
         ("long_chain", "race", "warning"),
         ("scalar_then_store", "race", "warning"),
         ("collision", "race", "error"),
+        ("two_scopes", "race", "warning"),
+        ("used_head", "race", "error"),
         ("used_tail", "race", "error"),
         ("misaligned", "misaligned", "error"),
         ("past_ub", "out-of-bounds", "error"),
@@ -46,6 +48,9 @@ def test_fault_is_reported_at_its_lines(tmp_path, case, kind, severity):
         "equal_values",
         "whole_chain",
         "scalar_dependent",
+        "dropped_head",
+        "masked_comparison",
+        "declared_in_loop",
     ],
 )
 def test_correct_form_is_silent(tmp_path, case):

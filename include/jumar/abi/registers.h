@@ -14,15 +14,23 @@ inline constexpr uint32_t kBytes = 256;
 using Tag = uint64_t;
 inline constexpr Tag kUnwritten = 0, kConstant = 1;
 
+// In each of these, `origin` names the line where undefined bits came from, and `undefined` says which they
+// are. With no origin all is defined, and `undefined` is not kept.
 struct Register {
   uint8_t bytes[kBytes];
   Tag tag = kUnwritten;
+  uint32_t origin;
+  uint8_t undefined[kBytes];
+  // Tell apart variables that take turns at one address: which address, and the call that first wrote it.
+  uint32_t home, birth;
 };
 
 // A bit for each byte of a register. A lane is active if the bit of its first byte is set.
 struct Mask {
   uint64_t bits[4];
   Tag tag = kUnwritten;
+  uint32_t origin;
+  uint64_t undefined[4];
 };
 
 // Carries the part of a 32-byte block that lies between two unaligned accesses.
@@ -32,6 +40,8 @@ struct Unaligned {
   uint32_t offset = UINT32_MAX;  // in UB, of the block or the bytes that it holds
   Tag tag = kConstant;           // of the store that left them, and its register
   const void* through = nullptr;
+  uint32_t origin;
+  uint8_t undefined[32];
 };
 
 // Calls nest. An operation outside any pair is a function by itself.

@@ -42,18 +42,21 @@ uint64_t code_at(const Input& input, uint32_t lane) {
   return numeric::load(input.type, input.data, input.uniform ? 0 : lane);
 }
 
-// And, Or and Not take floats too, as bits.
-void combine_bits(Arithmetic form, Bytes& result, const Inputs& inputs, uint32_t width) {
-  const Bytes scalar = inputs[1].uniform ? filled(code_at(inputs[1], 0), width) : Bytes{};
-  const auto* a = static_cast<const uint8_t*>(inputs[0].data);
-  const auto* b =
-      inputs[1].data && !inputs[1].uniform ? static_cast<const uint8_t*>(inputs[1].data) : scalar.data();
-  const auto each = [&](auto combine) {
-    for (uint32_t i = 0; i < kBytes; ++i) result[i] = combine(a[i], b[i]);
-  };
-  if (form.operation == Operation::Not) return each([](uint8_t x, uint8_t) { return ~x; });
-  if (form.operation == Operation::And) return each(std::bit_and<>());
-  form.variant == Variant::Exclusive ? each(std::bit_xor<>()) : each(std::bit_or<>());
+bool is_bitwise(Operation operation) {
+  return operation == Operation::And || operation == Operation::Or || operation == Operation::Not;
+}
+
+Bytes lanes_of(const Input& input, uint32_t width) {
+  if (!input.data) return {};
+  return input.uniform ? filled(code_at(input, 0), width) : bytes_at(static_cast<const uint8_t*>(input.data));
+}
+
+// These take floats too, as bits.
+template <class Plane>
+Plane combine_bits(Arithmetic form, const Plane& a, const Plane& b) {
+  if (form.operation == Operation::Not) return ~a;
+  if (form.operation == Operation::And) return a & b;
+  return form.variant == Variant::Exclusive ? a ^ b : a | b;
 }
 
 // The register unit rounds a float multiply-add once.
@@ -89,8 +92,8 @@ DataType unsigned_of_width(uint32_t width) {
 
 void evaluate(const Step& step, Arithmetic form, Bytes& result, Inputs inputs, uint32_t width) {
   const Operation operation = form.operation;
-  if (operation == Operation::And || operation == Operation::Or || operation == Operation::Not)
-    return combine_bits(form, result, inputs, width);
+  if (is_bitwise(operation))
+    return void(result = combine_bits(form, lanes_of(inputs[0], width), lanes_of(inputs[1], width)));
   // The manual says that the sign bit stays, but the vendor's kernels unpack 4-bit floats by shifting into
   // it.
   if (operation == Operation::ShiftLeft) form.type = inputs[0].type = unsigned_of_width(width);
@@ -115,6 +118,49 @@ void evaluate(const Step& step, Arithmetic form, Bytes& result, Inputs inputs, u
                         result.data(), inputs, kBytes / width);
 }
 
+using Sources = std::array<Source, 3>;
+
+// Whether the result is 0 whatever the value, if both sources are one register.
+bool cancels_itself(Arithmetic form) {
+  return form.variant == Variant::Exclusive ||
+         (form.operation == Operation::Sub && numeric::is_integer(form.type));
+}
+
+// In every lane, active or not.
+[[gnu::noinline]] UndefinedBytes undefined_result(const Step& step, Arithmetic form, const Sources& sources,
+                                                  Inputs inputs, uint32_t width) {
+  using enum Operation;
+  const Operation operation = form.operation;
+  const Source &a = sources[0], &b = sources[1];
+  UndefinedBytes result;
+  if (operation == Copy) {
+    result.add(bytes_at(a.undefined), a.origin);
+  } else if (is_bitwise(operation)) {
+    const auto bounds = [&](size_t i) {
+      return Bounds<Bytes>::of(lanes_of(inputs[i], width), bytes_at(sources[i].undefined));
+    };
+    const Bytes open = combine_bits(form, bounds(0), bounds(1)).undefined();
+    for (const Source& source : {a, b}) result.add(open & bytes_at(source.undefined), source.origin);
+  } else if (operation == ShiftLeft || operation == ShiftRight) {
+    Bytes shifted;
+    inputs[0].data = a.undefined;
+    evaluate(step, form, shifted, inputs, width);
+    result.add(shifted, a.origin);
+    result.add(whole_lanes(b.undefined, width), b.origin);
+  } else if (operation == Mul && numeric::is_integer(form.type)) {
+    // A zero factor drops the other. For floats it does not, since the other may be a NaN.
+    const auto may_count = [&](size_t i) {
+      return whole_lanes((lanes_of(inputs[i], width) | bytes_at(sources[i].undefined)).data(), width);
+    };
+    result.add(whole_lanes(a.undefined, width) & may_count(1), a.origin);
+    result.add(whole_lanes(b.undefined, width) & may_count(0), b.origin);
+  } else {
+    for (const Source& source : sources)
+      if (source.origin) result.add(whole_lanes(source.undefined, width), source.origin);
+  }
+  return result;
+}
+
 // How long an operation holds its port, against a float addition. The first two figures are documented
 // rates; the third is from the published time of the routine that divides 64-bit integers.
 uint32_t issue_slots(Arithmetic form) {
@@ -136,12 +182,13 @@ void apply(Step& step, Arithmetic form, Register& dst, const Mask& mask, const R
 
   isa::Value value{.map = {.grain = static_cast<uint8_t>(width)}};
   Inputs inputs;
-  const std::array<const Register*, 3> sources = {a, b, reads_destination(form.operation) ? &dst : nullptr};
-  for (size_t i = 0; i < sources.size(); ++i) {
-    if (!sources[i]) continue;
-    const Source source = step.read(*sources[i]);
-    inputs[i] = {source.bytes, form.type};
-    value.sources[i] = source.value;
+  const std::array<const Register*, 3> registers = {a, b, reads_destination(form.operation) ? &dst : nullptr};
+  Sources sources;
+  for (size_t i = 0; i < registers.size(); ++i) {
+    if (!registers[i]) continue;
+    sources[i] = step.read(*registers[i]);
+    inputs[i] = {sources[i].bytes, form.type};
+    value.sources[i] = sources[i].value;
   }
   if (scalar) {
     inputs[a ? 1 : 0] = {scalar, form.type, true};
@@ -150,7 +197,11 @@ void apply(Step& step, Arithmetic form, Register& dst, const Mask& mask, const R
 
   Bytes result;
   evaluate(step, form, result, inputs, width);
-  step.write(dst, result, value, step.read(mask, width), form.merging);
+  const bool defined =
+      (!sources[0].origin && !sources[1].origin && !sources[2].origin) || (a == b && cancels_itself(form));
+  step.write(dst, result, value,
+             defined ? UndefinedBytes() : undefined_result(step, form, sources, inputs, width),
+             step.read(mask, width), form.merging);
 }
 
 }  // namespace
@@ -180,8 +231,15 @@ void add_with_carry(Mask& carry, Register& dst, const Register& a, const Registe
     set_lane(result.data(), 4, i, sum);
     out.set(4 * i, sum >> 32 && active.bits[4 * i]);
   }
-  step.write(dst, result, {.sources = {x.value, y.value, in.value}, .map = {.grain = 4}}, active, false);
-  step.write(carry, out, step.value_of(dst.tag));
+  UndefinedBytes undefined;
+  for (const Source& source : {x, y})
+    if (source.origin) undefined.add(whole_lanes(source.undefined, 4), source.origin);
+  if (in.origin) undefined.add(to_bytes(in.undefined.widened(4)), in.origin);
+  step.write(dst, result, {.sources = {x.value, y.value, in.value}, .map = {.grain = 4}}, undefined, active,
+             false);
+  const Source sum = step.read(dst);
+  step.write(carry, out, sum.value,
+             undefined_after([](const uint8_t* bytes) { return nonzero_lanes(bytes, 4); }, sum));
 }
 
 void sequence(Register& dst, DataType type, uint64_t lowest, bool descending) {

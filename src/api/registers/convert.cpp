@@ -55,6 +55,26 @@ Bytes fold(Fold form, Conversion how, const uint8_t* bytes, const Bits& active) 
   return result;
 }
 
+// All ones in each of `count` packed results whose source has an undefined bit.
+Bytes undefined_elements(Cast form, const Bytes& sources, uint32_t count) {
+  Bytes results{};
+  for (uint32_t i = 0; i < count; ++i)
+    if (numeric::load(form.from, sources.data(), i)) numeric::store(form.to, results.data(), i, UINT64_MAX);
+  return results;
+}
+
+// The same for the results of a fold, given the lanes that may take part and are undefined.
+Bytes undefined_folds(Fold form, const Bits& lanes) {
+  const uint32_t width = numeric::bytes_of(form.to);
+  Bytes results{};
+  for (uint32_t group = 0; group < kBytes / form.span; ++group)
+    if (lanes.find(true, group * form.span) < (group + 1) * form.span)
+      set_lane(results.data(), width, group, UINT64_MAX);
+  if (form.span == kBytes && form.reduction != Reduction::Sum && results[0])
+    set_lane(results.data(), width, 1, UINT64_MAX);
+  return results;
+}
+
 }  // namespace
 
 void compare(Mask& dst, Comparison comparison, DataType type, const Register& a, const Register* b,
@@ -63,7 +83,7 @@ void compare(Mask& dst, Comparison comparison, DataType type, const Register& a,
   step.count_compute(type);
   const uint32_t width = numeric::bytes_of(type), lanes = kBytes / width;
   const Bytes scalars = filled(scalar, width);
-  const Source x = step.read(a), y = b ? step.read(*b) : Source{scalars.data(), step.scalar_operand()};
+  const Source x = step.read(a), y = b ? step.read(*b) : Source{{scalars.data()}, step.scalar_operand()};
   const MaskSource active = step.read(mask, width);
   Bits result;
   with_value_type(type, [&]<class Value>(Value) {
@@ -74,8 +94,14 @@ void compare(Mask& dst, Comparison comparison, DataType type, const Register& a,
     isa::vector::compare_all(comparison, left.data(), right.data(), holds.data(), lanes);
     for (uint32_t i = 0; i < lanes; ++i) result.set(i * width, active.bits[i * width] && holds[i]);
   });
-  const isa::LaneMap map{.reach = active.bits.reach(), .grain = static_cast<uint8_t>(width)};
-  step.write(dst, result, step.add({.sources = {x.value, y.value}, .in_place = {active.value}, .map = map}));
+  const isa::LaneMap map = within(active.bits, {.grain = static_cast<uint8_t>(width)});
+  UndefinedBits undefined;
+  for (const Source& source : {x, y})
+    if (source.origin) undefined.add(nonzero_lanes(source.undefined, width) & active.bits, source.origin);
+  if (active.origin)
+    undefined.add(active.undefined & nonzero_lanes(filled(1, width).data(), width), active.origin);
+  step.write(dst, result, step.add({.sources = {x.value, y.value}, .in_place = {active.value}, .map = map}),
+             undefined);
 }
 
 void cast(Cast form, Register& dst, const Register& src, const Mask& mask) {
@@ -93,30 +119,43 @@ void cast(Cast form, Register& dst, const Register& src, const Mask& mask) {
   const uint32_t to_start = to_bytes < width ? form.position * narrow : 0;
 
   const Source source = step.read(src);
-  Bytes dense, converted, result{};
-  with_width(from_bytes, [&](auto bytes) {
-    for (uint32_t i = 0; i < lanes; ++i)
-      std::memcpy(&dense[i * bytes], source.bytes + i * width + from_start, bytes);
-  });
+  const auto collect = [&](const uint8_t* from) {
+    Bytes dense;
+    with_width(from_bytes, [&](auto bytes) {
+      for (uint32_t i = 0; i < lanes; ++i)
+        std::memcpy(&dense[i * bytes], from + i * width + from_start, bytes);
+    });
+    return dense;
+  };
+  const auto place = [&](const Bytes& dense) {
+    Bytes result{};
+    with_width(to_bytes, [&](auto bytes) {
+      for (uint32_t i = 0; i < lanes; ++i)
+        std::memcpy(&result[i * width + to_start], &dense[i * bytes], bytes);
+    });
+    return result;
+  };
   Conversion how = step.control().register_cast(form.to, api::rounding_of(form.rounding), form.saturate);
   how.saturate |= numeric::is_integer(form.from) &&
                   (numeric::is_float(form.to) ? form.to != DataType::Float : to_bytes > from_bytes);
-  numeric::convert(form.to, converted.data(), form.from, dense.data(), lanes * per_lane, how);
-  with_width(to_bytes, [&](auto bytes) {
-    for (uint32_t i = 0; i < lanes; ++i)
-      std::memcpy(&result[i * width + to_start], &converted[i * bytes], bytes);
-  });
+  Bytes converted;
+  numeric::convert(form.to, converted.data(), form.from, collect(source.bytes).data(), lanes * per_lane, how);
+  const auto spoil = [&](const uint8_t* undefined) {
+    return place(undefined_elements(form, collect(undefined), lanes * per_lane));
+  };
 
   // The mask picks elements of the source.
-  MaskSource active = step.read(mask);
-  for (uint64_t& word : active.bits.words)
-    word = (word >> from_start & lane_bits(width)) * ((1U << (form.merging ? to_bytes : width)) - 1)
-           << (form.merging ? to_start : 0);
-  isa::Value value{.sources = {source.value}, .map = {.grain = static_cast<uint8_t>(width)}};
-  // A narrow result may end before the lane that it comes from.
-  const uint16_t reach = round_up(active.bits.reach(), width);
-  if (form.merging) value.map = {.reach = reach, .bias = kBytes};
-  step.write(dst, result, value, active, form.merging);
+  const MaskSource picks = step.read(mask);
+  // The rest of a lane is 0 whether or not it is active, and whole lanes are quicker to write.
+  const bool as_lanes = !form.merging && !picks.origin;
+  const MaskSource active = picks.changed([&](Bits bits) {
+    for (uint64_t& word : bits.words)
+      word = (word >> from_start & lane_bits(width)) * ((1U << (as_lanes ? width : to_bytes)) - 1)
+             << (as_lanes ? 0 : to_start);
+    return bits;
+  });
+  const isa::Value value{.sources = {source.value}, .map = {.grain = static_cast<uint8_t>(width)}};
+  step.write(dst, place(converted), value, undefined_after(spoil, source), active, form.merging);
 }
 
 void reduce(Fold form, Register& dst, const Register& src, const Mask& mask) {
@@ -128,11 +167,19 @@ void reduce(Fold form, Register& dst, const Register& src, const Mask& mask) {
   with_value_type(form.from, [&]<class Value>(Value) {
     result = fold<Value>(form, step.control().register_arithmetic(form.to), source.bytes, active.bits);
   });
-  isa::LaneMap map{.reach = active.bits.reach(), .bias = kBytes};
-  if (form.span < kBytes)
-    map = {map.reach, static_cast<uint8_t>(form.span),
-           static_cast<uint8_t>(2 * form.span / numeric::bytes_of(form.to))};
-  step.write(dst, result, step.add({.sources = {source.value}, .in_place = {active.value}, .map = map}));
+  isa::LaneMap map = within(active.bits, kAcrossLanes);
+  if (form.span < kBytes) {
+    map.grain = form.span;
+    map.scale = 2 * form.span / numeric::bytes_of(form.to);
+    map.bias = 0;
+  }
+  const auto spoil = [&](const uint8_t* undefined) {
+    return undefined_folds(form, nonzero_lanes(undefined, numeric::bytes_of(form.from)) & active.bits);
+  };
+  UndefinedBytes undefined = undefined_after(spoil, source);
+  if (active.origin) undefined.add(undefined_folds(form, active.undefined), active.origin);
+  step.write(dst, result, step.add({.sources = {source.value}, .in_place = {active.value}, .map = map}),
+             undefined);
 }
 
 void histogram(Register& bins, const Register& src, uint32_t first, bool cumulative, const Mask& mask) {
@@ -146,9 +193,15 @@ void histogram(Register& bins, const Register& src, uint32_t first, bool cumulat
   Bytes result;
   for (uint32_t i = 0; i < kBytes / 2; ++i)
     set_lane(result.data(), 2, i, lane_of(before.bytes, 2, i) + counts[first + i]);
-  const isa::LaneMap map{.reach = active.bits.reach(), .bias = kBytes};
+  const isa::LaneMap map = within(active.bits, kAcrossLanes);
+  UndefinedBytes undefined =
+      undefined_after([](const uint8_t* bytes) { return whole_lanes(bytes, 2); }, before);
+  // An undefined byte may belong in any bin.
+  const bool counts_undefined = source.origin && (nonzero_lanes(source.undefined, 1) & active.bits).reach();
+  undefined.add(~Bytes{}, counts_undefined ? source.origin : active.origin);
   step.write(bins, result,
-             step.add({.sources = {source.value}, .in_place = {active.value, before.value}, .map = map}));
+             step.add({.sources = {source.value}, .in_place = {active.value, before.value}, .map = map}),
+             undefined);
 }
 
 }  // namespace jumar::abi::vector::reg

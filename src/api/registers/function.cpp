@@ -11,6 +11,8 @@ namespace {
 using isa::Port;
 using machine::Core;
 
+const Bytes kPoisoned = filled(machine::kPoison, 1), kAllBits = filled(UINT8_MAX, 1);
+
 // A whole register is the usual size, and needs no call.
 void copy(uint8_t* to, const uint8_t* from, size_t bytes) {
   bytes == kBytes ? std::memcpy(to, from, kBytes) : std::memcpy(to, from, bytes);
@@ -18,14 +20,13 @@ void copy(uint8_t* to, const uint8_t* from, size_t bytes) {
 
 }  // namespace
 
-const Bytes kPoisoned = filled(machine::kPoison, 1);
-
 // A load may start inside UB and run past its end, which matters only if those lanes are used.
 Function::Function()
     : NativeWork(Core::current()),
       memory_(reinterpret_cast<uint8_t*>(core_.base_of(Space::UB))),
       capacity_(core_.architecture().extent(Space::UB)),
-      footprint_(capacity_ + 2 * kBytes) {}
+      footprint_(capacity_ + 2 * kBytes),
+      shadow_(core_) {}
 
 void Function::begin(const void* frame) {
   if (depth_++) return;
@@ -49,6 +50,7 @@ void Function::end() {
 bool Function::claim(uintptr_t address, size_t bytes, isa::AccessKind kind, machine::ScalarPath, uintptr_t) {
   const uintptr_t offset = address - reinterpret_cast<uintptr_t>(memory_);
   if (offset >= capacity_ || bytes > capacity_ - offset) return false;
+  shadow_.access(address, bytes, kind);
   const bool loads = kind == isa::AccessKind::Read;
   ++(loads ? work_.loads : work_.stores);
   const ValueId value = flow_.add(isa::Value{.sources = {last_scalar_load_}});
@@ -86,6 +88,7 @@ void Function::retire() {
 
   isa::VectorFunction instruction(work_, flow_);
   footprint_.describe(instruction, {.address = reinterpret_cast<uintptr_t>(memory_), .space = Space::UB});
+  shadow_.describe(instruction);
   finish(instruction);
 
   first_tag_ += flow_.values().size();
@@ -100,27 +103,43 @@ diag::FindingDraft Function::warn(FindingKind kind, std::string_view message, di
   return core_.findings().add(kind, Severity::Warning, {message, site, {}}, core_.name(), "{}", message);
 }
 
-Step::Step(const void* frame) : function_(Function::current()), alone_(!function_.depth_) {
+Step::Step(const void* frame) : function_(Function::current()), frame_(frame), alone_(!function_.depth_) {
   if (alone_) function_.begin(frame);
 }
 
 ValueId Step::unwritten() { return function_.unwritten_.emplace_back(add({}), core().site()).value; }
 
-void Step::write(Register& dst, const Bytes& bytes, isa::Value value, const MaskSource& active,
-                 bool merging) {
+Data Step::unwritten_data() const {
+  if (!function_.shadow_.follows_undefined()) return {kPoisoned.data()};
+  return {kPoisoned.data(), kAllBits.data(), core().site()};
+}
+
+MaskSource Step::unwritten_mask() {
+  const diag::Site origin = unwritten_data().origin;
+  return {~Bits{}, origin ? ~Bits{} : Bits{}, origin, unwritten()};
+}
+
+void Step::write(Register& dst, const Bytes& bytes, isa::Value value, const UndefinedBytes& undefined,
+                 const MaskSource& active, bool merging) {
   value.in_place[0] = active.value;
-  if (active.bits.all()) return write(dst, bytes, add(value));
-  if (!value.map.bias) value.map.reach = active.bits.reach();
+  if (active.bits.all() && !active.origin) return write(dst, bytes, add(value), undefined);
+  if (!value.map.bias) value.map = within(active.bits, value.map);
   Bytes result{};
+  Source kept;
   if (merging) {
     // Filling a fresh register piece by piece is normal, so this is no use of an unwritten one.
-    const Source kept = dst.tag == kUnwritten ? Source{kPoisoned.data()} : read(dst);
-    std::memcpy(result.data(), kept.bytes, kBytes);
+    kept = dst.tag == kUnwritten ? Source{unwritten_data()} : read(dst);
+    result = bytes_at(kept.bytes);
     value.in_place[1] = kept.value;
+    value.map.kept_start = (~active.bits).start();
   }
   active.bits.for_each_run(
       [&](uint32_t begin, uint32_t end) { std::memcpy(&result[begin], &bytes[begin], end - begin); });
-  write(dst, result, add(value));
+  UndefinedBytes left;
+  if (undefined.origin) left.add(undefined.bits & to_bytes(active.bits), undefined.origin);
+  if (kept.origin) left.add(bytes_at(kept.undefined) & ~to_bytes(active.bits), kept.origin);
+  if (active.origin) left.add(to_bytes(active.undefined), active.origin);
+  write(dst, result, add(value), left);
 }
 
 int64_t Transfer::locate(Address address, uint32_t alignment, const char* access) {
@@ -155,19 +174,29 @@ inline void Transfer::record(int64_t offset, isa::Touch touch) {
   function_.flow_.add(touch);
 }
 
-void Transfer::load(uint8_t* to, int64_t offset, isa::Touch touch) {
+diag::Site Transfer::load(uint8_t* to, uint8_t* undefined, int64_t offset, isa::Touch touch) {
   const int64_t room = offset < 0 ? 0 : std::max<int64_t>(function_.capacity_ - offset, 0);
   if (room < touch.bytes) std::memset(to, machine::kPoison, touch.bytes);
-  if (!room) return report_outside(offset, touch.bytes, "load");
+  if (!room) {
+    report_outside(offset, touch.bytes, "load");
+    return {};
+  }
   copy(to, function_.memory_ + offset, std::min<int64_t>(room, touch.bytes));
   record(offset, touch);
+  return function_.shadow_.load(offset, touch.bytes, undefined, site());
 }
 
-void Transfer::store(int64_t offset, const uint8_t* from, isa::Touch touch) {
-  if (offset < 0 || offset + touch.bytes > function_.capacity_)
-    return report_outside(offset, touch.bytes, "store");
-  copy(function_.memory_ + offset, from, touch.bytes);
+void Transfer::store(int64_t offset, const Data& data, isa::Touch touch) {
+  if (!fits(offset, touch.bytes)) return report_outside(offset, touch.bytes, "store");
+  copy(function_.memory_ + offset, data.bytes, touch.bytes);
   record(offset, touch);
+  function_.shadow_.store(offset, touch.bytes, data, site());
+}
+
+void Transfer::store_perhaps(int64_t offset, diag::Site origin, isa::Touch touch) {
+  if (!fits(offset, touch.bytes)) return report_steering("whether this store passes the end of UB", origin);
+  record(offset, touch);
+  function_.shadow_.store(offset, touch.bytes, {nullptr, kAllBits.data(), origin}, site());
 }
 
 void Transfer::note_carry(const Unaligned& carry) {

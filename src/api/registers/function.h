@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/control/control.h"
-#include "api/registers/lanes.h"
+#include "api/registers/memory_shadow.h"
 #include "isa/registers/vector_function.h"
 #include "machine/core.h"
 #include "machine/native_work.h"
@@ -54,6 +54,7 @@ class Function final : public machine::NativeWork {
   uint32_t capacity_;
   isa::RegisterFlow flow_;
   isa::FootprintBuilder footprint_;
+  MemoryShadow shadow_;
   uint32_t depth_ = 0;
   uintptr_t outer_frame_ = 0;          // of the code that began the function
   std::vector<uint64_t> line_stacks_;  // for each of the flow's lines, a hash of its calls below that frame
@@ -66,16 +67,22 @@ class Function final : public machine::NativeWork {
   std::vector<Carried> carried_;  // unaligned stores that still hold bytes
 };
 
-extern const Bytes kPoisoned;
-
-struct Source {
-  const uint8_t* bytes = nullptr;
+struct Source : Data {
   ValueId value = 0;
 };
 
 struct MaskSource {
-  Bits bits;
+  Bits bits, undefined;
+  diag::Site origin;
   ValueId value = 0;
+
+  // The same with each plane changed.
+  template <class Change>
+  MaskSource changed(Change change) const {
+    if (!origin) return {change(bits), {}, {}, value};
+    const Bits moved = change(undefined);
+    return {change(bits), moved, moved.reach() ? origin : diag::Site{}, value};
+  }
 };
 
 // Every entry point makes one of these.
@@ -92,36 +99,61 @@ class Step {
 
   // A register that nothing has written reads as poison, and is reported if that reaches a store.
   Source read(const Register& source) {
-    return {source.tag == kUnwritten ? kPoisoned.data() : source.bytes, value_of(source.tag)};
+    if (source.tag == kUnwritten) return {unwritten_data(), unwritten()};
+    return {{source.bytes, source.origin ? source.undefined : kNoBits.data(), {source.origin}},
+            value_of(source.tag)};
   }
   MaskSource read(const Mask& source) {
-    if (source.tag == kUnwritten) return {{{~0UL, ~0UL, ~0UL, ~0UL}}, unwritten()};
-    return {std::bit_cast<Bits>(source.bits), value_of(source.tag)};
+    if (source.tag == kUnwritten) return unwritten_mask();
+    return {std::bit_cast<Bits>(source.bits),
+            source.origin ? std::bit_cast<Bits>(source.undefined) : Bits{},
+            {source.origin},
+            value_of(source.tag)};
   }
   // The bytes of the active lanes.
   MaskSource read(const Mask& source, uint32_t width) {
-    const MaskSource mask = read(source);
-    return {mask.bits.widened(width), mask.value};
+    return read(source).changed([&](const Bits& bits) { return bits.widened(width); });
   }
 
   ValueId value_of(Tag tag) {
-    if (tag == kUnwritten) return unwritten();
     const Tag value = tag - function_.first_tag_;
     return value < function_.flow_.values().size() ? value : 0;
   }
   Tag tag_of(ValueId value) const { return function_.first_tag_ + value; }
   ValueId scalar_operand() const { return function_.last_scalar_load_; }
   ValueId add(const isa::Value& value) { return function_.flow_.add(value); }
-  void write(Register& dst, const Bytes& bytes, ValueId value) const {
+  void write(Register& dst, const Bytes& bytes, ValueId value, const UndefinedBytes& undefined = {}) const {
+    note_birth(dst);
     std::memcpy(dst.bytes, bytes.data(), kBytes);
-    dst.tag = tag_of(value);
+    describe(dst, value, undefined);
   }
-  void write(Mask& dst, const Bits& bits, ValueId value) const {
+  void write(Mask& dst, const Bits& bits, ValueId value, const UndefinedBits& undefined = {}) const {
     std::memcpy(dst.bits, bits.words.data(), sizeof dst.bits);
-    dst.tag = tag_of(value);
+    describe(dst, value, undefined);
   }
   // Writes the active bytes; the rest become 0, or stay as they are if `merging`.
-  void write(Register& dst, const Bytes& bytes, isa::Value value, const MaskSource& active, bool merging);
+  void write(Register& dst, const Bytes& bytes, isa::Value value, const UndefinedBytes& undefined,
+             const MaskSource& active, bool merging);
+  // Writes move(source...), where `move` only puts bits in other places. A source may be `dst`.
+  template <class Target, class Move, class... Sources>
+  void write_moved(Target& dst, ValueId value, Move move, const Sources&... sources) const {
+    write(dst, move(plane_of(sources)...), value, undefined_after(move, sources...));
+  }
+  // The same for move(false, a, b) and move(true, a, b).
+  template <class Target, class Move, class From>
+  void write_moved(Target& first, Target& second, std::array<ValueId, 2> values, Move move, const From& a,
+                   const From& b) const {
+    const auto to_second = std::bind_front(move, true);
+    const auto result = to_second(plane_of(a), plane_of(b));
+    const auto undefined = undefined_after(to_second, a, b);
+    write_moved(first, values[0], std::bind_front(move, false), a, b);
+    write(second, result, values[1], undefined);
+  }
+
+  // Values from `origin` that are undefined, or were skipped, decide `what`.
+  void report_steering(std::string_view what, diag::Site origin) const {
+    function_.shadow_.report_steering(what, origin);
+  }
 
   // Each of these counts one operation for the timing model.
   void count_compute(DataType type = DataType::Opaque) {
@@ -134,11 +166,28 @@ class Step {
   void barrier(uint8_t from, uint8_t to) { function_.flow_.add_barrier(from, to); }
 
  protected:
+  void note_birth(Register& dst) const {
+    if (dst.tag != kUnwritten) return;
+    dst.home = isa::Through::id_of(&dst);
+    dst.birth = static_cast<const uintptr_t*>(frame_)[1];
+  }
+
   Function& function_;
 
  private:
+  static const uint8_t* plane_of(const Data& data) { return data.bytes; }
+  static const Bits& plane_of(const MaskSource& mask) { return mask.bits; }
+  template <class Target, class Plane>
+  void describe(Target& dst, ValueId value, const Undefined<Plane>& undefined) const {
+    dst.tag = tag_of(value);
+    dst.origin = undefined.origin.id;
+    if (undefined.origin) std::memcpy(dst.undefined, &undefined.bits, sizeof dst.undefined);
+  }
+  Data unwritten_data() const;
+  MaskSource unwritten_mask();
   ValueId unwritten();
 
+  const void* frame_;
   bool alone_;
 };
 
@@ -148,26 +197,52 @@ class Transfer : public Step {
   explicit Transfer(isa::Port port, const void* frame = __builtin_frame_address(0))
       : Step(frame), line_(function_.line_of(frame, port)) {}
 
+  // A copy has the birth of another variable, which does not count.
+  static isa::Through out_of(const Register& src) {
+    return {&src, src.tag != kUnwritten && src.home == isa::Through::id_of(&src) ? src.birth : 0};
+  }
+  isa::Through into(Register& dst) const {
+    note_birth(dst);
+    return {&dst, dst.home == isa::Through::id_of(&dst) ? dst.birth : 0};
+  }
+
   // The offset in UB, or a negative number after an error. A misaligned address is reported, and used.
   int64_t locate(Address address, uint32_t alignment, const char* access);
   // These fill in the touch's offset and line. Bytes outside UB are reported, and read as poison.
-  void load(uint8_t* to, int64_t offset, isa::Touch touch);
-  void store(int64_t offset, const uint8_t* from, isa::Touch touch);
+  // load() returns the origin of undefined bits, and writes `undefined` only if there is one.
+  diag::Site load(uint8_t* to, uint8_t* undefined, int64_t offset, isa::Touch touch);
+  void store(int64_t offset, const Data& data, isa::Touch touch);
+  // An undefined mask leaves open whether these bytes are written.
+  void store_perhaps(int64_t offset, diag::Site origin, isa::Touch touch);
   void note_carry(const Unaligned& carry);
   // The lanes' addresses are offsets in UB.
   void note_scatter(std::span<isa::ScatteredLane> lanes, uint32_t bytes);
 
  private:
   diag::Site site() const { return function_.flow_.lines()[line_].site; }
+  bool fits(int64_t offset, uint32_t bytes) const {
+    return offset >= 0 && offset + bytes <= function_.capacity_;
+  }
   void record(int64_t offset, isa::Touch touch);
   void report_outside(int64_t offset, uint32_t bytes, const char* access) const;
 
   uint32_t line_;
 };
 
-// A store needs these leading bytes of its sources.
-inline isa::Value stored(ValueId a, ValueId b, ValueId mask, uint16_t reach) {
-  return {.sources = {a, b}, .in_place = {mask}, .map = {.reach = reach}, .demand = kBytes};
+// A store needs these bytes of its sources.
+inline isa::Value stored(ValueId a, ValueId b, ValueId mask, uint16_t reach, uint8_t start = 0) {
+  return {.sources = {a, b},
+          .in_place = {mask},
+          .map = {.reach = reach, .start = start},
+          .demand = kBytes,
+          .demand_start = 0};
+}
+
+// Limits a map to the active bytes.
+inline isa::LaneMap within(const Bits& active, isa::LaneMap map) {
+  map.reach = round_up(active.reach(), map.grain);
+  map.start = active.start();
+  return map;
 }
 
 // Every byte of the result may depend on any of the sources'.

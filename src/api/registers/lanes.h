@@ -1,9 +1,11 @@
 // Lanes of registers and masks.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
+#include <functional>
 
 #include "jumar/abi/registers.h"
 #include "jumar/numbers/multiples.h"
@@ -22,6 +24,12 @@ inline uint64_t lane_of(const uint8_t* bytes, uint32_t width, uint32_t index) {
 
 inline void set_lane(uint8_t* bytes, uint32_t width, uint32_t index, uint64_t bits) {
   std::memcpy(bytes + index * width, &bits, width);
+}
+
+inline Bytes bytes_at(const uint8_t* bytes) {
+  Bytes result;
+  std::memcpy(result.data(), bytes, kBytes);
+  return result;
 }
 
 // Calls use(width) with the width as a constant, so that its loops compile to SIMD.
@@ -73,6 +81,16 @@ struct Bits {
     return 0;
   }
 
+  // The first bit that is set, or the last bit.
+  uint8_t start() const { return std::min(find(true, 0), kBytes - 1); }
+
+  uint32_t count_below(uint32_t end) const {
+    uint32_t count = 0;
+    for (uint32_t bit = 0; bit < end; bit += 64)
+      count += std::popcount(words[bit / 64] << (64 - std::min(64U, end - bit)));
+    return count;
+  }
+
   // The first bit from `from` on that has this value, or kBytes.
   uint32_t find(bool value, uint32_t from) const {
     for (; from < kBytes; from = (from | 63) + 1)
@@ -88,6 +106,70 @@ struct Bits {
       visit(begin, end = find(false, begin));
   }
 };
+
+// Bitwise logic on whole registers and masks.
+template <class Plane>
+concept IsPlane = std::same_as<Plane, Bytes> || std::same_as<Plane, Bits>;
+
+template <IsPlane Plane, class Combine>
+Plane combined(const Plane& a, const Plane& b, Combine combine) {
+  using Words = std::array<uint64_t, sizeof(Plane) / 8>;
+  Words result = std::bit_cast<Words>(a);
+  const Words other = std::bit_cast<Words>(b);
+  for (size_t i = 0; i < result.size(); ++i) result[i] = combine(result[i], other[i]);
+  return std::bit_cast<Plane>(result);
+}
+template <IsPlane Plane>
+Plane operator&(const Plane& a, const Plane& b) {
+  return combined(a, b, std::bit_and{});
+}
+template <IsPlane Plane>
+Plane operator|(const Plane& a, const Plane& b) {
+  return combined(a, b, std::bit_or{});
+}
+template <IsPlane Plane>
+Plane operator^(const Plane& a, const Plane& b) {
+  return combined(a, b, std::bit_xor{});
+}
+template <IsPlane Plane>
+Plane operator~(const Plane& a) {
+  return combined(a, a, [](uint64_t word, uint64_t) { return ~word; });
+}
+
+// The first byte of a register, or bit of a mask, that is not 0; or kBytes.
+inline uint32_t first_set(const Bits& bits) { return bits.find(true, 0); }
+inline uint32_t first_set(const Bytes& bytes) {
+  for (uint32_t i = 0; i < kBytes / 8; ++i)
+    if (const uint64_t word = lane_of(bytes.data(), 8, i)) return 8 * i + std::countr_zero(word) / 8;
+  return kBytes;
+}
+
+// All ones in the bytes whose bits are set.
+inline Bytes to_bytes(const Bits& bits) {
+  Bytes result{};
+  bits.for_each_run(
+      [&](uint32_t begin, uint32_t end) { std::memset(&result[begin], UINT8_MAX, end - begin); });
+  return result;
+}
+
+// All ones in the lanes that are not 0.
+inline Bytes whole_lanes(const uint8_t* bytes, uint32_t width) {
+  Bytes result;
+  with_width(width, [&](auto lane) {
+    for (uint32_t i = 0; i < kBytes / lane; ++i)
+      set_lane(result.data(), lane, i, lane_of(bytes, lane, i) ? UINT64_MAX : 0);
+  });
+  return result;
+}
+
+// A mask of the lanes that are not 0.
+inline Bits nonzero_lanes(const uint8_t* bytes, uint32_t width) {
+  Bits result;
+  with_width(width, [&](auto lane) {
+    for (uint32_t i = 0; i < kBytes / lane; ++i) result.set(i * lane, lane_of(bytes, lane, i) != 0);
+  });
+  return result;
+}
 
 // Repeats each bit `times` times; 0 takes every other bit.
 inline Bits spread_bits(const uint8_t* packed, uint32_t times) {

@@ -24,9 +24,32 @@ void permute_pair(Step& step, Mask& first, Mask& second, const Mask& a, const Ma
   step.count_compute();
   const MaskSource x = step.read(a), y = step.read(b);
   const ValueId value = step.add({.sources = {x.value, y.value}, .map = kAcrossLanes});
-  for (const uint32_t start : {0U, kBytes}) {
-    const auto bit_source = [&](uint32_t bit) { return source((start + bit) / width) * width + bit % width; };
-    step.write(start ? second : first, picked(x.bits, y.bits, bit_source), value);
+  const auto permute = [&](bool upper, const Bits& p, const Bits& q) {
+    return picked(p, q,
+                  [&](uint32_t bit) { return source((upper * kBytes + bit) / width) * width + bit % width; });
+  };
+  step.write_moved(first, second, {value, value}, permute, x, y);
+}
+
+// Bit i of the result is bit source(i) of `src`.
+template <class Pick>
+void permute_one(Step& step, Mask& dst, const Mask& src, Pick source) {
+  step.count_compute();
+  const MaskSource x = step.read(src);
+  step.write_moved(
+      dst, step.add({.sources = {x.value}, .map = kAcrossLanes}),
+      [&](const Bits& bits) { return picked(bits, {}, source); }, x);
+}
+
+template <class Plane>
+Plane evaluate(Logic logic, const Plane& p, const Plane& q, const Plane& m) {
+  switch (logic) {
+    case Logic::And: return p & q & m;
+    case Logic::Or: return (p | q) & m;
+    case Logic::Xor: return (p ^ q) & m;
+    case Logic::Not: return ~p & m;
+    // The last term changes no value, but where both sources are set the mask need not be defined.
+    default: return (p & m) | (q & ~m) | (p & q);
   }
 }
 
@@ -43,6 +66,7 @@ void make_mask(Mask& dst, uint32_t width, uint32_t lanes, uint32_t every) {
   }
   std::memcpy(dst.bits, bits.words.data(), sizeof dst.bits);
   dst.tag = kConstant;
+  dst.origin = 0;
 }
 
 void count_mask(Mask& dst, uint32_t width, uint32_t lanes) {
@@ -63,32 +87,37 @@ void mask_from_bits(Mask& dst, const Register& src, uint32_t width, uint32_t par
   if (!step.core().check_range("MaskGenWithRegTensor", "offset", part, 0, kBytes / bytes - 1)) part = 0;
   const Source source = step.read(src);
   const isa::LaneMap map{.reach = static_cast<uint16_t>((part + 1) * bytes), .bias = kBytes};
-  step.write(dst, spread_bits(source.bytes + part * bytes, width),
-             step.add({.sources = {source.value}, .map = map}));
+  step.write_moved(
+      dst, step.add({.sources = {source.value}, .map = map}),
+      [&](const uint8_t* packed) { return spread_bits(packed, width); }, source.from(part * bytes));
 }
 
 void mask_to_bits(Register& dst, const Mask& src, uint32_t width) {
   Step step;
   const MaskSource source = step.read(src);
-  step.write(dst, pack_bits(source.bits, width), step.add({.sources = {source.value}, .map = kAcrossLanes}));
+  step.write_moved(
+      dst, step.add({.sources = {source.value}, .map = kAcrossLanes}),
+      [&](const Bits& bits) { return pack_bits(bits, width); }, source);
 }
 
 void combine(Logic logic, Mask& dst, const Mask& a, const Mask& b, const Mask& mask) {
   Step step;
   step.count_compute();
   const MaskSource x = step.read(a), y = step.read(b), active = step.read(mask);
-  Bits result;
-  for (size_t i = 0; i < result.words.size(); ++i) {
-    const uint64_t p = x.bits.words[i], q = y.bits.words[i], m = active.bits.words[i];
-    switch (logic) {
-      case Logic::And: result.words[i] = p & q & m; break;
-      case Logic::Or: result.words[i] = (p | q) & m; break;
-      case Logic::Xor: result.words[i] = (p ^ q) & m; break;
-      case Logic::Not: result.words[i] = ~p & m; break;
-      case Logic::Select: result.words[i] = (p & m) | (q & ~m); break;
-    }
+  isa::Value value{.sources = {x.value, y.value}, .in_place = {active.value}};
+  // A mask that comes from no register's data has its zeros whatever is loaded.
+  Bits open = logic == Logic::Select ? ~Bits{} : active.bits;
+  for (const MaskSource* source : {&x, &y})
+    if (logic == Logic::And && !source->value) open = open & source->bits;
+  value.map.reach = open.reach();
+  UndefinedBits undefined;
+  if ((x.origin || y.origin || active.origin) && (logic != Logic::Xor || &a != &b)) {
+    const auto bounds = [](const MaskSource& of) { return Bounds<Bits>::of(of.bits, of.undefined); };
+    const Bits in_doubt = evaluate(logic, bounds(x), bounds(y), bounds(active)).undefined();
+    for (const MaskSource* source : {&x, &y, &active})
+      undefined.add(in_doubt & source->undefined, source->origin);
   }
-  step.write(dst, result, step.add({.sources = {x.value, y.value}, .in_place = {active.value}}));
+  step.write(dst, evaluate(logic, x.bits, y.bits, active.bits), step.add(value), undefined);
 }
 
 void interleave(Mask& low, Mask& high, const Mask& a, const Mask& b, uint32_t width) {
@@ -105,18 +134,12 @@ void deinterleave(Mask& even, Mask& odd, const Mask& a, const Mask& b, uint32_t 
 
 void pack(Mask& dst, const Mask& src, bool high) {
   Step step;
-  step.count_compute();
-  const MaskSource source = step.read(src);
-  const auto from = [&](int bit) { return 2 * bit - (high ? int{kBytes} : 0); };
-  step.write(dst, picked(source.bits, {}, from), step.add({.sources = {source.value}, .map = kAcrossLanes}));
+  permute_one(step, dst, src, [&](int bit) { return 2 * bit - (high ? int{kBytes} : 0); });
 }
 
 void unpack(Mask& dst, const Mask& src, bool high) {
   Step step;
-  step.count_compute();
-  const MaskSource source = step.read(src);
-  const auto from = [&](int bit) { return bit % 2 ? -1 : (bit + (high ? int{kBytes} : 0)) / 2; };
-  step.write(dst, picked(source.bits, {}, from), step.add({.sources = {source.value}, .map = kAcrossLanes}));
+  permute_one(step, dst, src, [&](int bit) { return bit % 2 ? -1 : (bit + (high ? int{kBytes} : 0)) / 2; });
 }
 
 }  // namespace jumar::abi::vector::reg

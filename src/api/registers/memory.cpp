@@ -12,7 +12,7 @@ using isa::Port;
 
 constexpr uint32_t kBlocks = kBytes / kBlockBytes;
 
-using Pair = std::array<uint8_t, 2 * kBytes>;
+using Pair = Staged<2 * kBytes>;
 
 uint32_t bytes_fetched(Spread spread, uint32_t width) {
   switch (spread) {
@@ -47,25 +47,49 @@ void spread_into(uint8_t* to, const uint8_t* from, Spread spread) {
   }
 }
 
+Bytes spread_out(const uint8_t* from, Spread spread, uint32_t width) {
+  Bytes result;
+  with_width(width, [&](auto lane) { spread_into<lane>(result.data(), from, spread); });
+  return result;
+}
+
+Data load_into(Transfer& step, Pair& fetched, int64_t offset, const isa::Touch& touch) {
+  fetched.origin = step.load(fetched.bytes.data(), fetched.undefined.data(), offset, touch);
+  return fetched;
+}
+
 void fetch(Transfer& step, Register& dst, int64_t offset, Spread spread, uint32_t width) {
   step.count_load();
   const isa::Touch touch{.bytes = bytes_fetched(spread, width),
                          .grain = static_cast<uint8_t>(spread == Spread::Block ? kBlockBytes : width),
                          .value = step.add({}),
-                         .through = &dst};
-  dst.tag = step.tag_of(touch.value);
+                         .through = step.into(dst)};
   if (touch.bytes == kBytes) {
-    step.load(dst.bytes, offset, touch);
+    dst.tag = step.tag_of(touch.value);
+    dst.origin = step.load(dst.bytes, dst.undefined, offset, touch).id;
   } else {
     Pair fetched;
-    step.load(fetched.data(), offset, touch);
-    with_width(width, [&](auto lane) { spread_into<lane>(dst.bytes, fetched.data(), spread); });
+    step.write_moved(
+        dst, touch.value, [&](const uint8_t* from) { return spread_out(from, spread, width); },
+        load_into(step, fetched, offset, touch));
   }
 }
 
+// A register that is loaded piece by piece. The rest of it is 0.
+struct Pieces {
+  void load(Transfer& step, int64_t offset, const isa::Touch& touch) {
+    const diag::Site origin = step.load(&bytes[touch.lane], &undefined.bits[touch.lane], offset, touch);
+    if (!undefined.origin) undefined.origin = origin;
+  }
+
+  Bytes bytes{};
+  UndefinedBytes undefined = UndefinedBytes::cleared();
+};
+
 isa::Touch begin_store(Transfer& step, const Register& src, const Source& source, const MaskSource& active) {
   step.count_store();
-  return {.value = step.add(stored(source.value, 0, active.value, active.bits.reach())), .through = &src};
+  return {.value = step.add(stored(source.value, 0, active.value, active.bits.reach(), active.bits.start())),
+          .through = Transfer::out_of(src)};
 }
 
 isa::Touch sized(isa::Touch touch, uint32_t bytes) {
@@ -80,16 +104,43 @@ isa::Touch into_lane(isa::Touch touch, uint32_t lane, uint32_t span, uint32_t by
   return touch;
 }
 
-// The first `bytes` of a register; at most all of it.
-isa::Touch begin_prefix_store(Transfer& step, const Register& src, const Source& source, uint32_t& bytes) {
+// Stores the active bytes of `data`. place(begin, end, put) calls put(offset, start, bytes) for each piece
+// of that run of the register: where it goes, and where it is in `data`.
+template <class Place>
+void store_active(Transfer& step, const isa::Touch& touch, const Data& data, const MaskSource& active,
+                  Place place) {
+  active.bits.for_each_run([&](uint32_t begin, uint32_t end) {
+    place(begin, end, [&](int64_t offset, uint32_t start, uint32_t bytes) {
+      step.store(offset, data.from(start), sized(touch, bytes));
+    });
+  });
+  if (!active.origin) return;
+  active.undefined.for_each_run([&](uint32_t begin, uint32_t end) {
+    place(begin, end, [&](int64_t offset, uint32_t, uint32_t bytes) {
+      step.store_perhaps(offset, active.origin, sized(touch, bytes));
+    });
+  });
+}
+
+// The first `bytes` of a register; at most all of it. `held` is the store whose last bytes go first.
+isa::Touch begin_prefix_store(Transfer& step, const Register& src, const Source& source, uint32_t& bytes,
+                              ValueId held = 0) {
   if (!step.core().check_range("StoreUnAlign", "the number of bytes", bytes, 0, kBytes)) bytes = kBytes;
   step.count_store();
-  return {.bytes = bytes, .value = step.add(stored(source.value, 0, 0, bytes)), .through = &src};
+  return {.bytes = bytes,
+          .value = step.add(stored(source.value, held, 0, bytes)),
+          .through = Transfer::out_of(src)};
+}
+
+Data held_by(const Unaligned& carry) {
+  if (!carry.held_bytes || !carry.origin) return {carry.held};
+  return {carry.held, carry.undefined, {carry.origin}};
 }
 
 void store_through(Transfer& step, int64_t offset, const Register& src, Unaligned& carry, uint32_t bytes) {
   const Source source = step.read(src);
-  const isa::Touch touch = begin_prefix_store(step, src, source, bytes);
+  const isa::Touch touch =
+      begin_prefix_store(step, src, source, bytes, carry.held_bytes ? step.value_of(carry.tag) : 0);
   if (offset < 0) return;
   if (carry.held_bytes && carry.offset + carry.held_bytes != offset) {
     step.core()
@@ -99,26 +150,40 @@ void store_through(Transfer& step, int64_t offset, const Register& src, Unaligne
         .fix("call `StoreUnAlignPost` before moving to another address");
     carry.held_bytes = 0;
   }
-  std::array<uint8_t, kBlockBytes + kBytes> stream;
-  std::memcpy(stream.data(), carry.held, carry.held_bytes);
-  std::memcpy(&stream[carry.held_bytes], source.bytes, bytes);
+  Staged<kBlockBytes + kBytes> stream;
+  const auto join = [&](uint8_t* to, const uint8_t* fresh, const uint8_t* held) {
+    std::memcpy(to, held, carry.held_bytes);
+    std::memcpy(to + carry.held_bytes, fresh, bytes);
+  };
+  stream.fill(join, source, held_by(carry));
   const int64_t begin = offset - carry.held_bytes, end = offset + bytes;
   const int64_t whole = std::max(begin, end / kBlockBytes * kBlockBytes);
-  if (whole > begin) step.store(begin, stream.data(), sized(touch, whole - begin));
+  if (whole > begin) step.store(begin, stream, sized(touch, whole - begin));
+  const Data rest = Data(stream).from(whole - begin);
   carry.offset = whole;
   carry.held_bytes = end - whole;
-  std::memcpy(carry.held, &stream[whole - begin], carry.held_bytes);
+  carry.origin = rest.origin.id;
+  std::memcpy(carry.held, rest.bytes, carry.held_bytes);
+  std::memcpy(carry.undefined, rest.undefined, carry.held_bytes);
   carry.tag = step.tag_of(touch.value);
   carry.through = &src;
   step.note_carry(carry);
 }
 
-// Calls visit(lane, offset) for each active lane.
+// Calls visit(lane, offset) for each active lane, but for those whose address is undefined.
 template <class Visit>
-void for_each_indexed(Transfer& step, int64_t base, const Source& indices, Indexing form, const Bits& mask,
-                      Visit visit) {
+void for_each_indexed(Transfer& step, int64_t base, const Source& indices, Indexing form,
+                      const MaskSource& mask, Visit visit) {
   for (uint32_t i = 0; i < kBytes / form.width; ++i) {
-    if (!mask[i * form.width]) continue;
+    if (mask.origin && mask.undefined[i * form.width]) {
+      step.report_steering("the mask of a gather or scatter", mask.origin);
+      continue;
+    }
+    if (!mask.bits[i * form.width]) continue;
+    if (indices.origin && lane_of(indices.undefined, form.index_width, i)) {
+      step.report_steering("an index of a gather or scatter", indices.origin);
+      continue;
+    }
     const uint64_t index = std::min<uint64_t>(lane_of(indices.bytes, form.index_width, i), UINT32_MAX);
     if (index * form.scale % form.element)
       step.core().error(FindingKind::Misaligned, "the offset {} of a gathered block is not a multiple of 32",
@@ -146,34 +211,37 @@ void load_pair(Register& even, Register& odd, Address src, uint32_t width) {
   step.count_load();
   const ValueId value = step.add({});
   Pair fetched;
-  step.load(fetched.data(), step.locate(src, kBlockBytes, "load"),
-            {.bytes = 2 * kBytes,
-             .grain = static_cast<uint8_t>(2 * width),
-             .value = value,
-             .through = {&even, &odd}});
-  Bytes result;
-  for (const uint32_t parity : {0, 1}) {
-    with_width(width, [&](auto lane) {
-      spread_into<lane>(result.data(), &fetched[parity * lane], Spread::Downsample);
-    });
-    step.write(parity ? odd : even, result, value);
-  }
+  const Data data = load_into(step, fetched, step.locate(src, kBlockBytes, "load"),
+                              {.bytes = 2 * kBytes,
+                               .grain = static_cast<uint8_t>(2 * width),
+                               .value = value,
+                               .through = {&even, &odd}});
+  const auto every_other = [&](const uint8_t* from) { return spread_out(from, Spread::Downsample, width); };
+  step.write_moved(even, value, every_other, data);
+  step.write_moved(odd, value, every_other, data.from(width));
 }
 
 void load_blocks(Register& dst, Address src, uint32_t block_stride, const Mask& mask) {
   Transfer step(Port::VectorLoad);
   for (uint32_t turn = bank_turns(block_stride, 16); turn > 0; --turn) step.count_load();
   const MaskSource active = step.read(mask);
-  const isa::Touch touch{.value = step.add({.in_place = {active.value}}), .through = &dst};
+  const isa::Touch touch{.value = step.add({.in_place = {active.value}}), .through = step.into(dst)};
   const int64_t offset = step.locate(src, kBlockBytes, "load");
-  Bytes result{};
+  const Bits certain = active.bits & ~active.undefined;
+  Pieces result;
+  Bits in_doubt;
   for (uint32_t lane = 0; lane < kBytes; lane += kBlockBytes) {
-    if (active.bits.find(true, lane) >= lane + kBlockBytes) continue;
-    isa::Touch block = into_lane(touch, lane, kBlockBytes, kBlockBytes);
-    block.grain = 1;
-    step.load(&result[lane], offset + int64_t{lane} * block_stride, block);
+    const auto has_any = [&](const Bits& bits) { return bits.find(true, lane) < lane + kBlockBytes; };
+    if (has_any(certain)) {
+      isa::Touch block = into_lane(touch, lane, kBlockBytes, kBlockBytes);
+      block.grain = 1;
+      result.load(step, offset + int64_t{lane} * block_stride, block);
+    } else if (active.origin && has_any(active.undefined)) {
+      for (uint32_t byte = lane; byte < lane + kBlockBytes; ++byte) in_doubt.set(byte);
+    }
   }
-  step.write(dst, result, touch.value);
+  if (active.origin) result.undefined.add(to_bytes(in_doubt), active.origin);
+  step.write(dst, result.bytes, touch.value, result.undefined);
 }
 
 void prime(Unaligned& carry, Address src) {
@@ -201,26 +269,26 @@ void store(Address dst, const Register& src, uint32_t width, uint32_t kept, cons
   const MaskSource active = step.read(mask, width);
   const isa::Touch touch = begin_store(step, src, source, active);
   const int64_t offset = step.locate(dst, kBlockBytes, "store");
-  const uint8_t* bytes = source.bytes;
-  Bytes packed;
-  if (kept != width) {
-    // Each lane's high bytes are overwritten by the next lane.
+  Staged<kBytes> packed;
+  // Each lane's high bytes are overwritten by the next lane.
+  const auto pack = [&](uint8_t* to, const uint8_t* from) {
     with_width(width, [&](auto lane) {
-      for (uint32_t i = 0; i < kBytes / lane; ++i) std::memcpy(&packed[i * kept], bytes + i * lane, lane);
+      for (uint32_t i = 0; i < kBytes / lane; ++i) std::memcpy(to + i * kept, from + i * lane, lane);
     });
-    bytes = packed.data();
-  }
+  };
+  if (kept != width) packed.fill(pack, source);
   const int shift = std::countr_zero(width) - std::countr_zero(kept);
-  active.bits.for_each_run([&](uint32_t begin, uint32_t end) {
-    step.store(offset + (begin >> shift), bytes + (begin >> shift), sized(touch, (end - begin) >> shift));
-  });
+  store_active(step, touch, kept == width ? Data(source) : packed, active,
+               [&](uint32_t begin, uint32_t end, auto put) {
+                 put(offset + (begin >> shift), begin >> shift, (end - begin) >> shift);
+               });
 }
 
 void store_prefix(Address dst, const Register& src, uint32_t bytes, uint32_t width) {
   Transfer step(Port::VectorStore);
   const Source source = step.read(src);
   const isa::Touch touch = begin_prefix_store(step, src, source, bytes);
-  step.store(step.locate(dst, width, "store"), source.bytes, touch);
+  step.store(step.locate(dst, width, "store"), source, touch);
 }
 
 void store_pair(Address dst, const Register& even, const Register& odd, uint32_t width) {
@@ -228,12 +296,15 @@ void store_pair(Address dst, const Register& even, const Register& odd, uint32_t
   step.count_store();
   const Source sources[] = {step.read(even), step.read(odd)};
   Pair woven;
-  with_width(width, [&](auto lane) {
-    for (uint32_t i = 0; i < 2 * kBytes / lane; ++i)
-      set_lane(woven.data(), lane, i, lane_of(sources[i % 2].bytes, lane, i / 2));
-  });
+  const auto weave = [&](uint8_t* to, const uint8_t* a, const uint8_t* b) {
+    with_width(width, [&](auto lane) {
+      for (uint32_t i = 0; i < 2 * kBytes / lane; ++i)
+        set_lane(to, lane, i, lane_of(i % 2 ? b : a, lane, i / 2));
+    });
+  };
+  woven.fill(weave, sources[0], sources[1]);
   const ValueId value = step.add(stored(sources[0].value, sources[1].value, 0, kBytes));
-  step.store(step.locate(dst, kBlockBytes, "store"), woven.data(),
+  step.store(step.locate(dst, kBlockBytes, "store"), woven,
              {.bytes = 2 * kBytes, .value = value, .through = {&even, &odd}});
 }
 
@@ -244,12 +315,11 @@ void store_blocks(Address dst, const Register& src, uint32_t block_stride, uint3
   const MaskSource active = step.read(mask, width);
   const isa::Touch touch = begin_store(step, src, source, active);
   const int64_t offset = step.locate(dst, kBlockBytes, "store");
-  active.bits.for_each_run([&](uint32_t begin, uint32_t end) {
+  store_active(step, touch, source, active, [&](uint32_t begin, uint32_t end, auto put) {
     for (uint32_t next = 0; begin < end; begin = next) {
       const uint32_t block = begin / kBlockBytes * kBlockBytes;
       next = std::min(end, block + kBlockBytes);
-      step.store(offset + int64_t{block} * block_stride + (begin - block), source.bytes + begin,
-                 sized(touch, next - begin));
+      put(offset + int64_t{block} * block_stride + (begin - block), begin, next - begin);
     }
   });
 }
@@ -273,7 +343,8 @@ void flush(Unaligned& carry) {
   step.count_store();
   if (!carry.held_bytes) return;
   const ValueId value = step.add({.sources = {step.value_of(carry.tag)}});
-  step.store(carry.offset, carry.held, {.bytes = carry.held_bytes, .value = value, .through = carry.through});
+  step.store(carry.offset, held_by(carry),
+             {.bytes = carry.held_bytes, .value = value, .through = carry.through});
   carry.held_bytes = 0;
   step.note_carry(carry);
 }
@@ -286,13 +357,13 @@ void gather(Register& dst, Address base, const Register& indices, Indexing form,
   const uint16_t index_bytes = divide_up(active.bits.reach(), form.width) * form.index_width;
   const isa::Value value{
       .sources = {from.value}, .in_place = {active.value}, .map = {.reach = index_bytes, .bias = kBytes}};
-  const isa::Touch touch{.value = step.add(value), .through = &dst};
-  Bytes result{};
-  for_each_indexed(step, step.locate(base, form.element, "gather"), from, form, active.bits,
+  const isa::Touch touch{.value = step.add(value), .through = step.into(dst)};
+  Pieces result;
+  for_each_indexed(step, step.locate(base, form.element, "gather"), from, form, active,
                    [&](uint32_t lane, int64_t offset) {
-                     step.load(&result[lane], offset, into_lane(touch, lane, form.width, form.element));
+                     result.load(step, offset, into_lane(touch, lane, form.width, form.element));
                    });
-  step.write(dst, result, touch.value);
+  step.write(dst, result.bytes, touch.value, result.undefined);
 }
 
 void scatter(Address base, const Register& src, const Register& indices, Indexing form, const Mask& mask) {
@@ -303,10 +374,10 @@ void scatter(Address base, const Register& src, const Register& indices, Indexin
   const ValueId value = step.add(stored(source.value, to.value, active.value, active.bits.reach()));
   std::array<isa::ScatteredLane, kBytes / 2> lanes;
   size_t count = 0;
-  for_each_indexed(step, step.locate(base, form.element, "scatter"), to, form, active.bits,
+  for_each_indexed(step, step.locate(base, form.element, "scatter"), to, form, active,
                    [&](uint32_t lane, int64_t offset) {
-                     step.store(offset, source.bytes + lane,
-                                {.bytes = form.element, .value = value, .through = &src});
+                     step.store(offset, source.from(lane),
+                                {.bytes = form.element, .value = value, .through = Transfer::out_of(src)});
                      lanes[count++] = {static_cast<uintptr_t>(offset),
                                        lane_of(source.bytes + lane, form.element, 0), lane / form.width};
                    });
@@ -318,10 +389,10 @@ void load_mask(Mask& dst, Address src, uint32_t spread) {
   step.count_load();
   const uint32_t bytes = spread ? kBytes / 8 / spread : kBytes / 4;
   const ValueId value = step.add({});
-  std::array<uint8_t, kBytes / 4> fetched;
-  step.load(fetched.data(), step.locate(src, std::min(bytes, kBlockBytes), "load"),
-            {.bytes = bytes, .value = value, .through = &dst});
-  step.write(dst, spread_bits(fetched.data(), spread), value);
+  Pair fetched;
+  const Data data = load_into(step, fetched, step.locate(src, std::min(bytes, kBlockBytes), "load"),
+                              {.bytes = bytes, .value = value, .through = &dst});
+  step.write_moved(dst, value, [&](const uint8_t* packed) { return spread_bits(packed, spread); }, data);
 }
 
 void store_mask(Address dst, const Mask& src, uint32_t spread) {
@@ -329,7 +400,9 @@ void store_mask(Address dst, const Mask& src, uint32_t spread) {
   step.count_store();
   const MaskSource source = step.read(src);
   const uint32_t bytes = kBytes / 8 / spread;
-  step.store(step.locate(dst, bytes, "store"), pack_bits(source.bits, spread).data(),
+  const Bytes packed = pack_bits(source.bits, spread),
+              undefined = source.origin ? pack_bits(source.undefined, spread) : Bytes{};
+  step.store(step.locate(dst, bytes, "store"), {packed.data(), undefined.data(), source.origin},
              {.bytes = bytes, .value = step.add(stored(source.value, 0, 0, kBytes)), .through = &src});
 }
 

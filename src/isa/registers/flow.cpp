@@ -5,7 +5,8 @@
 namespace jumar::isa {
 namespace {
 
-constexpr uint32_t round_up(uint32_t value, uint32_t grain) { return (value + grain - 1) & ~(grain - 1); }
+constexpr uint32_t round_down(uint32_t value, uint32_t grain) { return value & ~(grain - 1); }
+constexpr uint32_t round_up(uint32_t value, uint32_t grain) { return round_down(value + grain - 1, grain); }
 
 }  // namespace
 
@@ -26,7 +27,7 @@ void RegisterFlow::trim() {
   propagate_demand();
   for (Touch& touch : touches_) {
     Line& line = lines_[touch.line];
-    if (line.port == Port::VectorLoad) touch.bytes = bytes_that_matter(touch);
+    if (line.port == Port::VectorLoad) trim_load(touch);
     if (!touch.bytes) continue;
     line.changes_register |= line.high != 0 && line.through != touch.through;
     line.through = touch.through;
@@ -36,23 +37,35 @@ void RegisterFlow::trim() {
 }
 
 void RegisterFlow::propagate_demand() {
-  const auto raise = [&](ValueId id, uint16_t demand) {
-    if (id) values_[id].demand = std::max(values_[id].demand, demand);
+  const auto raise = [&](ValueId id, uint32_t start, uint32_t end) {
+    if (!id || start >= end) return;
+    Value& source = values_[id];
+    source.demand_start = std::min<uint32_t>(source.demand_start, start);
+    source.demand = std::max<uint32_t>(source.demand, end);
   };
   for (size_t id = values_.size() - 1; id > 0; --id) {
     const Value& value = values_[id];
     if (!value.demand) continue;
-    const uint16_t needed = value.map.needed(value.demand);
-    for (const ValueId source : value.sources) raise(source, needed);
-    for (const ValueId source : value.in_place) raise(source, std::max(needed, value.demand));
+    const LaneMap& map = value.map;
+    const uint32_t own_start = map.keeps_lanes() ? value.demand_start : 0;
+    const uint32_t start = round_down(std::max<uint32_t>(own_start, map.start), map.grain),
+                   end = map.needed(value.demand);
+    for (const ValueId source : value.sources) raise(source, start, end);
+    raise(value.in_place[0], 0, std::max<uint32_t>(end, value.demand));
+    raise(value.in_place[1], std::max<uint32_t>(own_start, map.kept_start),
+          std::max<uint32_t>(end, value.demand));
   }
 }
 
-uint32_t RegisterFlow::bytes_that_matter(const Touch& load) const {
-  const uint32_t demand = values_[load.value].demand;
-  if (demand <= load.lane) return 0;
-  if (demand >= load.lane + load.span) return load.bytes;
-  return round_up(((demand - load.lane) * load.bytes + load.span - 1) / load.span, load.grain);
+void RegisterFlow::trim_load(Touch& load) const {
+  const Value& value = values_[load.value];
+  const uint32_t first = std::max<uint32_t>(value.demand_start, load.lane),
+                 last = std::min<uint32_t>(value.demand, load.lane + load.span);
+  if (first >= last) return void(load.bytes = 0);
+  if (last - first == load.span) return;
+  const uint32_t begin = round_down((first - load.lane) * load.bytes / load.span, load.grain);
+  load.bytes = round_up(((last - load.lane) * load.bytes + load.span - 1) / load.span, load.grain) - begin;
+  load.offset += begin;
 }
 
 }  // namespace jumar::isa

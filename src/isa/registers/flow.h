@@ -2,8 +2,8 @@
 //
 // A load always fetches a whole register, so the last one of a row reads past the row, often into a buffer
 // that another pipe is filling. That is harmless when a mask later drops those lanes. So the function is
-// recorded as a graph of register values, and one pass from the stores backwards finds how much of each
-// load matters. Only that counts as read.
+// recorded as a graph of register values, and one pass from the stores backwards finds the first and last
+// byte of each load that matter. Only that stretch counts as read.
 #pragma once
 
 #include <array>
@@ -20,22 +20,27 @@ inline constexpr uint32_t kRegisterBytes = 256;
 // A value of the current function, numbered in program order; 0 is a constant, or a value from elsewhere.
 using ValueId = uint32_t;
 
-// If the first n bytes of a result matter, so do the first n * scale / 2 + bias of its sources, up to
-// `reach` and in whole `grain`s.
+// Which bytes of its sources a result needs. If those of the result end at n, those of the sources end at
+// n * scale / 2 + bias. With the default scale and bias, they also begin where the result's do. They are
+// whole `grain`s, and lie between `start` and `reach`.
 struct LaneMap {
   uint16_t reach = kRegisterBytes;
   uint8_t grain = 1;
   uint8_t scale = 2;
   int16_t bias = 0;
+  uint8_t start = 0;
+  uint8_t kept_start = 0;  // the first inactive byte
 
+  bool keeps_lanes() const { return scale == 2 && bias == 0; }
   uint16_t needed(uint32_t demand) const;
 };
 
 struct alignas(32) Value {
   std::array<ValueId, 3> sources{};
-  std::array<ValueId, 2> in_place{};  // the mask, and what inactive lanes keep: needed wherever the result is
+  std::array<ValueId, 2> in_place{};  // the mask, and what inactive lanes keep
   LaneMap map;
-  uint16_t demand = 0;  // the leading bytes that reach a store
+  uint16_t demand = 0;               // the end of the bytes that reach a store, or 0
+  uint8_t demand_start = UINT8_MAX;  // and the first of them
 };
 
 enum class Port : uint8_t { VectorStore, VectorLoad, ScalarStore, ScalarLoad };
@@ -47,20 +52,22 @@ constexpr bool stores(Port port) { return port == Port::VectorStore || port == P
 class Through {
  public:
   Through() = default;
-  Through(const void* only) : Through(only, only) {}
+  // Variables in different scopes may share an address. A `birth` other than 0 tells them apart.
+  Through(const void* only, uint32_t birth = 0) : first_(id_of(only)), second_(first_), birth_(birth) {}
   Through(const void* first, const void* second) : first_(id_of(first)), second_(id_of(second)) {}
+
+  static uint32_t id_of(const void* address) { return reinterpret_cast<uintptr_t>(address); }
 
   // The hardware keeps the order of two accesses through one register, and of two scalar accesses.
   bool keeps_order_with(const Through& other) const {
+    if (birth_ && other.birth_ && birth_ != other.birth_) return false;
     return first_ == other.first_ || first_ == other.second_ || second_ == other.first_ ||
            second_ == other.second_;
   }
   bool operator==(const Through&) const = default;
 
  private:
-  static uint32_t id_of(const void* address) { return reinterpret_cast<uintptr_t>(address); }
-
-  uint32_t first_ = 0, second_ = 0;
+  uint32_t first_ = 0, second_ = 0, birth_ = 0;
 };
 
 // One run of bytes that an operation reads or writes.
@@ -124,7 +131,7 @@ class RegisterFlow {
 
  private:
   void propagate_demand();
-  uint32_t bytes_that_matter(const Touch& load) const;
+  void trim_load(Touch& load) const;
 
   std::vector<Value> values_;
   std::vector<Touch> touches_;
