@@ -50,9 +50,8 @@ struct Line {
 
 struct Store {
   uint64_t bytes = 0;  // a bit for each
-  diag::Site site;
-  uint32_t agent = 0, sequence = 0;
-  machine::Clock clock;
+  PastAccess access;   // the last
+  machine::Clock known_at_fill;
 };
 
 // A dependence that cannot be judged until the storing core has run on.
@@ -94,6 +93,7 @@ class DataCacheCheck final : public PerCoreCheck<State> {
   }
 
   void on_flag_seen(Core& core, const Dependence& flag, bool never_flushed) override {
+    if (flag.space != Space::GM) return;
     if (never_flushed && is_cached(flag.later)) report_stale(core, flag, flag.later.site);
     if (!is_cached(flag.earlier)) return;
     const std::scoped_lock lock(mutex_);
@@ -135,25 +135,37 @@ class DataCacheCheck final : public PerCoreCheck<State> {
  private:
   // Each core writes whole lines back, so two that store to one line at once undo each other's bytes.
   void check_scalar_stores(machine::Launch& launch) {
-    std::map<uintptr_t, std::pair<Core*, const Store*>> first_storers;
+    std::map<uintptr_t, std::vector<const Store*>> storers;
     for (const auto& core : launch.cores()) {
       for (const auto& [line, store] : state(*core).partly_stored) {
-        const auto [entry, added] = first_storers.try_emplace(line, core.get(), &store);
-        const auto [other_core, other] = entry->second;
-        if (added || (store.bytes & ~other->bytes) == 0 || (other->bytes & ~store.bytes) == 0) continue;
-        if (store.clock.known(other->agent, Pipe::S) >= other->sequence ||
-            other->clock.known(store.agent, Pipe::S) >= store.sequence)
-          continue;
-        report(*core, FindingKind::CacheCoherence, Severity::Error, store.site, other->site,
-               "scalar stores from two cores share a 64-byte cache line, so one undoes the other")
-            .here(fmt::format("stores to part of {}",
-                              machine::describe_bytes(Space::GM, line * kLineBytes, (line + 1) * kLineBytes)),
-                  Pipe::S)
-            .label({other->site, fmt::format("{} stores to another part", other_core->name()), Pipe::S,
-                    other_core->name()})
-            .fix("give each core whole 64-byte lines, or store with `DataCopyPad` or `WriteGmByPassDCache`");
+        std::vector<const Store*>& others = storers[line];
+        const auto other = std::ranges::find_if(others, [&](const Store* earlier) {
+          // Where one stores only bytes that the other does, they race or are ordered as any two stores.
+          return (store.bytes & ~earlier->bytes) != 0 && (earlier->bytes & ~store.bytes) != 0 &&
+                 !leaves_before_fill(*earlier, store, line) && !leaves_before_fill(store, *earlier, line);
+        });
+        if (other != others.end()) report_scalar_stores(*core, line, store.access, (*other)->access);
+        others.push_back(&store);
       }
     }
+  }
+
+  bool leaves_before_fill(const Store& first, const Store& second, uintptr_t line) {
+    return second.known_at_fill.known(first.access.agent, Pipe::S) >= first.access.sequence &&
+           flushed_before({first.access, second.access, Space::GM, 0, 0, true, second.known_at_fill}, line) ==
+               Flushed::InTime;
+  }
+
+  static void report_scalar_stores(Core& core, uintptr_t line, const PastAccess& store,
+                                   const PastAccess& other) {
+    const std::string& other_core = core.launch().cores()[other.core]->name();
+    report(core, FindingKind::CacheCoherence, Severity::Error, store.site, other.site,
+           "scalar stores from two cores share a 64-byte cache line, so one undoes the other")
+        .here(fmt::format("stores to part of {}",
+                          machine::describe_bytes(Space::GM, line * kLineBytes, (line + 1) * kLineBytes)),
+              Pipe::S)
+        .label({other.site, fmt::format("{} stores to another part", other_core), Pipe::S, other_core})
+        .fix("give each core whole 64-byte lines, or store with `DataCopyPad` or `WriteGmByPassDCache`");
   }
 
   void touch(Core& core, const machine::Op& op, const isa::Access& access, uintptr_t begin, uintptr_t end) {
@@ -167,13 +179,15 @@ class DataCacheCheck final : public PerCoreCheck<State> {
         line.previous = std::exchange(line.current, {op.sequence, UINT32_MAX, op.site, clock, own.fills++});
         own.resident.push_back(index);
       }
-      if (access.writes()) note_store(own, op, access.region, index, core.engine().ordering());
+      if (access.writes())
+        note_store(own, core.engine().ordering().describe(op, access.operand, Pipe::S), access.region, index,
+                   line.current);
     }
     if (own.resident.size() > 16 * kCacheLines) forget_evicted(own);
   }
 
-  static void note_store(State& own, const machine::Op& op, const isa::Region& region, uintptr_t line,
-                         const machine::Ordering& ordering) {
+  static void note_store(State& own, const PastAccess& access, const isa::Region& region, uintptr_t line,
+                         const Residence& stay) {
     const uintptr_t base = line * kLineBytes;
     uint64_t bytes = 0;
     if (region.contiguous()) {
@@ -184,7 +198,7 @@ class DataCacheCheck final : public PerCoreCheck<State> {
     }
     if (bytes == ~uint64_t{0}) return;
     Store& store = own.partly_stored[line];
-    store = {store.bytes | bytes, op.site, ordering.agent(), op.sequence, ordering.clock(Pipe::S)};
+    store = {store.bytes | bytes, access, stay.known_at_fill};
     if (store.bytes == ~uint64_t{0}) own.partly_stored.erase(line);
   }
 

@@ -21,6 +21,7 @@ struct Suspect {
   Space space;
   uintptr_t begin, end;
   uint64_t count = 0;
+  bool reads_own_values = true;  // each read was of bytes to which its core had stored the same
 };
 
 struct Suspects {
@@ -47,9 +48,21 @@ class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
     const auto polls = [&](const PastAccess& access) {
       return access.kind != AccessKind::Write && flags.is_poll(access.site);
     };
-    for (const auto& core : launch.cores())
-      for (const Suspect& pair : state(*core).found)
-        if (!polls(pair.first) && !polls(pair.second)) report_pair(*core, pair);
+    std::set<diag::Site> blamed;
+    for (const auto& core : launch.cores()) {
+      for (const Suspect& pair : state(*core).found) {
+        const bool harmless =
+            pair.reads_own_values && severity_of_stores(launch, {}, pair.first) != Severity::Error;
+        if (harmless || polls(pair.first) || polls(pair.second)) continue;
+        if (report_pair(*core, pair) == Severity::Error) blamed.insert({pair.first.site, pair.second.site});
+      }
+    }
+    for (const auto& [first, second, space, begin, end] : launch.scheduler().store_values().differences()) {
+      const bool one_agent = first.agent == second.agent && first.program == second.program;
+      if (!one_agent && !(first.orders_by_hand && second.orders_by_hand) && !blamed.contains(first.site) &&
+          !blamed.contains(second.site))
+        report_pair(*launch.cores()[second.core], {first, second, space, begin, end, 1});
+    }
   }
 
  private:
@@ -63,7 +76,11 @@ class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
     Suspects& own = state(core);
     const auto [entry, added] = own.index.try_emplace({first.site, second.site}, own.found.size());
     if (added) own.found.push_back({first, second, dependence.space, dependence.begin, dependence.end});
-    ++own.found[entry->second].count;
+    Suspect& pair = own.found[entry->second];
+    ++pair.count;
+    pair.reads_own_values =
+        pair.reads_own_values && first.kind == AccessKind::Write && second.kind == AccessKind::Read &&
+        core.launch().scheduler().store_values().has_stored_equal(second, dependence.begin, dependence.end);
   }
 
   static Severity severity_of(const machine::Launch& launch, const Suspect& pair) {
@@ -71,9 +88,9 @@ class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
     return severity_of_stores(launch, pair.first, pair.second);
   }
 
-  static void report_pair(Core& core, const Suspect& pair) {
+  static Severity report_pair(Core& core, const Suspect& pair) {
     const machine::Launch& launch = core.launch();
-    const auto& [first, second, space, begin, end, count] = pair;
+    const PastAccess &first = pair.first, &second = pair.second;
     const Severity severity = severity_of(launch, pair);
     const bool unawaited = first.block == second.block && second.kind == AccessKind::Read &&
                            std::string_view(first.name) == abi::cube::matmul::kUnawaitedStore;
@@ -82,17 +99,19 @@ class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
                               {severity == Severity::Error ? "race across cores" : diag::name_of(severity),
                                second.site, first.site},
                               core.name());
-    if (!draft) return;
-    draft->count = count;
-    label_race(draft, launch, {first, second, space, begin, end, false, {}}, first, second);
+    if (!draft) return severity;
+    draft->count = pair.count;
+    label_race(draft, launch, {first, second, pair.space, pair.begin, pair.end, false, {}}, first, second);
     if (unawaited) {
       draft->message = fmt::format("`{}` reads C before `WaitIterateAll` has waited for it", second.name);
-      return void(draft.fix("pass true for `waitIterateAll`, and call `WaitIterateAll` before the read"));
+      draft.fix("pass true for `waitIterateAll`, and call `WaitIterateAll` before the read");
+      return severity;
     }
     describe(draft, launch, pair);
     if (severity == Severity::Warning)
       draft.note("both seemed to store the same values; `--threads 1` compares them exactly");
     if (severity == Severity::Advice) draft.note(kEqualValuesNote);
+    return severity;
   }
 
   static void describe(diag::FindingDraft& draft, const machine::Launch& launch, const Suspect& pair) {

@@ -110,7 +110,7 @@ class TensorCheck final : public PerCoreCheck<State> {
     const auto extent = [](const BufferInfo& info) {
       return fmt::format("a tensor at {:#06x}..{:#06x}", info.offset, info.offset + info.bytes);
     };
-    report(core, FindingKind::Overlap, Severity::Warning, lost.clobbered_at, lost.site,
+    report(core, FindingKind::Overlap, Severity::Error, lost.clobbered_at, lost.site,
            "two tensors overlap in {}, and writing one destroys the other's data before it is used",
            access.place.space)
         .here(fmt::format("overwrites {}", machine::describe_bytes(access.place.space, begin, end)))

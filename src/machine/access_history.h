@@ -18,13 +18,13 @@ class AccessHistory {
   // Only remembers.
   void enter(const PastAccess& access, const isa::Region& region);
 
-  // Remembers a write, after calling visit(earlier, begin, end) for each stretch of bytes that had one.
+  // Calls visit(write, begin, end) for each stretch of bytes that has one, and remembers any replacement.
   template <class Visit>
-  void for_each_replaced(const PastAccess& write, const isa::Region& region, Visit visit) {
-    const uint32_t fresh = cell_for(write);
+  void for_each_write(const isa::Region& region, Visit visit, const PastAccess* replacement = nullptr) {
+    const uint32_t fresh = replacement ? cell_for(*replacement) : 0;
     auto change = [&](uint32_t cell, uint64_t begin, uint64_t end) {
       if (cell != 0) visit(cells_[cell].write, base_ + begin, base_ + end);
-      return fresh;
+      return replacement ? fresh : cell;
     };
     region.for_each_run(
         [&](uintptr_t begin, uintptr_t end) { bytes_.update(begin - base_, end - base_, change); });

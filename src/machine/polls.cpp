@@ -110,6 +110,12 @@ void Polls::meet(const PastAccess& self, const isa::Access& access) {
       const std::optional<WaitTrial::Verdict> tried = WaitTrial::run(stores, trial_);
       if (!tried) return core_.engine().begin_trial();
       verdict = *tried;
+      if (verdict.failed)
+        core_.findings()
+            .add(FindingKind::Unchecked, Severity::Warning, {"poll", self.site, {}}, core_.name(),
+                 "this load meets another core's store, and was taken for a poll without proof")
+            .note("the proof needs a copy of the process, which could not be made or did not finish")
+            .fix("allow more processes (`ulimit -u`), or free some memory");
       words().note_trial(self.site, stores.back(), !verdict.inconclusive && verdict.stores_needed != 0);
     }
     if (verdict.stores_needed != 0)
@@ -123,7 +129,8 @@ void Polls::acquire(const PastAccess& self, const isa::Access& access, const Fla
   const uintptr_t begin = std::max(store.begin, access.region.low()),
                   end = std::min(store.end, access.region.high());
   Ordering& ordering = core_.engine().ordering();
-  const Dependence dependence{store.access, self, Space::GM, begin, end, false, ordering.clock(self.pipe)};
+  const Dependence dependence{store.access, self,  access.place.space,       begin,
+                              end,          false, ordering.clock(self.pipe)};
   for (Observer* observer : core_.launch().observers())
     observer->on_flag_seen(core_, dependence, never_flushed);
   ordering.acquire(self.pipe, store.clock);

@@ -141,7 +141,8 @@ ScalarUnit::Run ScalarUnit::begin_run(uintptr_t address, size_t bytes, AccessKin
   }
 
   // A flag's loads and stores are ordered one by one.
-  bool single = path != ScalarPath::Plain && run.space == Space::GM;
+  const bool shared = run.space == Space::GM || run.space == Space::SSBuf;
+  bool single = path != ScalarPath::Plain && shared;
   if (std::exchange(ends_batch_, single) || single) flush();
   run.site = core_.site();
   isa::Access access = run.as_access();
@@ -160,7 +161,7 @@ ScalarUnit::Run ScalarUnit::begin_run(uintptr_t address, size_t bytes, AccessKin
     run.site = attributed_.site;
     if (kind != AccessKind::Read) attributed_ = {};
   }
-  if (run.space == Space::GM) single |= prepare_global(run, access);
+  if (shared) single |= prepare_global(run, access);
 
   run.tracked = true;
   if (kind == AccessKind::Write) run.began = core_.launch().scheduler().store_values().now();

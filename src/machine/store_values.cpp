@@ -34,12 +34,15 @@ StoreValues::Memory& StoreValues::memory_of(Core& core, const isa::Access& acces
 // Every stretch of bytes counts here, where the history would name only the first of each earlier store.
 void StoreValues::find_races(Core& core, Memory& memory, const PastAccess& self, const isa::Access& access) {
   const Ordering& ordering = core.engine().ordering();
-  memory.stores.for_each_replaced(
-      self, access.region, [&](const PastAccess& earlier, uintptr_t begin, uintptr_t end) {
-        const bool own = earlier.agent == self.agent && earlier.sequence == self.sequence;
-        if (!own && !ordering.is_ordered_in_shared_memory(earlier, self, ordering.clock(self.pipe)))
-          races_.push_back({earlier, begin, end});
-      });
+  const auto judge = [&](bool is_latest) {
+    return [&, is_latest](const PastAccess& earlier, uintptr_t begin, uintptr_t end) {
+      const bool own = earlier.agent == self.agent && earlier.sequence == self.sequence;
+      if (!own && !ordering.is_ordered_in_shared_memory(earlier, self, ordering.clock(self.pipe)))
+        races_.push_back({earlier, begin, end, &memory, access.place.space, is_latest});
+    };
+  };
+  if (memory.has_replaced) memory.replaced.for_each_write(access.region, judge(false));
+  memory.stores.for_each_write(access.region, judge(true), &self);
 }
 
 void StoreValues::run(Core& core, const PastAccess& self, const isa::Instruction& instruction) {
@@ -56,14 +59,13 @@ void StoreValues::run(Core& core, const PastAccess& self, const isa::Instruction
   }
   while (running_ != 0) std::this_thread::yield();
   std::vector<std::byte> before;
-  for (const auto& [earlier, begin, end] : races_)
-    before.insert(before.end(), bytes_at(begin), bytes_at(end));
+  for (const Race& race : races_) before.insert(before.end(), bytes_at(race.begin), bytes_at(race.end));
   instruction.execute();
   const std::byte* old = before.data();
-  for (const auto& [earlier, begin, end] : races_) {
-    const bool equal = std::memcmp(old, bytes_at(begin), end - begin) == 0;
-    count(earlier.site, self.site, equal ? &Tally::equal : &Tally::different);
-    old += end - begin;
+  for (const Race& race : races_) {
+    const bool equal = std::memcmp(old, bytes_at(race.begin), race.end - race.begin) == 0;
+    count(race, self, equal ? &Tally::equal : &Tally::different);
+    old += race.end - race.begin;
   }
 }
 
@@ -78,18 +80,52 @@ void StoreValues::note_native(Core& core, const PastAccess& self, const isa::Acc
   stamped.ordinal = ++now_;
   races_.clear();
   find_races(core, memory, stamped, access);
-  for (const auto& [earlier, begin, end] : races_) {
-    const bool equal = earlier.ordinal != 0 && std::memcmp(copy_of(begin), bytes_at(begin), end - begin) == 0;
-    const bool overlapped = earlier.ordinal > began && earlier.core != self.core;
-    count(earlier.site, self.site, !equal ? &Tally::different : overlapped ? &Tally::unsure : &Tally::equal);
+  for (const Race& race : races_) {
+    const bool equal = race.earlier.ordinal != 0 &&
+                       std::memcmp(copy_of(race.begin), bytes_at(race.begin), race.end - race.begin) == 0;
+    const bool overlapped = race.earlier.ordinal > began && race.earlier.core != self.core;
+    count(race, self, !equal ? &Tally::different : overlapped ? &Tally::unsure : &Tally::equal);
   }
   access.region.for_each_run(
       [&](uintptr_t begin, uintptr_t end) { std::memcpy(copy_of(begin), bytes_at(begin), end - begin); });
 }
 
-void StoreValues::count(diag::Site one, diag::Site other, uint64_t Tally::* outcome) {
-  ++(tallies_[std::minmax(one, other)].*outcome);
-  for (const diag::Site site : {one, other}) ++(tallies_[{{}, site}].*outcome);
+void StoreValues::count(const Race& race, const PastAccess& self, uint64_t Tally::* outcome) {
+  const bool differs = outcome == &Tally::different;
+  if (!differs && !race.is_latest) return;
+  const uint64_t seen = (tallies_[std::minmax(race.earlier.site, self.site)].*outcome)++;
+  if (differs && seen == 0) differences_.push_back({race.earlier, self, race.space, race.begin, race.end});
+  if (!race.is_latest) return;
+  for (const diag::Site site : {race.earlier.site, self.site}) ++(tallies_[{{}, site}].*outcome);
+  if (differs) return;
+  race.memory->replaced.for_each_write({race.begin, race.end - race.begin}, [](auto&&...) {}, &race.earlier);
+  race.memory->has_replaced = true;
+  note_equal(race.earlier, race.begin, race.end);
+  note_equal(self, race.begin, race.end);
+}
+
+void StoreValues::note_equal(const PastAccess& store, uintptr_t begin, uintptr_t end) {
+  const Storer storer{store.agent, store.program};
+  const auto next = equal_stores_.upper_bound({storer, begin});
+  if (next != equal_stores_.begin()) {
+    auto& [first, last] = *std::prev(next);
+    if (first.first == storer && last.first >= begin && last.second == store.sequence)
+      return void(last.first = std::max(last.first, end));
+  }
+  equal_stores_.try_emplace(next, {storer, begin}, end, store.sequence);
+}
+
+bool StoreValues::has_stored_equal(const PastAccess& reader, uintptr_t begin, uintptr_t end) {
+  const std::scoped_lock lock(mutex_);
+  const Storer storer{reader.agent, reader.program};
+  while (begin < end) {
+    const auto next = equal_stores_.upper_bound({storer, begin});
+    if (next == equal_stores_.begin()) return false;
+    const auto& [first, last] = *std::prev(next);
+    if (first.first != storer || last.first <= begin || last.second > reader.sequence) return false;
+    begin = last.first;
+  }
+  return true;
 }
 
 // The history may pair two stores that a third came between. Each is then judged by the stores that it met.

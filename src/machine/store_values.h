@@ -19,6 +19,13 @@ class StoreValues {
  public:
   enum class Verdict : uint8_t { Equal, Unsure, Different };
 
+  // Two stores that race, and some bytes in which their values differ.
+  struct Difference {
+    PastAccess earlier, later;
+    Space space;
+    uintptr_t begin, end;
+  };
+
   static bool is_watched(const Core& core, const isa::Access& access);
 
   // Has the effect of an instruction, of which `self` describes all but the access.
@@ -29,17 +36,23 @@ class StoreValues {
 
   // On the racing stores of two lines, so far. No core may be running.
   Verdict verdict(diag::Site one, diag::Site other, unsigned threads) const;
+  // The first of each pair of lines. The history lacks one whose earlier store an equal one had replaced.
+  const std::vector<Difference>& differences() const { return differences_; }
+  // Whether the reader's own core had stored to all these bytes, in a race of equal values.
+  bool has_stored_equal(const PastAccess& reader, uintptr_t begin, uintptr_t end);
 
  private:
   struct Free {
     void operator()(std::byte* bytes) const { std::free(bytes); }
   };
   struct Memory {
-    Memory(uintptr_t first, size_t size) : begin(first), bytes(size), stores(first) {}
+    Memory(uintptr_t first, size_t size) : begin(first), bytes(size), stores(first), replaced(first) {}
 
     uintptr_t begin;
     size_t bytes;
-    AccessHistory stores;  // an access's ordinal is now() if it is native, and 0 if not
+    AccessHistory stores;    // an access's ordinal is now() if it is native, and 0 if not
+    AccessHistory replaced;  // by equal stores that raced with them
+    bool has_replaced = false;
     std::unique_ptr<std::byte[], Free> native_values;
   };
   struct Tally {
@@ -47,14 +60,27 @@ class StoreValues {
     uint64_t unsure = 0;  // equal, but one may have been read back after the other had replaced it
   };
 
+  struct Race {
+    PastAccess earlier;
+    uintptr_t begin, end;
+    Memory* memory;
+    Space space;
+    bool is_latest;  // rather than replaced
+  };
+  using Storer = std::pair<uint32_t, uint32_t>;  // an agent and a program
+
   Memory& memory_of(Core& core, const isa::Access& access);
   void find_races(Core& core, Memory& memory, const PastAccess& self, const isa::Access& access);
-  void count(diag::Site one, diag::Site other, uint64_t Tally::* outcome);
+  void count(const Race& race, const PastAccess& self, uint64_t Tally::* outcome);
+  void note_equal(const PastAccess& store, uintptr_t begin, uintptr_t end);
 
   std::mutex mutex_;
   std::atomic<uint32_t> now_ = 0, running_ = 0;
   std::map<uintptr_t, Memory> memories_;
-  std::vector<Conflict> races_;
+  std::vector<Race> races_;
+  std::vector<Difference> differences_;
+  // For each storer and first byte: the end, and the sequence of the store.
+  std::map<std::pair<Storer, uintptr_t>, std::pair<uintptr_t, uint32_t>> equal_stores_;
   std::map<std::pair<diag::Site, diag::Site>, Tally> tallies_;  // by two sites, and by each with nowhere
 };
 

@@ -1,5 +1,8 @@
 #include "machine/wait_trial.h"
 
+#include <unistd.h>
+
+#include <csignal>
 #include <cstring>
 
 #include "machine/trial.h"
@@ -11,6 +14,7 @@ namespace {
 constexpr uint32_t kRoundsOnOldestValue = 1187;
 constexpr uint32_t kRoundsOnLaterValue = 8;
 constexpr uint32_t kAccessesPerRound = 1024;
+constexpr unsigned kMostSeconds = 60;
 
 constexpr uint8_t kNeverFlushed = 128, kWaitsOnEveryValue = 254;
 static_assert(kNeverFlushed + FlagWords::kMaxStoresKept < kWaitsOnEveryValue);
@@ -21,10 +25,14 @@ std::optional<WaitTrial::Verdict> WaitTrial::run(const FlagStores& stores,
                                                  std::unique_ptr<WaitTrial>& trial) {
   const std::optional<uint8_t> code = fork_trial(Trial::OfCore, 0);
   if (!code) {
+    // Another thread of the host may have held a lock that the copy needs.
+    std::signal(SIGALRM, SIG_DFL);
+    alarm(kMostSeconds);
     trial = std::make_unique<WaitTrial>(stores);
     return std::nullopt;
   }
-  if (*code >= kWaitsOnEveryValue) return Verdict{.stores_needed = stores.size(), .inconclusive = true};
+  if (*code == kTrialFailed) return Verdict{.stores_needed = stores.size(), .failed = true};
+  if (*code == kWaitsOnEveryValue) return Verdict{.stores_needed = stores.size(), .inconclusive = true};
   return Verdict{.stores_needed = size_t{*code} % kNeverFlushed, .never_flushed = *code > kNeverFlushed};
 }
 

@@ -14,8 +14,9 @@ namespace jumar::machine {
 class WaitTrial {
  public:
   struct Verdict {
-    size_t stores_needed = 0;    // before the core went on: 0 if it never waited
-    bool inconclusive = false;   // it went round on every value, or the trial failed
+    size_t stores_needed = 0;   // before the core went on: 0 if it never waited
+    bool inconclusive = false;  // it went round on every value
+    bool failed = false;
     bool never_flushed = false;  // it waited without flushing its data cache
   };
   // A core that takes longer than this to come back to the word has left.
