@@ -49,6 +49,7 @@ const Strings kSilenced = {"-Wno-unknown-warning-option",
                            "-Wno-invalid-source-encoding",
                            "-Wno-unused-command-line-argument",
                            "-Wno-pass-failed",
+                           "-Wno-embedded-directive",
                            "-Wno-undefined-inline",
                            "-Wno-missing-template-arg-list-after-template-kw",
                            "-Wno-vla-cxx-extension"};

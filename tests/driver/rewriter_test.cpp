@@ -12,7 +12,8 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-Result rewrite_text(const std::string& text, const Options& options = {}) {
+Result rewrite_text(const std::string& text, Options options = {}) {
+  options.keeps_columns = false;
   return rewrite(text, lex(text), options);
 }
 

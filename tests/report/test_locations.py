@@ -73,6 +73,24 @@ def test_a_line_directive_counts_only_if_it_is_compiled(tmp_path, condition, lin
     assert done.returncode == 0, done.stderr
 
 
+def test_columns_are_right_on_a_line_that_was_rewritten(tmp_path):
+    line = "__global__ __vector__ void k() { Op op; Size size; size.n = 8; op.fill(TWICE(size.n)); }"
+    text = f"""#include "kernel_operator.h"
+#define TWICE(n) 2 * (n)
+using namespace AscendC;
+struct Size {{ int n; }};
+struct Op {{ __aicore__ void fill(int n) {{ int i[1];
+int j[1]; Duplicate(LocalTensor<float>(TPosition::VECCALC, 4, n), 1.0f, n); }} }};
+{line}
+int main() {{ k<<<1, nullptr, nullptr>>>(); }}
+"""
+    (tmp_path / "k.asc").write_text(text)
+    run = run_program(tmp_path / "k.asc", tmp_path)
+    at = next(found for found in run.faults if "Duplicate" in found["message"])["locations"][0]
+    assert text.splitlines()[5][at["column"] - 1 :].startswith("Duplicate(")
+    assert line[at["called_from"][0]["column"] - 1 :].startswith("fill(")
+
+
 def test_line_directives_lead_to_python(folder):
     run = run_program("located", folder, args=["python"])
     assert "tile.py:2 " in run.stderr and "tile = load(x + 1)" in run.stderr

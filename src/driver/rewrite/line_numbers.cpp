@@ -10,6 +10,7 @@ namespace jumar::driver::rewrite {
 
 LineNumbers::LineNumbers(std::string_view text, const std::vector<Directive>& directives)
     : text_(text), numberings_{{{}, text.data(), 1}} {
+  for (size_t at = 0; (at = text.find('\n', at)) != text.npos; ++at) line_ends_.push_back(text.data() + at);
   std::vector<const char*> open;
   for (const auto& [name, tokens] : directives) {
     const Token last = tokens.size() > 0 ? tokens[tokens.size() - 1] : Token{.text = name};
@@ -27,12 +28,20 @@ LineNumbers::LineNumbers(std::string_view text, const std::vector<Directive>& di
   }
 }
 
+size_t LineNumbers::lines_before(const char* place) const {
+  return std::ranges::lower_bound(line_ends_, place) - line_ends_.begin();
+}
+
+size_t LineNumbers::bytes_before(Token token) const {
+  const size_t lines = lines_before(token.begin());
+  return token.begin() - (lines == 0 ? text_.data() : line_ends_[lines - 1] + 1);
+}
+
 std::string LineNumbers::resume_at(Token token) {
   std::string choices;
-  for (size_t index = numberings_.size();;) {
-    Numbering& numbering = numberings_[--index];
-    if (numbering.end > token.begin()) continue;
-    const size_t line = numbering.number + std::count(numbering.end, token.begin(), '\n');
+  for (auto next = std::ranges::upper_bound(numberings_, token.begin(), {}, &Numbering::end);;) {
+    Numbering& numbering = *--next;
+    const size_t line = numbering.number + lines_before(token.begin()) - lines_before(numbering.end);
     if (!numbering.branch_end || numbering.branch_end > token.begin())
       return choices.empty()
                  ? fmt::format("#line {}\n", line)

@@ -21,6 +21,9 @@ class LineNumbers {
   // Directives that give the text after them the number of this token's line.
   std::string resume_at(Token token);
 
+  size_t lines_before(const char* place) const;
+  size_t bytes_before(Token token) const;  // on its line
+
   const std::vector<BranchEnd>& branch_ends() const { return branch_ends_; }
 
   // For each #line of the user's that resume_at() had to ask about: its name, and the text to put before
@@ -40,6 +43,7 @@ class LineNumbers {
   std::string mark_of(const Numbering& numbering) const;
 
   std::string_view text_;
+  std::vector<const char*> line_ends_;
   std::vector<Numbering> numberings_;
   std::vector<BranchEnd> branch_ends_;
 };

@@ -55,6 +55,27 @@ void Edits::renumber_after_branches() {
   }
 }
 
+void Edits::keep_columns(const Tokens& code) {
+  std::set<size_t> moved, joined;
+  size_t next = 0;
+  for (const auto& [range, text] : edits_) {
+    while (next < code.size() && code[next].begin() < range.second) ++next;
+    const bool ends_in_word =
+        !text.empty() && (std::isalnum(static_cast<unsigned char>(text.back())) || text.back() == '_');
+    if (ends_in_word && code[next].begin() == range.second && code[next].is_identifier()) joined.insert(next);
+    if (next < code.size() && lines_.lines_before(code[next].begin()) == lines_.lines_before(range.second))
+      moved.insert(next);
+  }
+  // No directive may part a name, or a macro from its arguments.
+  for (const size_t index : moved) {
+    const Token token = code[index];
+    if (token == "(" || joined.contains(index))
+      moved.insert(index + 1);
+    else if (token.kind != TokenKind::End && token.kind != TokenKind::Conditional)
+      before(token, "\n" + resume_at(token) + std::string(lines_.bytes_before(token), ' '));
+  }
+}
+
 std::optional<std::string> Edits::apply() {
   if (edits_.empty()) return std::nullopt;
   renumber_after_branches();
@@ -92,6 +113,7 @@ Result rewrite(std::string_view text, const LexedFile& file, const Options& opti
   Edits edits(text, file.directives);
   CoreGuess cores;
   apply_rules({file.code, false, options, edits, cores});
+  if (options.keeps_columns) edits.keep_columns(file.code);
   for (const Directive& directive : file.directives)
     if (directive.name == "define") apply_rules({directive.tokens, true, options, edits, cores});
   for (const char* byte : file.false_backslashes_in_literals) edits.replace(byte, byte, "\\");

@@ -23,6 +23,8 @@ struct Options {
   std::set<std::string, std::less<>> device_macros;
   // Functions that are defined twice with one signature, for the host and for the cores.
   std::set<std::string, std::less<>> twins;
+  // Findings and patches need this, but it makes the result hard to read.
+  bool keeps_columns = true;
 };
 
 // The kinds of core that a file's kernels may run on, judged by its text alone.

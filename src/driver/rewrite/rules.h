@@ -24,6 +24,8 @@ class Edits {
   // An edit that adds lines must end with this.
   std::string resume_at(Token token) { return lines_.resume_at(token); }
   size_t offset_of(Token token) const { return token.begin() - text_.data(); }
+  // Puts the code that follows each edit so far back at its own line and column.
+  void keep_columns(const Tokens& code);
   std::optional<std::string> apply();
 
  private:
