@@ -11,6 +11,7 @@
 #include "check/instruction_trial.h"
 #include "check/per_core.h"
 #include "check/undefined_loads.h"
+#include "isa/vector/vector_instruction.h"
 #include "machine/bounds.h"
 #include "machine/engine.h"
 #include "machine/shared_memory.h"
@@ -27,6 +28,7 @@ using machine::DefinedBytes;
 struct State {
   std::array<bool, kSpaceCount> holds_derived_junk{};  // an instruction has written undefined results there
   diag::Site origin;                                   // the last one to read bytes that nothing had written
+  bool has_junk_results = false;
   uint32_t misled = 0;  // the sequence number of the last one that undefined bytes steered
 };
 
@@ -97,6 +99,8 @@ class DefinednessCheck final : public PerCoreCheck<State> {
   void on_execute(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
     if (loads_.trial().is_copy()) [[unlikely]]
       note_in_trial(core, op, instruction);
+    if (state(core).has_junk_results) [[unlikely]]
+      core.block_state<ResultRegisters>().settle();
     const auto reads_junk = [&](const Access& access) {
       return access.reads() && is_judged(access) && !is_all_defined(bytes_of(core, access), access);
     };
@@ -207,7 +211,7 @@ class DefinednessCheck final : public PerCoreCheck<State> {
       return true;
     }
 
-    const std::vector<uint8_t> varies = bits_that_vary(instruction, junk, outputs);
+    const std::vector<uint8_t> varies = vary_with_registers(core, op, instruction, junk, outputs);
     for (const Access& access : instruction.footprint)
       if (access.writes() && !access.region.empty()) define(core, op, access);
     const uint8_t* marks = varies.data();
@@ -225,6 +229,29 @@ class DefinednessCheck final : public PerCoreCheck<State> {
       marks += bytes;
     }
     return true;
+  }
+
+  // The registers of reductions are outputs too, though no footprint has them.
+  std::vector<uint8_t> vary_with_registers(Core& core, const machine::Op& op,
+                                           const isa::Instruction& instruction,
+                                           const std::vector<Stretch>& junk, std::vector<Stretch> outputs) {
+    if (instruction.pipe != Pipe::V) return bits_that_vary(instruction, junk, outputs);
+    const Access access{"a register", isa::AccessKind::Write, {.space = Space::UB}};
+    auto& registers = core.registers<isa::vector::Results>();
+    const std::array results{&registers.sum, &registers.extreme};
+    for (const uint64_t* result : results)
+      outputs.push_back(
+          {&access, reinterpret_cast<uintptr_t>(result), reinterpret_cast<uintptr_t>(result + 1)});
+    std::vector<uint8_t> varies = bits_that_vary(instruction, junk, outputs);
+    std::array<uint64_t, 2> bits{};
+    std::memcpy(bits.data(), &varies[varies.size() - sizeof bits], sizeof bits);
+    for (size_t index = 0; index < results.size(); ++index) {
+      if (bits[index] == 0) continue;
+      state(core).has_junk_results = true;
+      core.block_state<ResultRegisters>().junk[results[index]] = {
+          bits[index], {junk[0].begin, junk[0].end, op.site, junk[0].access->place.space, Pipe::V}};
+    }
+    return varies;
   }
 
   void define(Core& core, const machine::Op& op, const Access& access) {

@@ -77,6 +77,17 @@ void UndefinedLoads::on_thread_access(machine::Core& core, const isa::Access& ac
                        std::min(access.region.bytes(), sizeof(uint64_t)));
 }
 
+void UndefinedLoads::on_result_read(machine::Core& core, uint64_t& result) {
+  auto& registers = core.block_state<ResultRegisters>();
+  registers.settle();
+  const auto found = registers.junk.find(&result);
+  if (found == registers.junk.end() || found->second.value != result) return;
+  const ResultRegisters::Junk junk = found->second;
+  const Filler filler = on_undefined_load(core, junk.cause);
+  constexpr uint64_t kEachByte = UINT64_MAX / UINT8_MAX;
+  if (filler) result = (result & ~junk.bits) | (filler(0) * kEachByte & junk.bits);
+}
+
 void UndefinedLoads::report(machine::Core& core, const machine::UndefinedLoad& load, bool steers) {
   diag::FindingDraft draft =
       core.findings().count(FindingKind::Uninitialized, steers ? Severity::Error : Severity::Warning,

@@ -11,12 +11,30 @@ namespace jumar::check {
 // The instruction that read unwritten bytes and so spoilt those of this load, if any did.
 using OriginOf = std::function<diag::Site(machine::Core&, const machine::UndefinedLoad&)>;
 
+// The registers in which reductions leave a second copy of their result.
+struct ResultRegisters {
+  struct Junk {
+    uint64_t bits = 0;
+    machine::UndefinedLoad cause{};
+    std::optional<uint64_t> value;  // once the instruction has run; a later one may replace it
+  };
+
+  std::map<const uint64_t*, Junk> junk;
+
+  // Call it before each instruction, and before a read.
+  void settle() {
+    for (auto& [result, known] : junk)
+      if (!known.value) known.value = *result;
+  }
+};
+
 class UndefinedLoads final : public machine::LoadWatcher {
  public:
   explicit UndefinedLoads(OriginOf origin_of) : origin_of_(std::move(origin_of)) {}
 
   Filler on_undefined_load(machine::Core& core, const machine::UndefinedLoad& load) override;
   void on_thread_access(machine::Core& core, const isa::Access& access) override;
+  void on_result_read(machine::Core& core, uint64_t& result) override;
   // Marks the GM that the loaded values have spoilt.
   void end_launch();
 

@@ -28,6 +28,7 @@ enum class Leniency : uint8_t {
   UnitFlagOnCoupledCore,
   UnalignedCopySize,
   MatmulWithoutWorkspace,
+  UnusedOperatorOutput,
   Count,
 };
 

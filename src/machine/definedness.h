@@ -37,8 +37,10 @@ class LoadWatcher {
   // May suspend the core. Returns an empty filler unless this is a trial.
   virtual Filler on_undefined_load(Core& core, const UndefinedLoad& load) = 0;
   virtual void on_thread_access(Core& core, const isa::Access& access) = 0;
+  // The scalar unit is about to read a register that instructions leave a result in.
+  virtual void on_result_read(Core& core, uint64_t& result) = 0;
 
-  bool follows_threads = false;  // whether it wants the last call
+  bool follows_threads = false;  // whether it wants on_thread_access
 
  protected:
   ~LoadWatcher() = default;

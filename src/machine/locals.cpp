@@ -21,14 +21,13 @@ constexpr uint8_t kUnwritten = 0xFA;
 // kernel code touches there is out of bounds.
 class Arena {
  public:
-  Arena()
-      : slot_(Core::current().stack_top() - OnChipMemory::kStackTop),
-        begin_(slot_ + OnChipMemory::instance().heap_end()),
-        end_(slot_ + OnChipMemory::instance().private_bytes()),
-        next_(begin_ + (end_ - begin_) / 4) {}
-
-  bool holds(uintptr_t address) const { return address - begin_ < end_ - begin_; }
-  bool is_on_stack(uintptr_t address) const { return address - slot_ < OnChipMemory::kStackTop; }
+  Arena() {
+    const OnChipMemory& memory = OnChipMemory::instance();
+    const uintptr_t slot = memory.slot_of(Core::current().stack_top());
+    end_ = slot + memory.private_bytes();
+    // A negative index must land in the arena too.
+    next_ = slot + memory.heap_end() + (memory.private_bytes() - memory.heap_end()) / 4;
+  }
 
   // Returns 0 if there is no room.
   uintptr_t take(size_t bytes, bool apart) {
@@ -58,7 +57,7 @@ class Arena {
     return spares_.emplace_back(bytes, apart).places;
   }
 
-  uintptr_t slot_, begin_, end_, next_;
+  uintptr_t next_, end_;
   size_t arrays_ = 0;
   std::vector<Spare> spares_;
 };
@@ -68,32 +67,39 @@ diag::Site declaration_of(const Local& local) {
   return diag::intern_site({&caller, 1});
 }
 
-void* enter(Local local, Local& record, bool moves) {
-  void* const declared = reinterpret_cast<void*>(local.begin);
-  record.bytes = 0;
+[[gnu::always_inline]] inline void* enter(Local& local, void* declared, size_t bytes, Contents contents,
+                                          const char* name, bool moves) {
+  local.bytes = 0;
   // The host may call a device function, and a macro may hide `static`.
   Core* core = Core::current_or_null();
-  if (!core || local.bytes == 0) return declared;
-  Arena& arena = core->block_state<Arena>();
-  if (!arena.is_on_stack(local.begin)) return declared;
+  local.begin = reinterpret_cast<uintptr_t>(declared);
+  if (!core || bytes == 0 || core->stack_top() - local.begin > OnChipMemory::kStackTop) return declared;
 
-  if (moves) local.begin = arena.take(local.bytes, true);
-  const bool initialised = local.contents == Contents::Initialised;
-  if (!initialised) local.unwritten = reinterpret_cast<uint8_t*>(arena.take(local.bytes, false));
+  const bool initialised = contents == Contents::Initialised;
+  if (moves) local.begin = core->block_state<Arena>().take(bytes, true);
+  local.unwritten = initialised ? nullptr
+                    : bytes <= sizeof local.few_flags
+                        ? local.few_flags
+                        : reinterpret_cast<uint8_t*>(core->block_state<Arena>().take(bytes, false));
   if (local.begin == 0 || (!initialised && !local.unwritten)) {
     core->warning(FindingKind::Unchecked,
-                  "`{}` is not checked: the core's local variables are too many or too large", local.name);
+                  "`{}` is not checked: the core's local variables are too many or too large", name);
     return declared;
   }
   void* const place = reinterpret_cast<void*>(local.begin);
   if (initialised) {
-    std::memcpy(place, declared, local.bytes);
+    std::memcpy(place, declared, bytes);
   } else {
-    std::memset(place, kUnwritten, local.bytes);
-    std::memset(local.unwritten, 1, local.bytes);
+    std::memset(place, kUnwritten, bytes);
+    std::memset(local.few_flags, 1, sizeof local.few_flags);
+    if (local.unwritten != local.few_flags) std::memset(local.unwritten, 1, bytes);
   }
-  local.outer = std::exchange(innermost_local(), &record);
-  record = local;
+  local.bytes = bytes;
+  local.outer = std::exchange(innermost_local(), &local);
+  local.name = name;
+  local.declaration = __builtin_return_address(0);
+  local.contents = contents;
+  local.has_moved = moves;
   return place;
 }
 
@@ -170,23 +176,22 @@ bool watch_locals(uintptr_t address, size_t bytes, isa::AccessKind kind) {
 namespace jumar::abi {
 
 void enter_variable(Local& local, void* variable, size_t bytes, Contents contents, const char* name) {
-  machine::enter({reinterpret_cast<uintptr_t>(variable), bytes, nullptr, nullptr, name,
-                  __builtin_return_address(0), contents},
-                 local, false);
+  machine::enter(local, variable, bytes, contents, name, false);
 }
 
 void* enter_array(Local& local, void* array, size_t bytes, Contents contents, const char* name) {
-  return machine::enter({reinterpret_cast<uintptr_t>(array), bytes, nullptr, nullptr, name,
-                         __builtin_return_address(0), contents},
-                        local, true);
+  return machine::enter(local, array, bytes, contents, name, true);
 }
 
 void leave_local(Local& local) {
   if (local.bytes == 0) return;
   machine::innermost_local() = local.outer;
-  auto& arena = machine::Core::current().block_state<machine::Arena>();
-  if (arena.holds(local.begin)) arena.give_back(local.begin, local.bytes, true);
-  if (local.unwritten) arena.give_back(reinterpret_cast<uintptr_t>(local.unwritten), local.bytes, false);
+  const auto give_back = [&](uintptr_t place, bool apart) {
+    machine::Core::current().block_state<machine::Arena>().give_back(place, local.bytes, apart);
+  };
+  if (local.has_moved) give_back(local.begin, true);
+  if (local.unwritten && local.unwritten != local.few_flags)
+    give_back(reinterpret_cast<uintptr_t>(local.unwritten), false);
 }
 
 void construct_nothing() {}

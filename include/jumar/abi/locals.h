@@ -22,6 +22,8 @@ struct Local {
   const char* name;
   const void* declaration;  // a return address
   Contents contents;
+  bool has_moved;
+  uint8_t few_flags[32];
 };
 
 // Watches a variable where it is. Unless it is initialised, this fills it with a pattern.

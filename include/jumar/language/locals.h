@@ -10,6 +10,7 @@
 #include <new>
 #include <type_traits>
 
+#include "jumar/abi/core.h"
 #include "jumar/abi/locals.h"
 #include "jumar/numbers/numbers.h"
 
@@ -39,7 +40,24 @@
 // hooks, and it loads both sides of a choice.
 #define JUMAR_EXPOSED(name, is_object) (*::jumar::language::exposed<is_object>(__builtin_addressof(name)))
 
+// An on-chip array whose element is about to be touched, so that the index may not be one past the end.
+#define JUMAR_STRICT(name) (::jumar::language::Strict<std::remove_reference_t<decltype(name)>>{name})
+
 namespace jumar::language {
+
+template <class Array>
+struct Strict {
+  template <class Index>
+  JUMAR_INLINE decltype(auto) operator[](Index index) const {
+    constexpr size_t kLength = std::extent_v<Array>;
+    if (kLength != 0 && static_cast<size_t>(index) == kLength)
+      abi::report(FindingKind::OutOfBounds, Severity::Error,
+                  "the index %zu is outside an array of %zu elements", kLength, kLength);
+    return array[index];
+  }
+
+  Array& array;
+};
 
 template <class T>
 using ElementOf = std::remove_all_extents_t<std::remove_reference_t<T>>;
@@ -115,6 +133,7 @@ JUMAR_INLINE T unconstructed() {
 #define JUMAR_ARRAY(name, initialised)
 #define JUMAR_UNCONSTRUCTED(...)
 #define JUMAR_OBJECT(name)
+#define JUMAR_STRICT(name) name
 #define JUMAR_EXPOSED(name, is_object) name
 
 #endif

@@ -64,6 +64,12 @@ struct OnChipGlobal {
       return static_cast<Element*>(abi::on_chip_array(kSpace, this, sizeof(Array), alignof(Array)));
     }
   }
+  // By way of the array's own type, so that the index is checked. Only the address of the element one past
+  // the end may be taken, and that cannot be told from a use here.
+  template <class Index>
+  JUMAR_INLINE Element& operator[](Index index) const {
+    return (*reinterpret_cast<Array*>(static_cast<Element*>(*this)))[index];
+  }
   template <class T>
   JUMAR_INLINE explicit operator T*() const {
     return (T*)static_cast<Element*>(*this);

@@ -1,6 +1,7 @@
 // The entry points that set and read the vector unit's registers.
 #include "api/vector/request.h"
 #include "isa/vector/select.h"
+#include "machine/definedness.h"
 
 namespace jumar::abi::vector {
 
@@ -74,8 +75,11 @@ uint64_t result(Result which) {
   Core& core = Core::current();
   if (core.kind() == CoreKind::Cube) return 0;
   core.drain(Pipe::V);
-  const auto& results = core.registers<isa::vector::Results>();
-  return std::array{results.sum, results.extreme, results.kept, results.merged}[index_of(which)];
+  auto& results = core.registers<isa::vector::Results>();
+  uint64_t& value =
+      *std::array{&results.sum, &results.extreme, &results.kept, &results.merged}[index_of(which)];
+  if (machine::LoadWatcher* watcher = machine::load_watcher(core)) watcher->on_result_read(core, value);
+  return value;
 }
 
 }  // namespace jumar::abi::vector

@@ -148,22 +148,34 @@ struct Uses {
   bool calls_method = false;
   bool needs_true_array = false;  // a reference to it would not do
   bool in_declaration = false;
-  std::vector<size_t> of_members, copies, arguments;
+  std::vector<size_t> of_members, copies, arguments, unchecked_subscripts;
 };
 
 bool is_argument(const Tokens& tokens, size_t first, size_t last) {
   return is_any_of(tokens[first - 1].text, {"(", ","}) && is_any_of(tokens[last + 1].text, {")", ","});
 }
 
-// The compiler allows an index one past the end wherever the element may only have its address taken.
-bool is_plain_subscript(const Tokens& tokens, size_t name) {
-  size_t last = name;
-  while (tokens[last + 1] == "[" && tokens.partner(last + 1) != kNone) last = tokens.partner(last + 1);
+// The token that ends the subscripts after a name, or the name if it has none.
+size_t end_of_subscripts(const Tokens& tokens, size_t name) {
+  while (tokens[name + 1] == "[" && tokens.partner(name + 1) != kNone) name = tokens.partner(name + 1);
+  return name;
+}
+
+// The compiler allows an index one past the end wherever the element may only have its address taken. In
+// these places it is certainly touched.
+bool is_touched_unchecked(const Tokens& tokens, size_t name, size_t last) {
   const auto steps = [&](size_t at) {
     return is_any_of(tokens[at].text, {"+", "-"}) && tokens[at + 1] == tokens[at].text;
   };
-  return last != name && tokens[name - 1] != "&" && tokens[last + 1] != "." && !steps(name - 2) &&
-         !steps(last + 1) && !is_argument(tokens, name, last);
+  if (tokens[name - 1] == "&")
+    return tokens[name - 2] == "(" && tokens[name - 3].text.find("tomic") != std::string_view::npos;
+  return tokens[last + 1] == "." || steps(name - 2) || steps(last + 1);
+}
+
+bool is_plain_subscript(const Tokens& tokens, size_t name) {
+  const size_t last = end_of_subscripts(tokens, name);
+  return last != name && tokens[name - 1] != "&" && !is_touched_unchecked(tokens, name, last) &&
+         !is_argument(tokens, name, last);
 }
 
 // A macro may print its argument, or do anything else with it.
@@ -189,6 +201,8 @@ Uses uses_of(const Tokens& tokens, size_t name, size_t semicolon, size_t end) {
     uses.needs_true_array |= asks_type;
     uses.in_declaration |= at < semicolon;
     if (asks_type || is_in_macro_call(tokens, at)) continue;
+    if (after == "[" && is_touched_unchecked(tokens, at, end_of_subscripts(tokens, at)))
+      uses.unchecked_subscripts.push_back(at);
     if (after == ".") uses.of_members.push_back(at);
     if (is_any_of(before.text, {"=", "?", ":"}) && is_any_of(after.text, {";", ":", ")", ","}))
       uses.copies.push_back(at);
@@ -231,10 +245,14 @@ void watch(const Context& context, const Declaration& declaration, size_t scope_
   if (is_handle(declaration.type_name)) return;
   for (const Declarator& declarator : declaration.declarators) {
     const auto& [at, is_pointer, is_array, is_initialised] = declarator;
-    if ((declaration.is_on_chip && !is_pointer) || (is_initialised && !is_array)) continue;
+    const bool is_on_chip = declaration.is_on_chip && !is_pointer;
+    if ((is_on_chip || is_initialised) && !is_array) continue;
     const Uses uses = uses_of(tokens, at, declaration.semicolon, scope_end);
     if (uses.in_declaration) continue;
-    if (!is_array) {
+    if (is_on_chip) {
+      for (const size_t use : uses.unchecked_subscripts)
+        context.edits.replace(tokens[use], fmt::format("JUMAR_STRICT({})", tokens[use].text));
+    } else if (!is_array) {
       watch_variable(context, declaration, declarator, uses);
     } else if (!context.in_macro && !uses.needs_true_array && !(is_initialised && uses.only_subscripts)) {
       context.edits.replace(tokens[at], fmt::format("JUMAR_ARRAY_STORAGE({})", tokens[at].text));

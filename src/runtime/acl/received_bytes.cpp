@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "diag/leniencies.h"
 #include "runtime/session.h"
 
 namespace jumar::runtime {
@@ -73,9 +74,15 @@ void ReceivedBytes::report(std::string_view receiver, diag::Site (*site)(const m
         .label({allocation_.undefined_origin, "this reads memory that nothing has written"});
   }
   if (unwritten_.bytes == 0) return;
+  // Only an operator's arguments have names.
+  constexpr auto kUnused = diag::Leniency::UnusedOperatorOutput;
+  const bool untouched = unwritten_.bytes == bytes_, excused = untouched && !allocation_.name.empty();
   diag::FindingDraft draft = add(unwritten_, "memory that nothing has written",
-                                 unwritten_.bytes == bytes_ ? Severity::Error : Severity::Warning);
+                                 excused     ? severity_of(kUnused)
+                                 : untouched ? Severity::Error
+                                             : Severity::Warning);
   if (!draft) return;
+  if (excused) draft.note(note_on(kUnused));
   if (draft->labels.front().site != allocation_.site) draft.label({allocation_.site, "allocated here"});
   draft.label({allocation_.stores.nearest(unwritten_.first.front().first), "this store comes nearest"})
       .note("on a device these bytes hold whatever was there before")
