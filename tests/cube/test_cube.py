@@ -137,6 +137,6 @@ def test_vector_cores_exchange_matrices_through_l1(tmp_path):
     np.testing.assert_array_equal(np.array(run.stdout.split(), float), expected.ravel())
 
 
-def test_vector_cores_that_send_the_same_bytes_to_l1_draw_only_a_warning(tmp_path):
+def test_vector_cores_that_send_the_same_bytes_to_l1_draw_only_advice(tmp_path):
     run = run_program(COPIES.with_name("between_cores.asc"), tmp_path, arch="dav-3510", args=["alike"])
-    assert [finding["severity"] for finding in run.faults if finding["kind"] == "race"] == ["warning"]
+    assert [finding["severity"] for finding in run.findings if finding["kind"] == "race"] == ["advice"]
