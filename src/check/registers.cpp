@@ -2,7 +2,7 @@
 // hardware may swap. It keeps the order of two accesses only if a chain of these links joins them:
 //
 //   - a register, or a value computed from it, that the later operation needs;
-//   - the same bytes, accessed through the same register;
+//   - one register, through which both go, if one of them is a store;
 //   - a LocalMemBar of their kinds.
 //
 // So in `load x; store t; LocalMemBar<VEC_STORE, VEC_LOAD>; load u; store x`, where each store needs the load
@@ -157,9 +157,18 @@ class ChainSearch {
   static constexpr size_t kWidth = 256;
   using Reached = std::bitset<kWidth>;  // a bit for each of starts_
 
+  struct Use {
+    isa::Through through;
+    bool stores;
+
+    bool operator==(const Use&) const = default;
+  };
+  using Uses = std::vector<std::pair<Use, Reached>>;
+
   void carry_bits(const RegisterFlow& flow, std::span<Pair> pairs, ValueId last) {
     const ValueId first = starts_.front();
     reached_.assign(last - first + 1, {});
+    uses_.clear();
     std::array<Reached, kPortCount> issued{}, awaited{};
     auto barrier = std::ranges::upper_bound(flow.barriers(), first, {}, &isa::Barrier::before);
     auto touch = std::ranges::lower_bound(flow.touches(), first, {}, &Touch::value);
@@ -177,17 +186,21 @@ class ChainSearch {
       if (touch == flow.touches().end() || touch->value != id) continue;
 
       const size_t port = index_of(flow.port_of(*touch));
+      const Use use{touch->through, stores(flow.port_of(*touch))};
       while (touch != flow.touches().end() && touch->value == id) ++touch;
       own |= awaited[port];
+      for (const auto& [earlier, behind] : uses_)
+        if ((earlier.stores || use.stores) && earlier.through.keeps_order_with(use.through)) own |= behind;
       const auto own_pairs = pair;
-      for (; pair != pairs.end() && pair->later->value == id; ++pair)
-        if (pair->ordered) follow(pair->earlier->value);
+      while (pair != pairs.end() && pair->later->value == id) ++pair;
       for (Pair& at : std::span(own_pairs, pair))
         at.ordered = at.ordered || has_bit_of(own, at.earlier->value);
       // The rest get a finding, and the barrier that it asks for would link them too.
       for (const Pair& at : std::span(own_pairs, pair)) follow(at.earlier->value);
       if (start < starts_.size() && starts_[start] == id) own.set(start++);
       issued[port] |= own;
+      const auto known = std::ranges::find(uses_, use, &Uses::value_type::first);
+      (known == uses_.end() ? uses_.emplace_back(use, own) : *known).second |= own;
     }
   }
 
@@ -199,6 +212,7 @@ class ChainSearch {
   std::vector<Pair*> open_;
   std::vector<ValueId> starts_;   // ascending
   std::vector<Reached> reached_;  // for each value from the first of starts_ on
+  Uses uses_;                     // for the loads, and for the stores, of each register
 };
 
 struct State {

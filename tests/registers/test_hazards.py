@@ -59,12 +59,11 @@ class Function:
         )
         if kind == "store":
             own.before |= self.made[name]
-        sharing = [
-            other for other in self.accesses if other.bytes & own.bytes and "store" in (other.kind, kind)
-        ]
-        for other in sharing:
+        others = [other for other in self.accesses if "store" in (other.kind, kind)]
+        for other in others:
             if other.register == name:
                 own.before |= other.before | {other.line}
+        sharing = [other for other in others if other.bytes & own.bytes]
         self.hazards |= {(own.line, other.line) for other in sharing if other.line not in own.before}
         if kind == "load":
             self.made[name] = own.before | {own.line}

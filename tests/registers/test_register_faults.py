@@ -51,6 +51,7 @@ def test_fault_is_reported_at_its_lines(tmp_path, case, kind, severity):
         "dropped_head",
         "masked_comparison",
         "declared_in_loop",
+        "narrow_in_place",
     ],
 )
 def test_correct_form_is_silent(tmp_path, case):
