@@ -63,6 +63,7 @@ struct Marks {
 };
 
 struct State {
+  bool is_suspect = false;         // some core of the group has marks
   Marks marks;                     // for this block
   std::set<diag::Site> explained;  // the lines whose overrun an error tells of
 };
@@ -93,6 +94,14 @@ abi::BufferId buffer_of(Core& core, const Access& access) {
   return core.buffers().longest_at(space, access.region.low() - core.base_of(space));
 }
 
+// A quick test, which may say no for an access that does.
+bool stays_inside(Core& core, const Access& access) {
+  if (!access.writes() || access.place.space == Space::GM) return true;
+  const BufferInfo& buffer = core.buffers()[access.place.buffer];
+  const uintptr_t begin = core.base_of(buffer.space) + buffer.offset;
+  return access.region.low() >= begin && access.region.high() <= begin + buffer.bytes;
+}
+
 class OverrunCheck final : public PerCoreCheck<State> {
  public:
   void on_block_begin(Core& core) override {
@@ -100,6 +109,10 @@ class OverrunCheck final : public PerCoreCheck<State> {
   }
 
   void on_execute(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
+    if (!state(core).is_suspect && std::ranges::all_of(instruction.footprint, [&](const Access& access) {
+          return stays_inside(core, access);
+        })) [[likely]]
+      return;
     for (const bool writes : {false, true})
       for (const Access& access : instruction.footprint)
         if (is_judged(access) && (writes ? access.writes() : access.reads()))
@@ -123,7 +136,7 @@ class OverrunCheck final : public PerCoreCheck<State> {
   }
 
  private:
-  [[gnu::always_inline]] void judge(const Subject& subject, bool writes) {
+  [[gnu::noinline]] void judge(const Subject& subject, bool writes) {
     const Access& access = subject.access;
     Marks& owner = state(subject.core.owner_of(access.region.low())).marks;
     const Memory& memory = owner.memories[index_of(access.place.space)];
@@ -170,6 +183,7 @@ class OverrunCheck final : public PerCoreCheck<State> {
     const Space space = subject.access.place.space;
     Marks& own = state(core).marks;
     Memory& memory = own.memories[index_of(space)];
+    for (const auto& member : core.launch().cores_of(core.group())) state(*member).is_suspect = true;
     memory.base = core.base_of(space);
     memory.replaced.resize(core.architecture().extent(space));
     const machine::DefinedBytes& defined = machine::defined_bytes(core, space, memory.base);

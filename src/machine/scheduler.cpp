@@ -43,7 +43,8 @@ Scheduler::Scheduler(Launch& launch)
       groups_(launch.group_count()),
       signals_(launch, tasks_.size()),
       global_history_(launch, launch.group_count()),
-      flag_words_(tasks_.size()) {
+      flag_words_(tasks_.size()),
+      store_values_(groups_.size()) {
   dl_iterate_phdr(add_segments, &program_segments_);
 }
 

@@ -51,13 +51,17 @@ void StoreValues::run(Core& core, const PastAccess& self, const isa::Instruction
   for (const isa::Access& access : instruction.footprint)
     if (is_watched(core, access)) find_races(core, memory_of(core, access), self, access);
   if (races_.empty()) {
-    ++running_;
+    std::atomic<bool>& running = running_[core.group()].store;
+    running.store(true, std::memory_order_relaxed);
     lock.unlock();
     instruction.execute();
-    --running_;
-    return;
+    // Streamed stores need a full fence, which costs as much as the copy; so only a launch with races pays.
+    if (has_races_.load(std::memory_order_relaxed)) std::atomic_thread_fence(std::memory_order_seq_cst);
+    return running.store(false, std::memory_order_release);
   }
-  while (running_ != 0) std::this_thread::yield();
+  has_races_ = true;
+  for (const Running& other : running_)
+    while (other.store) std::this_thread::yield();
   std::vector<std::byte> before;
   for (const Race& race : races_) before.insert(before.end(), bytes_at(race.begin), bytes_at(race.end));
   instruction.execute();

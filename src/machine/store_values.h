@@ -26,6 +26,8 @@ class StoreValues {
     uintptr_t begin, end;
   };
 
+  explicit StoreValues(size_t groups) : running_(groups) {}
+
   static bool is_watched(const Core& core, const isa::Access& access);
 
   // Has the effect of an instruction, of which `self` describes all but the access.
@@ -60,6 +62,9 @@ class StoreValues {
     uint64_t unsure = 0;  // equal, but one may have been read back after the other had replaced it
   };
 
+  struct alignas(64) Running {
+    std::atomic<bool> store = false;
+  };
   struct Race {
     PastAccess earlier;
     uintptr_t begin, end;
@@ -75,7 +80,9 @@ class StoreValues {
   void note_equal(const PastAccess& store, uintptr_t begin, uintptr_t end);
 
   std::mutex mutex_;
-  std::atomic<uint32_t> now_ = 0, running_ = 0;
+  std::atomic<uint32_t> now_ = 0;
+  std::vector<Running> running_;  // by group
+  std::atomic<bool> has_races_ = false;
   std::map<uintptr_t, Memory> memories_;
   std::vector<Race> races_;
   std::vector<Difference> differences_;
