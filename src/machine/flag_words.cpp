@@ -10,11 +10,16 @@ constexpr unsigned kLengthBits = 16;
 constexpr size_t kMaxReplacedKept = 1 << 16;
 // A barrier's poll is proved only by the last of its cores to arrive.
 constexpr uint32_t kTrialsToProve = 160;
-// A proved poll is tried a few more times, to learn which stores it waits for.
-constexpr uint32_t kWaitsToTry = 6, kTrialsOnceProved = 24;
+// A proved poll is tried some more, to learn which stores it waits for: at first always, and then for each
+// word that it has not yet been seen to wait on.
+constexpr uint32_t kWaitsToTry = 6, kTrialsOnceProved = 128;
 
 // Allocations lie whole GiB apart.
 uint64_t allocation_bit(uintptr_t address) { return uint64_t{1} << (address >> 30) % 61; }
+
+void add_allocation(std::atomic<uint64_t>& set, uintptr_t address) {
+  if ((set & allocation_bit(address)) == 0) set |= allocation_bit(address);
+}
 
 bool is_known(const FlagStore& store, uint32_t agent, const Clock& known) {
   const PastAccess& access = store.access;
@@ -30,10 +35,12 @@ bool FlagWords::note_load(const PastAccess& load, uintptr_t begin, uintptr_t end
   own.sequence.store(load.sequence, std::memory_order_relaxed);
   own.pipe.store(load.pipe, std::memory_order_relaxed);
   own.bytes = begin << kLengthBits | (end - begin);
-  return (allocations_ & allocation_bit(begin)) != 0;
+  add_allocation(with_loads_, begin);
+  return (with_stores_ & allocation_bit(begin)) != 0;
 }
 
 bool FlagWords::races_with_load(const FlagStore& store) const {
+  if ((with_loads_ & allocation_bit(store.begin)) == 0) return false;
   return std::ranges::any_of(loads_, [&](const LoadInFlight& load) {
     const uint64_t bytes = load.bytes, begin = bytes >> kLengthBits;
     return begin < store.end && store.begin < begin + bytes % (1 << kLengthBits) &&
@@ -43,7 +50,7 @@ bool FlagWords::races_with_load(const FlagStore& store) const {
 
 bool FlagWords::publish(const FlagStore& store, bool runs_alone) {
   const std::scoped_lock lock(mutex_);
-  allocations_ |= allocation_bit(store.begin);
+  add_allocation(with_stores_, store.begin);
   if (!runs_alone && races_with_load(store)) return false;
   FlagStores& stores = stores_[store.begin];
   FlagStore& added = stores.emplace_back(store);
@@ -95,7 +102,9 @@ std::optional<FlagStore> FlagWords::last_store(uintptr_t begin) {
 bool FlagWords::wants_trial(diag::Site load, const FlagStore& store) {
   const std::scoped_lock lock(mutex_);
   const Evidence& evidence = evidence_[load];
-  if (evidence.waits != 0) return evidence.waits < kWaitsToTry && evidence.trials < kTrialsOnceProved;
+  if (evidence.waits != 0)
+    return evidence.trials < kTrialsOnceProved &&
+           (evidence.waits < kWaitsToTry || !evidence.words.contains(store.begin));
   return evidence.trials < kTrialsToProve && !evidence.tried.contains(store.serial);
 }
 
@@ -104,6 +113,7 @@ void FlagWords::note_trial(diag::Site load, const FlagStore& store, bool waited)
   Evidence& evidence = evidence_[load];
   evidence.trials = waited && evidence.waits == 0 ? 0 : evidence.trials + 1;
   evidence.waits += waited;
+  if (waited) evidence.words.insert(store.begin);
   evidence.tried.insert(store.serial);
 }
 

@@ -66,14 +66,15 @@ class FlagWords {
   };
   struct Evidence {
     uint32_t trials = 0, waits = 0;
-    std::set<uint64_t> tried;  // serials
+    std::set<uint64_t> tried;   // serials
+    std::set<uintptr_t> words;  // that it has waited on
     std::set<diag::Site> next_loads;
   };
 
   bool races_with_load(const FlagStore& store) const;
 
   std::vector<LoadInFlight> loads_;
-  std::atomic<uint64_t> allocations_ = 0;  // a hash set of those that have stores
+  std::atomic<uint64_t> with_stores_ = 0, with_loads_ = 0;  // hash sets of allocations
   std::mutex mutex_;
   std::map<uintptr_t, FlagStores> stores_;
   uint64_t published_ = 0;

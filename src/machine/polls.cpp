@@ -107,7 +107,8 @@ void Polls::meet(const PastAccess& self, const isa::Access& access) {
     last_seen_ = std::max(last_seen_, stores.back().serial);
     WaitTrial::Verdict verdict{.stores_needed = stores.size(), .inconclusive = true};
     if (alone && wants_trial(stores)) {
-      const std::optional<WaitTrial::Verdict> tried = WaitTrial::run(stores, trial_);
+      const std::optional<WaitTrial::Verdict> tried =
+          WaitTrial::run(stores, words().is_poll(self.site), trial_);
       if (!tried) return core_.engine().begin_trial();
       verdict = *tried;
       if (verdict.failed)

@@ -201,13 +201,17 @@ bool Scheduler::end_round() {
 // goes ahead, and the others take only an occasional turn.
 void Scheduler::rest_suspects() {
   constexpr uint64_t kRoundsPerTurn = 64;
-  constexpr uint32_t kManyRepeats = 64;
-  all_repeat_loads_ = std::ranges::all_of(launch_.cores(), [&](const auto& core) {
-    return !can_run(tasks_[core->index()]) || core->engine().repeated_loads() > kManyRepeats;
-  });
+  bool works = false;
+  size_t running_cores = 0;
+  for (const auto& core : launch_.cores()) {
+    if (!can_run(tasks_[core->index()])) continue;
+    ++running_cores;
+    works |= core->engine().repeated_loads() == 0;
+  }
+  if (std::exchange(running_cores_, running_cores) != running_cores || works) last_progress_ = round_;
   const auto runs_on = [&](const auto& core) {
     return core->engine().may_be_endless() && tasks_[core->index()].state == State::Ready &&
-           (all_repeat_loads_ || core->engine().repeated_loads() == 0);
+           (all_repeat_loads() || core->engine().repeated_loads() == 0);
   };
   bool has_leader = false;
   for (uint32_t group = 0; group < groups_.size(); ++group)

@@ -40,7 +40,7 @@ class Scheduler {
   void cut_round_short() { cut_short_ = true; }
 
   // Whether every core that can run has long been reading the same few bytes of GM.
-  bool all_repeat_loads() const { return all_repeat_loads_; }
+  bool all_repeat_loads() const { return round_ - last_progress_ > kRoundsOfPatience; }
 
   Signals& signals() { return signals_; }
   GlobalHistory& global_history() { return global_history_; }
@@ -66,6 +66,7 @@ class Scheduler {
     bool rests = false;  // for this round
   };
   static constexpr unsigned kUnclaimed = ~0U;
+  static constexpr uint64_t kRoundsOfPatience = 256;
 
   void run_blocks(Core& core);
   void begin_block(uint32_t group, uint32_t block);
@@ -87,7 +88,8 @@ class Scheduler {
   std::atomic<uint32_t> next_unclaimed_ = 0;
   std::atomic<bool> cut_short_ = false;
   uint64_t round_ = 0;
-  bool all_repeat_loads_ = false;
+  uint64_t last_progress_ = 0;  // the last round in which a core did more than repeat a load
+  size_t running_cores_ = 0;
   Core* alone_ = nullptr;  // the only core to run in this round
   Signals signals_;
   GlobalHistory global_history_;

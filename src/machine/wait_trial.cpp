@@ -21,14 +21,14 @@ static_assert(kNeverFlushed + FlagWords::kMaxStoresKept < kWaitsOnEveryValue);
 
 }  // namespace
 
-std::optional<WaitTrial::Verdict> WaitTrial::run(const FlagStores& stores,
+std::optional<WaitTrial::Verdict> WaitTrial::run(const FlagStores& stores, bool is_poll,
                                                  std::unique_ptr<WaitTrial>& trial) {
   const std::optional<uint8_t> code = fork_trial(Trial::OfCore, 0);
   if (!code) {
     // Another thread of the host may have held a lock that the copy needs.
     std::signal(SIGALRM, SIG_DFL);
     alarm(kMostSeconds);
-    trial = std::make_unique<WaitTrial>(stores);
+    trial = std::make_unique<WaitTrial>(stores, is_poll);
     return std::nullopt;
   }
   if (*code == kTrialFailed) return Verdict{.stores_needed = stores.size(), .failed = true};
@@ -36,7 +36,8 @@ std::optional<WaitTrial::Verdict> WaitTrial::run(const FlagStores& stores,
   return Verdict{.stores_needed = size_t{*code} % kNeverFlushed, .never_flushed = *code > kNeverFlushed};
 }
 
-WaitTrial::WaitTrial(const FlagStores& stores) : begin_(stores.back().begin), end_(stores.back().end) {
+WaitTrial::WaitTrial(const FlagStores& stores, bool is_poll)
+    : begin_(stores.back().begin), end_(stores.back().end), is_poll_(is_poll) {
   FlagStore::Bytes value{};
   std::memcpy(value.data(), reinterpret_cast<void*>(begin_), end_ - begin_);
   values_.resize(stores.size() + 1, value);
@@ -72,7 +73,7 @@ bool WaitTrial::note_access(diag::Site site, const isa::Access& access) {
   }
   path_ = accesses_ = 0;
   flushed_ = false;
-  if (++rounds_ < (shown_ == 0 ? kRoundsOnOldestValue : kRoundsOnLaterValue)) return true;
+  if (++rounds_ < (shown_ == 0 && !is_poll_ ? kRoundsOnOldestValue : kRoundsOnLaterValue)) return true;
   if (shown_ + 1 == values_.size()) end_trial(kWaitsOnEveryValue);
   show(shown_ + 1);
   return true;

@@ -22,10 +22,12 @@ class WaitTrial {
   // A core that takes longer than this to come back to the word has left.
   static constexpr int64_t kStepsPerRound = 500'000;
 
-  // Returns nothing in the copy, where `trial` is then set.
-  static std::optional<Verdict> run(const FlagStores& stores, std::unique_ptr<WaitTrial>& trial);
+  // Returns nothing in the copy, where `trial` is then set. A load that is known to be a poll needs fewer
+  // rounds.
+  static std::optional<Verdict> run(const FlagStores& stores, bool is_poll,
+                                    std::unique_ptr<WaitTrial>& trial);
 
-  explicit WaitTrial(const FlagStores& stores);
+  WaitTrial(const FlagStores& stores, bool is_poll);
 
   // In the copy, before each access to GM. Returns whether a round has ended.
   bool note_access(diag::Site site, const isa::Access& access);
@@ -36,6 +38,7 @@ class WaitTrial {
   uint8_t verdict() const;
 
   uintptr_t begin_, end_;
+  bool is_poll_;
   std::vector<FlagStore::Bytes> values_;  // after no store, after one, and so on
   size_t shown_ = 0;
   diag::Site load_;
