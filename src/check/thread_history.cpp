@@ -45,6 +45,11 @@ template <class Step>
                                                                 Visit visit, const ThreadOrder* order,
                                                                 Step step) {
   Chunk* chunk = &chunks_.at(address);
+  if (bytes == kWordBytes && address % kWordBytes == 0) [[likely]] {
+    visit.bytes = (1 << kWordBytes) - 1;
+    Part part{*chunk, static_cast<uint32_t>(address / kWordBytes % kChunkWords), visit, order};
+    return step(part, [](uint64_t value) -> uint32_t { return value; });
+  }
   for (uintptr_t at = address, next = 0; at < address + bytes; at = next) {
     next = std::min(address + bytes, at / kWordBytes * kWordBytes + kWordBytes);
     if (at - chunk->start >= machine::kChunkBytes) chunk = &chunks_.at(at);
@@ -106,6 +111,10 @@ bool ThreadHistory::meet_updates(const Part& part, bool reports) {
   bool after_stores = false;
   lists_.walk(part.chunk.updates[part.word], [&](Visit& update) {
     if (!(update.bytes & part.visit.bytes)) return true;
+    const uint32_t own = part.visit.first;
+    after_stores = update.saw && !update.changes && update.first <= own && own <= update.last &&
+                   origins_[update.origin].agent == part.order->agent();
+    if (after_stores) return false;
     Visit rest = update;  // those whose writes no known thread has seen
     for (uint32_t thread = update.last + 1; update.saw && !after_stores && thread-- > update.first;) {
       after_stores = part.order->knows(part.visit.first, origins_[update.origin], thread);
@@ -206,8 +215,9 @@ void ThreadHistory::meet_loads(const Part& part) {
 [[gnu::always_inline]] inline void ThreadHistory::load(const Part& part, bool kept) {
   Chunk& chunk = part.chunk;
   if (part.order) {
-    const bool after_stores = chunk.updates && meet_updates(part, kept);
-    if (chunk.stores && !after_stores) meet_stores(part);
+    const bool stored = chunk.stores && chunk.stores[part.word].bytes;
+    const bool after_stores = chunk.updates && (kept || stored) && meet_updates(part, kept);
+    if (stored && !after_stores) meet_stores(part);
   }
   if (!kept) return;
   if (!chunk.loads) chunk.loads = heads_.take();
@@ -245,7 +255,7 @@ void ThreadHistory::meet_loads(const Part& part) {
     if (!head.bytes || head.bytes != visit.bytes) note_value(part, value, before);
     return remember(head, part);
   }
-  if (chunk.loads) meet_loads(part);
+  if (chunk.loads && chunk.loads[part.word].bytes) meet_loads(part);
   lists_.walk(head, [&](Visit& store) {
     if (store.bytes & visit.bytes && !after_stores) conflicts(part, store);
     store.bytes &= ~visit.bytes;

@@ -56,6 +56,8 @@ class ThreadHistory {
   // Takes over the loads and stores of a function that has so far had no dealings with those in here.
   void absorb(ThreadHistory& other, const ThreadOrder& order);
   void clear();
+  // In chunks, whether in use or kept by clear().
+  size_t capacity() { return chunks_.all().capacity(); }
 
   std::vector<ThreadConflict> found;  // for the caller to take
 

@@ -21,7 +21,7 @@ bool covers_block(const ThreadClock& clock, const Origin& origin) {
 }  // namespace
 
 void ThreadClock::advance(uint32_t agent, uint32_t entry, uint32_t epoch) {
-  if (known(agent, entry) >= epoch) return;
+  if (epoch == 0 || known(agent, entry) >= epoch) return;
   machine::Clock single(key(agent, entry));
   single.advance(Pipe::V, epoch);
   clock_.merge(single);
@@ -41,6 +41,9 @@ ThreadOrder::ThreadOrder(uint32_t agent, uint32_t sequence, machine::Clock pipe_
       barrier_epoch_(epoch) {}
 
 bool ThreadOrder::has_learnt(uint32_t thread, const Origin& origin, uint32_t other) const {
+  if (!lane_epochs_.empty() && origin.agent == agent_ && other / kWarpSize == thread / kWarpSize &&
+      origin.epoch < lane_epochs_[thread][other % kWarpSize])
+    return true;
   return covers(state(thread).known, origin, other) ||
          origin.sequence <= pipe_clock_.known(origin.agent, Pipe::V);
 }
@@ -93,20 +96,27 @@ ThreadClock ThreadOrder::pooled(const ThreadEvent& event) const {
   return known;
 }
 
-void ThreadOrder::add_lanes(ThreadClock& clock, const ThreadEvent& event) const {
-  if (is_whole_warp(event))
-    return clock.advance(agent_, ThreadClock::kFirstWarp + event.thread / kWarpSize, event.epoch);
-  for_each_lane(event, [&](uint32_t thread) { clock.advance(agent_, thread, event.epoch); });
+ThreadOrder::LaneEpochs ThreadOrder::pooled_lanes(const ThreadEvent& event) const {
+  LaneEpochs epochs{};
+  for_each_lane(event, [&](uint32_t thread) {
+    epochs[thread % kWarpSize] = event.epoch;
+    if (lane_epochs_.empty()) return;
+    const LaneEpochs own = lane_epochs_[thread];
+    for (uint32_t lane = 0; lane < kWarpSize; ++lane) epochs[lane] = std::max(epochs[lane], own[lane]);
+  });
+  return epochs;
 }
 
 void ThreadOrder::warp_call(const ThreadEvent& call) {
-  ThreadClock known = pooled(call);
   if (is_whole_warp(call)) {
     warp_epochs_[call.thread / kWarpSize] = call.epoch;
-    if (states_.empty()) return;
   } else {
-    add_lanes(known, call);
+    lane_epochs_.resize(threads_);
+    const LaneEpochs epochs = pooled_lanes(call);
+    for_each_lane(call, [&](uint32_t thread) { lane_epochs_[thread] = epochs; });
   }
+  if (states_.empty()) return;
+  const ThreadClock known = pooled(call);
   // What one lane has acquired or fenced, any lane's flag releases from here on.
   std::shared_ptr<const Release> release;
   for_each_lane(call, [&](uint32_t thread) {
@@ -131,9 +141,12 @@ void ThreadOrder::fence(const ThreadEvent& fence) {
   const uint32_t warp = fence.thread / kWarpSize;
   Release release{pooled(fence)};
   release.block.advance(agent_, ThreadClock::kBlock, barrier_epoch_);
-  if (!is_whole_warp(fence))
-    release.block.advance(agent_, ThreadClock::kFirstWarp + warp, warp_epochs_[warp]);
-  add_lanes(release.block, fence);
+  const uint32_t warp_epoch = is_whole_warp(fence) ? fence.epoch : warp_epochs_[warp];
+  release.block.advance(agent_, ThreadClock::kFirstWarp + warp, warp_epoch);
+  const LaneEpochs epochs = pooled_lanes(fence);
+  for (uint32_t lane = 0; lane < kWarpSize; ++lane)
+    if (epochs[lane] > std::max(warp_epoch, barrier_epoch_))
+      release.block.advance(agent_, fence.thread + lane, epochs[lane]);
   const Release* before = nullptr;
   for_each_lane(fence, [&](uint32_t thread) {
     const Release* own = state(thread).release.get();
@@ -150,6 +163,7 @@ void ThreadOrder::fence(const ThreadEvent& fence) {
 }
 
 bool ThreadOrder::would_learn(uint32_t thread, const Release& released) const {
+  if (released.block.empty()) return false;
   ThreadClock known = state(thread).known;
   known.merge(released.block);
   return known != state(thread).known;

@@ -106,18 +106,23 @@ class ThreadOrder {
     State from, to;
   };
 
+  using LaneEpochs = std::array<uint32_t, kWarpSize>;
+
   const State& state(uint32_t thread) const { return states_.empty() ? common_ : states_[thread]; }
   State& own_state(uint32_t thread);
   bool has_learnt(uint32_t thread, const Origin& origin, uint32_t other) const;
   bool is_whole_warp(const machine::ThreadEvent& event) const;
   ThreadClock pooled(const machine::ThreadEvent& event) const;
-  void add_lanes(ThreadClock& clock, const machine::ThreadEvent& event) const;
+  LaneEpochs pooled_lanes(const machine::ThreadEvent& event) const;
 
   uint32_t agent_, sequence_;
   machine::Clock pipe_clock_;
   uint32_t threads_;
   uint32_t barrier_epoch_;
   std::array<uint32_t, kMostThreads / kWarpSize> warp_epochs_{};  // of the last call that all lanes made
+  // For each thread, what it knows of its warp's lanes by calls that only some made. Empty if there were
+  // none.
+  std::vector<LaneEpochs> lane_epochs_;
   State common_;
   std::vector<State> states_;  // empty while all are `common_`, as after a barrier
   LastAcquire last_acquire_;

@@ -29,6 +29,10 @@ struct State {
   std::set<diag::Site> guesses;
 };
 
+// A function's histories pass to the next on its host thread, as fresh memory costs more than the checking.
+thread_local std::unique_ptr<Function> spare;
+constexpr size_t kSpareChunks = size_t{1} << 14;
+
 class ThreadRaceCheck final : public PerCoreCheck<State> {
  public:
   void on_launch_begin(machine::Launch& launch) override {
@@ -63,6 +67,7 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
 
   void on_launch_end(machine::Launch& launch) override {
     std::set<diag::Site> guesses;
+    spare.reset();
     for (const auto& core : launch.cores()) guesses.merge(state(*core).guesses);
     for (const auto& core : launch.cores()) state(*core).findings.report(*core, guesses);
   }
@@ -84,9 +89,11 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
       case Kind::Talk:
         function.talks = true;
         shared_.absorb(function.global, function.order);
-        function.global = {};
+        function.global.clear();
         return take_conflicts(own, shared_, Space::GM);
-      default: return own.function.reset();
+      default:
+        spare = std::move(own.function);
+        if (spare->global.capacity() > kSpareChunks) spare.reset();
     }
   }
 
@@ -96,6 +103,10 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
     known.merge(ordering.clock(Pipe::S));
     own.function = std::make_unique<Function>(Function{
         {ordering.agent(), core.engine().sequence() + 1, std::move(known), event.threads, event.epoch}});
+    if (const std::unique_ptr<Function> old = std::move(spare)) {
+      (own.function->unified = std::move(old->unified)).clear();
+      (own.function->global = std::move(old->global)).clear();
+    }
   }
 
   // A volatile load, or an atomic whose result is used.
@@ -103,6 +114,7 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
     State& own = state(core);
     ThreadOrder& order = own.function->order;
     const bool writes = read.value != read.before;
+    if (!writes && trials_.holds_back(read)) return;
     const ThreadHistory::Flag flag = history.flag_at(read, order);
     if (paused && (trials_.wanted(core, read, true) || trials_.wanted(core, read, false))) {
       const bool telling = (flag.races && !writes) || order.would_learn(read.thread, flag.released);

@@ -17,25 +17,26 @@ diag::Site Accesses::site_of(uintptr_t caller) {
   return site;
 }
 
-void Accesses::tell(Memory& memory, uintptr_t address, Manner& manner, bool is_volatile, uintptr_t caller) {
-  const bool loads = manner.kind == AccessKind::Read;
-  if (!loads && !memory.written) begin_writing(memory);
-  const Event event{.kind = loads                              ? Kind::Load
-                            : manner.kind == AccessKind::Write ? Kind::Store
-                                                               : Kind::Update,
-                    .global = memory.space == Space::GM,
-                    .is_volatile = is_volatile,
-                    .thread = static_cast<uint16_t>(threads_.index()),
-                    .bytes = manner.bytes,
-                    .epoch = manner.epoch,
-                    .site = site_of(caller),
-                    .address = address};
-  if (!loads) return log_.add_write(event);
-  log_.add(event);
-  if (!is_volatile) return;
+// Returns whether the access polls GM.
+bool Accesses::tell(Memory& memory, uintptr_t address, Manner manner, bool is_volatile, uintptr_t caller) {
+  const AccessKind kind = manner.kind();
+  if (kind != AccessKind::Read && !memory.written) begin_writing(memory);
+  const diag::Site site = site_of(caller);
+  log_.append() = {.kind = kind == AccessKind::Read    ? Kind::Load
+                           : kind == AccessKind::Write ? Kind::Store
+                                                       : Kind::Update,
+                   .global = memory.space == Space::GM,
+                   .is_volatile = is_volatile,
+                   .thread = static_cast<uint16_t>(threads_.index()),
+                   .bytes = static_cast<uint32_t>(manner.bytes),
+                   .epoch = static_cast<uint32_t>(manner.epoch),
+                   .site = site,
+                   .address = address};
+  if (kind != AccessKind::Read) log_.await_value();
+  if (kind != AccessKind::Read || !is_volatile) return false;
   machine::PausedRead paused;
   log_.flush(&paused);
-  manner.polls = paused.waits && event.global;
+  return paused.waits && memory.space == Space::GM;
 }
 
 void Accesses::begin_writing(Memory& memory) {
@@ -54,11 +55,11 @@ void Accesses::tell_quiet_loads(const Memory* only) {
               .global = span.memory->space == Space::GM,
               .thread = span.first_thread,
               .threads = static_cast<uint16_t>(span.end_thread - span.first_thread),
-              .bytes = span.manner.bytes,
-              .epoch = span.manner.epoch,
+              .bytes = static_cast<uint32_t>(span.manner.bytes),
+              .epoch = static_cast<uint32_t>(span.manner.epoch),
               .site = site_of(span.caller),
               .address = span.address,
-              .value = span.last_address == span.address ? 0 : span.manner.bytes,
+              .value = span.last_address == span.address ? 0 : uint64_t{span.manner.bytes},
               .before = span.memory->end});
   }
 }

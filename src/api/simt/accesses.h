@@ -22,10 +22,11 @@ class Accesses {
   [[gnu::always_inline]] Span& add(Memory& memory, uintptr_t address, uint32_t bytes, isa::AccessKind kind,
                                    bool is_volatile, uintptr_t caller) {
     const bool loads = kind == isa::AccessKind::Read;
-    Manner manner{bytes, threads_.current().epoch, kind, loads && !is_volatile && !memory.written};
+    Manner manner{threads_.current().epoch, bytes, index_of(kind), loads && !is_volatile && !memory.written,
+                  false};
     if (log_.enabled()) {
       if (loads) recent_loads_[load_count_++ % recent_loads_.size()] = {address, caller, threads_.index()};
-      if (!manner.quiet) tell(memory, address, manner, is_volatile, caller);
+      if (!manner.quiet) manner.polls = tell(memory, address, manner, is_volatile, caller);
     }
     return spans_.add(memory, address, manner, caller, threads_.index(), threads_.turn());
   }
@@ -33,7 +34,7 @@ class Accesses {
   // The running thread is about to make an atomic that tests the word's value itself.
   void note_guess(uintptr_t address);
   void mark_returning(size_t span) { spans_.mark_returning(span); }
-  size_t index_of(const Span& span) const { return &span - spans_.all().data(); }
+  size_t number_of(const Span& span) const { return &span - spans_.all().data(); }
   diag::Site site_of(uintptr_t caller);
 
   bool full() const { return spans_.full(); }
@@ -54,7 +55,7 @@ class Accesses {
     std::array<std::pair<uintptr_t, diag::Site>, 256> by_caller{};
   };
 
-  void tell(Memory& memory, uintptr_t address, Manner& manner, bool is_volatile, uintptr_t caller);
+  bool tell(Memory& memory, uintptr_t address, Manner manner, bool is_volatile, uintptr_t caller);
   void begin_writing(Memory& memory);
   void tell_quiet_loads(const Memory* only = nullptr);
 

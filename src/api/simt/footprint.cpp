@@ -6,7 +6,7 @@ using isa::AccessKind;
 using machine::kChunkBytes;
 
 void Footprint::add(const Span& span, diag::Site site) {
-  const Use use{site, span.manner.kind, span.memory};
+  const Use use{site, span.manner.kind(), span.memory};
   uint32_t& index = recent_uses_[site.id % recent_uses_.size()];
   if (index >= uses_.size() || uses_[index] != use) {
     index = std::ranges::find(uses_, use) - uses_.begin();

@@ -28,11 +28,18 @@ constexpr uint64_t kMaxThreads = 2048;
 // What a load that finds nothing new costs of the step budget.
 constexpr uint64_t kStepsPerPoll = 1000;
 
+using Grid = std::optional<abi::Dim3>;
+
+abi::Dim3 grid_of(Core& core) {
+  return core.block_state<Grid>().value_or(abi::Dim3{core.identity().blocks * core.identity().sub_blocks});
+}
+
 class Function final : public machine::NativeWork {
  public:
   Function(Core& core, abi::Dim3 size, void (*body)(void*), void* closure)
       : NativeWork(core),
         size(size),
+        grid(grid_of(core)),
         threads(core, size.x * size.y * size.z, body, closure,
                 {[this](const Event& meeting) { on_meeting(meeting); }, [this] { give_way(); }}),
         log_(core),
@@ -63,7 +70,7 @@ class Function final : public machine::NativeWork {
   bool claim(uintptr_t address, size_t bytes, AccessKind kind, ScalarPath path, uintptr_t caller) override {
     log_.settle();
     Memory* memory = accesses_.locate(address, bytes);
-    if (!memory || bytes > UINT32_MAX) return report_if_outside(address, bytes, kind);
+    if (!memory || bytes > Manner::kMostBytes) return report_if_outside(address, bytes, kind);
     const bool global = memory->space == Space::GM;
     if (path != ScalarPath::Plain) prepare_to_talk(address, bytes, kind, global);
     if (counted_turn_ != threads.turn() || accesses_in_turn_ == Spans::kAccessesPerTurn) begin_turn();
@@ -75,7 +82,7 @@ class Function final : public machine::NativeWork {
                                path != ScalarPath::Plain && kind != AccessKind::Atomic, caller);
     if (kind == AccessKind::Atomic) {
       span.posted = true;
-      last_atomic_ = {accesses_.index_of(span), address, bytes, caller, threads.index(), global};
+      last_atomic_ = {accesses_.number_of(span), address, bytes, caller, threads.index(), global};
     }
     if (mixed_ && global && turn_.held() && kind != AccessKind::Atomic) link_pipes(address, kind, path);
     machine::watch_thread_access(core_, memory->space, address, bytes, kind);
@@ -133,7 +140,7 @@ class Function final : public machine::NativeWork {
     threads.fence(device, line);
   }
 
-  const abi::Dim3 size;
+  const abi::Dim3 size, grid;
   Threads threads;
 
  private:
@@ -303,14 +310,17 @@ class Function final : public machine::NativeWork {
 
 // The block owns the function, as a launch may end without unwinding it.
 using Running = std::unique_ptr<Function>;
-using Grid = std::optional<abi::Dim3>;
 
-Function& running(Core& core) {
-  const Running& function = core.block_state<Running>();
-  if (function) return *function;
+[[noreturn, gnu::noinline]] void report_no_function(Core& core) {
   core.error(FindingKind::BadParameter, "this SIMT call is outside any SIMT function")
       .fix("start the function with `asc_vf_call<f>(dim3(threads), ...)`, or build with --enable-simt");
   core.abort_launch();
+}
+
+Function& running(Core& core) {
+  const Running& function = core.block_state<Running>();
+  if (!function) report_no_function(core);
+  return *function;
 }
 
 uint32_t along(abi::Dim3 size, uint32_t axis) { return axis == 0 ? size.x : axis == 1 ? size.y : size.z; }
@@ -367,16 +377,17 @@ void run_block(const LaunchRequest& request) {
 
 uint32_t coordinate(Variable variable, uint32_t axis) {
   Core& core = Core::current();
-  if (variable == Variable::GridSize || variable == Variable::BlockIndex) {
-    const CoreIdentity& identity = core.identity();
-    const Dim3 grid = core.block_state<Grid>().value_or(Dim3{identity.blocks * identity.sub_blocks});
-    return variable == Variable::GridSize
-               ? along(grid, axis)
-               : position(identity.block * identity.sub_blocks + identity.sub_block, grid, axis);
+  const Function* function = core.block_state<Running>().get();
+  if (variable == Variable::BlockSize || variable == Variable::ThreadIndex) {
+    if (!function) report_no_function(core);
+    return variable == Variable::BlockSize ? along(function->size, axis)
+                                           : position(function->threads.index(), function->size, axis);
   }
-  const Function& function = running(core);
-  return variable == Variable::BlockSize ? along(function.size, axis)
-                                         : position(function.threads.index(), function.size, axis);
+  const CoreIdentity& identity = core.identity();
+  const Dim3 grid = function ? function->grid : grid_of(core);
+  return variable == Variable::GridSize
+             ? along(grid, axis)
+             : position(identity.block * identity.sub_blocks + identity.sub_block, grid, axis);
 }
 
 uint32_t lane() { return running(Core::current()).threads.index() % kWarpSize; }

@@ -32,13 +32,13 @@ Span& Spans::begin(uint32_t& open, Memory& memory, uintptr_t address, Manner man
             Span::kNone};
   if (open < spans_.size()) {
     const Span& before = spans_[open];
-    if (before.caller == span.caller && before.manner.kind == span.manner.kind &&
+    if (before.caller == span.caller && before.manner.kind() == span.manner.kind() &&
         before.end_thread <= span.first_thread &&
         (before.end_thread - 1) / kWarpSize == span.first_thread / kWarpSize)
       span.joins = open;
   }
   open = spans_.size();
-  if (span.manner.kind != isa::AccessKind::Read) span.memory->last_store = cleared_ + open;
+  if (span.manner.kind() != isa::AccessKind::Read) span.memory->last_store = cleared_ + open;
   return spans_.emplace_back(span);
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <deque>
 #include <span>
 #include <vector>
@@ -23,13 +24,19 @@ struct Memory {
 
 // What the threads of a span have in common, besides their place in the code.
 struct Manner {
-  uint32_t bytes;
-  uint32_t epoch;
-  isa::AccessKind kind;
-  bool quiet;          // plain loads from memory that is not `written`
-  bool polls = false;  // loads that wait for a flag in GM
+  static constexpr uint32_t kMostBytes = (1 << 27) - 1;
 
-  bool operator==(const Manner&) const = default;
+  uint64_t epoch : 32;
+  uint64_t bytes : 27;
+  uint64_t kind_index : 3;
+  uint64_t quiet : 1;  // plain loads from memory that is not `written`
+  uint64_t polls : 1;  // loads that wait for a flag in GM
+
+  isa::AccessKind kind() const { return static_cast<isa::AccessKind>(kind_index); }
+  // It fits a register, as every access makes one and compares it.
+  bool operator==(Manner other) const {
+    return std::bit_cast<uint64_t>(*this) == std::bit_cast<uint64_t>(other);
+  }
 };
 
 struct Span {
@@ -77,7 +84,7 @@ class Spans {
       if (span.caller == caller && span.end_thread == thread && span.manner == manner &&
           span.memory == &memory && continues(span, address) &&
           // A load must not join a span from before a store that it may depend on.
-          (manner.kind != isa::AccessKind::Read || memory.last_store <= cleared_ + open)) {
+          (manner.kind() != isa::AccessKind::Read || memory.last_store <= cleared_ + open)) {
         span.last_address = address;
         ++span.end_thread;
         return span;

@@ -36,7 +36,7 @@ void Tally::add_to_gm(Access& access, const Span& span, uint32_t first, uint32_t
   const uintptr_t before = std::exchange(access.last_unit, high);
   gm_accesses_ += before == 0 ? pieces_of(span) : 0;
   gm_lines_ += pieces_of(span) * std::min<uint64_t>(high - low + (low != before), end - first);
-  if (span.manner.kind == isa::AccessKind::Atomic) add_atomics(span, first, end);
+  if (span.manner.kind() == isa::AccessKind::Atomic) add_atomics(span, first, end);
 }
 
 // Posted atomics of up to 32 bits on different words of a line travel as one.
@@ -58,7 +58,7 @@ void Tally::add_to_ub(Access& access, const Span& span, uint32_t first, uint32_t
   const auto use = [&](uintptr_t word) {
     access.turns = std::max(access.turns, ++access.load[word % kSubBanks]);
   };
-  if (span.manner.kind == isa::AccessKind::Atomic) {
+  if (span.manner.kind() == isa::AccessKind::Atomic) {
     for (uint32_t thread = first; thread < end; ++thread) use(span.address_of(thread) / kSubBankBytes);
   } else {
     const uintptr_t low = span.address_of(first) / kSubBankBytes,
