@@ -27,6 +27,7 @@ struct State {
   std::unique_ptr<Function> function;
   ThreadFindings findings;
   std::set<diag::Site> guesses;
+  std::set<std::pair<diag::Site, diag::Site>> guesses_and_atomics;
 };
 
 // A function's histories pass to the next on its host thread, as fresh memory costs more than the checking.
@@ -68,8 +69,18 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
   void on_launch_end(machine::Launch& launch) override {
     std::set<diag::Site> guesses;
     spare.reset();
-    for (const auto& core : launch.cores()) guesses.merge(state(*core).guesses);
-    for (const auto& core : launch.cores()) state(*core).findings.report(*core, guesses);
+    std::set<std::pair<diag::Site, diag::Site>> pairs;
+    for (const auto& core : launch.cores()) {
+      guesses.merge(state(*core).guesses);
+      pairs.merge(state(*core).guesses_and_atomics);
+    }
+    for (const auto& core : launch.cores()) {
+      // A block whose guesses all spare it the atomic is judged by its footprint, which cannot show that.
+      core->findings().erase_if([&](const diag::Cause& cause) {
+        return pairs.contains({cause.site, cause.other}) || pairs.contains({cause.other, cause.site});
+      });
+      state(*core).findings.report(*core, guesses);
+    }
   }
 
  private:
@@ -77,7 +88,9 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
     if (event.kind == Kind::Begin) return begin(core, own, event);
     Function& function = *own.function;
     switch (event.kind) {
-      case Kind::Guess: return void(own.guesses.insert(event.site));
+      case Kind::Guess:
+        own.guesses_and_atomics.emplace(event.site, diag::Site{static_cast<uint32_t>(event.value)});
+        return void(own.guesses.insert(event.site));
       case Kind::WarpCall: return function.order.warp_call(event);
       case Kind::BlockFence:
       case Kind::DeviceFence: return function.order.fence(event);

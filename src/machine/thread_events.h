@@ -20,7 +20,7 @@ struct ThreadEvent {
     // `threads` neighbours took part, `value` bytes apart. The memory ends at `before`.
     QuietLoads,
     FirstWrite,  // is about to change the memory that ends at `before`: UB, or an allocation of GM
-    Guess,       // the loads at `site` only prepare an atomic on the same word, which tests the value again
+    Guess,       // the loads at `site` only prepare the atomic at site `value`, which tests the word again
 
     // These start `epoch` for their threads: those of the mask `value`, in the warp that starts at `thread`.
     WarpCall,

@@ -8,6 +8,8 @@ from running import run_program
 
 IN_BLOCK = Path(__file__).with_name("in_block.asc")
 BETWEEN_BLOCKS = Path(__file__).with_name("between_blocks.asc")
+MIXED = Path(__file__).with_name("mixed_flags.asc")
+ARRAYS = Path(__file__).with_name("arrays.asc")
 
 RACES = [
     "fence_for_barrier",
@@ -35,6 +37,7 @@ PROTOCOLS = {
     "hash_table": [*FENCES, "kNoWait"],
     "relay": FENCES,
     "swap_loop": [],
+    "test_then_max": [],
     "equal_stores": [],
     "clear_then_add": ["kNoWait"],
     "beside_an_atomic": ["kWrongTest"],
@@ -96,3 +99,21 @@ def test_equal_values_are_only_advice(tmp_path, source, args):
 def test_findings_do_not_depend_on_the_host_threads(tmp_path):
     one, many = (run(BETWEEN_BLOCKS, tmp_path, "ticket_lock", "kNoWait", threads=count) for count in (1, 4))
     assert one.faults and one.faults == many.faults
+
+
+@pytest.mark.parametrize("case", ["to_threads", "from_threads", "last_core"])
+def test_flags_order_threads_and_pipes_in_a_mixed_kernel(tmp_path, case):
+    run_program(MIXED, tmp_path, arch="dav-3510", args=[case, "right"]).assert_clean()
+    assert_race(run_program(MIXED, tmp_path, arch="dav-3510", args=[case, "faulty"]), MIXED, case)
+
+
+@pytest.mark.parametrize(
+    ("case", "severity"),
+    [("dynamic", "error"), ("last_array", "error"), ("into_a_neighbour", "warning"), ("padding", "warning")],
+)
+def test_a_pointer_past_an_array_in_ub_is_reported(tmp_path, case, severity):
+    run(ARRAYS, tmp_path, case, "0").assert_clean()
+    done = run(ARRAYS, tmp_path, case, "1")
+    found = [fault for fault in done.faults if fault["kind"] == "out-of-bounds"]
+    assert [fault["severity"] for fault in found] == [severity], done.stderr
+    assert marked_lines(ARRAYS, case) <= done.lines("out-of-bounds")

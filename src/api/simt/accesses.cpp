@@ -6,7 +6,12 @@ using isa::AccessKind;
 using Kind = machine::ThreadEvent::Kind;
 
 Accesses::Accesses(machine::Core& core, Threads& threads, EventLog& log, Turn& turn)
-    : threads_(threads), log_(log), turn_(turn), sites_(core.registers<Sites>()), spans_(core, turn) {}
+    : threads_(threads),
+      log_(log),
+      turn_(turn),
+      sites_(core.registers<Sites>()),
+      spans_(core, turn),
+      bounds_(core) {}
 
 diag::Site Accesses::site_of(uintptr_t caller) {
   auto& [known, site] = sites_.by_caller[(caller ^ caller >> 8) % sites_.by_caller.size()];
@@ -64,18 +69,21 @@ void Accesses::tell_quiet_loads(const Memory* only) {
   }
 }
 
-void Accesses::note_guess(uintptr_t address) {
+void Accesses::note_guess(uintptr_t address, uintptr_t caller) {
   for (const Load& load : recent_loads_)
     if (load.address == address && load.thread == threads_.index() &&
         std::exchange(last_guess_, load.caller) != load.caller)
-      log_.add({.kind = Kind::Guess, .site = site_of(load.caller)});
+      log_.add({.kind = Kind::Guess, .site = site_of(load.caller), .value = site_of(caller).id});
 }
 
 // A poll is left out of the footprint, as the machine would take it for a race with the flag's store.
 void Accesses::close_spans() {
   if (log_.enabled()) tell_quiet_loads();
-  for (const Span& span : spans_.all())
-    if (!span.manner.polls) footprint_.add(span, site_of(span.caller));
+  for (const Span& span : spans_.all()) {
+    const diag::Site site = site_of(span.caller);
+    if (span.memory->space == Space::UB && !bounds_.holds(span)) bounds_.report(span, site);
+    if (!span.manner.polls) footprint_.add(span, site);
+  }
   tally_.add(spans_.all());
   spans_.clear();
 }

@@ -2,6 +2,7 @@
 // events, which the checks hear of. Most loads need no event of their own: see ThreadEvent::Kind::QuietLoads.
 #pragma once
 
+#include "api/simt/array_bounds.h"
 #include "api/simt/event_log.h"
 #include "api/simt/footprint.h"
 #include "api/simt/tally.h"
@@ -32,7 +33,7 @@ class Accesses {
   }
 
   // The running thread is about to make an atomic that tests the word's value itself.
-  void note_guess(uintptr_t address);
+  void note_guess(uintptr_t address, uintptr_t caller);
   void mark_returning(size_t span) { spans_.mark_returning(span); }
   size_t number_of(const Span& span) const { return &span - spans_.all().data(); }
   diag::Site site_of(uintptr_t caller);
@@ -64,6 +65,7 @@ class Accesses {
   Turn& turn_;
   Sites& sites_;
   Spans spans_;
+  ArrayBounds bounds_;
   Footprint footprint_;
   Tally tally_;
   std::array<Load, 4> recent_loads_{};

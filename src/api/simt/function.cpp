@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "api/simt/accesses.h"
+#include "api/simt/pipe_links.h"
 #include "machine/bounds.h"
 #include "machine/definedness.h"
 #include "machine/endless_loop.h"
@@ -27,6 +28,9 @@ using Kind = Event::Kind;
 constexpr uint64_t kMaxThreads = 2048;
 // What a load that finds nothing new costs of the step budget.
 constexpr uint64_t kStepsPerPoll = 1000;
+// The compiler may put some loads between an atomic and the use of its result. The thread keeps running for
+// those.
+constexpr uint32_t kLoadsBeforeResult = 32;
 
 using Grid = std::optional<abi::Dim3>;
 
@@ -45,6 +49,7 @@ class Function final : public machine::NativeWork {
         log_(core),
         turn_(core),
         accesses_(core, threads, log_, turn_),
+        links_(core, threads.all().size()),
         steps_left_(machine::ScalarUnit::current()->steps_left) {}
 
   void run() {
@@ -58,13 +63,16 @@ class Function final : public machine::NativeWork {
     accesses_.close_spans();
     log_.add({.kind = Kind::End});
     log_.flush();
-    const bool talked = turn_.held();
-    turn_.release();
+    links_.acquire();
 
+    // Whoever sees this function's flag must find its accesses in the machine's history already.
+    const bool raised_flags = mixed_ && links_.has_fenced();
     isa::SimtInstruction instruction(work_done());
-    instruction.orders_by_hand = talked;
+    instruction.orders_by_hand = turn_.held();
+    if (!raised_flags) turn_.release();
     accesses_.describe(instruction);
     finish(instruction);
+    turn_.release();
   }
 
   bool claim(uintptr_t address, size_t bytes, AccessKind kind, ScalarPath path, uintptr_t caller) override {
@@ -73,7 +81,9 @@ class Function final : public machine::NativeWork {
     if (!memory || bytes > Manner::kMostBytes) return report_if_outside(address, bytes, kind);
     const bool global = memory->space == Space::GM;
     if (path != ScalarPath::Plain) prepare_to_talk(address, bytes, kind, global);
-    if (counted_turn_ != threads.turn() || accesses_in_turn_ == Spans::kAccessesPerTurn) begin_turn();
+    if (counted_turn_ != threads.turn() || (accesses_in_turn_ >= Spans::kAccessesPerTurn &&
+                                            (kind != AccessKind::Read || accesses_in_turn_ >= result_due_)))
+      begin_turn();
     ++accesses_in_turn_;
 
     if (global && kind == AccessKind::Read)
@@ -82,9 +92,10 @@ class Function final : public machine::NativeWork {
                                path != ScalarPath::Plain && kind != AccessKind::Atomic, caller);
     if (kind == AccessKind::Atomic) {
       span.posted = true;
+      result_due_ = accesses_in_turn_ + kLoadsBeforeResult;
       last_atomic_ = {accesses_.number_of(span), address, bytes, caller, threads.index(), global};
     }
-    if (mixed_ && global && turn_.held() && kind != AccessKind::Atomic) link_pipes(address, kind, path);
+    if (mixed_ && global && turn_.held()) link_pipes(span, address, path);
     machine::watch_thread_access(core_, memory->space, address, bytes, kind);
     return true;
   }
@@ -93,26 +104,24 @@ class Function final : public machine::NativeWork {
     using enum abi::Update;
     swaps_ = update == Exchange || update == CompareExchange;
     if (update == CompareExchange || update == Max || update == Min || update == And || update == Or)
-      accesses_.note_guess(address);
+      accesses_.note_guess(address, caller);
     last_atomic_ = {};
     const bool swaps = swaps_,
                claimed = claim(address, bytes, AccessKind::Atomic, ScalarPath::Bypass, caller);
     swaps_ = false;
     if (last_atomic_.address != address) return claimed;
     if (log_.enabled()) log_.last()->swaps = swaps;
-    if (mixed_ && last_atomic_.global) link_pipes(address, AccessKind::Write, ScalarPath::Bypass);
     return claimed;
   }
 
-  // The compiler may have moved this call past some loads, even to a later turn of the thread.
   uint64_t use_atomic_result(uint64_t old) {
     const Atomic& atomic = last_atomic_;
     threads.current().went_alone = true;
     if (!atomic.address || atomic.thread != threads.index()) return old;
     accesses_.mark_returning(atomic.span);
-    if (mixed_ && atomic.global) link_pipes(atomic.address, AccessKind::Read, ScalarPath::Bypass);
     if (!log_.enabled()) return old;
     log_.settle();
+    // The atomic's own event may have been told already. A second one, which changes nothing, then stands in.
     if (!log_.last() || log_.last()->kind != Kind::Update)
       log_.add({.kind = Kind::Update,
                 .global = atomic.global,
@@ -125,6 +134,7 @@ class Function final : public machine::NativeWork {
     event.result_used = true;
     // A ticket that can acquire nothing needs no trial.
     if (event.value != event.before && !fenced_ && !(atomic.global && turn_.shared().fenced)) return old;
+    if (mixed_ && atomic.global) links_.note_wait(atomic.address, atomic.bytes);
     machine::PausedRead paused{old};
     log_.flush(&paused);
     return paused.result;
@@ -135,7 +145,8 @@ class Function final : public machine::NativeWork {
     fenced_ = true;
     if (device) {
       take_turn();
-      turn_.shared().fenced = fenced_device_ = true;
+      turn_.shared().fenced = true;
+      links_.note_device_fence();
     }
     threads.fence(device, line);
   }
@@ -207,7 +218,7 @@ class Function final : public machine::NativeWork {
       log_.settle();
     }
     counted_turn_ = threads.turn();
-    accesses_in_turn_ = 0;
+    accesses_in_turn_ = result_due_ = 0;
     if (accesses_.full()) accesses_.close_spans();
   }
 
@@ -256,6 +267,7 @@ class Function final : public machine::NativeWork {
     accesses_.close_spans();
     log_.flush();
     turn_.release();
+    if (mixed_) core_.engine().yield();  // the group's other cores take no turns
     turn_.take();
     accesses_.begin_turn();
     if (std::exchange(progress_seen_, turn_.shared().progress) != turn_.shared().progress)
@@ -267,18 +279,16 @@ class Function final : public machine::NativeWork {
     log_.add(meeting);
   }
 
-  // In a mixed kernel a flag also orders what the pipes do before one function and after another.
-  [[gnu::noinline]] void link_pipes(uintptr_t address, AccessKind kind, ScalarPath path) {
-    machine::Ordering& ordering = core_.engine().ordering();
-    auto& flags = turn_.shared().flags;
-    if (kind == AccessKind::Write) {
-      if (!fenced_device_) return;
-      ordering.catch_up(Pipe::V);
-      flags.try_emplace(address, UINT32_MAX)
-          .first->second.merge(ordering.release(Pipe::V, core_.engine().sequence() + 1));
-    } else if (const auto flag = flags.find(address); path != ScalarPath::Plain && flag != flags.end()) {
-      ordering.acquire(Pipe::V, flag->second);
-    }
+  [[gnu::noinline]] void link_pipes(const Span& span, uintptr_t address, ScalarPath path) {
+    const AccessKind kind = span.manner.kind();
+    if (span.manner.polls) links_.note_wait(address, span.manner.bytes);
+    if (kind == AccessKind::Read || !links_.has_fenced()) return;
+    if (!links_.follows_fence(threads.index()) && path == ScalarPath::Plain) return;
+    links_.publish({.operand = "a store",
+                    .kind = kind,
+                    .place = {.address = address},
+                    .region = {address, span.manner.bytes},
+                    .site = accesses_.site_of(span.caller)});
   }
 
   isa::SimtWork work_done() const {
@@ -297,13 +307,15 @@ class Function final : public machine::NativeWork {
   EventLog log_;
   Turn turn_;
   Accesses accesses_;
+  PipeLinks links_;
   const bool mixed_ = !is_whole_kernel(core_);
   const int64_t& steps_left_;  // changes with each basic block
   int64_t steps_left_at_load_ = 0;
   uint32_t counted_turn_ = 0, accesses_in_turn_ = 0, polled_turn_ = 0;
   Atomic last_atomic_;
-  bool swaps_ = false;  // the atomic that is being claimed
-  bool fenced_ = false, fenced_device_ = false;
+  uint32_t result_due_ = 0;  // in accesses of this turn
+  bool swaps_ = false;       // the atomic that is being claimed
+  bool fenced_ = false;
   uint64_t repeated_loads_ = 0;  // in a row, each finding what its thread found last
   uint64_t progress_seen_ = 0;
 };

@@ -4,9 +4,7 @@
 
 #include <deque>
 #include <set>
-#include <unordered_map>
 
-#include "machine/clock.h"
 #include "machine/core.h"
 #include "machine/launch.h"
 #include "machine/trial.h"
@@ -20,8 +18,6 @@ class Turn {
     std::set<uintptr_t> written;  // allocations, by their first address
     bool fenced = false;          // so that a read may acquire something
     uint64_t progress = 0;        // rises whenever threads do more than wait
-    // In a mixed kernel, what a flag tells the vector pipe of the core that reads it.
-    std::unordered_map<uintptr_t, machine::Clock> flags;
   };
 
   explicit Turn(machine::Core& core) : core_(core), line_(core.launch().state<Line>()) {}
