@@ -2,6 +2,7 @@
 
 #include "check/per_core.h"
 #include "check/thread_trials.h"
+#include "diag/leniencies.h"
 #include "machine/bounds.h"
 
 namespace jumar::check {
@@ -23,9 +24,9 @@ Distance distance_of(const ThreadConflict& conflict) {
 std::optional<Severity> severity_of(const ThreadConflict& conflict, const std::set<diag::Site>& guesses) {
   if (conflict.finding == Finding::EqualStores) return Severity::Advice;
   const Side &earlier = conflict.earlier, &later = conflict.later;
-  // A warp runs in step, so its accesses have an order. It is not Jumar's, and the manual does not promise
-  // it.
-  const Severity unless_flag = distance_of(conflict) == Distance::Warp ? Severity::Warning : Severity::Error;
+  const Severity unless_flag = distance_of(conflict) == Distance::Warp
+                                   ? diag::severity_of(diag::Leniency::RaceInWarp)
+                                   : Severity::Error;
   if (earlier.writes && later.writes)
     return earlier.origin.is_update() || later.origin.is_update() ? unless_flag : Severity::Error;
 
@@ -79,6 +80,7 @@ void describe(diag::FindingDraft draft, machine::Core& core, const ThreadConflic
                                : "touch",
                   space, distance == Distance::Grid ? "nothing to order them" : "no barrier between them");
   if (equal) return void(draft.fix("let one thread do the store"));
+  if (distance == Distance::Warp && !two_stores) draft.note(diag::note_on(diag::Leniency::RaceInWarp));
   if (earlier.origin.is_update() != later.origin.is_update())
     draft.note("an atomic update is safe only against other atomic updates");
   if (earlier.origin.is_volatile || later.origin.is_volatile)

@@ -23,6 +23,8 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
      "way"},
     {MissingLocalMemBar, Warning, "Two accesses in a vector function lack a `LocalMemBar`",
      "the manual says that the vendor's compiler adds such barriers when it fuses functions"},
+    {RaceInWarp, Warning, "A SIMT thread reads or updates what another of its warp writes, with no order",
+     "the manual forbids it, but also says that the lanes of a warp run each instruction together"},
     {ReadInPadding, Warning, "A read passes the end of a GM allocation by less than 32 bytes",
      "the runtime's manual says that it pads each allocation, and CATLASS reads its last blocks whole"},
     {ReservedUb, Warning, "A kernel uses the last 8 KiB of UB on dav-3510",

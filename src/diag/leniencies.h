@@ -16,6 +16,7 @@ enum class Leniency : uint8_t {
   RaceAcrossDump,
   DisputedFill,
   MissingLocalMemBar,
+  RaceInWarp,
   ReadInPadding,
   ReservedUb,
   ShortFractalTensor,

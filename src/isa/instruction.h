@@ -115,6 +115,7 @@ class Instruction {
   // A SIMT function with atomics, flags or fences in GM. Two such are judged thread by thread, not by
   // footprint.
   bool orders_by_hand = false;
+  bool told_flags = false;  // a SIMT function has published those of its stores that a pipe may wait for
 
  protected:
   // Adds an access that starts at `place`. The result is valid until the next call.

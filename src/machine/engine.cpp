@@ -215,7 +215,7 @@ bool Engine::prepare_global_accesses(const Op& op, const isa::Instruction& instr
     should_yield |= count_global_access(op.site, access);
     const auto self = [&] { return ordering_.describe(op, instruction.name, instruction.pipe, access); };
     if (completed) {
-      if (Polls::may_be_flag(access)) polls_.publish(self(), access, true);
+      if (Polls::may_be_flag(access) && !instruction.told_flags) polls_.publish(self(), access, true);
     } else if (!access.writes()) {
       if (Polls::may_be_poll(access)) polls_.before_load(self(), access);
       if (core_.kind() != CoreKind::Vector && !skipped_work_)

@@ -59,6 +59,8 @@ void Polls::publish(const PastAccess& self, const isa::Access& access, bool has_
   if (!active_ || trial_ || !may_be_flag(access)) return;
   FlagStore store = describe(self, access);
   if (!has_run) store.remember_replaced();
+  // With no memory fence, one thread's store says nothing of the function's others.
+  if (has_run) store.clock = core_.engine().ordering().clock(self.pipe);
   words().publish(store, true);
 }
 

@@ -117,3 +117,14 @@ def test_a_pointer_past_an_array_in_ub_is_reported(tmp_path, case, severity):
     found = [fault for fault in done.faults if fault["kind"] == "out-of-bounds"]
     assert [fault["severity"] for fault in found] == [severity], done.stderr
     assert marked_lines(ARRAYS, case) <= done.lines("out-of-bounds")
+
+
+def test_a_flag_with_no_fence_hands_nothing_to_a_pipe(tmp_path):
+    assert_race(
+        run_program(MIXED, tmp_path, arch="dav-3510", args=["no_fence", "faulty"]), MIXED, "from_threads"
+    )
+
+
+def test_a_crowded_word_keeps_its_race_and_gets_no_false_one(tmp_path):
+    run(IN_BLOCK, tmp_path, "crowded", "right").assert_clean()
+    assert_race(run(IN_BLOCK, tmp_path, "crowded", "faulty"), IN_BLOCK, "crowded")

@@ -69,6 +69,7 @@ class Function final : public machine::NativeWork {
     const bool raised_flags = mixed_ && links_.has_fenced();
     isa::SimtInstruction instruction(work_done());
     instruction.orders_by_hand = turn_.held();
+    instruction.told_flags = raised_flags || !mixed_;
     if (!raised_flags) turn_.release();
     accesses_.describe(instruction);
     finish(instruction);
