@@ -5,6 +5,11 @@
 
 namespace jumar::check {
 
+inline constexpr std::string_view kOrderBlocksFix =
+    "give each block its own bytes, or make both accesses atomic; or call `asc_threadfence()` after the "
+    "first, "
+    "then raise a flag, and wait for that flag before the second";
+
 std::string actor(const machine::PastAccess& access);
 
 // `where` places the first access: " on another core".

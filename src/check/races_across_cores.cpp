@@ -131,6 +131,9 @@ class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
     if (first.kind == AccessKind::Atomic || second.kind == AccessKind::Atomic)
       draft.note("an atomic update is safe only against other atomic updates");
     if (programs) return void(draft.fix("give each program its own elements, or use two launches"));
+    // Of pipe V, only SIMT threads reach GM.
+    if (first.pipe == Pipe::V && second.pipe == Pipe::V && pair.space == Space::GM)
+      return void(draft.fix(kOrderBlocksFix));
     draft.fix(
         fmt::format("{}order the cores: `CrossCoreSetFlag` on PIPE_{} after the first access and "
                     "`CrossCoreWaitFlag` before the second, or `SyncAll`",

@@ -1,6 +1,7 @@
 #include "check/thread_findings.h"
 
 #include "check/per_core.h"
+#include "check/race_text.h"
 #include "check/thread_trials.h"
 #include "diag/leniencies.h"
 #include "machine/bounds.h"
@@ -85,10 +86,8 @@ void describe(diag::FindingDraft draft, machine::Core& core, const ThreadConflic
     draft.note("an atomic update is safe only against other atomic updates");
   if (earlier.origin.is_volatile || later.origin.is_volatile)
     draft.note("`volatile` orders nothing, unless a thread waits until the value changes");
-  draft.fix(distance == Distance::Grid
-                ? "give each block its own bytes, or make both accesses atomic; or call `asc_threadfence()` "
-                  "after the first, then raise a flag, and wait for that flag before the second"
-                : "put `asc_syncthreads()` between the two, or make both atomic");
+  draft.fix(distance == Distance::Grid ? kOrderBlocksFix
+                                       : "put `asc_syncthreads()` between the two, or make both atomic");
 }
 
 }  // namespace

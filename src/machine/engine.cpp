@@ -235,7 +235,11 @@ void Engine::take_effect(const Op& op, const isa::Instruction& instruction, bool
   const auto is_watched = [&](const isa::Access& access) { return StoreValues::is_watched(core_, access); };
   auto store = std::ranges::find_if(instruction.footprint, is_watched);
   if (!compares_stores_) store = instruction.footprint.end();
-  const auto describe = [&] { return ordering_.describe(op, instruction.name, instruction.pipe, *store); };
+  const auto describe = [&] {
+    PastAccess self = ordering_.describe(op, instruction.name, instruction.pipe, *store);
+    self.orders_by_hand = instruction.orders_by_hand;
+    return self;
+  };
   StoreValues& values = core_.launch().scheduler().store_values();
   if (completed) {
     for (; store != instruction.footprint.end(); ++store)
