@@ -243,7 +243,8 @@ class Function final : public machine::NativeWork {
         machine::current_trial() != machine::Trial::OfCore)
       give_up_polling();
     // A loop with a barrier or a warp operation in it never uses up a turn.
-    if (!std::has_single_bit(++thread.repeats) && thread.repeats % Spans::kAccessesPerTurn != 0) return;
+    ++thread.repeats;
+    if (!std::has_single_bit(thread.repeats) && thread.repeats % Spans::kAccessesPerTurn != 0) return;
     threads.wait(Threads::State::Polling);
     log_.settle();
     polled_turn_ = threads.turn();
