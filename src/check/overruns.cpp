@@ -272,6 +272,7 @@ class OverrunCheck final : public PerCoreCheck<State> {
                 {},
                 core.name()})
         .buffer(own.site)
+        .culprit(own.site, (begin < core.base_of(space) + own.offset ? "before " : "past ") + own.name())
         .buffer(lost ? diag::Site{} : core.buffers()[read_through].site)
         .fix("make the buffer large enough, or write only the elements that it has");
   }

@@ -97,6 +97,7 @@ class TensorCheck final : public PerCoreCheck<State> {
         .here(fmt::format("its `{}`", access.operand), instruction.pipe)
         .label({buffer.state_site, "freed here", {}, core.name()})
         .buffer(buffer.site)
+        .culprit(buffer.state_site)
         .note("the queue's next user does not wait for this")
         .fix("move `FreeTensor` after the last use");
   }

@@ -99,7 +99,9 @@ void UndefinedLoads::report(machine::Core& core, const machine::UndefinedLoad& l
                                   load.pipe == Pipe::S ? "the scalar unit" : "the vector pipe", load.space);
   if (steers) draft->message += ", and it decides a branch, an address or a length";
   if (load.variable) {
-    draft.here("read here").label({load.declaration, "declared here"});
+    draft.here("read here")
+        .label({load.declaration, "declared here"})
+        .culprit(load.declaration, load.variable);
   } else {
     draft.here(fmt::format("reads {}", machine::describe_bytes(load.space, load.begin, load.end)), load.pipe);
     draft.label({origin_of_(core, load), "this read bytes that nothing had written"});

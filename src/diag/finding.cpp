@@ -77,6 +77,11 @@ FindingDraft& FindingDraft::edit(Edit edit) {
   return *this;
 }
 
+FindingDraft& FindingDraft::culprit(Site site, std::string detail) {
+  if (finding_) std::tie(finding_->culprit, finding_->culprit_detail) = std::pair(site, std::move(detail));
+  return *this;
+}
+
 FindingDraft& FindingDraft::buffer(Site made_at) {
   if (finding_ && made_at) finding_->buffers.push_back(made_at);
   return *this;

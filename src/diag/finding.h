@@ -43,7 +43,11 @@ struct Finding {
   std::vector<Site> replaced;  // the fences that this advice would remove or replace, all or none
   std::vector<std::pair<Pipe, Pipe>> replacement;  // the fences, from and to, that would stand there instead
   std::vector<Site> buffers;  // where the buffers involved were made, which tells the user's names for them
-  std::string_view rule;      // with the lines, tells one cause from another; static storage
+  // Findings of one kind with the same culprit are folded: it is the line that made a buffer too small, or
+  // freed it too soon. The detail tells apart the things that one line makes.
+  Site culprit;
+  std::string culprit_detail;
+  std::string_view rule;  // with the lines, tells one cause from another; static storage
   uint64_t count = 1;
   std::set<std::string> cores;
 };
@@ -64,6 +68,7 @@ class FindingDraft {
   FindingDraft& fix(std::string_view text);
   FindingDraft& edit(Edit edit);
   FindingDraft& buffer(Site made_at);
+  FindingDraft& culprit(Site site, std::string detail = {});
 
  private:
   Finding* finding_;

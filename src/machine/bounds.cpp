@@ -28,6 +28,7 @@ struct Subject {
   Pipe pipe;
   isa::Access& access;
 
+  const BufferInfo& buffer() const { return core.buffers()[access.place.buffer]; }
   std::string actor() const { return what ? fmt::format("`{}`", what) : "the scalar unit"; }
   const char* verb() const { return access.writes() ? "writes" : "reads"; }
 
@@ -41,7 +42,7 @@ struct Subject {
     draft.here(fmt::format("pipe {} {} {}", pipe, verb(),
                            describe_bytes(access.place.space, access.region.low(), access.region.high())),
                pipe);
-    return draft.buffer(core.buffers()[access.place.buffer].site);
+    return draft.buffer(buffer().site);
   }
 };
 
@@ -85,6 +86,9 @@ void check_global(const Subject& subject) {
                                    name_before_comma(*allocation), allocation->end - allocation->begin);
               })
       .label({allocation->site, "allocated here"})
+      .culprit(allocation->site,
+               fmt::format("{} {}{}", low < allocation->begin ? "before" : "past",
+                           name_before_comma(*allocation), allocation->end - allocation->begin))
       .fix("shorten the last tile to what is left (`DataCopyPad` takes a length in bytes), or allocate more");
   if (high > allocation->end + GlobalMemory::kGuardBytes) subject.core.abort_launch();
 }
@@ -137,7 +141,7 @@ void check_tensor_end(const Subject& subject) {
   Severity severity = Severity::Warning;
   if (high < tensor_end + access.rounding) return;
   if (space != Space::GM) {
-    const BufferInfo& own = subject.core.buffers()[access.place.buffer];
+    const BufferInfo& own = subject.buffer();
     const uintptr_t own_end = subject.core.base_of(space) + round_up(own.offset + own.bytes, 32);
     if (high < tensor_end + 32 && (own.bytes == 0 || !reaches_another_buffer(subject, own_end, high))) return;
     const bool fractals = space == Space::L0A || space == Space::L0B || space == Space::L0C;
@@ -145,24 +149,30 @@ void check_tensor_end(const Subject& subject) {
       severity = diag::severity_of(Leniency::ShortFractalTensor);
   }
   const std::string_view rule = severity == Severity::Warning ? kOverrun : "past a tensor into spare memory";
-  subject.report(FindingKind::OutOfBounds, severity, rule, [&] {
-    return fmt::format("{} {} {} bytes past the end of its `{}` tensor in {}", subject.actor(),
-                       subject.verb(), high - tensor_end, access.operand, space);
-  });
+  subject
+      .report(FindingKind::OutOfBounds, severity, rule,
+              [&] {
+                return fmt::format("{} {} {} bytes past the end of its `{}` tensor in {}", subject.actor(),
+                                   subject.verb(), high - tensor_end, access.operand, space);
+              })
+      .culprit(subject.buffer().site, "past " + subject.buffer().name());
 }
 
 void check_buffer_start(const Subject& subject) {
   const isa::Access& access = subject.access;
   const Space space = access.place.space;
   if (access.place.buffer == 0 || !arch::has_space(subject.core.kind(), space)) return;
-  const BufferInfo& own = subject.core.buffers()[access.place.buffer];
+  const BufferInfo& own = subject.buffer();
   const uintptr_t begin = subject.core.base_of(space) + own.offset, low = access.region.low();
   if (low >= begin || own.space != space) [[likely]]
     return;
-  subject.report(FindingKind::OutOfBounds, Severity::Warning, kOverrun, [&] {
-    return fmt::format("{} {} {} bytes before the start of the buffer of its `{}` in {}", subject.actor(),
-                       subject.verb(), begin - low, access.operand, space);
-  });
+  subject
+      .report(FindingKind::OutOfBounds, Severity::Warning, kOverrun,
+              [&] {
+                return fmt::format("{} {} {} bytes before the start of the buffer of its `{}` in {}",
+                                   subject.actor(), subject.verb(), begin - low, access.operand, space);
+              })
+      .culprit(own.site, "before " + own.name());
 }
 
 void check_alignment(const Subject& subject) {
@@ -177,6 +187,8 @@ void check_alignment(const Subject& subject) {
                                    access.operand, subject.actor(), access.place.address % access.alignment,
                                    access.alignment, access.place.space);
               })
+      .culprit(subject.buffer().site,
+               fmt::format("{} in {}", access.place.address % access.alignment, subject.buffer().name()))
       .fix(fmt::format("round the offset up to a multiple of {} bytes", access.alignment));
 }
 

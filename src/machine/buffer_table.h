@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <string>
 #include <tuple>
 #include <vector>
 
@@ -22,6 +23,9 @@ struct BufferInfo {
   abi::QueueId queue = 0;
   abi::BufferState state = abi::BufferState::Allocated;
   diag::Site state_site;
+
+  // Tells apart the buffers that one line makes. Those of one queue are one.
+  std::string name() const { return queue != 0 ? "queue " + std::to_string(queue) : std::to_string(offset); }
 };
 
 class BufferTable {

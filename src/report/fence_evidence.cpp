@@ -192,7 +192,7 @@ std::set<std::string> FenceEvidence::files_that_may_call(const std::string& file
   const std::string name = fs::path(file).filename();
   std::error_code ignored;
   for (const fs::path& folder : folders)
-    for (const fs::path other : fs::directory_iterator(folder, ignored))
+    for (const fs::path& other : fs::directory_iterator(folder, ignored))
       if (const SourceFile* source = is_cpp(other.string()) ? sources_.find(other) : nullptr)
         if (source->text().find(name) != std::string::npos) files.insert(other);
   return files;

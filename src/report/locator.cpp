@@ -92,11 +92,17 @@ void Locator::add_launch(diag::Site site, Call& call) {
 }
 
 void Locator::name_cause(const diag::Finding& found, Finding& finding) {
+  const auto name = [](const Position& at) { return fmt::format("{}:{}:{}", at.file, at.line, at.column); };
+  if (const Call& culprit = call_of(found.culprit); culprit.at) {
+    finding.cause =
+        fmt::format("{} {} at {}", diag::name_of(found.kind), found.culprit_detail, name(culprit.at));
+    for (const Position& caller : culprit.callers) finding.cause += " from " + name(caller);
+    return;
+  }
   if (found.kind != FindingKind::Race || found.labels.size() < 2) return;
   const auto fence = diag::missing_fence_of(found.labels[0].site, found.labels[1].site);
   const Position& before = call_of(fence ? fence->before : diag::Site{}).at;
   if (!before) return;
-  const auto name = [](const Position& at) { return fmt::format("{}:{}:{}", at.file, at.line, at.column); };
   finding.cause = fence->after ? fmt::format("cores, {} to {}", name(call_of(fence->after).at), name(before))
                                : fmt::format("{}_{} before {}", fence->from, fence->to, name(before));
   const Call& later = finding.labels[0].call;

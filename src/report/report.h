@@ -68,7 +68,7 @@ struct Finding {
   bool in_baseline = false;
   std::optional<double> gain_us;  // modelled, for advice
   std::set<std::string> kernels;  // for advice that weakens a fence: the functions whose launches it rests on
-  std::string cause;              // the same for races that one fence would fix; else empty
+  std::string cause;              // the same for findings that one change would fix; else empty
   bool follows = false;           // that fence stands before another of them
   std::vector<Finding> folded;    // the others of its cause, once fold() has run
 };

@@ -165,7 +165,9 @@ class FindingText {
     if (!on_chip.empty() && has_usual_symptom(finding_)) note(fmt::format("on a chip, {}", on_chip));
     if (!finding_.folded.empty()) {
       const std::set<Position> lines = folded_lines(finding_);
-      note(fmt::format("the same missing fence causes {}{}", counted(finding_.folded.size(), "more race"),
+      const bool races = finding_.kind == FindingKind::Race;
+      note(fmt::format("the same {} causes {}{}", races ? "missing fence" : "fault",
+                       counted(finding_.folded.size(), races ? "more race" : "more finding"),
                        lines.empty() ? "" : ", at " + list_of(lines)));
     }
     if (finding_.count > 1) {

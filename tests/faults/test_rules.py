@@ -141,6 +141,12 @@ def test_an_overrun_is_an_error_only_if_it_does_harm(program, name, severity, tm
     assert lines_marked(program, f"{name}: {severity}") <= faulty.lines("out-of-bounds")
 
 
+def test_the_overruns_of_one_buffer_are_one_finding(tmp_path):
+    done = run(OVERRUNS, tmp_path, "two_buffers_too_small")
+    assert [len(fault.get("folded", [])) for fault in done.faults] == [2, 0]
+    assert "the same fault causes 2 more findings" in done.stderr
+
+
 def test_a_raw_pointer_may_span_two_buffers_on_purpose(tmp_path):
     run(OVERRUNS, tmp_path, "spans_two_buffers_on_purpose").assert_clean()
 

@@ -194,9 +194,11 @@ BufferId take_buffer(Space space, uint32_t offset, uint32_t bytes) {
 void outside_tensor(const void* element, BufferId buffer, int32_t index, uint32_t size) {
   Core& core = Core::current();
   const diag::Site site = core.site();
-  core.findings().add(FindingKind::OutOfBounds, Severity::Warning, {machine::kOverrun, site, {}}, core.name(),
-                      "element {} is {} of a tensor of {}", index,
-                      index < 0 ? "before the start" : "past the end", size);
+  core.findings()
+      .add(FindingKind::OutOfBounds, Severity::Warning, {machine::kOverrun, site, {}}, core.name(),
+           "element {} is {} of a tensor of {}", index, index < 0 ? "before the start" : "past the end", size)
+      .culprit(core.buffers()[buffer].site,
+               (index < 0 ? "before " : "past ") + core.buffers()[buffer].name());
   core.engine().scalar().attribute(reinterpret_cast<uintptr_t>(element), buffer, site);
 }
 
