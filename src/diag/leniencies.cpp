@@ -49,7 +49,7 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
      "the manual asks for whole blocks, but the vendor's `vector_add_c_api` sample expects every byte"},
     {MatmulWithoutWorkspace, Warning, "`Iterate<false>` has no workspace on dav-3510",
      "this chip has a direct path to UB, and some pages of the manual leave the call out"},
-    {UnusedOperatorOutput, Warning, "An operator stores nothing to one of its outputs",
+    {UnusedOperatorOutput, Warning, "An operator fills some of its outputs, but stores nothing to another",
      "Jumar fetches every output, and vllm-ascend's `moe_gating_top_k` fills `out` only if `out_flag` asks "
      "for it"},
 });

@@ -43,6 +43,10 @@ class Compilation {
     return object;
   }
 
+  bool watches_locals() const {
+    return std::ranges::any_of(files_, [](const SourceFile* file) { return file->rewritten.watches_locals; });
+  }
+
   std::string preprocess() {
     const TemporaryFolder folder = draft_folder();
     write_overlay(folder);
@@ -261,12 +265,17 @@ Product compile(const std::string& source, const CompileFlags& flags) {
   Strings further_files;
   CompileFlags learnt = flags;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    std::optional<Compilation> compilation;
     try {
-      return Compilation(source, learnt, further_files).run();
+      return compilation.emplace(source, learnt, further_files).run();
     } catch (const StaleScan& stale) {
       append(further_files, stale.missed_files);
     } catch (const BuildFailure& failure) {
-      if (!learn_twins(failure.messages, learnt.twins) && !discard_damaged_entries()) throw;
+      if (learn_twins(failure.messages, learnt.twins) || discard_damaged_entries()) continue;
+      // The rewriter reads declarations without their types, so it may have spoilt valid code.
+      if (!compilation || !compilation->watches_locals()) throw;
+      learnt.watches_locals = false;
+      learnt.forced_includes.push_back(installation().include_folder + "/jumar/language/unwatched.h");
     }
   }
   fail("{} or one of its headers keeps changing while it is compiled", source);

@@ -19,6 +19,7 @@ SourceScanner::SourceScanner(const CompileFlags& flags)
     return std::any_of(flags.macros.begin(), flags.macros.end(),
                        [&](const std::string& flag) { return flag[1] == 'D' && macro_name(flag) == name; });
   };
+  options_.watches_locals = flags.watches_locals;
   options_.twins.insert(flags.twins.begin(), flags.twins.end());
   if (defines("HAVE_WORKSPACE")) options_.workspace_from_end = defines("HAVE_TILING") ? 2 : 1;
 }

@@ -25,9 +25,10 @@ struct Allocation {
   StoreSites stores;  // while some bytes are undefined
   // The last instruction that stored undefined values here, and the one that first read them.
   diag::Site undefined_store, undefined_origin;
-  std::string name;      // of the argument that it holds, if known
-  bool touched = false;  // by a kernel or a copy
-  DefinedBytes skipped;  // the results that a run for timing only has left out; empty in any other
+  std::string name;            // of the argument that it holds, if known
+  bool may_be_unused = false;  // an output of an operator that has written another
+  bool touched = false;        // by a kernel or a copy
+  DefinedBytes skipped;        // the results that a run for timing only has left out; empty in any other
 
   void begin_skipping() {
     if (!skipped.has_memory()) skipped = {begin, end};

@@ -9,6 +9,7 @@
 #include "machine/global_memory.h"
 #include "machine/interrupt.h"
 #include "runtime/session.h"
+#include "runtime/unwatched.h"
 
 namespace jumar {
 namespace {
@@ -90,6 +91,7 @@ void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::Kerne
   for (const auto& observer : owned) observers.push_back(observer.get());
 
   machine::Launch launch(spec, session.machine_options(), std::move(observers));
+  if (session.options().check) report_unwatched_locals(session.host_findings());
   session.begin_launch(spec);
   const machine::LaunchResult result = launch.run();
   jumar_selector = {abi::Pass::Describe, nullptr};

@@ -204,7 +204,9 @@ Uses uses_of(const Tokens& tokens, size_t name, size_t semicolon, size_t end) {
     if (after == "[" && is_touched_unchecked(tokens, at, end_of_subscripts(tokens, at)))
       uses.unchecked_subscripts.push_back(at);
     if (after == ".") uses.of_members.push_back(at);
-    if (is_any_of(before.text, {"=", "?", ":"}) && is_any_of(after.text, {";", ":", ")", ","}))
+    // `decltype(auto)` would make a reference of what the macro yields.
+    const bool deduces = tokens[at - 3] == ")" && tokens[at - 4] == "auto";
+    if (!deduces && is_any_of(before.text, {"=", "?", ":"}) && is_any_of(after.text, {";", ":", ")", ","}))
       uses.copies.push_back(at);
     if (is_argument(tokens, at, at) && tokens[tokens.enclosing(at)] == "(") uses.arguments.push_back(at);
   }
@@ -249,6 +251,7 @@ void watch(const Context& context, const Declaration& declaration, size_t scope_
     if ((is_on_chip || is_initialised) && !is_array) continue;
     const Uses uses = uses_of(tokens, at, declaration.semicolon, scope_end);
     if (uses.in_declaration) continue;
+    context.watches_locals = true;
     if (is_on_chip) {
       for (const size_t use : uses.unchecked_subscripts)
         context.edits.replace(tokens[use], fmt::format("JUMAR_STRICT({})", tokens[use].text));

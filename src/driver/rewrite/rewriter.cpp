@@ -9,7 +9,7 @@ namespace jumar::driver::rewrite {
 namespace {
 
 void apply_rules(const Context& context) {
-  rewrite_locals(context);
+  if (context.options.watches_locals) rewrite_locals(context);
   for (size_t at = 0; at < context.tokens.size(); ++at) {
     const Token token = context.tokens[at];
     if (token == "<") {
@@ -112,13 +112,15 @@ bool learn_kernel_macros(const LexedFile& file, Options& options) {
 Result rewrite(std::string_view text, const LexedFile& file, const Options& options) {
   Edits edits(text, file.directives);
   CoreGuess cores;
-  apply_rules({file.code, false, options, edits, cores});
+  bool watches_locals = false;
+  apply_rules({file.code, false, options, edits, cores, watches_locals});
   if (options.keeps_columns) edits.keep_columns(file.code);
   for (const Directive& directive : file.directives)
-    if (directive.name == "define") apply_rules({directive.tokens, true, options, edits, cores});
+    if (directive.name == "define")
+      apply_rules({directive.tokens, true, options, edits, cores, watches_locals});
   for (const char* byte : file.false_backslashes_in_literals) edits.replace(byte, byte, "\\");
   for (const char* byte : file.false_backslashes_in_comments) edits.replace(byte, byte + 1, "?");
-  return {edits.apply(), cores};
+  return {edits.apply(), cores, watches_locals};
 }
 
 }  // namespace jumar::driver::rewrite

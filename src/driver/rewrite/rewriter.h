@@ -23,6 +23,8 @@ struct Options {
   std::set<std::string, std::less<>> device_macros;
   // Functions that are defined twice with one signature, for the host and for the cores.
   std::set<std::string, std::less<>> twins;
+  // Whether local variables are handed to the checker; see locals.cpp.
+  bool watches_locals = true;
   // Findings and patches need this, but it makes the result hard to read.
   bool keeps_columns = true;
 };
@@ -36,6 +38,7 @@ struct CoreGuess {
 struct Result {
   std::optional<std::string> text;  // none if the file is C++ already
   CoreGuess cores;
+  bool watches_locals = false;  // at least one
 };
 
 // Adds the macros that the file defines as qualifiers of device functions, and returns whether any was new.

@@ -42,6 +42,7 @@ struct Context {
   const Options& options;
   Edits& edits;
   CoreGuess& cores;
+  bool& watches_locals;
 };
 
 // launches.cpp

@@ -74,9 +74,8 @@ void ReceivedBytes::report(std::string_view receiver, diag::Site (*site)(const m
         .label({allocation_.undefined_origin, "this reads memory that nothing has written"});
   }
   if (unwritten_.bytes == 0) return;
-  // Only an operator's arguments have names.
   constexpr auto kUnused = diag::Leniency::UnusedOperatorOutput;
-  const bool untouched = unwritten_.bytes == bytes_, excused = untouched && !allocation_.name.empty();
+  const bool untouched = unwritten_.bytes == bytes_, excused = untouched && allocation_.may_be_unused;
   diag::FindingDraft draft = add(unwritten_, "memory that nothing has written",
                                  excused     ? severity_of(kUnused)
                                  : untouched ? Severity::Error

@@ -57,8 +57,16 @@ class Buffers {
   }
 
   void write_back(const Json& buffers) const {
+    const auto allocation_of = [&](size_t i) -> machine::Allocation& {
+      return *machine::GlobalMemory::instance().find(reinterpret_cast<uintptr_t>(device_[i]));
+    };
+    bool has_written = false;
+    for (size_t i = 0; i < buffers.size(); ++i)
+      if (const machine::Allocation& output = allocation_of(i); !buffers[i]["to"].is_null())
+        has_written |= output.defined.first_defined(output.begin, output.end) < output.end;
     for (size_t i = 0; i < buffers.size(); ++i) {
       if (buffers[i]["to"].is_null()) continue;
+      allocation_of(i).may_be_unused = has_written;
       std::string contents(buffers[i]["bytes"].get<size_t>(), '\0');
       if (!contents.empty())
         aclrtMemcpy(contents.data(), contents.size(), device_[i], contents.size(), ACL_MEMCPY_DEVICE_TO_HOST);
