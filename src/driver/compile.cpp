@@ -275,6 +275,7 @@ Product compile(const std::string& source, const CompileFlags& flags) {
       // The rewriter reads declarations without their types, so it may have spoilt valid code.
       if (!compilation || !compilation->watches_locals()) throw;
       learnt.watches_locals = false;
+      learnt.macros.push_back("-DJUMAR_UNWATCHED_FILE=" + yaml_quote(source));
       learnt.forced_includes.push_back(installation().include_folder + "/jumar/language/unwatched.h");
     }
   }

@@ -5,6 +5,6 @@
 
 #ifndef JUMAR_DEVICE_PASS
 [[gnu::constructor]] static void jumar_note_unwatched_locals() {
-  jumar::abi::note_unwatched_locals(__BASE_FILE__);
+  jumar::abi::note_unwatched_locals(JUMAR_UNWATCHED_FILE);
 }
 #endif

@@ -224,8 +224,9 @@ void watch_variable(const Context& context, const Declaration& declaration, cons
                     const Uses& uses) {
   const Tokens& tokens = context.tokens;
   const Token name = tokens[declarator.name];
-  const bool is_object =
-      uses.calls_method && !declaration.is_qualified && declaration.declarators.size() == 1;
+  // In `Kernel<T> Kernel;` the variable hides its type, which can then not be named again.
+  const bool is_object = uses.calls_method && !declaration.is_qualified &&
+                         declaration.declarators.size() == 1 && declaration.type_name != name.text;
   // A macro may serve the host and constants too, so only its objects are worth the risk.
   if (context.in_macro && !is_object) return;
   if (is_object)
