@@ -1,5 +1,5 @@
-import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -39,10 +39,16 @@ def test_endless_output_ends_in_bounded_memory(tmp_path):
         "--",
         "endless",
     ]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) == 66
-    assert SANITIZED or usage.ru_maxrss < 200 << 10
+    # A child's peak starts from its parent's size, so the parent must be small.
+    measure = (
+        "import resource, subprocess, sys;"
+        "status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode;"
+        "print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    done = subprocess.run([sys.executable, "-c", measure, *command], capture_output=True, check=True)
+    status, peak_kib = map(int, done.stdout.split())
+    assert status == 66
+    assert SANITIZED or peak_kib < 200 << 10
 
 
 def test_a_wrong_format_is_printed_as_written(tmp_path):
