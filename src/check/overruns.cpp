@@ -5,9 +5,10 @@
 //   Duplicate(a, 1, 70)   `a` has 64 elements, so the first 6 of `b` are marked
 //   Add(c, b, b, 64)      an error if `b` had data there; and if `b` is written anew, for a read of a[64]
 //
-// A raw pointer has no buffer, and is taken to belong to the one in which its access starts. A program may
-// span two buffers on purpose that way, or with a tensor that it has placed by hand. Such a store counts only
-// if it destroys data that nothing has read, or if a read then mixes its bytes with the neighbour's own.
+// A raw pointer has no buffer, and is taken to belong to the one in which its access starts, unless the
+// program has no pointer into that one. A program may span two buffers on purpose that way, or with a tensor
+// that it has placed by hand. Such a store counts only if it destroys data that nothing has read, or if a
+// read then mixes its bytes with the neighbour's own.
 #include <cstring>
 
 #include "check/factories.h"
@@ -79,6 +80,8 @@ struct Subject {
   std::span<const Access> footprint;
 };
 
+constexpr uint64_t kNear = 64;
+
 bool is_judged(const Access& access) {
   return access.place.space != Space::GM && access.in_bounds && !access.region.empty();
 }
@@ -89,9 +92,25 @@ abi::BufferId buffer_of(Core& core, const Access& access) {
   if (!arch::has_space(core.kind(), space)) return 0;
   if (access.place.buffer != 0)
     return core.buffers()[access.place.buffer].space == space ? access.place.buffer : 0;
-  // One element cannot leave its buffer, and two runs may be two buffers that take turns.
-  if (access.region.bytes() <= access.element_bytes || access.region.run_count() == 2) return 0;
-  return core.buffers().longest_at(space, access.region.low() - core.base_of(space));
+  // Two runs may be two buffers that take turns.
+  if (access.region.run_count() == 2) return 0;
+  machine::BufferTable& buffers = core.buffers();
+  const uint64_t low = access.region.low() - core.base_of(space);
+  const abi::BufferId start = buffers.longest_at(space, low);
+  const BufferInfo& first = buffers[start];
+  if (start == 0 || first.has_pointer || first.hand_placed) return start;
+  // No pointer into that buffer exists, so the access has strayed from a neighbour, if one is near.
+  const uint64_t end = first.offset + first.bytes, high = low + (access.region.high() - access.region.low());
+  abi::BufferId neighbour = 0;
+  for (const BufferInfo& other : buffers.all()) {
+    if (other.space != space || !other.has_pointer) continue;
+    const uint64_t other_end = other.offset + other.bytes;
+    if (other.offset <= low && low < other_end) return start;
+    const bool from_above = other.offset >= end && other.offset - low <= kNear,
+               from_below = other_end <= first.offset && high - other_end <= kNear;
+    if (from_above || from_below) neighbour = &other - buffers.all().data();
+  }
+  return neighbour != 0 ? neighbour : start;
 }
 
 // A quick test, which may say no for an access that does.

@@ -22,7 +22,11 @@ std::optional<Leniency> leniency_of(const machine::Dependence& dependence) {
 std::optional<Severity> severity_if_unordered(const machine::Dependence& dependence) {
   const machine::PastAccess &earlier = dependence.earlier, &later = dependence.later;
   const bool within_core = is_within_core(dependence), one_pipe = earlier.pipe == later.pipe;
-  if (earlier.kind == AccessKind::Atomic && later.kind == AccessKind::Atomic && (!within_core || one_pipe))
+  // A sum and a maximum do not commute.
+  const bool commute =
+      earlier.atomic == later.atomic || std::min(earlier.atomic, later.atomic) == abi::Atomic::None;
+  if (earlier.kind == AccessKind::Atomic && later.kind == AccessKind::Atomic && commute &&
+      (!within_core || one_pipe))
     return std::nullopt;
   if (!within_core) return Severity::Error;
   // The machine has made each side wait for the other's unit flags.

@@ -35,7 +35,7 @@ void label_race(diag::FindingDraft& draft, const machine::Launch& launch,
                            machine::describe_bytes(dependence.space, dependence.begin, dependence.end)),
                first.pipe, cores[first.core]->name()});
   for (const machine::PastAccess* access : {&second, &first})
-    if (access->call != access->site && first.block == second.block)
+    if (access->call != access->site && (access == &second || first.call != second.call))
       draft.label({access->call, "the function is called here", access->pipe, cores[access->core]->name()});
   if (dependence.space != Space::GM) draft.buffer(cores[second.core]->buffers()[second.buffer].site);
 }

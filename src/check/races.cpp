@@ -161,7 +161,7 @@ class RaceCheck final : public PerCoreCheck<State> {
   static void note_float_atomics(Core& core, const Dependence& dependence) {
     const DataType type = dependence.later.type;
     if (type != DataType::Half && type != DataType::BFloat16 && type != DataType::Float) return;
-    if (!dependence.later.sums || !dependence.earlier.sums) return;
+    if (dependence.later.atomic > abi::Atomic::Add || dependence.earlier.atomic > abi::Atomic::Add) return;
     report(core, FindingKind::OrderDependent, Severity::Advice, dependence.later.site, {},
            "floats are added to the same bytes in no fixed order, so the result's last bits vary "
            "from run to run")

@@ -21,6 +21,7 @@ struct Suspect {
   Space space;
   uintptr_t begin, end;
   uint64_t count = 0;
+  bool only_repeats = true;      // each store left the bytes as the reader was sure to find them
   bool reads_own_values = true;  // each read was of bytes to which its core had stored the same
 };
 
@@ -61,7 +62,7 @@ class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
       const bool one_agent = first.agent == second.agent && first.program == second.program;
       if (!one_agent && !(first.orders_by_hand && second.orders_by_hand) && !blamed.contains(first.site) &&
           !blamed.contains(second.site))
-        report_pair(*launch.cores()[second.core], {first, second, space, begin, end, 1});
+        report_pair(*launch.cores()[second.core], {first, second, space, begin, end, 1, false, false});
     }
   }
 
@@ -76,14 +77,20 @@ class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
     Suspects& own = state(core);
     const auto [entry, added] = own.index.try_emplace({first.site, second.site}, own.found.size());
     if (added) own.found.push_back({first, second, dependence.space, dependence.begin, dependence.end});
+    machine::StoreValues& values = core.launch().scheduler().store_values();
     Suspect& pair = own.found[entry->second];
     ++pair.count;
-    pair.reads_own_values =
-        pair.reads_own_values && first.kind == AccessKind::Write && second.kind == AccessKind::Read &&
-        core.launch().scheduler().store_values().has_stored_equal(second, dependence.begin, dependence.end);
+    // A read that came first has been judged against the first store already.
+    const std::optional<PastAccess> original =
+        pair.only_repeats && second.kind == AccessKind::Read ? values.original_of(first) : std::nullopt;
+    pair.only_repeats = original && (swap || machine::is_ordered(*original, second, dependence.clock));
+    pair.reads_own_values = pair.reads_own_values && first.kind == AccessKind::Write &&
+                            second.kind == AccessKind::Read &&
+                            values.has_stored_equal(second, dependence.begin, dependence.end);
   }
 
   static Severity severity_of(const machine::Launch& launch, const Suspect& pair) {
+    if (pair.only_repeats) return Severity::Advice;
     if (!both_store(pair)) return Severity::Error;
     return severity_of_stores(launch, pair.first, pair.second);
   }
@@ -110,7 +117,9 @@ class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
     describe(draft, launch, pair);
     if (severity == Severity::Warning)
       draft.note("both seemed to store the same values; `--threads 1` compares them exactly");
-    if (severity == Severity::Advice) draft.note(kEqualValuesNote);
+    if (severity == Severity::Advice)
+      draft.note(pair.only_repeats ? "the store repeats bytes that are already there, so it only wastes work"
+                                   : kEqualValuesNote);
     return severity;
   }
 
@@ -129,7 +138,7 @@ class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
                              launch.cores()[first.core]->name(), launch.cores()[second.core]->name()));
     }
     if (first.kind == AccessKind::Atomic || second.kind == AccessKind::Atomic)
-      draft.note("an atomic update is safe only against other atomic updates");
+      draft.note("an atomic update is safe only against other atomic updates of the same operation");
     if (programs) return void(draft.fix("give each program its own elements, or use two launches"));
     // Of pipe V, only SIMT threads reach GM.
     if (first.pipe == Pipe::V && second.pipe == Pipe::V && pair.space == Space::GM)

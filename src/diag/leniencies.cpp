@@ -52,6 +52,10 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
     {UnusedOperatorOutput, Warning, "An operator fills some of its outputs, but stores nothing to another",
      "Jumar fetches every output, and vllm-ascend's `moe_gating_top_k` fills `out` only if `out_flag` asks "
      "for it"},
+    {PartOfUnusedAllocation, Warning,
+     "The host fetches less than half of an allocation that nothing has written",
+     "that need not be an output: CATLASS's example 70 fetches the start of an unused workspace, and never "
+     "reads it"},
 });
 
 constexpr bool is_in_order() {

@@ -30,6 +30,7 @@ enum class Leniency : uint8_t {
   UnalignedCopySize,
   MatmulWithoutWorkspace,
   UnusedOperatorOutput,
+  PartOfUnusedAllocation,
   Count,
 };
 

@@ -8,6 +8,7 @@
 #include "arch/soc.h"
 #include "diag/site.h"
 #include "isa/region.h"
+#include "jumar/abi/copy.h"
 #include "jumar/abi/types.h"
 
 namespace jumar::isa {
@@ -45,6 +46,8 @@ struct Access {
   bool steers = false;
   // The hardware writes values here that no program may count on.
   bool junk = false;
+  // Of an atomic copy, as captured at issue.
+  abi::Atomic atomic = abi::Atomic::None;
   // Cleared by the machine once it has reported the access as out of bounds.
   bool in_bounds = true;
   // Set by the machine: the allocation is too large for the host's caches to keep.

@@ -57,6 +57,7 @@ uint32_t AccessHistory::successor_of(uint32_t cell, const PastAccess& access) {
   const std::vector<PastAccess>& shared = cells_[cell].shared;
   const auto is_alike = [&](const PastAccess& earlier) {
     return earlier.core == access.core && earlier.pipe == access.pipe && earlier.kind == access.kind &&
+           earlier.atomic == access.atomic &&
            (earlier.path == ScalarPath::LineFill) == (access.path == ScalarPath::LineFill);
   };
   const PastAccess* of_earlier_block = nullptr;

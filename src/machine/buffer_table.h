@@ -17,6 +17,7 @@ struct BufferInfo {
   uint32_t offset = 0;
   uint32_t bytes = 0;
   bool hand_placed = false;  // the program chose its address
+  bool has_pointer = false;  // the program has asked for a pointer into it
   int32_t tag = 0;           // SetUserTag's
 
   // For a queue's buffer: how far it has gone round, and the call that took it there.

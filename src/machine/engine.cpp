@@ -50,6 +50,7 @@ void Engine::begin_block() {
 
 void Engine::end_block() {
   wait_until([this] { return queued_ == 0; }, "its pipes to finish");
+  if (CoreTrial* trial = polls_.trial()) trial->note_block_end();
 }
 
 Op Engine::next_op(diag::Site site) {

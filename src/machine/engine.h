@@ -73,7 +73,7 @@ class Engine {
   void make_way_for_scalar(const isa::Access& access);
 
   Polls& polls() { return polls_; }
-  // In the copy that a WaitTrial has made: only what the core issues from here on shows whether it waits.
+  // In the copy that a CoreTrial watches: only what the core issues from here on counts.
   void begin_trial();
   // Keeps cores fair to each other. Returns whether to yield.
   bool count_global_access(diag::Site site, const isa::Access& access);

@@ -14,6 +14,8 @@ constexpr uint32_t kTrialsToProve = 160;
 // word that it has not yet been seen to wait on.
 constexpr uint32_t kWaitsToTry = 6, kTrialsOnceProved = 128;
 
+constexpr uint32_t kResultsToTry = 16;
+
 // Allocations lie whole GiB apart.
 uint64_t allocation_bit(uintptr_t address) { return uint64_t{1} << (address >> 30) % 61; }
 
@@ -93,10 +95,22 @@ std::vector<FlagStores> FlagWords::unknown_stores(uintptr_t begin, uintptr_t end
   return words;
 }
 
-std::optional<FlagStore> FlagWords::last_store(uintptr_t begin) {
+std::optional<std::pair<FlagStore, FlagStore>> FlagWords::first_and_last_stores(uintptr_t begin) {
   const std::scoped_lock lock(mutex_);
   const auto word = stores_.find(begin);
-  return word == stores_.end() ? std::nullopt : std::optional(word->second.back());
+  if (word == stores_.end()) return std::nullopt;
+  return std::pair(word->second.front(), word->second.back());
+}
+
+bool FlagWords::wants_result_trial(diag::Site atomic) {
+  const std::scoped_lock lock(mutex_);
+  Evidence& evidence = evidence_[atomic];
+  return evidence.result_trials < kResultsToTry && ++evidence.result_trials != 0;
+}
+
+void FlagWords::note_result_steers(diag::Site atomic) {
+  const std::scoped_lock lock(mutex_);
+  evidence_[atomic].result_trials = kResultsToTry;
 }
 
 bool FlagWords::wants_trial(diag::Site load, const FlagStore& store) {

@@ -49,7 +49,7 @@ class FlagWords {
   // yet passed. `met` holds a serial for each address.
   std::vector<FlagStores> unknown_stores(uintptr_t begin, uintptr_t end, uint32_t agent, const Clock& known,
                                          const std::map<uintptr_t, uint64_t>& met);
-  std::optional<FlagStore> last_store(uintptr_t begin);
+  std::optional<std::pair<FlagStore, FlagStore>> first_and_last_stores(uintptr_t begin);
 
   // The evidence on each load site. Only a core that runs alone may ask for a trial or prove a poll.
   bool wants_trial(diag::Site load, const FlagStore& store);
@@ -57,6 +57,9 @@ class FlagWords {
   // A compiler may copy a loop's first test, so that one poll has two sites.
   void note_same_word(diag::Site load, diag::Site next_load);
   bool is_poll(diag::Site load);
+  // The first few results of an atomic are tried, until one is seen to steer the kernel.
+  bool wants_result_trial(diag::Site atomic);
+  void note_result_steers(diag::Site atomic);
 
  private:
   struct alignas(64) LoadInFlight {
@@ -65,7 +68,7 @@ class FlagWords {
     std::atomic<Pipe> pipe = Pipe::S;
   };
   struct Evidence {
-    uint32_t trials = 0, waits = 0;
+    uint32_t trials = 0, waits = 0, result_trials = 0;
     std::set<uint64_t> tried;   // serials
     std::set<uintptr_t> words;  // that it has waited on
     std::set<diag::Site> next_loads;

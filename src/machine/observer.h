@@ -50,7 +50,7 @@ struct PastAccess {
   isa::AccessKind kind = isa::AccessKind::Read;
   ScalarPath path = ScalarPath::None;
   DataType type = DataType::Opaque;
-  bool sums = false;  // an atomic add, as against a maximum or a minimum
+  abi::Atomic atomic = abi::Atomic::None;  // of an atomic copy
   bool unit_flag = false;
   bool orders_by_hand = false;  // see isa::Instruction
   bool large_tile = false;      // an Mmad long enough for the hardware to order it against the next

@@ -24,6 +24,7 @@ void for_each_to_record(std::span<const isa::Access> accesses, Visit visit) {
 const PastAccess& through(PastAccess& self, const Op& op, const isa::Access& access) {
   self.kind = access.kind;
   self.buffer = access.place.buffer;
+  self.atomic = access.atomic;
   self.site = access.site ? access.site : op.site;
   return self;
 }
@@ -107,7 +108,6 @@ void Ordering::observe(const Op& op, const isa::Instruction& instruction) {
   self.ordinal = ++started_count_[index_of(self.pipe)];
   const auto& modes = core_.registers<Modes>();
   self.type = modes.atomic == abi::Atomic::None ? work.type : modes.atomic_type;
-  self.sums = modes.atomic != abi::Atomic::Max && modes.atomic != abi::Atomic::Min;
   self.orders_by_hand = instruction.orders_by_hand;
   self.unit_flag = instruction.unit_flag != isa::UnitFlag::Off;
   if (self.unit_flag) follow_unit_flags(*this, core_.block_state<HandedOver>(), op, instruction);

@@ -14,14 +14,14 @@ constexpr uint32_t kGlobalAccessesPerRound = 2048;
 }  // namespace
 
 void Engine::begin_trial() {
-  scalar_.steps_left = WaitTrial::kStepsPerRound;
+  scalar_.steps_left = CoreTrial::kStepsPerRound;
   issued_before_trial_ = sequence_;
   adversary_.reset();
 }
 
 bool Engine::count_global_access(diag::Site site, const isa::Access& access) {
-  if (WaitTrial* trial = polls_.trial()) {
-    if (trial->note_access(site, access)) scalar_.steps_left = WaitTrial::kStepsPerRound;
+  if (CoreTrial* trial = polls_.trial()) {
+    if (trial->note_access(site, access)) scalar_.steps_left = CoreTrial::kStepsPerRound;
     return false;
   }
   const bool should_yield = polls_.owes_yield() || ++global_accesses_ % kGlobalAccessesPerRound == 0;

@@ -5,10 +5,13 @@
 #include "machine/core.h"
 #include "machine/engine.h"
 #include "machine/launch.h"
+#include "machine/result_trial.h"
 #include "machine/scheduler.h"
 
 namespace jumar::machine {
 namespace {
+
+constexpr size_t kResultsKept = 16;
 
 bool is_at_most(const isa::Access& access, size_t bytes) {
   return !access.region.empty() && access.region.high() - access.region.low() <= bytes;
@@ -67,7 +70,7 @@ void Polls::publish(const PastAccess& self, const isa::Access& access, bool has_
 void Polls::before_load(const PastAccess& self, const isa::Access& access) {
   if (std::exchange(agent_, self.agent) != self.agent) {
     met_.clear();
-    atomic_results_.reset();
+    results_.clear();
   }
   if (self.kind == isa::AccessKind::Atomic) {
     atomic_ = self;
@@ -152,8 +155,12 @@ void Polls::update(const std::function<void()>& apply) {
     core_.in_core_order([&] {
       done = trial_ || !must_meet();
       if (!done) return;
-      if (const std::optional<FlagStore> last = words().last_store(access->region.low()))
-        (atomic_results_ ? *atomic_results_ : atomic_results_.emplace(agent_)).merge(last->clock);
+      if (const auto stores = words().first_and_last_stores(access->region.low())) {
+        if (results_.size() == kResultsKept) results_.erase(results_.begin());
+        Result& result = results_.emplace_back(Result{.atomic = atomic_, .before = stores->second.clock});
+        std::memcpy(&result.value, access->place.data(), access->region.bytes());
+        std::memcpy(&result.value_if_first, stores->first.replaced.data(), access->region.bytes());
+      }
       publish(atomic_, *access, false);
       apply();
     });
@@ -161,11 +168,30 @@ void Polls::update(const std::function<void()>& apply) {
   }
 }
 
-void Polls::use_atomic_result() {
-  if (!atomic_results_) return;
+// The compiler may move the use past other atomics, so it is matched by its value.
+uint64_t Polls::use_atomic_result(uint64_t value) {
+  std::vector<Result> used;
+  std::erase_if(results_,
+                [&](Result& result) { return result.value == value && (used.push_back(result), true); });
+  if (used.empty() || trial_) return value;
   core_.engine().scalar().flush();
-  core_.engine().ordering().acquire(Pipe::S, *std::exchange(atomic_results_, std::nullopt));
-  for (Observer* observer : core_.launch().observers()) observer->on_atomic_result(core_, atomic_);
+  const Result& last = used.back();
+  if (proves_ && used.size() == 1 && last.value_if_first != value &&
+      words().wants_result_trial(last.atomic.site)) {
+    run_alone();
+    std::array<ResultTrial::Path, 2> paths;
+    for (const bool as_if_first : {false, true}) {
+      const std::optional<ResultTrial::Path> path = ResultTrial::run(trial_);
+      if (!path) core_.engine().begin_trial();
+      if (!path) return as_if_first ? last.value_if_first : value;
+      paths[as_if_first ? 1 : 0] = *path;
+    }
+    if (paths[0].is_same_as(paths[1])) return value;
+    words().note_result_steers(last.atomic.site);
+  }
+  for (const Result& result : used) core_.engine().ordering().acquire(Pipe::S, result.before);
+  for (Observer* observer : core_.launch().observers()) observer->on_atomic_result(core_, last.atomic);
+  return value;
 }
 
 }  // namespace jumar::machine

@@ -24,16 +24,23 @@ class Polls {
   // For a store that runs between rounds, or that native work has already made.
   void publish(const PastAccess& self, const isa::Access& access, bool has_run);
 
-  // Performs the scalar atomic that before_load was last told of. It orders the core after earlier stores to
-  // its word only if the kernel then uses its result.
+  // Performs the scalar atomic that before_load was last told of.
   void update(const std::function<void()>& apply);
-  void use_atomic_result();
+  // The kernel uses an atomic's result, which may order it after the earlier stores to that word: see
+  // ResultTrial. Returns the value to go on with.
+  uint64_t use_atomic_result(uint64_t result);
 
   // Whether the core has run alone since this was last called, and so should let the others run.
   bool owes_yield() { return std::exchange(ran_alone_, false); }
-  WaitTrial* trial() const { return trial_.get(); }  // null in the real run
+  CoreTrial* trial() const { return trial_.get(); }  // null in the real run
 
  private:
+  struct Result {
+    uint64_t value, value_if_first;
+    PastAccess atomic;
+    Clock before;
+  };
+
   FlagWords& words() const;
   FlagStore describe(const PastAccess& self, const isa::Access& access) const;
   std::vector<FlagStores> unknown_stores(const PastAccess& self, const isa::Region& region) const;
@@ -48,9 +55,9 @@ class Polls {
   std::map<uintptr_t, uint64_t> met_;  // for each word, the serial of the last store that this agent acquired
   PastAccess atomic_;
   std::optional<isa::Access> atomic_access_;
-  uint64_t last_seen_ = 0;  // the serial of the last store that meet() looked at
-  std::optional<Clock> atomic_results_;
-  std::unique_ptr<WaitTrial> trial_;
+  uint64_t last_seen_ = 0;       // the serial of the last store that meet() looked at
+  std::vector<Result> results_;  // the latest, which the kernel has not yet used
+  std::unique_ptr<CoreTrial> trial_;
 };
 
 }  // namespace jumar::machine

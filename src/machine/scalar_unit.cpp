@@ -196,7 +196,7 @@ void ScalarUnit::flush_data_cache() {
   flush();
   engine_.ordering().note_cache_flush();
   single_loads_ = kSingleLoadsPerFlush;
-  if (WaitTrial* trial = engine_.polls().trial()) trial->note_flush();
+  if (CoreTrial* trial = engine_.polls().trial()) trial->note_flush();
 }
 
 uintptr_t ScalarUnit::announce_load(const Run& run, const isa::Access& access) {

@@ -6,6 +6,7 @@
 #include "machine/core.h"
 #include "machine/engine.h"
 #include "machine/global_memory.h"
+#include "machine/launch.h"
 
 namespace jumar::machine {
 namespace {
@@ -34,11 +35,17 @@ StoreValues::Memory& StoreValues::memory_of(Core& core, const isa::Access& acces
 // Every stretch of bytes counts here, where the history would name only the first of each earlier store.
 void StoreValues::find_races(Core& core, Memory& memory, const PastAccess& self, const isa::Access& access) {
   const Ordering& ordering = core.engine().ordering();
+  const bool may_repeat = core.launch().group_size() > 1 && !changing_.contains({core.group(), self.site});
   const auto judge = [&](bool is_latest) {
     return [&, is_latest](const PastAccess& earlier, uintptr_t begin, uintptr_t end) {
       const bool own = earlier.agent == self.agent && earlier.sequence == self.sequence;
-      if (!own && !ordering.is_ordered_in_shared_memory(earlier, self, ordering.clock(self.pipe)))
-        races_.push_back({earlier, begin, end, &memory, access.place.space, is_latest});
+      if (own) return;
+      const Race race{earlier, begin, end, &memory, access.place.space, is_latest};
+      if (!ordering.is_ordered_in_shared_memory(earlier, self, ordering.clock(self.pipe))) {
+        races_.push_back(race);
+      } else if (may_repeat && is_latest && earlier.site == self.site) {
+        repeats_.push_back(race);
+      }
     };
   };
   if (memory.has_replaced) memory.replaced.for_each_write(access.region, judge(false));
@@ -48,9 +55,10 @@ void StoreValues::find_races(Core& core, Memory& memory, const PastAccess& self,
 void StoreValues::run(Core& core, const PastAccess& self, const isa::Instruction& instruction) {
   std::unique_lock lock(mutex_);
   races_.clear();
+  repeats_.clear();
   for (const isa::Access& access : instruction.footprint)
     if (is_watched(core, access)) find_races(core, memory_of(core, access), self, access);
-  if (races_.empty()) {
+  if (races_.empty() && repeats_.empty()) {
     std::atomic<bool>& running = running_[core.group()].store;
     running.store(true, std::memory_order_relaxed);
     lock.unlock();
@@ -59,18 +67,39 @@ void StoreValues::run(Core& core, const PastAccess& self, const isa::Instruction
     if (has_races_.load(std::memory_order_relaxed)) std::atomic_thread_fence(std::memory_order_seq_cst);
     return running.store(false, std::memory_order_release);
   }
-  has_races_ = true;
+  if (!races_.empty()) has_races_ = true;
   for (const Running& other : running_)
     while (other.store) std::this_thread::yield();
   std::vector<std::byte> before;
-  for (const Race& race : races_) before.insert(before.end(), bytes_at(race.begin), bytes_at(race.end));
+  for (const std::vector<Race>* races : {&races_, &repeats_})
+    for (const Race& race : *races) before.insert(before.end(), bytes_at(race.begin), bytes_at(race.end));
   instruction.execute();
   const std::byte* old = before.data();
-  for (const Race& race : races_) {
-    const bool equal = std::memcmp(old, bytes_at(race.begin), race.end - race.begin) == 0;
-    count(race, self, equal ? &Tally::equal : &Tally::different);
-    old += race.end - race.begin;
-  }
+  const auto is_unchanged = [&](const Race& race) {
+    const size_t bytes = race.end - race.begin;
+    return std::memcmp(std::exchange(old, old + bytes), bytes_at(race.begin), bytes) == 0;
+  };
+  for (const Race& race : races_) count(race, self, is_unchanged(race) ? &Tally::equal : &Tally::different);
+  if (!repeats_.empty()) note_repeat(core, self, instruction, std::ranges::all_of(repeats_, is_unchanged));
+}
+
+void StoreValues::note_repeat(Core& core, const PastAccess& self, const isa::Instruction& instruction,
+                              bool unchanged) {
+  uint64_t fresh_bytes = 0;
+  for (const isa::Access& access : instruction.footprint)
+    if (is_watched(core, access)) fresh_bytes += access.region.bytes();
+  for (const Race& repeat : repeats_) fresh_bytes -= repeat.end - repeat.begin;
+  if (!unchanged || fresh_bytes != 0) return void(changing_.emplace(core.group(), self.site));
+  const PastAccess& last =
+      std::ranges::max_element(repeats_, {}, [](const Race& race) { return race.earlier.sequence; })->earlier;
+  const auto first = originals_.find({last.agent, last.sequence});
+  originals_.try_emplace({self.agent, self.sequence}, first == originals_.end() ? last : first->second);
+}
+
+std::optional<PastAccess> StoreValues::original_of(const PastAccess& store) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = originals_.find({store.agent, store.sequence});
+  return found == originals_.end() ? std::nullopt : std::optional(found->second);
 }
 
 void StoreValues::note_native(Core& core, const PastAccess& self, const isa::Access& access, uint32_t began) {
@@ -83,6 +112,7 @@ void StoreValues::note_native(Core& core, const PastAccess& self, const isa::Acc
   PastAccess stamped = self;
   stamped.ordinal = ++now_;
   races_.clear();
+  repeats_.clear();
   find_races(core, memory, stamped, access);
   for (const Race& race : races_) {
     const bool equal = race.earlier.ordinal != 0 &&

@@ -10,6 +10,8 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
+#include <set>
 
 #include "machine/access_history.h"
 
@@ -42,6 +44,9 @@ class StoreValues {
   const std::vector<Difference>& differences() const { return differences_; }
   // Whether the reader's own core had stored to all these bytes, in a race of equal values.
   bool has_stored_equal(const PastAccess& reader, uintptr_t begin, uintptr_t end);
+  // If this store only repeated what its line had stored before, that first store. A cube core does so when
+  // both of its vector cores run work that was written for one.
+  std::optional<PastAccess> original_of(const PastAccess& store);
 
  private:
   struct Free {
@@ -77,6 +82,7 @@ class StoreValues {
   Memory& memory_of(Core& core, const isa::Access& access);
   void find_races(Core& core, Memory& memory, const PastAccess& self, const isa::Access& access);
   void count(const Race& race, const PastAccess& self, uint64_t Tally::* outcome);
+  void note_repeat(Core& core, const PastAccess& self, const isa::Instruction& instruction, bool unchanged);
   void note_equal(const PastAccess& store, uintptr_t begin, uintptr_t end);
 
   std::mutex mutex_;
@@ -85,6 +91,10 @@ class StoreValues {
   std::atomic<bool> has_races_ = false;
   std::map<uintptr_t, Memory> memories_;
   std::vector<Race> races_;
+  std::vector<Race> repeats_;  // the ordered stores of the same line that the running one replaces
+  std::set<std::pair<uint32_t, diag::Site>>
+      changing_;  // by group: the lines that have been seen not to repeat
+  std::map<std::pair<uint32_t, uint32_t>, PastAccess> originals_;  // by agent and sequence
   std::vector<Difference> differences_;
   // For each storer and first byte: the end, and the sequence of the store.
   std::map<std::pair<Storer, uintptr_t>, std::pair<uintptr_t, uint32_t>> equal_stores_;

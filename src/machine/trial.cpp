@@ -11,6 +11,8 @@
 namespace jumar::machine {
 namespace {
 
+constexpr unsigned kMostSecondsForCore = 60;
+
 Trial running_trial = Trial::None;
 // Shared with the real run, which cannot count on an exit status: its program may reap children itself.
 uint8_t* verdict_slot = nullptr;
@@ -28,6 +30,9 @@ std::optional<uint8_t> fork_trial(Trial kind, uint8_t if_stopped) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     // The program's handlers, and those that write the report, belong to the real run.
     for (const int signal : {SIGABRT, SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_DFL);
+    // Another thread of the host may have held a lock that the copy needs.
+    std::signal(SIGALRM, SIG_DFL);
+    if (kind == Trial::OfCore) alarm(kMostSecondsForCore);
     running_trial = kind;
     verdict_slot = slot;
     verdict_if_stopped = if_stopped;

@@ -1,8 +1,5 @@
 #include "machine/wait_trial.h"
 
-#include <unistd.h>
-
-#include <csignal>
 #include <cstring>
 
 #include "machine/trial.h"
@@ -14,7 +11,6 @@ namespace {
 constexpr uint32_t kRoundsOnOldestValue = 1187;
 constexpr uint32_t kRoundsOnLaterValue = 8;
 constexpr uint32_t kAccessesPerRound = 1024;
-constexpr unsigned kMostSeconds = 60;
 
 constexpr uint8_t kNeverFlushed = 128, kWaitsOnEveryValue = 254;
 static_assert(kNeverFlushed + FlagWords::kMaxStoresKept < kWaitsOnEveryValue);
@@ -22,12 +18,9 @@ static_assert(kNeverFlushed + FlagWords::kMaxStoresKept < kWaitsOnEveryValue);
 }  // namespace
 
 std::optional<WaitTrial::Verdict> WaitTrial::run(const FlagStores& stores, bool is_poll,
-                                                 std::unique_ptr<WaitTrial>& trial) {
+                                                 std::unique_ptr<CoreTrial>& trial) {
   const std::optional<uint8_t> code = fork_trial(Trial::OfCore, 0);
   if (!code) {
-    // Another thread of the host may have held a lock that the copy needs.
-    std::signal(SIGALRM, SIG_DFL);
-    alarm(kMostSeconds);
     trial = std::make_unique<WaitTrial>(stores, is_poll);
     return std::nullopt;
   }
@@ -62,7 +55,7 @@ bool WaitTrial::note_access(diag::Site site, const isa::Access& access) {
   if (reads_word && !load_) {
     load_ = site;
   } else if (!reads_word || site != load_) {
-    path_ = (path_ ^ access.region.low() ^ uint64_t{site.id} << 40) * 0x9E3779B97F4A7C15U + 1;
+    mix(path_, access.region.low() ^ uint64_t{site.id} << 48);
     if (++accesses_ > kAccessesPerRound) end_trial(verdict());
     return false;
   } else if (waiting_path_.value_or(path_) != path_) {

@@ -7,11 +7,32 @@
 //   for (i : million) sum += scale;     goes round on every value, so nothing is proved
 #pragma once
 
+#include <bit>
+
 #include "machine/flag_words.h"
 
 namespace jumar::machine {
 
-class WaitTrial {
+// Watches the core in a copy of the process.
+class CoreTrial {
+ public:
+  // A core that takes longer than this, with no round ending, is stopped.
+  static constexpr int64_t kStepsPerRound = 500'000;
+
+  virtual ~CoreTrial() = default;
+
+  // Before each access to GM. Returns whether a round has ended.
+  virtual bool note_access(diag::Site site, const isa::Access& access) = 0;
+  virtual void note_flush() {}
+  virtual void note_block_end() {}
+
+ protected:
+  static void mix(uint64_t& hash, uint64_t value) {
+    hash = std::rotl((hash ^ value) * 0x9E3779B97F4A7C15U, 29) + 1;
+  }
+};
+
+class WaitTrial final : public CoreTrial {
  public:
   struct Verdict {
     size_t stores_needed = 0;   // before the core went on: 0 if it never waited
@@ -19,19 +40,16 @@ class WaitTrial {
     bool failed = false;
     bool never_flushed = false;  // it waited without flushing its data cache
   };
-  // A core that takes longer than this to come back to the word has left.
-  static constexpr int64_t kStepsPerRound = 500'000;
 
   // Returns nothing in the copy, where `trial` is then set. A load that is known to be a poll needs fewer
   // rounds.
   static std::optional<Verdict> run(const FlagStores& stores, bool is_poll,
-                                    std::unique_ptr<WaitTrial>& trial);
+                                    std::unique_ptr<CoreTrial>& trial);
 
   WaitTrial(const FlagStores& stores, bool is_poll);
 
-  // In the copy, before each access to GM. Returns whether a round has ended.
-  bool note_access(diag::Site site, const isa::Access& access);
-  void note_flush() { flushed_ = true; }
+  bool note_access(diag::Site site, const isa::Access& access) override;
+  void note_flush() override { flushed_ = true; }
 
  private:
   void show(size_t stores);

@@ -109,7 +109,7 @@ def test_feature(tmp_path, arch, feature):
     run_program(HERE / "features.asc", tmp_path, arch=arch, args=(feature,)).assert_clean()
 
 
-def test_a_race_with_a_store_of_the_same_bytes_is_only_a_warning(tmp_path):
+def test_a_race_with_a_store_of_the_same_bytes_is_only_advice(tmp_path):
     run = run_program(HERE / "features.asc", tmp_path, args=("repeated_work",))
-    assert run.status == 0, run.stderr
-    assert {(finding["kind"], finding["severity"]) for finding in run.faults} == {("race", "warning")}
+    run.assert_clean()
+    assert run.lines("race")

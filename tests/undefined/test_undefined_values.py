@@ -92,6 +92,7 @@ def test_a_file_that_cannot_be_watched_still_runs_and_says_so(tmp_path):
 };"""
     done = run_kernel(tmp_path, hidden, "y[0] = Hidden::make();")
     assert (done.stdout, [fault["kind"] for fault in done.faults]) == ("7", ["unchecked"]), done.stderr
+    assert "kernel.asc" in done.faults[0]["message"]
 
 
 def test_a_deduced_copy_of_a_watched_variable_stays_a_copy(tmp_path):
@@ -100,3 +101,27 @@ def test_a_deduced_copy_of_a_watched_variable_stays_a_copy(tmp_path):
     )
     done.assert_clean()
     assert done.stdout == "1"
+
+
+def test_an_object_may_have_the_name_of_its_type(tmp_path):
+    box = "template <class T> struct Box { __aicore__ T get() { return 7; } };"
+    done = run_kernel(tmp_path, box, "Box<int> Box; y[0] = Box.get();")
+    done.assert_clean()
+    assert done.stdout == "7"
+
+
+@pytest.mark.parametrize("fetched, severity", [(1024, "error"), (64, "warning")])
+def test_an_unused_allocation_is_an_output_only_if_most_of_it_is_fetched(fetched, severity, tmp_path):
+    source = tmp_path / "fetch.asc"
+    source.write_text(f"""#include "acl/acl.h"
+int main() {{
+  aclInit(nullptr);
+  aclrtSetDevice(0);
+  void* memory;
+  char host[1024];
+  aclrtMalloc(&memory, 1024, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemcpy(host, 1024, memory, {fetched}, ACL_MEMCPY_DEVICE_TO_HOST);
+}}
+""")
+    faults = run_program(source, tmp_path).faults
+    assert [fault["severity"] for fault in faults if fault["kind"] == "uninitialized"] == [severity]

@@ -60,6 +60,9 @@ JUMAR_ENTRY BufferState buffer_state(BufferId buffer);
 JUMAR_ENTRY int32_t buffer_tag(BufferId buffer);
 JUMAR_ENTRY void set_buffer_tag(BufferId buffer, int32_t tag);
 
+// As on_chip_address, for an address that a tensor in `buffer` gives.
+JUMAR_ENTRY void* tensor_address(Space space, uint32_t address, BufferId buffer);
+
 // The scalar unit is about to use an element that its tensor, of `size` elements in `buffer`, does not have.
 JUMAR_ENTRY void outside_tensor(const void* element, BufferId buffer, int32_t index, uint32_t size);
 

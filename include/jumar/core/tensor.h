@@ -105,9 +105,9 @@ class LocalTensor : public jumar::TraitHolder<T> {
 
   // A host address whose low 32 bits are the offset, so that it serves as either.
   JUMAR_INLINE uint64_t GetPhyAddr(uint32_t index = 0) const {
-    return reinterpret_cast<uintptr_t>(jumar::abi::on_chip_address(
-        jumar::space_of(Position()),
-        static_cast<uint32_t>(address_.bufferAddr + jumar::bytes_of<PrimType>(index))));
+    return reinterpret_cast<uintptr_t>(jumar::abi::tensor_address(
+        jumar::space_of(Position()), address_.bufferAddr + jumar::bytes_of<PrimType>(index),
+        jumar::id_of(address_.bufferHandle)));
   }
 
   JUMAR_INLINE PrimType& operator()(uint32_t index) const {

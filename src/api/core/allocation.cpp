@@ -79,7 +79,7 @@ uint32_t api::place_static_array(Core& core, Space space, size_t bytes, size_t a
   const uint64_t offset = round_up(state.next(space), space == Space::L0C ? 1024 : alignment);
   state.static_end[index_of(space)] = offset + round_up(bytes, kBlockBytes);
   check_capacity(core, space, offset + bytes);
-  add_buffer(space, offset, bytes, false);
+  core.buffers()[add_buffer(space, offset, bytes, false)].has_pointer = true;
   return offset;
 }
 
@@ -189,6 +189,12 @@ BufferId allocate_buffer(Space space, uint32_t offset, uint32_t bytes) {
 BufferId take_buffer(Space space, uint32_t offset, uint32_t bytes) {
   api::check_capacity(Core::current(), space, uint64_t{offset} + bytes);
   return allocate_buffer(space, offset, bytes);
+}
+
+void* tensor_address(Space space, uint32_t address, BufferId buffer) {
+  Core& core = Core::current();
+  core.buffers()[buffer].has_pointer = true;
+  return core.resolve({.address = address, .space = space}).data<void>();
 }
 
 void outside_tensor(const void* element, BufferId buffer, int32_t index, uint32_t size) {

@@ -63,8 +63,7 @@ uint64_t abi::atomic_update(Update update, DataType type, volatile void* address
 
 uint64_t abi::atomic_result(uint64_t old) {
   machine::Core& core = machine::Core::current();
-  core.engine().polls().use_atomic_result();
-  return api::simt::use_atomic_result(core, old);
+  return api::simt::use_atomic_result(core, core.engine().polls().use_atomic_result(old));
 }
 
 }  // namespace jumar

@@ -87,7 +87,9 @@ std::span<Access> Movement::add_runs(const char* operand, AccessKind kind, const
   if (run_bytes == 0 || loops.iterations() == 0) return {};
   const auto add_region = [&](const Region& region) {
     Access& access = footprint.emplace_back(operand, kind, place, region);
-    if (kind == AccessKind::Atomic) access.element_bytes = numeric::bytes_of(ends_.store.type);
+    if (kind != AccessKind::Atomic) return;
+    access.element_bytes = numeric::bytes_of(ends_.store.type);
+    access.atomic = ends_.store.operation;
   };
   if (loops.all().empty()) {
     add_region(Region(place.address + offset, run_bytes));

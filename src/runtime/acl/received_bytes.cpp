@@ -74,14 +74,18 @@ void ReceivedBytes::report(std::string_view receiver, diag::Site (*site)(const m
         .label({allocation_.undefined_origin, "this reads memory that nothing has written"});
   }
   if (unwritten_.bytes == 0) return;
-  constexpr auto kUnused = diag::Leniency::UnusedOperatorOutput;
-  const bool untouched = unwritten_.bytes == bytes_, excused = untouched && allocation_.may_be_unused;
+  const bool untouched = unwritten_.bytes == bytes_;
+  std::optional<diag::Leniency> leniency;
+  if (untouched && allocation_.may_be_unused) leniency = diag::Leniency::UnusedOperatorOutput;
+  if (untouched && bytes_ < (allocation_.end - allocation_.begin) / 2 &&
+      allocation_.defined.first_defined(allocation_.begin, allocation_.end) == allocation_.end)
+    leniency = diag::Leniency::PartOfUnusedAllocation;
   diag::FindingDraft draft = add(unwritten_, "memory that nothing has written",
-                                 excused     ? severity_of(kUnused)
+                                 leniency    ? severity_of(*leniency)
                                  : untouched ? Severity::Error
                                              : Severity::Warning);
   if (!draft) return;
-  if (excused) draft.note(note_on(kUnused));
+  if (leniency) draft.note(note_on(*leniency));
   if (draft->labels.front().site != allocation_.site) draft.label({allocation_.site, "allocated here"});
   draft.label({allocation_.stores.nearest(unwritten_.first.front().first), "this store comes nearest"})
       .note("on a device these bytes hold whatever was there before")
