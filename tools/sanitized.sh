@@ -16,7 +16,7 @@ common="$common:allocator_may_return_null=1"
 export ASAN_OPTIONS="$common:detect_leaks=0:detect_stack_use_after_return=0"
 export UBSAN_OPTIONS="$common:print_stacktrace=1"
 # A trap's handler may allocate, since it interrupts a kernel and not malloc.
-export TSAN_OPTIONS="$common:exitcode=0:report_signal_unsafe=0:die_after_fork=0:suppressions='$tools/tsan-suppressions.txt'"
+export TSAN_OPTIONS="$common:exitcode=0:report_signal_unsafe=0:die_after_fork=0"
 # TSan cannot see how the threads of torch and NumPy synchronise.
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 export JUMAR_BUILD="$build" JUMAR_CLANG="$tools/unsanitized/clang-19"
@@ -25,6 +25,15 @@ export PLAIN_CMAKE PATH="$tools/unsanitized/path:$PATH"
 
 status=0
 LD_PRELOAD=$(readlink "$build/sanitizer-runtime.so") "$@" || status=$?
+
+# Cores that race in a test's kernel also race on the host, in the simulated memory. A process that has found
+# such a race leaves a mark, and only its reports about that memory are dropped.
+for mark in "$logs"/*.simulated-race; do
+  log=${mark%.simulated-race}
+  [ ! -f "$log" ] || awk -v RS='==================\n' '/SUMMARY/ && !/isa::.*::execute|jumar_hook_mem|_past_cache/' "$log" >"$mark"
+  rm -f "$log"
+  [ -s "$mark" ] || rm -f "$mark"
+done
 
 if [ -n "$(ls "$logs")" ]; then
   cat "$logs"/* | grep -E '^SUMMARY|runtime error' | sort | uniq -c

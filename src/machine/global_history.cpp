@@ -5,10 +5,23 @@
 #include "machine/global_memory.h"
 #include "machine/launch.h"
 
+#if defined(JUMAR_TSAN)
+#include <sanitizer/common_interface_defs.h>
+
+#include <fstream>
+#endif
+
 namespace jumar::machine {
 namespace {
 
 constexpr size_t kMaxUnjudgedReads = 1 << 13;
+
+// For tools/sanitized.sh.
+void mark_simulated_race() {
+#if defined(JUMAR_TSAN)
+  static const std::ofstream mark(std::string(__sanitizer_get_report_path()) + ".simulated-race");
+#endif
+}
 
 }  // namespace
 
@@ -54,6 +67,7 @@ void GlobalHistory::judge(AccessHistory& history, const Entry& entry) {
         begin,      end,   core.engine().ordering().is_ordered_in_shared_memory(earlier, later, entry.clock),
         entry.clock};
     if (!dependence.ordered && earlier.orders_by_hand && later.orders_by_hand) continue;
+    if (!dependence.ordered && earlier.core != later.core) mark_simulated_race();
     core.engine().audience().announce(Topic::Dependence,
                                       [&](Observer& observer) { observer.on_dependence(core, dependence); });
   }

@@ -8,6 +8,11 @@
 #include <cerrno>
 #include <csignal>
 
+#if defined(JUMAR_TSAN)
+#include <fcntl.h>
+#include <sanitizer/common_interface_defs.h>
+#endif
+
 namespace jumar::machine {
 namespace {
 
@@ -28,6 +33,10 @@ std::optional<uint8_t> fork_trial(Trial kind, uint8_t if_stopped) {
   const pid_t copy = fork();
   if (copy == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+#if defined(JUMAR_TSAN)
+    // The copy has one thread, but TSan follows no switch of fibers after a fork.
+    __sanitizer_set_report_fd(reinterpret_cast<void*>(open("/dev/null", O_WRONLY)));
+#endif
     // The program's handlers, and those that write the report, belong to the real run.
     for (const int signal : {SIGABRT, SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_DFL);
     // Another thread of the host may have held a lock that the copy needs.
