@@ -21,6 +21,14 @@ Distance distance_of(const ThreadConflict& conflict) {
                                                                                   : Distance::Block;
 }
 
+// Both sides mean to share the word, as with a flag that ends a search early. A plain store is of data.
+bool is_glance(const ThreadConflict& conflict) {
+  const Origin& read = (conflict.earlier.writes ? conflict.later : conflict.earlier).origin;
+  const Origin& write = (conflict.earlier.writes ? conflict.earlier : conflict.later).origin;
+  return read.is_load() && read.is_volatile && verdict_on(read.site).use == Use::Steers &&
+         (write.is_volatile || write.is_update());
+}
+
 // Nothing if the pair is a hand-made flag at work.
 std::optional<Severity> severity_of(const ThreadConflict& conflict, const std::set<diag::Site>& guesses) {
   if (conflict.finding == Finding::EqualStores) return Severity::Advice;
@@ -40,7 +48,8 @@ std::optional<Severity> severity_of(const ThreadConflict& conflict, const std::s
     case Use::Waits: return {};
     case Use::Steers:
       if (read.origin.is_update()) break;
-      return signals ? std::nullopt : std::optional(Severity::Warning);
+      if (signals) return {};
+      return is_glance(conflict) ? diag::severity_of(diag::Leniency::GlanceAtFlag) : unless_flag;
     case Use::Unknown: return signals ? Severity::Warning : unless_flag;
     case Use::Data: break;
   }
@@ -82,6 +91,7 @@ void describe(diag::FindingDraft draft, machine::Core& core, const ThreadConflic
                   space, distance == Distance::Grid ? "nothing to order them" : "no barrier between them");
   if (equal) return void(draft.fix("let one thread do the store"));
   if (distance == Distance::Warp && !two_stores) draft.note(diag::note_on(diag::Leniency::RaceInWarp));
+  if (is_glance(conflict)) draft.note(diag::note_on(diag::Leniency::GlanceAtFlag));
   if (earlier.origin.is_update() != later.origin.is_update())
     draft.note("an atomic update is safe only against other atomic updates");
   if (earlier.origin.is_volatile || later.origin.is_volatile)
@@ -119,6 +129,20 @@ void ThreadFindings::report(machine::Core& core, const std::set<diag::Site>& gue
       describe(draft, core, conflict, space);
     }
   }
+}
+
+void report_stale_load(machine::Core& core, const StaleLoad& load) {
+  report(core, FindingKind::CacheCoherence, Severity::Warning, load.site, load.write,
+         "this thread's load may get a stale value from the data cache")
+      .here(fmt::format("thread {} reads {}", load.thread,
+                        machine::describe_bytes(Space::GM, load.begin, load.end)),
+            Pipe::V)
+      .label({load.cached_at == load.site ? diag::Site{} : load.cached_at, "the line was cached here",
+              Pipe::V, core.name()})
+      .label({load.write, fmt::format("block {} changes them here", load.writer / core.launch().group_size()),
+              Pipe::V})
+      .note("the manual says that this cache is not kept coherent, but not when a line leaves it")
+      .fix("read through a `volatile` pointer or with `asc_ldcg`, or call `asc_dcci_single` after the wait");
 }
 
 void report_absence(machine::Core& core, const machine::ThreadEvent& absence,

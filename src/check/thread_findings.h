@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "check/thread_cache.h"
 #include "check/thread_history.h"
 #include "machine/core.h"
 
@@ -27,5 +28,7 @@ class ThreadFindings {
 // Some threads of the block are missing from a barrier.
 void report_absence(machine::Core& core, const machine::ThreadEvent& absence,
                     const machine::ThreadEvent& barrier);
+
+void report_stale_load(machine::Core& core, const StaleLoad& load);
 
 }  // namespace jumar::check

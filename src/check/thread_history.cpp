@@ -365,6 +365,21 @@ ThreadHistory::Flag ThreadHistory::flag_at(const Event& read, const ThreadOrder&
   return flag;
 }
 
+std::optional<ThreadHistory::Write> ThreadHistory::last_write(uintptr_t address, uint32_t bytes) {
+  std::optional<Write> last;
+  for_each_word(address, bytes, {}, nullptr, [&](Part& part, auto) {
+    // A store displaces the atomics before it.
+    for (Visit* heads : {part.chunk.updates, part.chunk.stores}) {
+      if (!heads || last) continue;
+      lists_.walk(heads[part.word], [&](const Visit& visit) {
+        if (visit.changes && visit.bytes & part.visit.bytes) last = {&origins_[visit.origin], visit.last};
+        return !last;
+      });
+    }
+  });
+  return last;
+}
+
 void ThreadHistory::enter(const Loads& loads, const ThreadOrder* order) {
   const auto enter_one = [&](uintptr_t address, uint32_t first, uint32_t last) {
     for_each_word(address, loads.bytes, {.origin = loads.origin, .first = first, .last = last}, order,

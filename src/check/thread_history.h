@@ -6,6 +6,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <unordered_map>
 
 #include "check/thread_order.h"
@@ -53,6 +54,12 @@ class ThreadHistory {
   Flag flag_at(const Event& read, const ThreadOrder& order);
   // The thread goes by the value that it has read, so whatever follows comes after that value's writes.
   void note_seen(const Event& read, const ThreadOrder& order);
+  // The write that gave these bytes of one word their value, if any did. It holds until the history changes.
+  struct Write {
+    const Origin* origin;
+    uint32_t thread;
+  };
+  std::optional<Write> last_write(uintptr_t address, uint32_t bytes);
   // Takes over the loads and stores of a function that has so far had no dealings with those in here.
   void absorb(ThreadHistory& other, const ThreadOrder& order);
   void clear();

@@ -44,14 +44,12 @@ bool ThreadOrder::has_learnt(uint32_t thread, const Origin& origin, uint32_t oth
   if (!lane_epochs_.empty() && origin.agent == agent_ && other / kWarpSize == thread / kWarpSize &&
       origin.epoch < lane_epochs_[thread][other % kWarpSize])
     return true;
-  return covers(state(thread).known, origin, other) ||
-         origin.sequence <= pipe_clock_.known(origin.agent, Pipe::V);
+  return covers(state(thread).known, origin, other) || precedes_function(origin);
 }
 
 bool ThreadOrder::knows_all(uint32_t thread, const Origin& origin) const {
   if (origin.agent == agent_) return origin.epoch < barrier_epoch_;
-  return covers_block(state(thread).known, origin) ||
-         origin.sequence <= pipe_clock_.known(origin.agent, Pipe::V);
+  return covers_block(state(thread).known, origin) || precedes_function(origin);
 }
 
 ThreadOrder::State& ThreadOrder::own_state(uint32_t thread) {

@@ -81,6 +81,12 @@ class ThreadOrder {
   // The same for all threads of the origin's block.
   bool knows_all(uint32_t thread, const Origin& origin) const;
 
+  // What the thread has learnt from flags.
+  const ThreadClock& learnt(uint32_t thread) const { return state(thread).known; }
+  bool precedes_function(const Origin& origin) const {
+    return origin.sequence <= pipe_clock_.known(origin.agent, Pipe::V);
+  }
+
   const std::shared_ptr<const Release>& release_of(uint32_t thread) const { return state(thread).release; }
   // Whether this write is the thread's first since a fence, and so is meant as a flag.
   bool note_write(uint32_t thread) {

@@ -1,10 +1,11 @@
-// Races between SIMT threads, and barriers that some threads miss.
+// Races between SIMT threads, barriers that some threads miss, and loads that may be stale.
 //
 // Each function has a history of its own for UB and one for GM. Between blocks the machine's history judges,
 // by the functions' footprints. But functions that order each other by hand must be judged thread by thread.
 // They take turns, and share one history of GM for the launch.
 #include "check/factories.h"
 #include "check/per_core.h"
+#include "check/thread_cache.h"
 #include "check/thread_findings.h"
 #include "check/thread_trials.h"
 #include "machine/engine.h"
@@ -19,6 +20,7 @@ using Kind = Event::Kind;
 struct Function {
   ThreadOrder order;
   ThreadHistory unified, global;
+  ThreadCache cache;
   bool talks = false;
   std::optional<Event> absence;
 };
@@ -26,6 +28,7 @@ struct Function {
 struct State {
   std::unique_ptr<Function> function;
   ThreadFindings findings;
+  std::vector<StaleLoad> stale_loads;  // one for each line of code
   std::set<diag::Site> guesses;
   std::set<std::pair<diag::Site, diag::Site>> guesses_and_atomics;
 };
@@ -53,17 +56,23 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
       ThreadHistory& history = !event.global ? function.unified : function.talks ? shared_ : function.global;
       if (event.kind == Kind::QuietLoads) {
         history.set_aside(event, function.order);
+        if (event.global) function.cache.fill(event, function.order);
       } else if (event.kind == Kind::FirstWrite) {
         history.begin_writing(event.before);
       } else if (event.kind == Kind::Load ? event.is_volatile : event.result_used) {
         read_flag(core, history, event, &event == &batch.events.back() ? batch.paused : nullptr);
       } else if (event.kind == Kind::Load) {
         history.load(event, function.order, !own.guesses.contains(event.site));
+        if (event.global) load_through_cache(own, history, event);
       } else if (!event.swaps || event.value != event.before) {
         history.write(event, function.order);
       }
       if (!history.found.empty()) take_conflicts(own, history, event.global ? Space::GM : Space::UB);
     }
+  }
+
+  void on_cache_flush(Core& core, const machine::Op&, uintptr_t begin, uintptr_t end) override {
+    if (const auto& function = state(core).function) function->cache.flush(begin, end);
   }
 
   void on_launch_end(machine::Launch& launch) override {
@@ -80,6 +89,9 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
         return pairs.contains({cause.site, cause.other}) || pairs.contains({cause.other, cause.site});
       });
       state(*core).findings.report(*core, guesses);
+      // A stale guess only costs its atomic another try.
+      for (const StaleLoad& load : state(*core).stale_loads)
+        if (!guesses.contains(load.site)) report_stale_load(*core, load);
     }
   }
 
@@ -101,6 +113,7 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
         return function.order.barrier(event.epoch);
       case Kind::Talk:
         function.talks = true;
+        function.cache.begin_talking();
         shared_.absorb(function.global, function.order);
         function.global.clear();
         return take_conflicts(own, shared_, Space::GM);
@@ -120,6 +133,14 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
       (own.function->unified = std::move(old->unified)).clear();
       (own.function->global = std::move(old->global)).clear();
     }
+  }
+
+  static void load_through_cache(State& own, ThreadHistory& history, const Event& load) {
+    Function& function = *own.function;
+    const std::optional<StaleLoad> stale = function.cache.find_stale(load, function.order, history);
+    if (stale && std::ranges::count(own.stale_loads, load.site, &StaleLoad::site) == 0)
+      own.stale_loads.push_back(*stale);
+    function.cache.fill(load, function.order);
   }
 
   // A volatile load, or an atomic whose result is used.

@@ -24,6 +24,9 @@ void label_allocation(diag::FindingDraft& draft, const machine::UndefinedLoad& l
   draft.label({allocation.site, "allocated here"});
 }
 
+// Such a value comes from no memory, but from a SIMT call.
+bool is_call_result(const machine::UndefinedLoad& load) { return load.begin == load.end; }
+
 constexpr std::string_view kLoadRule = "undefined load", kSteeringRule = "steering load";
 
 // A load that races with a store finds nothing there if it comes first. The race is then the one cause.
@@ -94,11 +97,15 @@ void UndefinedLoads::report(machine::Core& core, const machine::UndefinedLoad& l
                             {steers ? kSteeringRule : kLoadRule, load.site, {}}, core.name());
   if (!draft) return;
   draft->message =
-      load.variable ? fmt::format("the kernel reads a part of `{}` that nothing has written", load.variable)
-                    : fmt::format("{} loads a value from {} that is undefined",
-                                  load.pipe == Pipe::S ? "the scalar unit" : "the vector pipe", load.space);
+      is_call_result(load) ? "this call gives a thread an undefined value"
+      : load.variable ? fmt::format("the kernel reads a part of `{}` that nothing has written", load.variable)
+                      : fmt::format("{} loads a value from {} that is undefined",
+                                    load.pipe == Pipe::S ? "the scalar unit" : "the vector pipe", load.space);
   if (steers) draft->message += ", and it decides a branch, an address or a length";
-  if (load.variable) {
+  if (is_call_result(load)) {
+    draft.here("undefined on the chip", load.pipe)
+        .note("a shuffle's result is undefined if the source lane takes no part in the call");
+  } else if (load.variable) {
     draft.here("read here")
         .label({load.declaration, "declared here"})
         .culprit(load.declaration, load.variable);
@@ -108,7 +115,8 @@ void UndefinedLoads::report(machine::Core& core, const machine::UndefinedLoad& l
     if (load.space == Space::GM) label_allocation(draft, load);
   }
   if (steers) draft.label({trial_.steering()->where, "with another value the kernel acts differently here"});
-  draft.fix("write these bytes before reading them");
+  draft.fix(is_call_result(load) ? "do not use the result in that thread"
+                                 : "write these bytes before reading them");
 }
 
 void UndefinedLoads::end_launch() {

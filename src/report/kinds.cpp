@@ -61,11 +61,13 @@ constexpr auto kKinds = std::to_array<KindDescription>({
      "Mode registers and flags outlive a kernel. The next one on the core expects them at rest.",
      "a later, correct kernel computes wrong values or hangs",
      "Reset the mode on every path out, as with SetAtomicNone, and await every flag that was set."},
-    {CacheCoherence, "The scalar data cache hides a store or serves a stale value",
+    {CacheCoherence, "A data cache hides a store or serves a stale value",
      "Scalar accesses to GM go through a cache for each core, in lines of 64 bytes. Copies and other cores "
-     "do not see it, and barriers do not flush it.",
+     "do not see it, and barriers do not flush it. The plain loads of SIMT threads go through one too, in "
+     "lines of 128 bytes.",
      "other cores or copies see old values, with no error",
-     "Call DataCacheCleanAndInvalid after the store and before the load, or move the data with DataCopy."},
+     "Call DataCacheCleanAndInvalid after the store and before the load, or move the data with DataCopy. In "
+     "a SIMT thread, read through a volatile pointer or with asc_ldcg."},
     {QueueMisuse, "A queue's calls come in the wrong order",
      "A buffer goes round AllocTensor, EnQue, DeQue and FreeTensor. Those calls are its fences, so it may be "
      "used only between the first two and between the last two.",

@@ -96,12 +96,17 @@ def test_equal_values_are_only_advice(tmp_path, source, args):
     assert [(found["kind"], found["severity"]) for found in findings] == [("race", "advice")]
 
 
+def test_a_glance_at_a_volatile_flag_is_a_warning(tmp_path):
+    done = run(BETWEEN_BLOCKS, tmp_path, "glance", "kNone")
+    assert_only_fault(done, BETWEEN_BLOCKS, "glance", "race", "warning")
+
+
 def test_findings_do_not_depend_on_the_host_threads(tmp_path):
     one, many = (run(BETWEEN_BLOCKS, tmp_path, "ticket_lock", "kNoWait", threads=count) for count in (1, 4))
     assert one.faults and one.faults == many.faults
 
 
-@pytest.mark.parametrize("case", ["to_threads", "from_threads", "last_core"])
+@pytest.mark.parametrize("case", ["to_threads", "from_threads", "round_trip", "last_core"])
 def test_flags_order_threads_and_pipes_in_a_mixed_kernel(tmp_path, case):
     run_program(MIXED, tmp_path, arch="dav-3510", args=[case, "right"]).assert_clean()
     assert_race(run_program(MIXED, tmp_path, arch="dav-3510", args=[case, "faulty"]), MIXED, case)
@@ -117,6 +122,10 @@ def test_a_pointer_past_an_array_in_ub_is_reported(tmp_path, case, severity):
     found = [fault for fault in done.faults if fault["kind"] == "out-of-bounds"]
     assert [fault["severity"] for fault in found] == [severity], done.stderr
     assert marked_lines(ARRAYS, case) <= done.lines("out-of-bounds")
+
+
+def test_a_flag_hands_data_to_a_pipe_while_its_function_waits_on(tmp_path):
+    run_program(MIXED, tmp_path, arch="dav-3510", args=["early_answer", "right"]).assert_clean()
 
 
 def test_a_flag_with_no_fence_hands_nothing_to_a_pipe(tmp_path):

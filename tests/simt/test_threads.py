@@ -40,3 +40,14 @@ def test_a_wait_that_a_chip_may_end_is_no_deadlock(tmp_path, case):
     source = SOURCE.with_name("waits.asc")
     done = run_program(source, tmp_path, "--step-budget", "1000000", arch="dav-3510", args=[case])
     assert_only_fault(done, source, case, "unsupported", "error")
+
+
+@pytest.mark.parametrize("case", ["into_a_result", "into_an_index"])
+def test_a_shuffle_from_an_absent_lane_is_reported_only_if_it_does_harm(tmp_path, case):
+    source = SOURCE.with_name("absent_lanes.asc")
+    right, faulty = (
+        run_program(source, tmp_path, "--enable-simt", arch="dav-3510", args=[case, form])
+        for form in ("right", "faulty")
+    )
+    right.assert_clean()
+    assert_only_fault(faulty, source, case, "uninitialized", "error")

@@ -6,6 +6,7 @@
 #include "jumar/c_api/common.h"
 #include "jumar/core/system.h"
 #include "jumar/debug/time.h"
+#include "jumar/scalar/data_cache.h"
 #include "jumar/scalar/scalar.h"
 
 JUMAR_INLINE void asc_init() { jumar::abi::reset_modes(); }
@@ -55,7 +56,6 @@ JUMAR_INLINE int64_t asc_get_ar_spr() {
 // On-chip addresses are offsets, and an offset is accepted wherever a pointer is.
 constexpr uint64_t asc_get_phy_buf_addr(uint64_t offset) { return offset; }
 
-JUMAR_INLINE void asc_dcci_single(const volatile void* line) { jumar::abi::flush_data_cache(line); }
 JUMAR_INLINE void asc_dcci_entire_out() { jumar::abi::flush_data_cache(nullptr); }
 JUMAR_INLINE void asc_dcci_entire_all() { jumar::abi::flush_data_cache(nullptr); }
 template <class T>

@@ -4,6 +4,7 @@
 
 #include "jumar/debug/assert.h"
 #include "jumar/debug/time.h"
+#include "jumar/scalar/data_cache.h"
 #include "jumar/simt/conversions.h"
 #include "jumar/simt/math.h"
 #include "jumar/simt/narrow.h"
@@ -46,14 +47,18 @@ JUMAR_ADDRESSES(ubuf, jumar::simt::abi::ub_base())
 
 JUMAR_INLINE void asc_nop() {}
 
-// These choose a cache policy, and Jumar's threads have no cache.
+JUMAR_INLINE void asc_dcci_entire(const volatile void*) { jumar::abi::flush_data_cache(nullptr); }
+
+// These choose a cache policy. Every store goes straight to GM, so only that of a load matters.
 template <class T>
 JUMAR_INLINE T asc_ldca(const T* address) {
   return *address;
 }
 template <class T>
-JUMAR_INLINE T asc_ldcg(const T* address) {
-  return *address;
+JUMAR_INLINE T asc_ldcg(const volatile T* address) {
+  T value;
+  jumar::abi::load_past_cache(&value, address, sizeof(T));
+  return value;
 }
 template <class T>
 JUMAR_INLINE void asc_stcg(T* address, jumar::Given<T> value) {

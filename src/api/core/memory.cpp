@@ -4,9 +4,11 @@
 #include <cstring>
 
 #include "api/core/allocation.h"
+#include "api/simt/function.h"
 #include "jumar/abi/core.h"
 #include "jumar/abi/sync.h"
 #include "machine/core.h"
+#include "machine/engine.h"
 #include "machine/modes.h"
 #include "machine/on_chip_memory.h"
 
@@ -81,13 +83,16 @@ void cube::mark() {}
 
 void flush_data_cache(const volatile void* line) {
   const auto address = reinterpret_cast<uintptr_t>(line);
-  Core::current().flush_data_cache(address,
-                                   line ? (address / kCacheLineBytes + 1) * kCacheLineBytes : UINTPTR_MAX);
+  const uintptr_t end = line ? (address / kCacheLineBytes + 1) * kCacheLineBytes : UINTPTR_MAX;
+  Core& core = Core::current();
+  if (!api::simt::flush_data_cache(core, address, end)) core.flush_data_cache(address, end);
 }
 
 void load_past_cache(void* value, const volatile void* address, size_t bytes) {
-  Core::current().scalar_access(reinterpret_cast<uintptr_t>(address), bytes, isa::AccessKind::Read,
-                                machine::ScalarPath::Bypass);
+  // A SIMT thread's access is known by its caller.
+  Core::current().engine().scalar().access_once(reinterpret_cast<uintptr_t>(address), bytes,
+                                                isa::AccessKind::Read, machine::ScalarPath::Bypass,
+                                                reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
   std::memcpy(value, const_cast<const void*>(address), bytes);
 }
 

@@ -45,7 +45,8 @@ class Accesses {
   void begin_turn();
 
   void describe(isa::SimtWork& work) const { tally_.describe(work); }
-  void describe(isa::NativeInstruction& instruction) { footprint_.describe(instruction); }
+  // Gives it the accesses since the last call.
+  void describe(isa::NativeInstruction& instruction) { std::exchange(footprint_, {}).describe(instruction); }
 
  private:
   struct Load {

@@ -38,6 +38,18 @@ abi::Dim3 grid_of(Core& core) {
   return core.block_state<Grid>().value_or(abi::Dim3{core.identity().blocks * core.identity().sub_blocks});
 }
 
+// Correct code often drops such a value, so trials decide whether it does harm. The real run keeps `value`.
+uint64_t undefined_result(Core& core, uint32_t thread, uint64_t value) {
+  machine::LoadWatcher* watcher = machine::load_watcher(core);
+  if (!watcher) return value;
+  const machine::LoadWatcher::Filler filler = watcher->on_undefined_load(
+      core, {.begin = 0, .end = 0, .site = core.site(), .pipe = Pipe::V, .may_be_innocent = true});
+  if (!filler) return value;
+  std::array<uint8_t, sizeof(value)> bytes{};
+  for (size_t index = 0; index < bytes.size(); ++index) bytes[index] = filler(thread * bytes.size() + index);
+  return std::bit_cast<uint64_t>(bytes);
+}
+
 class Function final : public machine::NativeWork {
  public:
   Function(Core& core, abi::Dim3 size, void (*body)(void*), void* closure)
@@ -63,16 +75,7 @@ class Function final : public machine::NativeWork {
     accesses_.close_spans();
     log_.add({.kind = Kind::End});
     log_.flush();
-    links_.acquire();
-
-    // Whoever sees this function's flag must find its accesses in the machine's history already.
-    const bool raised_flags = mixed_ && links_.has_fenced();
-    isa::SimtInstruction instruction(work_done());
-    instruction.orders_by_hand = turn_.held();
-    instruction.told_flags = raised_flags || !mixed_;
-    if (!raised_flags) turn_.release();
-    accesses_.describe(instruction);
-    finish(instruction);
+    retire(work_done());
     turn_.release();
   }
 
@@ -152,6 +155,16 @@ class Function final : public machine::NativeWork {
     threads.fence(device, line);
   }
 
+  // It is a part of the function, and no op of its own. The checks must first hear of all earlier loads.
+  void flush_data_cache(uintptr_t begin, uintptr_t end) {
+    take_turn();
+    accesses_.close_spans();
+    log_.flush();
+    const machine::Op op{core_.engine().sequence() + 1, {}};
+    for (machine::Observer* observer : core_.launch().observers())
+      observer->on_cache_flush(core_, op, begin, end);
+  }
+
   const abi::Dim3 size, grid;
   Threads threads;
 
@@ -164,6 +177,19 @@ class Function final : public machine::NativeWork {
     uint32_t thread = 0;
     bool global = false;
   };
+
+  // Makes an instruction of the accesses since the last one.
+  void retire(const isa::SimtWork& work) {
+    links_.acquire();
+    // Whoever sees this function's flag must find its accesses in the machine's history already.
+    const bool raised_flags = mixed_ && links_.has_fenced();
+    isa::SimtInstruction instruction(work);
+    instruction.orders_by_hand = turn_.held();
+    instruction.told_flags = raised_flags || !mixed_;
+    if (!raised_flags) turn_.release();
+    accesses_.describe(instruction);
+    finish(instruction);
+  }
 
   // What is in bounds but in neither UB nor GM, such as a global, is left to the scalar unit.
   [[gnu::noinline]] bool report_if_outside(uintptr_t address, size_t bytes, AccessKind kind) {
@@ -268,6 +294,11 @@ class Function final : public machine::NativeWork {
     if (!turn_.held()) return;
     accesses_.close_spans();
     log_.flush();
+    // Another core may now go by this function's flag. The last instruction bears the cost of all.
+    if (links_.take_published() && machine::current_trial() != machine::Trial::OfCore) {
+      retire({});
+      start();
+    }
     turn_.release();
     if (mixed_) core_.engine().yield();  // the group's other cores take no turns
     turn_.take();
@@ -359,6 +390,12 @@ uint64_t use_atomic_result(Core& core, uint64_t old) {
   return function ? function->use_atomic_result(old) : old;
 }
 
+bool flush_data_cache(Core& core, uintptr_t begin, uintptr_t end) {
+  const Running& function = core.block_state<Running>();
+  if (function) function->flush_data_cache(begin, end);
+  return function != nullptr;
+}
+
 bool is_whole_kernel(Core& core) { return core.block_state<Grid>().has_value(); }
 
 }  // namespace jumar::api::simt
@@ -434,7 +471,8 @@ uint64_t exchange(Exchange kind, DataType type, uint64_t value, int32_t distance
   Threads& threads = running(core).threads;
   threads.current().call = {kind, type, distance, width, line, value};
   threads.wait(Threads::State::AtWarpCall);
-  return threads.current().result;
+  const Threads::Thread& thread = threads.current();
+  return thread.source_absent ? undefined_result(core, threads.index(), thread.result) : thread.result;
 }
 
 }  // namespace jumar::abi::vector::simt

@@ -12,6 +12,8 @@ namespace jumar::api::simt {
 bool begin_atomic(machine::Core& core, abi::Update update, uintptr_t address, size_t bytes, uintptr_t caller);
 // The thread wants the result of the atomic that it has just made. Returns it, or another in a trial.
 uint64_t use_atomic_result(machine::Core& core, uint64_t old);
+// The running thread flushes [begin, end). Returns false if the core is running no SIMT function.
+bool flush_data_cache(machine::Core& core, uintptr_t begin, uintptr_t end);
 
 // Whether the kernel's body is one thread's work, so that no scalar code has set the core up.
 bool is_whole_kernel(machine::Core& core);

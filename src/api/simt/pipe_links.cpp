@@ -7,6 +7,7 @@
 namespace jumar::api::simt {
 
 void PipeLinks::publish(const isa::Access& flag) {
+  published_ = true;
   machine::Engine& engine = core_.engine();
   engine.ordering().catch_up(Pipe::V);
   // The vector pipe of this chip runs in order.

@@ -211,7 +211,8 @@ void Threads::complete_warp_call(uint32_t first) {
     if (!(active >> index & 1)) continue;
     Thread& lane = warp[index];
     const int32_t source = total ? index : source_lane(lane.call, index);
-    lane.result = total.value_or(warp[active >> source & 1 ? source : index].call.value);
+    lane.source_absent = !(active >> source & 1);
+    lane.result = total.value_or(warp[lane.source_absent ? index : source].call.value);
     lane.state = State::Ready;
     lane.went_alone = false;
   }

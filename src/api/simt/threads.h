@@ -45,6 +45,7 @@ class Threads {
     WarpCall call{};  // at a fence or a barrier, only the line
     diag::Site barrier;
     uint64_t result = 0;
+    bool source_absent = false;  // its last shuffle read a lane that took no part
     std::unique_ptr<machine::Fiber> fiber;
     std::vector<std::byte> stack;
   };

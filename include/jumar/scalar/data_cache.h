@@ -1,0 +1,7 @@
+// The cache call that the scalar unit and SIMT threads have in common.
+#pragma once
+
+#include "jumar/abi/sync.h"
+#include "jumar/language/builtins.h"
+
+JUMAR_INLINE void asc_dcci_single(const volatile void* line) { jumar::abi::flush_data_cache(line); }
