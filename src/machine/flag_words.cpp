@@ -104,13 +104,12 @@ std::optional<std::pair<FlagStore, FlagStore>> FlagWords::first_and_last_stores(
 
 bool FlagWords::wants_result_trial(diag::Site atomic) {
   const std::scoped_lock lock(mutex_);
-  Evidence& evidence = evidence_[atomic];
-  return evidence.result_trials < kResultsToTry && ++evidence.result_trials != 0;
+  return evidence_[atomic].result_trials < kResultsToTry;
 }
 
-void FlagWords::note_result_steers(diag::Site atomic) {
+void FlagWords::note_result_trial(diag::Site atomic, bool steers) {
   const std::scoped_lock lock(mutex_);
-  evidence_[atomic].result_trials = kResultsToTry;
+  evidence_[atomic].result_trials += steers ? kResultsToTry : 1;
 }
 
 bool FlagWords::wants_trial(diag::Site load, const FlagStore& store) {

@@ -51,7 +51,8 @@ class FlagWords {
                                          const std::map<uintptr_t, uint64_t>& met);
   std::optional<std::pair<FlagStore, FlagStore>> first_and_last_stores(uintptr_t begin);
 
-  // The evidence on each load site. Only a core that runs alone may ask for a trial or prove a poll.
+  // The evidence on each load site. Only a core that runs alone adds to it, so it does not depend on the
+  // threads.
   bool wants_trial(diag::Site load, const FlagStore& store);
   void note_trial(diag::Site load, const FlagStore& store, bool waited);
   // A compiler may copy a loop's first test, so that one poll has two sites.
@@ -59,7 +60,7 @@ class FlagWords {
   bool is_poll(diag::Site load);
   // The first few results of an atomic are tried, until one is seen to steer the kernel.
   bool wants_result_trial(diag::Site atomic);
-  void note_result_steers(diag::Site atomic);
+  void note_result_trial(diag::Site atomic, bool steers);
 
  private:
   struct alignas(64) LoadInFlight {

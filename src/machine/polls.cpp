@@ -176,9 +176,12 @@ uint64_t Polls::use_atomic_result(uint64_t value) {
   if (used.empty() || trial_) return value;
   core_.engine().scalar().flush();
   const Result& last = used.back();
-  if (proves_ && used.size() == 1 && last.value_if_first != value &&
-      words().wants_result_trial(last.atomic.site)) {
-    run_alone();
+  const auto wants_trial = [&] {
+    return proves_ && used.size() == 1 && last.value_if_first != value &&
+           words().wants_result_trial(last.atomic.site);
+  };
+  if (wants_trial()) run_alone();
+  if (wants_trial()) {
     std::array<ResultTrial::Path, 2> paths;
     for (const bool as_if_first : {false, true}) {
       const std::optional<ResultTrial::Path> path = ResultTrial::run(trial_);
@@ -186,8 +189,9 @@ uint64_t Polls::use_atomic_result(uint64_t value) {
       if (!path) return as_if_first ? last.value_if_first : value;
       paths[as_if_first ? 1 : 0] = *path;
     }
-    if (paths[0].is_same_as(paths[1])) return value;
-    words().note_result_steers(last.atomic.site);
+    const bool steers = !paths[0].is_same_as(paths[1]);
+    words().note_result_trial(last.atomic.site, steers);
+    if (!steers) return value;
   }
   for (const Result& result : used) core_.engine().ordering().acquire(Pipe::S, result.before);
   for (Observer* observer : core_.launch().observers()) observer->on_atomic_result(core_, last.atomic);
