@@ -80,3 +80,31 @@ def test_programs_race_even_if_each_pair_shares_a_core(said):
     chain[(96,)](np.zeros(144 * WIDTH, np.float32), 48, WIDTH)
     (race,) = said.take("race")
     assert race["severity"] == "error" and "another program" in race["message"]
+
+
+@triton.jit
+def running_sums(x, out, flags, B: tl.constexpr, RELEASE: tl.constexpr):
+    own = tl.program_id(0)
+    lanes = own * B + tl.arange(0, B)
+    total = tl.load(x + lanes)
+    if own > 0:
+        while tl.load(flags + (own - 1) * 16, volatile=True) == 0:
+            pass
+        total += tl.load(out + lanes - B)
+    tl.store(out + lanes, total)
+    if RELEASE == "atomic":
+        tl.atomic_add(flags + own * 16, 1)
+    else:
+        if RELEASE == "barrier":
+            tl.debug_barrier()
+        tl.store(flags + own * 16, 1)
+
+
+@pytest.mark.parametrize("programs", [8, 100])
+@pytest.mark.parametrize("release", ["barrier", "atomic", "nothing"])
+def test_a_program_may_wait_for_the_flag_of_another(said, programs, release):
+    x = np.arange(programs * WIDTH, dtype=np.int32).reshape(programs, WIDTH)
+    out = np.zeros_like(x)
+    running_sums[(programs,)](x, out, np.zeros(programs * 16, np.int32), WIDTH, release)
+    np.testing.assert_array_equal(out, x.cumsum(0))
+    assert severities(said) == ({"error"} if release == "nothing" else set())

@@ -1,4 +1,5 @@
 // The loop over programs, blocks, loops and branches.
+#include "compiler/analysis/waits.h"
 #include "compiler/buffers/lowering.h"
 #include "compiler/lower/lowering.h"
 #include "compiler/passes/passes.h"
@@ -29,6 +30,7 @@ Lowering::Lowering(const Kernel& kernel, CoreKind core, const arch::Architecture
       uses_(kernel),
       ranges_(kernel),
       written_(written_arrays(kernel)),
+      waits_(any_op(kernel.body, [](const Op& op) { return is_wait(op) || op.text == "volatile"; })),
       program_{core},
       names_(static_cast<int>(kernel.parameters.size())),
       cursor_{&program_.statements, kernel.location} {}
@@ -79,6 +81,13 @@ void Lowering::lower_op(Op& op) {
   }
   if (is_buffer_level(op.opcode)) return buffer_level_->lower(op);
   if (op.opcode == Opcode::Print || op.opcode == Opcode::Assert) return lower_message(op);
+  // Another program may take what follows for a flag.
+  if (waits_ && (op.opcode == Opcode::Barrier || op.opcode == Opcode::Atomic)) {
+    Statement& barrier = emit(Pipe::S, "tile::barrier<PIPE_ALL>();");
+    barrier.kind = Statement::Kind::Written;
+    barrier.source = Pipe::S;
+    barrier.drains = true;
+  }
   const bool is_scalar_load = op.opcode == Opcode::Load && op.type().is_scalar();
   if (program_.core == CoreKind::Cube && !is_scalar_load) return lower_on_cube(op);
   if (is_access(op.opcode)) return lower_access(op);

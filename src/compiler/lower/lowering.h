@@ -189,6 +189,7 @@ class Lowering {
   Uses uses_;
   Ranges ranges_;
   ArraySet written_;
+  bool waits_;  // for a flag of another program
   Program program_;
   int64_t row_unit_ = 8;  // lanes that a row is padded to a multiple of
   int names_ = 0;

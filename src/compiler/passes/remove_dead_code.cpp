@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "compiler/analysis/waits.h"
 #include "compiler/passes/passes.h"
 
 namespace jumar::compiler {
@@ -10,7 +11,7 @@ class Liveness {
  public:
   explicit Liveness(const Kernel& kernel) : uses_(kernel) {
     walk(kernel.body, [&](Op& op) {
-      if (has_effect(op.opcode)) need(&op);
+      if (has_effect(op.opcode) || is_wait(op)) need(&op);
     });
     while (!pending_.empty()) {
       Value* value = pending_.back();
