@@ -3,11 +3,11 @@
 #pragma once
 
 #include <atomic>
-#include <cstring>
 #include <map>
 #include <mutex>
 #include <optional>
 #include <set>
+#include <string>
 
 #include "machine/clock.h"
 #include "machine/observer.h"
@@ -15,16 +15,13 @@
 namespace jumar::machine {
 
 struct FlagStore {
-  static constexpr size_t kMaxBytes = 64;
-  using Bytes = std::array<std::byte, kMaxBytes>;
-
   uintptr_t begin = 0, end = 0;
   PastAccess access;
   Clock clock;  // what a core that waits for this store learns
-  Bytes replaced{};
+  std::string replaced;
   uint64_t serial = 0;  // from 1, in the order of publication
 
-  void remember_replaced() { std::memcpy(replaced.data(), reinterpret_cast<void*>(begin), end - begin); }
+  void remember_replaced() { replaced.assign(reinterpret_cast<const char*>(begin), end - begin); }
   bool is_atomic() const { return access.kind == isa::AccessKind::Atomic; }
 };
 
@@ -33,7 +30,7 @@ using FlagStores = std::vector<FlagStore>;
 
 class FlagWords {
  public:
-  static constexpr size_t kMaxStoreBytes = FlagStore::kMaxBytes;
+  static constexpr size_t kMaxStoreBytes = 256;
   static constexpr size_t kMaxLoadBytes = 4096;  // a poll may fetch every core's flag at once
   static constexpr size_t kMaxStoresKept = 100;  // for one address
 

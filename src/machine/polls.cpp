@@ -42,7 +42,8 @@ void Polls::run_alone() {
 
 FlagStore Polls::describe(const PastAccess& self, const isa::Access& access) const {
   return {access.region.low(), access.region.high(), self,
-          core_.engine().ordering().release_store(self.pipe, self.sequence)};
+          core_.engine().ordering().release_store(self.pipe, self.sequence),
+          std::string(access.region.high() - access.region.low(), 0)};
 }
 
 void Polls::before_store(const PastAccess& self, const isa::Access& access) {
@@ -159,7 +160,8 @@ void Polls::update(const std::function<void()>& apply) {
         if (results_.size() == kResultsKept) results_.erase(results_.begin());
         Result& result = results_.emplace_back(Result{.atomic = atomic_, .before = stores->second.clock});
         std::memcpy(&result.value, access->place.data(), access->region.bytes());
-        std::memcpy(&result.value_if_first, stores->first.replaced.data(), access->region.bytes());
+        std::memcpy(&result.value_if_first, stores->first.replaced.data(),
+                    std::min<size_t>(access->region.bytes(), stores->first.replaced.size()));
       }
       publish(atomic_, *access, false);
       apply();

@@ -7,9 +7,9 @@
 namespace jumar::machine {
 namespace {
 
-// A counted loop that ends just after the first store is shown passes for a wait. No one counts to this.
-constexpr uint32_t kRoundsOnOldestValue = 1187;
-constexpr uint32_t kRoundsOnLaterValue = 8;
+// A counted loop that happens to end just after a store is shown passes for a wait. It cannot do so twice,
+// after different numbers of rounds; the second also tells a wait from a few tries.
+constexpr uint32_t kFewRounds = 8, kManyRounds = 1000;
 constexpr uint32_t kAccessesPerRound = 1024;
 
 constexpr uint8_t kNeverFlushed = 128, kWaitsOnEveryValue = 254;
@@ -19,23 +19,27 @@ static_assert(kNeverFlushed + FlagWords::kMaxStoresKept < kWaitsOnEveryValue);
 
 std::optional<WaitTrial::Verdict> WaitTrial::run(const FlagStores& stores, bool is_poll,
                                                  std::unique_ptr<CoreTrial>& trial) {
-  const std::optional<uint8_t> code = fork_trial(Trial::OfCore, 0);
-  if (!code) {
-    trial = std::make_unique<WaitTrial>(stores, is_poll);
-    return std::nullopt;
+  Verdict verdict;
+  for (const uint32_t patience : {kFewRounds, kManyRounds}) {
+    const std::optional<uint8_t> code = fork_trial(Trial::OfCore, 0);
+    if (!code) {
+      trial = std::make_unique<WaitTrial>(stores, patience);
+      return std::nullopt;
+    }
+    if (*code == kTrialFailed) return Verdict{.stores_needed = stores.size(), .failed = true};
+    if (*code == kWaitsOnEveryValue) return Verdict{.stores_needed = stores.size(), .inconclusive = true};
+    verdict = {.stores_needed = size_t{*code} % kNeverFlushed, .never_flushed = *code > kNeverFlushed};
+    if (is_poll || verdict.stores_needed == 0) break;
   }
-  if (*code == kTrialFailed) return Verdict{.stores_needed = stores.size(), .failed = true};
-  if (*code == kWaitsOnEveryValue) return Verdict{.stores_needed = stores.size(), .inconclusive = true};
-  return Verdict{.stores_needed = size_t{*code} % kNeverFlushed, .never_flushed = *code > kNeverFlushed};
+  return verdict;
 }
 
-WaitTrial::WaitTrial(const FlagStores& stores, bool is_poll)
-    : begin_(stores.back().begin), end_(stores.back().end), is_poll_(is_poll) {
-  FlagStore::Bytes value{};
-  std::memcpy(value.data(), reinterpret_cast<void*>(begin_), end_ - begin_);
+WaitTrial::WaitTrial(const FlagStores& stores, uint32_t patience)
+    : begin_(stores.back().begin), end_(stores.back().end), patience_(patience) {
+  std::string value(reinterpret_cast<const char*>(begin_), end_ - begin_);
   values_.resize(stores.size() + 1, value);
   for (size_t index = stores.size(); index-- > 0;) {
-    std::memcpy(value.data(), stores[index].replaced.data(), stores[index].end - begin_);
+    stores[index].replaced.copy(value.data(), value.size());
     values_[index] = value;
   }
   show(0);
@@ -66,7 +70,7 @@ bool WaitTrial::note_access(diag::Site site, const isa::Access& access) {
   }
   path_ = accesses_ = 0;
   flushed_ = false;
-  if (++rounds_ < (shown_ == 0 && !is_poll_ ? kRoundsOnOldestValue : kRoundsOnLaterValue)) return true;
+  if (++rounds_ < (shown_ == 0 ? patience_ : kFewRounds)) return true;
   if (shown_ + 1 == values_.size()) end_trial(kWaitsOnEveryValue);
   show(shown_ + 1);
   return true;

@@ -46,7 +46,7 @@ class WaitTrial final : public CoreTrial {
   static std::optional<Verdict> run(const FlagStores& stores, bool is_poll,
                                     std::unique_ptr<CoreTrial>& trial);
 
-  WaitTrial(const FlagStores& stores, bool is_poll);
+  WaitTrial(const FlagStores& stores, uint32_t patience);
 
   bool note_access(diag::Site site, const isa::Access& access) override;
   void note_flush() override { flushed_ = true; }
@@ -56,8 +56,8 @@ class WaitTrial final : public CoreTrial {
   uint8_t verdict() const;
 
   uintptr_t begin_, end_;
-  bool is_poll_;
-  std::vector<FlagStore::Bytes> values_;  // after no store, after one, and so on
+  uint32_t patience_;                // rounds on the oldest value
+  std::vector<std::string> values_;  // after no store, after one, and so on
   size_t shown_ = 0;
   diag::Site load_;
   uint32_t rounds_ = 0, accesses_ = 0;
