@@ -1,7 +1,8 @@
 // What device code calls when a subscript is outside its array: clang's -fsanitize=array-bounds plants the
-// test.
+// test, and the rewriter adds those that it leaves out.
 #include <cstdint>
 
+#include "jumar/abi/locals.h"
 #include "machine/core.h"
 
 namespace jumar::machine {
@@ -18,9 +19,20 @@ struct Subscript {
   const DescribedType *array, *index;
 };
 
+// The array may be on the core's stack, so the access must not happen.
+[[noreturn]] static void refuse_index(const std::string& index, const std::string& array) {
+  Core& core = Core::current();
+  core.error(FindingKind::OutOfBounds, "the index {} is outside an array of {}", index, array)
+      .note("the launch ends here");
+  core.abort_launch();
+}
+
 }  // namespace jumar::machine
 
-// The array may be on the core's stack, so the access must not happen.
+void jumar::abi::index_past_end(size_t length) {
+  machine::refuse_index(std::to_string(length), fmt::format("{} elements", length));
+}
+
 extern "C" [[noreturn]] JUMAR_ENTRY void jumar_hook_out_of_bounds_abort(
     const jumar::machine::Subscript* subscript, uint64_t index) {
   using namespace jumar;
@@ -29,9 +41,5 @@ extern "C" [[noreturn]] JUMAR_ENTRY void jumar_hook_out_of_bounds_abort(
   const std::string value = bits > 64   ? "of 128 bits"
                             : is_signed ? std::to_string(static_cast<int64_t>(index << spare) >> spare)
                                         : std::to_string(index);
-  machine::Core& core = machine::Core::current();
-  core.error(FindingKind::OutOfBounds, "the index {} is outside an array of type {}", value,
-             static_cast<const char*>(subscript->array->name))
-      .note("the launch ends here");
-  core.abort_launch();
+  machine::refuse_index(value, fmt::format("type {}", static_cast<const char*>(subscript->array->name)));
 }

@@ -40,7 +40,7 @@ def test_watching_variables_keeps_their_meaning(flags, tmp_path):
     assert built.returncode == 0, built.stderr
     done = run_program(program, tmp_path, args=["awkward_declarations"])
     done.assert_clean()
-    assert done.stdout.split()[:14] == [str(number) for number in range(1, 15)]
+    assert done.stdout.split()[:16] == [str(number) for number in range(1, 17)]
     done = run_program(program, tmp_path, args=["member_never_set", "faulty"])
     assert [(fault["kind"], fault["severity"]) for fault in done.faults] == [("uninitialized", "error")]
 

@@ -33,6 +33,9 @@ JUMAR_ENTRY void enter_variable(Local& local, void* variable, size_t bytes, Cont
 JUMAR_ENTRY void* enter_array(Local& local, void* array, size_t bytes, Contents contents, const char* name);
 JUMAR_ENTRY void leave_local(Local& local);
 
+// Reports that an array's index equals its length, and ends the launch.
+[[noreturn]] JUMAR_ENTRY void index_past_end(size_t length);
+
 // The variables of this source file, and of its headers, are not watched.
 JUMAR_ENTRY void note_unwatched_locals(const char* file);
 

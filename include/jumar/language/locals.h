@@ -29,35 +29,35 @@
           jumar_array_##name, sizeof jumar_array_##name, initialised, #name);
 
 // An object must be watched from before its constructor runs.
-// T x;   becomes   T x JUMAR_UNCONSTRUCTED(T); JUMAR_OBJECT(x)
-#define JUMAR_UNCONSTRUCTED(...) = ::jumar::language::unconstructed<decltype(__VA_ARGS__())>()
-#define JUMAR_OBJECT(name)                           \
-  ::jumar::language::Watch<true> jumar_local_##name; \
-  jumar_local_##name.variable(name, #name);          \
-  ::new ((void*)::jumar::language::opaque(__builtin_addressof(name))) decltype(name);
+// T x(a);   becomes   T x JUMAR_OBJECT(x, T(a)) (a);
+#define JUMAR_OBJECT(name, ...)                                \
+  = ::jumar::language::unconstructed<decltype(__VA_ARGS__)>(); \
+  ::jumar::language::Watch<true> jumar_local_##name;           \
+  jumar_local_##name.variable(name, #name);                    \
+  ::new ((void*)::jumar::language::opaque(__builtin_addressof(name))) decltype(name)
 
 // A use of a watched variable. Where the optimiser knows that memory is a local's, it gives the members no
 // hooks, and it loads both sides of a choice.
 #define JUMAR_EXPOSED(name, is_object) (*::jumar::language::exposed<is_object>(__builtin_addressof(name)))
 
-// An on-chip array whose element is about to be touched, so that the index may not be one past the end.
-#define JUMAR_STRICT(name) (::jumar::language::Strict<std::remove_reference_t<decltype(name)>>{name})
+// The compiler's check of bounds allows an index one past the end wherever it binds a reference to the
+// element. s.a[i]++   becomes   s.a[JUMAR_INDEX(s.a, true)(i)]++ `s.a` need not be an array, and may have a
+// variable length, so no template sees its type.
+#define JUMAR_INDEX(array, even_of_scalars)                                                        \
+  ::jumar::language::index_within<(__is_array(__typeof__(array[0])) ||                             \
+                                           (__is_scalar(__typeof__(array[0])) && !even_of_scalars) \
+                                       ? 0                                                         \
+                                       : __array_extent(__typeof__(array), 0))>
 
 namespace jumar::language {
 
-template <class Array>
-struct Strict {
-  template <class Index>
-  JUMAR_INLINE decltype(auto) operator[](Index index) const {
-    constexpr size_t kLength = std::extent_v<Array>;
-    if (kLength != 0 && static_cast<size_t>(index) == kLength)
-      abi::report(FindingKind::OutOfBounds, Severity::Error,
-                  "the index %zu is outside an array of %zu elements", kLength, kLength);
-    return array[index];
-  }
-
-  Array& array;
-};
+// A last member of 0 or 1 elements may have any length.
+template <size_t kLength, class Index>
+JUMAR_INLINE constexpr Index index_within(Index index) {
+  if constexpr (kLength > 1)
+    if (static_cast<size_t>(index) == kLength) abi::index_past_end(kLength);
+  return index;
+}
 
 template <class T>
 using ElementOf = std::remove_all_extents_t<std::remove_reference_t<T>>;
@@ -131,9 +131,8 @@ JUMAR_INLINE T unconstructed() {
 #define JUMAR_VARIABLE(name)
 #define JUMAR_ARRAY_STORAGE(name) name
 #define JUMAR_ARRAY(name, initialised)
-#define JUMAR_UNCONSTRUCTED(...)
-#define JUMAR_OBJECT(name)
-#define JUMAR_STRICT(name) name
+#define JUMAR_OBJECT(name, ...)
+#define JUMAR_INDEX(array, even_of_scalars)
 #define JUMAR_EXPOSED(name, is_object) name
 
 #endif

@@ -45,6 +45,7 @@ bool is_handle(Token type) {
 struct Declarator {
   size_t name;
   bool is_pointer = false, is_array = false, is_initialised = false;
+  bool has_arguments = false;  // for a constructor: `(a, b)` or `{}`
 };
 
 struct Declaration {
@@ -118,6 +119,15 @@ class DeclarationReader {
     return true;
   }
 
+  // They will be repeated in a `decltype`. Braces with contents may keep a temporary alive, unlike `new`.
+  bool skip_arguments() {
+    if (tokens_[at_] == "{") return tokens_[at_ + 1] == "}" && skip_group("{");
+    if (tokens_[at_] != "(" || tokens_.partner(at_) == kNone) return false;
+    for (size_t at = at_; at < tokens_.partner(at_); ++at)
+      if (tokens_[at] == "{" || tokens_[at].kind == TokenKind::Conditional) return false;
+    return skip_group("(");
+  }
+
   bool read_declarator() {
     Declarator declarator{};
     for (; accept("*"); declarator.is_pointer = true)
@@ -126,6 +136,7 @@ class DeclarationReader {
     declarator.name = at_++;
     while (skip_group("[")) declarator.is_array = true;
     skip_qualifiers();
+    declarator.has_arguments = at_ == declarator.name + 1 && !declarator.is_pointer && skip_arguments();
     declarator.is_initialised = accept("=") || tokens_[at_] == "{";
     if (declarator.is_initialised && declarator.is_array && tokens_[at_] != "{") return false;
     while (declarator.is_initialised && tokens_[at_] != "," && tokens_[at_] != ";") {
@@ -148,45 +159,14 @@ struct Uses {
   bool calls_method = false;
   bool needs_true_array = false;  // a reference to it would not do
   bool in_declaration = false;
-  std::vector<size_t> of_members, copies, arguments, unchecked_subscripts;
+  std::vector<size_t> of_members, copies, arguments;
 };
 
-bool is_argument(const Tokens& tokens, size_t first, size_t last) {
-  return is_any_of(tokens[first - 1].text, {"(", ","}) && is_any_of(tokens[last + 1].text, {")", ","});
-}
-
-// The token that ends the subscripts after a name, or the name if it has none.
-size_t end_of_subscripts(const Tokens& tokens, size_t name) {
-  while (tokens[name + 1] == "[" && tokens.partner(name + 1) != kNone) name = tokens.partner(name + 1);
-  return name;
-}
-
-// The compiler allows an index one past the end wherever the element may only have its address taken. In
-// these places it is certainly touched.
-bool is_touched_unchecked(const Tokens& tokens, size_t name, size_t last) {
-  const auto steps = [&](size_t at) {
-    return is_any_of(tokens[at].text, {"+", "-"}) && tokens[at + 1] == tokens[at].text;
-  };
-  if (tokens[name - 1] == "&")
-    return tokens[name - 2] == "(" && tokens[name - 3].text.find("tomic") != std::string_view::npos;
-  return tokens[last + 1] == "." || steps(name - 2) || steps(last + 1);
-}
-
+// Where an element's address may be kept, the subscript's own check is not enough.
 bool is_plain_subscript(const Tokens& tokens, size_t name) {
   const size_t last = end_of_subscripts(tokens, name);
-  return last != name && tokens[name - 1] != "&" && !is_touched_unchecked(tokens, name, last) &&
+  return last != name && tokens[name - 1] != "&" && tokens[last + 1] != "." &&
          !is_argument(tokens, name, last);
-}
-
-// A macro may print its argument, or do anything else with it.
-bool is_in_macro_call(const Tokens& tokens, size_t at) {
-  for (; (at = tokens.enclosing(at)) != kNone && tokens[at] != "{";) {
-    const std::string_view callee = tokens[at - 1].is_identifier() ? tokens[at - 1].text : "";
-    if (callee.ends_with("assert") ||
-        (callee.size() > 1 && std::ranges::none_of(callee, [](char letter) { return letter >= 'a'; })))
-      return true;
-  }
-  return false;
 }
 
 Uses uses_of(const Tokens& tokens, size_t name, size_t semicolon, size_t end) {
@@ -201,8 +181,6 @@ Uses uses_of(const Tokens& tokens, size_t name, size_t semicolon, size_t end) {
     uses.needs_true_array |= asks_type;
     uses.in_declaration |= at < semicolon;
     if (asks_type || is_in_macro_call(tokens, at)) continue;
-    if (after == "[" && is_touched_unchecked(tokens, at, end_of_subscripts(tokens, at)))
-      uses.unchecked_subscripts.push_back(at);
     if (after == ".") uses.of_members.push_back(at);
     // `decltype(auto)` would make a reference of what the macro yields.
     const bool deduces = tokens[at - 3] == ")" && tokens[at - 4] == "auto";
@@ -228,12 +206,15 @@ void watch_variable(const Context& context, const Declaration& declaration, cons
   const bool is_object = uses.calls_method && !declaration.is_qualified &&
                          declaration.declarators.size() == 1 && declaration.type_name != name.text;
   // A macro may serve the host and constants too, so only its objects are worth the risk.
-  if (context.in_macro && !is_object) return;
+  if ((context.in_macro || declarator.has_arguments) && !is_object) return;
   if (is_object)
-    context.edits.after(name, fmt::format(" JUMAR_UNCONSTRUCTED({})",
-                                          text_of(tokens, declaration.type_begin, declaration.type_end)));
-  context.edits.after(tokens[declaration.semicolon],
-                      fmt::format(" JUMAR_{}({})", is_object ? "OBJECT" : "VARIABLE", name.text));
+    context.edits.after(name, fmt::format(" JUMAR_OBJECT({}, {}{})", name.text,
+                                          text_of(tokens, declaration.type_begin, declaration.type_end),
+                                          declarator.has_arguments
+                                              ? text_of(tokens, declarator.name + 1, declaration.semicolon)
+                                              : "()"));
+  else
+    context.edits.after(tokens[declaration.semicolon], fmt::format(" JUMAR_VARIABLE({})", name.text));
   const auto expose = [&](const std::vector<size_t>& places) {
     for (const size_t at : places)
       context.edits.replace(tokens[at], fmt::format("JUMAR_EXPOSED({}, {})", name.text, is_object));
@@ -243,20 +224,18 @@ void watch_variable(const Context& context, const Declaration& declaration, cons
   if (!uses.of_members.empty()) expose(uses.arguments);
 }
 
-void watch(const Context& context, const Declaration& declaration, size_t scope_end) {
+void watch(const Context& context, const Declaration& declaration, size_t scope_end, bool is_entry) {
   const Tokens& tokens = context.tokens;
   if (is_handle(declaration.type_name)) return;
   for (const Declarator& declarator : declaration.declarators) {
-    const auto& [at, is_pointer, is_array, is_initialised] = declarator;
-    const bool is_on_chip = declaration.is_on_chip && !is_pointer;
-    if ((is_on_chip || is_initialised) && !is_array) continue;
+    const auto& [at, is_pointer, is_array, is_initialised, has_arguments] = declarator;
+    // Other functions make small objects with arguments in their inner loops.
+    if (has_arguments && !is_entry) continue;
+    if ((declaration.is_on_chip && !is_pointer) || (is_initialised && !is_array)) continue;
     const Uses uses = uses_of(tokens, at, declaration.semicolon, scope_end);
     if (uses.in_declaration) continue;
     context.watches_locals = true;
-    if (is_on_chip) {
-      for (const size_t use : uses.unchecked_subscripts)
-        context.edits.replace(tokens[use], fmt::format("JUMAR_STRICT({})", tokens[use].text));
-    } else if (!is_array) {
+    if (!is_array) {
       watch_variable(context, declaration, declarator, uses);
     } else if (!context.in_macro && !uses.needs_true_array && !(is_initialised && uses.only_subscripts)) {
       context.edits.replace(tokens[at], fmt::format("JUMAR_ARRAY_STORAGE({})", tokens[at].text));
@@ -278,7 +257,7 @@ size_t skip_definition(const Tokens& tokens, size_t at, size_t end) {
 }
 
 // No jump may pass a declaration that has a destructor.
-void rewrite_body(const Context& context, size_t open, size_t close) {
+void rewrite_body(const Context& context, size_t open, size_t close, bool is_entry) {
   const Tokens& tokens = context.tokens;
   for (size_t at = open; at < close; ++at)
     if (tokens[at] == "goto") return;
@@ -290,7 +269,7 @@ void rewrite_body(const Context& context, size_t open, size_t close) {
         (tokens[scope - 1] == ")" && tokens[tokens.partner(scope - 1) - 1] == "switch"))
       continue;
     if (const std::optional<Declaration> declaration = DeclarationReader(tokens, at).read())
-      watch(context, *declaration, tokens.partner(scope));
+      watch(context, *declaration, tokens.partner(scope), is_entry);
   }
 }
 
@@ -319,6 +298,7 @@ bool is_device_qualifier(Token token) {
 
 void rewrite_locals(const Context& context) {
   const Tokens& tokens = context.tokens;
+  const std::set<std::string_view> arrays = names_of_arrays(tokens);
   for (size_t at = 0; at < tokens.size(); ++at) {
     const Token token = tokens[at];
     size_t open = kNone;
@@ -329,7 +309,11 @@ void rewrite_locals(const Context& context) {
       open = body_after(tokens, at);
     }
     if (tokens.partner(open) == kNone) continue;
-    rewrite_body(context, open, tokens.partner(open));
+    bool is_entry = context.in_macro;
+    for (size_t word = at; word < open; ++word)
+      is_entry |= tokens[word] == "__global__" || context.options.kernel_macros.contains(tokens[word].text);
+    rewrite_body(context, open, tokens.partner(open), is_entry);
+    if (!context.in_macro) rewrite_subscripts(context, arrays, open);
     at = tokens.partner(open);
   }
 }
