@@ -40,23 +40,33 @@
 // hooks, and it loads both sides of a choice.
 #define JUMAR_EXPOSED(name, is_object) (*::jumar::language::exposed<is_object>(__builtin_addressof(name)))
 
-// The compiler's check of bounds allows an index one past the end wherever it binds a reference to the
-// element. s.a[i]++   becomes   s.a[JUMAR_INDEX(s.a, true)(i)]++ `s.a` need not be an array, and may have a
-// variable length, so no template sees its type.
-#define JUMAR_INDEX(array, even_of_scalars)                                                        \
-  ::jumar::language::index_within<(__is_array(__typeof__(array[0])) ||                             \
-                                           (__is_scalar(__typeof__(array[0])) && !even_of_scalars) \
-                                       ? 0                                                         \
-                                       : __array_extent(__typeof__(array), 0))>
+// The compiler's check of bounds allows an index one past the end wherever it binds a reference.
+// s.a[i]++   becomes   s.a[JUMAR_INDEX(s.a, true)(i)]++
+#define JUMAR_INDEX(array, even_of_scalars) \
+  ::jumar::language::bound_of<even_of_scalars>(static_cast<__typeof__(array)*>(nullptr))
 
 namespace jumar::language {
 
-// A last member of 0 or 1 elements may have any length.
-template <size_t kLength, class Index>
-JUMAR_INLINE constexpr Index index_within(Index index) {
-  if constexpr (kLength > 1)
-    if (static_cast<size_t>(index) == kLength) abi::index_past_end(kLength);
-  return index;
+template <size_t kLength>
+struct Bound {
+  // A last member of 0 or 1 elements may have any length.
+  template <class Index>
+  JUMAR_INLINE constexpr Index operator()(Index index) const {
+    if constexpr (kLength > 1)
+      if (static_cast<size_t>(index) == kLength) abi::index_past_end(kLength);
+    return index;
+  }
+};
+
+// The row past the last is a valid address.
+template <bool kEvenOfScalars, class T, size_t kLength>
+JUMAR_INLINE constexpr auto bound_of(T (*)[kLength]) {
+  return Bound<(std::is_array_v<T> || (std::is_scalar_v<T> && !kEvenOfScalars) ? 0 : kLength)>();
+}
+// For a pointer, a tensor, or an array whose type gives no length.
+template <bool kEvenOfScalars>
+JUMAR_INLINE constexpr Bound<0> bound_of(const volatile void*) {
+  return {};
 }
 
 template <class T>

@@ -72,7 +72,11 @@ class DeclarationReader {
   }
 
  private:
-  bool accept(std::string_view text) { return tokens_[at_] == text && (++at_, true); }
+  bool accept(std::string_view text) {
+    if (tokens_[at_] != text) return false;
+    ++at_;
+    return true;
+  }
 
   // After a bracket with no partner the position is past the end, where nothing is accepted.
   bool skip_group(std::string_view open) {
