@@ -43,30 +43,37 @@
 // The compiler's check of bounds allows an index one past the end wherever it binds a reference.
 // s.a[i]++   becomes   s.a[JUMAR_INDEX(s.a, true)(i)]++
 #define JUMAR_INDEX(array, even_of_scalars) \
-  ::jumar::language::bound_of<even_of_scalars>(static_cast<__typeof__(array)*>(nullptr))
+  ::jumar::language::Bound(                 \
+      ::jumar::language::length_of<even_of_scalars>(static_cast<__typeof__(array)*>(nullptr)))
 
 namespace jumar::language {
 
-template <size_t kLength>
-struct Bound {
+// It is no template, so that the subscript's type depends on no more than it did.
+class Bound {
+ public:
+  JUMAR_INLINE constexpr explicit Bound(size_t length) : length_(length) {}
+
   // A last member of 0 or 1 elements may have any length.
   template <class Index>
   JUMAR_INLINE constexpr Index operator()(Index index) const {
-    if constexpr (kLength > 1)
-      if (static_cast<size_t>(index) == kLength) abi::index_past_end(kLength);
+    if constexpr (std::is_convertible_v<Index, size_t>)
+      if (length_ > 1 && static_cast<size_t>(index) == length_) abi::index_past_end(length_);
     return index;
   }
+
+ private:
+  size_t length_;
 };
 
-// The row past the last is a valid address.
+// The length to check, or 0. The row past the last is a valid address.
 template <bool kEvenOfScalars, class T, size_t kLength>
-JUMAR_INLINE constexpr auto bound_of(T (*)[kLength]) {
-  return Bound<(std::is_array_v<T> || (std::is_scalar_v<T> && !kEvenOfScalars) ? 0 : kLength)>();
+JUMAR_INLINE constexpr size_t length_of(T (*)[kLength]) {
+  return std::is_array_v<T> || (std::is_scalar_v<T> && !kEvenOfScalars) ? 0 : kLength;
 }
 // For a pointer, a tensor, or an array whose type gives no length.
 template <bool kEvenOfScalars>
-JUMAR_INLINE constexpr Bound<0> bound_of(const volatile void*) {
-  return {};
+JUMAR_INLINE constexpr size_t length_of(const volatile void*) {
+  return 0;
 }
 
 template <class T>
