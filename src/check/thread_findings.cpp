@@ -94,9 +94,13 @@ void describe(diag::FindingDraft draft, machine::Core& core, const ThreadConflic
   if (is_glance(conflict)) draft.note(diag::note_on(diag::Leniency::GlanceAtFlag));
   if (earlier.origin.is_update() != later.origin.is_update())
     draft.note("an atomic update is safe only against other atomic updates");
+  const bool two_atomics = earlier.origin.is_update() && later.origin.is_update();
+  if (two_atomics)
+    draft.note("one is an exchange and the other is not, so the result depends on their order");
   if (earlier.origin.is_volatile || later.origin.is_volatile)
     draft.note("`volatile` orders nothing, unless a thread waits until the value changes");
   draft.fix(distance == Distance::Grid ? kOrderBlocksFix
+            : two_atomics              ? "put `asc_syncthreads()` between the two"
                                        : "put `asc_syncthreads()` between the two, or make both atomic");
 }
 

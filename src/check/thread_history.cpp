@@ -283,6 +283,11 @@ void ThreadHistory::meet_loads(const Part& part) {
       if (!takes_over && (meet_updates(part, false) || conflicts(part, store))) store.bytes = 0;
       return true;
     });
+  // An exchange commutes with no other sort of atomic. A thread that uses its result expects any order.
+  if (const Visit& last = chunk.updates[part.word];
+      last.bytes & part.visit.bytes && !last.saw && !part.visit.saw &&
+      origins_[last.origin].swaps != origins_[part.visit.origin].swaps)
+    conflicts(part, last);
   note_value(part, value, before);
   remember(chunk.updates[part.word], part);
 }

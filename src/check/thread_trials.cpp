@@ -31,6 +31,7 @@ struct Line {
   ReadVerdict verdict;
   uint32_t trials = 0;
   bool tried_blind = false;
+  diag::Site same_as;  // whose verdict it shares
 };
 
 // Never destroyed: a launch may come from a static destructor.
@@ -41,7 +42,9 @@ std::map<diag::Site, Line>& lines() {
 
 Line line_at(diag::Site site) {
   const auto found = lines().find(site);
-  return found == lines().end() ? Line{} : found->second;
+  if (found == lines().end()) return {};
+  const diag::Site leader = found->second.same_as;
+  return leader ? Line{lines().at(leader).verdict, kTrialsPerProcess} : found->second;
 }
 
 bool in_last_block(const machine::Core& core) { return core.identity().block + 1 == core.identity().blocks; }
@@ -102,11 +105,21 @@ std::optional<ThreadTrials::Outcome> ThreadTrials::attempt(const Event& read, co
   return outcome;
 }
 
+// An unrolled loop loads one word from many sites. The trial of the first has changed the word for the whole
+// basic block, so if that made no difference, the rest need none. The second may be compared with the first.
+diag::Site ThreadTrials::leader_of(const machine::Core& core, const Event& read) {
+  if (read.kind != Kind::Load) return {};
+  const Streak::Place place{core.index(), core.steps(), read.address, read.thread};
+  if (place != streak_.place) streak_ = {place, read.site};
+  return ++streak_.loads > 2 && verdict_on(streak_.first).use == Use::Data ? streak_.first : diag::Site{};
+}
+
 void ThreadTrials::run(machine::Core& core, const Event& read, const ThreadHistory::Flag& flag, bool telling,
                        machine::PausedRead& paused) {
   core.launch().scheduler().run_alone(core);
   if (!wanted(core, read, telling)) return;
   Line& line = lines()[read.site];
+  if (telling && (line.same_as = leader_of(core, read))) return;
   line.tried_blind |= !telling;
   line.trials += telling;
   if (telling && ++taken_[read.site] > kTrialsPerLaunch) taken_in_last_block_.insert(read.site.id);

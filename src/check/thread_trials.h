@@ -11,6 +11,7 @@
 #pragma once
 
 #include <optional>
+#include <tuple>
 #include <unordered_set>
 
 #include "check/thread_history.h"
@@ -54,11 +55,20 @@ class ThreadTrials {
  private:
   struct Outcome;
   struct Copy;
+  // A thread's loads of one word in one basic block.
+  struct Streak {
+    using Place = std::tuple<uint32_t, uint64_t, uintptr_t, uint32_t>;  // core, step, address and thread
+    Place place;
+    diag::Site first;
+    uint32_t loads = 0;
+  };
 
+  diag::Site leader_of(const machine::Core& core, const Event& read);
   std::optional<Outcome> attempt(const Event& read, const ThreadHistory::Flag& flag, uint64_t race);
 
   std::map<diag::Site, uint32_t> taken_;
   std::unordered_set<uint32_t> taken_in_last_block_;  // sites
+  Streak streak_;
   std::unique_ptr<Copy> copy_;
 };
 

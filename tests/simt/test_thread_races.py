@@ -40,6 +40,8 @@ PROTOCOLS = {
     "test_then_max": [],
     "equal_stores": [],
     "clear_then_add": ["kNoWait"],
+    "exchange_then_add": ["kNoBarrier", "kWrongTest"],
+    "unrolled_loads": ["kNoWait"],
     "beside_an_atomic": ["kWrongTest"],
     "before_an_atomic": ["kWrongTest"],
 }

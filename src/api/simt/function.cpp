@@ -257,6 +257,8 @@ class Function final : public machine::NativeWork {
     polled_turn_ = threads.turn();
     Threads::Thread& thread = threads.current();
     thread.went_alone |= kind == AccessKind::Read;
+    // Loads in one basic block, as in an unrolled loop, are one look at the word.
+    if (std::exchange(polled_step_, core_.steps()) == core_.steps() && thread.polled == address) return;
     const uint64_t value = may_wait ? EventLog::bytes_at(address, bytes) : 0;
     const bool repeats = may_wait && thread.polled == address && thread.polled_value == value;
     thread.polled = address;
@@ -350,7 +352,7 @@ class Function final : public machine::NativeWork {
   bool swaps_ = false;       // the atomic that is being claimed
   bool fenced_ = false;
   uint64_t repeated_loads_ = 0;  // in a row, each finding what its thread found last
-  uint64_t progress_seen_ = 0;
+  uint64_t progress_seen_ = 0, polled_step_ = 0;
 };
 
 // The block owns the function, as a launch may end without unwinding it.
