@@ -17,7 +17,7 @@ constexpr uint32_t kFirstReservedId = 6;
 
 struct Flag {
   int balance = 0;  // sets less waits, in program order
-  diag::Site last_set, set_before;
+  diag::Site last_set, set_before, last_wait;
   bool held_by_pipe = false;
   // A second set is harmless while its pipe waits for flags that the other pipe sets only after taking the
   // first. These are the ids of the flags that still hold it back.
@@ -45,7 +45,7 @@ class EventCheck final : public PerCoreCheck<State> {
     if (fence.origin != isa::FenceOrigin::User && !of_pipe) return;
     switch (fence.kind) {
       case FenceKind::SetFlag: return set(core, op, fence);
-      case FenceKind::WaitFlag: return wait(flag(core, fence), of_pipe);
+      case FenceKind::WaitFlag: return wait(core, op, fence, of_pipe);
       case FenceKind::Claim:
       case FenceKind::Lock: return lock(core, op, fence);
       case FenceKind::Unlock: return unlock(core, op, fence);
@@ -75,7 +75,14 @@ class EventCheck final : public PerCoreCheck<State> {
     return state(core).flags[index_of(fence.from)][index_of(fence.to)][fence.id];
   }
 
-  static void wait(Flag& own, bool by_pipe) {
+  void wait(Core& core, const machine::Op& op, const isa::Fence& fence, bool by_pipe) {
+    Flag& own = flag(core, fence);
+    if (by_pipe && own.balance <= 0)
+      report(core, FindingKind::EventMisuse, Severity::Error, own.last_wait, op.site,
+             "this takes flag {} of M_MTE1, which the TPipe had set and waits for when it ends", fence.id)
+          .label({op.site, "the TPipe ends here", fence.to, core.name()})
+          .fix("take an id from `AllocEventID`, and give each wait a set of its own");
+    own.last_wait = op.site;
     own.held_by_pipe = own.held_by_pipe && !by_pipe;
     --own.balance;
     own.held_by.reset();

@@ -22,9 +22,7 @@ std::optional<Leniency> leniency_of(const machine::Dependence& dependence) {
 std::optional<Severity> severity_if_unordered(const machine::Dependence& dependence) {
   const machine::PastAccess &earlier = dependence.earlier, &later = dependence.later;
   const bool within_core = is_within_core(dependence), one_pipe = earlier.pipe == later.pipe;
-  // A sum and a maximum do not commute.
-  const bool commute =
-      earlier.atomic == later.atomic || std::min(earlier.atomic, later.atomic) == abi::Atomic::None;
+  const bool commute = atomics_commute(earlier.atomic, later.atomic);
   if (earlier.kind == AccessKind::Atomic && later.kind == AccessKind::Atomic && commute &&
       (!within_core || one_pipe))
     return std::nullopt;

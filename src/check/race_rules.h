@@ -19,6 +19,11 @@ inline bool is_line_fill(const machine::Dependence& dependence) {
          dependence.later.path == machine::ScalarPath::LineFill;
 }
 
+// A sum and a maximum do not. Any other atomic is taken to.
+inline bool atomics_commute(abi::Atomic one, abi::Atomic other) {
+  return one == other || one == abi::Atomic::None || other == abi::Atomic::None;
+}
+
 // What softens a race within a core, if anything does.
 std::optional<diag::Leniency> leniency_of(const machine::Dependence& dependence);
 

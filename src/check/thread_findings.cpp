@@ -95,8 +95,7 @@ void describe(diag::FindingDraft draft, machine::Core& core, const ThreadConflic
   if (earlier.origin.is_update() != later.origin.is_update())
     draft.note("an atomic update is safe only against other atomic updates");
   const bool two_atomics = earlier.origin.is_update() && later.origin.is_update();
-  if (two_atomics)
-    draft.note("one is an exchange and the other is not, so the result depends on their order");
+  if (two_atomics) draft.note("the two are different operations, so the result depends on their order");
   if (earlier.origin.is_volatile || later.origin.is_volatile)
     draft.note("`volatile` orders nothing, unless a thread waits until the value changes");
   draft.fix(distance == Distance::Grid ? kOrderBlocksFix

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "check/race_rules.h"
+
 namespace jumar::check {
 namespace {
 
@@ -15,6 +17,11 @@ constexpr size_t kLoadsSetAside = size_t{1} << 16;
 
 uint32_t bits_of(uint32_t bytes) { return (bytes * 0x204081 & 0x1010101) * 0xFF; }
 bool in_one_warp(uint32_t a, uint32_t b) { return a / kWarpSize == b / kWarpSize; }
+
+// An exchange commutes with no other sort of atomic.
+bool commute(const Origin& one, const Origin& other) {
+  return one.swaps == other.swaps && atomics_commute(one.operation, other.operation);
+}
 
 Visit visit_by(uint32_t origin, uint32_t thread) {
   return {.origin = origin, .first = thread, .last = thread};
@@ -35,7 +42,7 @@ Visit visit_by(uint32_t origin, uint32_t thread) {
       return index;
   }
   origins_.push_back({event.site, order.agent(), event.epoch, order.sequence(), kind, event.is_volatile,
-                      event.swaps, release});
+                      event.swaps, event.operation, release});
   return index = origins_.size() - 1;
 }
 
@@ -283,10 +290,10 @@ void ThreadHistory::meet_loads(const Part& part) {
       if (!takes_over && (meet_updates(part, false) || conflicts(part, store))) store.bytes = 0;
       return true;
     });
-  // An exchange commutes with no other sort of atomic. A thread that uses its result expects any order.
+  // A thread that uses its result expects any order.
   if (const Visit& last = chunk.updates[part.word];
       last.bytes & part.visit.bytes && !last.saw && !part.visit.saw &&
-      origins_[last.origin].swaps != origins_[part.visit.origin].swaps)
+      !commute(origins_[last.origin], origins_[part.visit.origin]))
     conflicts(part, last);
   note_value(part, value, before);
   remember(chunk.updates[part.word], part);

@@ -52,6 +52,7 @@ struct Origin {
   uint32_t sequence;  // of the function among its core's ops
   machine::ThreadEvent::Kind kind;
   bool is_volatile, swaps;
+  abi::Atomic operation;
   std::shared_ptr<const Release> release;  // of a write; may be null
 
   bool is_load() const { return kind == machine::ThreadEvent::Kind::Load; }

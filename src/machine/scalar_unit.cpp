@@ -189,7 +189,9 @@ bool ScalarUnit::prepare_global(const Run& run, const isa::Access& access) {
   }
   polls.before_load(describe({batch_ != 0 ? batch_ : engine_.sequence() + 1, run.site}), access);
   if (polls.trial()) return true;
-  return single_loads_ != 0 && --single_loads_ != 0;
+  if (single_loads_ == 0) return false;
+  --single_loads_;
+  return true;
 }
 
 void ScalarUnit::flush_data_cache() {

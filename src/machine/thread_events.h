@@ -8,6 +8,7 @@
 #include <span>
 
 #include "diag/site.h"
+#include "jumar/abi/copy.h"
 
 namespace jumar::machine {
 
@@ -40,8 +41,9 @@ struct ThreadEvent {
   Kind kind;
   bool global = false;  // in GM, and not UB
   bool is_volatile = false;
-  bool swaps = false;        // an exchange, or a compare-and-swap
-  bool result_used = false;  // of an atomic
+  bool swaps = false;                         // an exchange, or a compare-and-swap
+  abi::Atomic operation = abi::Atomic::None;  // if it is a sum, a maximum or a minimum
+  bool result_used = false;                   // of an atomic
   uint16_t thread = 0, threads = 1;
   uint32_t bytes = 0;
   uint32_t epoch = 0;

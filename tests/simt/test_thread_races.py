@@ -41,6 +41,7 @@ PROTOCOLS = {
     "equal_stores": [],
     "clear_then_add": ["kNoWait"],
     "exchange_then_add": ["kNoBarrier", "kWrongTest"],
+    "maximum_then_add": ["kNoBarrier", "kWrongTest"],
     "unrolled_loads": ["kNoWait"],
     "beside_an_atomic": ["kWrongTest"],
     "before_an_atomic": ["kWrongTest"],

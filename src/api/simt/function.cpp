@@ -27,7 +27,7 @@ using Kind = Event::Kind;
 
 constexpr uint64_t kMaxThreads = 2048;
 // What a load that finds nothing new costs of the step budget.
-constexpr uint64_t kStepsPerPoll = 1000;
+constexpr uint64_t kStepsPerPoll = machine::Engine::kStepsPerOp;
 // The compiler may put some loads between an atomic and the use of its result. The thread keeps running for
 // those.
 constexpr uint32_t kLoadsBeforeResult = 32;
@@ -114,7 +114,12 @@ class Function final : public machine::NativeWork {
                claimed = claim(address, bytes, AccessKind::Atomic, ScalarPath::Bypass, caller);
     swaps_ = false;
     if (last_atomic_.address != address) return claimed;
-    if (log_.enabled()) log_.last()->swaps = swaps;
+    if (!log_.enabled()) return claimed;
+    log_.last()->swaps = swaps;
+    log_.last()->operation = update == Add || update == Sub ? abi::Atomic::Add
+                             : update == Max                ? abi::Atomic::Max
+                             : update == Min                ? abi::Atomic::Min
+                                                            : abi::Atomic::None;
     return claimed;
   }
 
