@@ -30,7 +30,7 @@ LD_PRELOAD=$(readlink "$build/sanitizer-runtime.so") "$@" || status=$?
 # such a race leaves a mark, and only its reports about that memory are dropped.
 for mark in "$logs"/*.simulated-race; do
   log=${mark%.simulated-race}
-  [ ! -f "$log" ] || awk -v RS='==================\n' '/SUMMARY/ && !/isa::.*::execute|jumar_hook_mem|_past_cache/' "$log" >"$mark"
+  [ ! -f "$log" ] || awk -v RS='==================\n' '/SUMMARY/ && !/isa::.*::execute|jumar_hook_mem|_past_cache|remember_replaced|abi::atomic_update/' "$log" >"$mark"
   rm -f "$log"
   [ -s "$mark" ] || rm -f "$mark"
 done

@@ -9,8 +9,8 @@
 #include <csignal>
 
 #if defined(JUMAR_TSAN)
-#include <fcntl.h>
-#include <sanitizer/common_interface_defs.h>
+extern "C" void AnnotateBenignRaceSized(const char* file, int line, const volatile void* address,
+                                        size_t bytes, const char* description);
 #endif
 
 namespace jumar::machine {
@@ -35,7 +35,7 @@ std::optional<uint8_t> fork_trial(Trial kind, uint8_t if_stopped) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 #if defined(JUMAR_TSAN)
     // The copy has one thread, but TSan follows no switch of fibers after a fork.
-    __sanitizer_set_report_fd(reinterpret_cast<void*>(open("/dev/null", O_WRONLY)));
+    AnnotateBenignRaceSized(__FILE__, __LINE__, nullptr, size_t{1} << 47, "a trial");
 #endif
     // The program's handlers, and those that write the report, belong to the real run.
     for (const int signal : {SIGABRT, SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_DFL);
