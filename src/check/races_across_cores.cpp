@@ -80,10 +80,15 @@ class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
     machine::StoreValues& values = core.launch().scheduler().store_values();
     Suspect& pair = own.found[entry->second];
     ++pair.count;
-    // A read that came first has been judged against the first store already.
-    const std::optional<PastAccess> original =
-        pair.only_repeats && second.kind == AccessKind::Read ? values.original_of(first) : std::nullopt;
-    pair.only_repeats = original && (swap || machine::is_ordered(*original, second, dependence.clock));
+    const auto is_sure_of = [&](const std::optional<PastAccess>& store) {
+      return store && !swap && machine::is_ordered(*store, second, dependence.clock);
+    };
+    const auto repeats = [&] {
+      // A read that came first has been judged against the first store already.
+      const std::optional<PastAccess> original = values.original_of(first);
+      return (original && swap) || is_sure_of(original) || is_sure_of(values.twin_of(first));
+    };
+    pair.only_repeats = pair.only_repeats && second.kind == AccessKind::Read && repeats();
     pair.reads_own_values = pair.reads_own_values && first.kind == AccessKind::Write &&
                             second.kind == AccessKind::Read &&
                             values.has_stored_equal(second, dependence.begin, dependence.end);

@@ -79,15 +79,41 @@ void StoreValues::run(Core& core, const PastAccess& self, const isa::Instruction
     const size_t bytes = race.end - race.begin;
     return std::memcmp(std::exchange(old, old + bytes), bytes_at(race.begin), bytes) == 0;
   };
-  for (const Race& race : races_) count(race, self, is_unchanged(race) ? &Tally::equal : &Tally::different);
+  bool all_equal = !races_.empty();
+  for (const Race& race : races_) {
+    const bool equal = is_unchanged(race);
+    count(race, self, equal ? &Tally::equal : &Tally::different);
+    all_equal = all_equal && equal;
+  }
+  if (all_equal) note_twin(core, self, instruction);
   if (!repeats_.empty()) note_repeat(core, self, instruction, std::ranges::all_of(repeats_, is_unchanged));
+}
+
+uint64_t StoreValues::watched_bytes(const Core& core, const isa::Instruction& instruction) {
+  uint64_t bytes = 0;
+  for (const isa::Access& access : instruction.footprint)
+    if (is_watched(core, access)) bytes += access.region.bytes();
+  return bytes;
+}
+
+void StoreValues::note_twin(Core& core, const PastAccess& self, const isa::Instruction& instruction) {
+  const PastAccess& twin = races_.back().earlier;
+  uint64_t shared_bytes = 0;
+  for (const Race& race : races_)
+    if (race.is_latest && race.earlier.agent == twin.agent && race.earlier.sequence == twin.sequence)
+      shared_bytes += race.end - race.begin;
+  if (shared_bytes == watched_bytes(core, instruction)) twins_.try_emplace({self.agent, self.sequence}, twin);
+}
+
+std::optional<PastAccess> StoreValues::twin_of(const PastAccess& store) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = twins_.find({store.agent, store.sequence});
+  return found == twins_.end() ? std::nullopt : std::optional(found->second);
 }
 
 void StoreValues::note_repeat(Core& core, const PastAccess& self, const isa::Instruction& instruction,
                               bool unchanged) {
-  uint64_t fresh_bytes = 0;
-  for (const isa::Access& access : instruction.footprint)
-    if (is_watched(core, access)) fresh_bytes += access.region.bytes();
+  uint64_t fresh_bytes = watched_bytes(core, instruction);
   for (const Race& repeat : repeats_) fresh_bytes -= repeat.end - repeat.begin;
   if (!unchanged || fresh_bytes != 0) return void(changing_.emplace(core.group(), self.site));
   const PastAccess& last =

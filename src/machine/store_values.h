@@ -47,6 +47,8 @@ class StoreValues {
   // If this store only repeated what its line had stored before, that first store. A cube core does so when
   // both of its vector cores run work that was written for one.
   std::optional<PastAccess> original_of(const PastAccess& store);
+  // The store that raced with this one, and had put the same values in all of its bytes.
+  std::optional<PastAccess> twin_of(const PastAccess& store);
 
  private:
   struct Free {
@@ -83,6 +85,8 @@ class StoreValues {
   void find_races(Core& core, Memory& memory, const PastAccess& self, const isa::Access& access);
   void count(const Race& race, const PastAccess& self, uint64_t Tally::* outcome);
   void note_repeat(Core& core, const PastAccess& self, const isa::Instruction& instruction, bool unchanged);
+  void note_twin(Core& core, const PastAccess& self, const isa::Instruction& instruction);
+  static uint64_t watched_bytes(const Core& core, const isa::Instruction& instruction);
   void note_equal(const PastAccess& store, uintptr_t begin, uintptr_t end);
 
   std::mutex mutex_;
@@ -94,7 +98,7 @@ class StoreValues {
   std::vector<Race> repeats_;  // the ordered stores of the same line that the running one replaces
   std::set<std::pair<uint32_t, diag::Site>>
       changing_;  // by group: the lines that have been seen not to repeat
-  std::map<std::pair<uint32_t, uint32_t>, PastAccess> originals_;  // by agent and sequence
+  std::map<std::pair<uint32_t, uint32_t>, PastAccess> originals_, twins_;  // by agent and sequence
   std::vector<Difference> differences_;
   // For each storer and first byte: the end, and the sequence of the store.
   std::map<std::pair<Storer, uintptr_t>, std::pair<uintptr_t, uint32_t>> equal_stores_;
