@@ -101,9 +101,20 @@ def folds(x):
     return x[:, :60].sum(1), x[:, :60].max(0), x[:, :60].mean(1), x.cumsum(1), x.cumsum(1)[-1]
 
 
-@case(X, integers(-999, 999, 4, 64))
+@case(X, integers(-999, 999, 4, 64), archs=LATEST)
 def quantization(x, words):
     return np.clip(np.rint(x * 50 + 1), -128, 127).astype(np.int8), words.astype(np.float32) * x[0]
+
+
+# Just above the ties, where float would round up.
+@case(
+    ((np.arange(256, dtype=np.float32) - 128.499) / 50).reshape(4, 64),
+    integers(-999, 999, 4, 64),
+    archs=tuple(arch for arch in EVERY_ARCH if arch not in LATEST),
+)
+def quantization_in_half(x, words):
+    steps = x.astype(np.float16) * np.float16(50) + np.float16(1)
+    return np.clip(np.rint(steps), -128, 127).astype(np.int8), words.astype(np.float32) * x[0]
 
 
 @case(X, normal(4, 2, scale=20), archs=LATEST)

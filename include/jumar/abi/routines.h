@@ -123,6 +123,7 @@ struct Affine {
   bool offset_first;
   RoundMode mode;
   int64_t dst_pitch;  // 0 if it is the source's
+  bool in_half;       // rather than in float
 };
 JUMAR_ENTRY void quantize(const Invocation& invocation, const Affine& call);
 

@@ -129,6 +129,11 @@ JUMAR_INLINE Affine affine(const LocalTensor<D>& dst, const LocalTensor<S>& src,
           offset_first,
           static_cast<RoundMode>(mode)};
 }
+// Before dav-3510, AscendQuant works in half.
+JUMAR_INLINE Affine in_quant_precision(Affine call) {
+  call.in_half = JUMAR_ARCH != 3510;
+  return call;
+}
 
 // Rows of `scales` elements, each with its own scale; or one row, if there is only one scale.
 JUMAR_INLINE Affine by_channel(const Affine& call, int64_t count, int64_t scales) {

@@ -7,28 +7,28 @@
       jvec::by_policy(jvec::affine(dst, src, scale, offset, config.hasOffset, __VA_ARGS__), policy, \
                       jvec::rows_asked(params), params.n, params.groupSize, groupsColumns))
 
+#define JUMAR_QUANT_OPERANDS jvec::in_quant_precision(jvec::affine(dst, src, scale, offset, true))
+
 // These have two sets of template parameters: the source's type alone, or both types.
 #define JUMAR_ASCEND_QUANT(D, ...)                                                                           \
   template <__VA_ARGS__>                                                                                     \
   JUMAR_INLINE void AscendQuant(JUMAR_TENSORS(D, S), JUMAR_SCRATCH float scale, float offset,                \
                                 jvec::Count count = {}) {                                                    \
     jvec::quantize(JUMAR_INVOKE(AscendQuant),                                                                \
-                   jvec::by_channel(jvec::affine(dst, src, scale, offset, true), count.or_size_of(src), 0)); \
+                   jvec::by_channel(JUMAR_QUANT_OPERANDS, count.or_size_of(src), 0));                        \
   }                                                                                                          \
   template <__VA_ARGS__>                                                                                     \
   JUMAR_INLINE void AscendQuant(JUMAR_TENSORS(D, S), JUMAR_SCRATCH const LocalTensor<S>& scale,              \
                                 PrimT<S> offset, jvec::Count scales = {}, jvec::Count count = {}) {          \
     jvec::quantize(JUMAR_INVOKE(AscendQuant),                                                                \
-                   jvec::by_channel(jvec::affine(dst, src, scale, offset, true), count.or_size_of(src),      \
-                                    scales.or_size_of(scale)));                                              \
+                   jvec::by_channel(JUMAR_QUANT_OPERANDS, count.or_size_of(src), scales.or_size_of(scale))); \
   }                                                                                                          \
   template <__VA_ARGS__>                                                                                     \
   JUMAR_INLINE void AscendQuant(JUMAR_TENSORS(D, S), JUMAR_SCRATCH const LocalTensor<S>& scale,              \
                                 const LocalTensor<S>& offset, jvec::Count scales = {},                       \
                                 jvec::Count /*offsets*/ = {}, jvec::Count count = {}) {                      \
     jvec::quantize(JUMAR_INVOKE(AscendQuant),                                                                \
-                   jvec::by_channel(jvec::affine(dst, src, scale, offset, true), count.or_size_of(src),      \
-                                    scales.or_size_of(scale)));                                              \
+                   jvec::by_channel(JUMAR_QUANT_OPERANDS, count.or_size_of(src), scales.or_size_of(scale))); \
   }
 
 namespace AscendC {
@@ -114,5 +114,6 @@ JUMAR_INLINE void AscendAntiQuant(JUMAR_TENSORS(D, S), const Scale& scale, JUMAR
 }  // namespace AscendC
 
 #undef JUMAR_ASCEND_QUANT
+#undef JUMAR_QUANT_OPERANDS
 #undef JUMAR_BY_POLICY
 #undef JUMAR_TENSORS

@@ -88,10 +88,9 @@ Value Pass::load_as_is(const View& view) {
   return view ? add({.kind = Step::Load, .type = view.type, .view = view}) : Value();
 }
 
-Value Pass::load(const View& view) {
-  if (view.form != Form::Scalar) return convert(load_as_is(view), DataType::Float);
-  return load_as_is(
-      View::of_scalar(DataType::Float, numeric::convert(DataType::Float, view.type, view.scalar)));
+Value Pass::load(const View& view, DataType type) {
+  if (view.form != Form::Scalar) return convert(load_as_is(view), type);
+  return load_as_is(View::of_scalar(type, numeric::convert(type, view.type, view.scalar)));
 }
 
 Value Pass::map(Operation operation, Value a, Rounding rounding) {

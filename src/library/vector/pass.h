@@ -77,7 +77,7 @@ class Pass {
 
   // An absent view loads as 0, and ignores a store. A load reads memory only where its value is used.
   Value load_as_is(const View& view);
-  Value load(const View& view);  // as float
+  Value load(const View& view, DataType type = DataType::Float);  // converted
   View across(const View& line) const { return kept == Kept::Rows ? line.transposed() : line; }
   Value statistic(const View& line) { return load(across(line)); }
   Value column_numbers(DataType type) { return add({Step::Number, type}); }

@@ -33,6 +33,7 @@ void quantize(const Invocation& invocation, const Affine& call) {
   if (!routine) return;
   // The older chips add the offset in half, when that is the result's type.
   const bool adds_halves = dst.type == DataType::Half && routine.request().arch() != Arch::Dav3510;
+  const DataType working = call.in_half ? DataType::Half : DataType::Float;
 
   // A pass takes the rows that share a row of scales, and the columns that share a column of them.
   const Size block{call.tile_rows == 1 ? rows : call.tile_rows,
@@ -44,9 +45,9 @@ void quantize(const Invocation& invocation, const Affine& call) {
         View view = table.at(row / call.tile_rows, column / call.tile_columns);
         if (call.tile_rows != 1) view.pitch = 0;
         if (call.tile_columns != 1) view.step = 0;
-        return pass.load(view);
+        return pass.load(view, working);
       };
-      Value x = pass.load(src.at(row, column));
+      Value x = pass.load(src.at(row, column), working);
       if (call.offset_first && offsets) {
         x = x + parameter(offsets);
         if (adds_halves) x = pass.convert(pass.convert(x, DataType::Half), DataType::Float);
