@@ -1,17 +1,17 @@
-add_library(jumar_base INTERFACE)
-target_include_directories(jumar_base INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(jumar_base INTERFACE fmt::fmt Threads::Threads)
+add_library(jumar_common INTERFACE)
+target_include_directories(jumar_common INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(jumar_common INTERFACE fmt::fmt Threads::Threads)
 
 # libjumar.so: everything that a program built with Jumar needs at run time.
 add_library(jumar SHARED)
-target_link_libraries(jumar PUBLIC jumar_base)
+target_link_libraries(jumar PUBLIC jumar_common)
 
 # Adds every source under the current folder to libjumar. Arguments name the libraries that they use.
 function(jumar_component)
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(jumar_${name} OBJECT ${sources})
-  target_link_libraries(jumar_${name} PUBLIC jumar_base ${ARGN})
+  target_link_libraries(jumar_${name} PUBLIC jumar_common ${ARGN})
   target_link_libraries(jumar PRIVATE jumar_${name})
 endfunction()
 

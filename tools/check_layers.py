@@ -20,6 +20,7 @@ LAYERS = [
     ["isa"],
     ["arch", "numeric"],
     ["diag"],
+    ["base"],
 ]
 DEPTH = {folder: depth for depth, row in enumerate(LAYERS) for folder in row}
 DEPENDENCIES = {"boost", "fmt", "hwy", "nlohmann", "CLI", "toml++"}

@@ -7,7 +7,7 @@
 
 #include "check/factories.h"
 #include "check/per_core.h"
-#include "machine/engine.h"
+#include "machine/pipes/engine.h"
 
 namespace jumar::check {
 namespace {

@@ -7,8 +7,8 @@
 #include "check/factories.h"
 #include "check/per_core.h"
 #include "check/race_rules.h"
-#include "machine/bounds.h"
-#include "machine/engine.h"
+#include "machine/memory/bounds.h"
+#include "machine/pipes/engine.h"
 
 namespace jumar::check {
 namespace {

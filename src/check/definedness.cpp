@@ -1,7 +1,7 @@
 // Follows undefined bytes through instructions. Computing on padding is normal, so they are reported only
 // when they steer an instruction, when kernel code loads them (undefined_loads.h), and when the host receives
 // them (runtime/acl/received_bytes.h).
-#include "machine/definedness.h"
+#include "machine/memory/definedness.h"
 
 #include <algorithm>
 #include <cstring>
@@ -12,9 +12,9 @@
 #include "check/per_core.h"
 #include "check/undefined_loads.h"
 #include "isa/vector/vector_instruction.h"
-#include "machine/bounds.h"
-#include "machine/engine.h"
-#include "machine/shared_memory.h"
+#include "machine/memory/bounds.h"
+#include "machine/memory/shared_memory.h"
+#include "machine/pipes/engine.h"
 #include "numeric/convert.h"
 
 namespace jumar::check {

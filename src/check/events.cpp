@@ -4,7 +4,7 @@
 #include "check/factories.h"
 #include "check/per_core.h"
 #include "diag/leniencies.h"
-#include "machine/engine.h"
+#include "machine/pipes/engine.h"
 
 namespace jumar::check {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "diag/names.h"
 #include "isa/fence.h"
-#include "machine/buffer_table.h"
+#include "machine/memory/buffer_table.h"
 
 namespace jumar::check {
 

@@ -7,7 +7,7 @@ namespace {
 
 using Known = std::array<uint32_t, kPipeCount>;
 
-// The rules of machine/ordering.h, for one core and in program order.
+// The rules of machine/order/ordering.h, for one core and in program order.
 class Clocks {
  public:
   Known release(Pipe pipe, uint32_t sequence) const {

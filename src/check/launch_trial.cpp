@@ -10,8 +10,8 @@
 #include <ctime>
 
 #include "check/instruction_trial.h"
-#include "machine/engine.h"
 #include "machine/launch.h"
+#include "machine/pipes/engine.h"
 
 namespace jumar::check {
 namespace {

@@ -12,8 +12,8 @@
 #include <span>
 
 #include "machine/core.h"
-#include "machine/global_memory.h"
-#include "machine/trial.h"
+#include "machine/host/trial.h"
+#include "machine/memory/global_memory.h"
 
 namespace jumar::check {
 

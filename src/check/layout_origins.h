@@ -10,7 +10,7 @@
 #include "isa/cube/fixpipe.h"
 #include "isa/cube/loads.h"
 #include "isa/cube/mmad.h"
-#include "machine/shadow_map.h"
+#include "machine/memory/shadow_map.h"
 
 namespace jumar::machine {
 class Core;

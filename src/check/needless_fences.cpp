@@ -12,8 +12,8 @@
 #include "check/path_recorder.h"
 #include "check/per_core.h"
 #include "check/race_rules.h"
-#include "machine/engine.h"
-#include "machine/flag_words.h"
+#include "machine/order/flag_words.h"
+#include "machine/pipes/engine.h"
 
 namespace jumar::check {
 namespace {

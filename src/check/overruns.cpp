@@ -1,6 +1,6 @@
 // Finds the overruns of on-chip buffers that do harm. The hardware knows nothing of buffers, so an overrun by
-// itself is only a warning (machine/bounds.cpp). Here the bytes that it stores outside its buffer are marked,
-// and it becomes an error when a read meets the wrong buffer's data:
+// itself is only a warning (machine/memory/bounds.cpp). Here the bytes that it stores outside its buffer are
+// marked, and it becomes an error when a read meets the wrong buffer's data:
 //
 //   Duplicate(a, 1, 70)   `a` has 64 elements, so the first 6 of `b` are marked
 //   Add(c, b, b, 64)      an error if `b` had data there; and if `b` is written anew, for a read of a[64]
@@ -13,11 +13,11 @@
 
 #include "check/factories.h"
 #include "check/per_core.h"
-#include "machine/bounds.h"
-#include "machine/buffer_table.h"
-#include "machine/definedness.h"
-#include "machine/engine.h"
-#include "machine/shadow_map.h"
+#include "machine/memory/bounds.h"
+#include "machine/memory/buffer_table.h"
+#include "machine/memory/definedness.h"
+#include "machine/memory/shadow_map.h"
+#include "machine/pipes/engine.h"
 
 namespace jumar::check {
 namespace {

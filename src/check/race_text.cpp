@@ -1,8 +1,8 @@
 #include "check/race_text.h"
 
-#include "machine/bounds.h"
-#include "machine/buffer_table.h"
 #include "machine/launch.h"
+#include "machine/memory/bounds.h"
+#include "machine/memory/buffer_table.h"
 
 namespace jumar::check {
 namespace {

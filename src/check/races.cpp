@@ -5,7 +5,7 @@
 #include "check/race_rules.h"
 #include "check/race_text.h"
 #include "machine/last_dump.h"
-#include "machine/ordering.h"
+#include "machine/order/ordering.h"
 
 namespace jumar::check {
 namespace {

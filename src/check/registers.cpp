@@ -16,7 +16,7 @@
 #include "check/per_core.h"
 #include "diag/leniencies.h"
 #include "isa/registers/vector_function.h"
-#include "machine/shadow_map.h"
+#include "machine/memory/shadow_map.h"
 
 namespace jumar::check {
 namespace {

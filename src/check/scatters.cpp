@@ -3,7 +3,7 @@
 #include "check/per_core.h"
 #include "isa/registers/vector_function.h"
 #include "isa/vector/gather.h"
-#include "machine/bounds.h"
+#include "machine/memory/bounds.h"
 
 namespace jumar::check {
 namespace {

@@ -2,9 +2,9 @@
 // that core inherits them.
 #include "check/factories.h"
 #include "check/per_core.h"
-#include "machine/engine.h"
 #include "machine/loop_modes.h"
 #include "machine/modes.h"
+#include "machine/pipes/engine.h"
 
 namespace jumar::check {
 namespace {

@@ -6,8 +6,8 @@
 // overlaps it only in part, and are then read through the first.
 #include "check/factories.h"
 #include "check/per_core.h"
-#include "machine/bounds.h"
-#include "machine/buffer_table.h"
+#include "machine/memory/bounds.h"
+#include "machine/memory/buffer_table.h"
 
 namespace jumar::check {
 namespace {

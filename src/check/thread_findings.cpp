@@ -4,7 +4,7 @@
 #include "check/race_text.h"
 #include "check/thread_trials.h"
 #include "diag/leniencies.h"
-#include "machine/bounds.h"
+#include "machine/memory/bounds.h"
 
 namespace jumar::check {
 namespace {

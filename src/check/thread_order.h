@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "machine/clock.h"
+#include "machine/order/clock.h"
 #include "machine/thread_events.h"
 
 namespace jumar::check {

@@ -8,7 +8,7 @@
 #include "check/thread_cache.h"
 #include "check/thread_findings.h"
 #include "check/thread_trials.h"
-#include "machine/engine.h"
+#include "machine/pipes/engine.h"
 
 namespace jumar::check {
 namespace {

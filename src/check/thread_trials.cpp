@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "check/per_core.h"
+#include "machine/host/trial.h"
 #include "machine/scheduler.h"
-#include "machine/trial.h"
 
 namespace jumar::check {
 namespace {

@@ -6,7 +6,7 @@
 #include <deque>
 #include <vector>
 
-#include "machine/chunk_table.h"
+#include "machine/memory/chunk_table.h"
 
 namespace jumar::check {
 

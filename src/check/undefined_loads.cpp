@@ -4,7 +4,7 @@
 #include <set>
 
 #include "check/per_core.h"
-#include "machine/bounds.h"
+#include "machine/memory/bounds.h"
 #include "machine/scheduler.h"
 
 namespace jumar::check {

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "check/launch_trial.h"
-#include "machine/definedness.h"
+#include "machine/memory/definedness.h"
 
 namespace jumar::check {
 

@@ -19,7 +19,7 @@ void parse(const Syntax& syntax, const Strings& words) {
           ->type_name(argument.value_name);
     }
   }
-  if (syntax.run_options != nullptr) report::add_options(command, *syntax.run_options);
+  if (syntax.run_options != nullptr) base::add_options(command, *syntax.run_options);
   const auto end = syntax.passed_on != nullptr ? std::ranges::find(words, "--") : words.end();
   if (end != words.end()) syntax.passed_on->assign(end + 1, words.end());
   try {
@@ -32,7 +32,7 @@ void parse(const Syntax& syntax, const Strings& words) {
   }
   for (const std::string& word : command.remaining()) {
     if (!word.starts_with("-")) driver::fail("`{}` does not take `{}`", command.get_name(), word);
-    driver::fail("{}", report::describe_unknown_option(command, word));
+    driver::fail("{}", base::describe_unknown_option(command, word));
   }
 }
 

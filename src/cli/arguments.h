@@ -3,9 +3,9 @@
 
 #include <variant>
 
+#include "base/options.h"
+#include "base/spelling.h"
 #include "cli/commands.h"
-#include "report/options.h"
-#include "report/spelling.h"
 
 namespace jumar::cli {
 
@@ -21,8 +21,8 @@ struct Syntax {
   const char* command;
   const char* description;
   std::vector<Argument> arguments;
-  report::Options* run_options = nullptr;  // if the command takes the options of `jumar run`
-  Strings* passed_on = nullptr;            // if it takes words after `--`, which are then not read
+  base::Options* run_options = nullptr;  // if the command takes the options of `jumar run`
+  Strings* passed_on = nullptr;          // if it takes words after `--`, which are then not read
 };
 
 // Ends the command with status 0.
@@ -31,6 +31,6 @@ struct HelpPrinted {};
 // Throws UserError or HelpPrinted.
 void parse(const Syntax& syntax, const Strings& words);
 
-using report::suggestion;
+using base::suggestion;
 
 }  // namespace jumar::cli

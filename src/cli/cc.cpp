@@ -3,6 +3,7 @@
 #include "driver/build.h"
 #include "driver/launchers.h"
 #include "driver/system/error.h"
+#include "report/run_options.h"
 
 namespace jumar::cli {
 namespace {
@@ -24,7 +25,7 @@ Flags that tune the vendor's code generator are ignored. All others go to clang.
 )";
 
 // Under `jumar run -- COMMAND`, that run's options stand in for a missing --npu-arch.
-report::ChosenChip chip_for(const driver::CommandLine& line, const report::Options& options) {
+report::ChosenChip chip_for(const driver::CommandLine& line, const base::Options& options) {
   if (line.named_arch) return {&arch::default_soc(*line.named_arch), "--npu-arch"};
   if (line.default_arch.empty()) return report::choose_chip(options);
   const char* const origin = "CMAKE_ASC_ARCHITECTURES";
@@ -45,7 +46,7 @@ int cc_command(const Strings& words) {
     return 0;
   }
   driver::CommandLine line = driver::parse_command_line(words);
-  const report::Options options = report::default_options();
+  const base::Options options = report::default_options();
   const report::ChosenChip chip = chip_for(line, options);
   line.flags.arch = chip.soc->arch;
   try {

@@ -30,18 +30,18 @@ void name_compiler(report::Report& report) try {
 
 }  // namespace
 
-int run_and_report(const Strings& command, const report::Options& options,
+int run_and_report(const Strings& command, const base::Options& options,
                    const std::optional<report::ChosenChip>& built_for) {
   const driver::TemporaryFolder parts;
   report::expect_parts(parts.path());
-  const std::string outer_parts = driver::environment(report::kReportFolderVariable);
+  const std::string outer_parts = driver::environment(base::kReportFolderVariable);
   activate();
-  setenv(report::kOptionsVariable, report::to_variable(options).c_str(), 1);
-  setenv(report::kReportFolderVariable, parts.path().c_str(), 1);
+  setenv(base::kOptionsVariable, base::to_variable(options).c_str(), 1);
+  setenv(base::kReportFolderVariable, parts.path().c_str(), 1);
   const driver::Orphans orphans;
   const driver::ProcessResult result = driver::run_attached(command);
   const Strings outliving = orphans.wait(kTimeToLeave);
-  setenv(report::kReportFolderVariable, outer_parts.c_str(), 1);
+  setenv(base::kReportFolderVariable, outer_parts.c_str(), 1);
   // A reader that has left, such as `head`, must not cost the report's files.
   std::signal(SIGPIPE, SIG_IGN);
   if (result.signal != 0)
@@ -56,13 +56,13 @@ int run_and_report(const Strings& command, const report::Options& options,
   return report::finish_run(std::move(report), options, result.status);
 }
 
-int run_script(const std::string& script, const Strings& arguments, const report::Options& options) {
+int run_script(const std::string& script, const Strings& arguments, const base::Options& options) {
   Strings command{required_python(), script};
   driver::append(command, arguments);
   return run_and_report(command, options);
 }
 
-int report_build_failure(const driver::BuildFailure& failure, const report::Options& options,
+int report_build_failure(const driver::BuildFailure& failure, const base::Options& options,
                          const report::ChosenChip& chip) {
   const driver::SortedErrors errors = driver::sort_errors(failure.messages);
   driver::print_messages(errors.others);

@@ -1,6 +1,7 @@
 // `jumar compile`: of a script, which it runs, or of a file of tile IR, which is what front ends hand it.
 #include "compiler/compile.h"
 
+#include "base/files.h"
 #include "cli/arguments.h"
 #include "cli/checked_run.h"
 #include "compiler/analysis/arrays.h"
@@ -9,9 +10,9 @@
 #include "compiler/ir/text.h"
 #include "driver/system/error.h"
 #include "driver/system/files.h"
-#include "report/files.h"
 #include "report/finish.h"
 #include "report/json.h"
+#include "report/run_options.h"
 
 namespace jumar::cli {
 namespace {
@@ -22,7 +23,7 @@ struct Request {
   std::string file, folder;
   Strings arrays, arguments;
   bool dump_ir = false, json = false, interpret = false;
-  report::Options options = report::default_options();
+  base::Options options = report::default_options();
 };
 
 report::Position position_of(const compiler::Location& location) {
@@ -90,7 +91,7 @@ int compile_ir(const Request& request) {
   compiler::Remarks remarks;
   std::string description;
   try {
-    compiler::Kernel kernel = compiler::parse(report::read_text(request.file), request.file);
+    compiler::Kernel kernel = compiler::parse(base::read_text(request.file), request.file);
     if (request.interpret) {
       interpret(kernel, request.arrays);
     } else {

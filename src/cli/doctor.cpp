@@ -9,6 +9,7 @@
 #include "driver/system/process.h"
 #include "report/chip.h"
 #include "report/finish.h"
+#include "report/run_options.h"
 
 namespace jumar::cli {
 namespace {
@@ -81,7 +82,7 @@ Strings disagreements(const std::vector<Toolkit>& toolkits) {
   return notes;
 }
 
-Json examine(const report::Options& options) {
+Json examine(const base::Options& options) {
   const report::ChosenChip chip = report::choose_chip(options);
   Json facts = {{"version", version()},
                 {"prefix", installation().prefix},
@@ -145,7 +146,7 @@ void print(const Json& facts) {
 
 int doctor_command(const Strings& words) {
   bool json = false;
-  report::Options options = report::default_options();
+  base::Options options = report::default_options();
   parse({"doctor",
          "Says what `jumar run` will use with these options, and why.",
          {{"--json", "Print JSON", &json}},

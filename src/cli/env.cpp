@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/environment.h"
-#include "report/text.h"
 
 namespace jumar::cli {
 
@@ -15,7 +15,7 @@ int env_command(const Strings& words) {
         words);
   for (const auto& [name, value] : undo ? deactivation() : activation()) {
     if (value) {
-      fmt::print("export {}={}\n", name, report::shell_quote(*value));
+      fmt::print("export {}={}\n", name, base::shell_quote(*value));
     } else {
       fmt::print("unset {}\n", name);
     }

@@ -98,7 +98,7 @@ int explain_command(const Strings& words) {
     list_kinds(diag::all_kinds(), style);
     return 0;
   }
-  if (const std::optional<FindingKind> kind = diag::kind_named(report::lower_case(topic))) {
+  if (const std::optional<FindingKind> kind = diag::kind_named(base::lower_case(topic))) {
     explain_kind(*kind, style);
     return 0;
   }

@@ -1,12 +1,12 @@
 #include <cstring>
 
+#include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "driver/installation.h"
 #include "driver/system/error.h"
 #include "driver/system/files.h"
 #include "report/finish.h"
-#include "report/text.h"
 
 namespace jumar::cli {
 namespace {
@@ -66,7 +66,7 @@ int dispatch(const Strings& words) {
 }
 
 int refuse(std::string_view cause) {
-  std::fputs(fmt::format("jumar: {}\n", report::printable(cause)).c_str(), stderr);
+  std::fputs(fmt::format("jumar: {}\n", base::printable(cause)).c_str(), stderr);
   return report::kStatusBadInput;
 }
 

@@ -2,11 +2,12 @@
 #include <fmt/chrono.h>
 #include <unistd.h>
 
+#include "base/spelling.h"
+#include "base/text.h"
 #include "cli/checked_run.h"
 #include "driver/system/error.h"
 #include "driver/system/files.h"
-#include "report/spelling.h"
-#include "report/text.h"
+#include "report/run_options.h"
 
 namespace jumar::cli {
 namespace {
@@ -26,7 +27,7 @@ const Strings kWithoutEffect = {"--aic-metrics", "--ai-core",     "--aic-mode", 
 [[noreturn]] void reject(const std::string& option) {
   Strings known = {"--output", "--application", "--soc-version"};
   driver::append(known, kWithoutEffect);
-  const std::optional<std::string> meant = report::nearest(option, known, 2);
+  const std::optional<std::string> meant = base::nearest(option, known, 2);
   driver::fail("msprof: {} is not supported by Jumar{}", option,
                meant ? "; did you mean `" + *meant + "`?" : "");
 }
@@ -41,7 +42,7 @@ int msprof_command(const Strings& words) {
     return true;
   };
   const bool by_operator = take("op"), simulator = by_operator && take("simulator");
-  report::Options options = report::default_options();
+  base::Options options = report::default_options();
   std::string output = ".";
   Strings command;
   while (next != words.end() && next->starts_with('-')) {
@@ -55,7 +56,7 @@ int msprof_command(const Strings& words) {
     if (option == "--output")
       output = value;
     else if (option == "--application")
-      command = split_words(value, report::Quoting::Shell, "msprof: --application");
+      command = split_words(value, base::Quoting::Shell, "msprof: --application");
     else if (option == "--soc-version")
       options.soc = value;
     else if (std::ranges::count(kWithoutEffect, option) > 0)

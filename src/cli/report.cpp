@@ -4,13 +4,14 @@
 #include "driver/system/error.h"
 #include "report/finish.h"
 #include "report/json.h"
+#include "report/run_options.h"
 #include "report/unchecked.h"
 
 namespace jumar::cli {
 
 int report_command(const Strings& words) {
   Strings files;
-  report::Options options = report::default_options();
+  base::Options options = report::default_options();
   parse({"report",
          "Merges stored reports, such as those of several CI jobs, and reports them as one run would.",
          {{"FILE", "Reports that --report wrote", &files}},

@@ -6,6 +6,7 @@
 #include "driver/build.h"
 #include "driver/system/error.h"
 #include "driver/system/process.h"
+#include "report/run_options.h"
 
 namespace jumar::cli {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 using namespace driver;
 
 bool can_be_built(const std::string& file) {
-  return is_any_of(report::lower_case(extension_of(file)),
+  return is_any_of(base::lower_case(extension_of(file)),
                    {".asc", ".cce", ".cpp", ".cc", ".cxx", ".o", ".a", ".so"});
 }
 
@@ -36,7 +37,7 @@ bool lacks_main(const BuildFailure& failure) {
 }
 
 int build_and_run(const Strings& files, const Strings& arguments, Strings flags,
-                  const report::Options& options) {
+                  const base::Options& options) {
   for (const std::string& define : options.defines) append(flags, {"-D", define});
   for (const std::string& folder : options.include_folders) append(flags, {"-I", folder});
   CompileFlags compile_flags = parse_command_line(flags).flags;
@@ -57,7 +58,7 @@ int build_and_run(const Strings& files, const Strings& arguments, Strings flags,
 }
 
 int run_or_profile(const Strings& words, bool profile) {
-  report::Options options = report::default_options();
+  base::Options options = report::default_options();
   options.profile |= profile;
   Strings files, arguments;
   bool simt = false, separate = false;

@@ -2,19 +2,20 @@
 #include <charconv>
 #include <functional>
 
+#include "base/json_value.h"
+#include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/python_tools.h"
 #include "driver/system/error.h"
 #include "driver/system/files.h"
 #include "report/chip.h"
-#include "report/json_value.h"
-#include "report/text.h"
+#include "report/run_options.h"
 
 namespace jumar::cli {
 namespace {
 
+using base::Json;
 using driver::fail;
-using report::Json;
 
 constexpr const char* kTargetHelp =
     "A function, as FILE.py:FUNCTION, or files that `jumar run` takes. Then any NAME=VALUES";
@@ -32,16 +33,16 @@ uint32_t count_in(std::string_view text, std::string_view option) {
 
 Json counts_in(const std::string& list, std::string_view option) {
   Json counts = Json::array();
-  for (const std::string& word : driver::split(report::with_plain_letters(list), ','))
-    counts.push_back(count_in(report::trimmed(word), option));
+  for (const std::string& word : driver::split(base::with_plain_letters(list), ','))
+    counts.push_back(count_in(base::trimmed(word), option));
   return counts;
 }
 
 // `own_settings` gives the keywords of the Python function that follow from the options in `own`.
 int sweep(const char* name, const std::string& description, std::vector<Argument> own, const Strings& words,
           const std::function<Json()>& own_settings) {
-  const report::Options standing = report::default_options();
-  report::Options options = standing;
+  const base::Options standing = report::default_options();
+  base::Options options = standing;
   Strings target, arguments;
   std::string jobs, dask;
   bool afresh = false;
@@ -74,8 +75,8 @@ int sweep(const char* name, const std::string& description, std::vector<Argument
                      {"settings", settings},
                      {"dask", dask},
                      {"report", report_file.empty() ? "" : draft}};
-  unsetenv(report::kOptionsVariable);
-  const int status = run_python_tool("jumar.sweeps", {report::dump(request)});
+  unsetenv(base::kOptionsVariable);
+  const int status = run_python_tool("jumar.sweeps", {base::dump(request)});
   // A draft that a full disk cut short must not replace an earlier report.
   if (const std::optional<std::string> result = driver::try_read_file(draft);
       result && result->ends_with("}\n"))

@@ -3,13 +3,13 @@
 #include <utility>
 
 #include "arch/soc.h"
+#include "base/files.h"
+#include "base/spelling.h"
+#include "base/text.h"
 #include "driver/installation.h"
 #include "driver/system/error.h"
 #include "driver/system/files.h"
 #include "report/chip.h"
-#include "report/files.h"
-#include "report/spelling.h"
-#include "report/text.h"
 
 namespace jumar::driver {
 namespace {
@@ -26,7 +26,7 @@ void reject_misspelling(const std::string& word) {
   if (!word.starts_with("-") || starts_with_any(word, {"-D", "-U", "-I", "-L", "-l", "-o"})) return;
   const std::string flag = word.substr(0, word.find('='));
   const Strings own = {"--npu-arch", "--npu-soc", "--cce-auto-sync", "--enable-simt"};
-  if (const std::optional<std::string> meant = report::nearest(flag, own, 2))
+  if (const std::optional<std::string> meant = base::nearest(flag, own, 2))
     meant == flag ? fail("{} takes no value", flag)
                   : fail("unknown option `{}`; did you mean `{}`?", flag, *meant);
 }
@@ -57,7 +57,7 @@ Strings expand_response_files(const Strings& words, int depth = 0) {
   Strings expanded;
   for (const std::string& word : words) {
     if (word.starts_with("@") && is_file(word.substr(1))) {
-      const Strings inner = split_words(report::read_text(word.substr(1)), report::Quoting::ResponseFile);
+      const Strings inner = split_words(base::read_text(word.substr(1)), base::Quoting::ResponseFile);
       append(expanded, expand_response_files(inner, depth + 1));
     } else {
       expanded.push_back(word);
@@ -127,7 +127,7 @@ class Parser {
     } else if (word() == "--cce-auto-sync") {
       flags.auto_sync = true;
     } else if (option("--cce-auto-sync")) {
-      value_ = report::lower_case(value_);
+      value_ = base::lower_case(value_);
       if (!is_any_of(value_, {"on", "off"})) fail("--cce-auto-sync must be on or off, not `{}`", value_);
       flags.auto_sync = value_ == "on";
     } else if (word() == "--enable-simt") {
@@ -167,7 +167,7 @@ class Parser {
   Role role_of(const std::string& file) const {
     const std::string extension = extension_of(file);
     if (is_any_of(extension, {".o", ".a", ".so"})) return Role::LinkerWord;
-    if (is_any_of(language_, {"asc", "cce"}) || is_any_of(report::lower_case(extension), {".asc", ".cce"}))
+    if (is_any_of(language_, {"asc", "cce"}) || is_any_of(base::lower_case(extension), {".asc", ".cce"}))
       return Role::AscendC;
     const bool is_source =
         !language_.empty() || is_any_of(extension, {".c", ".cc", ".cpp", ".cxx", ".s", ".S"});

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/files.h"
 #include "driver/rewrite/signatures.h"
 #include "driver/system/files.h"
-#include "report/files.h"
 
 namespace jumar::driver {
 namespace {
@@ -58,7 +58,7 @@ void update_file(const std::string& path, const std::string& text) {
 
 std::string write_launchers(const std::string& source, const std::string& folder) {
   make_folders(folder + "/include");
-  const std::string path = absolute_path(source), text = report::read_text(path);
+  const std::string path = absolute_path(source), text = base::read_text(path);
   std::string wrapper = fmt::format("// Written by Jumar.\n#include \"{}\"\n#include \"acl/acl.h\"\n", path);
   for (const rewrite::Signature& kernel : rewrite::plain_kernels(rewrite::lex(text).code)) {
     const Launcher launcher = launcher_for(kernel);

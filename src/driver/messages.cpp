@@ -4,8 +4,8 @@
 
 #include <utility>
 
+#include "base/text.h"
 #include "driver/system/files.h"
-#include "report/text.h"
 
 namespace jumar::driver {
 namespace {
@@ -28,7 +28,7 @@ std::optional<std::string> original_line(const SourceFile& file, size_t number, 
   if (number > lines.size()) return std::nullopt;
   const std::string& line = lines[number - 1];
   const bool changed = contains(shown, "JUMAR_") || !contains(*file.rewritten.text, "\n" + line + "\n");
-  return changed ? std::optional(report::printable(replace_all(line, "\r", ""))) : std::nullopt;
+  return changed ? std::optional(base::printable(replace_all(line, "\r", ""))) : std::nullopt;
 }
 
 }  // namespace

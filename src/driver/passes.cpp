@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "driver/installation.h"
 #include "driver/search_path.h"
 #include "driver/system/process.h"
-#include "report/text.h"
 
 namespace jumar::driver {
 namespace {
@@ -215,8 +215,8 @@ Product run_clang(Strings command, const std::string& output) {
 }
 
 Strings read_dependencies(const std::string& output) {
-  const Strings words = split_words(replace_all(try_read_file(output + ".d").value_or(""), "$$", "$"),
-                                    report::Quoting::Makefile);
+  const Strings words =
+      split_words(replace_all(try_read_file(output + ".d").value_or(""), "$$", "$"), base::Quoting::Makefile);
   Strings paths;
   for (size_t i = 1; i < words.size(); ++i) paths.push_back(tidy_path(words[i]));
   return paths;

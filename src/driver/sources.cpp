@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "base/text.h"
 #include "driver/installation.h"
 #include "driver/system/files.h"
-#include "report/text.h"
 
 namespace jumar::driver {
 
@@ -51,7 +51,7 @@ void SourceScanner::rewrite_again() {
 const SourceFile& SourceScanner::load(const std::string& path) {
   if (const auto known = files_.find(path); known != files_.end()) return known->second;
   SourceFile file{path, stamp_of(path)};
-  const std::string& text = file.text = report::with_line_feeds(read_file(path));
+  const std::string& text = file.text = base::with_line_feeds(read_file(path));
   file.hash = hash_of(std::string_view(text));
   file.is_jumars = path.starts_with(installation().include_folder + "/");
 

@@ -7,5 +7,5 @@ set_target_properties(jumar_machine PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_
 if(JUMAR_SANITIZER)
   string(TOUPPER ${JUMAR_SANITIZER} sanitizer)
   target_compile_definitions(jumar_machine PRIVATE JUMAR_${sanitizer})
-  set_source_files_properties(fiber.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-sanitize=all)
+  set_source_files_properties(host/fiber.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-sanitize=all)
 endif()

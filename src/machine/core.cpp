@@ -3,10 +3,10 @@
 #include <cstdio>
 #include <cstring>
 
-#include "machine/buffer_table.h"
-#include "machine/engine.h"
 #include "machine/launch.h"
-#include "machine/on_chip_memory.h"
+#include "machine/memory/buffer_table.h"
+#include "machine/memory/on_chip_memory.h"
+#include "machine/pipes/engine.h"
 #include "machine/scheduler.h"
 
 namespace jumar::machine {

@@ -1,7 +1,7 @@
 // Says what each core is waiting for once none can run.
 #include "machine/core.h"
-#include "machine/engine.h"
 #include "machine/launch.h"
+#include "machine/pipes/engine.h"
 #include "machine/scheduler.h"
 
 namespace jumar::machine {

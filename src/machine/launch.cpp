@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "machine/core.h"
-#include "machine/global_memory.h"
+#include "machine/memory/global_memory.h"
 #include "machine/scheduler.h"
 
 __thread jumar::abi::KernelSelector jumar_selector = {};

@@ -1,7 +1,7 @@
 #include "machine/native_work.h"
 
 #include "machine/core.h"
-#include "machine/engine.h"
+#include "machine/pipes/engine.h"
 
 namespace jumar::machine {
 

@@ -6,12 +6,12 @@
 #include <thread>
 
 #include "machine/core.h"
-#include "machine/engine.h"
-#include "machine/interrupt.h"
+#include "machine/host/interrupt.h"
+#include "machine/host/traps.h"
+#include "machine/host/trial.h"
 #include "machine/launch.h"
-#include "machine/on_chip_memory.h"
-#include "machine/traps.h"
-#include "machine/trial.h"
+#include "machine/memory/on_chip_memory.h"
+#include "machine/pipes/engine.h"
 
 namespace jumar::machine {
 namespace {

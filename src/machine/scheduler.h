@@ -7,11 +7,11 @@
 #include <atomic>
 #include <functional>
 
-#include "machine/fiber.h"
-#include "machine/flag_words.h"
-#include "machine/global_history.h"
-#include "machine/signals.h"
-#include "machine/store_values.h"
+#include "machine/host/fiber.h"
+#include "machine/order/flag_words.h"
+#include "machine/order/global_history.h"
+#include "machine/order/store_values.h"
+#include "machine/pipes/signals.h"
 
 namespace jumar::machine {
 

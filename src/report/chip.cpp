@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
+#include "base/spelling.h"
+#include "base/text.h"
 #include "report/report.h"
-#include "report/spelling.h"
-#include "report/text.h"
 
 namespace jumar::report {
 namespace {
@@ -17,32 +17,32 @@ std::vector<std::string> chip_names() {
 
 // An architecture may be given as one of its chips, which then is the one to model.
 const arch::Soc* chip_named(std::string_view name, std::string_view origin) {
-  const arch::Soc* soc = arch::find_soc(trimmed(name));
+  const arch::Soc* soc = arch::find_soc(base::trimmed(name));
   return soc ? soc : &arch::default_soc(architecture_named(name, origin));
 }
 
-ChosenChip named_chip(const Options& options) {
+ChosenChip named_chip(const base::Options& options) {
   if (options.soc.empty()) return {chip_named(options.arch, "--arch"), "--arch"};
-  const arch::Soc* soc = arch::find_soc(trimmed(options.soc));
+  const arch::Soc* soc = arch::find_soc(base::trimmed(options.soc));
   if (!soc) {
     std::string known = "; use one of";
     for (const std::string& name : chip_names()) known += " " + name;
-    throw InputError(
-        fmt::format("--soc: unknown chip `{}`{}", options.soc, suggestion(options.soc, chip_names(), known)));
+    throw base::InputError(fmt::format("--soc: unknown chip `{}`{}", options.soc,
+                                       base::suggestion(options.soc, chip_names(), known)));
   }
   if (!options.arch.empty() && architecture_named(options.arch, "--arch") != soc->arch)
-    throw InputError(
+    throw base::InputError(
         fmt::format("--soc {} is a {} chip, but --arch is {}", soc->name, soc->arch, options.arch));
   return {soc, "--soc"};
 }
 
-ChosenChip requested_chip(const Options& options) {
+ChosenChip requested_chip(const base::Options& options) {
   if (options.configured_chip.empty()) return named_chip(options);
-  const ChosenChip configured{chip_named(options.configured_chip, kConfigName), kConfigName};
+  const ChosenChip configured{chip_named(options.configured_chip, base::kConfigName), base::kConfigName};
   if (options.arch.empty() && options.soc.empty()) return configured;
   // Naming the configured chip's architecture does not ask for another of its chips.
   const ChosenChip named = named_chip(options);
-  const bool names_only_architecture = options.soc.empty() && !arch::find_soc(trimmed(options.arch));
+  const bool names_only_architecture = options.soc.empty() && !arch::find_soc(base::trimmed(options.arch));
   return names_only_architecture && named.soc->arch == configured.soc->arch && named.soc != configured.soc
              ? configured
              : named;
@@ -51,25 +51,25 @@ ChosenChip requested_chip(const Options& options) {
 }  // namespace
 
 Arch architecture_named(std::string_view name, std::string_view origin) {
-  if (const std::optional<Arch> arch = arch::parse_arch(trimmed(name))) return *arch;
+  if (const std::optional<Arch> arch = arch::parse_arch(base::trimmed(name))) return *arch;
   std::vector<std::string> names = chip_names();
   for (const arch::Soc& soc : arch::socs()) names.emplace_back(name_of(soc.arch));
-  throw InputError(fmt::format("{}: unknown architecture `{}`{}", origin, name,
-                               suggestion(name, names, "; use dav-2002, dav-2201 or dav-3510")));
+  throw base::InputError(fmt::format("{}: unknown architecture `{}`{}", origin, name,
+                                     base::suggestion(name, names, "; use dav-2002, dav-2201 or dav-3510")));
 }
 
-ChosenChip choose_chip(const Options& options, std::optional<Arch> built_for) {
+ChosenChip choose_chip(const base::Options& options, std::optional<Arch> built_for) {
   if (options.names_chip()) {
     ChosenChip chip = requested_chip(options);
     if (!built_for || *built_for == chip.soc->arch) return chip;
-    throw InputError(fmt::format("the program was built for {}, but {} asks for {}; rebuild it", *built_for,
-                                 chip.source, chip.soc->arch));
+    throw base::InputError(fmt::format("the program was built for {}, but {} asks for {}; rebuild it",
+                                       *built_for, chip.source, chip.soc->arch));
   }
   constexpr const char* kVariable = "ASCEND_NPU_ARCH";
   const char* const name = std::getenv(kVariable);
   if (built_for) {
     // The variable cannot change a built program's architecture, but may still pick one of its chips.
-    const arch::Soc* soc = name ? arch::find_soc(trimmed(name)) : nullptr;
+    const arch::Soc* soc = name ? arch::find_soc(base::trimmed(name)) : nullptr;
     if (soc && soc->arch == *built_for) return {soc, kVariable};
     return {&arch::default_soc(*built_for), "the program's build"};
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arch/soc.h"
-#include "report/options.h"
+#include "base/options.h"
 
 namespace jumar::report {
 
@@ -17,7 +17,7 @@ struct ChosenChip {
 };
 
 // `built_for` is the architecture of a program that is already built. Throws InputError on a conflict.
-ChosenChip choose_chip(const Options& options, std::optional<Arch> built_for = {});
+ChosenChip choose_chip(const base::Options& options, std::optional<Arch> built_for = {});
 
 void name_chip(Report& report, const ChosenChip& chip);
 

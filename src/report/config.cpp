@@ -2,22 +2,22 @@
 
 #include <toml++/toml.h>
 
+#include "base/files.h"
+#include "base/spelling.h"
+#include "base/text.h"
 #include "diag/finding.h"
 #include "report/chip.h"
-#include "report/files.h"
 #include "report/kinds.h"
-#include "report/spelling.h"
-#include "report/text.h"
 
 namespace jumar::report {
 namespace {
 
 std::string place_of(const toml::source_region& where) {
-  return fmt::format("{}:{}", where.path ? *where.path : kConfigName, where.begin.line);
+  return fmt::format("{}:{}", where.path ? *where.path : base::kConfigName, where.begin.line);
 }
 
 [[noreturn]] void reject(const toml::source_region& where, std::string_view why) {
-  throw InputError(fmt::format("{}: {}", place_of(where), why));
+  throw base::InputError(fmt::format("{}: {}", place_of(where), why));
 }
 
 // Turns `key = value` into the words that say the same on a command line.
@@ -38,8 +38,8 @@ void add_arguments(const std::string& key, bool is_flag, const toml::node& value
   }
 }
 
-void read_options(const toml::table& table, Options& options) {
-  const std::map<std::string, bool> is_flag = option_keys();
+void read_options(const toml::table& table, base::Options& options) {
+  const std::map<std::string, bool> is_flag = base::option_keys();
   for (const auto& [name, value] : table) {
     const std::string key(name.str());
     if (!is_flag.contains(key)) {
@@ -47,15 +47,15 @@ void read_options(const toml::table& table, Options& options) {
       keys.reserve(is_flag.size());
       for (const auto& known : is_flag) keys.push_back(known.first);
       reject(value.source(), fmt::format("unknown option `{}`{}", key,
-                                         suggestion(key, keys, "; `jumar run --help` lists them")));
+                                         base::suggestion(key, keys, "; `jumar run --help` lists them")));
     }
     std::vector<std::string> arguments;
     add_arguments(key, is_flag.at(key), value, arguments);
-    parse_options(arguments, place_of(value.source()), options);
+    base::parse_options(arguments, place_of(value.source()), options);
     if (key != "arch" && key != "soc") continue;
     try {
       choose_chip(options);
-    } catch (const InputError& error) {
+    } catch (const base::InputError& error) {
       reject(value.source(), error.what());
     }
   }
@@ -64,7 +64,7 @@ void read_options(const toml::table& table, Options& options) {
 }
 
 std::string read_kind(const toml::node& value) {
-  std::string kind = lower_case(trimmed(with_plain_letters(value.value_or(std::string()))));
+  std::string kind = base::lower_case(base::trimmed(base::with_plain_letters(value.value_or(std::string()))));
   if (diag::kind_named(kind)) return kind;
   reject(value.source(), fmt::format("`{}` is not a kind of finding{}", kind, suggest_kind(kind)));
 }
@@ -78,8 +78,8 @@ std::string escaped_for_glob(std::string_view text) {
   return result;
 }
 
-Suppression read_suppression(const toml::table& table, const std::filesystem::path& folder) {
-  Suppression rule;
+base::Suppression read_suppression(const toml::table& table, const std::filesystem::path& folder) {
+  base::Suppression rule;
   for (const auto& [key, value] : table) {
     const std::string text = value.value_or(std::string());
     if (key == "line" && value.value_or(0) > 0)
@@ -94,9 +94,10 @@ Suppression read_suppression(const toml::table& table, const std::filesystem::pa
       reject(value.source(), fmt::format("`{}` takes {}", key.str(),
                                          key == "line" ? "a number from 1" : "a pattern, in quotes"));
     else if (key != "reason")
-      reject(value.source(), fmt::format("[[suppress]] has no `{}`{}", key.str(),
-                                         suggestion(key.str(), {"kind", "file", "function", "line", "reason"},
-                                                    "; it takes kind, file, function, line and reason")));
+      reject(value.source(),
+             fmt::format("[[suppress]] has no `{}`{}", key.str(),
+                         base::suggestion(key.str(), {"kind", "file", "function", "line", "reason"},
+                                          "; it takes kind, file, function, line and reason")));
   }
   if (rule.kind.empty() && rule.file.empty() && rule.function.empty())
     reject(table.source(), "[[suppress]] needs a kind, a file or a function");
@@ -105,11 +106,11 @@ Suppression read_suppression(const toml::table& table, const std::filesystem::pa
 
 }  // namespace
 
-void read_config(const std::filesystem::path& file, Options& options) {
+void read_config(const std::filesystem::path& file, base::Options& options) {
   const std::filesystem::path folder = file.parent_path();
   toml::table config;
   try {
-    config = toml::parse(decoded(read_text(file)), file.string());
+    config = toml::parse(base::decoded(base::read_text(file)), file.string());
   } catch (const toml::parse_error& error) {
     reject(error.source(), error.description());
   }
@@ -121,11 +122,11 @@ void read_config(const std::filesystem::path& file, Options& options) {
         options.suppressions.push_back(read_suppression(*rule.as_table(), folder));
     else
       reject(value.source(), fmt::format("`{}` is neither [options] nor [[suppress]]{}", key.str(),
-                                         option_keys().contains(std::string(key.str()))
+                                         base::option_keys().contains(std::string(key.str()))
                                              ? "; put it under [options]"
-                                             : suggestion(key.str(), {"[options]", "[[suppress]]"})));
+                                             : base::suggestion(key.str(), {"[options]", "[[suppress]]"})));
   }
-  for (std::string* path : outputs_of(options))
+  for (std::string* path : base::outputs_of(options))
     if (!path->empty()) *path = folder / *path;
   if (!options.baseline.empty()) options.baseline = folder / options.baseline;
   for (std::string& path : options.include_folders) path = folder / path;

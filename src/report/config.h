@@ -3,11 +3,11 @@
 
 #include <filesystem>
 
-#include "report/options.h"
+#include "base/options.h"
 
 namespace jumar::report {
 
 // Paths in the file are relative to its folder. Throws InputError.
-void read_config(const std::filesystem::path& file, Options& options);
+void read_config(const std::filesystem::path& file, base::Options& options);
 
 }  // namespace jumar::report

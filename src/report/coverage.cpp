@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "report/text.h"
+#include "base/text.h"
 
 namespace jumar::report {
 namespace {
@@ -98,7 +98,7 @@ std::vector<bool> lines_kept(const SourceFile& source, const std::set<uint32_t>&
   std::vector<bool> kept(source.line_count() + 1, true);
   std::vector<uint32_t> open;
   for (uint32_t number = 1; number <= source.line_count(); ++number) {
-    if (!trimmed(source.line(number)).starts_with('#')) continue;
+    if (!base::trimmed(source.line(number)).starts_with('#')) continue;
     const std::string_view directive = source.directive(number);
     if ((directive.starts_with("el") || directive.starts_with("endif")) && !open.empty()) {
       const auto code = compiled.upper_bound(open.back());

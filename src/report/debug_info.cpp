@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "report/files.h"
+#include "base/files.h"
 
 namespace jumar::report {
 namespace {
@@ -135,7 +135,7 @@ class DebugInfo::Module {
     std::error_code ignored;
     const bool nearby =
         unit.folder == "/" && !exists(stated, ignored) && exists(stated.relative_path(), ignored);
-    entry->second = absolute_path(nearby ? stated.relative_path() : stated);
+    entry->second = base::absolute_path(nearby ? stated.relative_path() : stated);
     return entry->second;
   }
 

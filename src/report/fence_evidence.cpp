@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/files.h"
 #include "diag/paths.h"
-#include "report/files.h"
 #include "report/terminal.h"
 
 namespace jumar::report {

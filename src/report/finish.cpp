@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "base/files.h"
+#include "base/text.h"
 #include "report/baseline.h"
-#include "report/files.h"
 #include "report/folding.h"
 #include "report/json.h"
 #include "report/parts.h"
@@ -13,7 +14,6 @@
 #include "report/profile/writers.h"
 #include "report/suppression.h"
 #include "report/terminal.h"
-#include "report/text.h"
 #include "report/unchecked.h"
 
 namespace jumar::report {
@@ -34,7 +34,7 @@ int status_of(const Report& report, bool werror, int otherwise) {
 }
 
 // Faults come last, where a terminal leaves them in view. Advice waits until the errors are fixed.
-void print_findings(const Report& report, const Options& options, Sources& sources, Style style) {
+void print_findings(const Report& report, const base::Options& options, Sources& sources, Style style) {
   constexpr size_t kMostAdviceShown = 8;
   const size_t most_shown = has_errors(report) ? 0 : kMostAdviceShown;
   size_t advice = 0;
@@ -44,7 +44,8 @@ void print_findings(const Report& report, const Options& options, Sources& sourc
       say(render_finding(finding, report, sources, style));
   }
   if (advice > most_shown)
-    say(fmt::format("{} of advice not shown; --report lists all\n\n", counted(advice - most_shown, "piece")));
+    say(fmt::format("{} of advice not shown; --report lists all\n\n",
+                    base::counted(advice - most_shown, "piece")));
   for (const Severity severity : {Severity::Warning, Severity::Error})
     for (const Finding& finding : report.findings)
       if (!finding.in_baseline && finding.severity == severity)
@@ -52,17 +53,18 @@ void print_findings(const Report& report, const Options& options, Sources& sourc
   if (options.coverage)
     say(render_coverage(report.coverage, sources, style));
   else if (const size_t count = report.coverage.never_ran.size())
-    say(fmt::format("{} never ran; --coverage lists them\n", counted(count, "copy and compute line")));
+    say(fmt::format("{} never ran; --coverage lists them\n", base::counted(count, "copy and compute line")));
 }
 
 void write_patch(const Report& report, const std::string& file, Sources& sources) {
   const Patch patch = make_patch(report.findings, sources);
   const std::string text = patch.text + report.rewrite_patch;
-  write_file(file, text);
+  base::write_file(file, text);
   const size_t rewrites = std::ranges::count(report.rewrites, true, &Rewrite::patched);
-  std::string effect = patch.fixed ? "fixes " + counted(patch.fixed, "finding") : "";
-  if (rewrites) effect += fmt::format("{}makes {}", patch.fixed ? " and " : "", counted(rewrites, "rewrite"));
-  const std::string name = printable(short_path(file));
+  std::string effect = patch.fixed ? "fixes " + base::counted(patch.fixed, "finding") : "";
+  if (rewrites)
+    effect += fmt::format("{}makes {}", patch.fixed ? " and " : "", base::counted(rewrites, "rewrite"));
+  const std::string name = base::printable(base::short_path(file));
   if (!effect.empty())
     say(fmt::format("jumar: {} {}; apply it with `patch -p0{}`\n", name, effect,
                     text.find("\r\n") == name.npos ? "" : " --binary"));
@@ -70,18 +72,18 @@ void write_patch(const Report& report, const std::string& file, Sources& sources
     say(fmt::format("jumar: {} is empty: there is nothing that a patch can fix\n", name));
   if (patch.outside)
     say(fmt::format("jumar: it leaves out {} in files outside the working directory\n",
-                    counted(patch.outside, "finding")));
+                    base::counted(patch.outside, "finding")));
 }
 
-int conclude(Report report, const Options& options, int program_status, bool expects_launches) {
+int conclude(Report report, const base::Options& options, int program_status, bool expects_launches) {
   warn_if_checks_were_off(report);
   normalize(report.findings);
   bool files_good = !report.incomplete;
   const auto use_file = [&](const std::string& path, const auto& step) {
-    if (!path.empty()) files_good &= attempt(step);
+    if (!path.empty()) files_good &= base::attempt(step);
   };
   // A `jumar run` inside another passes its findings on.
-  if (const char* outer = std::getenv(kReportFolderVariable); outer && fs::is_directory(outer))
+  if (const char* outer = std::getenv(base::kReportFolderVariable); outer && fs::is_directory(outer))
     files_good &= save_part(new_part_path(outer), report);
 
   // A run that has failed needs no second reason.
@@ -102,11 +104,11 @@ int conclude(Report report, const Options& options, int program_status, bool exp
   say(render_rewrites(report.rewrites, style));
   say(render_profiles(report, sources, style));
   print_findings(report, options, sources, style);
-  use_file(options.report, [&] { write_file(options.report, to_json(report, JsonForm::Final)); });
-  use_file(options.sarif, [&] { write_file(options.sarif, to_sarif(report)); });
+  use_file(options.report, [&] { base::write_file(options.report, to_json(report, JsonForm::Final)); });
+  use_file(options.sarif, [&] { base::write_file(options.sarif, to_sarif(report)); });
   use_file(options.fix, [&] { write_patch(report, options.fix, sources); });
-  use_file(options.trace, [&] { write_file(options.trace, to_chrome_trace(report)); });
-  use_file(options.html, [&] { write_file(options.html, to_html(report, sources)); });
+  use_file(options.trace, [&] { base::write_file(options.trace, to_chrome_trace(report)); });
+  use_file(options.html, [&] { base::write_file(options.html, to_html(report, sources)); });
   use_file(options.csv, [&] { write_csv_files(report, options.csv); });
   say(render_summary(report, program_status, style));
   // A process that could not save its findings still exits with their status.
@@ -116,11 +118,11 @@ int conclude(Report report, const Options& options, int program_status, bool exp
 
 }  // namespace
 
-int finish(Report report, const Options& options, int program_status) {
+int finish(Report report, const base::Options& options, int program_status) {
   return conclude(std::move(report), options, program_status, false);
 }
 
-int finish_run(Report report, const Options& options, int program_status) {
+int finish_run(Report report, const base::Options& options, int program_status) {
   return conclude(std::move(report), options, program_status, !options.may_launch_nothing);
 }
 

@@ -1,7 +1,7 @@
 // The end of a run: from its report to the files, the text and the exit status.
 #pragma once
 
-#include "report/options.h"
+#include "base/options.h"
 #include "report/report.h"
 
 namespace jumar::report {
@@ -12,9 +12,9 @@ inline constexpr int kStatusUnsupported = 69;
 
 // Applies suppressions and the baseline, prints to stderr, and writes the files that `options` names.
 // Returns the exit status. The last line printed names report.arch and report.arch_source.
-int finish(Report report, const Options& options, int program_status);
+int finish(Report report, const base::Options& options, int program_status);
 
 // As finish(), for a run of a program, which is there to launch kernels.
-int finish_run(Report report, const Options& options, int program_status);
+int finish_run(Report report, const base::Options& options, int program_status);
 
 }  // namespace jumar::report

@@ -7,7 +7,7 @@
 
 #include <sstream>
 
-#include "report/files.h"
+#include "base/files.h"
 #include "report/parts.h"
 
 namespace jumar::report {
@@ -60,7 +60,7 @@ void Journal::forget() {
 
 Report Journal::read(const fs::path& file) {
   Report report;
-  std::istringstream lines(read_file(file).value_or(""));
+  std::istringstream lines(base::read_file(file).value_or(""));
   for (Kernel kernel;
        std::getline(lines >> kernel.completed >> kernel.checked >> kernel.blocks >> std::ws, kernel.name);)
     report.kernels.push_back(kernel);

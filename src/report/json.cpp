@@ -2,12 +2,12 @@
 
 #include <cmath>
 
-#include "report/files.h"
+#include "base/files.h"
+#include "base/input_error.h"
+#include "base/json_value.h"
+#include "base/text.h"
 #include "report/folding.h"
-#include "report/input_error.h"
-#include "report/json_value.h"
 #include "report/kinds.h"
-#include "report/text.h"
 
 namespace jumar::report {
 namespace {
@@ -18,10 +18,10 @@ constexpr std::array kSeverities = {"error", "warning", "advice"};
 
 // These two follow the fields() of the profile's structs.
 template <class T>
-Json to_value(const T& value);
+base::Json to_value(const T& value);
 
 struct FieldWriter {
-  Json& json;
+  base::Json& json;
 
   const FieldWriter& operator()(const char* name, const auto& field) const {
     json[name] = to_value(field);
@@ -30,8 +30,8 @@ struct FieldWriter {
 };
 
 template <class T>
-Json to_value(const T& value) {
-  Json json = Json::array();
+base::Json to_value(const T& value) {
+  base::Json json = base::Json::array();
   if constexpr (std::is_floating_point_v<T>) {
     json = std::round(value * 1e4) / 1e4;
   } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
@@ -39,7 +39,7 @@ Json to_value(const T& value) {
   } else if constexpr (requires { value.begin(); }) {
     for (const auto& item : value) json.push_back(to_value(item));
   } else {
-    json = Json::object();
+    json = base::Json::object();
     const_cast<T&>(value).fields(FieldWriter{json});
   }
   return json;
@@ -49,12 +49,12 @@ class Writer {
  public:
   explicit Writer(JsonForm form) : form_(form) {}
 
-  Json write(const Report& report) {
-    Json json = {{"version", kFormatVersion},
-                 {"made_by", {{"jumar", jumar_version()}, {"built_with", __VERSION__}}},
-                 {"arch", report.arch},
-                 {"arch_source", report.arch_source},
-                 {"soc", report.soc}};
+  base::Json write(const Report& report) {
+    base::Json json = {{"version", kFormatVersion},
+                       {"made_by", {{"jumar", jumar_version()}, {"built_with", __VERSION__}}},
+                       {"arch", report.arch},
+                       {"arch_source", report.arch_source},
+                       {"soc", report.soc}};
     if (report.incomplete) json["incomplete"] = true;
     for (const auto& [tool, version] : report.made_by) json["made_by"][tool] = version;
     json["findings"] = each(report.findings);
@@ -67,27 +67,28 @@ class Writer {
   }
 
  private:
-  Json each(const auto& items) {
-    Json array = Json::array();
+  base::Json each(const auto& items) {
+    base::Json array = base::Json::array();
     for (const auto& item : items) array.push_back(write(item));
     return array;
   }
 
-  static void set(Json& json, const char* key, const std::string& text) {
+  static void set(base::Json& json, const char* key, const std::string& text) {
     if (!text.empty()) json[key] = text;
   }
 
-  Json write(const Position& at) const {
-    Json json = {{"file", form_ == JsonForm::Part ? at.file : short_path(at.file)}, {"line", at.line}};
-    if (valid_utf8(at.file) != at.file)
+  base::Json write(const Position& at) const {
+    base::Json json = {{"file", form_ == JsonForm::Part ? at.file : base::short_path(at.file)},
+                       {"line", at.line}};
+    if (base::valid_utf8(at.file) != at.file)
       json["file_bytes"] = std::vector<uint8_t>(at.file.begin(), at.file.end());
     if (at.column) json["column"] = at.column;
     set(json, "function", at.function);
     return json;
   }
 
-  Json write(const Label& label) {
-    Json json = write(label.call.at);
+  base::Json write(const Label& label) {
+    base::Json json = write(label.call.at);
     set(json, "pipe", label.pipe);
     set(json, "core", label.core);
     set(json, "text", label.text);
@@ -97,24 +98,24 @@ class Writer {
     return json;
   }
 
-  Json write(const Edit& edit) const {
-    Json json = write(edit.at);
+  base::Json write(const Edit& edit) const {
+    base::Json json = write(edit.at);
     json["action"] = kActions.at(index_of(edit.action));
     set(json, "api", edit.api);
     json["lines"] = edit.lines;
     return json;
   }
 
-  Json write(const Buffer& buffer) const {
-    Json json = write(buffer.made_at);
+  base::Json write(const Buffer& buffer) const {
+    base::Json json = write(buffer.made_at);
     json["name"] = buffer.name;
     return json;
   }
 
-  Json write(const Finding& finding) {
-    Json json = {{"kind", diag::name_of(finding.kind)}, {"severity", diag::name_of(finding.severity)},
-                 {"message", finding.message},          {"fix", finding.fix},
-                 {"count", total_count(finding)},       {"locations", Json::array()}};
+  base::Json write(const Finding& finding) {
+    base::Json json = {{"kind", diag::name_of(finding.kind)}, {"severity", diag::name_of(finding.severity)},
+                       {"message", finding.message},          {"fix", finding.fix},
+                       {"count", total_count(finding)},       {"locations", base::Json::array()}};
     for (const Label& label : finding.labels)
       if (label.call.at || form_ == JsonForm::Part) json["locations"].push_back(write(label));
     for (const Position& caller : callers_involved(finding)) {
@@ -141,11 +142,11 @@ class Writer {
     return json;
   }
 
-  Json write(const Kernel& kernel) {
-    Json json = {{"name", kernel.name},
-                 {"blocks", kernel.blocks},
-                 {"completed", kernel.completed},
-                 {"matmul_messages", {{"iterate", 0}}}};
+  base::Json write(const Kernel& kernel) {
+    base::Json json = {{"name", kernel.name},
+                       {"blocks", kernel.blocks},
+                       {"completed", kernel.completed},
+                       {"matmul_messages", {{"iterate", 0}}}};
     if (!kernel.checked) json["checked"] = false;
     for (const auto& [name, amount] : kernel.counters) {
       const size_t dot = name.find('.');
@@ -162,8 +163,8 @@ class Writer {
     return json;
   }
 
-  Json write(const Rewrite& rewrite) const {
-    Json json = {{"name", rewrite.name}, {"applied", rewrite.applied}, {"reason", rewrite.reason}};
+  base::Json write(const Rewrite& rewrite) const {
+    base::Json json = {{"name", rewrite.name}, {"applied", rewrite.applied}, {"reason", rewrite.reason}};
     json.update(write(rewrite.at));
     if (rewrite.patched || !rewrite.patch_note.empty()) json["patched"] = rewrite.patched;
     set(json, "patch_note", rewrite.patch_note);
@@ -177,10 +178,10 @@ class Writer {
 };
 
 template <class T>
-void from_value(const Json& json, T& value);
+void from_value(const base::Json& json, T& value);
 
 struct FieldReader {
-  const Json& json;
+  const base::Json& json;
 
   const FieldReader& operator()(const char* name, auto& field) const {
     if (json.contains(name)) from_value(json[name], field);
@@ -189,62 +190,62 @@ struct FieldReader {
 };
 
 template <class T>
-void from_value(const Json& json, T& value) {
+void from_value(const base::Json& json, T& value) {
   if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>)
     json.get_to(value);
   else if constexpr (requires { value.emplace_back(); })
-    for (const Json& item : json) from_value(item, value.emplace_back());
+    for (const base::Json& item : json) from_value(item, value.emplace_back());
   else
     value.fields(FieldReader{json});
 }
 
-std::string text_at(const Json& json, const char* key) {
+std::string text_at(const base::Json& json, const char* key) {
   return json.contains(key) && !json[key].is_null() ? json[key].get<std::string>() : "";
 }
 
 template <class Enum>
-Enum enum_at(const Json& json, const char* key, const auto& names) {
+Enum enum_at(const base::Json& json, const char* key, const auto& names) {
   const auto found = std::ranges::find(names, text_at(json, key));
-  if (found == names.end()) throw InputError(fmt::format("unknown {} `{}`", key, text_at(json, key)));
+  if (found == names.end()) throw base::InputError(fmt::format("unknown {} `{}`", key, text_at(json, key)));
   return static_cast<Enum>(found - names.begin());
 }
 
-Position read_position(const Json& json) {
-  const auto bytes = children(json, "file_bytes").get<std::vector<uint8_t>>();
+Position read_position(const base::Json& json) {
+  const auto bytes = base::children(json, "file_bytes").get<std::vector<uint8_t>>();
   const std::string file = bytes.empty() ? text_at(json, "file") : std::string(bytes.begin(), bytes.end());
-  return {file.starts_with('/') ? file : absolute_path(file), json.value("line", 0U),
+  return {file.starts_with('/') ? file : base::absolute_path(file), json.value("line", 0U),
           json.value("column", 0U), text_at(json, "function")};
 }
 
-Label read_label(const Json& json) {
+Label read_label(const base::Json& json) {
   Label label{{read_position(json), text_at(json, "api")},
               text_at(json, "text"),
               text_at(json, "pipe"),
               text_at(json, "core"),
               json.value("shared", false)};
-  for (const Json& caller : children(json, "called_from"))
+  for (const base::Json& caller : base::children(json, "called_from"))
     label.call.callers.push_back(read_position(caller));
   return label;
 }
 
-Finding read_finding(const Json& json) {
+Finding read_finding(const base::Json& json) {
   const std::optional<FindingKind> kind = diag::kind_named(text_at(json, "kind"));
-  if (!kind) throw InputError(fmt::format("unknown kind `{}`", text_at(json, "kind")));
+  if (!kind) throw base::InputError(fmt::format("unknown kind `{}`", text_at(json, "kind")));
   Finding finding{.kind = *kind,
                   .severity = enum_at<Severity>(json, "severity", kSeverities),
                   .rule = text_at(json, "rule"),
                   .message = text_at(json, "message"),
                   .fix = text_at(json, "fix"),
-                  .notes = children(json, "notes").get<std::vector<std::string>>(),
+                  .notes = base::children(json, "notes").get<std::vector<std::string>>(),
                   .count = json.value("count", uint64_t{1}),
                   .fingerprint = text_at(json, "fingerprint"),
                   .in_baseline = json.value("in_baseline", false),
-                  .kernels = children(json, "kernels").get<std::set<std::string>>(),
+                  .kernels = base::children(json, "kernels").get<std::set<std::string>>(),
                   .cause = text_at(json, "cause"),
                   .follows = json.value("follows", false)};
   if (json.contains("gain_us")) finding.gain_us = json["gain_us"].get<double>();
-  for (const Json& core : children(json, "cores")) finding.cores.insert(core.get<std::string>());
-  for (const Json& location : children(json, "locations")) {
+  for (const base::Json& core : base::children(json, "cores")) finding.cores.insert(core.get<std::string>());
+  for (const base::Json& location : base::children(json, "locations")) {
     if (text_at(location, "role") == "caller")
       finding.other_callers.insert(read_position(location));
     else if (text_at(location, "role") != "folded")
@@ -252,25 +253,26 @@ Finding read_finding(const Json& json) {
   }
   for (const Label& label : finding.labels)
     for (const Position& caller : label.call.callers) finding.other_callers.erase(caller);
-  for (const Json& buffer : children(json, "buffers"))
+  for (const base::Json& buffer : base::children(json, "buffers"))
     finding.buffers.push_back({text_at(buffer, "name"), read_position(buffer)});
-  for (const Json& edit : children(json, "edits"))
+  for (const base::Json& edit : base::children(json, "edits"))
     finding.edits.push_back({enum_at<diag::Edit::Action>(edit, "action", kActions), read_position(edit),
-                             text_at(edit, "api"), children(edit, "lines").get<std::vector<std::string>>()});
+                             text_at(edit, "api"),
+                             base::children(edit, "lines").get<std::vector<std::string>>()});
   return finding;
 }
 
 // Each is accepted or not by itself, so they are folded again only after that.
-void read_unfolded(const Json& json, std::vector<Finding>& findings) {
+void read_unfolded(const base::Json& json, std::vector<Finding>& findings) {
   const size_t head = findings.size();
   findings.push_back(read_finding(json));
-  for (const Json& other : children(json, "folded")) {
+  for (const base::Json& other : base::children(json, "folded")) {
     findings.push_back(read_finding(other));
     findings[head].count -= std::min(findings[head].count, findings.back().count);
   }
 }
 
-Kernel read_kernel(const Json& json) {
+Kernel read_kernel(const base::Json& json) {
   Kernel kernel{text_at(json, "name"), json.value("blocks", 0U), json.value("completed", true)};
   kernel.checked = json.value("checked", true);
   for (auto group = json.begin(); group != json.end(); ++group) {
@@ -280,61 +282,64 @@ Kernel read_kernel(const Json& json) {
       if (counter->is_number_unsigned()) kernel.counters[prefix + counter.key()] = counter->get<uint64_t>();
   }
   if (!json.contains("profile")) return kernel;
-  const Json& profile = json["profile"];
+  const base::Json& profile = json["profile"];
   from_value(profile, kernel.profile.emplace());
   if (profile.contains("timeline")) from_value(profile["timeline"], kernel.profile->timeline);
-  for (const Json& line : children(profile, "lines")) kernel.lines.push_back(read_position(line));
+  for (const base::Json& line : base::children(profile, "lines")) kernel.lines.push_back(read_position(line));
   return kernel;
 }
 
-Report read_whole(const Json& json) {
+Report read_whole(const base::Json& json) {
   if (!json.is_object() ||
       !(json.contains("findings") || json.contains("kernels") || json.contains("rewrites")))
-    throw InputError("it has no findings and no kernels");
+    throw base::InputError("it has no findings and no kernels");
   if (const int version = json.value("version", kFormatVersion); version != kFormatVersion)
-    throw InputError(
+    throw base::InputError(
         fmt::format("it has format version {}, and this Jumar reads {}", version, kFormatVersion));
   Report report{text_at(json, "arch"), text_at(json, "arch_source"), text_at(json, "soc")};
   if (json.contains("made_by") && json["made_by"].is_object())
     for (const auto& [tool, version] : json["made_by"].items())
       if (version.is_string()) report.made_by[tool] = version.get<std::string>();
   report.incomplete = json.value("incomplete", false);
-  for (const Json& finding : children(json, "findings")) read_unfolded(finding, report.findings);
-  for (const Json& finding : children(json, "suppressed")) report.suppressed.push_back(read_finding(finding));
-  for (const Json& kernel : children(json, "kernels")) report.kernels.push_back(read_kernel(kernel));
-  for (const Json& rewrite : children(json, "rewrites"))
+  for (const base::Json& finding : base::children(json, "findings")) read_unfolded(finding, report.findings);
+  for (const base::Json& finding : base::children(json, "suppressed"))
+    report.suppressed.push_back(read_finding(finding));
+  for (const base::Json& kernel : base::children(json, "kernels"))
+    report.kernels.push_back(read_kernel(kernel));
+  for (const base::Json& rewrite : base::children(json, "rewrites"))
     report.rewrites.push_back({text_at(rewrite, "name"), rewrite.value("applied", false),
                                text_at(rewrite, "reason"), read_position(rewrite),
                                rewrite.value("patched", false), text_at(rewrite, "patch_note"),
                                rewrite.value("constants", std::map<std::string, int64_t>()),
                                text_at(rewrite, "pointer"), rewrite.value("before_line", 0)});
-  for (const Json& at : children(json, "never_ran")) report.coverage.never_ran.insert(read_position(at));
-  for (const Json& at : children(json, "ran")) report.coverage.ran.insert(read_position(at));
+  for (const base::Json& at : base::children(json, "never_ran"))
+    report.coverage.never_ran.insert(read_position(at));
+  for (const base::Json& at : base::children(json, "ran")) report.coverage.ran.insert(read_position(at));
   return report;
 }
 
 }  // namespace
 
-std::string json_string(std::string_view text) { return Json(valid_utf8(text)).dump(); }
+std::string json_string(std::string_view text) { return base::Json(base::valid_utf8(text)).dump(); }
 
 std::string_view jumar_version() { return JUMAR_VERSION; }
 
 std::string to_json(const Report& report, JsonForm form) {
-  return dump(Writer(form).write(report), form == JsonForm::Final ? 2 : -1);
+  return base::dump(Writer(form).write(report), form == JsonForm::Final ? 2 : -1);
 }
 
 Report from_json(std::string_view text, const std::string& origin) {
   try {
-    return read_whole(Json::parse(text));
+    return read_whole(base::Json::parse(text));
   } catch (const std::exception& error) {
     std::string_view why = error.what();
     if (why.starts_with("[json.")) why.remove_prefix(why.find(']') + 2);
-    throw InputError(fmt::format("{} is not a Jumar report: {}", origin, why));
+    throw base::InputError(fmt::format("{} is not a Jumar report: {}", origin, why));
   }
 }
 
 Report read_report(const std::filesystem::path& file) {
-  return from_json(decoded(read_text(file)), file.string());
+  return from_json(base::decoded(base::read_text(file)), file.string());
 }
 
 }  // namespace jumar::report

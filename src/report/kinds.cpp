@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/spelling.h"
 #include "diag/finding.h"
-#include "report/spelling.h"
 
 namespace jumar::report {
 namespace {
@@ -157,7 +157,7 @@ const KindDescription& describe(FindingKind kind) {
 std::string suggest_kind(std::string_view word) {
   std::vector<std::string> names;
   for (const FindingKind kind : diag::all_kinds()) names.emplace_back(diag::name_of(kind));
-  return suggestion(word, names, "; `jumar explain` lists them");
+  return base::suggestion(word, names, "; `jumar explain` lists them");
 }
 
 std::span<const DeviceError> device_errors() { return kDeviceErrors; }

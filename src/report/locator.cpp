@@ -5,11 +5,11 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "diag/shared_causes.h"
 #include "report/coverage.h"
 #include "report/fence_evidence.h"
 #include "report/joint_advice.h"
-#include "report/text.h"
 
 namespace jumar::report {
 

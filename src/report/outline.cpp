@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "report/text.h"
+#include "base/text.h"
 
 namespace jumar::report {
 namespace {
@@ -96,7 +96,7 @@ class RegionFinder {
   }
 
   bool starts_statement(size_t offset) const {
-    const std::string_view before = trimmed(source_.code_in({body_.begin, offset}));
+    const std::string_view before = base::trimmed(source_.code_in({body_.begin, offset}));
     return !before.empty() && std::string_view(";{}").find(before.back()) != npos;
   }
 

@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-#include "report/files.h"
+#include "base/files.h"
 #include "report/journal.h"
 #include "report/json.h"
 
@@ -18,7 +18,7 @@ constexpr const char* kNothingLost = "nothing-lost";
 
 }  // namespace
 
-void expect_parts(const fs::path& folder) { write_file(folder / kNothingLost, ""); }
+void expect_parts(const fs::path& folder) { base::write_file(folder / kNothingLost, ""); }
 
 fs::path new_part_path(const fs::path& folder) {
   const auto now = std::chrono::steady_clock::now().time_since_epoch();
@@ -28,7 +28,7 @@ fs::path new_part_path(const fs::path& folder) {
 bool save_part(const fs::path& path, const Report& part) {
   std::error_code ignored;
   if (!fs::is_directory(path.parent_path(), ignored)) return false;
-  const bool saved = attempt([&] { write_file(path, to_json(part, JsonForm::Part)); });
+  const bool saved = base::attempt([&] { base::write_file(path, to_json(part, JsonForm::Part)); });
   if (!saved) fs::remove(path.parent_path() / kNothingLost, ignored);
   return saved;
 }
@@ -39,7 +39,7 @@ Report collect(const fs::path& folder) {
   Report report{.incomplete = !fs::exists(folder / kNothingLost, ignored)};
   for (const fs::path& file : files) {
     if (file.extension() == Journal::kExtension) merge(report, Journal::read(file));
-    if (file.extension() == ".json" && !attempt([&] { merge(report, read_report(file)); }))
+    if (file.extension() == ".json" && !base::attempt([&] { merge(report, read_report(file)); }))
       report.incomplete = true;
   }
   return report;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "report/files.h"
-#include "report/text.h"
+#include "base/files.h"
+#include "base/text.h"
 
 namespace jumar::report {
 namespace {
@@ -119,7 +119,7 @@ class FileEditor {
     const size_t line_end = source_.line_start(last) + source_.line(last).size();
     const bool starts_line = span.begin == source_.line_start(first) + source_.indentation(first).size();
     const bool ends_line =
-        trimmed(std::string_view(source_.code()).substr(span.end, line_end - span.end)).empty();
+        base::trimmed(std::string_view(source_.code()).substr(span.end, line_end - span.end)).empty();
     if (rework.instead && before.empty()) {
       if (starts_line && ends_line && !bare_body && !after_label && source_.comment(last).find("/*") != 0)
         add({{source_.line_start(first), source_.line_start(last + 1)}, ""});
@@ -156,7 +156,7 @@ void add_line(std::string& hunk, char mark, std::string_view line) {
 // As `patch` reads it: a tab ends a name that has spaces in it, and odder names are quoted as in C.
 std::string name_in_diff(const std::string& path) {
   const auto is_odd = [](unsigned char letter) { return letter < ' ' || letter == '"' || letter == '\\'; };
-  if (std::ranges::none_of(path, is_odd) && trimmed(path) == path)
+  if (std::ranges::none_of(path, is_odd) && base::trimmed(path) == path)
     return path.find(' ') == path.npos ? path : path + '\t';
   std::string quoted = "\"";
   for (const unsigned char letter : path)
@@ -233,7 +233,7 @@ std::map<std::string, std::vector<Change>> changes_for(const std::vector<Edit>& 
 Patch make_patch(const std::vector<Finding>& findings, Sources& sources) {
   const auto is_fault = [](const Finding& finding) { return finding.severity != Severity::Advice; };
   const bool has_faults = std::ranges::any_of(findings, is_fault);
-  const auto is_outside = [](const Edit& edit) { return short_path(edit.at.file).starts_with('/'); };
+  const auto is_outside = [](const Edit& edit) { return base::short_path(edit.at.file).starts_with('/'); };
   Patch patch;
   std::vector<Edit> edits;
   for (const Finding& finding : findings) {
@@ -248,7 +248,7 @@ Patch make_patch(const std::vector<Finding>& findings, Sources& sources) {
     ++patch.fixed;
   }
   for (const auto& [file, changes] : changes_for(edits, sources))
-    patch.text += diff_of(short_path(file), *sources.find(file), changes);
+    patch.text += diff_of(base::short_path(file), *sources.find(file), changes);
   return patch;
 }
 

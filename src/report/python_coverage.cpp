@@ -1,8 +1,8 @@
 // Coverage of a tile kernel's Python, whose lines the generated code names.
 #include <algorithm>
 
+#include "base/text.h"
 #include "report/coverage.h"
-#include "report/text.h"
 
 namespace jumar::report {
 namespace {
@@ -27,7 +27,7 @@ std::vector<LogicalLine> logical_lines(const SourceFile& source) {
     const bool was_in_text = in_text;
     for (size_t at = 0; (at = text.find(R"(""")", at)) != text.npos; at += 3) in_text = !in_text;
     const std::string_view code =
-        trimmed(std::string_view(source.code()).substr(source.line_start(number), text.size()));
+        base::trimmed(std::string_view(source.code()).substr(source.line_start(number), text.size()));
     if (was_in_text || code.empty()) continue;
     if (depth <= 0) lines.push_back({number, number, source.indentation(number).size(), ""});
     lines.back().last = number;

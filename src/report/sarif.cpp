@@ -1,15 +1,15 @@
 // SARIF 2.1.0, which code hosts and editors show beside the source.
-#include "report/files.h"
+#include "base/files.h"
+#include "base/json_value.h"
 #include "report/folding.h"
 #include "report/json.h"
-#include "report/json_value.h"
 #include "report/kinds.h"
 
 namespace jumar::report {
 namespace {
 
 std::string uri_of(const std::string& file) {
-  const std::string path = short_path(file);
+  const std::string path = base::short_path(file);
   std::string uri = path.starts_with('/') ? "file://" : "";
   for (const unsigned char letter : path) {
     const bool plain =
@@ -20,7 +20,7 @@ std::string uri_of(const std::string& file) {
 }
 
 // Brackets would start a link, and braces a placeholder.
-Json message_of(std::string_view text) {
+base::Json message_of(std::string_view text) {
   std::string escaped;
   for (const char letter : text) {
     if (letter == '[' || letter == ']' || letter == '\\') escaped += '\\';
@@ -30,25 +30,25 @@ Json message_of(std::string_view text) {
   return {{"text", escaped}};
 }
 
-Json location_of(const Position& at, const std::string& text) {
-  Json region = {{"startLine", at.line}};
+base::Json location_of(const Position& at, const std::string& text) {
+  base::Json region = {{"startLine", at.line}};
   if (at.column) region["startColumn"] = at.column;
-  Json location = {
+  base::Json location = {
       {"physicalLocation", {{"artifactLocation", {{"uri", uri_of(at.file)}}}, {"region", region}}}};
   if (!text.empty()) location["message"] = message_of(text);
   return location;
 }
 
-Json result_of(const Finding& finding) {
+base::Json result_of(const Finding& finding) {
   constexpr std::array kLevels = {"error", "warning", "note"};
-  Json result = {
+  base::Json result = {
       {"ruleId", diag::name_of(finding.kind)},
       {"ruleIndex", index_of(finding.kind)},
       {"level", kLevels.at(index_of(finding.severity))},
       {"message", message_of(finding.message + (finding.fix.empty() ? "" : "\nFix: " + finding.fix))},
       {"occurrenceCount", total_count(finding)}};
   const auto add = [&](const Position& at, const std::string& text) {
-    Json& list = result[result.contains("locations") ? "relatedLocations" : "locations"];
+    base::Json& list = result[result.contains("locations") ? "relatedLocations" : "locations"];
     list.push_back(location_of(at, text));
     list.back()["id"] = list.size();
   };
@@ -64,26 +64,26 @@ Json result_of(const Finding& finding) {
 }  // namespace
 
 std::string to_sarif(const Report& report) {
-  Json rules = Json::array();
+  base::Json rules = base::Json::array();
   for (const FindingKind kind : diag::all_kinds())
     rules.push_back({{"id", diag::name_of(kind)},
                      {"shortDescription", {{"text", describe(kind).summary}}},
                      {"fullDescription", {{"text", describe(kind).rule}}},
                      {"help", {{"text", describe(kind).remedy}}}});
-  Json results = Json::array();
+  base::Json results = base::Json::array();
   for (const Finding& finding : report.findings) results.push_back(result_of(finding));
   for (const Finding& finding : report.suppressed) {
     results.push_back(result_of(finding));
     results.back()["suppressions"].push_back({{"kind", "external"}});
   }
-  const Json run = {
+  const base::Json run = {
       {"tool", {{"driver", {{"name", "Jumar"}, {"version", jumar_version()}, {"rules", rules}}}}},
-      {"invocations", Json::array({{{"executionSuccessful", !report.incomplete}}})},
+      {"invocations", base::Json::array({{{"executionSuccessful", !report.incomplete}}})},
       {"results", results},
       {"properties", {{"arch", report.arch}}}};
-  return dump({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
-               {"version", "2.1.0"},
-               {"runs", Json::array({run})}});
+  return base::dump({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                     {"version", "2.1.0"},
+                     {"runs", base::Json::array({run})}});
 }
 
 }  // namespace jumar::report

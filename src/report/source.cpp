@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "report/files.h"
-#include "report/text.h"
+#include "base/files.h"
+#include "base/text.h"
 
 namespace jumar::report {
 namespace {
@@ -69,8 +69,8 @@ std::vector<std::string_view> words_of(std::string_view code) {
 
 SourceFile::SourceFile(std::string saved, bool is_python)
     : saved_(std::move(saved)),
-      text_(with_line_feeds(saved_)),
-      code_(without_false_ascii(text_)),
+      text_(base::with_line_feeds(saved_)),
+      code_(base::without_false_ascii(text_)),
       is_python_(is_python) {
   for (size_t start = 0; start < text_.size(); start = end_of(text_, "\n", start))
     line_starts_.push_back(start);
@@ -131,13 +131,13 @@ std::string_view SourceFile::comment(uint32_t number) const {
 }
 
 bool SourceFile::is_blank(uint32_t number) const {
-  return trimmed(std::string_view(code_).substr(line_start(number), line(number).size())).empty();
+  return base::trimmed(std::string_view(code_).substr(line_start(number), line(number).size())).empty();
 }
 
 std::string_view SourceFile::directive(uint32_t number) const {
   while (line(number - 1).ends_with('\\')) --number;
-  const std::string_view text = trimmed(line(number));
-  return text.starts_with('#') ? trimmed(text.substr(1)) : std::string_view();
+  const std::string_view text = base::trimmed(line(number));
+  return text.starts_with('#') ? base::trimmed(text.substr(1)) : std::string_view();
 }
 
 size_t SourceFile::skip_blanks(size_t offset) const {
@@ -165,7 +165,7 @@ Span SourceFile::highlight(const Position& at) const {
   size_t begin = offset_of(at);
   const size_t start = line_start(at.line);
   if (is_python_ || at.column == 0 || at.column > line(at.line).size())
-    return {begin, begin + trimmed(std::string_view(code_).substr(start, line(at.line).size())).size()};
+    return {begin, begin + base::trimmed(std::string_view(code_).substr(start, line(at.line).size())).size()};
   while (begin > start && !word_at(begin).empty() && is_word_letter(code_[begin - 1])) --begin;
   return {begin, std::max(qualified_name_end(begin), begin + 1)};
 }
@@ -181,7 +181,7 @@ size_t SourceFile::group_end(size_t open) const {
 
 // A block holds statements or follows a condition. Other braces are initialisers.
 bool SourceFile::opens_block(size_t brace) const {
-  const std::string_view before = trimmed(std::string_view(code_).substr(0, brace));
+  const std::string_view before = base::trimmed(std::string_view(code_).substr(0, brace));
   return code_.find(';', brace) < group_end(brace) || before.ends_with(')') || before.ends_with("else");
 }
 
@@ -281,7 +281,7 @@ std::optional<CallText> SourceFile::call_at(size_t offset) const {
   const size_t close = group_end(next) - 1;
   for (size_t begin = next + 1, end = begin; end <= close;) {
     if (end == close || code[end] == ',') {
-      call.arguments.push_back(trimmed(code.substr(begin, end - begin)));
+      call.arguments.push_back(base::trimmed(code.substr(begin, end - begin)));
       begin = ++end;
     } else {
       end = std::string_view("([{").find(code[end]) != npos ? group_end(end) : end + 1;
@@ -308,7 +308,7 @@ std::string SourceFile::name_made_at(const Position& at) const {
     const char letter = code[index];
     depth += letter == '<' ? 1 : letter == '>' && depth > 0 ? -1 : 0;
     if (depth > 0 || std::string_view("=({[").find(letter) == npos) continue;
-    const std::string_view before = trimmed(code.substr(0, index));
+    const std::string_view before = base::trimmed(code.substr(0, index));
     const std::vector<std::string_view> words = words_of(before);
     if (words.empty() || !is_word_letter(before.back())) break;
     const std::string_view type = before.substr(0, before.size() - words.back().size());
@@ -323,7 +323,7 @@ const SourceFile* Sources::find(const std::string& path) {
   const auto [entry, added] = files_.try_emplace(path);
   std::error_code ignored;
   if (added && std::filesystem::is_regular_file(path, ignored))
-    if (std::optional<std::string> text = read_file(path))
+    if (std::optional<std::string> text = base::read_file(path))
       entry->second = std::make_unique<SourceFile>(std::move(*text), path.ends_with(".py"));
   return entry->second.get();
 }

@@ -4,18 +4,18 @@
 
 #include <algorithm>
 
-#include "report/spelling.h"
-#include "report/text.h"
+#include "base/spelling.h"
+#include "base/text.h"
 
 namespace jumar::report {
 namespace {
 
 // `jumar: ignore` covers every kind, and `jumar: ignore[race, overlap]` those that it lists.
 bool comment_covers(std::string_view typed, FindingKind kind) {
-  const std::string comment = lower_case(with_plain_letters(typed));
+  const std::string comment = base::lower_case(base::with_plain_letters(typed));
   std::string_view rest = comment;
   const auto take = [&](std::string_view word) {
-    rest = trimmed(rest);
+    rest = base::trimmed(rest);
     if (!rest.starts_with(word)) return false;
     rest.remove_prefix(word.size());
     return true;
@@ -44,19 +44,19 @@ bool source_covers(const Position& at, FindingKind kind, Sources& sources) {
   return false;
 }
 
-bool rule_covers(const Suppression& rule, const Position& at, FindingKind kind) {
+bool rule_covers(const base::Suppression& rule, const Position& at, FindingKind kind) {
   return (rule.kind.empty() || rule.kind == diag::name_of(kind)) && (!rule.line || rule.line == at.line) &&
          (rule.file.empty() || fnmatch(rule.file.c_str(), at.file.c_str(), FNM_LEADING_DIR) == 0) &&
          (rule.function.empty() || fnmatch(rule.function.c_str(), at.function.c_str(), 0) == 0);
 }
 
-bool is_suppressed(const Finding& finding, const std::vector<Suppression>& rules, Sources& sources) {
+bool is_suppressed(const Finding& finding, const std::vector<base::Suppression>& rules, Sources& sources) {
   // The launch ended there, so the rest of it was not checked.
   if (finding.kind == FindingKind::Unsupported) return false;
   const auto covered = [&](const Position& at) {
     return source_covers(at, finding.kind, sources) ||
-           std::ranges::any_of(rules,
-                               [&](const Suppression& rule) { return rule_covers(rule, at, finding.kind); });
+           std::ranges::any_of(
+               rules, [&](const base::Suppression& rule) { return rule_covers(rule, at, finding.kind); });
   };
   if (finding.labels.empty()) return covered({});
   const size_t sides = std::min<size_t>(finding.labels.size(), 2);
@@ -69,7 +69,7 @@ bool is_suppressed(const Finding& finding, const std::vector<Suppression>& rules
 
 }  // namespace
 
-void apply_suppressions(Report& report, const std::vector<Suppression>& rules, Sources& sources) {
+void apply_suppressions(Report& report, const std::vector<base::Suppression>& rules, Sources& sources) {
   std::vector<Finding> kept;
   for (Finding& finding : report.findings)
     (is_suppressed(finding, rules, sources) ? report.suppressed : kept).push_back(std::move(finding));

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/files.h"
+#include "base/text.h"
 #include "report/coverage.h"
-#include "report/files.h"
 #include "report/folding.h"
 #include "report/kinds.h"
 #include "report/patch.h"
-#include "report/text.h"
 #include "report/unchecked.h"
 
 namespace jumar::report {
@@ -29,7 +29,7 @@ Color color_of(Severity severity) {
                                          : Color::Cyan;
 }
 
-std::string line_of(const Position& at) { return fmt::format("{}:{}", short_path(at.file), at.line); }
+std::string line_of(const Position& at) { return fmt::format("{}:{}", base::short_path(at.file), at.line); }
 
 std::string list_of(const auto& positions) {
   constexpr size_t kMostShown = 12;
@@ -87,11 +87,12 @@ class FindingText {
   }
 
   void note(std::string_view text) {
-    row("", "=", style_.paint(Color::Bold, "note") + ": " + printable(text));
+    row("", "=", style_.paint(Color::Bold, "note") + ": " + base::printable(text));
   }
 
   void heading(std::string_view arrow, std::string_view place) {
-    text_ += fmt::format("{:{}}{} {}\n", "", margin_, style_.paint(Color::Blue, arrow), printable(place));
+    text_ +=
+        fmt::format("{:{}}{} {}\n", "", margin_, style_.paint(Color::Blue, arrow), base::printable(place));
   }
 
   void show_file(const std::string& file, bool is_first) {
@@ -109,12 +110,12 @@ class FindingText {
     for (const Label* label : labels) {
       const Position& at = label->call.at;
       if (!source || at.line > source->line_count()) {
-        row(std::to_string(at.line), "|", printable("(the source cannot be read) " + label->text));
+        row(std::to_string(at.line), "|", base::printable("(the source cannot be read) " + label->text));
         continue;
       }
       if (shown && at.line > shown + 2) text_ += style_.paint(Color::Blue, "...") + '\n';
       for (uint32_t line = shown && at.line <= shown + 2 ? shown + 1 : at.line; line <= at.line; ++line)
-        row(std::to_string(line), "|", printable(source->line(line)));
+        row(std::to_string(line), "|", base::printable(source->line(line)));
       shown = at.line;
       underline(*source, *label);
     }
@@ -126,14 +127,15 @@ class FindingText {
     const Span span = source.highlight(label.call.at);
     const size_t start = source.line_start(label.call.at.line);
     const std::string_view text = source.text();
-    std::string marks(std::max<size_t>(display_width(text.substr(span.begin, span.end - span.begin)), 1),
-                      primary ? '^' : '-');
+    std::string marks(
+        std::max<size_t>(base::display_width(text.substr(span.begin, span.end - span.begin)), 1),
+        primary ? '^' : '-');
     if (!label.text.empty()) marks += " " + label.text;
     if (!label.core.empty() && label.core != finding_.labels.front().core &&
         marks.find(label.core) == text.npos)
       marks += fmt::format(" ({})", label.core);
     row("", "|",
-        std::string(display_width(text.substr(start, span.begin - start)), ' ') +
+        std::string(base::display_width(text.substr(start, span.begin - start)), ' ') +
             style_.paint(primary ? color_of(finding_.severity) : Color::Blue, marks));
   }
 
@@ -167,11 +169,12 @@ class FindingText {
       const std::set<Position> lines = folded_lines(finding_);
       const bool races = finding_.kind == FindingKind::Race;
       note(fmt::format("the same {} causes {}{}", races ? "missing fence" : "fault",
-                       counted(finding_.folded.size(), races ? "more race" : "more finding"),
+                       base::counted(finding_.folded.size(), races ? "more race" : "more finding"),
                        lines.empty() ? "" : ", at " + list_of(lines)));
     }
     if (finding_.count > 1) {
-      const std::string cores = finding_.cores.empty() ? "" : " on " + counted(finding_.cores.size(), "core");
+      const std::string cores =
+          finding_.cores.empty() ? "" : " on " + base::counted(finding_.cores.size(), "core");
       note(fmt::format("seen {} times{}; showing the first", finding_.count, cores));
     }
     if (const std::vector<Position> similar = lookalikes(finding_, report_.coverage, sources_);
@@ -182,10 +185,10 @@ class FindingText {
   void show_help() {
     if (finding_.fix.empty() && changes_.empty()) return;
     text_ += style_.paint(Color::Green, "help") + ": ";
-    text_ += printable(finding_.fix.empty() ? "make this change" : finding_.fix) + '\n';
+    text_ += base::printable(finding_.fix.empty() ? "make this change" : finding_.fix) + '\n';
     for (const auto& [file, changes] : changes_) {
       if (finding_.labels.empty() || file != finding_.labels.front().call.at.file || changes_.size() > 1)
-        heading(":::", short_path(file));
+        heading(":::", base::short_path(file));
       row("", "|", "");
       for (const Change& change : changes) {
         show_lines(change.line, change.removed, "-", Color::Red);
@@ -215,8 +218,8 @@ class FindingText {
 }  // namespace
 
 std::string Style::paint(Color color, std::string_view text) const {
-  return colored ? fmt::format("\033[1;{}m{}\033[0m", static_cast<int>(color), printable(text))
-                 : printable(text);
+  return colored ? fmt::format("\033[1;{}m{}\033[0m", static_cast<int>(color), base::printable(text))
+                 : base::printable(text);
 }
 
 Style style_for(int descriptor, std::string_view when) {
@@ -238,11 +241,11 @@ std::string render_coverage(const Coverage& coverage, Sources& sources, Style st
   std::string text =
       style.paint(Color::Bold, "coverage") +
       fmt::format(": {} of {} never ran\n", coverage.never_ran.size(),
-                  counted(coverage.never_ran.size() + coverage.ran.size(), "copy and compute line"));
+                  base::counted(coverage.never_ran.size() + coverage.ran.size(), "copy and compute line"));
   for (const Position& at : coverage.never_ran) {
     const SourceFile* source = sources.find(at.file);
     text += fmt::format("  {}  {}\n", style.paint(Color::Blue, line_of(at)),
-                        printable(source ? trimmed(source->line(at.line)) : ""));
+                        base::printable(source ? base::trimmed(source->line(at.line)) : ""));
   }
   return text + '\n';
 }
@@ -251,12 +254,12 @@ std::string render_rewrites(const std::vector<Rewrite>& rewrites, Style style) {
   std::string text;
   for (const Rewrite& rewrite : rewrites) {
     text += style.paint(Color::Cyan, fmt::format("rewrite[{}]", rewrite.name)) +
-            printable(fmt::format(": {} at {}: {}", rewrite.applied ? "applied" : "not applied",
-                                  line_of(rewrite.at), rewrite.reason)) +
+            base::printable(fmt::format(": {} at {}: {}", rewrite.applied ? "applied" : "not applied",
+                                        line_of(rewrite.at), rewrite.reason)) +
             '\n';
     if (!rewrite.patch_note.empty())
       text += fmt::format("  {} the patch: {}\n", rewrite.patched ? "partly in" : "not in",
-                          printable(rewrite.patch_note));
+                          base::printable(rewrite.patch_note));
   }
   return text;
 }
@@ -278,17 +281,18 @@ std::string render_summary(const Report& report, int program_status, Style style
   const auto [errors, warnings, advice] = counts;
   text += "jumar: ";
   if (report.incomplete) text += style.paint(Color::Red, "this report is incomplete") + ": ";
-  text += errors ? style.paint(Color::Red, counted(errors, "error")) : style.paint(Color::Green, "no errors");
-  if (warnings) text += ", " + style.paint(Color::Yellow, counted(warnings, "warning"));
-  if (advice) text += fmt::format(", {} of advice", counted(advice, "piece"));
+  text += errors ? style.paint(Color::Red, base::counted(errors, "error"))
+                 : style.paint(Color::Green, "no errors");
+  if (warnings) text += ", " + style.paint(Color::Yellow, base::counted(warnings, "warning"));
+  if (advice) text += fmt::format(", {} of advice", base::counted(advice, "piece"));
   if (known) text += fmt::format(", {} in the baseline", known);
   if (!report.suppressed.empty()) text += fmt::format(", {} suppressed", report.suppressed.size());
-  text += " in " + counted(report.kernels.size(), "launch");
+  text += " in " + base::counted(report.kernels.size(), "launch");
   if (!report.kernels.empty() && std::ranges::none_of(report.kernels, &Kernel::checked))
     text += " with checks off";
-  if (!report.arch.empty()) text += printable(" on " + report.arch);
+  if (!report.arch.empty()) text += base::printable(" on " + report.arch);
   if (!report.arch_source.empty())
-    text += printable(
+    text += base::printable(
         fmt::format(" ({}from {})", report.soc.empty() ? "" : report.soc + ", ", report.arch_source));
   for (const std::string& gap : gaps_in(report)) text += "; " + style.paint(Color::Yellow, gap);
   if (errors == 0 && program_status != 0)

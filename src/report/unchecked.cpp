@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "report/text.h"
+#include "base/text.h"
 
 namespace jumar::report {
 namespace {
@@ -81,9 +81,10 @@ std::vector<std::string> gaps_in(const Report& report) {
         rules.insert(finding.rule);
   std::vector<std::string> gaps;
   const size_t off = std::ranges::count(report.kernels, false, &Kernel::checked);
-  if (off != 0 && off != report.kernels.size()) gaps.push_back(counted(off, "launch") + " with checks off");
+  if (off != 0 && off != report.kernels.size())
+    gaps.push_back(base::counted(off, "launch") + " with checks off");
   if (const size_t early = count_ended_early(report))
-    gaps.push_back(counted(early, "launch") + " ended early");
+    gaps.push_back(base::counted(early, "launch") + " ended early");
   if (rules.erase(kNoLaunch) != 0)
     gaps.emplace_back(report.kernels.empty() ? "nothing was checked" : "one run launched nothing");
   if (rules.erase(kOutlived) != 0) gaps.emplace_back("a process outlived the run");

@@ -6,8 +6,8 @@
 
 #include "jumar/abi/simt.h"
 #include "machine/core.h"
-#include "machine/global_memory.h"
-#include "machine/interrupt.h"
+#include "machine/host/interrupt.h"
+#include "machine/memory/global_memory.h"
 #include "runtime/session.h"
 #include "runtime/unwatched.h"
 

@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "arch/soc.h"
-#include "machine/global_memory.h"
+#include "machine/memory/global_memory.h"
 #include "runtime/session.h"
 
 namespace platform_ascendc {

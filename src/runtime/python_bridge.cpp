@@ -2,7 +2,8 @@
 #include <mutex>
 #include <optional>
 
-#include "report/temporary_folder.h"
+#include "base/temporary_folder.h"
+#include "report/run_options.h"
 #include "runtime/session.h"
 
 namespace {
@@ -16,7 +17,7 @@ const char* keep(std::string text) {
 
 // Made when the library is loaded, and so destroyed after the exit handler that writes the report, which
 // reads the kernels' libraries in it after Python has shut down.
-std::optional<jumar::report::TemporaryFolder> scratch;
+std::optional<jumar::base::TemporaryFolder> scratch;
 std::mutex scratch_mutex;
 
 }  // namespace
@@ -28,7 +29,7 @@ JUMAR_ENTRY const char* jumar_scratch_folder() try {
   const std::scoped_lock lock(scratch_mutex);
   if (!scratch || !scratch->is_ours()) scratch.emplace();
   return scratch->path().c_str();
-} catch (const jumar::report::InputError& error) {
+} catch (const jumar::base::InputError& error) {
   return keep(error.what());
 }
 
@@ -38,7 +39,7 @@ JUMAR_ENTRY const char* jumar_chip(const char* name) try {
   const jumar::arch::Soc& soc = Session::instance().switch_chip(name != nullptr ? name : "");
   return keep(fmt::format(R"({{"arch": "{}", "soc": "{}", "cube_cores": {}, "vector_cores": {}}})",
                           jumar::name_of(soc.arch), soc.name, soc.cube_cores, soc.vector_cores));
-} catch (const jumar::report::InputError& error) {
+} catch (const jumar::base::InputError& error) {
   return keep(error.what());
 }
 

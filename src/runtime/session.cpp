@@ -11,13 +11,14 @@
 #include <mutex>
 #include <utility>
 
+#include "base/text.h"
 #include "check/checks.h"
 #include "report/finish.h"
 #include "report/journal.h"
 #include "report/json.h"
 #include "report/locator.h"
 #include "report/parts.h"
-#include "report/text.h"
+#include "report/run_options.h"
 #include "report/unchecked.h"
 #include "runtime/endings.h"
 #include "runtime/progress.h"
@@ -30,7 +31,7 @@ namespace {
 
 [[noreturn]] void reject(std::string_view why) {
   std::fflush(nullptr);
-  fmt::print(stderr, "jumar: {}\n", report::printable(why));
+  fmt::print(stderr, "jumar: {}\n", base::printable(why));
   end_at_once(report::kStatusBadInput);
 }
 
@@ -67,7 +68,7 @@ void withdraw_blame(diag::Finding& finding) {
 
 // Never destroyed: the report is written by an exit handler.
 struct Session::State {
-  report::Options options;
+  base::Options options;
   std::optional<Arch> built_for;
   std::optional<report::ChosenChip> chip;
   std::string folder;  // of the enclosing `jumar run`, if there is one
@@ -95,7 +96,7 @@ struct Session::State {
   const report::ChosenChip& chosen_chip() try {
     if (!chip) chip = report::choose_chip(options, built_for);
     return *chip;
-  } catch (const report::InputError& error) {
+  } catch (const base::InputError& error) {
     reject(error.what());
   }
 
@@ -184,7 +185,7 @@ struct Session::State {
     report::Report made = snapshot();
     if (!folder.empty() && save_part(made)) return 0;
     // There is no `jumar run`, or it is over, or the disk is too full to tell it. The files are its to write.
-    unsetenv(report::kReportFolderVariable);
+    unsetenv(base::kReportFolderVariable);
     for (std::string* file : outputs_of(options))
       if (!folder.empty()) file->clear();
     // A script's Ascend C runs in other processes.
@@ -200,11 +201,11 @@ struct Session::State {
 };
 
 Session::Session() : state_(*new State) {
-  if (const char* folder = std::getenv(report::kReportFolderVariable)) state_.folder = folder;
+  if (const char* folder = std::getenv(base::kReportFolderVariable)) state_.folder = folder;
   try {
     state_.options = report::default_options();
     if (state_.folder.empty()) report::check_files(state_.options);
-  } catch (const report::InputError& error) {
+  } catch (const base::InputError& error) {
     reject(error.what());
   }
   keep_freed_memory();
@@ -220,7 +221,7 @@ Session& Session::instance() {
   return session;
 }
 
-const report::Options& Session::options() const { return state_.options; }
+const base::Options& Session::options() const { return state_.options; }
 
 const arch::Soc& Session::soc() {
   const std::scoped_lock lock(state_.mutex);
@@ -239,7 +240,7 @@ void Session::adopt_architecture(Arch arch) {
 }
 
 machine::Options Session::machine_options() const {
-  const report::Options& options = state_.options;
+  const base::Options& options = state_.options;
   machine::Options result{.threads = options.threads ? options.threads : processors(),
                           .track_order = options.check || options.wants_timing(),
                           .find_dependences = options.check,
@@ -308,7 +309,7 @@ const arch::Soc& Session::switch_chip(const std::string& name) {
   const std::scoped_lock lock(state_.mutex);
   if (name != state_.chip_switched_to) {
     report::ChosenChip chip =
-        report::choose_chip(name.empty() ? state_.options : report::Options{.arch = name});
+        report::choose_chip(name.empty() ? state_.options : base::Options{.arch = name});
     if (state_.options.names_chip())
       chip = report::choose_chip(state_.options, chip.soc->arch);
     else if (!name.empty())

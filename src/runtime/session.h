@@ -16,7 +16,7 @@ class Session {
   // Bad options end the process here, with one line and status 2.
   static Session& instance();
 
-  const report::Options& options() const;
+  const base::Options& options() const;
   const arch::Soc& soc();
   // A built program keeps its architecture. A conflict with --arch, --soc or another object ends the
   // process with status 2.
@@ -38,7 +38,7 @@ class Session {
   std::string take_report();
 
   // For Python, where one process may launch on several chips. An empty name is the process's own choice.
-  // Throws report::InputError for an unknown name, or one that conflicts with --arch or --soc.
+  // Throws base::InputError for an unknown name, or one that conflicts with --arch or --soc.
   const arch::Soc& switch_chip(const std::string& name);
   // Says in the report why that chip was chosen.
   void name_chip_source(std::string source);

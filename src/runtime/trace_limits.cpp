@@ -3,9 +3,9 @@
 #include <atomic>
 #include <utility>
 
+#include "base/text.h"
 #include "machine/core.h"
 #include "machine/launch.h"
-#include "report/text.h"
 
 namespace jumar::runtime {
 namespace {
@@ -64,7 +64,7 @@ bool TimelineRoom::admit(const std::string& name, const timing::Trace& launch, u
         stderr,
         "jumar: a timeline holds {} launches and {} instructions and fences, a tenth of --trace-limit; "
         "it leaves out a launch of `{}`, and later ones that do not fit\n",
-        kMostLaunches, most_steps, report::printable(name));
+        kMostLaunches, most_steps, base::printable(name));
   return false;
 }
 

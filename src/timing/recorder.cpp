@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "machine/core.h"
-#include "machine/global_memory.h"
 #include "machine/launch.h"
-#include "machine/signals.h"
+#include "machine/memory/global_memory.h"
+#include "machine/pipes/signals.h"
 #include "timing/reserve.h"
 
 namespace jumar::timing {

@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "check/random_cores.h"
-#include "machine/engine.h"
-#include "machine/global_memory.h"
+#include "machine/memory/global_memory.h"
+#include "machine/pipes/engine.h"
 #include "support/machine.h"
 
 namespace jumar::test {

@@ -5,9 +5,9 @@
 
 #include "api/simt/function.h"
 #include "check/random_threads.h"
-#include "machine/definedness.h"
-#include "machine/global_memory.h"
-#include "machine/scalar_unit.h"
+#include "machine/memory/definedness.h"
+#include "machine/memory/global_memory.h"
+#include "machine/pipes/scalar_unit.h"
 #include "support/machine.h"
 
 namespace jumar::test::threads {

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "base/text.h"
 #include "driver/system/error.h"
-#include "report/text.h"
 
 namespace jumar::driver {
 namespace {
@@ -60,9 +60,9 @@ TEST(Flags, NonsenseIsRefused) {
 }
 
 TEST(Words, FollowQuotesAndEscapes) {
-  EXPECT_THAT(split_words("a\\ b 'c \"d' \"\" \\\n e", report::Quoting::ResponseFile),
+  EXPECT_THAT(split_words("a\\ b 'c \"d' \"\" \\\n e", base::Quoting::ResponseFile),
               ElementsAre("a b", "c \"d", "", "e"));
-  EXPECT_THAT(split_words("it's: a\\#b", report::Quoting::Makefile), ElementsAre("it's:", "a#b"));
+  EXPECT_THAT(split_words("it's: a\\#b", base::Quoting::Makefile), ElementsAre("it's:", "a#b"));
 }
 
 }  // namespace

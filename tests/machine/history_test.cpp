@@ -5,9 +5,9 @@
 #include <set>
 
 #include "diag/names.h"
-#include "machine/access_history.h"
-#include "machine/defined_bytes.h"
-#include "machine/tile_history.h"
+#include "machine/memory/defined_bytes.h"
+#include "machine/order/access_history.h"
+#include "machine/order/tile_history.h"
 
 namespace jumar::machine {
 namespace {

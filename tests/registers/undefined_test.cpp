@@ -6,7 +6,7 @@
 #include <random>
 
 #include "jumar/abi/registers.h"
-#include "machine/definedness.h"
+#include "machine/memory/definedness.h"
 #include "support/machine.h"
 
 namespace jumar::abi::vector::reg {

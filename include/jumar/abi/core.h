@@ -31,7 +31,7 @@ JUMAR_ENTRY void* dynamic_ub();
 // starts as a copy of `initial`, or as zeros.
 JUMAR_ENTRY void* block_local(const void* key, size_t bytes, const void* initial = nullptr);
 
-// What the tile compiler's kernels say of their programs; see machine/programs.h.
+// What the tile compiler's kernels say of their programs; see machine/order/programs.h.
 namespace programs {
 JUMAR_ENTRY void begin(int32_t program);
 JUMAR_ENTRY void set_workspace(const volatile void* workspace);

@@ -3,10 +3,10 @@
 #include "diag/leniencies.h"
 #include "jumar/abi/sync.h"
 #include "jumar/numbers/multiples.h"
-#include "machine/bounds.h"
-#include "machine/buffer_table.h"
-#include "machine/engine.h"
 #include "machine/launch.h"
+#include "machine/memory/bounds.h"
+#include "machine/memory/buffer_table.h"
+#include "machine/pipes/engine.h"
 
 namespace jumar {
 namespace {

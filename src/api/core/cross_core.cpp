@@ -1,8 +1,8 @@
 // Entry points for synchronisation across cores.
 #include "jumar/abi/sync.h"
 #include "machine/core.h"
-#include "machine/global_memory.h"
 #include "machine/launch.h"
+#include "machine/memory/global_memory.h"
 
 namespace jumar::abi {
 namespace {

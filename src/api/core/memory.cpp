@@ -8,9 +8,9 @@
 #include "jumar/abi/core.h"
 #include "jumar/abi/sync.h"
 #include "machine/core.h"
-#include "machine/engine.h"
+#include "machine/memory/on_chip_memory.h"
 #include "machine/modes.h"
-#include "machine/on_chip_memory.h"
+#include "machine/pipes/engine.h"
 
 namespace jumar::abi {
 namespace {

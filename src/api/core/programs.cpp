@@ -1,8 +1,8 @@
 // Entry points by which a tile kernel marks its programs.
 #include "jumar/abi/core.h"
 #include "machine/core.h"
-#include "machine/engine.h"
-#include "machine/global_memory.h"
+#include "machine/memory/global_memory.h"
+#include "machine/pipes/engine.h"
 
 namespace jumar::abi::programs {
 namespace {

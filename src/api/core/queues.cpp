@@ -2,7 +2,7 @@
 // AllocTensor of that buffer are a flag back. Each buffer has flags of its own, and they go round in turn.
 #include "api/core/allocation.h"
 #include "diag/leniencies.h"
-#include "machine/buffer_table.h"
+#include "machine/memory/buffer_table.h"
 
 namespace jumar {
 namespace {

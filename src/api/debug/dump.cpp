@@ -5,9 +5,9 @@
 
 #include "jumar/abi/debug.h"
 #include "machine/core.h"
-#include "machine/engine.h"
-#include "machine/global_memory.h"
 #include "machine/last_dump.h"
+#include "machine/memory/global_memory.h"
+#include "machine/pipes/engine.h"
 #include "numeric/convert.h"
 
 namespace jumar::abi {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "machine/bounds.h"
-#include "machine/global_memory.h"
+#include "machine/memory/bounds.h"
+#include "machine/memory/global_memory.h"
 
 namespace jumar::abi::vector::reg {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "machine/definedness.h"
-#include "machine/engine.h"
+#include "machine/memory/definedness.h"
+#include "machine/pipes/engine.h"
 
 namespace jumar::abi::vector::reg {
 

@@ -5,8 +5,8 @@
 #include "api/registers/undefined.h"
 #include "isa/registers/vector_function.h"
 #include "machine/core.h"
-#include "machine/defined_bytes.h"
-#include "machine/shadow_map.h"
+#include "machine/memory/defined_bytes.h"
+#include "machine/memory/shadow_map.h"
 
 namespace jumar::abi::vector::reg {
 

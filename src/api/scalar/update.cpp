@@ -2,7 +2,7 @@
 
 #include "api/simt/function.h"
 #include "machine/core.h"
-#include "machine/engine.h"
+#include "machine/pipes/engine.h"
 #include "numeric/convert.h"
 
 namespace jumar {

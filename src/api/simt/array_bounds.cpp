@@ -2,8 +2,8 @@
 
 #include "api/simt/function.h"
 #include "jumar/numbers/multiples.h"
-#include "machine/bounds.h"
-#include "machine/buffer_table.h"
+#include "machine/memory/bounds.h"
+#include "machine/memory/buffer_table.h"
 
 namespace jumar::api::simt {
 

@@ -3,7 +3,7 @@
 
 #include "api/simt/spans.h"
 #include "isa/native.h"
-#include "machine/chunk_table.h"
+#include "machine/memory/chunk_table.h"
 
 namespace jumar::api::simt {
 

@@ -6,14 +6,14 @@
 
 #include "api/simt/accesses.h"
 #include "api/simt/pipe_links.h"
-#include "machine/bounds.h"
-#include "machine/definedness.h"
 #include "machine/endless_loop.h"
-#include "machine/engine.h"
-#include "machine/global_memory.h"
 #include "machine/launch.h"
-#include "machine/on_chip_memory.h"
-#include "machine/scalar_unit.h"
+#include "machine/memory/bounds.h"
+#include "machine/memory/definedness.h"
+#include "machine/memory/global_memory.h"
+#include "machine/memory/on_chip_memory.h"
+#include "machine/pipes/engine.h"
+#include "machine/pipes/scalar_unit.h"
 #include "machine/scheduler.h"
 
 namespace jumar::api::simt {

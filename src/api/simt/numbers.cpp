@@ -7,7 +7,7 @@
 #include "api/control/control.h"
 #include "api/simt/function.h"
 #include "jumar/numbers/numbers.h"
-#include "machine/scalar_unit.h"
+#include "machine/pipes/scalar_unit.h"
 #include "numeric/convert.h"
 
 namespace jumar::abi::vector::simt {

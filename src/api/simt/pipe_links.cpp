@@ -1,7 +1,7 @@
 #include "api/simt/pipe_links.h"
 
-#include "machine/engine.h"
 #include "machine/launch.h"
+#include "machine/pipes/engine.h"
 #include "machine/scheduler.h"
 
 namespace jumar::api::simt {

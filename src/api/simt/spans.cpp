@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "jumar/abi/simt.h"
-#include "machine/global_memory.h"
+#include "machine/memory/global_memory.h"
 
 namespace jumar::api::simt {
 

@@ -12,7 +12,7 @@
 
 #include "jumar/abi/simt.h"
 #include "machine/core.h"
-#include "machine/fiber.h"
+#include "machine/host/fiber.h"
 #include "machine/thread_events.h"
 
 namespace jumar::api::simt {

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "machine/core.h"
+#include "machine/host/trial.h"
 #include "machine/launch.h"
-#include "machine/trial.h"
 
 namespace jumar::api::simt {
 

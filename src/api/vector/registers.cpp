@@ -1,7 +1,7 @@
 // The entry points that set and read the vector unit's registers.
 #include "api/vector/request.h"
 #include "isa/vector/select.h"
-#include "machine/definedness.h"
+#include "machine/memory/definedness.h"
 
 namespace jumar::abi::vector {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "base/text.h"
 #include "driver/system/text.h"
-#include "report/text.h"
 
 namespace jumar::driver::rewrite {
 namespace {
@@ -17,7 +17,7 @@ bool is_word(char byte) {
 
 class Lexer {
  public:
-  explicit Lexer(std::string_view text) : text_(text), gbk_(!report::is_utf8(text)) {
+  explicit Lexer(std::string_view text) : text_(text), gbk_(!base::is_utf8(text)) {
     if (text.starts_with("\xEF\xBB\xBF")) at_ = 3;
   }
 

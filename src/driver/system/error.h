@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "report/input_error.h"
+#include "base/input_error.h"
 
 namespace jumar::driver {
 
 // A fault in the command line, the input or the machine's set-up. The command prints it and exits with 2.
-using UserError = report::InputError;
+using UserError = base::InputError;
 
 template <class... Args>
 [[noreturn]] void fail(fmt::format_string<const Args&...> message, const Args&... args) {

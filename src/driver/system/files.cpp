@@ -8,8 +8,8 @@
 #include <cstring>
 #include <filesystem>
 
+#include "base/files.h"
 #include "driver/system/error.h"
-#include "report/files.h"
 
 namespace jumar::driver {
 namespace {
@@ -67,7 +67,7 @@ int64_t change_time_of(const std::string& path) {
                                           : 0;
 }
 
-std::optional<std::string> try_read_file(const std::string& path) { return report::read_file(path); }
+std::optional<std::string> try_read_file(const std::string& path) { return base::read_file(path); }
 
 std::string read_file(const std::string& path) {
   std::optional<std::string> contents = try_read_file(path);
@@ -75,7 +75,7 @@ std::string read_file(const std::string& path) {
   return std::move(*contents);
 }
 
-void write_file(const std::string& path, std::string_view contents) { report::write_file(path, contents); }
+void write_file(const std::string& path, std::string_view contents) { base::write_file(path, contents); }
 
 void move_file(const std::string& from, const std::string& to) {
   if (rename(from.c_str(), to.c_str()) != 0) fail_to("write", to);

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/temporary_folder.h"
 #include "driver/system/text.h"
-#include "report/temporary_folder.h"
 
 namespace jumar::driver {
 
@@ -47,7 +47,7 @@ void make_folders(const std::string& path);
 Strings files_in(const std::string& folder);
 void remove_tree(const std::string& path);
 
-using report::TemporaryFolder;
+using base::TemporaryFolder;
 
 // Exclusive among processes and threads. The system releases it if its holder is killed.
 class FileLock {

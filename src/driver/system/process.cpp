@@ -8,9 +8,9 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/text.h"
 #include "driver/system/error.h"
 #include "driver/system/files.h"
-#include "report/text.h"
 
 namespace jumar::driver {
 namespace {
@@ -19,7 +19,7 @@ namespace {
 pid_t start(const Strings& command, int output) {
   if (!environment("JUMAR_VERBOSE").empty()) {
     Strings words;
-    for (const std::string& word : command) words.push_back(report::shell_quote(word));
+    for (const std::string& word : command) words.push_back(base::shell_quote(word));
     fmt::print(stderr, "+ {}\n", join(words, " "));
   }
   std::vector<char*> arguments;

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "report/files.h"
+#include "base/files.h"
 #include "report/json.h"
 #include "report/profile/writers.h"
 
@@ -25,7 +25,7 @@ class TraceWriter {
       activities.push_back(
           fmt::format(R"("name":{},"cat":{},"args":{{"code":{}}})", json_string(activity.name),
                       json_string(activity.kind),
-                      json_string(at ? fmt::format("{}:{}", short_path(at.file), at.line) : "")));
+                      json_string(at ? fmt::format("{}:{}", base::short_path(at.file), at.line) : "")));
     }
     for (const timing::Track& track : timeline.tracks) {
       places.push_back(track.spans.empty() ? "" : place_of(profile.cores.at(track.core).name, track.pipe));

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "report/profile/writers.h"
-#include "report/text.h"
 
 namespace jumar::report {
 namespace {
@@ -37,10 +37,11 @@ Comparison compare(const Report& before, const Report& after, double threshold_p
   }
   Comparison result;
   if (before.soc != after.soc)
-    result.text += printable(fmt::format("note: the chips differ: {} and {}", before.soc, after.soc)) + '\n';
+    result.text +=
+        base::printable(fmt::format("note: the chips differ: {} and {}", before.soc, after.soc)) + '\n';
   for (const auto& [tool, version] : before.made_by)
     if (const auto other = after.made_by.find(tool); other != after.made_by.end() && other->second != version)
-      result.text += printable(fmt::format(
+      result.text += base::printable(fmt::format(
                          "warning: the versions of {} differ, which alone can change the times: {} and {}",
                          tool, version, other->second)) +
                      '\n';
@@ -58,7 +59,7 @@ Comparison compare(const Report& before, const Report& after, double threshold_p
     if (both && old.launches != now.launches)
       row += fmt::format(" ({} launches, then {})", old.launches, now.launches);
     if (!now.finished) row += " (did not finish)";
-    result.text += (slower ? style.paint(Color::Red, row) : printable(row)) + '\n';
+    result.text += (slower ? style.paint(Color::Red, row) : base::printable(row)) + '\n';
     result.slower |= slower;
   };
   for (const auto& [name, totals] : kernels) {

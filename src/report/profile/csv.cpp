@@ -1,9 +1,9 @@
 // The vendor profiler's tables, with its names for files and columns, so that scripts written for it work.
 #include <algorithm>
 
-#include "report/files.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "report/profile/writers.h"
-#include "report/text.h"
 
 namespace jumar::report {
 namespace {
@@ -21,7 +21,7 @@ Columns of the vendor's profiler that are missing here are not modelled either.
 
 // A spreadsheet would run a cell that starts like a formula.
 std::string cell_of(std::string text) {
-  text = printable(text);
+  text = base::printable(text);
   if (!text.empty() && std::string_view("=+-@").find(text[0]) != text.npos) text.insert(0, "'");
   if (text.find_first_of(",\"") == text.npos) return text;
   std::string quoted = "\"";
@@ -174,10 +174,10 @@ void write_csv_files(const Report& report, const std::filesystem::path& folder) 
     const auto own_folder =
         summary.size() == 1 ? folder : folder / fmt::format("task_{}", summary.size() - 1);
     for (const auto& [name, rows] : tables_of(kernel))
-      write_file(own_folder / (name + ".csv"), table_of(rows));
+      base::write_file(own_folder / (name + ".csv"), table_of(rows));
   }
-  write_file(folder / "mindstudio_profiler_output" / "op_summary_0.csv", table_of(summary));
-  write_file(folder / "README.txt", kReadme);
+  base::write_file(folder / "mindstudio_profiler_output" / "op_summary_0.csv", table_of(summary));
+  base::write_file(folder / "README.txt", kReadme);
 }
 
 }  // namespace jumar::report

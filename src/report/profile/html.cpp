@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "report/files.h"
+#include "base/files.h"
 #include "report/json.h"
 #include "report/profile/writers.h"
 
@@ -34,7 +34,7 @@ std::string sources_json(const Report& report, Sources& sources) {
   std::string members;
   for (const std::string& file : files)
     if (const SourceFile* source = sources.find(file))
-      members += fmt::format("{}[{},{}]", members.empty() ? "" : ",", json_string(short_path(file)),
+      members += fmt::format("{}[{},{}]", members.empty() ? "" : ",", json_string(base::short_path(file)),
                              json_string(source->text()));
   return "[" + members + "]";
 }

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/files.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "report/profile/writers.h"
-#include "report/text.h"
 
 namespace jumar::report {
 namespace {
@@ -60,9 +60,9 @@ Rows path_rows(const Kernel& kernel, Sources& sources) {
     if (rows.size() == kMostRows || share.us < profile.time_us / 100) break;
     const Position at = share.line < kernel.lines.size() ? kernel.lines[share.line] : Position{};
     std::string row = fmt::format("{}  {:<4}  {}", time_and_share(share.us, profile), share.pipe, share.name);
-    if (at) row += fmt::format(" at {}:{}", short_path(at.file), at.line);
+    if (at) row += fmt::format(" at {}:{}", base::short_path(at.file), at.line);
     if (const SourceFile* source = sources.find(at.file)) {
-      const std::string_view code = trimmed(source->line(at.line));
+      const std::string_view code = base::trimmed(source->line(at.line));
       row += fmt::format("  {}{}", code.substr(0, kMostSourceBytes),
                          code.size() > kMostSourceBytes ? "..." : "");
     }
@@ -95,10 +95,10 @@ std::string render_kernel(const Kernel& kernel, size_t launches, Sources& source
   const Profile& profile = *kernel.profile;
   std::string cores;
   for (const auto& [kind, count] : cores_by_kind(profile))
-    cores += (cores.empty() ? "" : " and ") + counted(count, kind + " core");
+    cores += (cores.empty() ? "" : " and ") + base::counted(count, kind + " core");
   std::string text = style.paint(Color::Bold, fmt::format("{}: {:.2f} us", kernel.name, profile.time_us));
   text += fmt::format(" modelled{}, {} on {}", profile.calibrated ? "" : " (uncalibrated)",
-                      counted(kernel.blocks, "block"), printable(cores));
+                      base::counted(kernel.blocks, "block"), base::printable(cores));
   text += launches > 1 ? fmt::format("; the longest of {} launches\n", launches) : "\n";
   for (const auto& [title, rows] : {std::pair{"busy, per core", pipe_rows(profile)},
                                     {"roofline", roofline_rows(profile)},
@@ -107,7 +107,7 @@ std::string render_kernel(const Kernel& kernel, size_t launches, Sources& source
                                     {"buffers", buffer_rows(profile)}})
     for (const std::string& row : rows)
       text += style.paint(Color::Blue, fmt::format("  {:<15}", &row == rows.data() ? title : "")) +
-              printable(row) + '\n';
+              base::printable(row) + '\n';
   return text + '\n';
 }
 
@@ -126,8 +126,8 @@ std::string render_profiles(const Report& report, Sources& sources, Style style)
   for (size_t index = 0; index < std::min(longest.size(), kMostKernels); ++index)
     text += render_kernel(*longest[index].first, longest[index].second, sources, style);
   if (longest.size() > kMostKernels)
-    text +=
-        fmt::format("{} not shown; --report lists all\n\n", counted(longest.size() - kMostKernels, "kernel"));
+    text += fmt::format("{} not shown; --report lists all\n\n",
+                        base::counted(longest.size() - kMostKernels, "kernel"));
   return text;
 }
 

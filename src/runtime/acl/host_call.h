@@ -6,7 +6,7 @@
 
 #include "acl/acl.h"
 #include "diag/finding.h"
-#include "machine/global_memory.h"
+#include "machine/memory/global_memory.h"
 #include "runtime/session.h"
 
 namespace jumar::runtime {

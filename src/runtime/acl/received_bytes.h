@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "machine/global_memory.h"
+#include "machine/memory/global_memory.h"
 
 namespace jumar::runtime {
 

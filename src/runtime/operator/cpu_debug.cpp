@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "jumar/abi/operator.h"
-#include "machine/shared_memory.h"
+#include "machine/memory/shared_memory.h"
 #include "runtime/acl/host_call.h"
 #include "runtime/acl/received_bytes.h"
 #include "runtime/launch.h"

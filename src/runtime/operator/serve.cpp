@@ -12,16 +12,16 @@
 #include <fstream>
 #include <iterator>
 
+#include "base/files.h"
+#include "base/json_value.h"
 #include "jumar/operator/definition.h"
 #include "jumar/operator/tiling_data.h"
-#include "report/files.h"
-#include "report/json_value.h"
 #include "runtime/operator/tiling_key.h"
 
 namespace jumar::operators {
 namespace {
 
-using report::Json;
+using base::Json;
 
 std::map<std::string, Definition>& definitions() {
   static std::map<std::string, Definition> all;
@@ -198,7 +198,7 @@ int serve(int argc, char** argv) {
   try {
     if (argc != 3) throw std::runtime_error("expected the files of a request and of its reply");
     const Json request = Json::parse(std::ifstream(argv[1]));
-    report::write_file(argv[2], report::dump(request.empty() ? describe_project() : answer_call(request)));
+    base::write_file(argv[2], base::dump(request.empty() ? describe_project() : answer_call(request)));
     return 0;
   } catch (const std::exception& failure) {
     fmt::print(stderr, "{}\n", failure.what());

@@ -13,16 +13,16 @@
 #include <fstream>
 
 #include "acl/acl.h"
+#include "base/files.h"
+#include "base/json_value.h"
 #include "jumar/abi/operator.h"
-#include "machine/global_memory.h"
-#include "report/files.h"
-#include "report/json_value.h"
+#include "machine/memory/global_memory.h"
 #include "runtime/launch.h"
 
 namespace jumar::python {
 namespace {
 
-using report::Json;
+using base::Json;
 using Bytes = std::vector<uint8_t>;
 
 Bytes bytes_of(uintptr_t address) {
@@ -70,7 +70,7 @@ class Buffers {
       std::string contents(buffers[i]["bytes"].get<size_t>(), '\0');
       if (!contents.empty())
         aclrtMemcpy(contents.data(), contents.size(), device_[i], contents.size(), ACL_MEMCPY_DEVICE_TO_HOST);
-      report::write_file(buffers[i]["to"].get<std::string>(), contents);
+      base::write_file(buffers[i]["to"].get<std::string>(), contents);
     }
   }
 
@@ -147,7 +147,7 @@ Json launch(const Json& request, std::initializer_list<Parameter> parameters, vo
 int serve(const char* request, const char* reply, std::initializer_list<Parameter> parameters,
           void (*call)(void*)) try {
   const Json asked = Json::parse(std::ifstream(request));
-  report::write_file(reply, (asked.empty() ? describe(parameters) : launch(asked, parameters, call)).dump());
+  base::write_file(reply, (asked.empty() ? describe(parameters) : launch(asked, parameters, call)).dump());
   return 0;
 } catch (const std::exception& failure) {
   fmt::print(stderr, "{}\n", failure.what());

@@ -1,0 +1,51 @@
+// GM that the host reads and writes with plain loads and stores, as it does what GmAlloc gives.
+//
+// Host code has no hooks, and protecting the pages would fail the system calls that read files into them. But
+// the operating system can tell. While the host has the memory, it is a private mapping of a file with no
+// page mapped yet: a page that the host reads becomes the file's, and one that it writes the process's own.
+// So this sees whole pages: one store by the host defines all of its page.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "machine/memory/global_memory.h"
+
+namespace jumar::machine {
+
+// Call it with the device locked.
+class SharedMemory {
+ public:
+  using Ranges = std::vector<std::pair<uintptr_t, uintptr_t>>;
+  struct Listener {
+    std::function<void(const Allocation&, const Ranges&)> on_read;  // by the host, after a launch
+    std::function<void(const Allocation&)> on_failure;              // from then on it counts as defined
+  };
+
+  static SharedMemory& instance();
+
+  void add(Allocation& allocation, const Listener& listener);
+  // Takes it back from the host for good.
+  void remove(Allocation& allocation);
+
+  // Before a launch: finds out what the host has done.
+  void take_back();
+  // After a launch.
+  void lend();
+
+ private:
+  struct Watched {
+    Listener listener;
+    std::vector<bool> filled;  // the pages that may hold more than zeros
+    bool launched = false;
+  };
+
+  static bool take_back(Allocation& allocation, Watched& watched);
+  static bool lend(Allocation& allocation, Watched& watched);
+  void for_each(bool (*step)(Allocation&, Watched&));
+
+  std::map<uintptr_t, Watched> watched_;  // by the allocation's start
+};
+
+}  // namespace jumar::machine

@@ -1,0 +1,60 @@
+// The history of GM. Groups of cores log their accesses while they run in parallel; between rounds the
+// logs are entered in core order. Order passes from group to group only between rounds, so that is one of
+// the orders in which the accesses could have happened, whatever the threads did.
+#pragma once
+
+#include <map>
+
+#include "machine/order/access_history.h"
+#include "machine/order/clock.h"
+
+namespace jumar::machine {
+
+struct Allocation;
+
+class GlobalHistory {
+ public:
+  GlobalHistory(Launch& launch, uint32_t groups) : launch_(launch), logs_(groups) {}
+
+  void log(uint32_t group, const PastAccess& access, const isa::Region& region, const Clock& clock);
+
+  // Announces the dependences of all that was logged. No core may be running.
+  void commit();
+
+ private:
+  struct Entry {
+    PastAccess access;
+    isa::Region region;
+    Clock clock;
+  };
+  // One group's accesses to one allocation in one round.
+  struct Batch {
+    const Allocation* allocation;
+    bool writes = false;
+    std::vector<Entry> entries;
+  };
+  // Neighbouring groups run on different threads.
+  struct alignas(64) Log {
+    std::vector<Batch> batches;
+  };
+  // Inputs are read many times and never written, so reads are only set aside until the first write.
+  struct Tracked {
+    explicit Tracked(uintptr_t base) : history(base) {}
+
+    AccessHistory history;
+    bool written = false;
+    std::vector<Batch> unjudged;
+    size_t unjudged_entries = 0;
+  };
+
+  void enter(Batch& batch);
+  void judge(AccessHistory& history, const Entry& entry);
+  static void enter_unjudged(Tracked& tracked);
+
+  Launch& launch_;
+  std::vector<Log> logs_;
+  std::map<const Allocation*, Tracked> allocations_;
+  std::vector<Conflict> conflicts_;
+};
+
+}  // namespace jumar::machine

@@ -1,0 +1,341 @@
+#include "machine/pipes/engine.h"
+
+#include "isa/read_ahead.h"
+#include "machine/core.h"
+#include "machine/launch.h"
+#include "machine/memory/bounds.h"
+#include "machine/scheduler.h"
+
+namespace jumar::machine {
+namespace {
+
+using isa::FenceKind;
+
+// Far deeper than the chip's queues, so that only a real deadlock can fill one.
+constexpr size_t kQueueDepth = 4096;
+constexpr size_t kAdversarialQueueDepth = 64;
+
+bool is_global_atomic(const isa::Access& access) {
+  return access.kind == isa::AccessKind::Atomic && access.place.space == Space::GM && access.in_bounds;
+}
+
+bool is_of_queue(const isa::Fence& fence) { return fence.origin == isa::FenceOrigin::Queue; }
+
+}  // namespace
+
+Engine::Engine(Core& core, uintptr_t private_begin, size_t private_bytes)
+    : core_(core),
+      tracks_order_(core.launch().options().track_order),
+      compares_stores_(tracks_order_ && core.launch().options().find_dependences),
+      auto_sync_(core.launch().auto_sync() && core.kind() != CoreKind::Cube),
+      budget_(static_cast<int64_t>(std::min<uint64_t>(core.launch().options().step_budget, INT64_MAX))),
+      audience_(core.launch().observers()),
+      ordering_(core),
+      scalar_(core, *this, private_begin, private_bytes),
+      polls_(core) {
+  scalar_.steps_left = budget_;
+  if (core.launch().options().timing_only) skipped_work_ = std::make_unique<SkippedWork>(core);
+  if (const auto seed = core.launch().options().adversarial_seed)
+    adversary_.emplace(*seed * 1000003 + core.index());
+}
+
+void Engine::begin_block() {
+  ordering_.begin_block();
+  steps_before_budget_ = steps();
+  scalar_.steps_left = steps_left_at_last_op_ = budget_;
+  unit_flags_ = {};
+  for (auto& counters : flags_) counters.clear();
+  mutexes_.fill({});
+}
+
+void Engine::end_block() {
+  wait_until([this] { return queued_ == 0; }, "its pipes to finish");
+  if (CoreTrial* trial = polls_.trial()) trial->note_block_end();
+}
+
+Op Engine::next_op(diag::Site site) {
+  const int64_t steps = std::exchange(steps_left_at_last_op_, scalar_.steps_left) - scalar_.steps_left;
+  return {++sequence_, site, static_cast<uint32_t>(std::min<int64_t>(steps, UINT32_MAX))};
+}
+
+[[gnu::always_inline]] inline Op Engine::begin_issue() {
+  scalar_.flush();
+  const Op op = next_op(backdated_site_ ? std::exchange(backdated_site_, {}) : core_.site());
+  scalar_.steps_left -= kStepsPerOp - 1;
+  scalar_.step();
+  steps_left_at_last_op_ = scalar_.steps_left;
+  return op;
+}
+
+Op Engine::announce(isa::Instruction& instruction) {
+  const Op op = begin_issue();
+  for (isa::Access& access : instruction.footprint)
+    check_bounds(core_, op.site, instruction.name, instruction.pipe, access);
+  audience_.announce(Topic::Issue, [&](Observer& observer) { observer.on_issue(core_, op, instruction); });
+  return op;
+}
+
+bool Engine::runs_at_once(const isa::Instruction& instruction) {
+  scalar_.flush();
+  if (adversary_) return false;
+  while (queued_ != 0 && advance()) {
+  }
+  return queue(instruction.pipe).empty() && can_run(instruction);
+}
+
+void Engine::run_now(isa::Instruction& instruction, bool completed) {
+  const Op op = announce(instruction);
+  ordering_.catch_up(instruction.pipe);
+  run(op, instruction, completed);
+  while (queued_ != 0 && !adversary_ && advance()) {
+  }
+}
+
+void Engine::enqueue(std::unique_ptr<isa::Instruction> instruction) {
+  const Op op = announce(*instruction);
+  const Pipe pipe = instruction->pipe;
+  push(pipe, {.op = op, .instruction = std::move(instruction)});
+}
+
+void Engine::push(Pipe pipe, Queued entry) {
+  entry.scalar_clock = ordering_.clock(Pipe::S);
+  queue(pipe).push_back(std::move(entry));
+  ++queued_;
+  if (pipe == Pipe::S) return drain(Pipe::S);
+  const auto has_room = [&] {
+    return queue(pipe).size() < (adversary_ && can_run(pipe) ? kAdversarialQueueDepth : kQueueDepth);
+  };
+  if (!has_room()) wait_until(has_room, "room in a pipe's queue");
+}
+
+[[gnu::always_inline]] inline Token Engine::release(const Op& op, Pipe pipe) const {
+  return {ordering_.release(pipe, op.sequence), {core_.index(), op.sequence}};
+}
+
+[[gnu::always_inline]] inline Counter& Engine::flag_of(const isa::Fence& fence) {
+  std::vector<Counter>& counters = flags_[index_of(fence.from) * kPipeCount + index_of(fence.to)];
+  if (fence.id >= counters.size()) [[unlikely]]
+    counters.resize(fence.id + 1);
+  return counters[fence.id];
+}
+
+// Most ops are flags that find every pipe idle.
+[[gnu::always_inline]] inline bool Engine::run_flag_at_once(const Op& op, const isa::Fence& fence) {
+  if (queued_ != 0 || adversary_ || fence.kind > FenceKind::WaitFlag) return false;
+  Counter& flag = flag_of(fence);
+  if (fence.kind == FenceKind::SetFlag) {
+    ordering_.catch_up(fence.from);
+    flag.emplace_back(ordering_.clock(fence.from), OpRef{core_.index(), op.sequence})
+        .clock.advance(fence.from, op.sequence);
+    return true;
+  }
+  if (flag.size() != 1) return false;
+  ordering_.catch_up(fence.to);
+  pass(op, fence, flag.front());
+  flag.pop_back();
+  return true;
+}
+
+void Engine::fence(const isa::Fence& fence) {
+  const Op op = begin_issue();
+  audience_.announce(is_of_queue(fence) ? Topic::QueueFence : Topic::Fence,
+                     [&](Observer& observer) { observer.on_fence(core_, op, fence); });
+  if (!run_flag_at_once(op, fence)) run_or_queue(op, fence);
+}
+
+[[gnu::noinline]] void Engine::run_or_queue(const Op& op, const isa::Fence& fence) {
+  if (fence.kind == FenceKind::BarrierAll) {
+    if (queued_ != 0) wait_until([this] { return queued_ == 0; }, "all pipes to finish");
+    return ordering_.barrier_all(op.sequence);
+  }
+  uint64_t ticket = 0;
+  if (fence.kind == FenceKind::Lock) ticket = mutexes_.at(fence.id).unlocks_issued;
+  if (fence.kind == FenceKind::Unlock) ++mutexes_.at(fence.id).unlocks_issued;
+
+  const Pipe pipe = fence.pipe();
+  if (adversary_ || !queue(pipe).empty() || !can_run(fence, ticket)) {
+    push(pipe, {.op = op, .fence = fence, .ticket = ticket});
+  } else {
+    ordering_.catch_up(pipe);
+    run(op, fence);
+  }
+  while (queued_ != 0 && !adversary_ && advance()) {
+  }
+}
+
+Counter& Engine::counter_of(const isa::Fence& fence) {
+  if (fence.kind == FenceKind::Await) return core_.launch().scheduler().signals().counter(core_, fence);
+  return flag_of(fence);
+}
+
+bool Engine::can_run(const isa::Instruction& instruction) const {
+  return instruction.unit_flag == isa::UnitFlag::Off ||
+         unit_flags_.admit(instruction, core_.base_of(Space::L0C));
+}
+
+bool Engine::can_run(const isa::Fence& fence, uint64_t ticket) {
+  if (fence.kind == FenceKind::Lock) return mutexes_[fence.id].unlocks_run >= ticket;
+  return (fence.kind != FenceKind::WaitFlag && fence.kind != FenceKind::Await) || !counter_of(fence).empty();
+}
+
+bool Engine::can_run(Pipe pipe) {
+  const Queued* head = head_of(pipe);
+  return head && (head->instruction ? can_run(*head->instruction) : can_run(head->fence, head->ticket));
+}
+
+void Engine::run(const Op& op, isa::Instruction& instruction, bool completed) {
+  isa::Footprint& footprint = instruction.footprint;
+  const size_t known_at_issue = footprint.size();
+  if (skipped_work_) skipped_work_->require_steering(op, instruction);
+  if (!completed) instruction.locate();
+  for (isa::Access& access : std::span(footprint).subspan(known_at_issue))
+    check_bounds(core_, op.site, instruction.name, instruction.pipe, access);
+
+  const bool should_yield = prepare_global_accesses(op, instruction, completed);
+  if (!completed && std::ranges::any_of(footprint, is_global_atomic)) {
+    core_.launch().scheduler().in_core_order(core_, [&] {
+      for (const isa::Access& access : footprint)
+        if (is_global_atomic(access))
+          polls_.publish(ordering_.describe(op, instruction.name, instruction.pipe, access), access, false);
+      take_effect(op, instruction, completed);
+    });
+  } else {
+    take_effect(op, instruction, completed);
+  }
+  if (instruction.unit_flag != isa::UnitFlag::Off) unit_flags_.pass(instruction, core_.base_of(Space::L0C));
+  if (tracks_order_) ordering_.observe(op, instruction);
+  if (should_yield) yield();
+}
+
+// Returns whether to yield afterwards.
+bool Engine::prepare_global_accesses(const Op& op, const isa::Instruction& instruction, bool completed) {
+  if (op.sequence <= issued_before_trial_) return false;
+  bool should_yield = false;
+  for (const isa::Access& access : instruction.footprint) {
+    if (access.place.space != Space::GM || !access.in_bounds) continue;
+    should_yield |= count_global_access(op.site, access);
+    const auto self = [&] { return ordering_.describe(op, instruction.name, instruction.pipe, access); };
+    if (completed) {
+      if (Polls::may_be_flag(access) && !instruction.told_flags) polls_.publish(self(), access, true);
+    } else if (!access.writes()) {
+      if (Polls::may_be_poll(access)) polls_.before_load(self(), access);
+      if (core_.kind() != CoreKind::Vector && !skipped_work_)
+        isa::ReadAhead::of_thread().note(op.site.id, access.region);
+    } else if (access.kind != isa::AccessKind::Atomic && Polls::may_be_flag(access)) {
+      polls_.before_store(self(), access);
+    }
+  }
+  return should_yield;
+}
+
+void Engine::take_effect(const Op& op, const isa::Instruction& instruction, bool completed) {
+  audience_.announce(Topic::Execute,
+                     [&](Observer& observer) { observer.on_execute(core_, op, instruction); });
+  const bool skipped = skipped_work_ && skipped_work_->skips(instruction);
+  if (skipped) return;
+  const auto is_watched = [&](const isa::Access& access) { return StoreValues::is_watched(core_, access); };
+  auto store = std::ranges::find_if(instruction.footprint, is_watched);
+  if (!compares_stores_) store = instruction.footprint.end();
+  const auto describe = [&] {
+    PastAccess self = ordering_.describe(op, instruction.name, instruction.pipe, *store);
+    self.orders_by_hand = instruction.orders_by_hand;
+    return self;
+  };
+  StoreValues& values = core_.launch().scheduler().store_values();
+  if (completed) {
+    for (; store != instruction.footprint.end(); ++store)
+      if (is_watched(*store)) values.note_native(core_, describe(), *store, native_work_began_);
+  } else if (store != instruction.footprint.end()) {
+    values.run(core_, describe(), instruction);
+  } else {
+    instruction.execute();
+  }
+}
+
+void Engine::run(const Op& op, const isa::Fence& fence) {
+  switch (fence.kind) {
+    case FenceKind::SetFlag: return counter_of(fence).push_back(release(op, fence.from));
+    case FenceKind::Signal:
+      for (Observer* observer : core_.launch().observers()) observer->on_signal(core_, op, fence);
+      return core_.launch().scheduler().signals().send(core_, fence, release(op, fence.from));
+    case FenceKind::WaitFlag:
+    case FenceKind::Await: return pass(op, fence, take_token(counter_of(fence)));
+    case FenceKind::Lock: {
+      const Mutex& mutex = mutexes_[fence.id];
+      if (mutex.unlocks_run != 0) pass(op, fence, mutex.last);
+      return;
+    }
+    case FenceKind::Claim: return;
+    case FenceKind::Unlock: {
+      Mutex& mutex = mutexes_[fence.id];
+      Token token = release(op, fence.from);
+      if (mutex.unlocks_run++ != 0) token.clock.merge(mutex.last.clock);
+      mutex.last = std::move(token);
+      return;
+    }
+    default: return ordering_.barrier(fence.from, op.sequence);
+  }
+}
+
+void Engine::pass(const Op& op, const isa::Fence& fence, const Token& token) {
+  if (!tracks_order_) return;
+  ordering_.acquire(fence.to, token.clock);
+  audience_.announce(is_of_queue(fence) ? Topic::QueueWake : Topic::Wake,
+                     [&](Observer& observer) { observer.on_wake(core_, op, fence, token); });
+}
+
+void Engine::run_head(Pipe pipe) {
+  const Queued entry = std::move(queue(pipe).front());
+  queue(pipe).pop_front();
+  --queued_;
+  if (tracks_order_) ordering_.acquire(pipe, entry.scalar_clock);
+  if (entry.instruction && adversary_) fall_behind(*entry.instruction);
+  if (entry.instruction) return run(entry.op, *entry.instruction, false);
+  run(entry.op, entry.fence);
+}
+
+// Runs one queued op if any can run: the oldest, or the adversary's choice.
+bool Engine::advance() {
+  std::optional<Pipe> chosen;
+  if (adversary_) {
+    chosen = pick_unlucky_pipe();
+  } else {
+    for (const Pipe pipe : kPipes)
+      if (can_run(pipe) && (!chosen || head_of(pipe)->op.sequence < head_of(*chosen)->op.sequence))
+        chosen = pipe;
+  }
+  if (chosen) run_head(*chosen);
+  return chosen.has_value();
+}
+
+void Engine::drain(Pipe pipe) {
+  scalar_.flush();
+  if (!queue(pipe).empty()) wait_until([&] { return queue(pipe).empty(); }, "a pipe to finish");
+}
+
+void Engine::settle(Pipe pipe) {
+  drain(pipe);
+  native_work_began_ = core_.launch().scheduler().store_values().now();
+  for (Observer* observer : core_.launch().observers()) observer->on_drain(core_, pipe);
+}
+
+void Engine::wait_until(const std::function<bool()>& ready, std::string_view waiting_for) {
+  scalar_.flush();
+  const std::function<bool()> can_go_on = [&] {
+    return ready() || (queued_ != 0 &&
+                       std::any_of(kPipes.begin(), kPipes.end(), [&](Pipe pipe) { return can_run(pipe); }));
+  };
+  while (!ready())
+    if (!advance()) core_.launch().scheduler().block(core_, can_go_on, waiting_for);
+}
+
+void Engine::yield() { core_.launch().scheduler().park(core_); }
+
+void Engine::let_others_run() {
+  scalar_.flush();
+  yield();
+  while (queued_ != 0 && advance()) {
+  }
+}
+
+}  // namespace jumar::machine

@@ -1,0 +1,156 @@
+// A core's pipes. Each is a queue of instructions and fences that holds something only while the pipe
+// waits, or under an adversarial schedule. All of this runs on the core's own fiber.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <random>
+
+#include "machine/audience.h"
+#include "machine/order/ordering.h"
+#include "machine/order/polls.h"
+#include "machine/pipes/scalar_unit.h"
+#include "machine/pipes/signals.h"
+#include "machine/pipes/skipped_work.h"
+#include "machine/pipes/unit_flags.h"
+
+namespace jumar::machine {
+
+class Engine {
+ public:
+  static constexpr uint32_t kFirstPrivateFlag = 64;
+  static constexpr uint32_t kMutexCount = 32;
+  static constexpr int64_t kStepsPerOp = 100;
+
+  // An op in a pipe's queue.
+  struct Queued {
+    Op op;
+    std::unique_ptr<isa::Instruction> instruction;  // null for a fence
+    isa::Fence fence{};
+    Clock scalar_clock;   // what the scalar unit had waited for when it issued the op
+    uint64_t ticket = 0;  // a Lock waits for this many Unlocks
+  };
+
+  Engine(Core& core, uintptr_t private_begin, size_t private_bytes);
+
+  void begin_block();
+  void end_block();
+
+  bool runs_at_once(const isa::Instruction& instruction);
+  // `completed` means that the scalar unit has done the work natively.
+  void run_now(isa::Instruction& instruction, bool completed = false);
+  void enqueue(std::unique_ptr<isa::Instruction> instruction);
+  void fence(const isa::Fence& fence);
+  void drain(Pipe pipe);
+  // The same, for a wait of the program's own, which observers hear of.
+  void settle(Pipe pipe);
+  void wait_until(const std::function<bool()>& ready, std::string_view waiting_for);
+  // Gives up the rest of the round.
+  void yield();
+  // The same for the scalar unit, whose loop may be waiting for its own pipes too.
+  void let_others_run();
+
+  Op next_op(diag::Site site);
+  // The next instruction began at `site`, and the last `steps` were its own.
+  void backdate_next_op(diag::Site site, uint64_t steps) {
+    backdated_site_ = site;
+    steps_left_at_last_op_ =
+        std::max(scalar_.steps_left, steps_left_at_last_op_ - static_cast<int64_t>(steps));
+  }
+  uint32_t sequence() const { return sequence_; }
+  uint64_t steps() const { return steps_before_budget_ + (budget_ - scalar_.steps_left); }
+  bool compares_stores() const { return compares_stores_; }
+  bool auto_sync() const { return auto_sync_; }
+  Audience& audience() { return audience_; }
+  SkippedWork* skipped_work() { return skipped_work_.get(); }  // null unless the run is for timing only
+  Ordering& ordering() { return ordering_; }
+  ScalarUnit& scalar() { return scalar_; }
+  const UnitFlags& unit_flags() const { return unit_flags_; }
+
+  // Automatic sync holds a scalar access back until the queued instructions that it conflicts with have run.
+  bool has_queued_work() const { return queued_ != 0; }
+  bool blocks_scalar(const isa::Access& access) const { return pipe_in_the_way(access).has_value(); }
+  void make_way_for_scalar(const isa::Access& access);
+
+  Polls& polls() { return polls_; }
+  // In the copy that a CoreTrial watches: only what the core issues from here on counts.
+  void begin_trial();
+  // Keeps cores fair to each other. Returns whether to yield.
+  bool count_global_access(diag::Site site, const isa::Access& access);
+
+  // Whether the core has worked for long without storing anything new.
+  bool may_be_endless() const { return scalar_.steps_left < budget_ - budget_ / 64; }
+  // How often in a row it has read the same few bytes of GM.
+  uint32_t repeated_loads() const { return last_load_.repeats; }
+
+  // For deadlock reports.
+  const Queued* head_of(Pipe pipe) const { return queue(pipe).empty() ? nullptr : &queue(pipe).front(); }
+
+ private:
+  struct Mutex {
+    uint64_t unlocks_issued = 0;
+    uint64_t unlocks_run = 0;
+    Token last;
+  };
+  struct LastLoad {
+    diag::Site site;
+    uintptr_t address = 0;
+    uint32_t repeats = 0;
+  };
+
+  std::deque<Queued>& queue(Pipe pipe) { return queues_[index_of(pipe)]; }
+  const std::deque<Queued>& queue(Pipe pipe) const { return queues_[index_of(pipe)]; }
+  Op begin_issue();
+  Op announce(isa::Instruction& instruction);
+  void push(Pipe pipe, Queued entry);
+  Counter& counter_of(const isa::Fence& fence);
+  Counter& flag_of(const isa::Fence& fence);
+  bool run_flag_at_once(const Op& op, const isa::Fence& fence);
+  void run_or_queue(const Op& op, const isa::Fence& fence);
+  Token release(const Op& op, Pipe pipe) const;
+  bool can_run(const isa::Instruction& instruction) const;
+  bool can_run(const isa::Fence& fence, uint64_t ticket);
+  bool can_run(Pipe pipe);
+  void run(const Op& op, isa::Instruction& instruction, bool completed);
+  bool prepare_global_accesses(const Op& op, const isa::Instruction& instruction, bool completed);
+  void take_effect(const Op& op, const isa::Instruction& instruction, bool completed);
+  void run(const Op& op, const isa::Fence& fence);
+  void run_head(Pipe pipe);
+  void pass(const Op& op, const isa::Fence& fence, const Token& token);
+  bool advance();
+  std::optional<Pipe> pick_unlucky_pipe();
+  void fall_behind(const isa::Instruction& instruction);
+  void renew_budget_on_progress(const isa::Region& stored);
+  void swap_unordered_pair(Pipe pipe);
+  std::optional<Pipe> pipe_in_the_way(const isa::Access& access) const;
+
+  Core& core_;
+  bool tracks_order_;
+  bool compares_stores_;
+  bool auto_sync_;
+  int64_t budget_;
+  Audience audience_;
+  std::unique_ptr<SkippedWork> skipped_work_;
+  Ordering ordering_;
+  ScalarUnit scalar_;
+  Polls polls_;
+  UnitFlags unit_flags_;
+  std::array<std::deque<Queued>, kPipeCount> queues_;
+  size_t queued_ = 0;
+  std::array<std::vector<Counter>, kPipeCount * kPipeCount> flags_;  // by pair of pipes, then by id
+  std::array<Mutex, kMutexCount> mutexes_;
+  uint32_t sequence_ = 0;
+  int64_t steps_left_at_last_op_ = 0;
+  uint64_t steps_before_budget_ = 0;
+  diag::Site backdated_site_;
+  uint32_t global_accesses_ = 0;
+  uint32_t issued_before_trial_ = 0;
+  uint32_t native_work_began_ = 0;  // see StoreValues
+  LastLoad last_load_;
+  std::map<const void*, std::pair<uintptr_t, uintptr_t>> stored_hulls_;  // by allocation
+  std::optional<std::mt19937_64> adversary_;
+  std::array<Pipe, kPipeCount> pipe_ranks_ = kPipes;
+  bool youngest_first_ = true;
+};
+
+}  // namespace jumar::machine

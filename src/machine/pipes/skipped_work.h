@@ -1,0 +1,42 @@
+// What a run for timing only leaves out on one core: all work of the cube, arithmetic on floats, and whatever
+// uses their results. Integers and other copies still run, since addresses are made of them. The timing is
+// that of a full run as long as no skipped value steers anything, so the launch ends when one might.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "machine/memory/defined_bytes.h"
+#include "machine/observer.h"
+
+namespace jumar::machine {
+
+class SkippedWork {
+ public:
+  explicit SkippedWork(Core& core) : core_(core) {}
+
+  // Whether to leave the instruction out. Its results are marked accordingly.
+  bool skips(const isa::Instruction& instruction);
+  void note_store(const isa::Access& access) { mark(access, false); }
+
+  // These end the launch if the values were skipped.
+  void require_steering(const Op& op, const isa::Instruction& instruction);
+  void require_results(Pipe pipe);
+  // Returns the address up to which later loads are safe too.
+  uintptr_t require_load(diag::Site site, const isa::Access& access);
+
+  // For vector functions, which follow skipped values lane by lane. A set bit is a skipped byte. Null for the
+  // cube's buffers, which count as skipped throughout.
+  DefinedBytes* marks_of(const isa::Access& access);
+  [[noreturn]] void stop(diag::Site site, std::string_view use);
+
+ private:
+  bool is_skipped(const isa::Access& access);
+  void mark(const isa::Access& access, bool skipped);
+
+  Core& core_;
+  std::array<std::optional<DefinedBytes>, kSpaceCount> marks_;
+  std::array<bool, kPipeCount> has_skipped_{};
+};
+
+}  // namespace jumar::machine
