@@ -99,16 +99,16 @@ void fill(const std::vector<Stretch>& junk, uint8_t value) {
 }
 
 template <class Execute>
-std::vector<uint8_t> rerun(const isa::Work& work, const std::vector<Stretch>& junk,
+std::vector<uint8_t> rerun(Opcode opcode, const std::vector<Stretch>& junk,
                            const std::vector<Stretch>& outputs, Execute execute) {
   const Snapshot inputs(junk), before(outputs);
   std::optional<Snapshot> first;
   std::vector<uint8_t> varies;
   // Only a comparison can hide a value from both zeros and ones.
-  const bool compares = work.kind == isa::WorkKind::Vector || work.kind == isa::WorkKind::VectorFunction ||
-                        work.kind == isa::WorkKind::Fixpipe ||
+  const bool compares = isa::is_vector(opcode) || opcode == Opcode::VectorFunction ||
+                        opcode == Opcode::Fixpipe ||
                         std::ranges::any_of(outputs, [](const Stretch& one) { return one.access->reads(); });
-  const bool multiplies = work.kind == isa::WorkKind::Mmad;
+  const bool multiplies = opcode == Opcode::Mmad;
   for (const uint8_t value : std::span(kTrialFills).first(compares && !multiplies ? kTrialFills.size() : 2)) {
     fill(junk, value);
     execute();
@@ -142,7 +142,7 @@ std::vector<uint8_t> bits_that_vary(const isa::Instruction& instruction, const s
                                     const std::vector<Stretch>& outputs) {
   const auto is_global = [](const isa::Access& access) { return access.place.space == Space::GM; };
   if (std::ranges::none_of(instruction.footprint, is_global))
-    return rerun(instruction.work, junk, outputs, [&] { instruction.execute(); });
+    return rerun(instruction.opcode, junk, outputs, [&] { instruction.execute(); });
 
   // Only copies reach GM. Anything else could not be moved away from it, and is taken to spoil every result.
   const auto* movement = dynamic_cast<const isa::Movement*>(&instruction);
@@ -152,7 +152,7 @@ std::vector<uint8_t> bits_that_vary(const isa::Instruction& instruction, const s
     return all;
   }
   const StandIn dst(instruction.footprint, true), src(instruction.footprint, false);
-  return rerun(instruction.work, displaced(junk, dst, src), displaced(outputs, dst, src),
+  return rerun(instruction.opcode, displaced(junk, dst, src), displaced(outputs, dst, src),
                [&] { movement->execute_displaced(dst.distance(), src.distance()); });
 }
 

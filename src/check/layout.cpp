@@ -235,11 +235,11 @@ bool concerns_cube(const isa::Access& access) {
   return access.place.space >= Space::L1 && access.place.space <= Space::L0C;
 }
 
-// A failing dynamic_cast compares names, so the kind of work is asked first.
+// A failing dynamic_cast compares names, so the opcode is asked first.
 template <class I>
-const I* as(const isa::Instruction& instruction, std::initializer_list<isa::WorkKind> kinds) {
-  return std::ranges::count(kinds, instruction.work.kind) != 0 ? dynamic_cast<const I*>(&instruction)
-                                                               : nullptr;
+const I* as(const isa::Instruction& instruction, std::initializer_list<Opcode> opcodes) {
+  return std::ranges::count(opcodes, instruction.opcode) != 0 ? dynamic_cast<const I*>(&instruction)
+                                                              : nullptr;
 }
 
 class LayoutCheck final : public machine::Observer {
@@ -252,7 +252,7 @@ class LayoutCheck final : public machine::Observer {
     std::optional<Origins>& origins = groups_[core.group()];
     if (!origins) origins.emplace(core);
     if (!std::ranges::all_of(footprint, &isa::Access::in_bounds)) return origins->erase(instruction);
-    using enum isa::WorkKind;
+    using enum Opcode;
     Inspection inspection(core, op, instruction, *origins);
     if (const auto* mmad = as<isa::Mmad>(instruction, {Mmad})) {
       inspection.inspect(*mmad);

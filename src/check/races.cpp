@@ -40,9 +40,9 @@ struct State {
 };
 
 bool is_disputed_fill(const Core& core, const Dependence& dependence) {
-  constexpr std::string_view kFill = "Fill";
-  return core.arch() == Arch::Dav3510 && dependence.space == Space::L1 && dependence.earlier.name == kFill &&
-         (dependence.later.pipe == Pipe::MTE1 || dependence.later.name == kFill);
+  return core.arch() == Arch::Dav3510 && dependence.space == Space::L1 &&
+         dependence.earlier.opcode == Opcode::Fill &&
+         (dependence.later.pipe == Pipe::MTE1 || dependence.later.opcode == Opcode::Fill);
 }
 
 class RaceCheck final : public PerCoreCheck<State> {

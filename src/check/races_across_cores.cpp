@@ -4,7 +4,6 @@
 #include "check/per_core.h"
 #include "check/race_rules.h"
 #include "check/race_text.h"
-#include "jumar/abi/matmul.h"
 #include "machine/scheduler.h"
 
 namespace jumar::check {
@@ -105,7 +104,7 @@ class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
     const PastAccess &first = pair.first, &second = pair.second;
     const Severity severity = severity_of(launch, pair);
     const bool unawaited = first.block == second.block && second.kind == AccessKind::Read &&
-                           std::string_view(first.name) == abi::cube::matmul::kUnawaitedStore;
+                           first.origin == isa::Origin::UnawaitedMatmul;
     diag::FindingDraft draft =
         core.findings().count(unawaited ? FindingKind::MatmulMisuse : FindingKind::Race, severity,
                               {severity == Severity::Error ? "race across cores" : diag::name_of(severity),

@@ -1,5 +1,5 @@
 // The narrow waist. Every API lowers to instructions; the machine, the checks and the timing model see
-// nothing else. An instruction is a value with a pipe, a footprint and an effect.
+// nothing else. An instruction is a value with an opcode, a pipe, a footprint and an effect.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +7,7 @@
 
 #include "arch/soc.h"
 #include "diag/site.h"
+#include "isa/opcode.h"
 #include "isa/region.h"
 #include "jumar/abi/copy.h"
 #include "jumar/abi/types.h"
@@ -63,38 +64,38 @@ struct Access {
 
 using Footprint = std::vector<Access>;
 
-enum class WorkKind : uint8_t {
-  Copy,            // bursts of bytes, by any DMA engine
-  ConvertingCopy,  // ND to NZ and the like
-  Fill,
-  Load2D,
-  LoadTransposed,
-  Load3D,
-  Mmad,
-  Fixpipe,
-  Vector,
-  VectorFunction,
-  Simt,
+// The size of the work, where the footprint does not show it.
+struct Work {
+  DataType type = DataType::Opaque;  // of the sources
+  uint64_t repeats = 0;              // of a vector instruction
+  uint64_t bursts = 0;               // of a copy
+  uint32_t m = 0, n = 0, k = 0;      // Mmad and Fixpipe
+  // Of a vector instruction, in blocks, if above 1. Strides that interleave merge into one solid region.
+  uint32_t src_block_stride = 0, dst_block_stride = 0;
+
+  bool operator==(const Work&) const = default;
 };
 
-// What the timing model needs beyond the footprint.
-struct Work {
-  WorkKind kind = WorkKind::Copy;
-  DataType type = DataType::Opaque;  // of the sources
-  uint64_t repeats = 0;              // vector repeats, DMA bursts, fractals; register operations that compute
-  uint64_t burst_bytes = 0;          // copies: the length of one burst
-  uint32_t m = 0, n = 0, k = 0;      // Mmad and Fixpipe
-  uint64_t loads = 0, stores = 0;    // vector functions and SIMT: accesses; Vector: block strides
+// The modes that were in force at issue. The core's registers may have changed when the instruction runs.
+struct IssueModes {
+  abi::Atomic atomic = abi::Atomic::None;
+  DataType atomic_type = DataType::Opaque;
   bool hf32 = false;
   bool bypass_l2 = false;
+
+  bool operator==(const IssueModes&) const = default;
 };
+
+struct Body;
 
 // How Mmad and Fixpipe hand blocks of L0C to each other with no flag; the API's values, but for ClearAll.
 enum class UnitFlag : uint8_t { Off = 0, Keep = 2, Flip = 3, ClearAll };
 
 class Instruction {
  public:
-  Instruction(const char* api_name, Pipe on_pipe) : name(api_name), pipe(on_pipe) { footprint.reserve(4); }
+  Instruction(const char* api_name, Opcode what, Pipe on_pipe) : name(api_name), opcode(what), pipe(on_pipe) {
+    footprint.reserve(4);
+  }
   Instruction(const Instruction&) = default;
   Instruction(Instruction&&) = default;
   virtual ~Instruction() = default;
@@ -108,10 +109,16 @@ class Instruction {
   // those accesses here; the operands that hold them are already in the footprint and in bounds.
   virtual void locate() {}
 
-  const char* name;  // what the user called; static storage
+  // A vector function appends its operations. Only the timing model asks, so a checked run does not pay.
+  virtual void describe(Body&) const {}
+
+  const char* name;  // what the user called, only for display; static storage
+  Opcode opcode;
+  Origin origin = Origin::User;  // set by the core
   Pipe pipe;
   Footprint footprint;
   Work work;
+  IssueModes modes;
   UnitFlag unit_flag = UnitFlag::Off;
   bool auto_synced = true;  // false for the C API, which the vendor's compiler adds no fences to
   bool rerunnable = true;   // false if execute() does nothing because the work was done natively

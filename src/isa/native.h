@@ -33,8 +33,7 @@ inline void append_runs(std::vector<Run>& runs, uint64_t first, uint64_t bits) {
 
 class NativeInstruction : public Instruction {
  public:
-  NativeInstruction(const char* api_name, const Work& done) : Instruction(api_name, Pipe::V) {
-    work = done;
+  NativeInstruction(const char* api_name, Opcode what) : Instruction(api_name, what, Pipe::V) {
     rerunnable = false;
   }
 

@@ -32,7 +32,7 @@ struct SimtWork {
 class SimtInstruction final : public NativeInstruction {
  public:
   explicit SimtInstruction(const SimtWork& done)
-      : NativeInstruction("SIMT function", {.kind = WorkKind::Simt}), simt(done) {}
+      : NativeInstruction("SIMT function", Opcode::Simt), simt(done) {}
 
   SimtWork simt;
 };

@@ -60,6 +60,7 @@ class Core {
   template <std::derived_from<isa::Instruction> I>
   void issue(I&& instruction) {
     if (!admits(instruction)) return;
+    instruction.origin = origin_;
     if (runs_at_once(instruction)) return run_now(instruction);
     enqueue(std::make_unique<I>(std::forward<I>(instruction)));
   }
@@ -103,15 +104,23 @@ class Core {
   // The user's call that is running now.
   diag::Site site() const { return acting_for_ ? acting_for_ : capture_site(); }
   // While one of these lives, site() is `call`: the core works on behalf of that call, maybe another core's.
+  // Its instructions get `origin`.
   class ActingFor {
    public:
-    ActingFor(Core& core, diag::Site call) : core_(core), before_(std::exchange(core.acting_for_, call)) {}
+    ActingFor(Core& core, diag::Site call, isa::Origin origin = isa::Origin::User)
+        : core_(core),
+          before_(std::exchange(core.acting_for_, call)),
+          origin_before_(std::exchange(core.origin_, origin)) {}
     ActingFor(const ActingFor&) = delete;
-    ~ActingFor() { core_.acting_for_ = before_; }
+    ~ActingFor() {
+      core_.acting_for_ = before_;
+      core_.origin_ = origin_before_;
+    }
 
    private:
     Core& core_;
     diag::Site before_;
+    isa::Origin origin_before_;
   };
   diag::FindingLog& findings() { return findings_; }
 
@@ -179,6 +188,7 @@ class Core {
   size_t private_bytes_used_ = 0;
   uint32_t next_private_flag_ = 0;
   diag::Site acting_for_;
+  isa::Origin origin_ = isa::Origin::User;
   diag::FindingLog findings_;
   std::string output_;
   std::map<std::string, uint64_t, std::less<>> counters_;

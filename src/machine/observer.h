@@ -51,9 +51,11 @@ struct PastAccess {
   ScalarPath path = ScalarPath::None;
   DataType type = DataType::Opaque;
   abi::Atomic atomic = abi::Atomic::None;  // of an atomic copy
-  bool unit_flag = false;
-  bool orders_by_hand = false;  // see isa::Instruction
-  bool large_tile = false;      // an Mmad long enough for the hardware to order it against the next
+  Opcode opcode = Opcode::ScalarLoad;
+  isa::Origin origin = isa::Origin::User;
+  bool unit_flag : 1 = false;
+  bool orders_by_hand : 1 = false;  // see isa::Instruction
+  bool large_tile : 1 = false;      // an Mmad long enough for the hardware to order it against the next
 
   bool shares_block_with(const PastAccess& other) const {
     return block == other.block && program == other.program;

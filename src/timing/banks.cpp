@@ -90,16 +90,15 @@ double turns_at_stride(uint64_t stride, uint64_t banks) {
 }  // namespace
 
 BankCost ub_bank_cost(const Shape& shape, Arch arch) {
-  // Strides that interleave merge into one solid region, so a vector instruction states the block strides
-  // of its loads and stores where they are above 1. On dav-3510 only those matter: operands are loaded
+  // On dav-3510 only the block strides matter: operands are loaded
   // into registers one at a time, and their placement changes little.
   const bool by_register = arch == Arch::Dav3510;
-  if (by_register || shape.work.loads != 0 || shape.work.stores != 0) {
-    const double cycles = std::max(turns_at_stride(shape.work.loads, 16),
-                                   turns_at_stride(shape.work.stores, by_register ? 8 : 16));
+  if (by_register || shape.work.src_block_stride != 0 || shape.work.dst_block_stride != 0) {
+    const double cycles = std::max(turns_at_stride(shape.work.src_block_stride, 16),
+                                   turns_at_stride(shape.work.dst_block_stride, by_register ? 8 : 16));
     return {cycles, cycles > 1 ? Conflict::Stride : Conflict::None};
   }
-  const uint64_t repeats = std::max<uint64_t>(shape.work.repeats, 1),
+  const uint64_t repeats = std::max<uint64_t>({shape.work.repeats, shape.work.bursts, 1}),
                  sampled = std::min(repeats, kRepeatsSampled);
   std::vector<std::optional<BlockWalk>> walks(shape.operands.size());
   for (size_t index = 0; index < walks.size(); ++index)

@@ -6,8 +6,6 @@
 namespace jumar::timing {
 namespace {
 
-using isa::WorkKind;
-
 constexpr double kRepeatBytes = 256;
 // Bias, quantisation tables and MX scales move on a narrow path of their own.
 constexpr double kTableRate = 32;
@@ -15,42 +13,49 @@ constexpr double kTableRate = 32;
 // Cycles for one repeat of 16-bit and of 32-bit elements, from the vendor's tables of peak rates. Every
 // other operation takes one.
 struct VectorRate {
-  std::string_view prefix;
+  Opcode opcode;
   double narrow, wide;
   double narrow_3510, wide_3510;
 };
 
 constexpr auto kVectorRates = std::to_array<VectorRate>({
-    {"exp", 4, 2, 8, 4},         {"ln", 4, 2, 8, 4},
-    {"log", 4, 2, 8, 4},         {"sqrt", 4, 2, 8, 4},
-    {"div", 4, 2, 8, 4},         {"rsqrt", 1, 1, 16, 8},
-    {"reciprocal", 1, 1, 8, 4},  {"muladddst", 2, 2, 1, 1},
-    {"gathermask", 2, 2, 2, 2},  {"gatherb", 3, 3, 2, 2},
-    {"gather", 26, 13, 4, 2},    {"scatter", 26, 13, 4, 2},
-    {"wholereduce", 7, 7, 2, 2}, {"repeatreduce", 7, 7, 2, 2},
-    {"blockreduce", 7, 1, 2, 2}, {"reducedatablock", 7, 1, 2, 2},
-    {"reducepair", 1, 1, 2, 2},  {"reduce", 7, 7, 2, 2},
-    {"sort", 16, 16, 16, 16},    {"mrgsort", 16, 16, 16, 16},
+    {Opcode::Exp, 4, 2, 8, 4},
+    {Opcode::ExpSub, 4, 2, 8, 4},
+    {Opcode::Ln, 4, 2, 8, 4},
+    {Opcode::Sqrt, 4, 2, 8, 4},
+    {Opcode::Div, 4, 2, 8, 4},
+    {Opcode::Remainder, 4, 2, 8, 4},
+    {Opcode::Rsqrt, 1, 1, 16, 8},
+    {Opcode::Reciprocal, 1, 1, 8, 4},
+    {Opcode::MulAddDst, 2, 2, 1, 1},
+    {Opcode::GatherMask, 2, 2, 2, 2},
+    {Opcode::GatherBlocks, 3, 3, 2, 2},
+    {Opcode::Gather, 26, 13, 4, 2},
+    {Opcode::Scatter, 26, 13, 4, 2},
+    {Opcode::ReducePair, 1, 1, 2, 2},
+    {Opcode::ReduceBlock, 7, 1, 2, 2},
+    {Opcode::ReduceRepeat, 7, 7, 2, 2},
+    {Opcode::ReduceAll, 7, 7, 2, 2},
+    {Opcode::Sort, 16, 16, 16, 16},
+    {Opcode::MergeSort, 16, 16, 16, 16},
 });
 
-// "asc_block_reduce_sum" and "BlockReduceSum" are one operation.
-std::string operation_of(std::string_view name) {
-  if (name.starts_with("asc_")) name.remove_prefix(4);
-  std::string operation;
-  for (const unsigned char letter : name)
-    if (letter != '_') operation += static_cast<char>(std::tolower(letter));
-  return operation;
+double cycles_per_repeat(const Shape& shape, Arch arch) {
+  const auto* rate = std::ranges::find(kVectorRates, shape.opcode, &VectorRate::opcode);
+  if (rate == kVectorRates.end()) return 1;
+  const bool narrow = bits_of(shape.work.type) <= 16;
+  if (arch == Arch::Dav3510) return narrow ? rate->narrow_3510 : rate->wide_3510;
+  return narrow ? rate->narrow : rate->wide;
 }
 
-double cycles_per_repeat(const Shape& shape, Arch arch) {
-  const std::string operation = operation_of(shape.name);
-  const bool narrow = bits_of(shape.work.type) <= 16;
-  for (const VectorRate& rate : kVectorRates) {
-    if (!operation.starts_with(rate.prefix)) continue;
-    if (arch == Arch::Dav3510) return narrow ? rate.narrow_3510 : rate.wide_3510;
-    return narrow ? rate.narrow : rate.wide;
-  }
-  return 1;
+// How long an operation of a vector function holds its port, against a float addition. The first two figures
+// are documented rates; the third is from the published time of the routine that divides 64-bit integers.
+double register_slots(const isa::Body::Operation& operation) {
+  using enum Opcode;
+  const Opcode opcode = operation.opcode;
+  if (opcode == Remainder) return 24;
+  if (opcode != Exp && opcode != ExpSub && opcode != Ln && opcode != Sqrt && opcode != Div) return 1;
+  return bits_of(operation.type) == 16 ? 8 : bits_of(operation.type) == 32 ? 4 : 440;
 }
 
 double bytes_in(const Shape& shape, Space space) {
@@ -67,7 +72,7 @@ void add_vector(Cost& cost, const Shape& shape, Arch arch, const arch::Speeds& s
   const double whole =
       largest && !largest->region.empty() ? std::ceil(largest->region.bytes() / kRepeatBytes) : 1;
   // A gather's table, unlike its result, need not be read from end to end.
-  const bool counted = shape.work.kind == WorkKind::Vector && shape.work.repeats != 0;
+  const bool counted = shape.work.repeats != 0;
   const double repeats = counted ? shape.work.repeats : whole;
   const double peak = cycles_per_repeat(shape, arch),
                free_of_conflicts = std::max(peak, speeds.vector_repeat);
@@ -79,11 +84,17 @@ void add_vector(Cost& cost, const Shape& shape, Arch arch, const arch::Speeds& s
 }
 
 // Arithmetic, loads and stores have their own ports and run out of order, so the busiest sets the pace.
-void add_vector_function(Cost& cost, const isa::Work& work, const arch::Speeds& speeds) {
-  const double accesses = std::max<double>((work.loads + work.stores) / 2.0, work.stores);
-  const double arithmetic = work.repeats * speeds.register_op;
+void add_vector_function(Cost& cost, const isa::Body& body, const arch::Speeds& speeds) {
+  double loads = 0, stores = 0, slots = 0;
+  for (const isa::Body::Operation& operation : body.operations) {
+    if (isa::is_load(operation.opcode)) loads += operation.repeats;
+    if (isa::is_store(operation.opcode)) stores += operation.repeats;
+    if (isa::is_vector(operation.opcode)) slots += operation.repeats * register_slots(operation);
+  }
+  const double accesses = std::max((loads + stores) / 2, stores);
+  const double arithmetic = slots * speeds.register_op;
   const double free_of_conflicts = std::max(arithmetic, accesses * speeds.register_access);
-  cost.floor = std::max(work.repeats / 2.0, accesses);
+  cost.floor = std::max(slots / 2, accesses);
   cost.cycles = speeds.vector_head + free_of_conflicts;
   cost.latency = speeds.vector_latency;
 }
@@ -104,10 +115,11 @@ void add_simt(Cost& cost, const isa::SimtWork& work, const arch::Speeds& speeds)
   cost.setup = (work.whole_kernel ? 0 : speeds.simt_setup) + (work.round_trips > 0 ? speeds.simt_cold : 0);
 }
 
-void add_mmad(Cost& cost, const isa::Work& work, const arch::Speeds& speeds) {
+void add_mmad(Cost& cost, const Shape& shape, const arch::Speeds& speeds) {
+  const isa::Work& work = shape.work;
   constexpr double kHalfMacs = 4096, kFractalRows = 16, kFractalRowBits = 256;
   const double bits = bits_of(work.type);
-  const double macs = bits == 32 && !work.hf32 ? speeds.float_macs : kHalfMacs * 16 / bits;
+  const double macs = bits == 32 && !shape.modes.hf32 ? speeds.float_macs : kHalfMacs * 16 / bits;
   const double padded_work =
       padded(work.m, kFractalRows) * padded(work.n, kFractalRows) * padded(work.k, kFractalRowBits / bits);
   cost.floor = static_cast<double>(work.m) * work.n * work.k / macs;
@@ -134,8 +146,7 @@ void add_on_chip_move(Cost& cost, const Shape& shape, Arch arch, const arch::Spe
   for (const Operand& operand : shape.operands) {
     if (!operand.writes()) continue;
     const double bytes = operand.region.bytes();
-    const bool half_rate = shape.work.kind == WorkKind::LoadTransposed && arch == Arch::Dav3510 &&
-                           operation_of(shape.name).find("withtranspose") != std::string::npos;
+    const bool half_rate = shape.opcode == Opcode::LoadTransposed && arch == Arch::Dav3510;
     if (operand.space == Space::L0A) cycles += bytes / speeds.l1_to_l0a;
     if (operand.space == Space::L0B) cycles += bytes / (half_rate ? speeds.l1_to_l0b / 2 : speeds.l1_to_l0b);
     if (operand.space == Space::L1 || operand.space == Space::UB || operand.space == Space::L0C)
@@ -148,9 +159,9 @@ void add_on_chip_move(Cost& cost, const Shape& shape, Arch arch, const arch::Spe
 
 void add_gm_move(Cost& cost, const Shape& shape, const Operand& far, const arch::Speeds& speeds) {
   const double bytes = std::max<double>(bytes_in(shape, Space::GM), far.region.bytes());
-  const bool reshapes = shape.work.kind == WorkKind::ConvertingCopy;
+  const bool reshapes = shape.opcode == Opcode::ConvertingCopy;
   // A change of layout works row by row, even where the rows adjoin.
-  const double bursts = reshapes ? shape.work.repeats : far.region.run_count();
+  const double bursts = reshapes ? shape.work.bursts : far.region.run_count();
   if (shape.pipe == Pipe::FIX)
     cost.floor = fixpipe_cycles(shape, bytes, speeds);
   else
@@ -158,7 +169,7 @@ void add_gm_move(Cost& cost, const Shape& shape, const Operand& far, const arch:
                           : shape.operand_in(Space::UB) ? speeds.gm_to_ub
                                                         : speeds.gm_to_l1);
   cost.cycles = std::max({cost.floor, bursts * speeds.burst, reshapes ? speeds.nz_copy : speeds.copy});
-  cost.traffic = {far.region, far.writes(), shape.work.bypass_l2};
+  cost.traffic = {far.region, far.writes(), shape.modes.bypass_l2};
 }
 
 }  // namespace
@@ -166,25 +177,25 @@ void add_gm_move(Cost& cost, const Shape& shape, const Operand& far, const arch:
 Cost cost_of(const Shape& shape, Arch arch, const arch::Speeds& speeds) {
   Cost cost;
   if (shape.action == Action::Scalar) {
-    cost.issue = shape.work.loads * speeds.scalar_access + shape.work.stores * speeds.l2_latency;
+    cost.issue = shape.scalar.accesses * speeds.scalar_access + shape.scalar.cache_misses * speeds.l2_latency;
     return cost;
   }
   if (shape.action != Action::Work) {
-    const bool is_message = shape.origin == isa::FenceOrigin::Library;
+    const bool is_message = shape.fence_origin == isa::FenceOrigin::Library;
     cost.issue = 1;
     if (shape.action == Action::Set)
       cost.latency = !shape.cross_core ? speeds.flag : is_message ? speeds.message : speeds.cross_core_flag;
     return cost;
   }
-  const bool of_matmul = std::string_view(shape.name).starts_with("Matmul");
+  const bool of_matmul = isa::is_matmul(shape.origin);
   cost.issue = of_matmul ? speeds.matmul_issue : speeds.issue;
   cost.setup = of_matmul && shape.operand_in(Space::L1) ? speeds.matmul_setup : 0;
   if (shape.is_simt())
     add_simt(cost, shape.simt, speeds);
-  else if (shape.work.kind == WorkKind::VectorFunction)
-    add_vector_function(cost, shape.work, speeds);
-  else if (shape.work.kind == WorkKind::Mmad)
-    add_mmad(cost, shape.work, speeds);
+  else if (shape.opcode == Opcode::VectorFunction)
+    add_vector_function(cost, *shape.body, speeds);
+  else if (shape.opcode == Opcode::Mmad)
+    add_mmad(cost, shape, speeds);
   else if (const Operand* far = shape.operand_in(Space::GM))
     add_gm_move(cost, shape, *far, speeds);
   else if (shape.pipe == Pipe::V && !shape.operand_in(Space::L0C))

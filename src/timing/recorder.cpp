@@ -20,10 +20,8 @@ using machine::Core;
 using machine::Op;
 
 auto scalars_of(const Shape& shape) {
-  const isa::Work& work = shape.work;
-  return std::tie(shape.action, shape.pipe, shape.origin, shape.cross_core, shape.site, shape.name, work.kind,
-                  work.type, work.repeats, work.m, work.n, work.k, work.loads, work.stores, work.hf32,
-                  work.bypass_l2, shape.simt);
+  return std::tie(shape.action, shape.pipe, shape.fence_origin, shape.cross_core, shape.site, shape.name,
+                  shape.opcode, shape.origin, shape.work, shape.modes, shape.simt, shape.scalar);
 }
 
 class ShapeTable {
@@ -31,7 +29,9 @@ class ShapeTable {
   uint32_t intern(const Shape& shape) {
     const auto found = ids_.find(&shape);
     if (found != ids_.end()) return found->second;
-    ids_.emplace(&shapes.emplace_back(shape), ids_.size());
+    Shape& kept = shapes.emplace_back(shape);
+    if (shape.body) kept.body = shared(*shape.body);
+    ids_.emplace(&kept, ids_.size());
     return shapes.size() - 1;
   }
 
@@ -41,7 +41,7 @@ class ShapeTable {
   struct Hash {
     size_t operator()(const Shape* shape) const {
       uint64_t hash = shape->site.id + (index_of(shape->pipe) << 20) + (shape->work.repeats << 24) +
-                      (shape->work.loads << 40);
+                      ((shape->body ? shape->body->operations.size() : shape->scalar.accesses) << 40);
       for (const Operand& operand : shape->operands)
         hash = (hash ^ hash >> 31) * 0x9E3779B97F4A7C15U + operand.region.low() +
                (operand.region.run_bytes() << 20);
@@ -50,11 +50,20 @@ class ShapeTable {
   };
   struct Same {
     bool operator()(const Shape* one, const Shape* other) const {
-      return scalars_of(*one) == scalars_of(*other) && one->operands == other->operands;
+      return scalars_of(*one) == scalars_of(*other) && one->operands == other->operands &&
+             (one->body == other->body || *one->body == *other->body);
     }
   };
 
+  std::shared_ptr<const isa::Body> shared(const isa::Body& body) {
+    const auto [first, last] = bodies_.equal_range(body.operations.size());
+    for (auto known = first; known != last; ++known)
+      if (*known->second == body) return known->second;
+    return bodies_.emplace(body.operations.size(), std::make_shared<isa::Body>(body))->second;
+  }
+
   std::unordered_map<const Shape*, uint32_t, Hash, Same> ids_;
+  std::unordered_multimap<size_t, std::shared_ptr<const isa::Body>> bodies_;  // by length
 };
 
 // The scalar unit's cache of GM: 32 KiB in lines of 64 bytes.
@@ -108,6 +117,7 @@ struct Handover {
 struct alignas(64) CoreLog {
   ShapeTable table;
   Shape draft;
+  std::shared_ptr<isa::Body> draft_body = std::make_shared<isa::Body>();
   std::vector<Issued> issued;
   std::vector<Wake> wakes;
   std::vector<AutoFence> auto_fences;
@@ -170,7 +180,15 @@ class Recorder final : public machine::Observer {
   void on_issue(Core& core, const Op& op, const isa::Instruction& instruction) override {
     CoreLog& log = logs_[core.index()];
     Shape& shape = log.begin_shape(Action::Work, instruction.pipe, op.site, instruction.name);
+    shape.opcode = instruction.opcode;
+    shape.origin = instruction.origin;
     shape.work = instruction.work;
+    shape.modes = instruction.modes;
+    if (shape.opcode == Opcode::VectorFunction) {
+      log.draft_body->operations.clear();
+      instruction.describe(*log.draft_body);
+      shape.body = log.draft_body;
+    }
     if (shape.is_simt()) shape.simt = static_cast<const isa::SimtInstruction&>(instruction).simt;
     const isa::Region* far = nullptr;
     for (const isa::Access& access : instruction.footprint) {
@@ -192,17 +210,18 @@ class Recorder final : public machine::Observer {
     const auto [action, name] = action_of(fence);
     Shape& shape =
         log.begin_shape(action, action == Action::BarrierAll ? Pipe::S : fence.pipe(), op.site, name);
-    shape.origin = fence.origin;
+    shape.fence_origin = fence.origin;
     shape.cross_core = fence.kind == FenceKind::Signal || fence.kind == FenceKind::Await;
     log.add(op);
   }
 
   void on_scalar(Core& core, const Op& op, const isa::Access& access, machine::ScalarPath path) override {
     CoreLog& log = logs_[core.index()];
-    isa::Work& work = log.begin_shape(Action::Scalar, Pipe::S, op.site, "scalar access").work;
-    work.loads = std::max<uint64_t>(access.region.bytes() / access.element_bytes, 1);
+    ScalarWork& work = log.begin_shape(Action::Scalar, Pipe::S, op.site, "scalar access").scalar;
+    work.accesses = std::max<uint64_t>(access.region.bytes() / access.element_bytes, 1);
     if (access.place.space == Space::GM)
-      work.stores = path == machine::ScalarPath::Bypass ? work.loads : log.cache.count_misses(access.region);
+      work.cache_misses =
+          path == machine::ScalarPath::Bypass ? work.accesses : log.cache.count_misses(access.region);
     log.add(op);
   }
 
@@ -214,7 +233,7 @@ class Recorder final : public machine::Observer {
   void on_auto_fence(Core& core, const Op& op, Pipe from, Pipe to) override {
     CoreLog& log = logs_[core.index()];
     const auto shape = [&](Action action, Pipe pipe) {
-      log.begin_shape(action, pipe, op.site, "automatic fence").origin = isa::FenceOrigin::Automatic;
+      log.begin_shape(action, pipe, op.site, "automatic fence").fence_origin = isa::FenceOrigin::Automatic;
       return log.table.intern(log.draft);
     };
     const uint32_t set = from == to ? kNone : shape(Action::Set, from);

@@ -2,9 +2,11 @@
 // holds no times, so it can be replayed with a cause of delay taken out.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "diag/site.h"
+#include "isa/body.h"
 #include "isa/fence.h"
 #include "isa/simt.h"
 
@@ -28,7 +30,7 @@ isa::Region moved_to(const isa::Region& region, uintptr_t start);
 
 enum class Action : uint8_t {
   Work,        // an instruction
-  Scalar,      // loads and stores by the scalar unit: work.loads of them, work.stores missing its cache
+  Scalar,      // loads and stores by the scalar unit
   Set,         // fires when all that its pipe was given has completed
   Wait,        // holds its pipe until its signals have fired
   Barrier,     // holds its pipe until that pipe's own work has completed
@@ -36,19 +38,30 @@ enum class Action : uint8_t {
   NextBlock,
 };
 
+struct ScalarWork {
+  uint64_t accesses = 0, cache_misses = 0;
+
+  bool operator==(const ScalarWork&) const = default;
+};
+
 // All that the steps of a loop have in common.
 struct Shape {
   Action action = Action::Work;
   Pipe pipe = Pipe::S;
-  isa::FenceOrigin origin = isa::FenceOrigin::User;
+  isa::FenceOrigin fence_origin = isa::FenceOrigin::User;
   bool cross_core = false;
   diag::Site site;
-  const char* name = "";
+  const char* name = "";  // only for display
+  Opcode opcode = Opcode::Copy;
+  isa::Origin origin = isa::Origin::User;
   isa::Work work;
+  isa::IssueModes modes;
   std::vector<Operand> operands;
   isa::SimtWork simt;
+  ScalarWork scalar;
+  std::shared_ptr<const isa::Body> body;  // of a vector function; equal ones are shared
 
-  bool is_simt() const { return work.kind == isa::WorkKind::Simt; }
+  bool is_simt() const { return opcode == Opcode::Simt; }
   // The operand in this space that reaches the most bytes, or null.
   const Operand* operand_in(Space space) const;
   const Operand* on_chip_destination() const;

@@ -17,7 +17,7 @@ constexpr size_t kWordPitch = 128, kMemoryBytes = 64 * kWordPitch;
 class GlobalAccess final : public isa::Instruction {
  public:
   GlobalAccess(Pipe on_pipe, AccessKind kind, void* address, size_t bytes, std::function<void()> effect)
-      : Instruction("GlobalAccess", on_pipe), effect_(std::move(effect)) {
+      : Instruction("GlobalAccess", Opcode::Copy, on_pipe), effect_(std::move(effect)) {
     add("gm", kind, {reinterpret_cast<uintptr_t>(address)}, bytes).alignment = 1;
   }
 

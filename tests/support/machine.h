@@ -17,7 +17,11 @@ inline uintptr_t line_of(diag::Site site) { return diag::frames_of(site).at(0); 
 class Stir final : public isa::Instruction {
  public:
   Stir(Pipe on_pipe, const isa::Place& destination, const isa::Place& source, size_t bytes, uint8_t salt)
-      : Instruction("Stir", on_pipe), destination_(destination), source_(source), bytes_(bytes), salt_(salt) {
+      : Instruction("Stir", Opcode::Copy, on_pipe),
+        destination_(destination),
+        source_(source),
+        bytes_(bytes),
+        salt_(salt) {
     add("src", isa::AccessKind::Read, source, bytes).alignment = 1;
     add("dst", isa::AccessKind::Write, destination, bytes).alignment = 1;
   }

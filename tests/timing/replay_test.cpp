@@ -11,7 +11,7 @@ using isa::AccessKind;
 constexpr uint64_t kMebibyte = 1 << 20;
 
 Shape add_floats(uintptr_t x, uintptr_t y, uintptr_t z) {
-  Shape shape{.pipe = Pipe::V, .name = "Add", .work = {isa::WorkKind::Vector, DataType::Float, 64}};
+  Shape shape{.pipe = Pipe::V, .name = "Add", .opcode = Opcode::Add, .work = {DataType::Float, 64}};
   shape.operands = {{Space::UB, AccessKind::Write, {z, 16384}},
                     {Space::UB, AccessKind::Read, {x, 16384}},
                     {Space::UB, AccessKind::Read, {y, 16384}}};
@@ -58,15 +58,15 @@ TEST(Banks, FollowTheDocumentedCasesOfDav2201) {
   EXPECT_GT(cycles(add_floats(0, 0x10100, 0x4020)), 1);
   for (const auto& [stride, expected] : {std::pair{16, 8}, {8, 4}, {17, 1}}) {
     Shape strided = add_floats(0, 0x10100, 0x20000);
-    strided.work.stores = stride;
+    strided.work.dst_block_stride = stride;
     EXPECT_EQ(cycles(strided), expected) << stride;
   }
 }
 
 TEST(Costs, MmadRunsAtTheDocumentedRates) {
   const auto cycles = [](Arch arch, DataType type) {
-    const Shape mmad{.pipe = Pipe::M,
-                     .work = {.kind = isa::WorkKind::Mmad, .type = type, .m = 120, .n = 256, .k = 64}};
+    const Shape mmad{
+        .pipe = Pipe::M, .opcode = Opcode::Mmad, .work = {.type = type, .m = 120, .n = 256, .k = 64}};
     return cost_of(mmad, arch, arch::speeds(arch)).cycles - arch::speeds(arch).mmad_head;
   };
   EXPECT_EQ(cycles(Arch::Dav2201, DataType::Half), 128 * 256 * 64 / 4096);

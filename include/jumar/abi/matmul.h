@@ -92,9 +92,6 @@ JUMAR_ENTRY bool iterate(ObjectId object, bool sync, bool accumulate, const Oper
 JUMAR_ENTRY void* fetch_tile(ObjectId object, bool sync, const Output* outputs, uint32_t count);
 JUMAR_ENTRY void wait_for_tile();
 
-// What stores are called when their caller does not wait for them. A race with one is a missing wait.
-inline constexpr char kUnawaitedStore[] = "IterateAll<false>";
-
 // A pretended call only keeps the two vector cores in step.
 JUMAR_ENTRY void iterate_all(ObjectId object, const Output& output, bool sync, bool will_wait, bool pretend);
 

@@ -55,7 +55,7 @@ class MoveCall : public UnitCall {
   void issue(I&& instruction) {
     if (!sound_ || instruction.footprint.empty()) return;
     instruction.auto_synced = transfer_.auto_synced;
-    instruction.work.bypass_l2 = transfer_.bypass_l2;
+    instruction.modes.bypass_l2 = transfer_.bypass_l2;
     core_.issue(std::forward<I>(instruction));
   }
 

@@ -99,7 +99,7 @@ void copy_nz_to_nd(const Transfer& transfer, const NzToNd& shape) {
       {shape.columns / kWidth, shape.src_column_stride * cell, cell},
       {shape.rows, cell, shape.dst_pitch * element},
       {shape.matrices, shape.src_matrix_stride * kWidth * cell, shape.dst_matrix_stride * element}};
-  call.issue(isa::BurstCopy(call.endpoints(), {cell, cells}, isa::WorkKind::ConvertingCopy));
+  call.issue(isa::BurstCopy(call.endpoints(), {cell, cells}, Opcode::ConvertingCopy));
 }
 
 void copy_slices(const Transfer& transfer, const Slice* dst, const Slice* src, uint32_t rank) {

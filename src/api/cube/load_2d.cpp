@@ -11,7 +11,6 @@ using api::MoveCall;
 using isa::FractalMoves;
 using isa::kBlockBytes;
 using isa::kFractalBytes;
-using isa::WorkKind;
 using enum Space;
 
 unsigned bits_moved(const Transfer& transfer) {
@@ -62,7 +61,7 @@ void load_2d(const Transfer& transfer, const Load2D& load) {
   }
   const int64_t stride = load.descending ? -load.src_stride : load.src_stride;
   moves.squares = {{load.repeats, stride * kFractalBytes, (gap + 1) * kFractalBytes}};
-  call.issue(isa::FractalLoad(call.endpoints(), moves, WorkKind::Load2D));
+  call.issue(isa::FractalLoad(call.endpoints(), moves, Opcode::Load2D));
 }
 
 void load_block(const Transfer& transfer, const LoadBlock& load) {
@@ -82,7 +81,7 @@ void load_block(const Transfer& transfer, const LoadBlock& load) {
   FractalMoves moves = FractalMoves::of_block(bits, bands, columns, load.src_stride * kFractalBytes,
                                               transpose, isa::FractalSteps::by_columns(load.dst_stride));
   moves.src_offset = (load.k_start * std::abs(load.src_stride) + load.m_start) * kFractalBytes;
-  call.issue(isa::FractalLoad(call.endpoints(), moves, WorkKind::Load2D));
+  call.issue(isa::FractalLoad(call.endpoints(), moves, Opcode::Load2D));
 }
 
 void load_scales(const Transfer& transfer, const LoadScales& load) {
@@ -122,7 +121,7 @@ void load_transposed(const Transfer& transfer, const LoadTransposed& load) {
                            .within = {parts, (load.src_fractal_gap + 1) * kFractalBytes,
                                       (load.dst_fractal_gap + 1) * kFractalBytes},
                            .src_offset = load.start * unit};
-  call.issue(isa::FractalLoad(call.endpoints(), moves, WorkKind::LoadTransposed));
+  call.issue(isa::FractalLoad(call.endpoints(), moves, Opcode::LoadTransposed));
 }
 
 void load_sparse(const Transfer& transfer, const Operand& indices, int64_t start, int64_t repeats) {

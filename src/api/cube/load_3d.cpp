@@ -117,7 +117,7 @@ void load_3d(const Transfer& transfer, const Load3D& load) {
   auto moves =
       isa::FractalMoves::of_block(image.bits, rows / kFractalRows, columns, column_step, transpose, to);
   moves.src_offset = load.k_start / width * column_step + load.m_start * kBlockBytes;
-  call.issue(isa::FractalLoad(call.endpoints(), moves, isa::WorkKind::Load3D));
+  call.issue(isa::FractalLoad(call.endpoints(), moves, Opcode::Load3D));
 }
 
 void load_3d_fractals(const Transfer& transfer, const Load3DFractals& load) {

@@ -161,21 +161,14 @@ bool cancels_itself(Arithmetic form) {
   return result;
 }
 
-// How long an operation holds its port, against a float addition. The first two figures are documented
-// rates; the third is from the published time of the routine that divides 64-bit integers.
-uint32_t issue_slots(Arithmetic form) {
-  using enum Operation;
-  const Operation operation = form.operation;
-  if (operation != Exp && operation != ExpSub && operation != Ln && operation != Sqrt && operation != Div)
-    return 1;
-  return bits_of(form.type) == 16 ? 8 : bits_of(form.type) == 32 ? 4 : 440;
-}
-
 void apply(Step& step, Arithmetic form, Register& dst, const Mask& mask, const Register* a, const Register* b,
            const uint64_t* scalar) {
   if (!has_type(form.operation, form.type))
     step.core().not_on_this_chip(fmt::format("this register operation on {}", form.type));
-  for (uint32_t slot = issue_slots(form); slot > 0; --slot) step.count_compute(form.type);
+  step.perform(form.variant == Variant::Exclusive
+                   ? Opcode::Xor
+                   : isa::vector::opcode_of(form.operation, a != nullptr, b != nullptr),
+               form.type);
   const uint32_t width = numeric::bytes_of(form.type);
   // Four-bit types are copied in pairs.
   if (bits_of(form.type) == 4) form.type = DataType::UInt8;
@@ -219,7 +212,7 @@ void compute_scalar(Arithmetic form, Register& dst, const Mask& mask, const Regi
 void add_with_carry(Mask& carry, Register& dst, const Register& a, const Register& b, const Mask* carry_in,
                     bool subtract, const Mask& mask) {
   Step step;
-  step.count_compute(DataType::UInt32);
+  step.perform(Opcode::AddCarry, DataType::UInt32);
   const Source x = step.read(a), y = step.read(b);
   const MaskSource active = step.read(mask, 4), in = carry_in ? step.read(*carry_in) : MaskSource{};
   Bytes result;
@@ -244,7 +237,7 @@ void add_with_carry(Mask& carry, Register& dst, const Register& a, const Registe
 
 void sequence(Register& dst, DataType type, uint64_t lowest, bool descending) {
   Step step;
-  step.count_compute(type);
+  step.perform(Opcode::Sequence, type);
   const uint32_t width = numeric::bytes_of(type), lanes = kBytes / width;
   Bytes result;
   for (uint32_t i = 0; i < lanes; ++i) {
@@ -252,7 +245,7 @@ void sequence(Register& dst, DataType type, uint64_t lowest, bool descending) {
         numeric::is_float(type) ? numeric::encode(type, numeric::decode(type, lowest) + i) : lowest + i;
     set_lane(result.data(), width, descending ? lanes - 1 - i : i, code);
   }
-  step.write(dst, result, step.scalar_operand());
+  step.write(dst, result, step.add({.sources = {step.scalar_operand()}}));
 }
 
 }  // namespace jumar::abi::vector::reg

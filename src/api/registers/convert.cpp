@@ -80,7 +80,7 @@ Bytes undefined_folds(Fold form, const Bits& lanes) {
 void compare(Mask& dst, Comparison comparison, DataType type, const Register& a, const Register* b,
              uint64_t scalar, const Mask& mask) {
   Step step;
-  step.count_compute(type);
+  step.perform(Opcode::Compare, type);
   const uint32_t width = numeric::bytes_of(type), lanes = kBytes / width;
   const Bytes scalars = filled(scalar, width);
   const Source x = step.read(a), y = b ? step.read(*b) : Source{{scalars.data()}, step.scalar_operand()};
@@ -106,7 +106,7 @@ void compare(Mask& dst, Comparison comparison, DataType type, const Register& a,
 
 void cast(Cast form, Register& dst, const Register& src, const Mask& mask) {
   Step step;
-  step.count_compute(form.from);
+  step.perform(Opcode::Cast, form.from);
   // Four-bit elements go in pairs, so a lane then holds two of the wider type.
   const uint32_t per_lane = bits_of(form.to) == 4 || bits_of(form.from) == 4 ? 2 : 1;
   const uint32_t to_bytes = numeric::bytes_of(form.to, per_lane),
@@ -160,7 +160,10 @@ void cast(Cast form, Register& dst, const Register& src, const Mask& mask) {
 
 void reduce(Fold form, Register& dst, const Register& src, const Mask& mask) {
   Step step;
-  step.count_compute(form.from);
+  step.perform(form.span == kBytes        ? Opcode::ReduceRepeat
+               : form.span == kBlockBytes ? Opcode::ReduceBlock
+                                          : Opcode::ReducePair,
+               form.from);
   const Source source = step.read(src);
   const MaskSource active = step.read(mask, numeric::bytes_of(form.from));
   Bytes result;
@@ -184,7 +187,7 @@ void reduce(Fold form, Register& dst, const Register& src, const Mask& mask) {
 
 void histogram(Register& bins, const Register& src, uint32_t first, bool cumulative, const Mask& mask) {
   Step step;
-  step.count_compute(DataType::UInt8);
+  step.perform(Opcode::Histogram, DataType::UInt8);
   const Source source = step.read(src), before = step.read(bins);
   const MaskSource active = step.read(mask);
   std::array<uint16_t, 256> counts{};

@@ -37,7 +37,6 @@ void Function::begin(const void* frame) {
         .fix("call it under `if ASCEND_IS_AIV`");
     core_.abort_launch();
   }
-  work_ = {.kind = isa::WorkKind::VectorFunction};
   outer_frame_ = *static_cast<const uintptr_t*>(frame);
   start();
   control_ = api::Control(core_);
@@ -52,7 +51,7 @@ bool Function::claim(uintptr_t address, size_t bytes, isa::AccessKind kind, mach
   if (offset >= capacity_ || bytes > capacity_ - offset) return false;
   shadow_.access(address, bytes, kind);
   const bool loads = kind == isa::AccessKind::Read;
-  ++(loads ? work_.loads : work_.stores);
+  flow_.begin_operation(loads ? Opcode::ScalarLoad : Opcode::ScalarStore, DataType::Opaque, 1);
   const ValueId value = flow_.add(isa::Value{.sources = {last_scalar_load_}});
   if (loads) last_scalar_load_ = value;
   flow_.add(
@@ -86,7 +85,7 @@ void Function::retire() {
         .fix("call `StoreUnAlignPost` after the last `StoreUnAlign`");
   }
 
-  isa::VectorFunction instruction(work_, flow_);
+  isa::VectorFunction instruction(flow_);
   footprint_.describe(instruction, {.address = reinterpret_cast<uintptr_t>(memory_), .space = Space::UB});
   shadow_.describe(instruction);
   finish(instruction);

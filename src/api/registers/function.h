@@ -62,7 +62,6 @@ class Function final : public machine::NativeWork {
   ValueId last_scalar_load_ = 0;
   api::Control control_;
   Tag first_tag_ = kConstant;  // of this function's value 0
-  isa::Work work_;
   std::vector<Unwritten> unwritten_;
   std::vector<Carried> carried_;  // unaligned stores that still hold bytes
 };
@@ -155,15 +154,15 @@ class Step {
     function_.shadow_.report_steering(what, origin);
   }
 
-  // Each of these counts one operation for the timing model.
-  void count_compute(DataType type = DataType::Opaque) {
-    ++function_.work_.repeats;
-    if (type != DataType::Opaque) function_.work_.type = type;
+  // Says what the step is, before it adds its values. `turns` are those that it takes at UB's banks.
+  void perform(Opcode opcode, DataType type = DataType::Opaque, uint32_t turns = 1) {
+    function_.flow_.begin_operation(opcode, type, turns);
   }
-  void count_load() { ++function_.work_.loads; }
-  void count_store() { ++function_.work_.stores; }
 
-  void barrier(uint8_t from, uint8_t to) { function_.flow_.add_barrier(from, to); }
+  void barrier(uint8_t from, uint8_t to) {
+    perform(Opcode::MemoryBarrier);
+    function_.flow_.add_barrier(from, to);
+  }
 
  protected:
   void note_birth(Register& dst) const {

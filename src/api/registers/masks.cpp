@@ -21,7 +21,7 @@ Bits picked(const Bits& a, const Bits& b, Pick source) {
 template <class Pick>
 void permute_pair(Step& step, Mask& first, Mask& second, const Mask& a, const Mask& b, uint32_t width,
                   Pick source) {
-  step.count_compute();
+  step.perform(Opcode::MaskMove);
   const MaskSource x = step.read(a), y = step.read(b);
   const ValueId value = step.add({.sources = {x.value, y.value}, .map = kAcrossLanes});
   const auto permute = [&](bool upper, const Bits& p, const Bits& q) {
@@ -34,7 +34,7 @@ void permute_pair(Step& step, Mask& first, Mask& second, const Mask& a, const Ma
 // Bit i of the result is bit source(i) of `src`.
 template <class Pick>
 void permute_one(Step& step, Mask& dst, const Mask& src, Pick source) {
-  step.count_compute();
+  step.perform(Opcode::MaskMove);
   const MaskSource x = step.read(src);
   step.write_moved(
       dst, step.add({.sources = {x.value}, .map = kAcrossLanes}),
@@ -82,7 +82,7 @@ void mask_from_vector_mask(Mask& dst, uint32_t width) {
 
 void mask_from_bits(Mask& dst, const Register& src, uint32_t width, uint32_t part) {
   Step step;
-  step.count_compute();
+  step.perform(Opcode::MaskMove);
   const uint32_t bytes = kBytes / 8 / width;
   if (!step.core().check_range("MaskGenWithRegTensor", "offset", part, 0, kBytes / bytes - 1)) part = 0;
   const Source source = step.read(src);
@@ -94,6 +94,7 @@ void mask_from_bits(Mask& dst, const Register& src, uint32_t width, uint32_t par
 
 void mask_to_bits(Register& dst, const Mask& src, uint32_t width) {
   Step step;
+  step.perform(Opcode::MaskMove);
   const MaskSource source = step.read(src);
   step.write_moved(
       dst, step.add({.sources = {source.value}, .map = kAcrossLanes}),
@@ -102,7 +103,7 @@ void mask_to_bits(Register& dst, const Mask& src, uint32_t width) {
 
 void combine(Logic logic, Mask& dst, const Mask& a, const Mask& b, const Mask& mask) {
   Step step;
-  step.count_compute();
+  step.perform(Opcode::MaskLogic);
   const MaskSource x = step.read(a), y = step.read(b), active = step.read(mask);
   isa::Value value{.sources = {x.value, y.value}, .in_place = {active.value}};
   // A mask that comes from no register's data has its zeros whatever is loaded.

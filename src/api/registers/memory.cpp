@@ -59,7 +59,7 @@ Data load_into(Transfer& step, Pair& fetched, int64_t offset, const isa::Touch& 
 }
 
 void fetch(Transfer& step, Register& dst, int64_t offset, Spread spread, uint32_t width) {
-  step.count_load();
+  step.perform(Opcode::Load);
   const isa::Touch touch{.bytes = bytes_fetched(spread, width),
                          .grain = static_cast<uint8_t>(spread == Spread::Block ? kBlockBytes : width),
                          .value = step.add({}),
@@ -86,8 +86,9 @@ struct Pieces {
   UndefinedBytes undefined = UndefinedBytes::cleared();
 };
 
-isa::Touch begin_store(Transfer& step, const Register& src, const Source& source, const MaskSource& active) {
-  step.count_store();
+isa::Touch begin_store(Transfer& step, const Register& src, const Source& source, const MaskSource& active,
+                       uint32_t turns = 1) {
+  step.perform(Opcode::Store, DataType::Opaque, turns);
   return {.value = step.add(stored(source.value, 0, active.value, active.bits.reach(), active.bits.start())),
           .through = Transfer::out_of(src)};
 }
@@ -126,7 +127,7 @@ void store_active(Transfer& step, const isa::Touch& touch, const Data& data, con
 isa::Touch begin_prefix_store(Transfer& step, const Register& src, const Source& source, uint32_t& bytes,
                               ValueId held = 0) {
   if (!step.core().check_range("StoreUnAlign", "the number of bytes", bytes, 0, kBytes)) bytes = kBytes;
-  step.count_store();
+  step.perform(Opcode::Store);
   return {.bytes = bytes,
           .value = step.add(stored(source.value, held, 0, bytes)),
           .through = Transfer::out_of(src)};
@@ -208,7 +209,7 @@ void load(Register& dst, Address src, Spread spread, uint32_t width) {
 
 void load_pair(Register& even, Register& odd, Address src, uint32_t width) {
   Transfer step(Port::VectorLoad);
-  step.count_load();
+  step.perform(Opcode::Load);
   const ValueId value = step.add({});
   Pair fetched;
   const Data data = load_into(step, fetched, step.locate(src, kBlockBytes, "load"),
@@ -223,7 +224,7 @@ void load_pair(Register& even, Register& odd, Address src, uint32_t width) {
 
 void load_blocks(Register& dst, Address src, uint32_t block_stride, const Mask& mask) {
   Transfer step(Port::VectorLoad);
-  for (uint32_t turn = bank_turns(block_stride, 16); turn > 0; --turn) step.count_load();
+  step.perform(Opcode::Load, DataType::Opaque, bank_turns(block_stride, 16));
   const MaskSource active = step.read(mask);
   const isa::Touch touch{.value = step.add({.in_place = {active.value}}), .through = step.into(dst)};
   const int64_t offset = step.locate(src, kBlockBytes, "load");
@@ -246,7 +247,7 @@ void load_blocks(Register& dst, Address src, uint32_t block_stride, const Mask& 
 
 void prime(Unaligned& carry, Address src) {
   Transfer step(Port::VectorLoad);
-  step.count_load();
+  step.perform(Opcode::Load);
   carry.offset = step.locate(src, 1, "load") / kBlockBytes * kBlockBytes;
 }
 
@@ -293,7 +294,7 @@ void store_prefix(Address dst, const Register& src, uint32_t bytes, uint32_t wid
 
 void store_pair(Address dst, const Register& even, const Register& odd, uint32_t width) {
   Transfer step(Port::VectorStore);
-  step.count_store();
+  step.perform(Opcode::Store);
   const Source sources[] = {step.read(even), step.read(odd)};
   Pair woven;
   const auto weave = [&](uint8_t* to, const uint8_t* a, const uint8_t* b) {
@@ -310,10 +311,9 @@ void store_pair(Address dst, const Register& even, const Register& odd, uint32_t
 
 void store_blocks(Address dst, const Register& src, uint32_t block_stride, uint32_t width, const Mask& mask) {
   Transfer step(Port::VectorStore);
-  for (uint32_t turn = bank_turns(block_stride, 8); turn > 1; --turn) step.count_store();
   const Source source = step.read(src);
   const MaskSource active = step.read(mask, width);
-  const isa::Touch touch = begin_store(step, src, source, active);
+  const isa::Touch touch = begin_store(step, src, source, active, bank_turns(block_stride, 8));
   const int64_t offset = step.locate(dst, kBlockBytes, "store");
   store_active(step, touch, source, active, [&](uint32_t begin, uint32_t end, auto put) {
     for (uint32_t next = 0; begin < end; begin = next) {
@@ -340,7 +340,7 @@ void store_squeezed(Address dst, const Register& src, Unaligned& carry, bool app
 
 void flush(Unaligned& carry) {
   Transfer step(Port::VectorStore);
-  step.count_store();
+  step.perform(Opcode::Store);
   if (!carry.held_bytes) return;
   const ValueId value = step.add({.sources = {step.value_of(carry.tag)}});
   step.store(carry.offset, held_by(carry),
@@ -351,7 +351,7 @@ void flush(Unaligned& carry) {
 
 void gather(Register& dst, Address base, const Register& indices, Indexing form, const Mask& mask) {
   Transfer step(Port::VectorLoad);
-  step.count_load();
+  step.perform(Opcode::GatherLoad);
   const Source from = step.read(indices);
   const MaskSource active = step.read(mask);
   const uint16_t index_bytes = divide_up(active.bits.reach(), form.width) * form.index_width;
@@ -368,7 +368,7 @@ void gather(Register& dst, Address base, const Register& indices, Indexing form,
 
 void scatter(Address base, const Register& src, const Register& indices, Indexing form, const Mask& mask) {
   Transfer step(Port::VectorStore);
-  step.count_store();
+  step.perform(Opcode::ScatterStore);
   const Source source = step.read(src), to = step.read(indices);
   const MaskSource active = step.read(mask, form.width);
   const ValueId value = step.add(stored(source.value, to.value, active.value, active.bits.reach()));
@@ -386,7 +386,7 @@ void scatter(Address base, const Register& src, const Register& indices, Indexin
 
 void load_mask(Mask& dst, Address src, uint32_t spread) {
   Transfer step(Port::VectorLoad);
-  step.count_load();
+  step.perform(Opcode::Load);
   const uint32_t bytes = spread ? kBytes / 8 / spread : kBytes / 4;
   const ValueId value = step.add({});
   Pair fetched;
@@ -397,7 +397,7 @@ void load_mask(Mask& dst, Address src, uint32_t spread) {
 
 void store_mask(Address dst, const Mask& src, uint32_t spread) {
   Transfer step(Port::VectorStore);
-  step.count_store();
+  step.perform(Opcode::Store);
   const MaskSource source = step.read(src);
   const uint32_t bytes = kBytes / 8 / spread;
   const Bytes packed = pack_bits(source.bits, spread),

@@ -32,7 +32,7 @@ Bytes from_byte(uint32_t first) {
 
 void interleave(Register& low, Register& high, const Register& a, const Register& b, uint32_t width) {
   Step step;
-  step.count_compute();
+  step.perform(Opcode::Interleave);
   const Source x = step.read(a), y = step.read(b);
   const auto weave = [&](bool upper, const uint8_t* p, const uint8_t* q) {
     return generate(
@@ -45,7 +45,7 @@ void interleave(Register& low, Register& high, const Register& a, const Register
 
 void deinterleave(Register& even, Register& odd, const Register& a, const Register& b, uint32_t width) {
   Step step;
-  step.count_compute();
+  step.perform(Opcode::Interleave);
   const Source x = step.read(a), y = step.read(b);
   const auto part = [&](bool parity, const uint8_t* p, const uint8_t* q) {
     return generate(width, [&](auto lane, uint32_t i) {
@@ -61,7 +61,7 @@ void deinterleave(Register& even, Register& odd, const Register& a, const Regist
 
 void pack(Register& dst, const Register& src, bool high, uint32_t width) {
   Step step;
-  step.count_compute();
+  step.perform(Opcode::Pack);
   const Source source = step.read(src);
   const auto narrow = [&](const uint8_t* from) {
     return generate(width, [&](auto lane, uint32_t i) {
@@ -75,7 +75,7 @@ void pack(Register& dst, const Register& src, bool high, uint32_t width) {
 
 void unpack(Register& dst, const Register& src, bool high, uint32_t width, bool is_signed) {
   Step step;
-  step.count_compute();
+  step.perform(Opcode::Pack);
   const Source source = step.read(src);
   const int start = high ? kHalf : 0;
   const auto widen = [&](const uint8_t* from) {
@@ -89,7 +89,7 @@ void unpack(Register& dst, const Register& src, bool high, uint32_t width, bool 
 
 void shuffle(Register& dst, const Register& src, const Register& indices, uint32_t width) {
   Step step;
-  step.count_compute();
+  step.perform(Opcode::Shuffle);
   const Source source = step.read(src), from = step.read(indices);
   const auto pick = [&](const uint8_t* table) {
     return generate(width, [&](auto lane, uint32_t i) {
@@ -107,7 +107,7 @@ void shuffle(Register& dst, const Register& src, const Register& indices, uint32
 
 void select(Register& dst, const Register& a, const Register& b, uint32_t width, const Mask& mask) {
   Step step;
-  step.count_compute();
+  step.perform(Opcode::Select);
   const Source x = step.read(a), y = step.read(b);
   const MaskSource active = step.read(mask, width);
   const auto choose = [&](const uint8_t* p, const uint8_t* q) {
@@ -131,7 +131,7 @@ void select(Register& dst, const Register& a, const Register& b, uint32_t width,
 void spread_lane(Register& dst, const Register& src, uint32_t lane, uint32_t width, bool merging,
                  const Mask& mask) {
   Step step;
-  step.count_compute();
+  step.perform(Opcode::Duplicate);
   const Source source = step.read(src);
   const isa::LaneMap map{.reach = static_cast<uint16_t>((lane + 1) * width),
                          .bias = kBytes,
@@ -143,7 +143,7 @@ void spread_lane(Register& dst, const Register& src, uint32_t lane, uint32_t wid
 
 void squeeze(Register& dst, const Register& src, uint32_t width, bool counted, const Mask& mask) {
   Step step;
-  step.count_compute();
+  step.perform(Opcode::GatherMask);
   const Source source = step.read(src);
   const MaskSource active = step.read(mask, width);
   const auto pack_active = [&](const uint8_t* from) {
@@ -180,7 +180,7 @@ void clear_squeezed_bytes() { machine::Core::current().registers<SqueezeCount>()
 
 void count_active(Register& dst, uint32_t width, const Mask& mask) {
   Step step;
-  step.count_compute();
+  step.perform(Opcode::Unsqueeze);
   const MaskSource active = step.read(mask, width);
   uint64_t count = 0;
   const Bytes result =

@@ -174,7 +174,7 @@ void dequantize(const Call& call, const Argument& dst, const Argument& src, bool
   Layout to = request.layout("dst", dst, 2 * lanes.width);
   to.block_lanes = to.alignment = from.block_lanes;
   if (upper_half) to.place = to.place + from.block_lanes;
-  Generate instruction(call.api, to, lanes, [=](uint64_t repeat, uint32_t lane) {
+  Generate instruction(call.api, Opcode::CastDequant, to, lanes, [=](uint64_t repeat, uint32_t lane) {
     return dequantized(
         numeric::decode_integer(from.type, numeric::load(from.type, from.at(repeat, lane), 0)),
         table ? numeric::load(DataType::UInt64, table->data(), lane % from.block_lanes) : scale);
@@ -207,7 +207,7 @@ void copy(const Call& call, const Argument& dst, const Argument& src) {
   isa::vector::Rearrange::Move tail{to, from, static_cast<uint32_t>(bytes % kBlockBytes), {repeats}};
   tail.dst.place = to.place + blocks * to.block_step;
   tail.src.place = from.place + blocks * from.block_step;
-  request.issue(isa::vector::Rearrange(call.api, {whole, tail}));
+  request.issue(isa::vector::Rearrange(call.api, Opcode::Move, {whole, tail}));
 }
 
 void count_up(const Call& call, const Argument& dst, uint64_t first) {
@@ -216,7 +216,7 @@ void count_up(const Call& call, const Argument& dst, uint64_t first) {
   request.require({kArithmetic, kArithmetic, kArithmetic | set_of(DataType::Int8, DataType::Int64)},
                   dst.type);
   const Lanes lanes = request.lanes(lanes_per_repeat(dst.type));
-  request.issue(Generate(call.api, request.destination(dst, lanes), lanes,
+  request.issue(Generate(call.api, Opcode::Sequence, request.destination(dst, lanes), lanes,
                          [type = dst.type, width = lanes.width, first](uint64_t repeat, uint32_t lane) {
                            const uint64_t position = repeat * width + lane;
                            if (numeric::is_integer(type)) return first + position;
@@ -233,7 +233,8 @@ void pad(const Call& call, const Argument& dst, const Argument& src, int mode, b
   const Lanes lanes = request.lanes(lanes_per_repeat(src.type));
   const Layout from = request.layout("src", src, lanes.width);
   Generate instruction(
-      call.api, request.destination(dst, lanes), lanes, [=](uint64_t repeat, uint32_t lane) -> uint64_t {
+      call.api, Opcode::Pad, request.destination(dst, lanes), lanes,
+      [=](uint64_t repeat, uint32_t lane) -> uint64_t {
         // Mode 0 repeats the block's edge, mode 1 mirrors the block, and mode 2 mirrors it without its edge.
         const uint32_t size = from.block_lanes, mirrored = size - 1 - lane % size;
         const uint32_t picked = mode == 0   ? (on_right ? size - 1 : 0)

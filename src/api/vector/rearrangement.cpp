@@ -65,7 +65,7 @@ void weave(const Call& call, const Strands& strands, bool joins) {
                                  {{{static_cast<uint64_t>(end - first), 2 * size, size}}}};
       moves.push_back(joins ? join : reversed(join));
     }
-  issue_apart(request, Rearrange(call.api, std::move(moves)));
+  issue_apart(request, Rearrange(call.api, Opcode::Interleave, std::move(moves)));
 }
 
 void move_proposal_field(const Call& call, DataType type, const Operand& proposals, const Operand& values,
@@ -81,7 +81,7 @@ void move_proposal_field(const Call& call, DataType type, const Operand& proposa
                             plain(request, sets ? "src" : "dst", values, type),
                             static_cast<uint32_t>(size),
                             {{{16 * request.repeats(), 8 * size, size}}}};
-  request.issue(Rearrange(call.api, {sets ? set : reversed(set)}));
+  request.issue(Rearrange(call.api, Opcode::ProposalField, {sets ? set : reversed(set)}));
 }
 
 }  // namespace
@@ -101,7 +101,7 @@ void broadcast_to_blocks(const Call& call, const Argument& dst, const Operand& s
                              {{{to.block_lanes, size, 0},
                                {kRepeatBlocks, to.block_step, size},
                                {request.repeats(), to.repeat_step, kRepeatBlocks * size}}}};
-  Rearrange instruction(call.api, {move});
+  Rearrange instruction(call.api, Opcode::Brcb, {move});
   // One repeat reads its eight values before it writes, and working programs rely on that.
   if (instruction.overwrites_source() && overwrites_later_values(to, from, request.repeats()))
     request.report_overlap();
@@ -124,7 +124,7 @@ void transpose(const Call& call, const Argument& dst, const Operand& src, int64_
       plain(request, "src", src, dst.type),
       static_cast<uint32_t>(size),
       {axis(rows, size, columns * size), axis(columns, rows * size, size), axis(batches, matrix, matrix)}};
-  Rearrange instruction(call.api, {move});
+  Rearrange instruction(call.api, Opcode::Transpose, {move});
   if (batches == 1 && rows == 16 && columns == 16) return request.issue(std::move(instruction));
   issue_apart(request, std::move(instruction));
 }

@@ -46,7 +46,7 @@ void set_deq_table(const Operand& table, const uint64_t* sixteen_entries) {
   const auto lanes = isa::vector::Lanes::counted(entries.size(), entries.size());
   const auto layout = request.layout("vdeq", {table, DataType::UInt64}, lanes.width);
   request.core().registers<Registers>().deq_table = layout.place;
-  request.issue(isa::vector::Generate(call.api, layout, lanes,
+  request.issue(isa::vector::Generate(call.api, Opcode::Duplicate, layout, lanes,
                                       [entries](uint64_t, uint32_t lane) { return entries[lane]; }));
   request.core().order(Pipe::V, Pipe::V);
 }
@@ -65,10 +65,10 @@ void get_compare_mask(const Operand& dst) {
   const auto lanes = isa::vector::Lanes::counted(2, 2);
   auto layout = request.layout("dst", {dst, DataType::UInt64}, lanes.width);
   layout.alignment = layout.rounding = sizeof(isa::vector::LaneBits);
-  request.issue(
-      isa::vector::Generate(call.api, layout, lanes, [results = &request.results()](uint64_t, uint32_t word) {
-        return static_cast<uint64_t>(results->compare_mask >> (64 * word));
-      }));
+  request.issue(isa::vector::Generate(call.api, Opcode::MaskMove, layout, lanes,
+                                      [results = &request.results()](uint64_t, uint32_t word) {
+                                        return static_cast<uint64_t>(results->compare_mask >> (64 * word));
+                                      }));
 }
 
 uint64_t result(Result which) {

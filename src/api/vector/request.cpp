@@ -28,7 +28,7 @@ std::string names_of(TypeSet types) {
 Request::Request(const Call& call) : call_(call), core_(machine::Core::current()) {
   if (core_.kind() != CoreKind::Cube) return;
   // The machine skips it in a MIX kernel, and reports it in any other.
-  core_.issue(isa::vector::Generate(call.api, {}, {}, {}));
+  core_.issue(isa::vector::Generate(call.api, Opcode::Move, {}, {}, {}));
   valid_ = false;
 }
 

@@ -71,7 +71,8 @@ class Request {
   template <class I>
   void issue(I&& instruction) {
     instruction.auto_synced = call_.auto_synced;
-    if (valid_ && instruction.work.repeats > 0) core_.issue(std::forward<I>(instruction));
+    if (valid_ && (instruction.work.repeats > 0 || instruction.opcode == Opcode::VectorFunction))
+      core_.issue(std::forward<I>(instruction));
   }
 
  private:

@@ -36,12 +36,11 @@ void gather_elements(int64_t bytes, std::byte* to, int64_t to_step, const std::b
 
 }  // namespace
 
-BurstCopy::BurstCopy(const Endpoints& ends, const Shape& shape, WorkKind kind)
-    : Movement(ends, kind), shape_(shape) {
+BurstCopy::BurstCopy(const Endpoints& ends, const Shape& shape, Opcode what)
+    : Movement(ends, what), shape_(shape) {
   reads(shape.src_offset, shape.bytes, shape.loops);
   writes(shape.dst_offset, shape.bytes, shape.loops);
-  work.repeats = shape.loops.iterations();
-  work.burst_bytes = shape.bytes;
+  work.bursts = shape.loops.iterations();
 }
 
 void BurstCopy::execute() const {
@@ -57,12 +56,11 @@ void BurstCopy::execute() const {
 }
 
 WideningCopy::WideningCopy(const Endpoints& ends, int64_t count, const Loops& loops)
-    : Movement(ends, WorkKind::Copy), count_(count), loops_(loops) {
+    : Movement(ends, Opcode::Copy), count_(count), loops_(loops) {
   allow_rounding(reads(0, 2 * count, loops), 2 * kBlockBytes);
   allow_rounding(writes(0, 4 * count, loops), 4 * kBlockBytes);
   for (Access& access : footprint) access.element_bytes = access.writes() ? 4 : 2;
-  work.repeats = loops.iterations();
-  work.burst_bytes = 2 * count;
+  work.bursts = loops.iterations();
 }
 
 void WideningCopy::execute() const {
@@ -72,7 +70,7 @@ void WideningCopy::execute() const {
 }
 
 PaddingCopy::PaddingCopy(const Endpoints& ends, const Shape& shape)
-    : Movement(ends, WorkKind::Copy), shape_(shape) {
+    : Movement(ends, Opcode::Copy), shape_(shape) {
   const Loops bursts = nested(shape.packed, shape.lines);
   reads(0, shape.bytes, bursts);
   if (shape.padding_is_junk) {
@@ -83,8 +81,7 @@ PaddingCopy::PaddingCopy(const Endpoints& ends, const Shape& shape)
   } else {
     writes(0, shape.line_bytes, shape.lines);
   }
-  work.repeats = bursts.iterations();
-  work.burst_bytes = shape.bytes;
+  work.bursts = bursts.iterations();
 }
 
 void PaddingCopy::execute() const {
@@ -102,7 +99,7 @@ void PaddingCopy::execute() const {
 }
 
 NdToNzCopy::NdToNzCopy(const Endpoints& ends, const Shape& shape)
-    : Movement(ends, WorkKind::ConvertingCopy), shape_(shape) {
+    : Movement(ends, Opcode::ConvertingCopy), shape_(shape) {
   const int64_t lines = shape.column_major ? shape.columns : shape.rows;
   const int64_t line_bytes = (shape.column_major ? shape.rows : shape.columns) * ends.element_bytes;
   reads(0, line_bytes, {{lines, shape.src_pitch}, shape.matrices});
@@ -110,8 +107,7 @@ NdToNzCopy::NdToNzCopy(const Endpoints& ends, const Shape& shape)
       {shape.rows, 0, shape.dst_row_step}, {cell_columns(), 0, shape.dst_column_step}, shape.matrices};
   allow_rounding(writes(0, shape.cell_bytes, cells), kBlockBytes);
   allow_rounding(writes(shape.rows * shape.dst_row_step, trailing_bytes(), {shape.matrices}), kBlockBytes);
-  work.repeats = lines * shape.matrices.count;
-  work.burst_bytes = line_bytes;
+  work.bursts = lines * shape.matrices.count;
 }
 
 int64_t NdToNzCopy::trailing_bytes() const {
@@ -169,7 +165,7 @@ void NdToNzCopy::copy_columns(std::byte* to, const std::byte* from) const {
 }
 
 AxesCopy::AxesCopy(const Endpoints& ends, const abi::Axes& axes)
-    : Movement(ends, WorkKind::ConvertingCopy), axes_(axes) {
+    : Movement(ends, Opcode::ConvertingCopy), axes_(axes) {
   const int64_t element = ends.element_bytes;
   Loops read, written;
   for (const abi::Axes::Axis& axis : std::span(axes.axes, axes.rank)) {
@@ -180,8 +176,7 @@ AxesCopy::AxesCopy(const Endpoints& ends, const abi::Axes& axes)
   reads(0, element, read);
   writes(0, element, written);
   const int64_t burst = axes.axes[0].src_stride == 1 ? std::max<int64_t>(axes.axes[0].size, 1) : 1;
-  work.repeats = read.iterations() / burst;
-  work.burst_bytes = burst * element;
+  work.bursts = read.iterations() / burst;
 }
 
 void AxesCopy::execute() const { copy_axis(axes_.rank - 1, dst(), src()); }
@@ -208,11 +203,10 @@ void AxesCopy::copy_axis(size_t axis, std::byte* to, const std::byte* from) cons
 }
 
 FillRuns::FillRuns(const Endpoints& ends, int64_t bytes, const Loops& loops, uint64_t element)
-    : Movement(ends, WorkKind::Fill), bytes_(bytes), loops_(loops), element_(element) {
+    : Movement(ends, Opcode::Fill), bytes_(bytes), loops_(loops), element_(element) {
   ends_.store = {};
   writes(0, bytes, loops);
-  work.repeats = loops.iterations();
-  work.burst_bytes = bytes;
+  work.bursts = loops.iterations();
 }
 
 void FillRuns::execute() const {

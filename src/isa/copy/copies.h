@@ -16,7 +16,7 @@ class BurstCopy final : public Movement {
     int64_t src_offset = 0, dst_offset = 0;
   };
 
-  BurstCopy(const Endpoints& ends, const Shape& shape, WorkKind kind = WorkKind::Copy);
+  BurstCopy(const Endpoints& ends, const Shape& shape, Opcode what = Opcode::Copy);
   void execute() const override;
 
  private:

@@ -60,9 +60,11 @@ void repeat_element(std::byte* dst, size_t bytes, uint64_t element, size_t eleme
   for (; done < bytes; done *= 2) std::memcpy(dst + done, dst, std::min(done, bytes - done));
 }
 
-Movement::Movement(const Endpoints& ends, WorkKind kind) : Instruction(ends.name, ends.pipe), ends_(ends) {
-  work.kind = kind;
+Movement::Movement(const Endpoints& ends, Opcode what)
+    : Instruction(ends.name, what, ends.pipe), ends_(ends) {
   work.type = ends.type;
+  modes.atomic = ends.store.operation;
+  modes.atomic_type = ends.store.type;
 }
 
 void Movement::execute_displaced(int64_t dst_distance, int64_t src_distance) const {

@@ -97,7 +97,7 @@ class Movement : public Instruction {
   void execute_displaced(int64_t dst_distance, int64_t src_distance) const;
 
  protected:
-  Movement(const Endpoints& ends, WorkKind kind);
+  Movement(const Endpoints& ends, Opcode what);
 
   // These add runs that start `offset` bytes into the operand, and return the accesses that it took.
   std::span<Access> reads(int64_t offset, int64_t run_bytes, const Loops& loops);

@@ -19,7 +19,7 @@ constexpr int64_t kSumRowBytes = kFractalRows * kSumBytes;
 }  // namespace
 
 Fixpipe::Fixpipe(const Endpoints& ends, const abi::cube::Fixpipe& shape, const Extras& extras)
-    : Movement(ends, WorkKind::Fixpipe),
+    : Movement(ends, Opcode::Fixpipe),
       shape_(shape),
       extras_(extras),
       dst_bytes_(numeric::bytes_of(shape.dst_type)),
@@ -35,12 +35,8 @@ Fixpipe::Fixpipe(const Endpoints& ends, const abi::cube::Fixpipe& shape, const E
   }
   add_writes(ends.dst);
   if (shape.split != Split::None) add_writes(extras.second_dst);
-  const bool by_rows = shape.layout == Layout::RowMajor, by_columns = shape.layout == Layout::ColumnMajor;
   work.m = shape.m * shape.matrices;
   work.n = shape.n;
-  work.burst_bytes = (by_rows ? part_n_ : by_columns ? part_m_ : part_m_ * dst_column_width()) * dst_bytes_;
-  work.repeats =
-      divide_up(shape.matrices * shape.m * shape.n * dst_bytes_, std::max<int64_t>(work.burst_bytes, 1));
 }
 
 int64_t Fixpipe::dst_column_width() const {
@@ -129,7 +125,7 @@ void Fixpipe::store_row(std::byte* to, int64_t row, const std::byte* values) con
 
 AccumulatorCopy::AccumulatorCopy(const Endpoints& ends, const abi::cube::AccumulatorCopy& shape,
                                  const Place& table, Conversion rounding)
-    : Movement(ends, WorkKind::Copy), shape_(shape), table_(table), rounding_(rounding) {
+    : Movement(ends, Opcode::Copy), shape_(shape), table_(table), rounding_(rounding) {
   const abi::Bursts& given = shape.bursts;
   const int64_t src_row = numeric::bytes_of(ends.type, kFractalRows);
   const int64_t dst_row = numeric::bytes_of(shape.dst_type, kFractalRows);
@@ -151,8 +147,6 @@ AccumulatorCopy::AccumulatorCopy(const Endpoints& ends, const abi::cube::Accumul
     const int64_t sets = shape.dequant == Dequant::ByHalf ? 1 : given.count;
     add("deqTensorAddr", AccessKind::Read, table, sets * kFractalRows * factor_bytes());
   }
-  work.repeats = given.count;
-  work.burst_bytes = rows_.count * src_row;
 }
 
 Quantiser AccumulatorCopy::quantiser(int64_t index) const {

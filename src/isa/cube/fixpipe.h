@@ -42,7 +42,9 @@ class Fixpipe final : public Movement {
 // The machine keeps the flags, so it has the whole effect.
 class ClearUnitFlags final : public Instruction {
  public:
-  ClearUnitFlags() : Instruction("SetFixPipeConfig", Pipe::FIX) { unit_flag = UnitFlag::ClearAll; }
+  ClearUnitFlags() : Instruction("SetFixPipeConfig", Opcode::ClearUnitFlags, Pipe::FIX) {
+    unit_flag = UnitFlag::ClearAll;
+  }
   void execute() const override {}
 };
 

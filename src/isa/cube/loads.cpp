@@ -85,21 +85,19 @@ void FractalMoves::run(std::byte* dst, const std::byte* src) const {
   });
 }
 
-FractalLoad::FractalLoad(const Endpoints& ends, const FractalMoves& moves, WorkKind kind)
-    : Movement(ends, kind), moves_(moves) {
+FractalLoad::FractalLoad(const Endpoints& ends, const FractalMoves& moves, Opcode what)
+    : Movement(ends, what), moves_(moves) {
   const Loops fractals = moves.fractals();
   const int64_t square_bytes = moves.within.count * kFractalBytes;
   allow_rounding(reads(moves.src_offset, kFractalBytes, fractals), square_bytes);
   allow_rounding(writes(moves.dst_offset, kFractalBytes, fractals), square_bytes);
-  work.repeats = fractals.iterations();
-  work.burst_bytes = kFractalBytes;
 }
 
 void FractalLoad::execute() const { moves_.run(dst(), src()); }
 
 SparseLoad::SparseLoad(const Endpoints& ends, const FractalMoves& moves, const Place& indices,
                        std::span<uint8_t> kept)
-    : FractalLoad(ends, moves, WorkKind::Load2D),
+    : FractalLoad(ends, moves, Opcode::Load2D),
       indices_(indices.data() + moves.src_offset / SparseIndices::kBytesPerIndexByte),
       kept_(kept),
       index_bytes_(moves.squares.iterations() * kFractalBytes / SparseIndices::kBytesPerIndexByte) {
@@ -123,7 +121,7 @@ int64_t Unfolding::positions_down() const {
 
 UnfoldingLoad::UnfoldingLoad(const Endpoints& ends, const Unfolding& image, const Selection& taken,
                              bool transpose, FractalSteps to)
-    : Movement(ends, WorkKind::Load3D),
+    : Movement(ends, Opcode::Load3D),
       piece_bytes_(std::gcd(divide_up(image.channels * image.bits, 8), kBlockBytes)),
       pad_value_(image.pad_value),
       moves_(FractalMoves::of_block(image.bits, taken.rows.size() / kFractalRows, taken.columns.size(),
@@ -136,8 +134,6 @@ UnfoldingLoad::UnfoldingLoad(const Endpoints& ends, const Unfolding& image, cons
       blanks(taken.rows) * taken.columns.size() + blanks(taken.columns) * taken.rows.size();
   allow_rounding(writes(0, kFractalBytes, moves_.fractals()),
                  std::min<int64_t>(blank_cells * kBlockBytes + 1, UINT16_MAX));
-  work.repeats = moves_.fractals().iterations();
-  work.burst_bytes = kFractalBytes;
 }
 
 void UnfoldingLoad::locate_pieces(const Unfolding& image, const Selection& taken) {

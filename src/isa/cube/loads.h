@@ -28,7 +28,7 @@ struct FractalMoves {
 
 class FractalLoad : public Movement {
  public:
-  FractalLoad(const Endpoints& ends, const FractalMoves& moves, WorkKind kind);
+  FractalLoad(const Endpoints& ends, const FractalMoves& moves, Opcode what);
   void execute() const override;
 
   const FractalMoves& moves() const { return moves_; }

@@ -58,7 +58,8 @@ float round_to_hf32(float value, int dropped_bits, bool ties_to_even) {
 
 }  // namespace
 
-Mmad::Mmad(const char* api_name, const Operands& operands) : Instruction(api_name, Pipe::M), op_(operands) {
+Mmad::Mmad(const char* api_name, const Operands& operands)
+    : Instruction(api_name, Opcode::Mmad, Pipe::M), op_(operands) {
   if (op_.gemv)
     add("fm", AccessKind::Read, op_.a.place, numeric::bytes_of(op_.a.type, op_.k));
   else
@@ -75,13 +76,11 @@ Mmad::Mmad(const char* api_name, const Operands& operands) : Instruction(api_nam
   result.alignment = kFractalElements * element;
   // A tensor sized for m by n elements is short by its padding.
   result.rounding = std::min<uint64_t>(result.region.bytes() - op_.m * op_.n * element + 1, UINT16_MAX);
-  work = {.kind = WorkKind::Mmad,
-          .type = op_.a.type,
-          .repeats = uint64_t(a_bands() * b_bands() * b_columns()),
+  work = {.type = op_.a.type,
           .m = uint32_t(op_.m),
           .n = uint32_t(op_.n),
-          .k = uint32_t(op_.sparse_indices ? op_.k / 2 : op_.k),
-          .hf32 = op_.hf32_dropped_bits != 0};
+          .k = uint32_t(op_.sparse_indices ? op_.k / 2 : op_.k)};
+  modes.hf32 = op_.hf32_dropped_bits != 0;
 }
 
 void Mmad::add_factor(const char* operand, const Factor& factor, int64_t bands, int64_t columns) {

@@ -1,6 +1,7 @@
 #include "isa/registers/flow.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace jumar::isa {
 namespace {
@@ -17,6 +18,7 @@ uint16_t LaneMap::needed(uint32_t demand) const {
 
 void RegisterFlow::clear() {
   values_.assign(1, Value{});
+  operations_.clear();
   touches_.clear();
   lines_.clear();
   barriers_.clear();
@@ -33,6 +35,26 @@ void RegisterFlow::trim() {
     line.through = touch.through;
     line.low = std::min(line.low, touch.offset);
     line.high = std::max(line.high, touch.end());
+  }
+}
+
+DataType RegisterFlow::last_computed_type() const {
+  for (const Operation& operation : operations_ | std::views::reverse)
+    if (operation.type != DataType::Opaque) return operation.type;
+  return DataType::Opaque;
+}
+
+void RegisterFlow::describe(Body& body) const {
+  std::vector<Body::Id> producers(values_.size());
+  for (size_t index = 0; index < operations_.size(); ++index) {
+    const Operation& operation = operations_[index];
+    const ValueId end = index + 1 < operations_.size() ? operations_[index + 1].first_value : values_.size();
+    Body::Operation described{operation.opcode, operation.type, operation.turns};
+    for (ValueId id = operation.first_value; id < end; ++id) {
+      for (const ValueId source : values_[id].sources) described.take(producers[source]);
+      for (const ValueId source : values_[id].in_place) described.take(producers[source]);
+    }
+    std::fill(producers.begin() + operation.first_value, producers.begin() + end, body.add(described));
   }
 }
 

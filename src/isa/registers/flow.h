@@ -11,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "isa/body.h"
 #include "isa/scatter.h"
 
 namespace jumar::isa {
@@ -108,6 +109,10 @@ class RegisterFlow {
     values_.push_back(value);
     return values_.size() - 1;
   }
+  // The values that are added from now on are the results of this operation.
+  void begin_operation(Opcode opcode, DataType type, uint8_t turns) {
+    operations_.push_back({static_cast<ValueId>(values_.size()), opcode, type, turns});
+  }
   void add(const Touch& touch) { touches_.push_back(touch); }
   void add(const Collision& collision) { collisions_.push_back(collision); }
   uint32_t add_line(diag::Site site, Port port) {
@@ -128,12 +133,22 @@ class RegisterFlow {
   std::span<const Barrier> barriers() const { return barriers_; }
   std::span<const Collision> collisions() const { return collisions_; }
   Port port_of(const Touch& touch) const { return lines_[touch.line].port; }
+  DataType last_computed_type() const;
+  void describe(Body& body) const;
 
  private:
+  struct Operation {
+    ValueId first_value;
+    Opcode opcode;
+    DataType type;
+    uint8_t turns;
+  };
+
   void propagate_demand();
   void trim_load(Touch& load) const;
 
   std::vector<Value> values_;
+  std::vector<Operation> operations_;
   std::vector<Touch> touches_;
   std::vector<Line> lines_;
   std::vector<Barrier> barriers_;

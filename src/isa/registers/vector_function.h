@@ -9,14 +9,16 @@ namespace jumar::isa {
 // Valid only while it is announced, which is at once.
 class VectorFunction final : public NativeInstruction {
  public:
-  VectorFunction(const Work& done, const RegisterFlow& trimmed)
-      : NativeInstruction("vector function", done), flow(trimmed) {}
+  explicit VectorFunction(const RegisterFlow& trimmed)
+      : NativeInstruction("vector function", Opcode::VectorFunction), flow(trimmed) {
+    work.type = flow.last_computed_type();
+  }
+  void describe(Body& body) const override { flow.describe(body); }
 
   // Null for any other instruction.
   static const VectorFunction* of(const Instruction& instruction) {
-    return instruction.work.kind == WorkKind::VectorFunction
-               ? dynamic_cast<const VectorFunction*>(&instruction)
-               : nullptr;
+    return instruction.opcode == Opcode::VectorFunction ? dynamic_cast<const VectorFunction*>(&instruction)
+                                                        : nullptr;
   }
 
   const RegisterFlow& flow;

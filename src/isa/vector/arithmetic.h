@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "isa/opcode.h"
 #include "jumar/abi/vector.h"
 #include "jumar/numbers/formats.h"
 
@@ -17,6 +18,8 @@ struct Formula {
   Conversion conversion;
   float flush_below = 0;  // Div, Exp, Ln, Sqrt, Rsqrt and Reciprocal give 0 for anything smaller
 };
+
+Opcode opcode_of(Operation operation, bool a_is_vector, bool b_is_vector);
 
 struct Input {
   const void* data = nullptr;  // null if the operation has no such input

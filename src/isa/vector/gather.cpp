@@ -18,7 +18,11 @@ void for_each_lane(const Lanes& lanes, Visit&& visit) {
 }  // namespace
 
 IndexedMove::IndexedMove(const char* api, const Layout& regular, const Index& index, const Lanes& lanes)
-    : VectorInstruction(api, regular.type, lanes.repeats),
+    : VectorInstruction(api,
+                        index.scatters             ? Opcode::Scatter
+                        : regular.block_lanes == 1 ? Opcode::GatherBlocks
+                                                   : Opcode::Gather,
+                        regular.type, lanes.repeats),
       regular_(regular),
       indexed_(Layout::dense(index.scatters ? "dst" : "src", index.indexed, regular.type, lanes.width)),
       table_(Layout::dense(index.scatters ? "dstOffset" : "srcOffset", index.offsets, DataType::UInt32,
@@ -71,7 +75,7 @@ std::optional<Collision> IndexedMove::collision() const {
 
 Interpolate::Interpolate(const char* api, const Layout& dst, const Terms& terms, const Lanes& lanes,
                          Conversion conversion)
-    : VectorInstruction(api, dst.type, lanes.repeats * terms.count),
+    : VectorInstruction(api, Opcode::Interpolate, dst.type, lanes.repeats * terms.count),
       dst_(dst),
       terms_(terms),
       lanes_(lanes),

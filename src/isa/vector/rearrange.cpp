@@ -30,8 +30,8 @@ void copy_points(const Rearrange::Move& move, const std::byte* source) {
 
 }  // namespace
 
-Rearrange::Rearrange(const char* api, std::vector<Move> moves)
-    : VectorInstruction(api, moves.front().src.type, 0), moves_(std::move(moves)) {
+Rearrange::Rearrange(const char* api, Opcode what, std::vector<Move> moves)
+    : VectorInstruction(api, what, moves.front().src.type, 0), moves_(std::move(moves)) {
   uint64_t written = 0;
   for (const Move& move : moves_) {
     const Region dst = region_of(move, move.dst, &Axis::dst_step);
@@ -66,7 +66,7 @@ void Rearrange::execute() const {
 
 TransposeBlocks::TransposeBlocks(const char* api, DataType type, const Side& dst, const Side& src,
                                  uint64_t repeats)
-    : VectorInstruction(api, type, repeats), dst_(dst), src_(src) {
+    : VectorInstruction(api, Opcode::Transpose, type, repeats), dst_(dst), src_(src) {
   const uint16_t element_bytes = numeric::bytes_of(type),
                  bytes = element_bytes == 1 ? kBlockBytes / 2 : kBlockBytes;
   const auto cover_side = [&](const char* operand, AccessKind kind, const Side& side) {

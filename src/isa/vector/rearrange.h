@@ -21,7 +21,7 @@ class Rearrange final : public VectorInstruction {
     std::array<Axis, 4> axes;  // innermost first
   };
 
-  Rearrange(const char* api, std::vector<Move> moves);
+  Rearrange(const char* api, Opcode what, std::vector<Move> moves);
   // Each move reads all of its source before it writes.
   void execute() const override;
 

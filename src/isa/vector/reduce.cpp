@@ -103,9 +103,9 @@ uint64_t record(ReduceOrder order, uint64_t value, uint64_t index, unsigned bits
 
 }  // namespace
 
-Reducing::Reducing(const char* api, const Reducer& reducer, const Layout& src, const Lanes& lanes,
-                   Results& results)
-    : VectorInstruction(api, src.type, lanes.repeats),
+Reducing::Reducing(const char* api, Opcode what, const Reducer& reducer, const Layout& src,
+                   const Lanes& lanes, Results& results)
+    : VectorInstruction(api, what, src.type, lanes.repeats),
       reducer_(reducer),
       src_(src),
       lanes_(lanes),
@@ -115,7 +115,13 @@ Reducing::Reducing(const char* api, const Reducer& reducer, const Layout& src, c
 
 Reduce::Reduce(const char* api, const Reducer& reducer, const Output& output, const Layout& src,
                const Lanes& lanes, Results& results)
-    : Reducing(api, reducer, src, lanes, results), output_(output), groups_(groups_of(lanes, output)) {
+    : Reducing(api,
+               output.group_lanes == lanes.width ? Opcode::ReduceRepeat
+               : output.group_lanes == 2         ? Opcode::ReducePair
+                                                 : Opcode::ReduceBlock,
+               reducer, src, lanes, results),
+      output_(output),
+      groups_(groups_of(lanes, output)) {
   dst_ = Layout::dense("dst", output.place, record_type(reducer.result_type, output.order), groups_.width);
   dst_.alignment = std::min<int64_t>(dst_.repeat_step, kBlockBytes);
   dst_.repeat_step *= output.repeat_stride;
@@ -149,7 +155,7 @@ void Reduce::execute() const { numeric::is_float(src_.type) ? reduce_as<float>()
 
 ReduceAll::ReduceAll(const char* api, const Reducer& reducer, const Output& output, const Layout& src,
                      const Lanes& lanes, Results& results)
-    : Reducing(api, reducer, src, lanes, results), output_(output) {
+    : Reducing(api, Opcode::ReduceAll, reducer, src, lanes, results), output_(output) {
   if (lanes.empty()) return;
   if (output.scratch) {
     const uint64_t elements = lanes.repeats * (reducer.reduction == Reduction::Sum ? 1 : 2);

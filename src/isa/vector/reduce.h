@@ -21,7 +21,8 @@ struct Reducer {
 // What both kinds of reduction hold.
 class Reducing : public VectorInstruction {
  protected:
-  Reducing(const char* api, const Reducer& reducer, const Layout& src, const Lanes& lanes, Results& results);
+  Reducing(const char* api, Opcode what, const Reducer& reducer, const Layout& src, const Lanes& lanes,
+           Results& results);
 
   Reducer reducer_;
   Layout src_;

@@ -24,7 +24,7 @@ std::byte pack_bits(const uint8_t* holds) {
 
 Compare::Compare(const char* api, Comparison comparison, const std::optional<Place>& dst, const Source& a,
                  const Source& b, const Lanes& lanes, Results& results)
-    : VectorInstruction(api, a.layout.type, lanes.repeats),
+    : VectorInstruction(api, Opcode::Compare, a.layout.type, lanes.repeats),
       comparison_(comparison),
       a_(a),
       b_(b),
@@ -73,7 +73,12 @@ void Compare::execute() const {
 
 Select::Select(const char* api, const Layout& dst, const BitSource& bits, const Source& a, const Source& b,
                const Lanes& lanes)
-    : VectorInstruction(api, dst.type, lanes.repeats), dst_(dst), bits_(bits), a_(a), b_(b), lanes_(lanes) {
+    : VectorInstruction(api, Opcode::Select, dst.type, lanes.repeats),
+      dst_(dst),
+      bits_(bits),
+      a_(a),
+      b_(b),
+      lanes_(lanes) {
   if (bits.layout) cover(*bits.layout, AccessKind::Read, without_holes(lanes));
   cover(a, lanes);
   cover(b, lanes);
@@ -106,7 +111,8 @@ void Select::execute() const {
 
 Compress::Compress(const char* api, const Place& dst, const Layout& src, const BitSource& bits,
                    const Lanes& lanes, Results& results)
-    : VectorInstruction(api, src.type, lanes.repeats * divide_up(src.bytes(lanes.end), kRepeatBytes)),
+    : VectorInstruction(api, Opcode::GatherMask, src.type,
+                        lanes.repeats * divide_up(src.bytes(lanes.end), kRepeatBytes)),
       dst_(Layout::dense("dst", dst, src.type, lanes.width)),
       src_(src),
       bits_(bits),
@@ -140,7 +146,7 @@ void Compress::execute() const {
 }
 
 SetCompareMask::SetCompareMask(const char* api, const Place& src, Results& results)
-    : VectorInstruction(api, DataType::UInt8, 1), src_(src), results_(&results) {
+    : VectorInstruction(api, Opcode::MaskMove, DataType::UInt8, 1), src_(src), results_(&results) {
   Access& access = add("src", AccessKind::Read, src, sizeof(LaneBits));
   access.alignment = access.rounding = sizeof(LaneBits);
 }

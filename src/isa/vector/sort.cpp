@@ -17,7 +17,7 @@ int32_t RecordFormat::rank_of(const std::byte* record) const {
 
 SortGroups::SortGroups(const char* api, DataType type, const Place& dst, const Place& src,
                        const std::optional<Place>& indices, uint64_t repeats)
-    : VectorInstruction(api, type, repeats),
+    : VectorInstruction(api, Opcode::Sort, type, repeats),
       format_(indices ? RecordFormat::indexed(type) : RecordFormat::proposal(type)),
       group_(indices ? 32 : 16),
       dst_(dst),
@@ -55,7 +55,7 @@ void SortGroups::execute() const {
 
 Merge::Merge(const char* api, const RecordFormat& format, const Place& dst, const Lists& lists,
              Results& results)
-    : VectorInstruction(api, format.score_type, 0),
+    : VectorInstruction(api, Opcode::MergeSort, format.score_type, 0),
       format_(format),
       dst_(dst),
       lists_(lists),

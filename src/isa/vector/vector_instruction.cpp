@@ -62,9 +62,8 @@ bool writes_what_it_reads(const Footprint& footprint) {
   });
 }
 
-VectorInstruction::VectorInstruction(const char* api, DataType type, uint64_t repeats)
-    : Instruction(api, Pipe::V) {
-  work.kind = WorkKind::Vector;
+VectorInstruction::VectorInstruction(const char* api, Opcode what, DataType type, uint64_t repeats)
+    : Instruction(api, what, Pipe::V) {
   work.type = type;
   work.repeats = repeats;
 }
@@ -83,7 +82,8 @@ void VectorInstruction::cover(const Layout& layout, AccessKind kind, const Lanes
   }
   // The timing model needs the block strides to find bank conflicts, and a region may not show them.
   if (layout.block_step > kBlockBytes && lanes.end > 4 * layout.block_lanes)
-    (kind == AccessKind::Read ? work.loads : work.stores) = layout.block_step / kBlockBytes;
+    (kind == AccessKind::Read ? work.src_block_stride : work.dst_block_stride) =
+        layout.block_step / kBlockBytes;
   const auto cover_alike = [&](uint64_t first, uint64_t count) {
     RunFolder folder([&](int64_t begin, uint64_t bytes, Stride series) {
       cover(layout, kind, Region(layout.place.address + begin, bytes, {series, {count, layout.repeat_step}}));
@@ -125,8 +125,8 @@ void VectorInstruction::cover_scattered(const Layout& layout, AccessKind kind,
   cover(element, kind, Region(element.place.address, size));
 }
 
-Generate::Generate(const char* api, const Layout& dst, const Lanes& lanes, Function function)
-    : VectorInstruction(api, dst.type, lanes.repeats),
+Generate::Generate(const char* api, Opcode what, const Layout& dst, const Lanes& lanes, Function function)
+    : VectorInstruction(api, what, dst.type, lanes.repeats),
       dst_(dst),
       lanes_(lanes),
       function_(std::move(function)) {

@@ -18,7 +18,7 @@ bool writes_what_it_reads(const Footprint& footprint);
 
 class VectorInstruction : public Instruction {
  public:
-  VectorInstruction(const char* api, DataType type, uint64_t repeats);
+  VectorInstruction(const char* api, Opcode what, DataType type, uint64_t repeats);
 
   void cover(const Layout& layout, AccessKind kind, const Lanes& lanes);
   void cover(const Source& source, const Lanes& lanes);
@@ -36,7 +36,7 @@ class Generate final : public VectorInstruction {
  public:
   using Function = std::function<uint64_t(uint64_t repeat, uint32_t lane)>;
 
-  Generate(const char* api, const Layout& dst, const Lanes& lanes, Function function);
+  Generate(const char* api, Opcode what, const Layout& dst, const Lanes& lanes, Function function);
   void execute() const override;
 
  private:

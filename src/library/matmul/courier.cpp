@@ -15,6 +15,7 @@ abi::Operand Courier::area(abi::Operand& kept, int64_t bytes) {
 
 void Courier::send_inputs(Settings& settings, const Job& job, bool batch) {
   Link::of(core_).wait_for_all(core_);
+  const machine::Core::ActingFor call(core_, core_.site(), isa::Origin::Matmul);
   for (size_t index = 0; index < Settings::kInputCount; ++index) {
     std::optional<Settings::Input>& input = settings.inputs[index];
     if (!input || input->tensor.space != Space::UB) continue;
@@ -44,6 +45,7 @@ void Courier::prepare(bool directly_to_ub) {
 }
 
 void Courier::fetch(const Canvas& from, const Canvas& to) {
+  const machine::Core::ActingFor call(core_, core_.site(), isa::Origin::Matmul);
   const abi::Transfer transfer{"Matmul (copy of C to UB)", to.data, from.data, from.type};
   const int64_t run = bytes_of(from.type, from.stride());
   if (from.stride() == to.stride()) return abi::copy_strided(transfer, from.bytes(), {}, {});

@@ -122,7 +122,9 @@ struct Canvas {
   int64_t rows = 0, columns = 0;
   bool channel_split = false;
   uint8_t atomic = 0;
-  const char* writer = "Matmul (store of C)";  // the name of its stores in a report
+  bool awaited = true;  // the caller waits for its stores
+
+  const char* writer() const { return awaited ? "Matmul (store of C)" : "IterateAll<false>"; }
 
   // A matrix with the type and format of C.
   static Canvas of(const api::Description& description, const abi::Operand& data, int64_t rows,

@@ -109,7 +109,7 @@ class Server {
       if (!chosen || chosen->request.pretended) chosen = std::move(message);
       queue(sender).pop_front();
     }
-    const Core::ActingFor call(core_, chosen->site);
+    const Core::ActingFor call(core_, chosen->site, isa::Origin::Matmul);
     if (chosen->request.work) chosen->request.work(desk);
   }
 
@@ -194,7 +194,7 @@ void Link::serve(Core& core) { Server(core).run(); }
 
 Link::Ticket Link::send(Core& core, Request request) {
   if (core.kind() != CoreKind::Vector) {
-    const Core::ActingFor call(core, core.site());
+    const Core::ActingFor call(core, core.site(), isa::Origin::Matmul);
     request.work(Desk(core, {core.index(), request.object}, {}));
     return 0;
   }

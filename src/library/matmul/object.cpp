@@ -240,7 +240,7 @@ void Object::iterate_all(const api::Output& output, bool sync, bool will_wait, b
   const SharedJob job = begin_job();
   Destination destination = destination_of(*job, output);
   destination.packed = output.sequential;
-  if (!sync && is_client()) destination.whole.writer = api::kUnawaitedStore;
+  destination.whole.awaited = sync || !is_client();
   const Canvas wanted = destination.whole;
   const bool staged = courier_.carries(description(), wanted);
   if (staged) destination.whole.data = courier_.result_area(wanted.bytes());

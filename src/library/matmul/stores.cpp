@@ -19,7 +19,7 @@ void fixpipe(const Store& store) {
   const bool fractals = to.format == api::Format::Fractals;
   // A row in UB is written in whole blocks.
   const bool padded = fractals || to.data.space != Space::GM;
-  abi::Transfer transfer{to.writer, to.data, store.from.place, source_type(job)};
+  abi::Transfer transfer{to.writer(), to.data, store.from.place, source_type(job)};
   transfer.sub_block = store.sub_block;
   cube::fixpipe(transfer, {.m = store.rows,
                            .n = padded ? round_up(store.columns,
@@ -54,7 +54,7 @@ void store_through_ub(machine::Core& core, const Store& store) {
   const Pipe mover = to.data.space == Space::UB ? Pipe::V : Pipe::MTE3;
   for (int64_t column = 0; column < store.columns; column += kFractalRows) {
     const abi::Operand from = store.from.place + column * store.from.height * kAccumulatorBytes;
-    cube::copy_accumulator({to.writer, job.scratch, from, source_type(job)},
+    cube::copy_accumulator({to.writer(), job.scratch, from, source_type(job)},
                            {.bursts = {.length = divide_up(store.rows, kFractalRows)},
                             .dst_type = to.type,
                             .dequant = job.quant ? cube::Dequant::ByWord : cube::Dequant::None,
@@ -62,7 +62,7 @@ void store_through_ub(machine::Core& core, const Store& store) {
                             .relu = job.description.relu});
     core.order(Pipe::V, mover);
     const int64_t bytes = bytes_of(to.type, std::min(kFractalRows, store.columns - column));
-    abi::copy_strided({to.writer, to.from(0, column).data, job.scratch, to.type}, bytes,
+    abi::copy_strided({to.writer(), to.from(0, column).data, job.scratch, to.type}, bytes,
                       {static_cast<uint64_t>(store.rows), row_bytes, pitch}, {});
     core.order(mover, Pipe::V);
   }
@@ -90,6 +90,8 @@ void call_back(machine::Core& core, const Store& store, api::CopyOut copy_out) {
 }  // namespace
 
 void store_tile(machine::Core& core, const Store& store, api::CopyOut copy_out) {
+  const machine::Core::ActingFor call(core, core.site(),
+                                      store.to.awaited ? isa::Origin::Matmul : isa::Origin::UnawaitedMatmul);
   const bool atomic = store.to.atomic != 0 && store.to.data.space == Space::GM;
   if (atomic) abi::set_atomic(static_cast<abi::Atomic>(store.to.atomic), store.to.type);
   if (copy_out)

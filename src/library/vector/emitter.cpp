@@ -2,6 +2,7 @@
 
 #include <map>
 #include <mutex>
+#include <ranges>
 
 #include "isa/per_thread.h"
 #include "isa/vector/map.h"
@@ -18,33 +19,6 @@ using isa::vector::Layout;
 using isa::vector::Rearrange;
 using isa::vector::Source;
 
-// The timing model knows an instruction's rate by its name.
-const char* name_of(Operation operation, const View& a) {
-  using enum Operation;
-  constexpr std::pair<Operation, const char*> kNames[] = {{Convert, "Cast"}, {RoundToInteger, "Cast"},
-                                                          {Abs, "Abs"},      {Not, "Not"},
-                                                          {Exp, "Exp"},      {Ln, "Ln"},
-                                                          {Sqrt, "Sqrt"},    {Add, "Add"},
-                                                          {Sub, "Sub"},      {Mul, "Mul"},
-                                                          {Div, "Div"},      {Max, "Max"},
-                                                          {Min, "Min"},      {And, "And"},
-                                                          {Or, "Or"},        {ShiftRight, "ShiftRight"}};
-  for (const auto& [which, name] : kNames)
-    if (which == operation) return name;
-  return a.is_vector() ? "Copy" : "Duplicate";
-}
-
-// In a vector function, against a plain operation. A copy is only its load and its store.
-uint64_t weight_of(Operation operation, Arch arch) {
-  using enum Operation;
-  if (operation == Exp || operation == Ln || operation == Sqrt || operation == Div)
-    return arch == Arch::Dav3510 ? 8 : 2;
-  return operation == Copy ? 0 : 1;
-}
-
-// Assumed, for an exact remainder.
-constexpr uint64_t kExactWeight = 24;
-
 Layout layout_of(const View& view, uint32_t width) {
   Layout layout = Layout::dense(view.name, view.place, view.type, width);
   if (!view.on_a_block) layout.alignment = layout.bytes(1);
@@ -52,6 +26,38 @@ Layout layout_of(const View& view, uint32_t width) {
 }
 
 }  // namespace
+
+// What an instruction reads from UB is loaded, and what it writes there is stored. A plain copy is only that.
+void Listing::describe(isa::Body& body) const {
+  struct Held {
+    uintptr_t low, high;
+    isa::Body::Id result;
+  };
+  std::vector<Held> held;
+  for (const auto& instruction : instructions) {
+    const auto repeats = static_cast<uint32_t>(instruction->work.repeats);
+    isa::Body::Operation operation{instruction->opcode, instruction->work.type, repeats};
+    for (const isa::Access& access : instruction->footprint) {
+      if (access.writes()) continue;
+      if (!holds(access.place)) operation.take(body.add({Opcode::Load, DataType::Opaque, repeats}));
+      for (const Held& value : held | std::views::reverse)
+        if (value.low < access.region.high() && access.region.low() < value.high) {
+          operation.take(value.result);
+          break;
+        }
+    }
+    const isa::Body::Id result = operation.opcode == Opcode::Move ? operation.inputs[0] : body.add(operation);
+    for (const isa::Access& access : instruction->footprint) {
+      if (!access.writes()) continue;
+      const Held value{access.region.low(), access.region.high(), result};
+      std::erase_if(held, [&](const Held& old) { return value.low <= old.low && old.high <= value.high; });
+      if (holds(access.place))
+        held.push_back(value);
+      else
+        body.add({Opcode::Store, DataType::Opaque, repeats, {result}});
+    }
+  }
+}
 
 Source Emitter::Piece::source(const View& view) const {
   if (!view) return {};
@@ -89,28 +95,26 @@ std::vector<Emitter::Piece> Emitter::pieces(std::initializer_list<const View*> v
   return result;
 }
 
-const char* Emitter::name(const char* operation) const {
-  if (listing_) return routine_;
-  using Key = std::pair<const char*, const char*>;
+const char* Emitter::name(Opcode opcode) const {
+  using Key = std::pair<Opcode, const char*>;
   static const isa::PerThread<std::map<Key, const char*>> known;
-  const char*& found = (*known)[{operation, routine_}];
+  const char*& found = (*known)[{opcode, routine_}];
   if (found) return found;
   // Instructions that have one name must have one pointer to it, whichever thread made them.
   static std::mutex lock;
   static auto& names = *new std::map<Key, std::string>;
   const std::scoped_lock hold(lock);
-  return found = names.try_emplace({operation, routine_}, fmt::format("{} in {}", operation, routine_))
-                     .first->second.c_str();
+  return found =
+             names.try_emplace({opcode, routine_}, fmt::format("{} in {}", isa::name_of(opcode), routine_))
+                 .first->second.c_str();
 }
 
 template <class Instruction>
-void Emitter::emit(Instruction instruction, uint64_t operations_per_repeat) {
-  if (!listing_) return request_.issue(std::move(instruction));
-  isa::Work& work = listing_->work;
-  const uint64_t repeats = instruction.work.repeats;
-  work.repeats += repeats * operations_per_repeat;
-  for (const isa::Access& access : instruction.footprint)
-    if (!listing_->holds(access.place)) (access.writes() ? work.stores : work.loads) += repeats;
+void Emitter::emit(Instruction instruction) {
+  if (!listing_) {
+    instruction.name = name(instruction.opcode);
+    return request_.issue(std::move(instruction));
+  }
   listing_->instructions.push_back(std::make_unique<Instruction>(std::move(instruction)));
 }
 
@@ -121,9 +125,8 @@ void Emitter::barrier() {
 void Emitter::map(const isa::vector::Formula& formula, const View& dst, const View& a, const View& b,
                   Size size) {
   for (const Piece& piece : pieces({&dst, &a, &b}, size))
-    emit(isa::vector::Map(name(name_of(formula.operation, a)), formula, piece.layout(dst),
-                          {piece.source(a), piece.source(b)}, piece.lanes),
-         weight_of(formula.operation, request_.arch()));
+    emit(isa::vector::Map(routine_, formula, piece.layout(dst), {piece.source(a), piece.source(b)},
+                          piece.lanes));
   barrier();
 }
 
@@ -142,7 +145,7 @@ void Emitter::copy(const View& dst, const View& src, Size size) {
                              bytes,
                              {axis(dst.copies, bits_of(dst.type), 0), axis(size.columns, dst.step, src.step),
                               axis(size.rows, dst.pitch, src.pitch)}};
-  emit(Rearrange(name(dst.copies > 1 ? "Brcb" : "GatherMask"), {move}), 1);
+  emit(Rearrange(routine_, dst.copies > 1 ? Opcode::Brcb : Opcode::GatherMask, {move}));
   barrier();
 }
 
@@ -155,15 +158,14 @@ void Emitter::choose(Comparison comparison, const View& dst, const std::array<Vi
                      const View& mask, Size size) {
   const auto& [yes, no, a, b] = sources;
   for (const Piece& piece : pieces({&dst, &yes, &no, &a, &b}, size)) {
-    isa::vector::Compare compare(name("Compare"), comparison, mask.place, piece.source(a), piece.source(b),
+    isa::vector::Compare compare(routine_, comparison, mask.place, piece.source(a), piece.source(b),
                                  piece.lanes, request_.results());
     compare.footprint.back().operand = mask.name;
-    emit(std::move(compare), 1);
+    emit(std::move(compare));
     barrier();
-    emit(isa::vector::Select(name("Select"), piece.layout(dst),
+    emit(isa::vector::Select(routine_, piece.layout(dst),
                              {Layout::of_bits(mask.name, mask.place, piece.lanes.width / 8)},
-                             piece.source(yes), piece.source(no), piece.lanes),
-         1);
+                             piece.source(yes), piece.source(no), piece.lanes));
     barrier();
   }
 }
@@ -173,9 +175,8 @@ void Emitter::choose_by_bit(const View& dst, const View& bits, const View& yes, 
     Layout table = Layout::of_bits(bits.name, bits.at(piece.row, piece.column).place,
                                    (piece.down_rows ? bits.pitch : piece.lanes.width) / 8);
     table.alignment = 1;
-    emit(isa::vector::Select(name("Select"), piece.layout(dst), {table}, piece.source(yes), piece.source(no),
-                             piece.lanes),
-         1);
+    emit(isa::vector::Select(routine_, piece.layout(dst), {table}, piece.source(yes), piece.source(no),
+                             piece.lanes));
   }
   barrier();
 }
@@ -185,7 +186,7 @@ void Emitter::number(const View& dst, int64_t first, int64_t columns) {
   const auto value = [first, type = dst.type, width = piece.lanes.width](uint64_t repeat, uint32_t lane) {
     return numeric::encode_integer(type, first + repeat * width + lane);
   };
-  emit(isa::vector::Generate(name("CreateVecIndex"), piece.layout(dst), piece.lanes, value), 1);
+  emit(isa::vector::Generate(routine_, Opcode::Sequence, piece.layout(dst), piece.lanes, value));
   barrier();
 }
 
@@ -201,9 +202,9 @@ void Emitter::exactly(double (*function)(double, double), const View& dst, const
       };
       return std::bit_cast<uint32_t>(static_cast<float>(function(operand(sources[0]), operand(sources[1]))));
     };
-    isa::vector::Generate instruction(name("Div"), piece.layout(dst), piece.lanes, value);
+    isa::vector::Generate instruction(routine_, Opcode::Remainder, piece.layout(dst), piece.lanes, value);
     for (const Source& source : sources) instruction.cover(source, piece.lanes);
-    emit(std::move(instruction), kExactWeight);
+    emit(std::move(instruction));
   }
   barrier();
 }
@@ -215,11 +216,11 @@ void Emitter::reduce(Operation operation, const View& line, const View& src, Siz
   const Reduction reduction = operation == Operation::Add   ? Reduction::Sum
                               : operation == Operation::Max ? Reduction::Max
                                                             : Reduction::Min;
-  isa::vector::Reduce instruction(name("WholeReduce"), {reduction, src.type},
+  isa::vector::Reduce instruction(routine_, {reduction, src.type},
                                   {line.place, 1, width, isa::vector::ReduceOrder::OnlyValue},
                                   piece.layout(src), piece.lanes, request_.results());
   instruction.footprint.back().operand = line.name;
-  emit(std::move(instruction), 2);
+  emit(std::move(instruction));
   barrier();
 }
 

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "api/vector/request.h"
+#include "isa/body.h"
 #include "isa/vector/arithmetic.h"
 #include "library/vector/pass.h"
 
@@ -20,9 +21,9 @@ struct Listing {
   Listing() {}  // NOLINT(modernize-use-equals-default): which would clear the registers
   uintptr_t address() const { return reinterpret_cast<uintptr_t>(registers); }
   bool holds(const isa::Place& place) const { return place.address - address() < kRegisterBytes; }
+  void describe(isa::Body& body) const;
 
   std::vector<std::unique_ptr<isa::Instruction>> instructions;
-  isa::Work work{.kind = isa::WorkKind::VectorFunction};
   std::byte registers[kRegisterBytes];
 };
 
@@ -61,9 +62,10 @@ class Emitter {
   };
 
   static std::vector<Piece> pieces(std::initializer_list<const View*> views, Size size);
-  const char* name(const char* operation) const;
+  // As in "Exp in SoftMax".
+  const char* name(Opcode opcode) const;
   template <class Instruction>
-  void emit(Instruction instruction, uint64_t operations_per_repeat);
+  void emit(Instruction instruction);
   void barrier();
 
   api::vector::Request& request_;

@@ -16,7 +16,9 @@ struct Axis {
 class Moves {
  public:
   Moves(const Invocation& invocation, const Argument& dst, const Operand& src)
-      : call_{invocation.api}, request_(call_) {
+      : call_{invocation.api},
+        request_(call_),
+        acting_(request_.core(), request_.core().site(), isa::Origin::Library) {
     if (!request_) return;
     request_.require({api::vector::kWholeBytes, api::vector::kWholeBytes, api::vector::kWholeBytes},
                      dst.type);
@@ -50,7 +52,7 @@ class Moves {
 
   void issue(bool may_overlap = false) {
     if (!request_) return;
-    isa::vector::Rearrange instruction(call_.api, std::move(moves_));
+    isa::vector::Rearrange instruction(call_.api, Opcode::Transpose, std::move(moves_));
     if (instruction.overwrites_source() && !may_overlap) request_.report_overlap();
     request_.issue(std::move(instruction));
     request_.core().order(Pipe::V, Pipe::V);
@@ -59,6 +61,7 @@ class Moves {
  private:
   Call call_;
   api::vector::Request request_;
+  machine::Core::ActingFor acting_;
   isa::vector::Layout dst_, src_;
   std::vector<isa::vector::Rearrange::Move> moves_;
 };

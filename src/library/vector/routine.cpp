@@ -12,15 +12,19 @@ constexpr int64_t kStripColumns = 16;
 
 class Whole final : public isa::Instruction {
  public:
-  Whole(const char* api, const isa::Work& done, isa::Footprint accesses, std::function<void()> effect)
-      : Instruction(api, Pipe::V), effect_(std::move(effect)) {
-    work = done;
+  Whole(const char* api, isa::Footprint accesses, std::function<void(isa::Body&)> operations,
+        std::function<void()> effect)
+      : Instruction(api, Opcode::VectorFunction, Pipe::V),
+        operations_(std::move(operations)),
+        effect_(std::move(effect)) {
     footprint = std::move(accesses);
   }
 
   void execute() const override { effect_(); }
+  void describe(isa::Body& body) const override { operations_(body); }
 
  private:
+  std::function<void(isa::Body&)> operations_;
   std::function<void()> effect_;
 };
 
@@ -30,7 +34,7 @@ Routine::Routine(const Invocation& invocation)
     : invocation_(invocation),
       call_{invocation.api},
       request_(call_),
-      acting_(request_.core(), request_.core().site()) {}
+      acting_(request_.core(), request_.core().site(), isa::Origin::Library) {}
 
 View Routine::operand(const char* name, const Argument& argument, const Extents& extents,
                       int64_t fractal_rows, AccessKind kind) {
@@ -169,19 +173,21 @@ void Routine::run(Scratch scratch) {
   Emitter emitter(request_, call_.api, listing.get());
   for (const Program& program : programs) run_in_tiles(program, room, emitter);
   if (!listing || listing->instructions.empty()) return;
-  listing->work.repeats = std::max<uint64_t>(listing->work.repeats, 1);
-  issue_whole(listing->work, [listing] {
-    for (const auto& instruction : listing->instructions) instruction->execute();
-  });
+  issue_whole([listing](isa::Body& body) { listing->describe(body); },
+              [listing] {
+                for (const auto& instruction : listing->instructions) instruction->execute();
+              });
 }
 
 void Routine::run_whole(uint64_t repeats, std::function<void()> effect) {
   request_.lanes(isa::vector::kRepeatBytes);
-  issue_whole({.kind = isa::WorkKind::VectorFunction, .repeats = repeats}, std::move(effect));
+  if (repeats == 0) return;
+  const isa::Body::Operation steps{Opcode::OtherStep, DataType::Opaque, static_cast<uint32_t>(repeats)};
+  issue_whole([steps](isa::Body& body) { body.add(steps); }, std::move(effect));
 }
 
-void Routine::issue_whole(const isa::Work& work, std::function<void()> effect) {
-  request_.issue(Whole(call_.api, work, footprint_, std::move(effect)));
+void Routine::issue_whole(std::function<void(isa::Body&)> operations, std::function<void()> effect) {
+  request_.issue(Whole(call_.api, footprint_, std::move(operations), std::move(effect)));
   if (request_.arch() != Arch::Dav3510) request_.core().order(Pipe::V, Pipe::V);
 }
 

@@ -6,6 +6,7 @@
 
 #include <functional>
 
+#include "isa/body.h"
 #include "library/vector/tiles.h"
 
 namespace jumar::library {
@@ -52,7 +53,7 @@ class Routine {
   View operand(const char* name, const Argument& argument, const Extents& extents, int64_t fractal_rows,
                isa::AccessKind kind);
   std::optional<abi::Operand> offered_scratch() const;
-  void issue_whole(const isa::Work& work, std::function<void()> effect);
+  void issue_whole(std::function<void(isa::Body&)> operations, std::function<void()> effect);
 
   const Invocation& invocation_;
   abi::vector::Call call_;

@@ -106,12 +106,13 @@ void Ordering::observe(const Op& op, const isa::Instruction& instruction) {
   const isa::Work& work = instruction.work;
   PastAccess self = describe(op, instruction.name, instruction.pipe);
   self.ordinal = ++started_count_[index_of(self.pipe)];
-  const auto& modes = core_.registers<Modes>();
-  self.type = modes.atomic == abi::Atomic::None ? work.type : modes.atomic_type;
+  self.opcode = instruction.opcode;
+  self.origin = instruction.origin;
+  self.type = instruction.modes.atomic == abi::Atomic::None ? work.type : instruction.modes.atomic_type;
   self.orders_by_hand = instruction.orders_by_hand;
   self.unit_flag = instruction.unit_flag != isa::UnitFlag::Off;
   if (self.unit_flag) follow_unit_flags(*this, core_.block_state<HandedOver>(), op, instruction);
-  self.large_tile = work.kind == isa::WorkKind::Mmad && ((work.m + 15) / 16) * ((work.n + 15) / 16) >= 10;
+  self.large_tile = instruction.opcode == Opcode::Mmad && ((work.m + 15) / 16) * ((work.n + 15) / 16) >= 10;
   if (self.pipe == Pipe::V && core_.architecture().vector_pipe_in_order) barrier(Pipe::V, op.sequence - 1);
   observe_all(op, self, instruction.footprint, instruction.auto_synced);
 }

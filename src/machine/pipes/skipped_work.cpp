@@ -44,15 +44,14 @@ void SkippedWork::mark(const isa::Access& access, bool skipped) {
 }
 
 bool SkippedWork::skips(const isa::Instruction& instruction) {
-  if (instruction.work.kind == isa::WorkKind::VectorFunction && !instruction.rerunnable) return false;
+  if (instruction.opcode == Opcode::VectorFunction && !instruction.rerunnable) return false;
   const isa::Footprint& footprint = instruction.footprint;
   const bool reads_memory = std::ranges::any_of(footprint, &isa::Access::reads);
-  const bool skipped = std::ranges::any_of(footprint, is_in_cube) ||
-                       (instruction.work.kind == isa::WorkKind::Vector &&
-                        numeric::is_float(instruction.work.type) && reads_memory) ||
-                       std::ranges::any_of(footprint, [&](const isa::Access& access) {
-                         return access.reads() && is_skipped(access);
-                       });
+  const bool skipped =
+      std::ranges::any_of(footprint, is_in_cube) ||
+      (isa::is_vector(instruction.opcode) && numeric::is_float(instruction.work.type) && reads_memory) ||
+      std::ranges::any_of(footprint,
+                          [&](const isa::Access& access) { return access.reads() && is_skipped(access); });
   for (const isa::Access& access : footprint)
     if (access.writes()) mark(access, skipped);
   has_skipped_[index_of(instruction.pipe)] |= skipped;
@@ -60,7 +59,7 @@ bool SkippedWork::skips(const isa::Instruction& instruction) {
 }
 
 void SkippedWork::require_steering(const Op& op, const isa::Instruction& instruction) {
-  const bool threads = instruction.work.kind == isa::WorkKind::Simt;
+  const bool threads = instruction.opcode == Opcode::Simt;
   for (const isa::Access& access : instruction.footprint)
     if ((access.steers || (threads && access.reads())) && is_skipped(access))
       stop(op.site, threads

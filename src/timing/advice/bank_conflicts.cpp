@@ -62,7 +62,7 @@ void advise_on_site(Adviser& adviser, uint32_t worst) {
   const Arch arch = adviser.trace.soc->arch;
   const Shape& shape = adviser.trace.shapes[worst];
   const BankCost banks = ub_bank_cost(shape, arch);
-  const bool by_stride = banks.cause == Conflict::Stride || shape.work.kind == isa::WorkKind::VectorFunction;
+  const bool by_stride = banks.cause == Conflict::Stride;
   const uint64_t shift = by_stride ? 0 : best_shift(shape, banks.operand, arch);
   if (!by_stride && shift == 0) return;
 

@@ -7,8 +7,9 @@ void advise_on_scalar_loops(Adviser& adviser) {
   const Baseline& base = adviser.base;
   const Trace& trace = adviser.trace;
   const auto accesses = [&](uint32_t shape) {
-    return trace.shapes[shape].action == Action::Scalar ? trace.shapes[shape].work.loads * base.uses[shape]
-                                                        : 0;
+    return trace.shapes[shape].action == Action::Scalar
+               ? trace.shapes[shape].scalar.accesses * base.uses[shape]
+               : 0;
   };
   std::map<diag::Site, uint64_t> by_site;
   for (uint32_t shape = 0; shape < trace.shapes.size(); ++shape)
@@ -18,7 +19,7 @@ void advise_on_scalar_loops(Adviser& adviser) {
   std::vector<bool> chosen(costs.size());
   for (uint32_t shape = 0; shape < costs.size(); ++shape) {
     chosen[shape] = accesses(shape) > 0 && by_site[trace.shapes[shape].site] >= kLeastAccesses * trace.blocks;
-    if (chosen[shape]) costs[shape].issue = static_cast<double>(trace.shapes[shape].work.loads) / kLanes;
+    if (chosen[shape]) costs[shape].issue = static_cast<double>(trace.shapes[shape].scalar.accesses) / kLanes;
   }
   if (!adviser.matters(adviser.on_path(chosen))) return;
   Trace vectorised = trace;

@@ -49,7 +49,8 @@ class ReuseFinder {
  private:
   std::optional<Pipe> awaited_reader(const CoreTrace& core, const Step& step) const {
     const Shape& shape = trace_.shapes[step.shape];
-    const bool own = shape.origin == isa::FenceOrigin::User || shape.origin == isa::FenceOrigin::Queue;
+    const bool own =
+        shape.fence_origin == isa::FenceOrigin::User || shape.fence_origin == isa::FenceOrigin::Queue;
     if (shape.action != Action::Wait || shape.cross_core || !own || step.signal_count != 1)
       return std::nullopt;
     const Pipe setter = trace_.shapes[core.steps[core.signals_of(step)[0].step].shape].pipe;

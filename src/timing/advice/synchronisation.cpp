@@ -10,7 +10,7 @@ using Edges = std::vector<std::pair<Pipe, Pipe>>;
 
 bool is_users_fence(const Shape& shape) {
   return shape.action != Action::Work && shape.action != Action::Scalar && !shape.cross_core &&
-         shape.origin == isa::FenceOrigin::User;
+         shape.fence_origin == isa::FenceOrigin::User;
 }
 
 Trace with_fences_replaced(const Trace& trace, const std::map<diag::Site, Edges>& changes) {

@@ -66,7 +66,7 @@ TEST(FractalLoad, LandsABlockOrItsTransposeInEitherOrder) {
                                          : FractalSteps::by_columns((transpose ? columns : rows) / 16 + 1);
     const auto moves =
         FractalMoves::of_block(bits_of(type), rows / 16, columns / width, from.column, transpose, to);
-    FractalLoad load(trial.ends(type), moves, WorkKind::Load2D);
+    FractalLoad load(trial.ends(type), moves, Opcode::Load2D);
     ASSERT_TRUE(keeps_to_footprint(load, trial.arena));
     for (int64_t row = 0; row < rows; ++row)
       for (int64_t column = 0; column < columns; ++column)

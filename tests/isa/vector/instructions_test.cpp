@@ -194,10 +194,11 @@ TEST(Footprint, OfRearrange) {
       return Rearrange::Axis{1 + t.below(6), static_cast<int64_t>(t.below(300)),
                              static_cast<int64_t>(t.below(300))};
     };
-    return Rearrange("Rearrange", {{t.layout(t.below(2), t.type, t.width),
-                                    t.layout(1, t.type, t.width),
-                                    1U << t.below(6),
-                                    {axis(), axis(), axis(), axis()}}});
+    return Rearrange("Rearrange", Opcode::Transpose,
+                     {{t.layout(t.below(2), t.type, t.width),
+                       t.layout(1, t.type, t.width),
+                       1U << t.below(6),
+                       {axis(), axis(), axis(), axis()}}});
   });
 }
 

@@ -1,0 +1,102 @@
+// What the hardware does for an instruction, whichever of its API names was called. It is here, below the
+// instructions themselves, because a chip's costs are listed by it.
+#pragma once
+
+#include <cstdint>
+
+namespace jumar {
+
+enum class Opcode : uint8_t {
+  // The DMA engines and the cube
+  Copy,            // bursts of bytes
+  ConvertingCopy,  // ND to NZ and the like
+  Fill,
+  Load2D,
+  LoadTransposed,
+  Load3D,
+  Mmad,
+  Fixpipe,
+  ClearUnitFlags,
+
+  // Whole functions
+  VectorFunction,
+  Simt,
+
+  // The vector unit, on UB or on registers
+  Move,
+  Duplicate,
+  Sequence,
+  Cast,
+  CastDequant,
+  Abs,
+  Neg,
+  Not,
+  Relu,
+  Exp,
+  Ln,
+  Sqrt,
+  Rsqrt,
+  Reciprocal,
+  Add,
+  AddCarry,
+  Sub,
+  Mul,
+  MulHigh,
+  Div,
+  Max,
+  Min,
+  And,
+  Or,
+  Xor,
+  ShiftLeft,
+  ShiftRight,
+  AddRelu,
+  SubRelu,
+  AbsSub,
+  ExpSub,
+  LeakyRelu,
+  Axpy,
+  MulAddDst,
+  MulDstAdd,
+  MulAddRelu,
+  AddDeqRelu,
+  Compare,
+  Select,
+  MaskLogic,
+  MaskMove,  // into or out of a mask, or between its lanes
+  GatherMask,
+  Unsqueeze,
+  Gather,
+  GatherBlocks,
+  Scatter,
+  Interpolate,
+  Shuffle,
+  Brcb,
+  Pad,
+  Transpose,
+  Interleave,  // or the reverse
+  Pack,        // or the reverse
+  ProposalField,
+  ReducePair,
+  ReduceBlock,
+  ReduceRepeat,
+  ReduceAll,
+  Histogram,
+  Sort,
+  MergeSort,
+
+  // Steps of Jumar's library that stand for several instructions of a chip
+  Remainder,
+  OtherStep,
+
+  // Only within a vector function
+  Load,
+  GatherLoad,
+  ScalarLoad,
+  Store,
+  ScatterStore,
+  ScalarStore,
+  MemoryBarrier,
+};
+
+}  // namespace jumar
