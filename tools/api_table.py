@@ -1,4 +1,4 @@
-"""Prints docs/api.md from what the public headers declare for each architecture."""
+"""Prints docs/api.md from the chip files, and what the public headers declare for each."""
 
 import re
 import subprocess
@@ -6,9 +6,19 @@ import textwrap
 from collections import defaultdict
 from pathlib import Path
 
+from check_chips import CHIPS
+
 INCLUDE = Path(__file__).resolve().parents[1] / "include"
-ARCHITECTURES = ("2002", "2201", "3510")
-ONLY_3510 = ("3510",)
+ARCHITECTURES = tuple(str(chip["number"]) for chip in CHIPS.values())
+
+
+def features_of(architecture: str) -> list[str]:
+    return [name for name, present in CHIPS[f"dav-{architecture}"]["features"].items() if present]
+
+
+def having(feature: str) -> tuple[str, ...]:
+    return tuple(chip for chip in ARCHITECTURES if feature in features_of(chip))
+
 
 # A folder of include/jumar, its title, the header that leads to it, and the chips that have the hardware.
 FAMILIES = [
@@ -20,10 +30,10 @@ FAMILIES = [
     ("debug", "Debugging", "kernel_operator.h", ARCHITECTURES),
     ("matmul", "Matmul", "lib/matmul_intf.h", ARCHITECTURES),
     ("library", "High-level library", "kernel_operator.h", ARCHITECTURES),
-    ("registers", "Register vectors (`Reg::`)", "kernel_operator.h", ONLY_3510),
-    ("tensor", "Tensor API (`Te::`)", "tensor_api/tensor.h", ONLY_3510),
-    ("c_api", "C API", "c_api/asc_simd.h", ("2201", "3510")),
-    ("simt", "SIMT", "simt_api/asc_simt.h", ONLY_3510),
+    ("registers", "Register vectors (`Reg::`)", "kernel_operator.h", having("vector_registers")),
+    ("tensor", "Tensor API (`Te::`)", "tensor_api/tensor.h", having("tensor_api")),
+    ("c_api", "C API", "c_api/asc_simd.h", having("c_api")),
+    ("simt", "SIMT", "simt_api/asc_simt.h", having("simt")),
 ]
 # What every chip's headers declare, but some chips refuse. A test runs each of these calls on every chip.
 GAPS = INCLUDE.parent / "tests/api/chip_gaps.asc"
@@ -46,6 +56,7 @@ def functions_by_folder(architecture: str) -> dict[str, set[str]]:
     headers = dict.fromkeys(header for _, _, header, chips in FAMILIES if architecture in chips)
     source = "".join(f'#include "{header}"\n' for header in ["jumar/language/prelude.h", *headers])
     defines = [f"-DJUMAR_ARCH={architecture}", f"-D__NPU_ARCH__={architecture}", "-DJUMAR_DEVICE_PASS"]
+    defines += [f"-DJUMAR_HAS_{feature}=1" for feature in features_of(architecture)]
     command = [
         "clang++-19",
         "-E",
@@ -78,7 +89,7 @@ def page() -> str:
     declared = {architecture: functions_by_folder(architecture) for architecture in ARCHITECTURES}
     table = [
         "| Functions of | " + " | ".join(f"dav-{chip}" for chip in ARCHITECTURES) + " |",
-        "|---|---|---|---|",
+        "|---" * (len(ARCHITECTURES) + 1) + "|",
     ]
     sections = []
     for folder, title, header, chips in FAMILIES:

@@ -7,6 +7,7 @@ python=.venv/bin/python
 sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 $python tools/check_layers.py
+$python tools/check_chips.py
 $python tools/api_table.py | diff docs/api.md - || { echo "regenerate docs/api.md with tools/api_table.py"; exit 1; }
 sources '*.h' '*.cpp' | xargs -0 clang-format-19 --dry-run --Werror
 $python -m ruff format --check --quiet

@@ -8,10 +8,11 @@
 
 namespace tile {
 
-#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
-constexpr bool kIs3510 = true;
+// Whether L0A holds Nz like L1, so that LoadData2DParamsV2 loads a tile in one go.
+#if defined(__NPU_ARCH__) && TILE_HAS(l0a_nz)
+constexpr bool kLeftIsNz = true;
 #else
-constexpr bool kIs3510 = false;
+constexpr bool kLeftIsNz = false;
 #endif
 
 // The elements of T in a fractal of 16 rows.
@@ -20,7 +21,7 @@ constexpr int32_t kPerFractal = 512 / sizeof(T);
 
 // dav-2201 transposes 32-bit elements only from fractals that lie side by side, so L1 holds bands of 16 rows.
 template <class T, bool kTransposed>
-constexpr bool kIsBanded = kTransposed && sizeof(T) == 4 && !kIs3510;
+constexpr bool kIsBanded = kTransposed && sizeof(T) == 4 && !kLeftIsNz;
 
 template <class T>
 __aicore__ inline void clear_matrix(AscendC::LocalTensor<T> target, int32_t lanes) {
@@ -79,7 +80,7 @@ template <bool kTransposed, class T>
 __aicore__ inline void stage_right(const AscendC::LocalTensor<T>& target,
                                    const AscendC::LocalTensor<T>& source, int32_t outer, int32_t depth,
                                    int32_t start, int32_t step) {
-  if constexpr (kIs3510) {
+  if constexpr (kLeftIsNz) {
     AscendC::LoadData2DParamsV2 part;
     part.mStartPosition = kTransposed ? start / 16 : 0;
     part.kStartPosition = kTransposed ? 0 : start / kPerBlock<T>;
@@ -113,7 +114,7 @@ template <bool kTransposed, class T>
 __aicore__ inline void stage_left(const AscendC::LocalTensor<T>& target,
                                   const AscendC::LocalTensor<T>& source, int32_t outer, int32_t depth,
                                   int32_t start, int32_t step) {
-  if constexpr (kIs3510) {
+  if constexpr (kLeftIsNz) {
     stage_right<kTransposed>(target, source, outer, depth, start, step);
   } else {
     for (int32_t m = 0; m < outer; m += 16)
@@ -141,7 +142,7 @@ template <class T, class Sum>
 __aicore__ inline void store_sum(__gm__ T* corner, const Box& box, const AscendC::LocalTensor<Sum>& sum,
                                  int32_t rows, bool rectifies = false) {
   if (box.is_empty()) return;
-#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+#if defined(__NPU_ARCH__) && TILE_HAS(fixpipe_v2)
   AscendC::FixpipeParamsArch3510<AscendC::CO2Layout::ROW_MAJOR> shape;
 #else
   AscendC::FixpipeParamsV220 shape;

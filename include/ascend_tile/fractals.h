@@ -52,7 +52,7 @@ __aicore__ inline void stage(const AscendC::LocalTensor<T>& target, const Ascend
                              int32_t height, int32_t outer, int32_t depth) {
   depth = round_up(depth, sizeof(T) == 1 ? 32 : 16);
   const int32_t strips = depth / kPerBlock<T>;
-  if constexpr (kIs3510 && !kTransposed) {
+  if constexpr (kLeftIsNz && !kTransposed) {
     AscendC::LoadData2DParamsV2 part;
     part.mStep = part.dstStride = outer / 16;
     part.kStep = strips;
@@ -66,9 +66,9 @@ __aicore__ inline void stage(const AscendC::LocalTensor<T>& target, const Ascend
     for (int32_t strip = 0; strip < strips; strip += together)
       stage_fractals(target[strip * outer * kPerBlock<T>], source[strip * height * kPerBlock<T>],
                      together * outer / 16, 1, false);
-  } else if constexpr (!kIs3510 && sizeof(T) == 4) {
+  } else if constexpr (!kLeftIsNz && sizeof(T) == 4) {
     stage_as_image<kSide>(target, source, height, outer, depth);
-  } else if constexpr (kIs3510 || kSide == Side::Right) {
+  } else if constexpr (kLeftIsNz || kSide == Side::Right) {
     stage_right<true>(target, source, outer, height, 0, depth);
   } else if constexpr (sizeof(T) == 2) {
     stage_left<true>(target, source, outer, height, 0, depth);
@@ -92,7 +92,7 @@ __aicore__ inline void multiply_fractals(const AscendC::LocalTensor<Sum>& sum,
   shape.m = larger(m, 2);  // a single row would be read as a vector
   shape.n = n;
   shape.k = k;
-  shape.kDirectionAlign = sizeof(Left) == 4 && !kIs3510;
+  shape.kDirectionAlign = sizeof(Left) == 4 && !kLeftIsNz;
   shape.cmatrixInitVal = clears;
   AscendC::Mmad(sum, left, right, shape);
 }

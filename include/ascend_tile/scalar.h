@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "kernel_operator.h"
+#include "ascend_tile/chip.h"
 
 namespace tile {
 

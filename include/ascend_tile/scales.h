@@ -6,7 +6,7 @@
 
 namespace tile {
 
-#if !defined(__NPU_ARCH__) || __NPU_ARCH__ == 3510
+#if !defined(__NPU_ARCH__) || TILE_HAS(mx_scales)
 template <class T>
 using Scaled = typename AscendC::GetL0DataType<T, true>::Type;
 

@@ -6,7 +6,7 @@
 #include "jumar/c_api/vector.h"
 #include "jumar/debug/debug.h"
 
-#if JUMAR_ARCH == 3510
+#if JUMAR_HAS(vector_registers)
 #include "jumar/c_api/register_casts.h"
 #include "jumar/c_api/registers.h"
 #endif

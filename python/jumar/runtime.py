@@ -9,20 +9,12 @@ import time
 import warnings
 from collections.abc import Iterator
 from contextvars import ContextVar
-from dataclasses import dataclass
 from pathlib import Path
 
 from jumar import installation, programs, results
-from jumar.errors import JumarError
+from jumar.chips import Chip as Chip
+from jumar.chips import chip_in
 from jumar.results import Json as Json
-
-
-@dataclass(frozen=True)
-class Chip:
-    arch: str
-    soc: str
-    cube_cores: int
-    vector_cores: int
 
 
 @functools.cache
@@ -52,10 +44,7 @@ def targeting(arch: str | None) -> Iterator[None]:
 def chip() -> Chip:
     """Readies the device as the chip that is targeted."""
     arch = target.get()
-    described = library().jumar_chip(arch.encode() if arch else None).decode()
-    if not described.startswith("{"):
-        raise JumarError(described)
-    return Chip(**json.loads(described))
+    return chip_in(library().jumar_chip(arch.encode() if arch else None))
 
 
 @functools.cache

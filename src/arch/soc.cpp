@@ -1,49 +1,67 @@
 #include "arch/soc.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cctype>
-#include <string>
+#include <deque>
+#include <mutex>
+
+#include "arch/chip_file.h"
+#include "base/files.h"
+#include "base/input_error.h"
 
 namespace jumar::arch {
 namespace {
 
-constexpr uint32_t K = 1024;
+struct Embedded {
+  std::string_view name, text;
 
-// clang-format off
-constexpr std::array<Architecture, 3> kArchitectures = {{
-    //                                    GM UB       L1        L0A     L0B     L0C      BT     FB     MX A   MX B   SS
-    {Arch::Dav2002, "Ascend310P3",      {0, 256 * K, 1024 * K, 64 * K, 64 * K, 256 * K, 0,     0,     0,     0,     0},
-     true, false, true},
-    {Arch::Dav2201, "Ascend910B1",      {0, 192 * K, 512 * K,  64 * K, 64 * K, 128 * K, 1 * K, 7 * K, 0,     0,     0},
-     false, false, true},
-    {Arch::Dav3510, "Ascend950PR_9589", {0, 248 * K, 512 * K,  64 * K, 64 * K, 256 * K, 4 * K, 4 * K, 4 * K, 4 * K, 3 * K},
-     false, true, false, 8 * K},
-}};
+  // From a name such as dav-2201.toml.
+  constexpr Arch id() const {
+    unsigned number = 0;
+    for (const char letter : name)
+      if (letter >= '0' && letter <= '9') number = 10 * number + (letter - '0');
+    return static_cast<Arch>(number);
+  }
+};
 
-// The 310P's clock and L2 size, and the clocks of the A3 parts and the 950DT, are assumed.
-constexpr auto kSocs = std::to_array<Soc>({
-    {"Ascend310P1",      Arch::Dav2002,  8,  8, 1080,  16},
-    {"Ascend310P3",      Arch::Dav2002,  8,  8, 1080,  16},
-    {"Ascend310P5",      Arch::Dav2002,  8,  8, 1080,  16},
-    {"Ascend310P7",      Arch::Dav2002,  8,  8, 1080,  16},
-    {"Ascend910B1",      Arch::Dav2201, 24, 48, 1850, 192},
-    {"Ascend910B2",      Arch::Dav2201, 24, 48, 1800, 192},
-    {"Ascend910B2C",     Arch::Dav2201, 24, 48, 1800, 192},
-    {"Ascend910B3",      Arch::Dav2201, 20, 40, 1800, 192},
-    {"Ascend910B4",      Arch::Dav2201, 20, 40, 1500,  96},
-    {"Ascend910B4-1",    Arch::Dav2201, 20, 40, 1500,  96},
-    {"Ascend910_9391",   Arch::Dav2201, 24, 48, 1850, 192},
-    {"Ascend910_9392",   Arch::Dav2201, 24, 48, 1850, 192},
-    {"Ascend910_9381",   Arch::Dav2201, 24, 48, 1800, 192},
-    {"Ascend910_9382",   Arch::Dav2201, 24, 48, 1800, 192},
-    {"Ascend910_9372",   Arch::Dav2201, 20, 40, 1800, 192},
-    {"Ascend910_9362",   Arch::Dav2201, 20, 40, 1500, 192},
-    {"Ascend950PR_9589", Arch::Dav3510, 32, 64, 1650, 128},
-    {"Ascend950PR_9599", Arch::Dav3510, 32, 64, 1650, 128},
-    {"Ascend950PR_9579", Arch::Dav3510, 28, 56, 1650, 112},
-    {"Ascend950DT",      Arch::Dav3510, 36, 72, 1650, 128},
-});
-// clang-format on
+constexpr Embedded kBuiltIn[] = {
+#include "chips.inc"
+};
+
+struct UserChip {
+  std::string path;
+  Architecture facts;
+};
+
+// Never destroyed: the report is written by an exit handler.
+struct Registry {
+  std::recursive_mutex mutex;  // a file may have another as its base
+  std::array<std::atomic<const Architecture*>, std::size(kBuiltIn)> built_in{};
+  std::deque<UserChip> of_users;
+};
+
+Registry& registry() {
+  static auto& chips = *new Registry;
+  return chips;
+}
+
+const Architecture& built_in(size_t index) {
+  std::atomic<const Architecture*>& chip = registry().built_in[index];
+  if (const Architecture* known = chip) return *known;
+  const std::scoped_lock lock(registry().mutex);
+  if (!chip) chip = new Architecture(read_chip(kBuiltIn[index].text, kBuiltIn[index].name, Author::Jumar));
+  return *chip;
+}
+
+Arch add_chip_file(std::string_view given) {
+  const std::string path = base::absolute_path(std::string(given));
+  const std::scoped_lock lock(registry().mutex);
+  std::deque<UserChip>& chips = registry().of_users;
+  if (const auto known = std::ranges::find(chips, path, &UserChip::path); known != chips.end())
+    return known->facts.id;
+  return chips.emplace_back(path, read_chip(base::read_text(given), given, Author::User)).facts.id;
+}
 
 std::string folded(std::string_view text) {
   std::string result(text);
@@ -52,43 +70,65 @@ std::string folded(std::string_view text) {
   return result;
 }
 
+std::optional<Arch> by_number(std::string_view text) {
+  const std::string wanted = folded(text);
+  for (const Arch arch : architectures())
+    if (wanted == name_of(arch) || "dav-" + wanted == name_of(arch)) return arch;
+  return std::nullopt;
+}
+
 }  // namespace
 
 const Architecture& architecture(Arch arch) {
-  return *std::find_if(kArchitectures.begin(), kArchitectures.end(),
-                       [&](const Architecture& facts) { return facts.id == arch; });
+  for (size_t index = 0; index < std::size(kBuiltIn); ++index)
+    if (kBuiltIn[index].id() == arch) return built_in(index);
+  const std::scoped_lock lock(registry().mutex);
+  for (const UserChip& chip : registry().of_users)
+    if (chip.facts.id == arch) return chip.facts;
+  throw base::InputError(fmt::format("{} is not one of Jumar's chips; give its chip file with --arch", arch));
 }
 
-std::span<const Soc> socs() { return kSocs; }
+const Soc& default_soc(Arch arch) { return architecture(arch).socs.front(); }
 
-const Soc& default_soc(Arch arch) { return *find_soc(architecture(arch).default_soc); }
+std::vector<Arch> architectures() {
+  std::vector<Arch> all;
+  for (const Embedded& file : kBuiltIn) all.push_back(file.id());
+  const std::scoped_lock lock(registry().mutex);
+  for (const UserChip& chip : registry().of_users) all.push_back(chip.facts.id);
+  return all;
+}
+
+bool is_chip_file(std::string_view text) { return folded(text).ends_with(".toml"); }
 
 // A family's name, such as Ascend910B, stands for its first member.
 const Soc* find_soc(std::string_view name) {
-  std::string wanted = folded(name);
-  if (!wanted.starts_with("ascend")) wanted.insert(0, "ascend");
-  for (const Soc& soc : kSocs)
-    if (folded(soc.name) == wanted) return &soc;
-  for (const std::string_view family :
-       {"ascend310p", "ascend910b", "ascend910-93", "ascend950", "ascend950pr"})
-    for (const Soc& soc : kSocs)
-      if (wanted == family && folded(soc.name).starts_with(family)) return &soc;
+  // These need no file to be read.
+  if (by_number(name) || is_chip_file(name)) return nullptr;
+  const std::string wanted = folded(name);
+  const auto matches = [&](std::string_view known) {
+    return folded(known) == wanted || folded(known) == "ascend" + wanted;
+  };
+  for (const Arch arch : architectures())
+    for (const Soc& soc : architecture(arch).socs)
+      if (matches(soc.name) || matches(soc.family) || std::ranges::any_of(soc.aliases, matches)) return &soc;
   return nullptr;
 }
 
 std::optional<Arch> parse_arch(std::string_view text) {
-  const std::string wanted = folded(text);
-  for (const Architecture& facts : kArchitectures)
-    if (wanted == name_of(facts.id) || "dav-" + wanted == name_of(facts.id)) return facts.id;
+  if (is_chip_file(text)) return add_chip_file(text);
   if (const Soc* soc = find_soc(text)) return soc->arch;
-  return std::nullopt;
+  return by_number(text);
 }
 
-bool has_event(Pipe from, Pipe to) {
-  const auto between = [&](Pipe a, Pipe b) { return (from == a && to == b) || (from == b && to == a); };
-  if (from == to || between(Pipe::M, Pipe::MTE3) || between(Pipe::S, Pipe::MTE1)) return false;
-  if (from == Pipe::S) return to != Pipe::M && to != Pipe::FIX;
-  return !(from == Pipe::MTE3 && to == Pipe::FIX) && !between(Pipe::V, Pipe::FIX);
+std::vector<std::string> header_macros(const Architecture& chip) {
+  std::vector<std::string> macros{fmt::format("JUMAR_ARCH={}", index_of(chip.id))};
+  for (const auto& [name, present] : chip.features)
+    if (present) macros.push_back(fmt::format("JUMAR_HAS_{}=1", name));
+  for (const auto& [name, value] : chip.numbers)
+    macros.push_back(fmt::format("JUMAR_CHIP_{}={}", name, value));
+  for (const Space space : {Space::UB, Space::L1, Space::L0A, Space::L0B, Space::L0C})
+    macros.push_back(fmt::format("JUMAR_CHIP_{}={}", space, chip.capacity(space)));
+  return macros;
 }
 
 }  // namespace jumar::arch

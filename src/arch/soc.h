@@ -1,34 +1,25 @@
-// Facts about each architecture and chip. docs/hardware.md gives their sources.
+// Facts about each architecture and chip, as its file in chips/ gives them. docs/hardware.md has the format.
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
+#include "arch/key.h"
 #include "diag/names.h"
 
 namespace jumar::arch {
 
-struct Architecture {
-  Arch id;
-  std::string_view default_soc;
-  std::array<uint32_t, kSpaceCount> capacities;  // bytes that a kernel may use; 0 if there is no such buffer
-  bool coupled;                                  // one core does cube and vector work
-  bool vector_pipe_in_order;                     // the hardware orders dependent vector instructions
-  bool cross_core_wait_blocks_scalar;            // whichever pipe the wait names
-  uint32_t reserved_ub_bytes =
-      0;  // past the capacity, for the vendor's compiler; working programs use them too
-
-  uint32_t capacity(Space space) const { return capacities[index_of(space)]; }
-  // The bytes that exist.
-  uint32_t extent(Space space) const {
-    return capacity(space) + (space == Space::UB ? reserved_ub_bytes : 0);
-  }
-};
+struct Operation;
+struct Speeds;
 
 struct Soc {
-  std::string_view name;
+  std::string name;
+  std::string family;
+  std::vector<std::string> aliases;
   Arch arch;
   uint32_t cube_cores;
   uint32_t vector_cores;
@@ -36,13 +27,80 @@ struct Soc {
   uint32_t l2_mebibytes;
 };
 
-const Architecture& architecture(Arch arch);
-std::span<const Soc> socs();
-const Soc& default_soc(Arch arch);
+// Consecutive blocks of UB lie in consecutive groups of banks.
+struct Banks {
+  uint32_t ub_groups;
+  uint32_t ub_bank_bytes;  // the stretch of UB that lies in one bank of each group; 0 if banks interleave
+  uint32_t l1_bank_bytes;  // of the lower of L1's two banks; 0 if it has one
+};
 
-// Both ignore letter case. An architecture may be written dav-2201, dav_2201, 2201 or as one of its chips.
+template <class T>
+struct Fact {
+  std::string name;
+  T value{};
+};
+
+struct Architecture {
+  bool has(Key feature) const {
+    const Fact<bool>* fact = features.find(feature);
+    return fact && fact->value;
+  }
+  int64_t number(Key name) const { return numbers.find(name)->value; }
+  // An entry that offers nothing, if the chip lacks the operation.
+  const Operation& operation(Key name) const;
+
+  // The bytes that a kernel may use; 0 if there is no such buffer.
+  uint32_t capacity(Space space) const { return capacities[index_of(space)]; }
+  // The bytes that exist.
+  uint32_t extent(Space space) const {
+    return capacity(space) + (space == Space::UB ? reserved_ub_bytes : 0);
+  }
+  // The pipe that copies from one buffer to another.
+  std::optional<Pipe> path(Space from, Space to) const { return paths[index_of(from)][index_of(to)]; }
+  // Whether SetFlag and WaitFlag have an event for this pair of pipes.
+  bool has_event(Pipe from, Pipe to) const { return events[index_of(from)][index_of(to)]; }
+
+  // Whether the hardware orders an Mmad with a result of this size after the one before.
+  bool orders_mmads(int64_t m, int64_t n) const {
+    return (m + 15) / 16 * ((n + 15) / 16) >= number("mmad_ordering_fractals");
+  }
+
+  Arch id{};
+  // The features of these names, which the machine asks for at every instruction.
+  bool coupled = false, vector_pipe_in_order = false, cross_core_wait_blocks_scalar = false;
+  uint32_t reserved_ub_bytes = 0;  // past the capacity, for the vendor's compiler
+  std::array<uint32_t, kSpaceCount> capacities{};
+  Banks banks{};
+  std::array<std::array<std::optional<Pipe>, kSpaceCount>, kSpaceCount> paths{};
+  std::array<std::array<bool, kPipeCount>, kPipeCount> events{};
+  KeyMap<Fact<bool>> features;
+  KeyMap<Fact<int64_t>> numbers;
+  std::shared_ptr<const KeyMap<Operation>> operations;
+  std::shared_ptr<const Speeds> speeds;
+  std::vector<Soc> socs;  // the first is the default
+
+  // What the vendor's compiler calls a core, and the macros that it defines for each kind.
+  std::string core_name;
+  std::vector<std::string> device_macros, cube_macros, vector_macros;
+  std::vector<std::string> source_folders;  // in which operator projects keep this architecture's code
+};
+
+inline constexpr Arch kDefaultArch = Arch::Dav3510;
+
+// A file is read at its first use. These two throw InputError if no file describes the architecture.
+const Architecture& architecture(Arch arch);
+const Soc& default_soc(Arch arch);
+// Those that Jumar has, and then those from users' files.
+std::vector<Arch> architectures();
+
+// Both ignore letter case. An architecture may be written dav-2201, dav_2201, 2201, as one of its chips, or
+// as the path of a chip file. Throws InputError if that file is bad.
 std::optional<Arch> parse_arch(std::string_view text);
 const Soc* find_soc(std::string_view name);
+bool is_chip_file(std::string_view text);
+
+// NAME=VALUE for each macro that stands behind JUMAR_ARCH, JUMAR_HAS and JUMAR_CHIP in the headers.
+std::vector<std::string> header_macros(const Architecture& chip);
 
 inline constexpr uintptr_t kCacheLineBytes = 64;  // of the scalar unit's data cache
 
@@ -71,8 +129,5 @@ constexpr uint16_t alignment_of(Space space) {
     default: return 32;
   }
 }
-
-// Whether SetFlag and WaitFlag have an event for this pair of pipes.
-bool has_event(Pipe from, Pipe to);
 
 }  // namespace jumar::arch

@@ -1,4 +1,4 @@
-// The constants of the timing model. speeds.cpp gives the source of each, or marks it as fitted or assumed.
+// The constants of the timing model. A chip file gives the source of each, or says "fitted" or "assumed".
 // Times are in core cycles unless a name says otherwise, and rates in bytes per cycle.
 #pragma once
 
@@ -7,6 +7,8 @@
 namespace jumar::arch {
 
 struct Speeds {
+  bool calibrated;  // whether any published time went into the constants
+
   // Launch
   double launch_us;      // before the first core starts and after the last ends
   double core_start_us;  // more for each cube core, or pair of vector cores, that it uses
@@ -59,9 +61,6 @@ struct Speeds {
   double atomic_trip;                      // more between two from one core
 };
 
-const Speeds& speeds(Arch arch);
-
-// Whether any published time of this architecture went into its constants.
-constexpr bool is_calibrated(Arch arch) { return arch != Arch::Dav2002; }
+inline const Speeds& speeds(Arch arch) { return *architecture(arch).speeds; }
 
 }  // namespace jumar::arch

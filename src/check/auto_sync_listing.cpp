@@ -13,7 +13,8 @@ class AutoSyncListing final : public machine::Observer {
     diag::FindingDraft draft = core.findings().count(FindingKind::AutoSync, Severity::Advice,
                                                      {name_of(from), op.site, {}}, core.name());
     if (!draft) return;
-    draft->message = fmt::format("the vendor's compiler supplies {} before this", name_of_fence(from, to));
+    draft->message = fmt::format("the vendor's compiler supplies {} before this",
+                                 name_of_fence(core.architecture(), from, to));
     draft.here("", to).note("with --cce-auto-sync=off this is a race");
   }
 };

@@ -16,13 +16,13 @@ void FenceWriter::merge(const FenceWriter& other, const machine::BufferTable& bu
   for (size_t event = 0; event < used_ids_.size(); ++event) used_ids_[event] |= other.used_ids_[event];
 }
 
-std::vector<std::string> FenceWriter::lines(Pipe from, Pipe to) const {
+std::vector<std::string> FenceWriter::lines(const arch::Architecture& chip, Pipe from, Pipe to) const {
   if (from == to) return {fmt::format("AscendC::PipeBarrier<PIPE_{}>();", from)};
   const unsigned used = used_ids_[index_of(from) * kPipeCount + index_of(to)];
   // Queues take the low ids, so count down.
   int free_id = kLastFreeId;
   while (free_id >= 0 && (used >> free_id & 1) != 0) --free_id;
-  if (!arch::has_event(from, to) || free_id < 0) return {"AscendC::PipeBarrier<PIPE_ALL>();"};
+  if (!chip.has_event(from, to) || free_id < 0) return {"AscendC::PipeBarrier<PIPE_ALL>();"};
   const std::string event = fmt::format("AscendC::HardEvent::{}_{}", from, to);
   const std::string id = uses_queues_ && used == 0 ? fmt::format("GetTPipePtr()->FetchEventID({})", event)
                                                    : fmt::format("EVENT_ID{}", free_id);
@@ -30,9 +30,9 @@ std::vector<std::string> FenceWriter::lines(Pipe from, Pipe to) const {
           fmt::format("AscendC::WaitFlag<{}>({});", event, id)};
 }
 
-std::string name_of_fence(Pipe from, Pipe to) {
+std::string name_of_fence(const arch::Architecture& chip, Pipe from, Pipe to) {
   if (from == to) return fmt::format("`PipeBarrier<PIPE_{}>`", from);
-  return arch::has_event(from, to) ? fmt::format("the flag {}_{}", from, to) : "`PipeBarrier<PIPE_ALL>`";
+  return chip.has_event(from, to) ? fmt::format("the flag {}_{}", from, to) : "`PipeBarrier<PIPE_ALL>`";
 }
 
 }  // namespace jumar::check

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "arch/soc.h"
 #include "diag/names.h"
 #include "isa/fence.h"
 #include "machine/memory/buffer_table.h"
@@ -22,7 +23,7 @@ class FenceWriter {
   void merge(const FenceWriter& other, const machine::BufferTable& buffers);
 
   // The narrowest statements that make `to` wait for all earlier work of `from`.
-  std::vector<std::string> lines(Pipe from, Pipe to) const;
+  std::vector<std::string> lines(const arch::Architecture& chip, Pipe from, Pipe to) const;
 
  private:
   std::array<uint8_t, kPipeCount * kPipeCount> used_ids_{};
@@ -30,6 +31,6 @@ class FenceWriter {
 };
 
 // "an MTE2_V flag", "PipeBarrier<PIPE_V>".
-std::string name_of_fence(Pipe from, Pipe to);
+std::string name_of_fence(const arch::Architecture& chip, Pipe from, Pipe to);
 
 }  // namespace jumar::check

@@ -99,7 +99,7 @@ std::string source_position(const FractalOrigin& origin, int64_t across, int64_t
                            : fmt::format("row {}, column {}", across, along);
 }
 
-std::string fix_for(const Grid& grid, Arch arch, bool torn) {
+std::string fix_for(const Grid& grid, const arch::Architecture& chip, bool torn) {
   if (torn)
     return "a transposing load needs the fractals of each square next to each other in L1; check their order "
            "and pitch";
@@ -113,11 +113,12 @@ std::string fix_for(const Grid& grid, Arch arch, bool torn) {
         "and Mmad's m, n and k match what is loaded",
         grid.first().source.column_cells);
   if (!left) return "Mmad reads L0B as Zn: load all the fractals of one depth, then those of the next";
-  return arch == Arch::Dav3510
-             ? "dav-3510 reads L0A as Nz, where earlier chips read Zz: load with LoadData2DParamsV2"
+  return chip.has("l0a_nz")
+             ? fmt::format("{} reads L0A as Nz, where earlier chips read Zz: load with LoadData2DParamsV2",
+                           chip.id)
              : fmt::format(
                    "{} reads L0A as Zz: load one band of 16 rows at a time, stepping from column to column",
-                   arch);
+                   chip.id);
 }
 
 // The checks of one instruction.
@@ -200,8 +201,8 @@ class Inspection {
         report(Severity::Error, origin.load,
                "with m = 1 `{}` reads A as a plain row, but L0A holds it in fractals", instruction_.name);
     describe(finding.here("reads A", Pipe::M), origin, origin);
-    finding.fix(core_.arch() == Arch::Dav3510 ? "set disableGemv"
-                                              : "set m to 16, or copy the row to L1 unchanged");
+    finding.fix(core_.has("optional_gemv") ? "set disableGemv"
+                                           : "set m to 16, or copy the row to L1 unchanged");
   }
 
   void inspect_factor(const Grid& grid, const char* name) {
@@ -222,7 +223,7 @@ class Inspection {
                                                anchor.along + wrong->column * grid.width()),
                                found.same_matrix(anchor) ? source_position(found, found.across, found.along)
                                                          : "bytes that the copy did not write"));
-    finding.fix(fix_for(grid, core_.arch(), found.torn));
+    finding.fix(fix_for(grid, core_.architecture(), found.torn));
   }
 
   Core& core_;

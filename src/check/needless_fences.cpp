@@ -298,14 +298,15 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     for (const UserFence& user : candidate) changes[user.site] = {};
     if (first_unmet(launch, changes)) return;
     accepted = std::move(changes);
+    const arch::Architecture& chip = arch::architecture(launch.spec().soc->arch);
     const isa::Fence& fence = candidate[0].fence;
     const std::string what =
-        is_barrier_all(candidate) ? "`PipeBarrier<PIPE_ALL>`" : name_of_fence(fence.from, fence.to);
+        is_barrier_all(candidate) ? "`PipeBarrier<PIPE_ALL>`" : name_of_fence(chip, fence.from, fence.to);
     diag::FindingDraft draft = launch.findings().add(FindingKind::RedundantFence, Severity::Advice,
                                                      {"redundant", candidate[0].site, {}}, "",
                                                      "{} orders nothing that is not ordered anyway", what);
-    if (fence.kind == FenceKind::Barrier && fence.from == Pipe::V && launch.spec().soc->arch == Arch::Dav3510)
-      draft.note("dav-3510 orders vector instructions by itself");
+    if (fence.kind == FenceKind::Barrier && fence.from == Pipe::V && chip.vector_pipe_in_order)
+      draft.note(fmt::format("{} orders vector instructions by itself", chip.id));
     draft.note("this holds for the input that ran; another may need it")
         .fix(candidate.size() == 1 ? "remove it" : "remove these together");
     for (const UserFence& user : candidate) {
@@ -317,9 +318,10 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
   void try_narrowing(machine::Launch& launch, diag::Site site, FenceChanges& accepted) {
     FenceChanges changes = accepted;
     std::vector<PipeEdge>& edges = changes[site];
+    const arch::Architecture& chip = arch::architecture(launch.spec().soc->arch);
     while (const FenceTrace::Step* need = first_unmet(launch, changes)) {
       const PipeEdge edge{need->from, need->to};
-      const bool expressible = edge.from == edge.to || arch::has_event(edge.from, edge.to);
+      const bool expressible = edge.from == edge.to || chip.has_event(edge.from, edge.to);
       if (!expressible || edges.size() == kMaxReplacementEdges ||
           std::count(edges.begin(), edges.end(), edge) != 0)
         return;
@@ -330,8 +332,8 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     std::string names;
     std::vector<std::string> lines;
     for (const PipeEdge& edge : edges) {
-      names += (names.empty() ? "" : " and then ") + name_of_fence(edge.from, edge.to);
-      for (std::string& line : writer.lines(edge.from, edge.to)) lines.push_back(std::move(line));
+      names += (names.empty() ? "" : " and then ") + name_of_fence(chip, edge.from, edge.to);
+      for (std::string& line : writer.lines(chip, edge.from, edge.to)) lines.push_back(std::move(line));
     }
     accepted = std::move(changes);
     diag::FindingDraft draft =

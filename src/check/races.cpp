@@ -40,7 +40,7 @@ struct State {
 };
 
 bool is_disputed_fill(const Core& core, const Dependence& dependence) {
-  return core.arch() == Arch::Dav3510 && dependence.space == Space::L1 &&
+  return core.has("disputed_fill") && dependence.space == Space::L1 &&
          dependence.earlier.opcode == Opcode::Fill &&
          (dependence.later.pipe == Pipe::MTE1 || dependence.later.opcode == Opcode::Fill);
 }
@@ -70,7 +70,8 @@ class RaceCheck final : public PerCoreCheck<State> {
     for (const auto& core : launch.cores()) writer.merge(state(*core).writer, core->buffers());
     for (const auto& core : launch.cores())
       for (PendingFix& fix : state(*core).fixes)
-        fix.draft.edit({diag::Edit::Action::InsertBefore, fix.before, writer.lines(fix.from, fix.to)});
+        fix.draft.edit({diag::Edit::Action::InsertBefore, fix.before,
+                        writer.lines(arch::architecture(launch.spec().soc->arch), fix.from, fix.to)});
   }
 
  private:
@@ -114,16 +115,18 @@ class RaceCheck final : public PerCoreCheck<State> {
       draft.note(diag::note_on(*leniency));
     }
     if (first.pipe == Pipe::M && second.pipe == Pipe::M)
-      draft.note("the hardware orders Mmads only when (m/16)*(n/16) is at least 10");
-    if (dependence.space == Space::L0C && core.arch() == Arch::Dav2002 && first.pipe != second.pipe)
-      draft.note("on dav-2002 the vector pipe performs copies from L0C to UB");
+      draft.note(fmt::format("the hardware orders Mmads only when (m/16)*(n/16) is at least {}",
+                             core.architecture().number("mmad_ordering_fractals")));
+    if (dependence.space == Space::L0C && core.architecture().coupled && first.pipe != second.pipe)
+      draft.note(fmt::format("on {} the vector pipe performs copies from L0C to UB", core.arch()));
     if (core.kind() != CoreKind::Cube && machine::Ordering::auto_sync_covers(first.pipe, second.pipe))
       draft.note(
           "the vendor's compiler adds no fence here: automatic sync is off, or does not cover this call");
     draft.fix(first.pipe == second.pipe
-                  ? fmt::format("put {} between the two", name_of_fence(first.pipe, second.pipe))
+                  ? fmt::format("put {} between the two",
+                                name_of_fence(core.architecture(), first.pipe, second.pipe))
                   : fmt::format("make {} wait for {} with {}", second.pipe, first.pipe,
-                                name_of_fence(first.pipe, second.pipe)));
+                                name_of_fence(core.architecture(), first.pipe, second.pipe)));
     state(core).fixes.push_back({draft, second.call, first.pipe, second.pipe});
   }
 

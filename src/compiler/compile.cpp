@@ -28,7 +28,7 @@ std::optional<Overflow> build(const Kernel& kernel, CoreKind core, const Setting
                               std::vector<Program>& programs) {
   const arch::Architecture& architecture = arch::architecture(settings.soc->arch);
   std::set<Space> doubled(kChipSpaces.begin(), kChipSpaces.end());
-  for (programs.emplace_back(core);;) {
+  for (programs.emplace_back(&architecture, core);;) {
     Program& program = programs.back() = lower(kernel, core, architecture, remarks);
     const auto& grid = kernel.grid;
     const bool runs_once =

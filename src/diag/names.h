@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <string>
 #include <string_view>
 
 #include "jumar/abi/types.h"
@@ -29,9 +30,7 @@ constexpr std::string_view name_of(Space space) {
   return kNames[index_of(space)];
 }
 
-constexpr std::string_view name_of(Arch arch) {
-  return arch == Arch::Dav2002 ? "dav-2002" : arch == Arch::Dav2201 ? "dav-2201" : "dav-3510";
-}
+inline std::string name_of(Arch arch) { return "dav-" + std::to_string(index_of(arch)); }
 
 constexpr std::string_view name_of(DataType type) {
   constexpr auto kNames = std::to_array<std::string_view>(

@@ -3,6 +3,7 @@
 #include <future>
 #include <random>
 
+#include "arch/soc.h"
 #include "driver/installation.h"
 #include "driver/messages.h"
 #include "driver/object/merge.h"
@@ -110,7 +111,7 @@ class Compilation {
   }
 
   void want(std::set<Pass>& passes, rewrite::CoreGuess cores) const {
-    if (cores.cube) passes.insert(flags_.arch == Arch::Dav2002 ? Pass::Vector : Pass::Cube);
+    if (cores.cube) passes.insert(arch::architecture(flags_.arch).coupled ? Pass::Vector : Pass::Cube);
     if (cores.vector) passes.insert(Pass::Vector);
   }
 

@@ -119,11 +119,11 @@ class Parser {
     } else if (option("--default-npu-arch")) {
       line_.default_arch = value_;
     } else if (option("--cce-aicore-arch")) {
-      name_arch(value_.starts_with("dav-m200")   ? "2002"
-                : value_.starts_with("dav-c220") ? "2201"
-                : value_.starts_with("dav-c310") ? "3510"
-                                                 : value_,
-                "--cce-aicore-arch");
+      for (const Arch each : arch::architectures())
+        if (const std::string& core = arch::architecture(each).core_name;
+            !core.empty() && value_.starts_with(core))
+          value_ = name_of(each);
+      name_arch(value_, "--cce-aicore-arch");
     } else if (word() == "--cce-auto-sync") {
       flags.auto_sync = true;
     } else if (option("--cce-auto-sync")) {

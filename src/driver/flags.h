@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "arch/soc.h"
 #include "driver/system/text.h"
 #include "jumar/abi/types.h"
 
@@ -11,7 +12,7 @@ namespace jumar::driver {
 
 // What decides the object that a source file gives. Paths are absolute.
 struct CompileFlags {
-  Arch arch = Arch::Dav3510;
+  Arch arch = arch::kDefaultArch;
   bool auto_sync = true;
   bool simt = false;
   bool separate_device_code = false;

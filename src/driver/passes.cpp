@@ -76,23 +76,20 @@ Strings standard_command(Pass pass, const CompileFlags& flags) {
 }
 
 Strings predefined_macros(Pass pass, const CompileFlags& flags) {
-  const int arch = static_cast<int>(flags.arch);
-  Strings macros{fmt::format("-DJUMAR_ARCH={}", arch), "-D__CCE__"};
+  const arch::Architecture& chip = arch::architecture(flags.arch);
+  Strings macros{"-D__CCE__"};
+  const auto define = [&](const Strings& names) {
+    for (const std::string& name : names) macros.push_back("-D" + name);
+  };
+  define(arch::header_macros(chip));
   if (flags.simt) macros.push_back("-DJUMAR_SIMT");
   if (pass == Pass::Host) {
     macros.push_back("-D__NPU_HOST__");
     return macros;
   }
-  const int generation = flags.arch == Arch::Dav2002 ? 200 : flags.arch == Arch::Dav2201 ? 220 : 310;
-  append(macros, {"-DJUMAR_DEVICE_PASS", "-D__NPU_DEVICE__", fmt::format("-D__NPU_ARCH__={}", arch),
-                  fmt::format("-D__CCE_AICORE__={}", generation)});
-  const char* kind = pass == Pass::Cube ? "CUBE" : "VEC";
-  if (flags.arch == Arch::Dav2002) {
-    macros.push_back("-D__DAV_M200__");
-  } else {
-    append(macros, {fmt::format("-D__DAV_{}__", kind), fmt::format("-D__DAV_C{}_{}__", generation, kind)});
-  }
-  if (flags.arch == Arch::Dav3510) macros.push_back("-D__DAV_C310__");
+  define({"JUMAR_DEVICE_PASS", "__NPU_DEVICE__"});
+  define(chip.device_macros);
+  define(pass == Pass::Cube ? chip.cube_macros : chip.vector_macros);
   return macros;
 }
 

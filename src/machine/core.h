@@ -33,6 +33,7 @@ class Core {
   Launch& launch() const { return launch_; }
   Arch arch() const { return architecture_.id; }
   const arch::Architecture& architecture() const { return architecture_; }
+  bool has(arch::Key feature) const { return architecture_.has(feature); }
   uint32_t index() const { return index_; }  // among the launch's cores
   uint32_t group() const { return group_; }  // the cores that run one block together
   CoreKind kind() const { return identity_.kind; }

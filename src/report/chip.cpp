@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "base/json_value.h"
 #include "base/spelling.h"
 #include "base/text.h"
 #include "report/report.h"
@@ -11,7 +12,8 @@ namespace {
 
 std::vector<std::string> chip_names() {
   std::vector<std::string> names;
-  for (const arch::Soc& soc : arch::socs()) names.emplace_back(soc.name);
+  for (const Arch each : arch::architectures())
+    for (const arch::Soc& soc : arch::architecture(each).socs) names.push_back(soc.name);
   return names;
 }
 
@@ -53,9 +55,10 @@ ChosenChip requested_chip(const base::Options& options) {
 Arch architecture_named(std::string_view name, std::string_view origin) {
   if (const std::optional<Arch> arch = arch::parse_arch(base::trimmed(name))) return *arch;
   std::vector<std::string> names = chip_names();
-  for (const arch::Soc& soc : arch::socs()) names.emplace_back(name_of(soc.arch));
+  std::string known = "; use";
+  for (const Arch each : arch::architectures()) known += " " + names.emplace_back(name_of(each)) + ",";
   throw base::InputError(fmt::format("{}: unknown architecture `{}`{}", origin, name,
-                                     base::suggestion(name, names, "; use dav-2002, dav-2201 or dav-3510")));
+                                     base::suggestion(name, names, known + " or a chip file")));
 }
 
 ChosenChip choose_chip(const base::Options& options, std::optional<Arch> built_for) {
@@ -74,7 +77,26 @@ ChosenChip choose_chip(const base::Options& options, std::optional<Arch> built_f
     return {&arch::default_soc(*built_for), "the program's build"};
   }
   if (name && *name) return {chip_named(name, kVariable), kVariable};
-  return {&arch::default_soc(Arch::Dav3510), "the default"};
+  return {&arch::default_soc(arch::kDefaultArch), "the default"};
+}
+
+std::string describe_chip(const arch::Soc& soc) {
+  const arch::Architecture& chip = arch::architecture(soc.arch);
+  std::vector<std::string> features, families;
+  for (const auto& [name, present] : chip.features)
+    if (present) features.push_back(name);
+  for (const arch::Soc& member : chip.socs) {
+    families.push_back(base::lower_case(member.family));
+    for (const std::string& alias : member.aliases) families.push_back(base::lower_case(alias));
+  }
+  return base::dump({{"arch", name_of(soc.arch)},
+                     {"soc", soc.name},
+                     {"cube_cores", soc.cube_cores},
+                     {"vector_cores", soc.vector_cores},
+                     {"system_workspace_bytes", chip.number("system_workspace_bytes")},
+                     {"features", features},
+                     {"families", families},
+                     {"source_folders", chip.source_folders}});
 }
 
 void name_chip(Report& report, const ChosenChip& chip) {

@@ -19,6 +19,9 @@ struct ChosenChip {
 // `built_for` is the architecture of a program that is already built. Throws InputError on a conflict.
 ChosenChip choose_chip(const base::Options& options, std::optional<Arch> built_for = {});
 
+// As JSON: what python/jumar/chips.py knows of a chip.
+std::string describe_chip(const arch::Soc& soc);
+
 void name_chip(Report& report, const ChosenChip& chip);
 
 }  // namespace jumar::report

@@ -11,26 +11,24 @@
 
 namespace platform_ascendc {
 
-using jumar::Arch;
 using jumar::Space;
+using jumar::arch::architecture;
 
 PlatformAscendC::PlatformAscendC(fe::PlatFormInfos*) : soc_(&jumar::runtime::Session::instance().soc()) {}
 
 SocVersion PlatformAscendC::GetSocVersion() const {
-  switch (soc_->arch) {
-    case Arch::Dav2002: return SocVersion::ASCEND310P;
-    case Arch::Dav2201: return SocVersion::ASCEND910B;
-    default: return SocVersion::ASCEND950;
-  }
+  return static_cast<SocVersion>(architecture(soc_->arch).number("soc_version"));
 }
 
 NpuArch PlatformAscendC::GetCurNpuArch() const { return static_cast<NpuArch>(soc_->arch); }
 uint32_t PlatformAscendC::GetCoreNumAic() const { return soc_->cube_cores; }
 uint32_t PlatformAscendC::GetCoreNumAiv() const { return soc_->vector_cores; }
-uint32_t PlatformAscendC::GetVecRegLen() const { return soc_->arch == Arch::Dav3510 ? 256 : 0; }
+uint32_t PlatformAscendC::GetVecRegLen() const {
+  return architecture(soc_->arch).has("vector_registers") ? 256 : 0;
+}
 
 uint32_t PlatformAscendC::GetLibApiWorkSpaceSize() const {
-  return (soc_->arch == Arch::Dav2002 ? 2U : 16U) << 20;
+  return architecture(soc_->arch).number("system_workspace_bytes");
 }
 
 uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t slices, uint32_t cube_cores,

@@ -36,9 +36,16 @@ JUMAR_ENTRY const char* jumar_scratch_folder() try {
 // Chooses an architecture or a chip by name, or with null the one that the process started with.
 // Returns its facts as JSON, or else a message.
 JUMAR_ENTRY const char* jumar_chip(const char* name) try {
-  const jumar::arch::Soc& soc = Session::instance().switch_chip(name != nullptr ? name : "");
-  return keep(fmt::format(R"({{"arch": "{}", "soc": "{}", "cube_cores": {}, "vector_cores": {}}})",
-                          jumar::name_of(soc.arch), soc.name, soc.cube_cores, soc.vector_cores));
+  return keep(jumar::report::describe_chip(Session::instance().switch_chip(name != nullptr ? name : "")));
+} catch (const jumar::base::InputError& error) {
+  return keep(error.what());
+}
+
+// The same facts, without choosing the chip. Empty texts leave the choice to the environment.
+JUMAR_ENTRY const char* jumar_describe_chip(const char* arch, const char* soc) try {
+  jumar::base::Options options = jumar::report::default_options();
+  if (*arch || *soc) options.arch = arch, options.soc = soc;
+  return keep(jumar::report::describe_chip(*jumar::report::choose_chip(options).soc));
 } catch (const jumar::base::InputError& error) {
   return keep(error.what());
 }

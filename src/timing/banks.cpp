@@ -92,7 +92,7 @@ double turns_at_stride(uint64_t stride, uint64_t banks) {
 BankCost ub_bank_cost(const Shape& shape, Arch arch) {
   // On dav-3510 only the block strides matter: operands are loaded
   // into registers one at a time, and their placement changes little.
-  const bool by_register = arch == Arch::Dav3510;
+  const bool by_register = arch::architecture(arch).has("vector_registers");
   if (by_register || shape.work.src_block_stride != 0 || shape.work.dst_block_stride != 0) {
     const double cycles = std::max(turns_at_stride(shape.work.src_block_stride, 16),
                                    turns_at_stride(shape.work.dst_block_stride, by_register ? 8 : 16));

@@ -44,7 +44,7 @@ double cycles_per_repeat(const Shape& shape, Arch arch) {
   const auto* rate = std::ranges::find(kVectorRates, shape.opcode, &VectorRate::opcode);
   if (rate == kVectorRates.end()) return 1;
   const bool narrow = bits_of(shape.work.type) <= 16;
-  if (arch == Arch::Dav3510) return narrow ? rate->narrow_3510 : rate->wide_3510;
+  if (arch::architecture(arch).has("vector_registers")) return narrow ? rate->narrow_3510 : rate->wide_3510;
   return narrow ? rate->narrow : rate->wide;
 }
 
@@ -146,7 +146,8 @@ void add_on_chip_move(Cost& cost, const Shape& shape, Arch arch, const arch::Spe
   for (const Operand& operand : shape.operands) {
     if (!operand.writes()) continue;
     const double bytes = operand.region.bytes();
-    const bool half_rate = shape.opcode == Opcode::LoadTransposed && arch == Arch::Dav3510;
+    const bool half_rate =
+        shape.opcode == Opcode::LoadTransposed && arch::architecture(arch).has("vector_registers");
     if (operand.space == Space::L0A) cycles += bytes / speeds.l1_to_l0a;
     if (operand.space == Space::L0B) cycles += bytes / (half_rate ? speeds.l1_to_l0b / 2 : speeds.l1_to_l0b);
     if (operand.space == Space::L1 || operand.space == Space::UB || operand.space == Space::L0C)

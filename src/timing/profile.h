@@ -55,9 +55,11 @@ struct BufferUse {
   std::string space;
   uint64_t peak_bytes = 0, capacity = 0;
   std::vector<Extent> extents;
+  uint64_t bank_bytes = 0, bank_groups = 0;  // 0 where banks are not stretches, or there are no groups
 
   void fields(auto&& visit) {
     visit("space", space)("peak_bytes", peak_bytes)("capacity", capacity)("extents", extents);
+    visit("bank_bytes", bank_bytes)("bank_groups", bank_groups);
   }
 };
 

@@ -26,7 +26,7 @@ class Summarizer {
   Profile run(bool with_timeline) {
     profile_.time_us = base_.microseconds(schedule_.cycles);
     profile_.clock_mhz = trace_.soc->clock_mhz;
-    profile_.calibrated = arch::is_calibrated(trace_.soc->arch);
+    profile_.calibrated = base_.speeds.calibrated;
     for (uint32_t core = 0; core < trace_.cores.size(); ++core) add_core(core);
     add_floors();
     add_critical_path();
@@ -129,8 +129,10 @@ class Summarizer {
       }
     }
     if (by_offset.empty()) return;
-    BufferUse use{std::string(name_of(space)), bytes_used(trace_, space),
-                  arch::architecture(trace_.soc->arch).capacity(space)};
+    const arch::Architecture& chip = arch::architecture(trace_.soc->arch);
+    BufferUse use{std::string(name_of(space)), bytes_used(trace_, space), chip.capacity(space)};
+    if (space == Space::L1) use.bank_bytes = chip.banks.l1_bank_bytes;
+    if (space == Space::UB) use.bank_bytes = chip.banks.ub_bank_bytes, use.bank_groups = chip.banks.ub_groups;
     for (const auto& [offset, extent] : by_offset) {
       Extent* const last = use.extents.empty() ? nullptr : &use.extents.back();
       if (last && (offset < last->offset + last->bytes || use.extents.size() == kMostExtents)) {

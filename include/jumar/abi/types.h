@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "jumar/abi/chip.h"
+
 // Marks a libjumar function that kernels call. Calls that the optimiser merged would lose their line.
 #if defined(__clang__)
 #define JUMAR_ENTRY __attribute__((visibility("default"), nomerge))
@@ -14,6 +16,7 @@
 
 namespace jumar {
 
+// The number in a chip file. Code asks for a feature, and not for one of these.
 enum class Arch : uint16_t { Dav2002 = 2002, Dav2201 = 2201, Dav3510 = 3510 };
 
 // dav-2002 has one coupled core that does both kinds of work.

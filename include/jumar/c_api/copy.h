@@ -114,7 +114,7 @@ JUMAR_INLINE void asc_set_copy_pad_val(T value) {
   jumar::abi::set_pad_value(jumar::bit_pattern(value));
 }
 
-#if JUMAR_ARCH != 3510
+#if !JUMAR_HAS(c_api_v2)
 JUMAR_BLOCK_COPY(asc_copy_gm2ub, UB, GM)
 JUMAR_BLOCK_COPY(asc_copy_ub2gm, GM, UB)
 JUMAR_BLOCK_COPY(asc_copy_gm2l1, L1, GM)

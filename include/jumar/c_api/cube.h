@@ -52,7 +52,7 @@ JUMAR_INLINE void drain(const abi::Transfer& transfer, const Drain& how) {
                                       : Layout::NZ,
                        transfer.type, to);
   // dav-2201 counts an Nz stride in blocks.
-  if (JUMAR_ARCH != 3510 && !how.to_rows) fixpipe.dst_stride *= 256 / bits_of(to);
+  if (!JUMAR_HAS(c_api_v2) && !how.to_rows) fixpipe.dst_stride *= 256 / bits_of(to);
   fixpipe.relu = how.relu != 0;
   fixpipe.channel_split = how.channel_split;
   fixpipe.split = static_cast<abi::cube::Split>(how.split);
@@ -65,7 +65,7 @@ JUMAR_INLINE void mmad(const char* api, C* c, A* a, B* b, int64_t m, int64_t k, 
                        bool option, bool from_bias, bool from_zero, bool scaled) {
   using abi::cube::Initial;
   const Initial initial = from_zero ? Initial::Zero : from_bias ? Initial::Bias : Initial::Accumulator;
-  constexpr bool kNewer = JUMAR_ARCH == 3510;
+  constexpr bool kNewer = JUMAR_HAS(c_api_v2);
   abi::cube::mmad({api,
                    operand(c, Space::L0C),
                    operand(a, Space::L0A),
@@ -127,7 +127,7 @@ JUMAR_INLINE void asc_copy_l12bt(uint64_t offset, const T* src, uint16_t widens,
 }
 JUMAR_WITH_SYNC(asc_copy_l12bt)
 
-#if JUMAR_ARCH == 3510
+#if JUMAR_HAS(c_api_v2)
 JUMAR_INLINE void asc_set_gm2l1_nz_para(uint64_t fields) {
   __builtin_memcpy(&jumar::c_api::state<jumar::c_api::NzParameters>(), &fields, sizeof fields);
 }

@@ -170,7 +170,7 @@ JUMAR_COMPARE(asc_ge, GreaterEqual)
   JUMAR_CAST(name##_ru, To, From, Ceil)   \
   JUMAR_CAST(name##_rna, To, From, Round) \
   JUMAR_CAST(name##_rz, To, From, Trunc)
-#if JUMAR_ARCH != 3510
+#if !JUMAR_HAS(c_api_v2)
 JUMAR_CAST(asc_bfloat162float, float, bfloat16_t, None)
 JUMAR_CAST(asc_float2half, half, float, None)
 JUMAR_CAST(asc_float2half_ro, half, float, Odd)

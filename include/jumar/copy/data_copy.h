@@ -11,7 +11,8 @@ JUMAR_INLINE void by_bursts(const Dst& dst, const Src& src, const AscendC::DataC
   const abi::Transfer moved = transfer("DataCopy", dst, src);
   abi::Bursts shape = bursts(params);
   // DataCopy counts FB in 128 bytes on every chip, though dav-3510's instruction counts it in 64.
-  if (JUMAR_ARCH == 3510 && moved.dst.space == Space::FB) shape.length *= 2, shape.dst_gap *= 2;
+  if (JUMAR_CHIP(table_copy_unit) == 32 && moved.dst.space == Space::FB)
+    shape.length *= 2, shape.dst_gap *= 2;
   abi::copy_bursts(moved, shape);
 }
 
@@ -131,7 +132,7 @@ JUMAR_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src
 template <class T, class U = T>
 JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& params,
                            [[maybe_unused]] const DataCopyEnhancedParams& extra) {
-  if constexpr (JUMAR_ARCH == 2002) {
+  if constexpr (JUMAR_HAS(enhanced_data_copy)) {
     const auto moved = jumar::copy::transfer("DataCopy", dst, src);
     if (moved.src.space == jumar::Space::L0C || moved.dst.space == jumar::Space::L0C)
       return jumar::abi::cube::copy_accumulator(
@@ -191,7 +192,7 @@ JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src
 }
 // Jumar's NDDMA has no cache, so there is nothing to invalidate.
 JUMAR_INLINE void NdDmaDci() {
-  if (JUMAR_ARCH != 3510) jumar::abi::not_on_this_chip("`NdDmaDci`", nullptr);
+  if (!JUMAR_HAS(nddma)) jumar::abi::not_on_this_chip("`NdDmaDci`", nullptr);
 }
 
 template <class T, uint8_t SubBlock = 0>

@@ -23,7 +23,7 @@ namespace jumar::copy {
 
 // dav-3510 widened several fields.
 template <class Before, class Since3510>
-using Widened = std::conditional_t<JUMAR_ARCH == 3510, Since3510, Before>;
+using Widened = std::conditional_t<JUMAR_HAS(wide_copy_fields), Since3510, Before>;
 
 }  // namespace jumar::copy
 

@@ -27,7 +27,7 @@ namespace jumar {
 // instructions touch the tensor.
 constexpr abi::Route route_of(AscendC::TPosition source, AscendC::TPosition target) {
   const Space from = space_of(source), to = space_of(target);
-  if (from == Space::L0C) return {Pipe::M, kArch == Arch::Dav2002 ? Pipe::V : Pipe::FIX};
+  if (from == Space::L0C) return {Pipe::M, JUMAR_HAS(fixpipe) ? Pipe::FIX : Pipe::V};
   if (from == Space::GM)
     return {Pipe::MTE2, to == Space::UB ? Pipe::V : to == Space::L1 ? Pipe::MTE1 : Pipe::M};
   if (from == Space::UB && to == Space::GM) return {Pipe::V, Pipe::MTE3};

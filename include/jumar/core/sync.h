@@ -135,7 +135,7 @@ class GroupBarrier {
 enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
 template <MemDsbT>
 JUMAR_INLINE void DataSyncBarrier() {
-  if constexpr (JUMAR_ARCH == 2002) jumar::abi::not_on_this_chip("DataSyncBarrier", nullptr);
+  if constexpr (!JUMAR_HAS(data_sync_barrier)) jumar::abi::not_on_this_chip("DataSyncBarrier", nullptr);
 }
 
 // These let kernels fused into one task overlap. Here each launch ends before the next begins.

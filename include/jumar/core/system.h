@@ -30,18 +30,16 @@ JUMAR_INLINE int64_t GetBlockIdx() {
 }
 
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
-constexpr uint32_t GetVecLen() { return JUMAR_ARCH == 3510 ? VECTOR_REG_WIDTH : 0; }
-constexpr uint32_t GetUBSizeInBytes() { return JUMAR_ARCH == 3510 ? TOTAL_UB_SIZE : 0; }
+constexpr uint32_t GetVecLen() { return JUMAR_HAS(vector_registers) ? VECTOR_REG_WIDTH : 0; }
+constexpr uint32_t GetUBSizeInBytes() { return JUMAR_HAS(vector_registers) ? TOTAL_UB_SIZE : 0; }
 constexpr uint32_t GetRuntimeUBSize() { return GetUBSizeInBytes(); }
-inline void GetArchVersion(uint32_t& version) {
-  version = JUMAR_ARCH == 2002 ? 200 : JUMAR_ARCH == 2201 ? 220 : 310;
-}
+inline void GetArchVersion(uint32_t& version) { version = JUMAR_CHIP(generation); }
 
 JUMAR_INLINE void InitSocState() { jumar::abi::reset_modes(); }
 
 using ::GetSysWorkSpacePtr;
 using ::SetSysWorkSpacePtr;
-inline constexpr uint64_t RESERVED_WORKSPACE = (JUMAR_ARCH == 2002 ? 2 : 16) * 1024 * 1024;
+inline constexpr uint64_t RESERVED_WORKSPACE = JUMAR_CHIP(system_workspace_bytes);
 
 JUMAR_INLINE void SetSysWorkspace(uint8_t* workspace) { SetSysWorkSpacePtr(workspace); }
 JUMAR_INLINE void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkSpacePtr(workspace); }

@@ -56,15 +56,15 @@ inline constexpr int32_t BYTE_PER_FRACTAL = 512;
 inline constexpr uint32_t CACHE_LINE_SIZE = 64;
 inline constexpr uint32_t VECTOR_REG_WIDTH = 256;
 
-inline constexpr uint32_t TOTAL_UB_SIZE = (JUMAR_ARCH == 2002 ? 256 : JUMAR_ARCH == 2201 ? 192 : 248) * 1024;
-inline constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TOTAL_UB_SIZE - (JUMAR_ARCH == 3510 ? 0 : 8 * 1024);
-inline constexpr uint32_t TOTAL_L1_SIZE = (JUMAR_ARCH == 2002 ? 1024 : 512) * 1024;
-inline constexpr uint32_t TOTAL_L0A_SIZE = 64 * 1024;
-inline constexpr uint32_t TOTAL_L0B_SIZE = 64 * 1024;
-inline constexpr uint32_t TOTAL_L0C_SIZE = (JUMAR_ARCH == 2201 ? 128 : 256) * 1024;
+inline constexpr uint32_t TOTAL_UB_SIZE = JUMAR_CHIP(UB);
+inline constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TOTAL_UB_SIZE - JUMAR_CHIP(select_scratch_bytes);
+inline constexpr uint32_t TOTAL_L1_SIZE = JUMAR_CHIP(L1);
+inline constexpr uint32_t TOTAL_L0A_SIZE = JUMAR_CHIP(L0A);
+inline constexpr uint32_t TOTAL_L0B_SIZE = JUMAR_CHIP(L0B);
+inline constexpr uint32_t TOTAL_L0C_SIZE = JUMAR_CHIP(L0C);
 
 constexpr Hardware GetPhyType(TPosition position) {
-  constexpr bool coupled = JUMAR_ARCH == 2002;
+  constexpr bool coupled = JUMAR_HAS(coupled);
   switch (position) {
     case TPosition::GM: return Hardware::GM;
     case TPosition::A1:

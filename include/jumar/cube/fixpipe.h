@@ -8,7 +8,7 @@
 namespace jumar::cube {
 
 // srcNdStride counts fractals on dav-2201, and their rows on dav-3510, in every kind of parameters.
-inline constexpr int kRowsPerNdStride = JUMAR_ARCH == 3510 ? 1 : 16;
+inline constexpr int kRowsPerNdStride = JUMAR_HAS(fixpipe_v2) ? 1 : 16;
 
 // The type that a mode yields, or Opaque if it leaves that open.
 constexpr DataType result_of(QuantMode_t mode, DataType source) {
@@ -55,7 +55,7 @@ inline abi::cube::Fixpipe fixpipe_of(const ExtentParams& p, AscendC::CO2Layout l
 // The older parameters count an Nz stride in blocks. dav-2201 writes L1 only as Nz.
 inline abi::cube::Fixpipe older_fixpipe_of(const abi::Transfer& moved, const ExtentParams& p,
                                            AscendC::CO2Layout layout, DataType to) {
-  if (JUMAR_ARCH == 2201 && moved.dst.space == Space::L1) layout = AscendC::CO2Layout::NZ;
+  if (JUMAR_HAS(fixpipe_l1_only_nz) && moved.dst.space == Space::L1) layout = AscendC::CO2Layout::NZ;
   abi::cube::Fixpipe op = fixpipe_of(p, layout, moved.type, to);
   if (layout == AscendC::CO2Layout::NZ) op.dst_stride *= 256 / bits_of(to);
   return op;
@@ -74,7 +74,7 @@ inline void fixpipe(const abi::Transfer& moved, DataType to, AscendC::CO2Layout 
 template <AscendC::CO2Layout Layout>
 inline void fixpipe(abi::Transfer moved, DataType to, AscendC::CO2Layout, const abi::Operand& table,
                     const AscendC::FixpipeParamsArch3510<Layout>& p) {
-  if (JUMAR_ARCH != 3510) abi::not_on_this_chip("FixpipeParamsArch3510", "FixpipeParamsV220");
+  if (!JUMAR_HAS(fixpipe_v2)) abi::not_on_this_chip("FixpipeParamsArch3510", "FixpipeParamsV220");
   abi::cube::Fixpipe op = fixpipe_of(p, Layout, moved.type, to);
   if constexpr (Layout == AscendC::CO2Layout::ROW_MAJOR) {
     op.matrices = p.params.ndNum;

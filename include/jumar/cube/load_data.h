@@ -132,7 +132,7 @@ JUMAR_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 template <class T, const IsResetLoad3dConfig& Config = IS_RESER_LOAD3D_DEFAULT_CONFIG, class U = PrimT<T>>
 JUMAR_INLINE void LoadDataWithStride(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                                      const LoadData3DParamsV2<U>& params) {
-  if (JUMAR_ARCH != 3510) jumar::abi::not_on_this_chip("`LoadDataWithStride`", "LoadData");
+  if (!JUMAR_HAS(load_3d_stride)) jumar::abi::not_on_this_chip("`LoadDataWithStride`", "LoadData");
   jumar::cube::load_3d(jumar::cube::transfer("LoadDataWithStride", dst, src), params,
                        {Config.isSetFMatrix, Config.isSetPadding});
 }
@@ -172,11 +172,12 @@ JUMAR_INLINE void SetLoadDataPaddingValue(T value) {
 }
 JUMAR_INLINE void SetLoadDataBoundary(uint32_t boundary) { jumar::abi::cube::set_load_boundary(boundary); }
 JUMAR_INLINE void SetLoadDataRepeat(const LoadDataRepeatParam& p) {
-  jumar::abi::cube::set_load_repeat(
-      {p.repeatStride, p.repeatTime, p.repeatMode != 0, JUMAR_ARCH == 3510 ? p.dstStride : uint16_t{0}});
+  jumar::abi::cube::set_load_repeat({p.repeatStride, p.repeatTime, p.repeatMode != 0,
+                                     JUMAR_HAS(load_3d_stride) ? p.dstStride : uint16_t{0}});
 }
 JUMAR_INLINE void SetLoadDataRepeatWithStride(const LoadDataRepeatParamWithStride& params) {
-  if (JUMAR_ARCH != 3510) jumar::abi::not_on_this_chip("`SetLoadDataRepeatWithStride`", "SetLoadDataRepeat");
+  if (!JUMAR_HAS(load_3d_stride))
+    jumar::abi::not_on_this_chip("`SetLoadDataRepeatWithStride`", "SetLoadDataRepeat");
   SetLoadDataRepeat(params);
 }
 

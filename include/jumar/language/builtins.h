@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jumar/abi/core.h"
+#include "jumar/abi/types.h"
 #include "jumar/operator/type_codes.h"
 
 enum pipe_t : int {
@@ -28,9 +29,9 @@ enum : uint32_t { JUMAR_GRAPH_TYPES(JUMAR_TYPE_CODE) };
 #undef JUMAR_TYPE_CODE
 }  // namespace AscendC
 
-#if JUMAR_ARCH != 2002 && defined(__DAV_CUBE__)
+#if !JUMAR_HAS(coupled) && defined(__DAV_CUBE__)
 inline constexpr int32_t g_coreType = AscendC::AIC;
-#elif JUMAR_ARCH != 2002 && defined(__DAV_VEC__)
+#elif !JUMAR_HAS(coupled) && defined(__DAV_VEC__)
 inline constexpr int32_t g_coreType = AscendC::AIV;
 #else
 inline constexpr int32_t g_coreType = AscendC::MIX;
@@ -53,8 +54,6 @@ inline constexpr int32_t g_coreType = AscendC::MIX;
 #endif
 
 namespace jumar {
-
-inline constexpr Arch kArch = static_cast<Arch>(JUMAR_ARCH);
 
 // PIPE_ALL has no counterpart; callers treat it first.
 constexpr Pipe pipe_of(pipe_t pipe) { return pipe == PIPE_FIX ? Pipe::FIX : static_cast<Pipe>(pipe); }

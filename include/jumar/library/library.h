@@ -131,7 +131,7 @@ JUMAR_INLINE Affine affine(const LocalTensor<D>& dst, const LocalTensor<S>& src,
 }
 // Before dav-3510, AscendQuant works in half.
 JUMAR_INLINE Affine in_quant_precision(Affine call) {
-  call.in_half = JUMAR_ARCH != 3510;
+  call.in_half = JUMAR_HAS(quant_in_half);
   return call;
 }
 

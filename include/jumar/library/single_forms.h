@@ -145,7 +145,7 @@ JUMAR_INLINE void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src
 // Sorting by records, which are proposals on dav-2002.
 template <class T>
 JUMAR_INLINE uint32_t GetSortLen(uint32_t count) {
-  return JUMAR_ARCH == 2002 ? count * 8 : count * 8 / sizeof(T);
+  return JUMAR_HAS(proposals) ? count * 8 : count * 8 / sizeof(T);
 }
 template <class T>
 JUMAR_INLINE uint32_t GetSortOffset(uint32_t index) {
@@ -156,8 +156,8 @@ template <class T>
 JUMAR_INLINE void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, const LocalTensor<T>& tmp,
                          int32_t repeatTime) {
   constexpr int32_t kScoreField = 4;
-  if constexpr (JUMAR_ARCH == 2002) ProposalConcat(tmp, src, repeatTime, kScoreField);
-  concat = JUMAR_ARCH == 2002 ? tmp : src;
+  if constexpr (JUMAR_HAS(proposals)) ProposalConcat(tmp, src, repeatTime, kScoreField);
+  concat = JUMAR_HAS(proposals) ? tmp : src;
 }
 
 template <class T, bool isFullSort>
@@ -171,7 +171,7 @@ template <class T, bool isExhaustedSuspension = false>
 JUMAR_INLINE void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& lists, const uint16_t* lengths,
                           uint32_t* sortedNum, uint16_t validBit, int32_t repeatTime) {
   jvec::merge_lists("MrgSort", dst, lists, MrgSort4Info(lengths, isExhaustedSuspension, validBit, repeatTime),
-                    JUMAR_ARCH == 2002);
+                    JUMAR_HAS(proposals));
   if constexpr (isExhaustedSuspension) {
     const uint64_t taken = jvec::result(jvec::Result::Merged);
     for (int list = 0; list < MRG_SORT_ELEMENT_LEN; ++list)

@@ -8,7 +8,7 @@ namespace AscendC {
 
 template <class A, class B, class C, class Bias = C, const auto& kConfig = CFG_NORM,
           class Callbacks = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
-#if defined(ASCENDC_CUBE_ONLY) || JUMAR_ARCH == 2002
+#if defined(ASCENDC_CUBE_ONLY) || JUMAR_HAS(coupled)
 using Matmul = MatmulImpl<A, B, C, Bias, kConfig, Callbacks, MATMUL_POLICY>;
 #else
 using Matmul = MatmulClient<A, B, C, Bias, kConfig, Callbacks, MATMUL_POLICY>;

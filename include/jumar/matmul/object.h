@@ -23,7 +23,7 @@ class ObjectBase {
   using BiasType = Bias;
 
   static constexpr api::Description description =
-      describe<A, B, C, Bias, Callbacks>(config_of(kConfig), Policy::policy, kMix&& JUMAR_ARCH != 2002);
+      describe<A, B, C, Bias, Callbacks>(config_of(kConfig), Policy::policy, kMix && !JUMAR_HAS(coupled));
   static_assert(!config_of(kConfig).intraBlockPartSum,
                 "Jumar does not support MatmulConfig::intraBlockPartSum");
 

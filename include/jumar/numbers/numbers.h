@@ -148,7 +148,7 @@ using Promoted = std::enable_if_t<(is_small_float<A> && (std::is_same_v<A, B> ||
                                       (std::is_integral_v<A> && is_small_float<B>),
                                   std::conditional_t<is_small_float<A>, A, B>>;
 
-#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+#if defined(__NPU_ARCH__) && JUMAR_HAS(simt)
 inline constexpr bool kHasThreads = true;
 #else
 inline constexpr bool kHasThreads = false;

@@ -80,7 +80,7 @@ JUMAR_INLINE float remquof(float x, float y, int* quotient) __attribute__((enabl
 }
 #endif
 
-#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+#if defined(__NPU_ARCH__) && JUMAR_HAS(simt)
 // Calls of these go to the chip's forms. Overloads would keep host code from passing `expf` to a template.
 #define JUMAR_REPLACE(name, parameters, result)                \
   JUMAR_INLINE auto jumar_##name parameters { return result; } \

@@ -38,7 +38,7 @@ JUMAR_INLINE Call repeated(const char* api, Mask mask, Repeats repeats, bool kee
 
 template <bool kSetsMask = true>
 JUMAR_INLINE Call counted(const char* api, int64_t count, bool keeps_subnormals = false) {
-  const Coverage coverage = kSetsMask || JUMAR_ARCH == 3510 ? Coverage::Count : Coverage::Register;
+  const Coverage coverage = kSetsMask || JUMAR_HAS(counts_ignore_mask) ? Coverage::Count : Coverage::Register;
   return {api, coverage, count, 1, nullptr, true, keeps_subnormals};
 }
 

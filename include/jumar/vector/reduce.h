@@ -95,7 +95,7 @@ JUMAR_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src
 template <class T, bool isSetMask = true>
 JUMAR_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                             const LocalTensor<T>& sharedTmpBuffer, int32_t count) {
-  constexpr bool kSetsMask = isSetMask || JUMAR_ARCH == 2002;
+  constexpr bool kSetsMask = isSetMask || JUMAR_HAS(reduce_sum_sets_mask);
   jvec::reduce_all(jvec::counted<kSetsMask>("ReduceSum", count), jvec::Reduction::Sum, jvec::strided(dst),
                    jvec::strided(src), jumar::operand(sharedTmpBuffer), false);
 }

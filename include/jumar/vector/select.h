@@ -14,7 +14,7 @@ JUMAR_INLINE void select_by_mode(const Call& call, const LocalTensor<T>& dst, co
                                  const AscendC::BinaryRepeatParams& strides) {
   TensorAndScalar sources(a, b, scalar_index, strides.src0BlkStride, strides.src0RepStride);
   if constexpr (is_tensor<A> && is_tensor<B>)
-    if (mode != AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE || JUMAR_ARCH != 3510) {
+    if (mode != AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE || !JUMAR_HAS(flexible_scalar)) {
       sources.a.form = Form::Vector;
       sources.b = strided(b, strides.src1BlkStride, strides.src1RepStride);
     }

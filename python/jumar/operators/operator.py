@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 
 from jumar.arrays import as_numpy, is_torch
+from jumar.chips import chip_named
 from jumar.errors import JumarError, LaunchError
 from jumar.installation import temporary_folder
 from jumar.launches import Grid, Launcher, Undefined
 from jumar.operators import preamble
 from jumar.operators.arrays import FORMATS, ElementType, type_with, zeros
 from jumar.operators.host_code import HostCode
-from jumar.operators.project import CHIPS, Project
+from jumar.operators.project import Project
 from jumar.operators.prototype import Bound, Parameter, Prototype, Tensor
-from jumar.programs import PathLike, Settings, chip_is_chosen, set_up
+from jumar.programs import PathLike, Settings, chip_is_chosen
 from jumar.results import Result
 
-SYSTEM_WORKSPACE_BYTES = 16 << 20
 # From ASCENDC_TPL_AIV_ONLY and the like to abi::KernelType.
 KERNEL_TYPES = {0: 0, 1: 1, 4: 2, 5: 3, 6: 4, 7: 5}
 
@@ -38,8 +38,8 @@ class Operator:
     def __init__(self, project: Project, name: str | None, settings: Settings) -> None:
         self.project = project
         self.settings = settings
-        arch = set_up(*settings.chip_flags())["arch"]
-        self.host = HostCode(project.host, project.sources_for(arch), settings)
+        self.chip = chip_named(settings.arch, settings.soc)
+        self.host = HostCode(project.host, project.sources_for(self.chip), settings)
         self.description = self.host.description
         declared = {key: one for key, one in self.description["operators"].items() if one["chips"]}
         if name is None and len(declared) == 1:
@@ -47,9 +47,9 @@ class Operator:
         if name is None or name not in declared:
             raise JumarError(f"name one of the project's operators: {', '.join(declared) or 'it has none'}")
         chips = declared[name]["chips"]
-        chip = next((changes for key, changes in chips.items() if CHIPS.get(key) == arch), None)
+        chip = next((changes for key, changes in chips.items() if key in self.chip.families), None)
         if chip is None:
-            raise JumarError(f"{name} does not list a {arch} chip, only {', '.join(chips)}")
+            raise JumarError(f"{name} does not list a {self.chip.arch} chip, only {', '.join(chips)}")
         self.prototype = Prototype(name, declared[name], chip)
         self.launchers: dict[tuple[str, str], Launcher] = {}
 
@@ -69,7 +69,7 @@ class Operator:
             return items if parameter.is_list else next(iter(items), None)
 
         parameters, tensors = prototype.inputs + prototype.outputs, bound.inputs + outputs
-        workspace = Undefined(max(decisions["workspace_bytes"], SYSTEM_WORKSPACE_BYTES))
+        workspace = Undefined(max(decisions["workspace_bytes"], self.chip.system_workspace_bytes))
         tiling = np.frombuffer(bytes(decisions["tiling"]) + bytes(-len(decisions["tiling"]) % 8), np.uint8)
         arguments = [*map(argument, parameters, tensors), workspace, tiling]
 

@@ -1,18 +1,13 @@
 """Finds the parts of an operator project."""
 
+import contextlib
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from jumar import programs
+from jumar import chips, programs
 from jumar.errors import JumarError
 from jumar.operators.build_options import read_build_options
-
-CHIPS = {"ascend310p": "dav-2002", "ascend910b": "dav-2201", "ascend910_93": "dav-2201"}
-CHIPS |= {"ascend950": "dav-3510", "ascend910_95": "dav-3510"}
-
-# Host files in a folder such as `arch35` are built only for that generation.
-ARCH_FOLDERS = {"dav-2002": {"arch20", "arch22"}, "dav-2201": {"arch22", "arch32"}, "dav-3510": {"arch35"}}
 
 # Where operator libraries keep what their operators share, seen from a folder above the operator.
 SHARED_HEADERS = ["common/include", "common/inc", "utils/inc", "common/include/kernel", "common/op_kernel"]
@@ -46,12 +41,16 @@ class Project:
 
     def implied_arch(self) -> str | None:
         """The newest that the operator lists."""
-        return max((CHIPS[chip] for chip in self.listed_chips if chip in CHIPS), default=None)
+        known = []
+        for name in self.listed_chips:
+            with contextlib.suppress(JumarError):
+                known.append(chips.chip_named(name).arch)
+        return max(known, default=None)
 
-    def sources_for(self, arch: str) -> list[Path]:
+    def sources_for(self, chip: chips.Chip) -> list[Path]:
         def is_for_arch(file: Path) -> bool:
             folders = file.relative_to(self.host).parts if file.is_relative_to(self.host) else ()
-            return all(name in ARCH_FOLDERS[arch] for name in folders if re.fullmatch(r"arch\d+", name))
+            return all(name in chip.source_folders for name in folders if re.fullmatch(r"arch\d+", name))
 
         return list(filter(is_for_arch, self.sources))
 

@@ -172,7 +172,9 @@ def add_functions() -> None:
     add_module(
         "triton.tools.get_ascend_devices",
         __getattr__=lambda name: (
-            runtime.chip().arch == "dav-3510" if name == "is_compile_on_910_95" else getattr(object(), name)
+            runtime.chip().has("vector_registers")
+            if name == "is_compile_on_910_95"
+            else getattr(object(), name)
         ),
     )
     triton.compiler.errors.MLIRCompilationError = CompileError

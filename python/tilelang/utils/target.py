@@ -5,4 +5,4 @@ from jumar import runtime
 
 def determine_platform() -> str:
     chip = runtime.chip()
-    return "A5" if chip.arch == "dav-3510" else "A3" if chip.soc.startswith("Ascend910_9") else "A2"
+    return "A5" if chip.has("vector_registers") else "A3" if chip.soc.startswith("Ascend910_9") else "A2"

@@ -30,7 +30,7 @@ uint64_t whole_register(const Modes& modes) {
 
 void set_control(int first, int last, uint64_t value) {
   Core& core = Core::current();
-  if (core.arch() == Arch::Dav2002) core.not_on_this_chip("setting the CTRL register");
+  if (!core.has("ctrl_register")) core.not_on_this_chip("setting the CTRL register");
   auto& modes = core.registers<Modes>();
   const uint64_t changed = field(first, last);
   core.check_range("SetCtrlSpr", "value", value, 0, std::min<uint64_t>(changed >> first, INT64_MAX));

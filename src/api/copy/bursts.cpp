@@ -17,7 +17,6 @@ using machine::LoopModes;
 using enum Space;
 
 constexpr int64_t kMaxBursts = 4095, kMax21Bits = (1 << 21) - 1;
-constexpr int64_t kMax40Bits = (int64_t{1} << 40) - 1;
 
 struct PadValue {
   std::optional<uint64_t> element;
@@ -29,7 +28,7 @@ isa::Loop signed_loop(const Loop& loop) { return {int64_t(loop.count), loop.src_
 void add_loop_mode(const MoveCall& call, const Transfer& transfer, isa::Loops& loops) {
   const bool to_ub = transfer.src.space == GM && transfer.dst.space == UB;
   const bool to_gm = transfer.src.space == UB && transfer.dst.space == GM;
-  if (call.arch() != Arch::Dav3510 || !(to_ub || to_gm)) return;
+  if (!call.has("loop_mode") || !(to_ub || to_gm)) return;
   const auto& modes = call.core().registers<LoopModes>();
   const machine::LoopMode& mode = to_ub ? modes.to_ub : modes.to_gm;
   loops.wrap_in(mode.inner);
@@ -44,8 +43,7 @@ bool widens(const Transfer& transfer) {
 
 void issue_blocks(MoveCall& call, const Transfer& transfer, int64_t bytes, const isa::Loops& loops) {
   if (widens(transfer)) {
-    if (transfer.type == DataType::BFloat16)
-      call.only_on({Arch::Dav3510}, "a bfloat16_t bias", "a float bias");
+    if (transfer.type == DataType::BFloat16) call.needs("bfloat16_bias", "a bfloat16_t bias", "a float bias");
     return call.issue(isa::WideningCopy(call.endpoints(), bytes / 2, loops));
   }
   isa::BurstCopy::Shape shape{bytes, loops};
@@ -75,19 +73,19 @@ void pad_into_chip(MoveCall& call, const Transfer& transfer, const Bursts& burst
   shape.value = padding.has_value ? padding.value : call.core().block_state<PadValue>().element;
   // When no padding is asked for, the rest of the block repeats the burst's first element.
   shape.padding_is_junk = !shape.value && (padding.compact || padding.left != 0 || padding.right != 0);
-  // dav-2201 uses the value only when some padding is asked for.
-  if (call.arch() == Arch::Dav2201 && padding.left == 0 && padding.right == 0) shape.value.reset();
+  if (call.has("pad_value_needs_padding") && padding.left == 0 && padding.right == 0) shape.value.reset();
   call.issue(isa::PaddingCopy(call.endpoints(), shape));
 }
 
 void check_atomic(Core& core, Atomic operation, DataType type) {
-  using enum DataType;
-  const bool everywhere = type == Opaque || type == Int16 || type == Half || type == Float;
-  const bool later = type == Int8 || type == Int32 || type == BFloat16;
-  if (!everywhere && (!later || core.arch() == Arch::Dav2002))
+  const bool compares = operation == Atomic::Max || operation == Atomic::Min;
+  const arch::TypeSet types =
+      core.architecture()
+          .operation(compares ? arch::Key("copy.AtomicMaxMin") : arch::Key("copy.AtomicAdd"))
+          .types;
+  if (types == 0 && compares) core.not_on_this_chip("an atomic maximum or minimum");
+  if (type != DataType::Opaque && (types & arch::set_of(type)) == 0)
     core.not_on_this_chip(fmt::format("an atomic copy of {}", type));
-  if (core.arch() == Arch::Dav2002 && (operation == Atomic::Max || operation == Atomic::Min))
-    core.not_on_this_chip("an atomic maximum or minimum");
 }
 
 }  // namespace
@@ -102,7 +100,7 @@ void copy_elements(const Transfer& transfer, uint64_t count) {
         .warning(FindingKind::BadParameter,
                  "`{}` moves whole blocks of 32 bytes, so the last {} of these {} bytes are not copied",
                  transfer.api, asked - bytes, asked)
-        .fix(call.arch() == Arch::Dav2002 ? "round the count up" : "use DataCopyPad, or round the count up");
+        .fix(call.has("data_copy_pad") ? "use DataCopyPad, or round the count up" : "round the count up");
   issue_blocks(call, transfer, bytes, {});
 }
 
@@ -117,8 +115,8 @@ void copy_bursts(const Transfer& transfer, const Bursts& bursts) {
     call.range("dstStride", bursts.dst_gap, 0, UINT16_MAX);
   }
   const Space to = transfer.dst.space;
-  const int64_t scale = call.arch() == Arch::Dav2201 ? 2 : 1;
-  const int64_t unit = kBlockBytes * (to == BT ? scale : to == FB ? 2 * scale : 1);
+  const int64_t unit =
+      to == BT || to == FB ? call.chip().number("table_copy_unit") * (to == FB ? 2 : 1) : kBlockBytes;
   const int64_t bytes = bursts.length * unit;
   isa::Loop loop{bursts.count, bursts.src_gap * kBlockBytes, bursts.dst_gap * unit};
   // To FB alone, the gaps run from start to start.
@@ -139,19 +137,21 @@ void copy_unaligned_size(const Transfer& transfer, uint32_t bytes) {
 void copy_padded(const Transfer& transfer, const Bursts& bursts, const Padding& padding) {
   MoveCall call(transfer);
   if (!call) return;
-  call.only_on({Arch::Dav2201, Arch::Dav3510}, "`DataCopyPad`", "DataCopy of whole 32-byte blocks");
-  const bool inwards = transfer.src.space == GM, newest = call.arch() == Arch::Dav3510;
+  call.needs("data_copy_pad", "`DataCopyPad`", "DataCopy of whole 32-byte blocks");
+  const bool inwards = transfer.src.space == GM;
   if (!(inwards ? call.between({GM}, {UB, L1}) : call.between({UB}, {GM}))) return;
   if (transfer.dst.space == L1)
-    call.only_on({Arch::Dav3510}, "`DataCopyPad` to L1", "DataCopy with Nd2NzParams");
+    call.needs("data_copy_pad_to_l1", "`DataCopyPad` to L1", "DataCopy with Nd2NzParams");
   call.range("blockCount", bursts.count, 0, kMaxBursts);
   call.range("blockLen", bursts.length, 0, kMax21Bits);
   call.multiple("blockLen", bursts.length, transfer.element_bytes, Severity::Warning);
   if (bursts.count > 1) {
-    const int64_t max_gm_gap = newest ? kMax40Bits : UINT32_MAX, max_gap = newest ? UINT16_MAX : UINT32_MAX;
-    call.range("srcStride", bursts.src_gap, inwards && newest ? -bursts.length : 0,
-               inwards ? max_gm_gap : max_gap);
-    call.range("dstStride", bursts.dst_gap, 0, inwards ? max_gap : max_gm_gap);
+    const arch::Operation& rules =
+        inwards ? call.chip().operation("copy.DataCopyPadIn") : call.chip().operation("copy.DataCopyPadOut");
+    const auto [low, high] = rules.range("srcStride");
+    call.range("srcStride", bursts.src_gap,
+               inwards && call.has("negative_source_stride") ? -bursts.length : low, high);
+    call.range(rules, "dstStride", bursts.dst_gap);
   }
   if (bursts.count <= 0 || bursts.length <= 0) return;
   if (inwards) return pad_into_chip(call, transfer, bursts, padding);
@@ -175,15 +175,14 @@ void fill(const Transfer& transfer, const Bursts& bursts, uint64_t element) {
   const bool in_l1 = transfer.dst.space == L1;
   api::UnitCall placed(transfer.api, CoreKind::Cube);
   if (!placed || !placed.located("dst", transfer.dst.space, {L1, L0A, L0B})) return;
-  if (!in_l1)
-    placed.only_on({Arch::Dav2002, Arch::Dav2201}, "`Fill` of L0A or L0B", "Fill of L1, then LoadData");
+  if (!in_l1) placed.needs("fill_l0", "`Fill` of L0A or L0B", "Fill of L1, then LoadData");
   Transfer fed = transfer;
   fed.src = {.space = in_l1 ? GM : L1};
   MoveCall call(fed);
   constexpr int64_t kLimit = 32767;
   call.range("repeatTimes", bursts.count, 0, kLimit);
-  int64_t bytes = isa::kFractalBytes, gap = 0;  // all that dav-2002 can do
-  if (call.arch() != Arch::Dav2002) {
+  int64_t bytes = isa::kFractalBytes, gap = 0;
+  if (call.has("fill_in_blocks")) {
     call.range("blockNum", bursts.length, 0, kLimit);
     call.range("dstGap", bursts.dst_gap, 0, kLimit);
     bytes = bursts.length * (in_l1 ? kBlockBytes : isa::kFractalBytes);
@@ -205,7 +204,7 @@ void set_pad_value(uint64_t element) { Core::current().block_state<PadValue>().e
 void set_loop_mode(bool to_gm, const Loop& inner, const Loop& outer) {
   api::UnitCall call("SetLoopModePara", CoreKind::Vector);
   if (!call) return;
-  call.only_on({Arch::Dav3510}, "loop mode", "a loop around DataCopy");
+  call.needs("loop_mode", "loop mode", "a loop around DataCopy");
   for (const Loop& loop : {inner, outer}) {
     const int64_t ub_step = to_gm ? loop.src_step : loop.dst_step;
     call.range("a loop's size", loop.count, 0, kMax21Bits);

@@ -13,41 +13,22 @@ namespace {
 
 using enum Space;
 
-struct Path {
-  Space from, to;
-  std::array<std::optional<Pipe>, 3> pipes;  // on dav-2002, dav-2201 and dav-3510
-  std::string_view instead;                  // where there is none
-};
-
-constexpr std::optional<Pipe> kNone;
-constexpr std::string_view kThroughL1 = "a copy to L1, then LoadData";
-constexpr std::string_view kThroughUb = "DataCopy with DataCopyEnhancedParams to UB, then a copy from there";
-
-// clang-format off
-constexpr auto kPaths = std::to_array<Path>({
-    {GM,  UB,    {Pipe::MTE2, Pipe::MTE2, Pipe::MTE2}},
-    {UB,  GM,    {Pipe::MTE3, Pipe::MTE3, Pipe::MTE3}},
-    {GM,  L1,    {Pipe::MTE2, Pipe::MTE2, Pipe::MTE2}},
-    {L1,  L0A,   {Pipe::MTE1, Pipe::MTE1, Pipe::MTE1}},
-    {L1,  L0B,   {Pipe::MTE1, Pipe::MTE1, Pipe::MTE1}},
-    {UB,  UB,    {Pipe::V,    Pipe::V,    Pipe::V}},
-    {UB,  L1,    {Pipe::MTE3, Pipe::MTE3, Pipe::MTE3}},
-    {L0C, GM,    {kNone,      Pipe::FIX,  Pipe::FIX},  kThroughUb},
-    {L0C, L1,    {kNone,      Pipe::FIX,  Pipe::FIX},  kThroughUb},
-    {L0C, UB,    {Pipe::V,    kNone,      Pipe::FIX},  "Fixpipe to GM, then DataCopy on a vector core"},
-    {UB,  L0C,   {Pipe::V,    kNone,      kNone},      "Mmad with a bias"},
-    {GM,  L0A,   {Pipe::MTE2, Pipe::MTE2, kNone},      kThroughL1},
-    {GM,  L0B,   {Pipe::MTE2, Pipe::MTE2, kNone},      kThroughL1},
-    {L1,  GM,    {kNone,      Pipe::MTE3, kNone},      "Mmad with an identity matrix, then a copy from L0C"},
-    {L1,  UB,    {kNone,      kNone,      Pipe::MTE1}, "a copy from GM"},
-    {L1,  BT,    {kNone,      Pipe::MTE1, Pipe::MTE1}, "BroadCastVecToMM"},
-    {L1,  FB,    {kNone,      Pipe::FIX,  Pipe::FIX},  "deqTensorAddr in DataCopyEnhancedParams"},
-    {L1,  L0AMx, {kNone,      kNone,      Pipe::MTE1}},
-    {L1,  L0BMx, {kNone,      kNone,      Pipe::MTE1}},
-});
-// clang-format on
-
-constexpr size_t column_of(Arch arch) { return arch == Arch::Dav2002 ? 0 : arch == Arch::Dav2201 ? 1 : 2; }
+// What to do on a chip that has no such path.
+std::string_view way_round(Space from, Space to) {
+  if (from == L0C && to == UB) return "Fixpipe to GM, then DataCopy on a vector core";
+  if (from == L0C && (to == GM || to == L1))
+    return "DataCopy with DataCopyEnhancedParams to UB, then a copy from there";
+  if (from == UB && to == L0C) return "Mmad with a bias";
+  if (from == GM && (to == L0A || to == L0B)) return "a copy to L1, then LoadData";
+  if (from != L1) return {};
+  switch (to) {
+    case GM: return "Mmad with an identity matrix, then a copy from L0C";
+    case UB: return "a copy from GM";
+    case BT: return "BroadCastVecToMM";
+    case FB: return "deqTensorAddr in DataCopyEnhancedParams";
+    default: return {};
+  }
+}
 
 // The core whose buffer is read does the work, or the one that is written if the source is GM.
 CoreKind owner_of(const abi::Transfer& transfer) {
@@ -68,6 +49,11 @@ void UnitCall::range(const char* parameter, int64_t value, int64_t low, int64_t 
   sound_ = sound_ && value >= 0;
 }
 
+void UnitCall::range(const arch::Operation& rules, arch::Key parameter, int64_t value) {
+  const auto [low, high] = rules.range(parameter);
+  range(parameter.name, value, low, high);
+}
+
 bool UnitCall::multiple(const char* parameter, int64_t value, int64_t unit, Severity severity) {
   if (value % unit == 0) return true;
   core_.report(FindingKind::BadParameter, severity, "`{}` needs {} to be a multiple of {}, but it is {}",
@@ -75,9 +61,8 @@ bool UnitCall::multiple(const char* parameter, int64_t value, int64_t unit, Seve
   return false;
 }
 
-void UnitCall::only_on(std::initializer_list<Arch> chips, std::string_view what,
-                       std::string_view instead) const {
-  if (std::ranges::find(chips, arch()) == chips.end()) core_.not_on_this_chip(what, instead);
+void UnitCall::needs(arch::Key feature, std::string_view what, std::string_view instead) const {
+  if (!has(feature)) core_.not_on_this_chip(what, instead);
 }
 
 bool UnitCall::located(const char* operand, Space space, std::initializer_list<Space> allowed) {
@@ -91,10 +76,10 @@ bool UnitCall::located(const char* operand, Space space, std::initializer_list<S
 
 isa::UnitFlag UnitCall::unit_flag(uint8_t value) {
   if (value == 0) return isa::UnitFlag::Off;
-  if (core_.arch() == Arch::Dav2002) {
+  if (!has("unit_flag")) {
     core_
         .report(FindingKind::BadParameter, diag::severity_of(diag::Leniency::UnitFlagOnCoupledCore),
-                "dav-2002 does not have unitFlag, so it orders nothing")
+                "{} does not have unitFlag, so it orders nothing", core_.arch())
         .fix("use SetFlag and WaitFlag with M_V and V_M");
     return isa::UnitFlag::Off;
   }
@@ -109,12 +94,9 @@ MoveCall::MoveCall(const abi::Transfer& transfer)
     : UnitCall(transfer.api, owner_of(transfer)), transfer_(transfer) {
   if (!runs_) return;
   const Space from = transfer.src.space, to = transfer.dst.space;
-  const auto* path =
-      std::ranges::find_if(kPaths, [&](const Path& p) { return p.from == from && p.to == to; });
-  const bool known = path != kPaths.end();
-  if (!known || !path->pipes[column_of(arch())])
-    core_.not_on_this_chip(fmt::format("`{}` from {} to {}", api_, from, to), known ? path->instead : "");
-  pipe_ = *path->pipes[column_of(arch())];
+  const std::optional<Pipe> pipe = chip().path(from, to);
+  if (!pipe) core_.not_on_this_chip(fmt::format("`{}` from {} to {}", api_, from, to), way_round(from, to));
+  pipe_ = *pipe;
 }
 
 bool MoveCall::between(std::initializer_list<Space> sources, std::initializer_list<Space> destinations) {

@@ -3,6 +3,7 @@
 
 #include <initializer_list>
 
+#include "api/rules.h"
 #include "isa/copy/movement.h"
 #include "machine/core.h"
 
@@ -18,12 +19,15 @@ class UnitCall {
   explicit operator bool() const { return runs_; }
 
   machine::Core& core() const { return core_; }
-  Arch arch() const { return core_.arch(); }
+  const arch::Architecture& chip() const { return core_.architecture(); }
+  bool has(arch::Key feature) const { return core_.has(feature); }
 
   // A value out of range is reported, and the instruction still runs unless the value is negative.
   void range(const char* parameter, int64_t value, int64_t low, int64_t high);
+  void range(const arch::Operation& rules, arch::Key parameter, int64_t value);
   bool multiple(const char* parameter, int64_t value, int64_t unit, Severity severity = Severity::Error);
-  void only_on(std::initializer_list<Arch> chips, std::string_view what, std::string_view instead = {}) const;
+  // Ends the launch if the chip lacks the feature.
+  void needs(arch::Key feature, std::string_view what, std::string_view instead = {}) const;
   // Reports an operand that is in none of these buffers, and drops the instruction.
   bool located(const char* operand, Space space, std::initializer_list<Space> allowed);
   isa::UnitFlag unit_flag(uint8_t value);

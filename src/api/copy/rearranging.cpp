@@ -14,15 +14,13 @@ constexpr int64_t kMaxMatrices = 4095;
 
 void check(MoveCall& call, const NdToNz& shape, int64_t element) {
   constexpr int64_t kMaxRows = 16384;
-  const bool wide = call.arch() == Arch::Dav3510;
-  const int64_t max_stride = wide ? (int64_t{1} << 40) - 1 : UINT16_MAX;
+  const arch::Operation& rules = call.chip().operation("copy.Nd2Nz");
   call.range("ndNum", shape.matrices, 0, kMaxMatrices);
   call.range("nValue", shape.rows, 0, kMaxRows);
-  call.range("dValue", shape.columns, 0, wide ? (1 << 21) - 1 : UINT16_MAX);
+  call.range(rules, "dValue", shape.columns);
   // A stride that is never taken may be anything.
-  if (shape.matrices > 1) call.range("srcNdMatrixStride", shape.src_matrix_stride, 0, max_stride);
-  if ((shape.column_major ? shape.columns : shape.rows) > 1)
-    call.range("srcDValue", shape.src_pitch, 1, max_stride);
+  if (shape.matrices > 1) call.range(rules, "srcNdMatrixStride", shape.src_matrix_stride);
+  if ((shape.column_major ? shape.columns : shape.rows) > 1) call.range(rules, "srcDValue", shape.src_pitch);
   if (shape.small_c0) return;
   if (shape.columns * element > kBlockBytes)
     call.range("dstNzC0Stride", shape.dst_column_stride, 1, kMaxRows);
@@ -62,8 +60,8 @@ void copy_nd_to_nz(const Transfer& transfer, const NdToNz& shape) {
   MoveCall call(transfer);
   if (!call.between({GM, UB}, {L1, UB})) return;
   if (shape.column_major)
-    call.only_on({Arch::Dav3510}, "a DN2NZ copy", "a copy with Nd2NzParams, then a transposing LoadData");
-  if (shape.small_c0) call.only_on({Arch::Dav3510}, "enableSmallC0");
+    call.needs("dn_to_nz", "a DN2NZ copy", "a copy with Nd2NzParams, then a transposing LoadData");
+  if (shape.small_c0) call.needs("small_c0", "enableSmallC0");
   if (shape.matrices == 0 || shape.rows == 0 || shape.columns == 0) return;
   check(call, shape, transfer.element_bytes);
   issue_nd_to_nz(call, shape, transfer.element_bytes, shape.src_pitch * transfer.element_bytes);
@@ -72,7 +70,7 @@ void copy_nd_to_nz(const Transfer& transfer, const NdToNz& shape) {
 void copy_padded_to_nz(const Transfer& transfer, const Bursts& bursts, const NdToNz& shape) {
   MoveCall call(transfer);
   if (!call.between({UB}, {L1})) return;
-  call.only_on({Arch::Dav2201, Arch::Dav3510}, "`DataCopyPad`", "DataCopy of whole 32-byte blocks");
+  call.needs("data_copy_pad", "`DataCopyPad`", "DataCopy of whole 32-byte blocks");
   call.range("ndNum", shape.matrices, 1, 1);
   check(call, shape, transfer.element_bytes);
   const int64_t ub_step = round_up(bursts.length, kBlockBytes) + bursts.src_gap * kBlockBytes;
@@ -134,7 +132,7 @@ void copy_slices(const Transfer& transfer, const Slice* dst, const Slice* src, u
 void copy_axes(const Transfer& transfer, const Axes& axes) {
   MoveCall call(transfer);
   if (!call.between({GM}, {UB})) return;
-  call.only_on({Arch::Dav3510}, "an NDDMA copy", "DataCopyPad in a loop");
+  call.needs("nddma", "an NDDMA copy", "DataCopyPad in a loop");
   if (!call.core().check_range(transfer.api, "dim", axes.rank, 1, std::size(axes.axes))) return;
   constexpr int64_t kMax20Bits = (1 << 20) - 1;
   for (const Axes::Axis& axis : std::span(axes.axes, axes.rank)) {

@@ -20,7 +20,7 @@ constexpr size_t kSlotBytes = 32;  // of a GM workspace, for each core
 isa::Fence user_flag(Core& core, FenceKind kind, uint32_t mode, Pipe pipe, uint32_t id) {
   if (core.kind() == CoreKind::Coupled)
     core.not_on_this_chip("cross-core flags", "use SyncAll with a workspace, or IBSet and IBWait");
-  if (mode == 4 && core.arch() != Arch::Dav3510) core.not_on_this_chip("cross-core mode 4", "use mode 2");
+  if (mode == 4 && !core.has("cross_core_mode_4")) core.not_on_this_chip("cross-core mode 4", "use mode 2");
   if (mode == 3 || mode > 4)
     core.not_on_this_chip(fmt::format("cross-core mode {}", mode), "use mode 0, 1, 2 or 4");
   const uint32_t ids = mode == 4 && core.kind() == CoreKind::Cube ? 32 : 16;

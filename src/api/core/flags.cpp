@@ -28,14 +28,14 @@ void flag(FenceKind kind, Pipe from, Pipe to, int32_t id) {
   if (id < 0 || id >= kEventIds)
     core.error(FindingKind::EventMisuse, "event id {} does not exist; ids run from 0 to 7", id)
         .note("the hardware keeps only the low three bits, so this flag is confused with another");
-  if (from != to && !arch::has_event(from, to))
+  if (from != to && !core.architecture().has_event(from, to))
     core.error(FindingKind::EventMisuse, "there is no event from pipe {} to pipe {}", from, to);
   core.fence({kind, from, to, static_cast<uint32_t>(id) % kEventIds});
 }
 
 void mutex(FenceKind kind, Pipe pipe, uint32_t id, bool of_c_api) {
   Core& core = Core::current();
-  if (core.arch() != Arch::Dav3510) core.not_on_this_chip("mutexes", "use SetFlag and WaitFlag");
+  if (!core.has("mutexes")) core.not_on_this_chip("mutexes", "use SetFlag and WaitFlag");
   if (const uint32_t ids = of_c_api ? kMutexes : kUserMutexes; id >= ids)
     core.error(FindingKind::EventMisuse, "mutex id {} is not free for use; ids run from 0 to {}", id,
                ids - 1);

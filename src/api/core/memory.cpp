@@ -108,7 +108,7 @@ void reset_modes() {
   const machine::Modes fresh;
   modes.atomic = fresh.atomic;
   modes.atomic_type = fresh.atomic_type;
-  if (core.arch() == Arch::Dav2002) return;
+  if (!core.has("init_resets_mask")) return;
   modes.mask = fresh.mask;
   modes.mask_counts = fresh.mask_counts;
 }

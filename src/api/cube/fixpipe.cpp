@@ -25,39 +25,39 @@ Registers& registers() { return Core::current().block_state<Registers>(); }
 
 bool is_byte(DataType type) { return type == Int8 || type == UInt8; }
 
-bool converts(Arch arch, DataType from, DataType to, bool scaled) {
-  if (from != Float && from != Int32) return false;
-  if (!scaled) return to == from || (from == Float && (to == Half || to == BFloat16));
-  if (is_byte(to) || (from == Int32 && to == Half)) return true;
-  if (arch != Arch::Dav3510) return false;
-  return to == BFloat16 || (from == Float && (to == Half || to == Float || to == Fp8E4M3 || to == HiFloat8));
+isa::QuantWord quant_word(const MoveCall& call) {
+  return call.has("fixpipe_shift") ? isa::QuantWord::WithShift : isa::QuantWord::Plain;
 }
 
 void check_types(MoveCall& call, const Transfer& transfer, const Fixpipe& op) {
   const bool scaled = op.scaling != Scaling::None;
-  if (!converts(call.arch(), transfer.type, op.dst_type, scaled))
+  const arch::Key entry = scaled ? arch::Key("cube.FixpipeQuant") : arch::Key("cube.Fixpipe");
+  if (!call.chip().operation(entry).gives(op.dst_type, transfer.type))
     call.core().not_on_this_chip(fmt::format("`{}` from {} to {} {} quantisation", transfer.api,
                                              transfer.type, op.dst_type, scaled ? "with" : "without"));
   if (transfer.dst.space == L1 && op.dst_type == transfer.type)
-    call.only_on({Arch::Dav3510}, fmt::format("`{}` of {} to L1", transfer.api, op.dst_type),
-                 "a narrower type");
+    call.needs("fixpipe_wide_to_l1", fmt::format("`{}` of {} to L1", transfer.api, op.dst_type),
+               "a narrower type");
   if (op.scaling == Scaling::PerColumn)
     call.located("the quantisation table", op.quant_table.space, {L1, FB});
   if (op.scaling == Scaling::Scalar && is_byte(op.dst_type) &&
-      isa::Quantiser::from_word(op.quant, call.arch(), op.dst_type).is_signed != (op.dst_type == Int8))
+      isa::Quantiser::from_word(op.quant, quant_word(call), op.dst_type).is_signed != (op.dst_type == Int8))
     call.core().warning(FindingKind::BadParameter,
                         "`{}` writes {}, but bit 46 of its quantisation word asks for the other signedness",
                         transfer.api, op.dst_type);
 }
 
 void check_shape(MoveCall& call, const Transfer& transfer, const Fixpipe& op) {
-  const bool older = call.arch() == Arch::Dav2201;
-  if (op.layout == Layout::ColumnMajor) call.only_on({Arch::Dav3510}, "column-major output from L0C");
+  if (op.layout == Layout::ColumnMajor) call.needs("fixpipe_column_major", "column-major output from L0C");
   call.range("nSize", op.n, 0, 4095);
-  call.range("mSize", op.m, 0, older && op.layout == Layout::RowMajor ? 8192 : UINT16_MAX);
+  if (op.layout == Layout::RowMajor)
+    call.range(call.chip().operation("cube.FixpipeToRows"), "mSize", op.m);
+  else
+    call.range("mSize", op.m, 0, UINT16_MAX);
   call.range("srcStride", op.src_stride, 0, UINT16_MAX);
   call.range("ndNum", op.matrices, 0, UINT16_MAX);
-  if (op.matrices > 1 && older) call.range("srcNdStride", op.src_matrix_stride / kFractalRows, 0, 512);
+  if (op.matrices > 1)
+    call.range(call.chip().operation("cube.Fixpipe"), "srcNdStride", op.src_matrix_stride / kFractalRows);
   const bool several_lines =
       op.layout == Layout::RowMajor ? op.m > 1 : op.n > (op.layout == Layout::Nz ? kFractalRows : 1);
   if (several_lines) call.range("dstStride", op.dst_stride, 1, INT64_MAX);
@@ -71,8 +71,7 @@ void check_shape(MoveCall& call, const Transfer& transfer, const Fixpipe& op) {
 }
 
 void issue_fixpipe(MoveCall& call, const Transfer& transfer, Fixpipe op) {
-  // dav-2201 writes L1 only as Nz, whatever the call says.
-  if (transfer.dst.space == L1 && call.arch() == Arch::Dav2201) op.layout = Layout::Nz;
+  if (transfer.dst.space == L1 && call.has("fixpipe_l1_only_nz")) op.layout = Layout::Nz;
   if (op.layout == Layout::Nz) op.matrices = 1;
   if (op.layout != Layout::ColumnMajor) op.src_row_stride = 1;
   if (op.m == 0 || op.n == 0 || op.matrices == 0) return;
@@ -84,7 +83,7 @@ void issue_fixpipe(MoveCall& call, const Transfer& transfer, Fixpipe op) {
     call.multiple("nSize", op.n, unit, Severity::Warning);
     op.n = round_up(op.n, unit);
   }
-  isa::Fixpipe::Extras extras{call.arch(), call.narrowing(), call.unit_flag(op.unit_flag)};
+  isa::Fixpipe::Extras extras{quant_word(call), call.narrowing(), call.unit_flag(op.unit_flag)};
   if (op.dst_type == Float) extras.rounding = {};
   if (op.dst_type == HiFloat8)
     extras.rounding.rounding = op.hybrid_rounding ? Rounding::Hybrid : Rounding::NearestAway;
@@ -100,7 +99,7 @@ void issue_fixpipe(MoveCall& call, const Transfer& transfer, Fixpipe op) {
 
 bool has_fixpipe(MoveCall& call) {
   if (!call.between({L0C}, {GM, L1, UB})) return false;
-  call.only_on({Arch::Dav2201, Arch::Dav3510}, "`Fixpipe`", "DataCopy with DataCopyEnhancedParams");
+  call.needs("fixpipe", "`Fixpipe`", "DataCopy with DataCopyEnhancedParams");
   return true;
 }
 
@@ -149,7 +148,7 @@ void fixpipe_from_registers(const Transfer& transfer, const Fixpipe& given) {
   if (op.scaling == Scaling::Scalar)
     op.quant = required(call, transfer, held.quant, "SetFixpipePreQuantFlag");
   if (!take_quant_table(call, transfer, op)) return;
-  if (op.layout != Layout::Nz && (transfer.dst.space != L1 || call.arch() == Arch::Dav3510)) {
+  if (op.layout != Layout::Nz && (transfer.dst.space != L1 || !call.has("fixpipe_l1_only_nz"))) {
     const isa::Loop matrices = required(call, transfer, held.matrices, "SetFixpipeNz2ndFlag");
     op.matrices = matrices.count;
     op.src_matrix_stride = matrices.src_step;
@@ -164,8 +163,7 @@ void set_fixpipe_quant(uint64_t quant) { registers().quant = quant; }
 void set_fixpipe_quant_table(const Operand& table) {
   const api::UnitCall call("SetFixPipeConfig", CoreKind::Cube);
   if (!call) return;
-  call.only_on({Arch::Dav2201, Arch::Dav3510}, "`SetFixPipeConfig`",
-               "deqTensorAddr in DataCopyEnhancedParams");
+  call.needs("fixpipe", "`SetFixPipeConfig`", "deqTensorAddr in DataCopyEnhancedParams");
   registers().quant_table = table;
   // Programs put nothing else between the table's load and its use, so this must order them.
   call.core().order(Pipe::FIX, Pipe::FIX);
@@ -185,7 +183,7 @@ void clear_unit_flags() {
 void copy_accumulator(const Transfer& transfer, const AccumulatorCopy& op) {
   MoveCall call(transfer);
   if (!(transfer.src.space == UB ? call.between({UB}, {L0C}) : call.between({L0C}, {UB}))) return;
-  call.only_on({Arch::Dav2002}, "`DataCopy` with DataCopyEnhancedParams from L0C", "Fixpipe");
+  call.needs("enhanced_data_copy", "`DataCopy` with DataCopyEnhancedParams from L0C", "Fixpipe");
   if (!dequantises(transfer.type, op))
     call.core().not_on_this_chip(
         fmt::format("`{}` from {} to {} with this deqScale", transfer.api, transfer.type, op.dst_type));

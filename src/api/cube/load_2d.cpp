@@ -44,19 +44,19 @@ void load_2d(const Transfer& transfer, const Load2D& load) {
   const unsigned bits = bits_moved(transfer);
   FractalMoves moves{.transpose = transposes(call, transfer, load.transpose),
                      .src_offset = load.start * kFractalBytes};
-  if (moves.transpose && bits == 4 && call.arch() == Arch::Dav2002)
+  if (moves.transpose && bits == 4 && call.has("load_2d_transposes_int4"))
     call.core().unsupported("a transposing `LoadData` of int4b_t");
   if (moves.transpose && bits != 16)
     call.core()
         .error(FindingKind::BadParameter, "`{}` with LoadData2DParams transposes only 16-bit types, not {}",
                transfer.api, transfer.type)
-        .fix(call.arch() == Arch::Dav3510 ? "use LoadData2DParamsV2" : "use LoadDataWithTranspose");
+        .fix(call.has("load_2d_v2") ? "use LoadData2DParamsV2" : "use LoadDataWithTranspose");
   if (!moves.transpose) moves.bits = bits;
   const int64_t gap = load.dst_gap;
-  if (gap != 0 && load.repeats > 1 && call.arch() == Arch::Dav3510 && transfer.dst.space != L1) {
+  if (gap != 0 && load.repeats > 1 && call.has("load_2d_ignores_gap") && transfer.dst.space != L1) {
     call.core()
         .report(FindingKind::BadParameter, diag::severity_of(diag::Leniency::GapInLoad2D),
-                "dav-3510 may ignore the dstGap of `{}`, which is {}", transfer.api, gap)
+                "{} may ignore the dstGap of `{}`, which is {}", call.chip().id, transfer.api, gap)
         .fix("use LoadData2DParamsV2 and its dstStride");
   }
   const int64_t stride = load.descending ? -load.src_stride : load.src_stride;
@@ -67,7 +67,7 @@ void load_2d(const Transfer& transfer, const Load2D& load) {
 void load_block(const Transfer& transfer, const LoadBlock& load) {
   MoveCall call(transfer);
   if (!call.between({GM, L1}, {L1, L0A, L0B})) return;
-  call.only_on({Arch::Dav3510}, "`LoadData` with LoadData2DParamsV2", "LoadData2DParams");
+  call.needs("load_2d_v2", "`LoadData` with LoadData2DParamsV2", "LoadData2DParams");
   call.range("mStep", load.m_step, 0, UINT8_MAX);
   call.range("kStep", load.k_step, 0, UINT8_MAX);
   const unsigned bits = bits_moved(transfer);
@@ -106,11 +106,12 @@ void load_scales(const Transfer& transfer, const LoadScales& load) {
 void load_transposed(const Transfer& transfer, const LoadTransposed& load) {
   MoveCall call(transfer);
   if (!call.between({L1}, {L0A, L0B})) return;
-  call.only_on({Arch::Dav2201, Arch::Dav3510}, "`LoadDataWithTranspose`", "LoadData with ifTranspose");
+  call.needs("load_with_transpose", "`LoadDataWithTranspose`", "LoadData with ifTranspose");
   if (transfer.dst.space == L0A)
-    call.only_on({Arch::Dav2201}, "`LoadDataWithTranspose` to L0A", "LoadData2DParamsV2 with ifTranspose");
+    call.needs("load_with_transpose_to_l0a", "`LoadDataWithTranspose` to L0A",
+               "LoadData2DParamsV2 with ifTranspose");
   if (load.by_fractal)
-    call.only_on({Arch::Dav3510}, "LoadData2dTransposeParamsV2", "LoadData2dTransposeParams");
+    call.needs("load_with_transpose_v2", "LoadData2dTransposeParamsV2", "LoadData2dTransposeParams");
   check_repeats(call, load);
   const unsigned bits = bits_moved(transfer);
   const int64_t parts = isa::fractals_per_square(bits), unit = (load.by_fractal ? 1 : parts) * kFractalBytes;
@@ -127,7 +128,7 @@ void load_transposed(const Transfer& transfer, const LoadTransposed& load) {
 void load_sparse(const Transfer& transfer, const Operand& indices, int64_t start, int64_t repeats) {
   MoveCall call(transfer);
   if (!call.between({L1}, {L0B}) || !call.located("idx", indices.space, {L1})) return;
-  call.only_on({Arch::Dav2201}, "4:2 sparsity", "a dense matrix, with LoadData and Mmad");
+  call.needs("sparsity", "4:2 sparsity", "a dense matrix, with LoadData and Mmad");
   check_repeats(call, Load2D{.start = start, .repeats = repeats});
   machine::Core& core = call.core();
   const isa::Endpoints ends = call.endpoints();

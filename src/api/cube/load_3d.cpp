@@ -64,14 +64,13 @@ void set_load_padding(uint64_t element) { registers().pad_value = element; }
 
 void set_load_repeat(const LoadRepeat& repeat) {
   api::UnitCall("SetLoadDataRepeat", CoreKind::Cube)
-      .only_on({Arch::Dav2201, Arch::Dav3510}, "`SetLoadDataRepeat`", "a loop around LoadData");
+      .needs("load_3d_repeat", "`SetLoadDataRepeat`", "a loop around LoadData");
   registers().repeat = repeat;
 }
 
 void set_load_boundary(uint32_t boundary) {
   api::UnitCall("SetLoadDataBoundary", CoreKind::Cube)
-      .only_on({Arch::Dav2002, Arch::Dav2201}, "`SetLoadDataBoundary`",
-               "one LoadData for each side of the boundary");
+      .needs("load_3d_boundary", "`SetLoadDataBoundary`", "one LoadData for each side of the boundary");
   registers().boundary = boundary;
 }
 
@@ -86,8 +85,8 @@ void load_3d(const Transfer& transfer, const Load3D& load) {
     return;
   const bool to_a = transfer.dst.space == L0A, transpose = load.transpose || !to_a;
   if (transpose && image.bits < 16)
-    call.only_on({Arch::Dav3510}, fmt::format("a transposing 3D `LoadData` of {}", transfer.type),
-                 "LoadDataWithTranspose");
+    call.needs("load_3d_transposes_bytes", fmt::format("a transposing 3D `LoadData` of {}", transfer.type),
+               "LoadDataWithTranspose");
   const int64_t width = isa::fractal_columns(image.bits),
                 parts = transpose ? isa::fractals_per_square(image.bits) : 1;
   call.multiple("kStartPt", load.k_start, width);
@@ -108,7 +107,7 @@ void load_3d(const Transfer& transfer, const Load3D& load) {
 
   const int64_t dst_bands = (transpose ? columns * width : rows) / kFractalRows;
   const FractalSteps to =
-      to_a && call.arch() != Arch::Dav3510
+      to_a && !call.has("l0a_nz")
           ? FractalSteps::by_bands(transpose ? rows / width : columns)
           : FractalSteps::by_columns(repeat.dst_stride != 0 ? repeat.dst_stride : dst_bands);
   if (repeat.times > 1 || !is_plain_block(image, load, rows, columns))
@@ -123,7 +122,7 @@ void load_3d(const Transfer& transfer, const Load3D& load) {
 void load_3d_fractals(const Transfer& transfer, const Load3DFractals& load) {
   MoveCall call(transfer);
   if (!call.between({L1}, {L0A, L0B})) return;
-  call.only_on({Arch::Dav2002}, "`LoadData` with LoadData3DParamsV1", "LoadData3DParamsV2");
+  call.needs("load_3d_v1", "`LoadData` with LoadData3DParamsV1", "LoadData3DParamsV2");
   if (load.small_channels) call.core().unsupported("cSize in LoadData3DParamsV1");
   const Window& window = load.window;
   isa::Unfolding image = unfolding(call, transfer, window, false, registers().boundary * kBlockBytes);

@@ -12,32 +12,20 @@ using isa::FractalSteps;
 using machine::Core;
 using enum DataType;
 
-bool is_fp8(DataType type) { return type == Fp8E4M3 || type == Fp8E5M2; }
-bool is_fp4(DataType type) { return type == Fp4E2M1 || type == Fp4E1M2; }
-
-bool multiplies(Arch arch, const Mmad& op) {
-  const DataType a = op.a_type, b = op.b_type, c = op.c_type;
-  const auto all = [&](DataType factors, DataType sums) { return a == factors && b == factors && c == sums; };
-  const bool fp8 = is_fp8(a) && is_fp8(b) && c == Float;
-  if (op.scaled) return fp8 || (is_fp4(a) && is_fp4(b) && c == Float);
-  if (all(Int8, Int32)) return true;
-  if (op.sparse) return false;
-  if (all(Half, Float)) return true;
-  if (arch == Arch::Dav2002)
-    return all(Half, Half) || all(Int4, Int32) || (a == UInt8 && (b == Int8 || b == UInt8) && c == Int32);
-  if (all(BFloat16, Float) || all(Float, Float)) return true;
-  return arch == Arch::Dav2201 ? all(Int4, Int32) : fp8 || all(HiFloat8, Float);
+arch::Key entry_of(const Mmad& op) {
+  if (op.scaled) return "cube.MmadMx";
+  if (op.sparse) return "cube.MmadWithSparse";
+  return "cube.Mmad";
 }
 
 bool check(UnitCall& call, const Mmad& op) {
-  if (op.scaled) call.only_on({Arch::Dav3510}, "`Mmad` with MX scales");
-  if (op.sparse) call.only_on({Arch::Dav2201}, "4:2 sparsity", "a dense matrix, with LoadData and Mmad");
+  if (op.scaled) call.needs("mx_scales", "`Mmad` with MX scales");
+  if (op.sparse) call.needs("sparsity", "4:2 sparsity", "a dense matrix, with LoadData and Mmad");
   if (op.initial == Initial::Bias) {
-    call.only_on({Arch::Dav2201, Arch::Dav3510}, "`Mmad` with a bias",
-                 "BroadCastVecToMM, then an Mmad that accumulates");
+    call.needs("mmad_bias", "`Mmad` with a bias", "BroadCastVecToMM, then an Mmad that accumulates");
     call.located("bias", op.bias.space, {Space::BT});
   }
-  if (!multiplies(call.arch(), op))
+  if (!call.chip().operation(entry_of(op)).gives(op.c_type, op.a_type, op.b_type))
     call.core().not_on_this_chip(
         fmt::format("`{}` of {} by {} into {}", op.api, op.a_type, op.b_type, op.c_type),
         op.a_type == Int4 ? "a Cast to int8_t first" : "");
@@ -63,11 +51,10 @@ void mmad(const Mmad& op) {
   UnitCall call(op.api, CoreKind::Cube);
   if (!call || !check(call, op)) return;
   Core& core = call.core();
-  const bool newest = call.arch() == Arch::Dav3510;
   const int64_t depth = op.align_k_to_16 && op.a_type == Float ? round_up(op.k, 16) : op.k;
   const FractalSteps a_steps =
-      newest ? FractalSteps::by_columns(divide_up(op.m, isa::kFractalRows))
-             : FractalSteps::by_bands(divide_up(depth, isa::fractal_columns(bits_of(op.a_type))));
+      call.has("l0a_nz") ? FractalSteps::by_columns(divide_up(op.m, isa::kFractalRows))
+                         : FractalSteps::by_bands(divide_up(depth, isa::fractal_columns(bits_of(op.a_type))));
   isa::Mmad::Operands operands{
       .c = core.resolve(op.c),
       .c_type = op.c_type,
@@ -77,7 +64,7 @@ void mmad(const Mmad& op) {
       .n = op.n,
       .k = op.k,
       .initial = op.initial,
-      .gemv = op.m == 1 && !op.sparse && (op.gemv || !newest)};
+      .gemv = op.m == 1 && !op.sparse && (op.gemv || !call.has("optional_gemv"))};
   if (op.initial == Initial::Bias) operands.bias = core.resolve(op.bias);
   if (op.scaled) {
     operands.a.scales = scales_of(core, operands.a.place, Space::L0AMx);
@@ -88,7 +75,7 @@ void mmad(const Mmad& op) {
         core.registers<isa::SparseIndices>().from(operands.b.place.address - core.base_of(Space::L0B));
   if (const auto& modes = core.registers<machine::Modes>(); modes.hf32 && op.a_type == Float) {
     // HF32 keeps 10 bits of fraction on dav-3510. The 11 of dav-2201 are assumed.
-    operands.hf32_dropped_bits = newest ? 13 : 12;
+    operands.hf32_dropped_bits = call.chip().number("hf32_dropped_bits");
     operands.hf32_ties_to_even = modes.hf32_ties_to_even;
   }
   isa::Mmad instruction(op.api, operands);
@@ -98,7 +85,7 @@ void mmad(const Mmad& op) {
 
 void set_hf32(bool enabled) {
   Core& core = Core::current();
-  if (enabled && core.arch() == Arch::Dav2002) core.not_on_this_chip("HF32");
+  if (enabled && !core.has("hf32")) core.not_on_this_chip("HF32");
   auto& modes = core.registers<machine::Modes>();
   modes.hf32 = enabled;
   modes.hf32_site = core.site();

@@ -30,7 +30,7 @@ Function::Function()
 
 void Function::begin(const void* frame) {
   if (depth_++) return;
-  if (core_.arch() != Arch::Dav3510)
+  if (!core_.has("vector_registers"))
     core_.not_on_this_chip("register-vector programming", "the vector API on `LocalTensor`");
   if (core_.kind() == CoreKind::Cube) {
     core_.error(FindingKind::BadParameter, "a cube core cannot run a vector function")

@@ -42,7 +42,7 @@ uint64_t api::updated(abi::Update update, DataType type, uint64_t old, uint64_t 
 uint64_t abi::atomic_update(Update update, DataType type, volatile void* address, uint64_t value,
                             uint64_t expected) {
   machine::Core& core = machine::Core::current();
-  if (core.arch() != Arch::Dav3510)
+  if (!core.has("scalar_atomics"))
     core.not_on_this_chip("a scalar atomic", "`SetAtomicAdd` and a copy to GM");
   void* element = const_cast<void*>(address);
   uint64_t old = 0;

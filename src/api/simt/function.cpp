@@ -413,7 +413,7 @@ using namespace api::simt;
 
 void run(Dim3 threads, void (*body)(void*), void* closure) {
   Core& core = Core::current();
-  if (core.arch() != Arch::Dav3510) core.not_on_this_chip("SIMT");
+  if (!core.has("simt")) core.not_on_this_chip("SIMT");
   Running& function = core.block_state<Running>();
   if (function || core.kind() == CoreKind::Cube) {
     core.error(FindingKind::BadParameter, "only a vector core's scalar unit can start a SIMT function");

@@ -45,7 +45,7 @@ bool describe_destination(Fixpipe& store, const Strips& dst) {
 
 void store_tensor(const TensorPath& path, const TensorView& dst, const TensorView& src,
                   const TensorView* quant_table, const Fixpipe& options, bool second_sub_block) {
-  require_3510(path.name);
+  require_tensor_api(path.name);
   if (!check_place(path.name, "source", src, path.from) ||
       !check_place(path.name, "destination", dst, path.to))
     return;
@@ -87,7 +87,7 @@ void store_tensor(const TensorPath& path, const TensorView& dst, const TensorVie
 void multiply_tensors(const TensorView& c, const TensorView& a, const TensorView& b, const TensorView* bias,
                       const Mmad& options) {
   const char* api = options.api;
-  require_3510(api);
+  require_tensor_api(api);
   if (!check_place(api, "result", c, Space::L0C) || !check_place(api, "left matrix", a, Space::L0A) ||
       !check_place(api, "right matrix", b, Space::L0B))
     return;

@@ -157,7 +157,7 @@ namespace jumar::abi {
 
 void copy_tensor(const TensorPath& path, const TensorView& dst, const TensorView& src) {
   using namespace api::tensor;
-  require_3510(path.name);
+  require_tensor_api(path.name);
   if (!check_place(path.name, "source", src, path.from) ||
       !check_place(path.name, "destination", dst, path.to))
     return;

@@ -61,9 +61,9 @@ const char* layout_name(const abi::TensorView& view) {
   return down ? "NN" : "ZZ";
 }
 
-void require_3510(const char* api) {
+void require_tensor_api(const char* api) {
   machine::Core& core = machine::Core::current();
-  if (core.arch() == Arch::Dav3510) return;
+  if (core.has("tensor_api")) return;
   core.not_on_this_chip(fmt::format("the Tensor API's {}", api),
                         "DataCopy, LoadData, Mmad and Fixpipe of the basic API");
 }

@@ -46,7 +46,7 @@ abi::Operand operand_of(const abi::TensorView& view, int64_t matrix = 0);
 const char* layout_name(const abi::TensorView& view);
 
 // These report what is wrong at the user's call.
-void require_3510(const char* api);
+void require_tensor_api(const char* api);
 bool check_place(const char* api, const char* role, const abi::TensorView& view, Space expected);
 
 }  // namespace jumar::api::tensor

@@ -1,5 +1,6 @@
 // The entry points that work element by element.
 #include "api/vector/request.h"
+#include "api/vector/support.h"
 #include "isa/vector/map.h"
 #include "isa/vector/rearrange.h"
 #include "numeric/convert.h"
@@ -87,26 +88,27 @@ void map(const Call& call, Operation operation, const Argument& dst, const Argum
          RoundMode mode) {
   Request request(call);
   if (!request) return;
-  const Arch arch = request.arch();
   const DataType type = a.type;
   const bool bitwise = operation == Operation::And || operation == Operation::Or;
-  if (arch == Arch::Dav2201 && bitwise && bits_of(type) == 32 && numeric::is_integer(type) &&
+  if (bitwise && request.has("bitwise_32_in_halves") && bits_of(type) == 32 && numeric::is_integer(type) &&
       call.coverage == Coverage::Count)
     // This chip takes 32-bit operands here, but counts them in 16-bit halves.
     return map(call, operation, retyped(dst, DataType::UInt16), retyped(a, DataType::UInt16),
                retyped(b, DataType::UInt16));
 
-  request.require(support_for(operation, b.form != Form::Vector || a.form != Form::Vector), type);
-  if (arch != Arch::Dav3510 && (a.form == Form::Element || b.form == Form::Element ||
-                                (a.form == Form::Scalar && b.form != Form::Absent)))
+  const bool scalar = a.form != Form::Vector || (b.form != Form::Vector && b.form != Form::Absent);
+  const arch::Operation& rules = request.require(entry_of(operation, scalar), type);
+  if ((a.form == Form::Element || b.form == Form::Element ||
+       (a.form == Form::Scalar && b.form != Form::Absent)) &&
+      !request.has("flexible_scalar"))
     request.core().not_on_this_chip(fmt::format("`{}` with its scalar first, or in a tensor", call.api),
                                     "a plain scalar as the last source");
-  if (dst.type != type && !converts(arch, operation, dst.type, type))
+  if (dst.type != type && !rules.gives(dst.type, type))
     request.core().not_on_this_chip(fmt::format("`{}` from {} to {}", call.api, type, dst.type));
   if (operation >= Operation::ShiftLeft && operation <= Operation::ShiftRightRounding &&
       b.form == Form::Scalar)
     request.core().check_range(call.api, "scalarValue", numeric::decode_integer(type, b.tensor.address), 0,
-                               arch == Arch::Dav3510 ? INT64_MAX : bits_of(type));
+                               request.has("long_shifts") ? INT64_MAX : bits_of(type));
 
   if (operation == Operation::Not && numeric::is_float(type)) {
     const DataType word = bits_of(type) == 16 ? DataType::UInt16 : DataType::UInt32;
@@ -115,21 +117,22 @@ void map(const Call& call, Operation operation, const Argument& dst, const Argum
   Formula formula{operation, dst.type, request.conversion(dst.type, dst.type != type, rounding_of(mode))};
   if (operation == Operation::ShiftRightRounding && numeric::is_unsigned(type))
     formula.operation = Operation::ShiftRight;
-  if (arch == Arch::Dav3510 && !call.keeps_subnormals) formula.flush_below = api::smallest_normal(dst.type);
+  if (request.has("flushes_subnormals") && !call.keeps_subnormals)
+    formula.flush_below = api::smallest_normal(dst.type);
   issue_map(request, call, formula, dst, a, b);
 }
 
 void cast(const Call& call, const Argument& dst, const Argument& src, RoundMode mode) {
   Request request(call);
   if (!request || !request.in_range("roundMode", index_of(mode), 0, kModeNames.size() - 1)) return;
-  const unsigned modes = cast_modes(request.arch(), dst.type, src.type);
+  const unsigned modes = request.chip().operation("vector.Cast").modes(dst.type, src.type);
   if (modes == 0)
     request.core().not_on_this_chip(fmt::format("`{}` from {} to {}", call.api, src.type, dst.type),
                                     "two casts, through half or float");
   if ((modes & set_of(mode)) == 0) {
     auto draft =
-        request.core().error(FindingKind::BadParameter, "on {}, `{}` from {} to {} has no {}", request.arch(),
-                             call.api, src.type, dst.type, kModeNames[index_of(mode)]);
+        request.core().error(FindingKind::BadParameter, "on {}, `{}` from {} to {} has no {}",
+                             request.chip().id, call.api, src.type, dst.type, kModeNames[index_of(mode)]);
     std::string choices;
     for (size_t other = 0; draft && other < kModeNames.size(); ++other)
       if (((modes >> other) & 1) != 0)
@@ -157,9 +160,8 @@ void dequantize(const Call& call, const Argument& dst, const Argument& src, bool
   if (src.type == DataType::Int32) return cast(call, dst, src, RoundMode::None);
   Request request(call);
   if (!request) return;
-  constexpr TypeSet kSources = set_of(DataType::Int16, DataType::Int32);
-  request.require({kSources, kSources, kSources}, src.type);
-  request.require({kInt8s, kInt8s, kInt8s}, dst.type);
+  if (!request.require("vector.CastDequant", src.type).gives(dst.type, src.type))
+    request.core().not_on_this_chip(fmt::format("`{}` from {} to {}", call.api, src.type, dst.type));
   const std::optional<isa::Place> table =
       per_lane ? request.core().registers<Registers>().deq_table : std::nullopt;
   if (per_lane && !table)
@@ -196,7 +198,7 @@ void copy(const Call& call, const Argument& dst, const Argument& src) {
   if (call.coverage == Coverage::Count || !request.modes().mask_counts)
     return map(call, Operation::Copy, dst, src);
 
-  request.require(support_for(Operation::Copy, false), src.type);
+  request.require("vector.Copy", src.type);
   const Lanes row = request.lanes(lanes_per_repeat(src.type));
   if (row.empty()) return;
   const Layout to = request.layout("dst", dst, row.width), from = request.layout("src", src, row.width);
@@ -213,8 +215,7 @@ void copy(const Call& call, const Argument& dst, const Argument& src) {
 void count_up(const Call& call, const Argument& dst, uint64_t first) {
   Request request(call);
   if (!request) return;
-  request.require({kArithmetic, kArithmetic, kArithmetic | set_of(DataType::Int8, DataType::Int64)},
-                  dst.type);
+  request.require("vector.CreateVecIndex", dst.type);
   const Lanes lanes = request.lanes(lanes_per_repeat(dst.type));
   request.issue(Generate(call.api, Opcode::Sequence, request.destination(dst, lanes), lanes,
                          [type = dst.type, width = lanes.width, first](uint64_t repeat, uint32_t lane) {
@@ -228,7 +229,7 @@ void count_up(const Call& call, const Argument& dst, uint64_t first) {
 void pad(const Call& call, const Argument& dst, const Argument& src, int mode, bool on_right) {
   Request request(call);
   if (!request) return;
-  request.require({kMovable, 0, 0}, src.type);
+  request.require("vector.VectorPadding", src.type);
   request.in_range("padMode", mode, 0, 2);
   const Lanes lanes = request.lanes(lanes_per_repeat(src.type));
   const Layout from = request.layout("src", src, lanes.width);

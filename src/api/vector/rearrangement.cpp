@@ -13,8 +13,6 @@ using isa::vector::kRepeatBlocks;
 using isa::vector::lanes_per_repeat;
 using isa::vector::Rearrange;
 
-constexpr Support kProposals{kHalfFloat, 0, 0}, kIndexedRecords{0, kHalfFloat, kHalfFloat};
-
 Layout plain(Request& request, const char* name, const Operand& tensor, DataType type) {
   return request.layout(name, {tensor, type}, lanes_per_repeat(type));
 }
@@ -44,7 +42,7 @@ Rearrange::Move reversed(Rearrange::Move move) {
 void weave(const Call& call, const Strands& strands, bool joins) {
   Request request(call);
   if (!request) return;
-  request.require({0, 0, kWholeBytes}, strands.type);
+  request.require("vector.Interleave", strands.type);
   if (!request.in_range("count", call.mask, 0, INT32_MAX)) return;
   const int64_t size = numeric::bytes_of(strands.type), count = call.mask;
   const std::array<const char*, 4> names = {"src0", "src1", "dst0", "dst1"};
@@ -72,7 +70,7 @@ void move_proposal_field(const Call& call, DataType type, const Operand& proposa
                          int field, bool sets) {
   Request request(call);
   if (!request) return;
-  request.require(kProposals, type);
+  request.require("vector.ProposalConcat", type);
   request.in_range("modeNumber", field, 0, 5);
   const int64_t size = numeric::bytes_of(type);
   Layout fields = plain(request, sets ? "dst" : "src", proposals, type);
@@ -89,7 +87,7 @@ void move_proposal_field(const Call& call, DataType type, const Operand& proposa
 void broadcast_to_blocks(const Call& call, const Argument& dst, const Operand& src) {
   Request request(call);
   if (!request) return;
-  request.require({kMovable, kMovable, kWholeBytes}, dst.type);
+  request.require("vector.Brcb", dst.type);
   const uint32_t width = lanes_per_repeat(dst.type);
   const Layout to = request.destination(dst, Lanes::leading(width, 1, width));
   Layout from = plain(request, "src", src, dst.type);
@@ -112,7 +110,7 @@ void transpose(const Call& call, const Argument& dst, const Operand& src, int64_
                int64_t columns) {
   Request request(call);
   if (!request) return;
-  request.require({kMovable | kInt8s, kMovable | kInt8s, kWholeBytes}, dst.type);
+  request.require("vector.Transpose", dst.type);
   request.in_range("rows", rows, 0, 4095);
   request.in_range("columns", columns, 0, 4095);
   const int64_t size = numeric::bytes_of(dst.type), matrix = rows * columns * size;
@@ -132,7 +130,7 @@ void transpose(const Call& call, const Argument& dst, const Operand& src, int64_
 void transpose_blocks(const Call& call, const BlockLists& lists) {
   Request request(call);
   if (!request) return;
-  request.require({kMovable | kInt8s, kMovable | kInt8s, kMovable | kInt8s}, lists.type);
+  request.require("vector.TransDataTo5HD", lists.type);
   const uint64_t repeats = request.repeats();
   const auto side = [&](const char* name, const Operand* blocks, int64_t stride, bool upper_half) {
     isa::vector::TransposeBlocks::Side result{{}, stride * kBlockBytes};
@@ -154,7 +152,7 @@ void deinterleave(const Call& call, const Strands& strands) { weave(call, strand
 void sort_32(const Call& call, const Argument& dst, const Operand& scores, const Operand& indices) {
   Request request(call);
   if (!request) return;
-  request.require(kIndexedRecords, dst.type);
+  request.require("vector.Sort32", dst.type);
   request.issue(isa::vector::SortGroups(call.api, dst.type, request.place("dst", dst.tensor),
                                         request.place("src0", scores), request.place("src1", indices),
                                         request.repeats()));
@@ -163,7 +161,7 @@ void sort_32(const Call& call, const Argument& dst, const Operand& scores, const
 void sort_16_proposals(const Call& call, const Argument& dst, const Operand& src) {
   Request request(call);
   if (!request) return;
-  request.require(kProposals, dst.type);
+  request.require("vector.RpSort16", dst.type);
   request.issue(isa::vector::SortGroups(call.api, dst.type, request.place("dst", dst.tensor),
                                         request.place("src", src), std::nullopt, request.repeats()));
 }
@@ -180,7 +178,7 @@ void merge(const Call& call, const Argument& dst, const MergeLists& lists) {
   using isa::vector::RecordFormat;
   Request request(call);
   if (!request) return;
-  request.require(lists.proposals ? kProposals : kIndexedRecords, dst.type);
+  request.require(lists.proposals ? Key("vector.MrgSort4") : Key("vector.MrgSort"), dst.type);
   if (lists.valid != 3 && lists.valid != 7 && lists.valid != 15)
     request.core().error(FindingKind::BadParameter, "`{}` has a validBit of {}, which is not 3, 7 or 15",
                          call.api, lists.valid);

@@ -12,15 +12,17 @@ void reduce(const Call& call, Reduction reduction, Group group, const Argument& 
             ReduceOrder order) {
   Request request(call);
   if (!request) return;
-  const Arch arch = request.arch();
-  request.require({kHalfFloat, kHalfFloat, kHalfFloat | (group == Group::Repeat ? kInt16s | kInt32s : 0)},
+  request.require(group == Group::Repeat  ? Key("vector.ReduceRepeat")
+                  : group == Group::Block ? Key("vector.ReduceDataBlock")
+                                          : Key("vector.ReducePairElem"),
                   src.type);
   const bool sums = reduction == Reduction::Sum;
-  if (dst.type != src.type && !(sums && numeric::is_integer(src.type) && (set_of(dst.type) & kInt32s) != 0))
+  if (dst.type != src.type &&
+      !(sums && numeric::is_integer(src.type) && numeric::is_integer(dst.type) && bits_of(dst.type) == 32))
     request.core().not_on_this_chip(fmt::format("`{}` from {} to {}", call.api, src.type, dst.type));
   if (sums || group != Group::Repeat)
     order = ReduceOrder::OnlyValue;
-  else if (arch == Arch::Dav2002 && order >= ReduceOrder::OnlyValue)
+  else if (order >= ReduceOrder::OnlyValue && !request.has("reduce_value_or_index"))
     request.core().not_on_this_chip(fmt::format("`{}` with only values, or only indices", call.api),
                                     "ORDER_VALUE_INDEX");
   if (!request.in_range("dstRepStride", dst.repeat_stride, 0, UINT16_MAX)) return;
@@ -31,7 +33,7 @@ void reduce(const Call& call, Reduction reduction, Group group, const Argument& 
                                            group == Group::Pair    ? 2
                                            : group == Group::Block ? from.block_lanes
                                                                    : lanes.width,
-                                           order, arch == Arch::Dav3510};
+                                           order, request.has("reduce_fills_masked_groups")};
   isa::vector::Reduce instruction(call.api, {reduction, dst.type, request.conversion(dst.type, false)},
                                   output, from, lanes, request.results());
   if (instruction.aliasing_with_source() == Aliasing::Chained)
@@ -44,11 +46,11 @@ void reduce_all(const Call& call, Reduction reduction, const Argument& dst, cons
   Request request(call);
   if (!request) return;
   const bool sums = reduction == Reduction::Sum;
-  request.require({kHalfFloat, kHalfFloat, kHalfFloat | kInt64s | (sums ? 0 : kInt16s | kInt32s)}, src.type);
+  request.require(sums ? Key("vector.ReduceSum") : Key("vector.ReduceMax"), src.type);
   const Lanes lanes = request.lanes(lanes_per_repeat(src.type), INT32_MAX);
   isa::vector::ReduceAll::Output output{request.place("dst", dst.tensor), with_index};
-  output.sums_in_turn = sums && request.arch() == Arch::Dav2201 && src.repeat_stride == kDense;
-  if (!output.sums_in_turn && (sums || request.arch() != Arch::Dav3510) && lanes.repeats > 1)
+  output.sums_in_turn = sums && request.has("reduce_sum_in_turn") && src.repeat_stride == kDense;
+  if (!output.sums_in_turn && (sums || !request.has("reduce_extreme_in_registers")) && lanes.repeats > 1)
     output.scratch = request.place("sharedTmpBuffer", scratch);
   request.issue(isa::vector::ReduceAll(call.api, {reduction, dst.type, request.conversion(dst.type, false)},
                                        output, request.layout("src", src, lanes.width), lanes,

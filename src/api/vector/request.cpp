@@ -15,14 +15,6 @@ void store_mask(machine::Modes& modes, LaneBits mask) {
   modes.mask = {static_cast<uint64_t>(mask), static_cast<uint64_t>(mask >> 64)};
 }
 
-std::string names_of(TypeSet types) {
-  std::string names;
-  for (unsigned type = 0; type <= index_of(DataType::Complex64); ++type)
-    if (((types >> type) & 1) != 0)
-      names += fmt::format("{}{}", names.empty() ? "" : ", ", static_cast<DataType>(type));
-  return names;
-}
-
 }  // namespace
 
 Request::Request(const Call& call) : call_(call), core_(machine::Core::current()) {
@@ -35,14 +27,6 @@ Request::Request(const Call& call) : call_(call), core_(machine::Core::current()
 const Results& Request::settled_results() const {
   core_.drain(Pipe::V);
   return results();
-}
-
-void Request::require(const Support& support, DataType type) const {
-  if (support.has(arch(), type)) return;
-  const TypeSet types = support.on(arch());
-  if (types == 0) core_.not_on_this_chip(fmt::format("`{}` in this form", call_.api));
-  core_.not_on_this_chip(fmt::format("`{}` on {}", call_.api, type),
-                         fmt::format("one of {}", names_of(types)));
 }
 
 bool Request::in_range(const char* parameter, int64_t value, int64_t low, int64_t high) {
@@ -62,8 +46,7 @@ void Request::set_mask_for_call(uint32_t width) {
   bool& cancelled = core_.registers<Registers>().counter_mode_cancelled;
   switch (call_.coverage) {
     case Coverage::Count:
-      // dav-3510 computes these in software, and leaves the registers alone.
-      if (arch() == Arch::Dav3510) return;
+      if (has("counts_ignore_mask")) return;
       cancelled = std::exchange(registers.mask_counts, false) || cancelled;
       return store_mask(registers, first_lanes(128));
     case Coverage::Leading:

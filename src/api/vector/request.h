@@ -5,8 +5,9 @@
 #include <optional>
 
 #include "api/control/control.h"
-#include "api/vector/support.h"
+#include "api/rules.h"
 #include "isa/vector/vector_instruction.h"
+#include "jumar/abi/vector.h"
 
 namespace jumar::api::vector {
 
@@ -14,6 +15,8 @@ using abi::vector::Argument;
 using abi::vector::Call;
 using abi::vector::Coverage;
 using api::rounding_of;
+using arch::Key;
+using arch::set_of;
 using isa::vector::Aliasing;
 using isa::vector::Form;
 using isa::vector::Lanes;
@@ -37,15 +40,24 @@ class Request {
   // False on a cube core, which has no vector unit.
   explicit operator bool() const { return valid_; }
   machine::Core& core() const { return core_; }
-  Arch arch() const { return core_.arch(); }
+  const arch::Architecture& chip() const { return core_.architecture(); }
+  bool has(arch::Key feature) const { return core_.has(feature); }
   machine::Modes& modes() const { return core_.registers<machine::Modes>(); }
   Results& results() const { return core_.registers<Results>(); }
   // The results once the vector pipe has caught up, for a call that depends on them at issue.
   const Results& settled_results() const;
 
-  // Ends the launch unless the chip has this call for this type.
-  void require(const Support& support, DataType type) const;
+  // Ends the launch unless the chip has this form of the operation for this type. Returns its entry.
+  const arch::Operation& require(arch::Key operation, DataType type) const {
+    const arch::Operation& rules = chip().operation(operation);
+    require_type(core_, call_.api, rules, type, call_.coverage == Coverage::Count);
+    return rules;
+  }
   bool in_range(const char* parameter, int64_t value, int64_t low, int64_t high);
+  bool in_range(const arch::Operation& rules, arch::Key parameter, int64_t value) {
+    const auto [low, high] = rules.range(parameter);
+    return in_range(parameter.name, value, low, high);
+  }
   // The call's repeat count, wrapped to 8 bits as the chip wraps it.
   uint64_t repeats() const;
 

@@ -22,16 +22,16 @@ Lanes whole_repeats(const Request& request, const Call& call, const Lanes& asked
   request.core()
       .warning(FindingKind::BadParameter, "the count of `{}` is {}, which does not fill whole repeats of {}",
                call.api, call.mask, asked.width)
-      .note(fmt::format("{} leaves the last {} elements uncompared", request.arch(), asked.last_end))
+      .note(fmt::format("{} leaves the last {} elements uncompared", request.chip().id, asked.last_end))
       .fix("round the count up to a multiple of 256 bytes");
   return Lanes::leading(asked.width, asked.repeats - 1, asked.width);
 }
 
-void move_by_index(const Call& call, const Support& support, const Argument& regular, const Operand& indexed,
+void move_by_index(const Call& call, Key operation, const Argument& regular, const Operand& indexed,
                    const Operand& offsets, uint32_t base, bool scatters) {
   Request request(call);
   if (!request) return;
-  request.require(support, regular.type);
+  request.require(operation, regular.type);
   const Lanes lanes = request.lanes(std::min(lanes_per_repeat(regular.type), 128U));
   const IndexedMove::Index index{request.place(scatters ? "dst" : "src", indexed),
                                  request.place("offsets", offsets), base, scatters};
@@ -51,10 +51,10 @@ void compare(const Call& call, Comparison comparison, const Argument& dst, const
   Request request(call);
   if (!request || !request.in_range("cmpMode", index_of(comparison), 0, index_of(Comparison::NotEqual)))
     return;
-  const TypeSet on_2201 = kHalfFloat | (comparison == Comparison::Equal ? set_of(DataType::Int32) : 0);
-  request.require({kHalfFloat, on_2201, kIntegers | kMovable | set_of(DataType::Double)}, a.type);
+  request.require(comparison == Comparison::Equal ? Key("vector.CompareEqual") : Key("vector.Compare"),
+                  a.type);
   Lanes lanes = request.lanes(lanes_per_repeat(a.type));
-  if (request.arch() != Arch::Dav3510 && dst.form != Form::Absent)
+  if (!request.has("compare_takes_mask") && dst.form != Form::Absent)
     lanes = whole_repeats(request, call, lanes);
   const auto to = dst.form == Form::Absent ? std::nullopt : std::optional(request.place("dst", dst.tensor));
   request.issue(isa::vector::Compare(call.api, comparison, to, request.source("src0", a, lanes.width),
@@ -65,7 +65,7 @@ void select(const Call& call, const Argument& dst, const Argument& bits, bool ad
             const Argument& b) {
   Request request(call);
   if (!request) return;
-  request.require({kHalfFloat, kHalfFloat, kWholeBytes}, dst.type);
+  request.require("vector.Select", dst.type);
   const Lanes lanes = request.lanes(lanes_per_repeat(dst.type));
   const auto held =
       bits.form == Form::Absent || b.form == Form::Absent ? request.settled_results().compare_mask : 0;
@@ -89,14 +89,13 @@ void select(const Call& call, const Argument& dst, const Argument& bits, bool ad
 void compress(const Call& call, const Argument& dst, const Argument& src, const Argument& pattern) {
   Request request(call);
   if (!request) return;
-  request.require({kMovable, kMovable, kMovable | kInt8s}, src.type);
+  const arch::Operation& rules = request.require("vector.GatherMask", src.type);
   const uint32_t width = lanes_per_repeat(src.type);
   request.in_range("repeatTimes", call.repeats, 0, UINT16_MAX);
   Lanes lanes = Lanes::leading(width, call.repeats, width);
-  // Counter mode counts all elements on dav-2002, and those of each repeat on later chips.
   if (call.coverage == Coverage::Count) {
     const Lanes all = request.lanes(width);
-    lanes = request.arch() == Arch::Dav2002 ? all : Lanes::leading(call.mask, call.repeats, call.mask);
+    lanes = request.has("gather_mask_counts_all") ? all : Lanes::leading(call.mask, call.repeats, call.mask);
   }
   request.modes().mask_counts = false;
 
@@ -104,8 +103,8 @@ void compress(const Call& call, const Argument& dst, const Argument& src, const 
   if (pattern.form == Form::Vector) {
     bits.layout = Layout::of_bits("src1Pattern", request.place("src1Pattern", pattern.tensor),
                                   int64_t{kBlockBytes} * pattern.repeat_stride);
-  } else if (request.in_range("src1Pattern", pattern.tensor.address, 1,
-                              request.arch() == Arch::Dav2002 ? 6 : 7)) {
+  } else if (request.in_range(rules, "src1Pattern", pattern.tensor.address) &&
+             request.in_range("src1Pattern", pattern.tensor.address, 1, 7)) {
     constexpr std::array<uint8_t, 7> kPatterns = {0x55, 0xaa, 0x11, 0x22, 0x44, 0x88, 0xff};
     bits.fixed = isa::vector::first_lanes(128) / 0xff * kPatterns[pattern.tensor.address - 1];
   }
@@ -116,18 +115,18 @@ void compress(const Call& call, const Argument& dst, const Argument& src, const 
 
 void gather(const Call& call, const Argument& dst, const Operand& src, const Operand& offsets,
             uint32_t base) {
-  move_by_index(call, {kMovable, kMovable, kWholeBytes}, dst, src, offsets, base, false);
+  move_by_index(call, "vector.Gather", dst, src, offsets, base, false);
 }
 
 void scatter(const Call& call, const Operand& dst, const Argument& src, const Operand& offsets,
              uint32_t base) {
-  move_by_index(call, {kMovable, 0, kWholeBytes}, src, dst, offsets, base, true);
+  move_by_index(call, "vector.Scatter", src, dst, offsets, base, true);
 }
 
 void gather_blocks(const Call& call, const Argument& dst, const Operand& src, const Operand& offsets) {
   Request request(call);
   if (!request) return;
-  request.require({kMovable, kMovable, kEveryType}, dst.type);
+  request.require("vector.Gatherb", dst.type);
   Layout blocks = request.layout("dst", dst, lanes_per_repeat(dst.type));
   blocks.bits = 8 * kBlockBytes;
   blocks.block_lanes = 1;
@@ -140,8 +139,7 @@ void gather_blocks(const Call& call, const Argument& dst, const Operand& src, co
 void interpolate(const Call& call, const Argument& dst, const Interpolation& interpolation) {
   Request request(call);
   if (!request) return;
-  constexpr TypeSet kHalf = set_of(DataType::Half);
-  request.require({kHalf, kHalf, kHalf}, dst.type);
+  request.require("vector.BilinearInterpolation", dst.type);
   request.in_range("hRepeat", interpolation.terms, 1, Request::kMaxRepeats);
   const Lanes lanes = request.lanes(lanes_per_repeat(dst.type));
   const isa::vector::Interpolate::Terms terms{

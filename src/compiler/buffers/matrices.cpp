@@ -99,7 +99,7 @@ void BufferLowering::stage_matrix(const Part& target, const Part& source, bool t
 void BufferLowering::stage_scales(const Part& target, const Part& source) {
   const bool is_left = target.scope == Scope::L0A;
   const int64_t depth = target.axes[is_left ? 1 : 0].extent * (target.format == "e2m1" ? 2 : 1);
-  if (values_.architecture_.id != Arch::Dav3510 || source.element != Element::I16 ||
+  if (!values_.architecture_.has("mx_scales") || source.element != Element::I16 ||
       source.axes[0].extent * kScaledDepth > depth ||
       source.axes[1].extent > target.axes[is_left ? 0 : 1].extent)
     throw refusal(

@@ -39,7 +39,7 @@ struct BufferLowering::Product {
 
 BufferLowering::Part BufferLowering::scales_for(const Op& gemm, size_t side, const Part& operand) {
   Part scales = as_matrix(part_of(gemm.operands[kScales + side]));
-  if (values_.architecture_.id != Arch::Dav3510 || operand.scope != Scope::L1 ||
+  if (!values_.architecture_.has("mx_scales") || operand.scope != Scope::L1 ||
       !operand.type().starts_with("fp8") || gemm.numbers[side] != static_cast<int64_t>(side) ||
       !operand.axes[1].is_whole())
     throw refusal(
@@ -75,8 +75,7 @@ BufferLowering::Product BufferLowering::checked_product(const Op& gemm) {
       throw refusal("an operand of a product must be in L1, or untransposed in its own L0 buffer", {},
                     FindingKind::BadParameter);
   const bool can_have_scales_in_l0 = !product.is_staged(0) && !product.is_staged(1) &&
-                                     left.type().starts_with("fp") &&
-                                     values_.architecture_.id == Arch::Dav3510;
+                                     left.type().starts_with("fp") && values_.architecture_.has("mx_scales");
   if ((has_word(gemm, "scaled") ? !can_have_scales_in_l0 : product.is_packed()) ||
       product.is_packed() != (right.format == "e2m1"))
     throw refusal(
@@ -142,7 +141,7 @@ void BufferLowering::multiply_step(const Product& product, const Code& start, co
                    fractals_of(product.sum), join(typed), m, n,
                    bare(product.is_packed() ? times(length, "2") : length), clears),
        staged, product.sum)
-      .follows_own_pipe = mmads_keep_order(m, n);
+      .follows_own_pipe = values_.architecture_.orders_mmads(m, n);
 }
 
 void BufferLowering::multiply(const Op& op) {
@@ -167,8 +166,8 @@ void BufferLowering::multiply(const Op& op) {
       values_.architecture_.capacity(Space::L0A) / 2 / product.operands[0].bytes() / widest / unit * unit;
   const bool in_steps = product.is_staged(0) && product.is_staged(1);
   product.step = in_steps ? std::min(k, std::max(room, unit)) : k;
-  // On dav-2201, the layout of L0A depends on the depth with which it was filled.
-  const Code depth = in_steps || values_.architecture_.id == Arch::Dav3510
+  // With Zz, the layout of L0A depends on the depth with which it was filled.
+  const Code depth = in_steps || values_.architecture_.has("l0a_nz")
                          ? smaller(product.depth(0).count, product.depth(1).count)
                          : std::to_string(k);
   if (product.steps() == 1) return multiply_step(product, "0", depth, bare(clear));

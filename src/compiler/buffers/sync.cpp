@@ -76,7 +76,7 @@ void BufferLowering::synchronize(const Op& op) {
     opaque(fmt::format("CrossCoreSetFlag<{}, PIPE_{}>({});", op.numbers[0], pipe, id));
   } else {
     const Pipe source = *pipe_named(words[1]), waiter = *pipe_named(words[2]);
-    if (!arch::has_event(source, waiter))
+    if (!program_.architecture->has_event(source, waiter))
       throw refusal(fmt::format("there is no flag from {} to {}", words[1], words[2]),
                     source == waiter ? "use a barrier on that pipe" : "use a barrier on all pipes",
                     FindingKind::EventMisuse);

@@ -31,7 +31,7 @@ Lowering::Lowering(const Kernel& kernel, CoreKind core, const arch::Architecture
       ranges_(kernel),
       written_(written_arrays(kernel)),
       waits_(any_op(kernel.body, [](const Op& op) { return is_wait(op) || op.text == "volatile"; })),
-      program_{core},
+      program_{&architecture, core},
       names_(static_cast<int>(kernel.parameters.size())),
       cursor_{&program_.statements, kernel.location} {}
 

@@ -97,7 +97,7 @@ void Lowering::multiply(const Sum& sum, const Matrix& left, const Matrix& right,
              fmt::format("tile::multiply_add({}, {}, {}, {}, {}, {}, {});", sum.buffer->name, a->name,
                          b->name, left.outer, right.outer, step, sum.is_empty),
              {a, b}, {sum.buffer})
-            .follows_own_pipe = mmads_keep_order(left.outer, right.outer);
+            .follows_own_pipe = architecture_.orders_mmads(left.outer, right.outer);
       },
       Iterations::Dependent);
 }

@@ -6,6 +6,7 @@
 #include <list>
 #include <set>
 
+#include "arch/soc.h"
 #include "compiler/ir/ir.h"
 
 namespace jumar::compiler {
@@ -68,20 +69,18 @@ struct Statement {
   bool may_fail = false;                    // it needs its line even if it touches no buffer
 };
 
-// The hardware orders one Mmad after another on the same sum only from ten fractals on.
-constexpr bool mmads_keep_order(int64_t m, int64_t n) { return m / 16 * (n / 16) >= 10; }
-
 // Two arenas that a producing and a consuming pipe take turns with, so that both stay busy.
 struct Ring {
   Pipe producer, consumer;
 };
 
 struct Program {
-  explicit Program(CoreKind core) : core(core) {}
+  Program(const arch::Architecture* architecture, CoreKind core) : architecture(architecture), core(core) {}
   // Statements point at its buffers, so it cannot be copied.
   Program(Program&&) = default;
   Program& operator=(Program&&) = default;
 
+  const arch::Architecture* architecture;
   CoreKind core;
   std::deque<Buffer> buffers;
   std::vector<Ring> rings;

@@ -7,23 +7,13 @@
 namespace jumar::compiler {
 namespace {
 
-// Select keeps its own data at the top of dav-2201's UB.
-constexpr int64_t kReservedUb = 8 * 1024;
-
-// dav-2201's UB has 16 groups of banks, each a block wide, and a repeat covers 8 of them. Two operands are
-// read in one cycle only if they start on different halves of that cycle.
-constexpr int64_t kBankCycle = 512, kAnyPhase = -1;
-
-int64_t at_phase(int64_t address, int64_t phase) {
-  return phase == kAnyPhase ? address
-                            : round_up(address + kBankCycle - phase, kBankCycle) - kBankCycle + phase;
-}
+constexpr int64_t kAnyPhase = -1;
 
 struct Claim {
   int64_t address, bytes;
   int begin, end;
   const Buffer* buffer;
-  int64_t phase = kAnyPhase;  // its address modulo kBankCycle
+  int64_t phase = kAnyPhase;  // its address modulo the bank cycle
 };
 
 // The last packs tightest, but reuses addresses in ways that need more fences.
@@ -57,6 +47,14 @@ class Placer {
   }
 
  private:
+  // UB's groups of banks are each a block wide, and a repeat covers 8 of them. Two operands are read in one
+  // cycle only if they start on different halves of the cycle of groups.
+  int64_t bank_cycle() const { return int64_t{32} * program_.architecture->banks.ub_groups; }
+  int64_t at_phase(int64_t address, int64_t phase) const {
+    const int64_t cycle = bank_cycle();
+    return phase == kAnyPhase ? address : round_up(address + cycle - phase, cycle) - cycle + phase;
+  }
+
   // Opposite the buffers that the vector unit most often reads together with this one.
   int64_t best_phase(const Buffer& buffer) const {
     if (strategy_ != Strategy::MindBanks) return kAnyPhase;
@@ -65,7 +63,7 @@ class Placer {
       if (access->pipe != Pipe::V || std::ranges::count(access->reads, &buffer) == 0) continue;
       for (const Buffer* other : access->reads)
         if (other->is_fixed || placed_.contains(other))
-          votes[(other->address + kBankCycle / 2) % kBankCycle] +=
+          votes[(other->address + bank_cycle() / 2) % bank_cycle()] +=
               std::min(buffer.bytes, other->bytes) * (1 + lifetimes_[other->id].loops);
     }
     return votes.empty()
@@ -149,15 +147,16 @@ std::optional<Overflow> place(Program& program, const arch::Architecture& archit
   for (const Buffer& buffer : program.buffers)
     if (buffer.is_declared) std::tie(apart[buffer.id].begin, apart[buffer.id].end) = std::pair(0, INT_MAX);
   for (const Space space : kChipSpaces) {
-    const bool is_dav_2201_ub = space == Space::UB && architecture.id == Arch::Dav2201;
-    const int64_t capacity =
-        architecture.capacity(space) - (is_dav_2201_ub && program.selects ? kReservedUb : 0);
+    const bool is_ub = space == Space::UB;
+    const int64_t capacity = architecture.capacity(space) -
+                             (is_ub && program.selects ? architecture.number("select_scratch_bytes") : 0);
     int64_t needed = INT64_MAX;
     const auto attempt = [&](const std::vector<Lifetime>& lives, Strategy strategy) {
       if (needed > capacity)
         needed = std::min(needed, Placer(program, space, capacity, lives, strategy).run());
     };
-    if (is_dav_2201_ub) attempt(apart, Strategy::MindBanks);
+    // Operands that pass through registers are read one at a time.
+    if (is_ub && !architecture.has("vector_registers")) attempt(apart, Strategy::MindBanks);
     attempt(apart, Strategy::InOrder);
     if (program.has_buffers) attempt(lifetimes, Strategy::InOrder);
     attempt(lifetimes, Strategy::LargestFirst);

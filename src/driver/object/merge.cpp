@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <map>
 
+#include "arch/soc.h"
 #include "driver/system/error.h"
 #include "driver/system/text.h"
 
@@ -207,7 +208,7 @@ Object merge(Passes passes, const MergeOptions& options) {
   std::vector<uint32_t> cube(kernels.size()), vector(kernels.size());
   if (passes.cube) cube = merger.add_pass(*passes.cube, kernels, ".aic");
   if (passes.vector) vector = merger.add_pass(*passes.vector, kernels, ".aiv");
-  if (options.arch == Arch::Dav2002) cube = vector;
+  if (arch::architecture(options.arch).coupled) cube = vector;
   for (size_t i = 0; i < kernels.size(); ++i)
     merger.redirect(kernels[i], kernel_type(kernels[i], passes), cube[i], vector[i]);
   return merger.take();

@@ -81,7 +81,7 @@ std::vector<Quantiser> Fixpipe::quantisers() const {
     uint64_t word = shape_.quant;
     if (shape_.scaling == Scaling::PerColumn)
       std::memcpy(&word, extras_.quant_table.data() + column * sizeof word, sizeof word);
-    columns.push_back(Quantiser::from_word(word, extras_.arch, shape_.dst_type));
+    columns.push_back(Quantiser::from_word(word, extras_.quant_word, shape_.dst_type));
   }
   return columns;
 }
@@ -156,7 +156,7 @@ Quantiser AccumulatorCopy::quantiser(int64_t index) const {
     std::memcpy(&word, table_.data() + (by_half ? index % kFractalRows : index) * factor_bytes(),
                 factor_bytes());
   if (by_half) return {.factor = numbers::decode_float(DataType::Half, word & UINT16_MAX)};
-  Quantiser how = Quantiser::from_word(word, Arch::Dav2002, shape_.dst_type);
+  Quantiser how = Quantiser::from_word(word, QuantWord::OfVectorPipe, shape_.dst_type);
   how.relu = how.relu && !shape_.per_column;
   return how;
 }

@@ -12,7 +12,7 @@ namespace jumar::isa {
 class Fixpipe final : public Movement {
  public:
   struct Extras {
-    Arch arch = Arch::Dav2201;
+    QuantWord quant_word = QuantWord::WithShift;
     Conversion rounding;
     UnitFlag unit_flag = UnitFlag::Off;
     Place quant_table;

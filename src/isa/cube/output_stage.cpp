@@ -40,16 +40,16 @@ void scale(float* values, DataType from, const std::byte* src, std::span<const Q
 
 }  // namespace
 
-Quantiser Quantiser::from_word(uint64_t word, Arch arch, DataType to) {
+Quantiser Quantiser::from_word(uint64_t word, QuantWord format, DataType to) {
   const auto field = [&](int low, int bits) { return static_cast<int>(word >> low & ((1U << bits) - 1)); };
   // Fixpipe's multiplier has ten bits of fraction.
-  const uint32_t factor_mask = arch == Arch::Dav2002 ? ~0U : ~0U << 13;
+  const uint32_t factor_mask = format == QuantWord::OfVectorPipe ? ~0U : ~0U << 13;
   const bool only_shifts = to == DataType::Int16;
   return {.factor = only_shifts ? 1 : std::bit_cast<float>(static_cast<uint32_t>(word) & factor_mask),
-          .shift = arch != Arch::Dav3510 && (only_shifts || field(36, 1)) ? field(32, 4) + 1 : 0,
+          .shift = format != QuantWord::Plain && (only_shifts || field(36, 1)) ? field(32, 4) + 1 : 0,
           .offset = (field(37, 9) ^ 256) - 256,
           .is_signed = field(46, 1) != 0,
-          .relu = arch == Arch::Dav2002 && field(47, 1) != 0};
+          .relu = format == QuantWord::OfVectorPipe && field(47, 1) != 0};
 }
 
 void OutputStage::convert(std::byte* dst, const std::byte* src, size_t count,

@@ -8,6 +8,9 @@
 
 namespace jumar::isa {
 
+// Which fields a quantisation word has. The vector pipe's has a shift, a ReLU bit and a whole float.
+enum class QuantWord : uint8_t { Plain, WithShift, OfVectorPipe };
+
 // How one column is scaled.
 struct Quantiser {
   float factor = 1;
@@ -17,7 +20,7 @@ struct Quantiser {
   bool relu = false;
 
   // Decodes the 64-bit word that programs build. Its fields differ by chip.
-  static Quantiser from_word(uint64_t word, Arch arch, DataType to);
+  static Quantiser from_word(uint64_t word, QuantWord format, DataType to);
 };
 
 struct OutputStage {

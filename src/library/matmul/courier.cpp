@@ -29,10 +29,10 @@ void Courier::send_inputs(Settings& settings, const Job& job, bool batch) {
   }
 }
 
-// Only dav-3510 writes from L0C to UB, and only in whole blocks.
+// A Fixpipe that can write to UB does so only in whole blocks.
 bool Courier::carries(const api::Description& description, const Canvas& result) const {
   if (result.data.space != Space::UB || core_.kind() != CoreKind::Vector) return false;
-  if (core_.arch() == Arch::Dav3510)
+  if (core_.architecture().path(Space::L0C, Space::UB) == Pipe::FIX)
     return !is_joint(description) && bytes_of(result.type, result.stride()) % kBlockBytes != 0;
   if (is_joint(description) || description.dual_master)
     core_.not_on_this_chip("a result in UB that both vector cores share", "an output in GM");

@@ -9,9 +9,6 @@
 namespace jumar::matmul {
 namespace {
 
-// Below this many fractals of C, the hardware does not order one Mmad after another.
-constexpr int64_t kSelfOrderingFractals = 10;
-
 Span common_part(Span a, Span b) {
   const int64_t begin = std::max(a.begin, b.begin);
   return {begin, std::min(a.end(), b.end()) - begin};
@@ -142,7 +139,7 @@ abi::Operand Engine::load_bias(const Job& job, Span columns) {
         given.space == Space::L1 ? given : bias_in_l1_.get(key, [&](const abi::Operand& slot) {
           copy_row_to_l1(kBiasLoad, slot, given, bytes);
         });
-    const int64_t unit = core_.arch() == Arch::Dav2201 ? 2 * kBlockBytes : kBlockBytes;
+    const int64_t unit = core_.architecture().number("table_copy_unit");
     abi::copy_bursts({kBiasLoad, table, l1, type}, {.length = round_up(bytes, 2 * kBlockBytes) / unit});
     bias_in_l1_.leave();
   });
@@ -165,7 +162,7 @@ void Engine::multiply_into(const abi::Operand& l0c, const Job& job, const Tile& 
                        .scaled = job.a.scales.has_value(),
                        .sparse = job.b.sparse_index.has_value()};
   // The older chips take a single row for a vector, which has another layout.
-  if (mmad.m == 1 && core_.arch() != Arch::Dav3510) mmad.m = kFractalRows;
+  if (mmad.m == 1 && !core_.has("optional_gemv")) mmad.m = kFractalRows;
   if (job.bias && !accumulate && tile.depth.begin == 0) {
     if (core_.architecture().coupled) {
       broadcast_bias(core_, job, tile.columns, {l0c, round_up(mmad.m, kFractalRows)});
@@ -176,8 +173,7 @@ void Engine::multiply_into(const abi::Operand& l0c, const Job& job, const Tile& 
     }
   }
 
-  const bool needs_barriers =
-      divide_up(mmad.m, kFractalRows) * divide_up(mmad.n, kFractalRows) < kSelfOrderingFractals;
+  const bool needs_barriers = !core_.architecture().orders_mmads(mmad.m, mmad.n);
   const int64_t steps = divide_up(tile.depth.size, job.base_k);
   const int64_t panel_steps = std::max(plan_.a.k, plan_.b.k) / job.base_k;
   const int64_t first =

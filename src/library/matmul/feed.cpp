@@ -153,7 +153,7 @@ void Feed::load(const Factor& factor, const Panel& panel, Span outer, Span k, co
                         .outer = {outer.begin - panel.outer.begin, round_up(outer.size, factor.outer_unit())},
                         .k = {k.begin - panel.k.begin, round_up(k.size, factor.k_unit())}};
   if (factor.sparse_index) return load_sparse_block(block, panel.companion);
-  load_block(core_.arch(), block);
+  load_block(core_.architecture(), block);
   if (!factor.scales) return;
   const int64_t groups = divide_up(k.size, kGroupK);
   abi::cube::load_scales({name_, l0, panel.companion, DataType::Fp8E8M0},

@@ -80,9 +80,9 @@ void load_in_one_go(const BlockLoad& block) {
 
 }  // namespace
 
-void load_block(Arch arch, const BlockLoad& block) {
+void load_block(const arch::Architecture& chip, const BlockLoad& block) {
   const unsigned bits = bits_of(block.panel.type);
-  if (arch == Arch::Dav3510)
+  if (chip.has("load_2d_v2"))
     load_in_one_go(block);
   else if (block.k_inner || bits == 16)
     load_fractals(block);

@@ -1,6 +1,7 @@
 // The instructions that move a base block from L1 into the order that Mmad reads, on each chip.
 #pragma once
 
+#include "arch/soc.h"
 #include "library/matmul/job.h"
 
 namespace jumar::matmul {
@@ -13,7 +14,7 @@ struct BlockLoad {
   Span outer, k;  // within the panel, padded to whole fractals or squares
 };
 
-void load_block(Arch arch, const BlockLoad& block);
+void load_block(const arch::Architecture& chip, const BlockLoad& block);
 // `block.k` counts the elements of the dense matrix.
 void load_sparse_block(const BlockLoad& block, const abi::Operand& panel_indices);
 

@@ -12,7 +12,6 @@ namespace {
 
 using machine::Core;
 
-constexpr int64_t kSystemWorkspaceBytes = int64_t{16} << 20;
 // Ids of direct signals. Requests take one for each vector core.
 constexpr uint32_t kReplySignal = 0x4D4D00, kRequestSignal = kReplySignal + 1;
 
@@ -219,8 +218,8 @@ void Link::wait(Core& core, Ticket ticket) {
 
 abi::Operand Link::reserve_staging(Core& core, int64_t bytes) {
   const uint32_t per_group = core.identity().sub_blocks;
-  const int64_t share =
-      kSystemWorkspaceBytes / (core.launch().group_count() * per_group) / kFractalBytes * kFractalBytes;
+  const int64_t share = core.architecture().number("system_workspace_bytes") /
+                        (core.launch().group_count() * per_group) / kFractalBytes * kFractalBytes;
   const int64_t offset = std::exchange(staging_used_, staging_used_ + round_up(bytes, kFractalBytes));
   if (staging_used_ > share)
     core.unsupported("Matmul operands in UB that outgrow a core's share of the system workspace");

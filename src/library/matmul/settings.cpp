@@ -37,17 +37,17 @@ struct Side {
 int64_t pitch_of(const Core& core, const Settings& settings, const Settings::Input& input,
                  const Stored& stored, std::array<int64_t, 2> own, std::array<int64_t, 2> whole,
                  int64_t row_unit) {
-  const bool on_950 = core.arch() == Arch::Dav3510;
+  const bool packs = core.has("matmul_packs_local_inputs");
   const Space space = input.staged ? Space::UB : input.tensor.space;
   if (stored.fractals) {
     const bool as_whole =
-        space == Space::GM || (space == Space::L1 && on_950 && settings.description.bulk_loads);
+        space == Space::GM || (space == Space::L1 && packs && settings.description.bulk_loads);
     return round_up(as_whole ? whole[0] : own[0], space == Space::L1 ? row_unit : kFractalRows);
   }
   if (space == Space::GM) return whole[1];
   const auto spread_bytes = static_cast<uint64_t>(bytes_of(stored.type, (own[0] - 1) * whole[1] + own[1]));
   const bool holds_whole_rows = input.tensor.length == 0 || input.tensor.length >= spread_bytes;
-  return !on_950 && holds_whole_rows ? whole[1] : round_up(own[1], block_elements(stored.type));
+  return !packs && holds_whole_rows ? whole[1] : round_up(own[1], block_elements(stored.type));
 }
 
 void add_scales(Core& core, const Settings& settings, const Side& side, Factor& factor) {

@@ -24,8 +24,9 @@ bool Workspace::suits(Space result_space, int64_t bytes) const {
   if (start().address == 0) {
     core_
         .report(kMisuse,
-                core_.arch() == Arch::Dav3510 ? diag::severity_of(diag::Leniency::MatmulWithoutWorkspace)
-                                              : Severity::Error,
+                core_.has("matmul_tolerates_no_workspace")
+                    ? diag::severity_of(diag::Leniency::MatmulWithoutWorkspace)
+                    : Severity::Error,
                 "`Iterate<false>` has no workspace to keep its tiles in")
         .fix(fmt::format("call `SetWorkspace` first, with {} bytes of GM that only this core uses", bytes));
     return false;

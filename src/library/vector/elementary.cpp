@@ -56,7 +56,7 @@ Value shifted_sin(Value x) {
   const Value turns = rounded(x * (1 / pi) + kQuarters / 2.0);
   const Value angle = max(min(reduced(x, turns - kQuarters / 2.0), kWidest), -kWidest);
   const Value near = small_sin(angle * (fraction(turns * 0.5) * -4 + 1));
-  if (x.pass->arch != Arch::Dav3510) return near;
+  if (!x.pass->chip.has("exact_remainders")) return near;
   return x.pass->exactly(
       [](double argument, double value) {
         return !(std::abs(argument) > kFarthest) ? value
@@ -192,7 +192,7 @@ Value hypot(Value a, Value b) {
 
 // The divisor is split in two halves of 12 bits. A quotient that was rounded up leaves too little.
 Value fmod(Value a, Value b) {
-  if (a.pass->arch == Arch::Dav3510)
+  if (a.pass->chip.has("exact_remainders"))
     return a.pass->exactly([](double x, double y) { return std::fmod(x, y); }, a, b);
   const Value size = abs(a), divisor = abs(b), quotient = rounded(size / divisor, Rounding::Truncate);
   const Value scaled = min(divisor, 1e34) * 4097, high = scaled - (scaled - divisor);

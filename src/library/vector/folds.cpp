@@ -61,10 +61,9 @@ void xor_sum(const Invocation& invocation, const Argument& dst, const Argument& 
 // Line by line, so along rows each line is a column that must be gathered and scattered.
 void cumulative_sum(const Invocation& invocation, const Argument& dst, const Argument& last_row,
                     const Argument& src, const Extents& extents, bool along_rows) {
-  using api::vector::kHalfFloat;
   Routine routine(invocation);
   if (!routine) return;
-  routine.request().require({kHalfFloat, kHalfFloat, kHalfFloat}, src.type);
+  routine.request().require("library.CumSum", src.type);
   const View values = routine.input("src", src, extents), sums = routine.output("dst", dst, extents);
   if (!routine || extents.rows == 0) return;
   const auto line_of = [&](const View& matrix, int64_t index) {

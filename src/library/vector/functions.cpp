@@ -134,10 +134,11 @@ void apply(const Invocation& invocation, Function function, int64_t count, const
   using namespace api::vector;
   Routine routine(invocation);
   if (!routine) return;
-  const TypeSet floats =
-      is_between(function, Function::BitwiseAnd, Function::BitwiseNot) ? 0 : kHalfFloat | kBFloat16;
-  const TypeSet types = floats | (takes_integers(function) ? kIntegers | set_of(DataType::Bool) : 0);
-  routine.request().require({types & ~kBFloat16, types, types}, a.type);
+  routine.request().require(is_between(function, Function::BitwiseAnd, Function::BitwiseNot)
+                                ? Key("library.Bitwise")
+                            : takes_integers(function) ? Key("library.Power")
+                                                       : Key("library.Sin"),
+                            a.type);
 
   const View result = routine.output("dst", dst, one_row(count));
   const bool only_chooses = is_between(function, Function::Sign, Function::Where);

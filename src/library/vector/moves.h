@@ -20,8 +20,7 @@ class Moves {
         request_(call_),
         acting_(request_.core(), request_.core().site(), isa::Origin::Library) {
     if (!request_) return;
-    request_.require({api::vector::kWholeBytes, api::vector::kWholeBytes, api::vector::kWholeBytes},
-                     dst.type);
+    request_.require("library.Broadcast", dst.type);
     dst_ = request_.layout("dst", dst, 0);
     src_ = request_.layout("src", {src, dst.type}, 0);
   }

@@ -126,10 +126,9 @@ void normalize_groups(Routine& routine, const Normalization& call) {
 }  // namespace
 
 void normalize(const Invocation& invocation, const Normalization& call) {
-  using namespace api::vector;
   Routine routine(invocation);
   if (!routine) return;
-  routine.request().require({kHalfFloat, kHalfFloat, kHalfFloat | kBFloat16}, call.src.type);
+  routine.request().require("library.Normalize", call.src.type);
   if (!routine.request().in_range("row length", call.extents.columns, 1, call.extents.pitch)) return;
   const bool by_rows = call.kind != Normalization::Batch && call.kind != Normalization::Group;
   (by_rows                             ? normalize_rows

@@ -106,7 +106,7 @@ Value Pass::map(Operation operation, Value a, Value b, Rounding rounding) {
   std::array<Value, 2> sources{Value(*this, index_of(a, type)), Value(*this, index_of(b, type))};
   const auto is_scalar = [&](Value value) { return steps[value.index].view.form == Form::Scalar; };
   if (takes_scalar(operation) && is_scalar(sources[0])) std::swap(sources[0], sources[1]);
-  if (arch != Arch::Dav3510) {
+  if (!chip.has("flexible_scalar")) {
     if (is_scalar(sources[0])) sources[0] = map(Operation::Copy, sources[0]);
     if (is_scalar(sources[1]) && !takes_scalar(operation) && operation != Operation::ShiftRight)
       sources[1] = map(Operation::Copy, sources[1]);
@@ -121,7 +121,7 @@ Value Pass::convert(Value value, DataType type, Conversion conversion) {
   const DataType from = value.type();
   if (!value.pass || from == type) return value;
   const auto has = [&](DataType to, DataType source) {
-    return api::vector::cast_modes(arch, to, source) != 0;
+    return chip.operation("vector.Cast").gives(to, source);
   };
   if (!has(type, from) && std::min(bits_of(type), bits_of(from)) <= 8 && has(DataType::Half, from) &&
       has(type, DataType::Half))

@@ -73,7 +73,7 @@ class Pass {
   static constexpr int kDestinationSlot = -2;
 
   Pass(const api::vector::Request& request, Kept kept_axis, int64_t other_length)
-      : arch(request.arch()), kept(kept_axis), length(other_length), request_(request) {}
+      : chip(request.chip()), kept(kept_axis), length(other_length), request_(request) {}
 
   // An absent view loads as 0, and ignores a store. A load reads memory only where its value is used.
   Value load_as_is(const View& view);
@@ -98,7 +98,7 @@ class Pass {
   // Drops the steps that nothing needs, and gives each result a slot for as long as it is needed.
   void plan(bool may_use_destination);
 
-  const Arch arch;
+  const arch::Architecture& chip;
   const Kept kept;
   const int64_t length;  // of the other axis
   std::vector<Step> steps;

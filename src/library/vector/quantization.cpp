@@ -32,7 +32,7 @@ void quantize(const Invocation& invocation, const Affine& call) {
   if (scales.type == DataType::UInt64) scales.type = DataType::Float;
   if (!routine) return;
   // The older chips add the offset in half, when that is the result's type.
-  const bool adds_halves = dst.type == DataType::Half && routine.request().arch() != Arch::Dav3510;
+  const bool adds_halves = dst.type == DataType::Half && routine.request().has("quant_in_half");
   const DataType working = call.in_half ? DataType::Half : DataType::Float;
 
   // A pass takes the rows that share a row of scales, and the columns that share a column of them.

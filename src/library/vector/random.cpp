@@ -29,7 +29,7 @@ void philox(const Invocation& invocation, const Argument& dst, const Philox& sta
   using namespace api::vector;
   Routine routine(invocation);
   if (!routine) return;
-  routine.request().require({0, 0, kInt32s | set_of(DataType::Float)}, dst.type);
+  routine.request().require("library.PhiloxRandom", dst.type);
   const View result = routine.output("dst", dst, {extents.rows, extents.columns, extents.columns});
   routine.run_whole(kOperationsPerRound * start.rounds * divide_up(extents.rows * extents.columns, 256), [=] {
     std::vector<uint32_t> words(round_up(extents.columns, 4));

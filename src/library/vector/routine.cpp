@@ -112,7 +112,7 @@ std::optional<abi::Operand> Routine::offered_scratch() const {
 }
 
 std::optional<abi::Operand> Routine::claim(Scratch::Need need, int64_t least, int64_t wanted, int64_t most) {
-  if (need == Scratch::None || request_.arch() == Arch::Dav3510) return std::nullopt;
+  if (need == Scratch::None || request_.has("vector_registers")) return std::nullopt;
   std::optional<abi::Operand> buffer = offered_scratch();
   const bool given = invocation_.scratch.form != Form::Absent;
   // A tensor that was made from a bare address does not say how long it is.
@@ -148,7 +148,7 @@ void Routine::run(Scratch scratch) {
   std::deque<Program> programs = std::exchange(programs_, {});
   if (!request_) return;
   request_.lanes(isa::vector::kRepeatBytes);  // like any call that takes a count, it resets the mask
-  const bool has_registers = request_.arch() == Arch::Dav3510;
+  const bool has_registers = request_.has("vector_registers");
   const bool may_use_destination = !has_registers && !isa::vector::writes_what_it_reads(footprint_);
   int64_t wanted = 0;
   for (Program& program : programs) {
@@ -188,7 +188,7 @@ void Routine::run_whole(uint64_t repeats, std::function<void()> effect) {
 
 void Routine::issue_whole(std::function<void(isa::Body&)> operations, std::function<void()> effect) {
   request_.issue(Whole(call_.api, footprint_, std::move(operations), std::move(effect)));
-  if (request_.arch() != Arch::Dav3510) request_.core().order(Pipe::V, Pipe::V);
+  if (!request_.chip().vector_pipe_in_order) request_.core().order(Pipe::V, Pipe::V);
 }
 
 }  // namespace jumar::library

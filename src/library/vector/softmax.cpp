@@ -161,10 +161,9 @@ class Builder {
 }  // namespace
 
 void softmax(const Invocation& invocation, const Softmax& call) {
-  using api::vector::kHalfFloat;
   Routine routine(invocation);
   if (!routine) return;
-  routine.request().require({kHalfFloat, kHalfFloat, kHalfFloat}, call.src.type);
+  routine.request().require("library.SoftMax", call.src.type);
   if (!routine.request().in_range("row length", call.extents.columns,
                                   call.kind == Softmax::FlashShifted ? 512 : 1, call.extents.pitch))
     return;

@@ -15,7 +15,7 @@ using namespace library;
 // How this chip keeps a score with its index. A proposal has the index in its first four bytes.
 struct Records {
   explicit Records(DataType type)
-      : proposals(machine::Core::current().arch() == Arch::Dav2002),
+      : proposals(machine::Core::current().has("proposals")),
         group(proposals ? 16 : 32),
         bytes(proposals ? bits_of(type) : 8) {}
 
@@ -154,15 +154,14 @@ void rank(const Invocation& invocation, const Ranking& call) {
   using namespace api::vector;
   Routine routine(invocation);
   if (!routine) return;
-  const TypeSet older = call.is_top_k ? kHalfFloat : 0;
-  routine.request().require({older, older, kMovable | kIntegers}, call.src.type);
+  routine.request().require(call.is_top_k ? Key("library.TopK") : Key("library.Sort"), call.src.type);
   const auto [rows, columns, pitch] = call.extents;
   if (!routine.request().in_range("k", call.kept, call.is_top_k ? 1 : 0, columns)) return;
   const Ranked io(routine, call);
   // No sort gets by with less than one list of records.
   const int64_t wanted = scratch::for_top_k(round_up(columns, 32));
   const std::optional<Operand> lists = routine.claim(Scratch::Always, 8 * columns, wanted, wanted);
-  if (lists && routine.request().arch() == Arch::Dav2201)
+  if (lists && routine.request().has("top_k_by_merging"))
     return top_by_merging(routine, invocation.api, call, io, *lists);
   // The number of passes is assumed.
   const int64_t passes = 2 * std::bit_width<uint64_t>(columns);

@@ -72,7 +72,7 @@ void check_global(const Subject& subject) {
   subject.access.in_bounds = false;
   // The runtime rounds allocations up to 32 bytes, and before dav-3510 adds 32 more.
   const uintptr_t padded_end =
-      subject.core.arch() == Arch::Dav3510 ? (allocation->end + 31) / 32 * 32 : allocation->end + 31;
+      subject.core.has("allocation_gains_block") ? allocation->end + 31 : (allocation->end + 31) / 32 * 32;
   const bool in_padding = low >= allocation->begin && high <= padded_end;
   const Severity severity =
       in_padding && !subject.access.writes() ? diag::severity_of(Leniency::ReadInPadding) : Severity::Error;
@@ -178,7 +178,7 @@ void check_buffer_start(const Subject& subject) {
 void check_alignment(const Subject& subject) {
   const isa::Access& access = subject.access;
   if (access.alignment <= 1 || access.place.address % access.alignment == 0) return;
-  const bool tolerated = subject.core.arch() == Arch::Dav2002 && subject.pipe == Pipe::V;
+  const bool tolerated = subject.core.has("tolerates_unaligned_vectors") && subject.pipe == Pipe::V;
   subject
       .report(FindingKind::Misaligned,
               tolerated ? diag::severity_of(Leniency::UnalignedVectorOperand) : Severity::Error, "alignment",

@@ -112,7 +112,7 @@ void Ordering::observe(const Op& op, const isa::Instruction& instruction) {
   self.orders_by_hand = instruction.orders_by_hand;
   self.unit_flag = instruction.unit_flag != isa::UnitFlag::Off;
   if (self.unit_flag) follow_unit_flags(*this, core_.block_state<HandedOver>(), op, instruction);
-  self.large_tile = instruction.opcode == Opcode::Mmad && ((work.m + 15) / 16) * ((work.n + 15) / 16) >= 10;
+  self.large_tile = instruction.opcode == Opcode::Mmad && core_.architecture().orders_mmads(work.m, work.n);
   if (self.pipe == Pipe::V && core_.architecture().vector_pipe_in_order) barrier(Pipe::V, op.sequence - 1);
   observe_all(op, self, instruction.footprint, instruction.auto_synced);
 }

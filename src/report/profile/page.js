@@ -84,13 +84,8 @@ function pipeRows() {
 }
 
 // Banks that are contiguous stretches are drawn apart. UB's groups interleave every 32 bytes besides.
-function bankBytes({ space, capacity }) {
-  if (space === "L1" && report.arch === "dav-3510") return capacity / 2;
-  return space === "UB" && report.arch === "dav-2201" ? capacity / 3 : capacity;
-}
-
 function bufferMap(buffer) {
-  const size = bankBytes(buffer), banks = [], groups = report.arch === "dav-3510" ? 8 : 16;
+  const size = buffer.bank_bytes || buffer.capacity, banks = [], groups = buffer.bank_groups;
   for (let start = 0; start < buffer.capacity; start += size) {
     const inBank = buffer.extents.filter(({ offset, bytes }) => offset < start + size && offset + bytes > start);
     banks.push(element("div", "bank", ...inBank.map(({ offset, bytes, line, conflicts }) => {
@@ -98,7 +93,7 @@ function bufferMap(buffer) {
       Object.assign(extent.style, { left: `${(100 * (offset - start)) / size}%`, width: `${(100 * bytes) / size}%` });
       extent.title = [
         `0x${offset.toString(16)}, ${bytes} bytes`, placeOf(profile.lines[line]),
-        buffer.space === "UB" && `starts in bank group ${(offset >> 5) % groups}`, conflicts && "meets bank conflicts",
+        groups && `starts in bank group ${(offset >> 5) % groups}`, conflicts && "meets bank conflicts",
       ].filter(Boolean).join("\n");
       return extent;
     })));

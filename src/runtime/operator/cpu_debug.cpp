@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <optional>
 
+#include "arch/soc.h"
 #include "jumar/abi/operator.h"
 #include "machine/memory/shared_memory.h"
 #include "runtime/acl/host_call.h"
@@ -75,7 +76,7 @@ void choose_cores(Cores cores) { chosen_cores = cores; }
 
 void run_kernel(const LaunchRequest& request) {
   const KernelInfo* kernel = runtime::describe(request);
-  const bool split_cores = kernel != nullptr && static_cast<Arch>(kernel->arch) != Arch::Dav2002;
+  const bool split_cores = kernel != nullptr && !arch::architecture(static_cast<Arch>(kernel->arch)).coupled;
   runtime::launch(request, chosen_cores && split_cores ? std::optional(type_for(*chosen_cores, kernel->type))
                                                        : std::nullopt);
   // There is no stream to fail, and the findings tell what happened.

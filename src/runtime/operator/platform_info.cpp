@@ -10,28 +10,20 @@
 namespace fe {
 namespace {
 
-using jumar::Arch;
 using jumar::Space;
 using jumar::arch::Soc;
 
 const Soc& chip_of_the_run() { return jumar::runtime::Session::instance().soc(); }
 
-std::string family_of(const Soc& soc) {
-  if (soc.arch == Arch::Dav2002) return "Ascend310P";
-  if (soc.arch == Arch::Dav3510) return "Ascend950";
-  return soc.name.starts_with("Ascend910B") ? "Ascend910B" : "Ascend910_93";
-}
-
 // Each is under "label.key".
 std::map<std::string, std::string> facts_of(const Soc& soc) {
-  const auto size = [&](Space space) {
-    return std::to_string(jumar::arch::architecture(soc.arch).capacity(space));
-  };
-  const char* bias_types = soc.arch == Arch::Dav3510   ? "f16,bf16,f32,s32"
-                           : soc.arch == Arch::Dav2201 ? "f16,f32,s32"
-                                                       : "";
+  const jumar::arch::Architecture& chip = jumar::arch::architecture(soc.arch);
+  const auto size = [&](Space space) { return std::to_string(chip.capacity(space)); };
+  const char* bias_types = chip.has("bfloat16_bias") ? "f16,bf16,f32,s32"
+                           : chip.has("mmad_bias")   ? "f16,f32,s32"
+                                                     : "";
   return {{"version.SoC_version", std::string(soc.name)},
-          {"version.Short_SoC_version", family_of(soc)},
+          {"version.Short_SoC_version", soc.family},
           {"version.NpuArch", std::to_string(static_cast<int>(soc.arch))},
           {"SoCInfo.ai_core_cnt", std::to_string(soc.cube_cores)},
           {"SoCInfo.cube_core_cnt", std::to_string(soc.cube_cores)},
@@ -66,7 +58,7 @@ PlatformInfoManager& PlatformInfoManager::Instance() {
 
 uint32_t PlatformInfoManager::GetPlatformInfoWithOutSocVersion(PlatformInfo& chip, OptionalInfo& more) const {
   const Soc& soc = chip_of_the_run();
-  chip = {{family_of(soc)}, {soc.cube_cores, soc.vector_cores}};
+  chip = {{soc.family}, {soc.cube_cores, soc.vector_cores}};
   more.soc_version = soc.name;
   return 0;
 }

@@ -57,7 +57,7 @@ TEST(Fixpipe, PutsEachValueInItsPlaceInEveryLayout) {
       numeric::store(UInt64, trial.src() + kTable, column, word_of(1 + column % 3) | kSigned);
 
     Fixpipe fixpipe(trial.ends(Float), shape,
-                    {Arch::Dav3510,
+                    {QuantWord::Plain,
                      {},
                      trial.among({UnitFlag::Off, UnitFlag::Flip}),
                      trial.arena.at(kTable),
@@ -76,8 +76,8 @@ TEST(Fixpipe, PutsEachValueInItsPlaceInEveryLayout) {
   }
 }
 
-double converted(int32_t value, DataType to, uint64_t word, Arch arch = Arch::Dav2201) {
-  const Quantiser how = Quantiser::from_word(word, arch, to);
+double converted(int32_t value, DataType to, uint64_t word, QuantWord format = QuantWord::WithShift) {
+  const Quantiser how = Quantiser::from_word(word, format, to);
   std::array<std::byte, 4> result{};
   OutputStage{Int32, to, {.saturate = true}}.convert(
       result.data(), reinterpret_cast<const std::byte*>(&value), 1, {&how, 1});
@@ -92,10 +92,10 @@ TEST(OutputStage, FollowsTheQuantisationWord) {
   EXPECT_EQ(converted(1 << 20, Half, word_of(1)), 65504);
   // The factor keeps ten bits of fraction, but on dav-2002 all of them.
   EXPECT_EQ(converted(2047, Half, word_of(1 + 0x1p-11F)), 2047);
-  EXPECT_EQ(converted(2047, Half, word_of(1 + 0x1p-11F), Arch::Dav2002), 2048);
+  EXPECT_EQ(converted(2047, Half, word_of(1 + 0x1p-11F), QuantWord::OfVectorPipe), 2048);
   const uint64_t shift_by_4 = word_of(1) | uint64_t{3} << 32 | uint64_t{1} << 36;
   EXPECT_EQ(converted(100, Half, shift_by_4), 6);
-  EXPECT_EQ(converted(100, Half, shift_by_4, Arch::Dav3510), 100);
+  EXPECT_EQ(converted(100, Half, shift_by_4, QuantWord::Plain), 100);
 }
 
 TEST(AccumulatorCopy, MovesFractalsOrTheirFirstRows) {

@@ -1,0 +1,40 @@
+"""What a chip's file says, as libjumar reports it."""
+
+import ctypes
+import json
+from dataclasses import dataclass
+
+from jumar import installation
+from jumar.errors import JumarError
+
+
+@dataclass(frozen=True)
+class Chip:
+    arch: str
+    soc: str
+    cube_cores: int
+    vector_cores: int
+    system_workspace_bytes: int
+    features: frozenset[str]
+    families: frozenset[str]  # of all the architecture's chips, in lower case, as operators name them
+    source_folders: frozenset[str]  # such as `arch35`, whose files are built only for this architecture
+
+    def has(self, feature: str) -> bool:
+        return feature in self.features
+
+
+def chip_in(reply: bytes) -> Chip:
+    """libjumar replies with JSON, or else with a message."""
+    if not reply.startswith(b"{"):
+        raise JumarError(reply.decode(errors="replace"))
+    facts = json.loads(reply)
+    return Chip(
+        **{key: frozenset(value) if isinstance(value, list) else value for key, value in facts.items()}
+    )
+
+
+def chip_named(arch: str | None, soc: str | None = None) -> Chip:
+    """The chip that `--arch` and `--soc` would choose."""
+    describe = installation.libjumar().jumar_describe_chip
+    describe.restype = ctypes.c_char_p
+    return chip_in(describe(str(arch or "").encode(), (soc or "").encode()))
