@@ -1,12 +1,12 @@
-// What compiled kernels need to know of the chip. The vendor's compiler builds them too, without a chip file.
+// Whether the chip has a feature, for a compiler that does not say so itself.
 #pragma once
 
 #include "kernel_operator.h"
 
-#if defined(JUMAR_ARCH)
-#define TILE_HAS(feature) JUMAR_HAS(feature)
-#elif !defined(__NPU_ARCH__) || __NPU_ARCH__ == 3510
-#define TILE_HAS(feature) 1
+#if !defined(ASCEND_TILE_HAS)
+#if !defined(__NPU_ARCH__) || __NPU_ARCH__ == 3510
+#define ASCEND_TILE_HAS(feature) 1
 #else
-#define TILE_HAS(feature) 0
+#define ASCEND_TILE_HAS(feature) 0
+#endif
 #endif

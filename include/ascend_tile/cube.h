@@ -9,7 +9,7 @@
 namespace tile {
 
 // Whether L0A holds Nz like L1, so that LoadData2DParamsV2 loads a tile in one go.
-#if defined(__NPU_ARCH__) && TILE_HAS(l0a_nz)
+#if defined(__NPU_ARCH__) && ASCEND_TILE_HAS(l0a_nz)
 constexpr bool kLeftIsNz = true;
 #else
 constexpr bool kLeftIsNz = false;
@@ -142,7 +142,7 @@ template <class T, class Sum>
 __aicore__ inline void store_sum(__gm__ T* corner, const Box& box, const AscendC::LocalTensor<Sum>& sum,
                                  int32_t rows, bool rectifies = false) {
   if (box.is_empty()) return;
-#if defined(__NPU_ARCH__) && TILE_HAS(fixpipe_v2)
+#if defined(__NPU_ARCH__) && ASCEND_TILE_HAS(fixpipe_v2)
   AscendC::FixpipeParamsArch3510<AscendC::CO2Layout::ROW_MAJOR> shape;
 #else
   AscendC::FixpipeParamsV220 shape;

@@ -6,7 +6,7 @@
 
 namespace tile {
 
-#if !defined(__NPU_ARCH__) || TILE_HAS(mx_scales)
+#if !defined(__NPU_ARCH__) || ASCEND_TILE_HAS(mx_scales)
 template <class T>
 using Scaled = typename AscendC::GetL0DataType<T, true>::Type;
 

@@ -21,7 +21,7 @@ __aicore__ inline void fence(int32_t id = 0) {
 
 // dav-3510 orders dependent vector instructions by itself.
 __aicore__ inline void vector_barrier() {
-#if defined(__NPU_ARCH__) && !TILE_HAS(vector_pipe_in_order)
+#if defined(__NPU_ARCH__) && !ASCEND_TILE_HAS(vector_pipe_in_order)
   barrier<PIPE_V>();
 #endif
 }

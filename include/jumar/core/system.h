@@ -4,6 +4,9 @@
 #include "jumar/abi/sync.h"
 #include "jumar/core/tensor.h"
 
+// For the headers of compiled tile kernels, which other compilers build too.
+#define ASCEND_TILE_HAS(feature) JUMAR_HAS(feature)
+
 namespace jumar {
 
 inline constexpr char kWorkspaceKey = 0;
