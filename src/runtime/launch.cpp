@@ -40,6 +40,12 @@ std::string readable_name(const char* symbol) {
   return name;
 }
 
+void fail_launch(int error) {
+  launch_error = error;
+  for (machine::Allocation* allocation : machine::GlobalMemory::instance().allocations())
+    allocation->cut_short = true;
+}
+
 template <class... Args>
 void refuse(FindingKind kind, std::string_view rule, fmt::format_string<const Args&...> message,
             const Args&... args) {
@@ -47,7 +53,7 @@ void refuse(FindingKind kind, std::string_view rule, fmt::format_string<const Ar
   session.host_findings().add(kind, Severity::Error, {rule, diag::capture_host_site(), {}}, "", message,
                               args...);
   session.save_host_findings();
-  launch_error = kInvalidParameter;
+  fail_launch(kInvalidParameter);
 }
 
 }  // namespace
@@ -93,6 +99,7 @@ void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::Kerne
   machine::Launch launch(spec, session.machine_options(), std::move(observers));
   if (session.options().check) report_unwatched_locals(session.host_findings());
   session.begin_launch(spec);
+  session.has_fetched_results = false;
   const machine::LaunchResult result = launch.run();
   jumar_selector = {abi::Pass::Describe, nullptr};
   session.end_launch(result);
@@ -102,7 +109,7 @@ void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::Kerne
   const bool hung = std::any_of(findings.begin(), findings.end(), [](const diag::Finding& found) {
     return found.kind == FindingKind::Deadlock;
   });
-  launch_error = hung ? kAiCoreTimeout : kAiCoreException;
+  fail_launch(hung ? kAiCoreTimeout : kAiCoreException);
 }
 
 int runtime::take_launch_error() { return launch_error.exchange(0); }

@@ -96,7 +96,8 @@ def test_findings_count_though_the_command_swallows_their_status(tmp_path):
     done = jumar("run", "--arch", "dav-2201", "--report", "r.json", "--", "sh", "-c", script, cwd=tmp_path)
     report = json.loads((tmp_path / "r.json").read_text())
     assert done.returncode == 66 and report["arch"] == "dav-2201" and len(report["kernels"]) == 2
-    assert report["findings"][0]["locations"][0]["line"] == 5
+    # The output that the launch never reached has the same cause.
+    assert [finding["locations"][0]["line"] for finding in report["findings"]] == [5]
 
 
 def test_a_script_has_jumars_package_on_its_path(tmp_path):

@@ -27,6 +27,7 @@ struct Allocation {
   diag::Site undefined_store, undefined_origin;
   std::string name;            // of the argument that it holds, if known
   bool may_be_unused = false;  // an output of an operator that has written another
+  bool cut_short = false;      // it was live in a launch that failed, which explains its gaps
   bool touched = false;        // by a kernel or a copy
   DefinedBytes skipped;        // the results that a run for timing only has left out; empty in any other
 

@@ -57,6 +57,8 @@ std::string ReceivedBytes::describe(const Gaps& gaps) const {
 
 void ReceivedBytes::report(std::string_view receiver, diag::Site (*site)(const machine::Allocation&)) const {
   const bool whole = unwritten_.bytes + junk_.bytes == bytes_;
+  bool& has_results = Session::instance().has_fetched_results;
+  has_results |= !whole;
   const auto add = [&](const Gaps& gaps, std::string_view what, Severity severity) {
     // A kernel's argument is fetched by a call that the user did not write, and each is a finding of its own.
     const bool named = !allocation_.name.empty();
@@ -73,11 +75,11 @@ void ReceivedBytes::report(std::string_view receiver, diag::Site (*site)(const m
         .label({allocation_.undefined_store, "undefined values are stored here"})
         .label({allocation_.undefined_origin, "this reads memory that nothing has written"});
   }
-  if (unwritten_.bytes == 0) return;
+  if (unwritten_.bytes == 0 || allocation_.cut_short) return;
   const bool untouched = unwritten_.bytes == bytes_;
   std::optional<diag::Leniency> leniency;
   if (untouched && allocation_.may_be_unused) leniency = diag::Leniency::UnusedOperatorOutput;
-  if (untouched && bytes_ < (allocation_.end - allocation_.begin) / 2 &&
+  if (untouched && has_results && bytes_ < (allocation_.end - allocation_.begin) / 2 &&
       allocation_.defined.first_defined(allocation_.begin, allocation_.end) == allocation_.end)
     leniency = diag::Leniency::PartOfUnusedAllocation;
   diag::FindingDraft draft = add(unwritten_, "memory that nothing has written",
