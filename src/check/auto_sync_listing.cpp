@@ -8,7 +8,7 @@ namespace {
 
 class AutoSyncListing final : public machine::Observer {
  public:
-  void on_auto_fence(machine::Core& core, const machine::Op& op, Pipe from, Pipe to) override {
+  void on_auto_fence(const machine::Core& core, const machine::Op& op, Pipe from, Pipe to) override {
     // One rule for each source pipe, as a line may need several fences.
     diag::FindingDraft draft = core.findings().count(FindingKind::AutoSync, Severity::Advice,
                                                      {name_of(from), op.site, {}}, core.name());

@@ -37,10 +37,12 @@ struct State {
 
 class CounterCheck final : public PerCoreCheck<State> {
  public:
-  // Blocks that share a core cannot tell what the one before has waited for.
-  void on_block_begin(Core& core) override { state(core).waits.clear(); }
+  Topics topics() const override { return {Topic::Wake}; }
 
-  void on_signal(Core& core, const machine::Op& op, const isa::Fence& fence) override {
+  // Blocks that share a core cannot tell what the one before has waited for.
+  void on_block_begin(const Core& core) override { state(core).waits.clear(); }
+
+  void on_signal(const Core& core, const machine::Op& op, const isa::Fence& fence) override {
     if (fence.origin != isa::FenceOrigin::User) return;
     constexpr size_t kRemembered = 4096;
     const std::scoped_lock lock(mutex_);
@@ -49,7 +51,7 @@ class CounterCheck final : public PerCoreCheck<State> {
     if (sets.size() > kRemembered && sets.begin()->second.taken) sets.erase(sets.begin());
   }
 
-  void on_wake(Core& core, const machine::Op& op, const isa::Fence& fence,
+  void on_wake(const Core& core, const machine::Op& op, const isa::Fence& fence,
                const machine::Token& token) override {
     if (fence.kind != FenceKind::Await || fence.origin != isa::FenceOrigin::User) return;
     const std::scoped_lock lock(mutex_);
@@ -78,7 +80,7 @@ class CounterCheck final : public PerCoreCheck<State> {
     if (waits.size() > kCounterLimit) waits.pop_front();
   }
 
-  void on_launch_end(machine::Launch& launch) override {
+  void on_launch_end(const machine::Launch& launch) override {
     if (!launch.completed()) return;
     for (const auto& core : launch.cores())
       for (const auto& [sequence, set] : state(*core).sets)

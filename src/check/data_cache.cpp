@@ -70,7 +70,10 @@ struct State {
 
 class DataCacheCheck final : public PerCoreCheck<State> {
  public:
-  void on_scalar(Core& core, const machine::Op& op, const isa::Access& access, ScalarPath path) override {
+  Topics topics() const override { return {Topic::Dependence}; }
+
+  void on_scalar(const Core& core, const machine::Op& op, const isa::Access& access,
+                 ScalarPath path) override {
     if (access.place.space != Space::GM || path == ScalarPath::Bypass) return;
     // Most of a long run is evicted by the rest of it, so only its ends say anything.
     const uintptr_t low = access.region.low(), high = access.region.high();
@@ -82,7 +85,7 @@ class DataCacheCheck final : public PerCoreCheck<State> {
     access.region.for_each_run([&](uintptr_t begin, uintptr_t end) { touch(core, op, access, begin, end); });
   }
 
-  void on_cache_flush(Core& core, const machine::Op& op, uintptr_t begin, uintptr_t end) override {
+  void on_cache_flush(const Core& core, const machine::Op& op, uintptr_t begin, uintptr_t end) override {
     State& own = state(core);
     const auto flush = [&](uintptr_t line) {
       if (const auto found = own.lines.find(line); found != own.lines.end())
@@ -92,7 +95,7 @@ class DataCacheCheck final : public PerCoreCheck<State> {
     for (const uintptr_t line : std::exchange(own.resident, {})) flush(line);
   }
 
-  void on_flag_seen(Core& core, const Dependence& flag, bool never_flushed) override {
+  void on_flag_seen(const Core& core, const Dependence& flag, bool never_flushed) override {
     if (flag.space != Space::GM) return;
     if (never_flushed && is_cached(flag.later)) report_stale(core, flag, flag.later.site);
     if (!is_cached(flag.earlier)) return;
@@ -101,7 +104,7 @@ class DataCacheCheck final : public PerCoreCheck<State> {
                               flag.begin / kLineBytes);
   }
 
-  void on_dependence(Core& core, const Dependence& dependence) override {
+  void on_dependence(const Core& core, const Dependence& dependence) override {
     const PastAccess &earlier = dependence.earlier, &later = dependence.later;
     if (dependence.space != Space::GM) return;
     if (is_line_fill(dependence)) return check_shared_line(core, dependence);
@@ -115,14 +118,14 @@ class DataCacheCheck final : public PerCoreCheck<State> {
     if (is_cached(later) && later.kind == AccessKind::Read) check_refetched(core, dependence);
   }
 
-  void on_launch_begin(machine::Launch& launch) override {
+  void on_launch_begin(const machine::Launch& launch) override {
     PerCoreCheck::on_launch_begin(launch);
     cached_flags_.clear();
     explained_.clear();
     shared_lines_ = {};
   }
 
-  void on_launch_end(machine::Launch& launch) override {
+  void on_launch_end(const machine::Launch& launch) override {
     for (const auto& [earlier, later, begin, end, clock] : std::exchange(undecided_, {}))
       check_written_back(*launch.cores()[later.core], {earlier, later, Space::GM, begin, end, true, clock},
                          false);
@@ -134,7 +137,7 @@ class DataCacheCheck final : public PerCoreCheck<State> {
 
  private:
   // Each core writes whole lines back, so two that store to one line at once undo each other's bytes.
-  void check_scalar_stores(machine::Launch& launch) {
+  void check_scalar_stores(const machine::Launch& launch) {
     std::map<uintptr_t, std::vector<const Store*>> storers;
     for (const auto& core : launch.cores()) {
       for (const auto& [line, store] : state(*core).partly_stored) {
@@ -156,7 +159,7 @@ class DataCacheCheck final : public PerCoreCheck<State> {
                Flushed::InTime;
   }
 
-  static void report_scalar_stores(Core& core, uintptr_t line, const PastAccess& store,
+  static void report_scalar_stores(const Core& core, uintptr_t line, const PastAccess& store,
                                    const PastAccess& other) {
     const std::string& other_core = core.launch().cores()[other.core]->name();
     report(core, FindingKind::CacheCoherence, Severity::Error, store.site, other.site,
@@ -168,7 +171,8 @@ class DataCacheCheck final : public PerCoreCheck<State> {
         .fix("give each core whole 64-byte lines, or store with `DataCopyPad` or `WriteGmByPassDCache`");
   }
 
-  void touch(Core& core, const machine::Op& op, const isa::Access& access, uintptr_t begin, uintptr_t end) {
+  void touch(const Core& core, const machine::Op& op, const isa::Access& access, uintptr_t begin,
+             uintptr_t end) {
     State& own = state(core);
     const machine::Clock& clock = core.engine().ordering().clock(Pipe::S);
     for (uintptr_t index = begin / kLineBytes; index * kLineBytes < end; ++index) {
@@ -238,7 +242,7 @@ class DataCacheCheck final : public PerCoreCheck<State> {
     return stay->flushed == UINT32_MAX ? Flushed::NotYet : Flushed::InTime;
   }
 
-  void check_written_back(Core& core, const Dependence& dependence, bool may_wait) {
+  void check_written_back(const Core& core, const Dependence& dependence, bool may_wait) {
     const PastAccess &store = dependence.earlier, &later = dependence.later;
     for (uintptr_t line = dependence.begin / kLineBytes; line * kLineBytes < dependence.end; ++line) {
       const Flushed flushed = flushed_before(dependence, line);
@@ -269,13 +273,13 @@ class DataCacheCheck final : public PerCoreCheck<State> {
     return write.core == load.core && stay->filled > write.sequence ? nullptr : stay;
   }
 
-  void check_refetched(Core& core, const Dependence& dependence) {
+  void check_refetched(const Core& core, const Dependence& dependence) {
     for (uintptr_t line = dependence.begin / kLineBytes; line * kLineBytes < dependence.end; ++line)
       if (const Residence* stay = stale_stay(dependence, line))
         return report_stale(core, dependence, stay->site);
   }
 
-  static void report_stale(Core& core, const Dependence& dependence, diag::Site cached_at) {
+  static void report_stale(const Core& core, const Dependence& dependence, diag::Site cached_at) {
     const PastAccess &write = dependence.earlier, &load = dependence.later;
     report(core, FindingKind::CacheCoherence, Severity::Error, load.site, write.site,
            "this scalar load may get a stale value from the data cache")
@@ -288,7 +292,7 @@ class DataCacheCheck final : public PerCoreCheck<State> {
   }
 
   // A write that passes the cache by is undone if it comes between the fill of a line and its write-back.
-  void check_shared_line(Core& core, const Dependence& dependence) {
+  void check_shared_line(const Core& core, const Dependence& dependence) {
     const bool fills_first = dependence.earlier.path == ScalarPath::LineFill;
     const PastAccess &fill = fills_first ? dependence.earlier : dependence.later,
                      &write = fills_first ? dependence.later : dependence.earlier;

@@ -34,7 +34,7 @@ struct State {
 
 bool is_judged(const Access& access) { return access.in_bounds && !access.region.empty(); }
 
-DefinedBytes& bytes_of(Core& core, const Access& access) {
+DefinedBytes& bytes_of(const Core& core, const Access& access) {
   return machine::defined_bytes(core, access.place.space, access.region.low());
 }
 
@@ -50,7 +50,7 @@ bool is_all_defined(const DefinedBytes& defined, const Access& access) {
           defined.first_undefined(low, high) == high);
 }
 
-void find_undefined(Core& core, const Access& access, std::vector<Stretch>& junk) {
+void find_undefined(const Core& core, const Access& access, std::vector<Stretch>& junk) {
   const DefinedBytes& defined = bytes_of(core, access);
   if (is_all_defined(defined, access)) return;
   access.region.for_each_run([&](uintptr_t begin, uintptr_t end) {
@@ -63,7 +63,8 @@ void find_undefined(Core& core, const Access& access, std::vector<Stretch>& junk
 }
 
 // `varying` has the unknown bits of each byte, or is null if all are.
-void undefine(Core& core, const Access& access, uintptr_t begin, uintptr_t end, const uint8_t* varying) {
+void undefine(const Core& core, const Access& access, uintptr_t begin, uintptr_t end,
+              const uint8_t* varying) {
   bytes_of(core, access).undefine(begin, end);
   if (access.place.space == Space::GM) allocation_of(access).junk.define(begin, end);
   if (access.place.space != Space::UB) return;
@@ -79,28 +80,30 @@ void undefine(Core& core, const Access& access, uintptr_t begin, uintptr_t end, 
 
 class DefinednessCheck final : public PerCoreCheck<State> {
  public:
-  void on_launch_begin(machine::Launch& launch) override {
+  Topics topics() const override { return {Topic::Issue, Topic::Execute}; }
+
+  void on_launch_begin(const machine::Launch& launch) override {
     PerCoreCheck::on_launch_begin(launch);
     machine::SharedMemory::instance().take_back();
   }
 
-  void on_block_begin(Core& core) override {
+  void on_block_begin(const Core& core) override {
     state(core) = {};
     machine::load_watcher(core) = &loads_;
   }
 
   // An undefined offset is likely to end the launch before its instruction runs.
-  void on_issue(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
+  void on_issue(const Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
     if (!instruction.footprint.empty() && instruction.footprint.front().steers &&
         !core.engine().has_queued_work())
       is_misled(core, op, instruction);
   }
 
-  void on_execute(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
+  void on_execute(const Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
     if (loads_.trial().is_copy()) [[unlikely]]
       note_in_trial(core, op, instruction);
     if (state(core).has_junk_results) [[unlikely]]
-      core.block_state<ResultRegisters>().settle();
+      core.shadow<ResultRegisters>().settle();
     const auto reads_junk = [&](const Access& access) {
       return access.reads() && is_judged(access) && !is_all_defined(bytes_of(core, access), access);
     };
@@ -112,13 +115,14 @@ class DefinednessCheck final : public PerCoreCheck<State> {
       if (access.writes() && !access.region.empty()) define(core, op, access);
   }
 
-  void on_scalar(Core& core, const machine::Op& op, const Access& access, machine::ScalarPath) override {
+  void on_scalar(const Core& core, const machine::Op& op, const Access& access,
+                 machine::ScalarPath) override {
     if (loads_.trial().is_copy()) [[unlikely]]
       loads_.trial().note_access(core, op, access, access.element_bytes);
     if (access.writes()) define(core, op, access);
   }
 
-  uintptr_t on_scalar_load(Core& core, const machine::Op& op, const Access& access) override {
+  uintptr_t on_scalar_load(const Core& core, const machine::Op& op, const Access& access) override {
     constexpr size_t kLookAhead = 16 << 10;
     const uintptr_t low = access.region.low(), high = access.region.high();
     const DefinedBytes& defined = bytes_of(core, access);
@@ -129,22 +133,22 @@ class DefinednessCheck final : public PerCoreCheck<State> {
     return high;
   }
 
-  void on_block_end(Core& core) override {
+  void on_block_end(const Core& core) override {
     if (loads_.trial().is_copy()) loads_.trial().note_block_end(core);
   }
 
-  void on_launch_end(machine::Launch&) override {
+  void on_launch_end(const machine::Launch&) override {
     loads_.end_launch();
     machine::SharedMemory::instance().lend();
   }
 
  private:
-  State& owner_state(Core& core, Space space, uintptr_t address) {
+  State& owner_state(const Core& core, Space space, uintptr_t address) {
     return state(space == Space::GM ? core : core.owner_of(address));
   }
 
   // The instruction that read unwritten bytes, if these undefined ones may be what came of them.
-  diag::Site origin_of(Core& core, Space space, uintptr_t begin, uintptr_t end) {
+  diag::Site origin_of(const Core& core, Space space, uintptr_t begin, uintptr_t end) {
     if (space == Space::GM &&
         machine::GlobalMemory::instance().find(begin)->junk.first_defined(begin, end) == end)
       return {};
@@ -152,7 +156,7 @@ class DefinednessCheck final : public PerCoreCheck<State> {
     return owner.holds_derived_junk[index_of(space)] ? owner.origin : diag::Site{};
   }
 
-  [[gnu::noinline]] void note_in_trial(Core& core, const machine::Op& op,
+  [[gnu::noinline]] void note_in_trial(const Core& core, const machine::Op& op,
                                        const isa::Instruction& instruction) {
     const DataType type = instruction.work.type;
     const size_t otherwise = type == DataType::Opaque ? 1 : numeric::bytes_of(type);
@@ -161,7 +165,8 @@ class DefinednessCheck final : public PerCoreCheck<State> {
                                  access.element_bytes > 1 ? access.element_bytes : otherwise);
   }
 
-  [[gnu::noinline]] bool is_misled(Core& core, const machine::Op& op, const isa::Instruction& instruction) {
+  [[gnu::noinline]] bool is_misled(const Core& core, const machine::Op& op,
+                                   const isa::Instruction& instruction) {
     if (state(core).misled == op.sequence) return true;
     std::vector<Stretch> junk;
     for (const Access& access : instruction.footprint)
@@ -183,7 +188,8 @@ class DefinednessCheck final : public PerCoreCheck<State> {
   }
 
   // Returns whether it has settled which results are defined.
-  [[gnu::noinline]] bool follow_junk(Core& core, const machine::Op& op, const isa::Instruction& instruction) {
+  [[gnu::noinline]] bool follow_junk(const Core& core, const machine::Op& op,
+                                     const isa::Instruction& instruction) {
     // Either fault has had its finding, and the results would only repeat it.
     if (is_misled(core, op, instruction) || !std::ranges::all_of(instruction.footprint, &Access::in_bounds))
       return false;
@@ -232,7 +238,7 @@ class DefinednessCheck final : public PerCoreCheck<State> {
   }
 
   // The registers of reductions are outputs too, though no footprint has them.
-  std::vector<uint8_t> vary_with_registers(Core& core, const machine::Op& op,
+  std::vector<uint8_t> vary_with_registers(const Core& core, const machine::Op& op,
                                            const isa::Instruction& instruction,
                                            const std::vector<Stretch>& junk, std::vector<Stretch> outputs) {
     if (instruction.pipe != Pipe::V) return bits_that_vary(instruction, junk, outputs);
@@ -248,13 +254,13 @@ class DefinednessCheck final : public PerCoreCheck<State> {
     for (size_t index = 0; index < results.size(); ++index) {
       if (bits[index] == 0) continue;
       state(core).has_junk_results = true;
-      core.block_state<ResultRegisters>().junk[results[index]] = {
+      core.shadow<ResultRegisters>().junk[results[index]] = {
           bits[index], {junk[0].begin, junk[0].end, op.site, junk[0].access->place.space, Pipe::V}};
     }
     return varies;
   }
 
-  void define(Core& core, const machine::Op& op, const Access& access) {
+  void define(const Core& core, const machine::Op& op, const Access& access) {
     if (access.junk) [[unlikely]]
       return store_junk(core, op, access);
     Allocation* allocation = access.place.space == Space::GM ? &allocation_of(access) : nullptr;
@@ -267,7 +273,7 @@ class DefinednessCheck final : public PerCoreCheck<State> {
     access.region.for_each_run([&](uintptr_t begin, uintptr_t end) { defined.define(begin, end); });
   }
 
-  [[gnu::noinline]] void store_junk(Core& core, const machine::Op& op, const Access& access) {
+  [[gnu::noinline]] void store_junk(const Core& core, const machine::Op& op, const Access& access) {
     if (!access.in_bounds) return;
     // A vector function has already said which bits are known.
     access.region.for_each_run([&](uintptr_t begin, uintptr_t end) {
@@ -279,7 +285,7 @@ class DefinednessCheck final : public PerCoreCheck<State> {
     note_junk(core, op, access);
   }
 
-  void note_junk(Core& core, const machine::Op& op, const Access& access) {
+  void note_junk(const Core& core, const machine::Op& op, const Access& access) {
     State& owner = owner_state(core, access.place.space, access.region.low());
     owner.holds_derived_junk[index_of(access.place.space)] = true;
     owner.origin = state(core).origin;
@@ -294,7 +300,7 @@ class DefinednessCheck final : public PerCoreCheck<State> {
     allocation.undefined_origin = state(core).origin;
   }
 
-  UndefinedLoads loads_{[this](Core& core, const machine::UndefinedLoad& load) {
+  UndefinedLoads loads_{[this](const Core& core, const machine::UndefinedLoad& load) {
     return origin_of(core, load.space, load.begin, load.end);
   }};
   std::mutex reporting_mutex_;

@@ -36,9 +36,11 @@ struct State {
 
 class EventCheck final : public PerCoreCheck<State> {
  public:
-  void on_block_begin(Core& core) override { state(core) = {}; }
+  Topics topics() const override { return {Topic::Fence}; }
 
-  void on_fence(Core& core, const machine::Op& op, const isa::Fence& fence) override {
+  void on_block_begin(const Core& core) override { state(core) = {}; }
+
+  void on_fence(const Core& core, const machine::Op& op, const isa::Fence& fence) override {
     // Of the library's flags, only those that a TPipe holds have ids that a user can name.
     const bool of_pipe = fence.origin == isa::FenceOrigin::Library && fence.kind <= FenceKind::WaitFlag &&
                          fence.id < kEventIds;
@@ -53,7 +55,7 @@ class EventCheck final : public PerCoreCheck<State> {
     }
   }
 
-  void on_block_end(Core& core) override {
+  void on_block_end(const Core& core) override {
     for (const Pipe from : kPipes)
       for (const Pipe to : kPipes)
         for (uint32_t id = 0; id < kEventIds; ++id)
@@ -71,11 +73,11 @@ class EventCheck final : public PerCoreCheck<State> {
   }
 
  private:
-  Flag& flag(Core& core, const isa::Fence& fence) {
+  Flag& flag(const Core& core, const isa::Fence& fence) {
     return state(core).flags[index_of(fence.from)][index_of(fence.to)][fence.id];
   }
 
-  void wait(Core& core, const machine::Op& op, const isa::Fence& fence, bool by_pipe) {
+  void wait(const Core& core, const machine::Op& op, const isa::Fence& fence, bool by_pipe) {
     Flag& own = flag(core, fence);
     if (by_pipe && own.balance <= 0)
       report(core, FindingKind::EventMisuse, Severity::Error, own.last_wait, op.site,
@@ -88,7 +90,7 @@ class EventCheck final : public PerCoreCheck<State> {
     own.held_by.reset();
   }
 
-  void report_set_twice(Core& core, Pipe from, Pipe to, uint32_t id, const Flag& own) {
+  void report_set_twice(const Core& core, Pipe from, Pipe to, uint32_t id, const Flag& own) {
     report(core, FindingKind::EventMisuse, Severity::Error, own.last_set, own.set_before,
            "flag {} of {}_{} is set twice with no wait in between", id, from, to)
         .here("set again here", from)
@@ -100,7 +102,7 @@ class EventCheck final : public PerCoreCheck<State> {
                                 "same one each time");
   }
 
-  void set(Core& core, const machine::Op& op, const isa::Fence& fence) {
+  void set(const Core& core, const machine::Op& op, const isa::Fence& fence) {
     Flag& own = flag(core, fence);
     auto& opposite = state(core).flags[index_of(fence.to)][index_of(fence.from)];
     own.held_by_pipe |= fence.origin != isa::FenceOrigin::User;
@@ -125,7 +127,7 @@ class EventCheck final : public PerCoreCheck<State> {
           .fix("use ids 0 to 5");
   }
 
-  void lock(Core& core, const machine::Op& op, const isa::Fence& fence) {
+  void lock(const Core& core, const machine::Op& op, const isa::Fence& fence) {
     HeldMutex& mutex = state(core).mutexes[fence.id];
     if (mutex.locked_at)
       report(core, FindingKind::EventMisuse, Severity::Error, op.site, mutex.locked_at,
@@ -134,7 +136,7 @@ class EventCheck final : public PerCoreCheck<State> {
     mutex = {op.site, fence.to};
   }
 
-  void unlock(Core& core, const machine::Op& op, const isa::Fence& fence) {
+  void unlock(const Core& core, const machine::Op& op, const isa::Fence& fence) {
     const HeldMutex mutex = std::exchange(state(core).mutexes[fence.id], {});
     if (!mutex.locked_at) {
       report(core, FindingKind::EventMisuse, Severity::Error, op.site, {},

@@ -69,7 +69,7 @@ bool LaunchTrial::map_board() {
   return true;
 }
 
-void LaunchTrial::begin(machine::Launch& launch) {
+void LaunchTrial::begin(const machine::Launch& launch) {
   has_begun_ = true;
   has_failed_ = !map_board();
   last_loads_.resize(launch.cores().size());

@@ -30,7 +30,7 @@ class LaunchTrial {
 
   bool has_begun() const { return has_begun_; }
   // Call it between rounds. It returns in each copy, and then in the real run with the results known.
-  void begin(machine::Launch& launch);
+  void begin(const machine::Launch& launch);
 
   // Not so in a trial of one core that a copy has started for another purpose.
   bool is_copy() const { return fill_ && machine::current_trial() == machine::Trial::OfLaunch; }

@@ -124,7 +124,7 @@ std::string fix_for(const Grid& grid, const arch::Architecture& chip, bool torn)
 // The checks of one instruction.
 class Inspection {
  public:
-  Inspection(Core& core, const Op& op, const isa::Instruction& instruction, const Origins& origins)
+  Inspection(const Core& core, const Op& op, const isa::Instruction& instruction, const Origins& origins)
       : core_(core), op_(op), instruction_(instruction), origins_(origins) {}
 
   void inspect(const isa::Mmad& mmad) {
@@ -226,7 +226,7 @@ class Inspection {
     finding.fix(fix_for(grid, core_.architecture(), found.torn));
   }
 
-  Core& core_;
+  const Core& core_;
   const Op& op_;
   const isa::Instruction& instruction_;
   const Origins& origins_;
@@ -245,9 +245,11 @@ const I* as(const isa::Instruction& instruction, std::initializer_list<Opcode> o
 
 class LayoutCheck final : public machine::Observer {
  public:
-  void on_launch_begin(machine::Launch& launch) override { groups_.resize(launch.group_count()); }
+  Topics topics() const override { return {Topic::Execute}; }
 
-  void on_execute(Core& core, const Op& op, const isa::Instruction& instruction) override {
+  void on_launch_begin(const machine::Launch& launch) override { groups_.resize(launch.group_count()); }
+
+  void on_execute(const Core& core, const Op& op, const isa::Instruction& instruction) override {
     const isa::Footprint& footprint = instruction.footprint;
     if (std::ranges::none_of(footprint, concerns_cube)) return;
     std::optional<Origins>& origins = groups_[core.group()];

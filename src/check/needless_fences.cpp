@@ -55,14 +55,18 @@ using Candidate = std::vector<UserFence>;
 
 class NeedlessFenceCheck final : public PerCoreCheck<State> {
  public:
-  void on_block_begin(Core& core) override {
+  Topics topics() const override {
+    return {Topic::Issue, Topic::Fence, Topic::Execute, Topic::Wake, Topic::Dependence};
+  }
+
+  void on_block_begin(const Core& core) override {
     State& own = state(core);
     own.last_instruction = own.last_await = {};
     own.most_steps = kMaxStepsPerLaunch / core.launch().cores().size();
     add(core, {core.engine().sequence() + 1, 0, {}, Kind::BlockStart});
   }
 
-  void on_fence(Core& core, const machine::Op& op, const isa::Fence& fence) override {
+  void on_fence(const Core& core, const machine::Op& op, const isa::Fence& fence) override {
     State& own = state(core);
     own.writer.note(fence);
     own.path.note_fence(op.site);
@@ -83,7 +87,7 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     }
   }
 
-  void on_wake(Core& core, const machine::Op& op, const isa::Fence& fence,
+  void on_wake(const Core& core, const machine::Op& op, const isa::Fence& fence,
                const machine::Token& token) override {
     State& own = state(core);
     if (!own.usable) return;
@@ -106,48 +110,49 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     own.pending_sets.erase(pending);
   }
 
-  void on_auto_fence(Core& core, const machine::Op& op, Pipe from, Pipe to) override {
+  void on_auto_fence(const Core& core, const machine::Op& op, Pipe from, Pipe to) override {
     add(core, {op.sequence, 0, {}, Kind::Automatic, from, to});
   }
 
-  void on_issue(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
+  void on_issue(const Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
     state(core).path.note_instruction(op.site, instruction);
   }
 
-  void on_execute(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
+  void on_execute(const Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
     if (!state(core).fences.empty())
       for (const isa::Access& access : instruction.footprint) note_store(core, op, instruction.pipe, access);
     note_work(core, op, instruction.pipe);
     state(core).closing_barrier = {};
     state(core).has_unfinished_work = true;
   }
-  void on_scalar(Core& core, const machine::Op& op, const isa::Access& access, machine::ScalarPath) override {
+  void on_scalar(const Core& core, const machine::Op& op, const isa::Access& access,
+                 machine::ScalarPath) override {
     state(core).path.note_scalar(op.site);
     note_store(core, op, Pipe::S, access);
     note_work(core, op, Pipe::S);
   }
 
-  void on_signal(Core& core, const machine::Op& op, const isa::Fence& fence) override {
+  void on_signal(const Core& core, const machine::Op& op, const isa::Fence& fence) override {
     keep_known(core, op.sequence, fence.from, state(core).last_instruction);
     keep_known(core, op.sequence, fence.from, state(core).last_await);
   }
 
   // The scalar unit is about to read a result register.
-  void on_drain(Core& core, Pipe pipe) override {
+  void on_drain(const Core& core, Pipe pipe) override {
     std::array<uint32_t, kPipeCount> wanted{};
     wanted[index_of(pipe)] = state(core).last_instruction[index_of(pipe)];
     keep_known(core, core.engine().sequence(), Pipe::S, wanted);
   }
 
-  void on_flag_seen(Core& core, const machine::Dependence& flag, bool) override {
+  void on_flag_seen(const Core& core, const machine::Dependence& flag, bool) override {
     on_atomic_result(core, flag.later);
   }
-  void on_atomic_result(Core& core, const machine::PastAccess& load) override {
+  void on_atomic_result(const Core& core, const machine::PastAccess& load) override {
     state(core).saw_flag = true;
     state(core).last_await[index_of(load.pipe)] = load.sequence;
   }
 
-  void on_dependence(Core& core, const machine::Dependence& dependence) override {
+  void on_dependence(const Core& core, const machine::Dependence& dependence) override {
     if (!state(core).usable || (dependence.ordered && state(core).fences.empty())) return;
     const machine::PastAccess &earlier = dependence.earlier, &later = dependence.later;
     const std::optional<Severity> severity = severity_if_unordered(dependence);
@@ -164,14 +169,14 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
   }
 
   // The manual asks for a barrier at the end of a kernel that has no TPipe to supply one.
-  void on_block_end(Core& core) override {
+  void on_block_end(const Core& core) override {
     State& own = state(core);
     own.path.end_block();
     own.essential.insert(std::exchange(own.closing_barrier, {}));
     for (const auto& [sequence, site] : std::exchange(own.pending_sets, {})) own.essential.insert(site);
   }
 
-  void on_launch_end(machine::Launch& launch) override {
+  void on_launch_end(const machine::Launch& launch) override {
     const auto& cores = launch.cores();
     const bool usable = launch.completed() && std::all_of(cores.begin(), cores.end(), [&](const auto& core) {
                           return state(*core).usable;
@@ -210,7 +215,7 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     return candidate[0].fence.kind == FenceKind::BarrierAll;
   }
 
-  [[gnu::noinline]] void note_site(Core& core, const machine::Op& op, const isa::Fence& fence) {
+  [[gnu::noinline]] void note_site(const Core& core, const machine::Op& op, const isa::Fence& fence) {
     State& own = state(core);
     if (!own.sites.insert(op.site).second) return;
     own.fences.push_back({op.site, fence});
@@ -220,7 +225,7 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     for (const Topic topic : {Topic::QueueFence, Topic::QueueWake, Topic::OrderedOnChip}) follow(core, topic);
   }
 
-  void take_as_given(Core& core, uint32_t sequence, Pipe pipe, const machine::Clock& clock) {
+  void take_as_given(const Core& core, uint32_t sequence, Pipe pipe, const machine::Clock& clock) {
     for (const Pipe other : kPipes)
       if (const uint32_t known = clock.own(other)) add(core, {sequence, known, {}, Kind::Given, other, pipe});
   }
@@ -230,20 +235,20 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     own.trace.clear();
   }
 
-  void add(Core& core, const FenceTrace::Step& step) {
+  void add(const Core& core, const FenceTrace::Step& step) {
     State& own = state(core);
     if (!own.usable || own.fences.empty()) return;
     if (step.kind < Kind::Need || step.sequence >= own.first_user_fence) own.trace.add(step);
     if (own.trace.size() > own.most_steps) give_up(own);
   }
 
-  void note_work(Core& core, const machine::Op& op, Pipe pipe) {
+  void note_work(const Core& core, const machine::Op& op, Pipe pipe) {
     state(core).last_instruction[index_of(pipe)] = op.sequence;
     if (!state(core).fences.empty()) keep_known(core, op.sequence, pipe, state(core).last_await);
   }
 
   // A flag vouches for all that its pipe knew, its own earlier work included.
-  void note_store(Core& core, const machine::Op& op, Pipe pipe, const isa::Access& access) {
+  void note_store(const Core& core, const machine::Op& op, Pipe pipe, const isa::Access& access) {
     const bool small = access.region.high() - access.region.low() <= machine::FlagWords::kMaxStoreBytes;
     if (access.place.space != Space::GM || !access.writes() || !small) return;
     for (const Pipe other : kPipes) {
@@ -255,7 +260,8 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
   }
 
   // Requires `pipe` to go on knowing what it knows now, as far as the op named for each other pipe.
-  void keep_known(Core& core, uint32_t sequence, Pipe pipe, const std::array<uint32_t, kPipeCount>& wanted) {
+  void keep_known(const Core& core, uint32_t sequence, Pipe pipe,
+                  const std::array<uint32_t, kPipeCount>& wanted) {
     for (const Pipe other : kPipes) {
       // What the scalar unit has waited for reaches every pipe with no fence.
       const bool free = other == pipe || (other == Pipe::S && &wanted == &state(core).last_await);
@@ -266,7 +272,7 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     }
   }
 
-  std::vector<Candidate> candidates_of(machine::Launch& launch) {
+  std::vector<Candidate> candidates_of(const machine::Launch& launch) {
     std::vector<Candidate> candidates;
     std::map<diag::Site, size_t> candidate_of;
     for (const auto& core : launch.cores())
@@ -287,13 +293,13 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     return candidates;
   }
 
-  const FenceTrace::Step* first_unmet(machine::Launch& launch, const FenceChanges& changes) {
+  const FenceTrace::Step* first_unmet(const machine::Launch& launch, const FenceChanges& changes) {
     for (const auto& core : launch.cores())
       if (const FenceTrace::Step* need = state(*core).trace.first_unmet(changes)) return need;
     return nullptr;
   }
 
-  void try_removing(machine::Launch& launch, const Candidate& candidate, FenceChanges& accepted) {
+  void try_removing(const machine::Launch& launch, const Candidate& candidate, FenceChanges& accepted) {
     FenceChanges changes = accepted;
     for (const UserFence& user : candidate) changes[user.site] = {};
     if (first_unmet(launch, changes)) return;
@@ -315,7 +321,7 @@ class NeedlessFenceCheck final : public PerCoreCheck<State> {
     }
   }
 
-  void try_narrowing(machine::Launch& launch, diag::Site site, FenceChanges& accepted) {
+  void try_narrowing(const machine::Launch& launch, diag::Site site, FenceChanges& accepted) {
     FenceChanges changes = accepted;
     std::vector<PipeEdge>& edges = changes[site];
     const arch::Architecture& chip = arch::architecture(launch.spec().soc->arch);

@@ -71,7 +71,7 @@ struct State {
 
 // An access, and what it is part of.
 struct Subject {
-  Core& core;
+  const Core& core;
   diag::Site site;
   const char* name;
   Pipe pipe;
@@ -87,14 +87,14 @@ bool is_judged(const Access& access) {
 }
 
 // The buffer that the access should stay in, or 0.
-abi::BufferId buffer_of(Core& core, const Access& access) {
+abi::BufferId buffer_of(const Core& core, const Access& access) {
   const Space space = access.place.space;
   if (!arch::has_space(core.kind(), space)) return 0;
   if (access.place.buffer != 0)
     return core.buffers()[access.place.buffer].space == space ? access.place.buffer : 0;
   // Two runs may be two buffers that take turns.
   if (access.region.run_count() == 2) return 0;
-  machine::BufferTable& buffers = core.buffers();
+  const machine::BufferTable& buffers = core.buffers();
   const uint64_t low = access.region.low() - core.base_of(space);
   const abi::BufferId start = buffers.longest_at(space, low);
   const BufferInfo& first = buffers[start];
@@ -114,7 +114,7 @@ abi::BufferId buffer_of(Core& core, const Access& access) {
 }
 
 // A quick test, which may say no for an access that does.
-bool stays_inside(Core& core, const Access& access) {
+bool stays_inside(const Core& core, const Access& access) {
   if (!access.writes() || access.place.space == Space::GM) return true;
   const BufferInfo& buffer = core.buffers()[access.place.buffer];
   const uintptr_t begin = core.base_of(buffer.space) + buffer.offset;
@@ -123,11 +123,13 @@ bool stays_inside(Core& core, const Access& access) {
 
 class OverrunCheck final : public PerCoreCheck<State> {
  public:
-  void on_block_begin(Core& core) override {
+  Topics topics() const override { return {Topic::Execute}; }
+
+  void on_block_begin(const Core& core) override {
     if (state(core).marks.all.size() > 1) state(core).marks = {};
   }
 
-  void on_execute(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
+  void on_execute(const Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
     if (!state(core).is_suspect && std::ranges::all_of(instruction.footprint, [&](const Access& access) {
           return stays_inside(core, access);
         })) [[likely]]
@@ -140,12 +142,13 @@ class OverrunCheck final : public PerCoreCheck<State> {
                 writes);
   }
 
-  void on_scalar(Core& core, const machine::Op& op, const Access& access, machine::ScalarPath) override {
+  void on_scalar(const Core& core, const machine::Op& op, const Access& access,
+                 machine::ScalarPath) override {
     if (is_judged(access)) judge({core, op.site, nullptr, Pipe::S, access, true}, access.writes());
   }
 
   // The error says all that the warning at its line does.
-  void on_launch_end(machine::Launch& launch) override {
+  void on_launch_end(const machine::Launch& launch) override {
     std::set<diag::Site> harmful;
     for (const auto& core : launch.cores()) harmful.merge(state(*core).explained);
     for (const auto& core : launch.cores())
@@ -198,7 +201,7 @@ class OverrunCheck final : public PerCoreCheck<State> {
 
   [[gnu::noinline]] void write_outside(const Subject& subject, abi::BufferId id, uintptr_t first,
                                        uintptr_t last) {
-    Core& core = subject.core;
+    const Core& core = subject.core;
     const Space space = subject.access.place.space;
     Marks& own = state(core).marks;
     Memory& memory = own.memories[index_of(space)];
@@ -233,7 +236,7 @@ class OverrunCheck final : public PerCoreCheck<State> {
 
   [[gnu::noinline]] void read(const Subject& subject, Marks& owner) {
     const Access& access = subject.access;
-    Core& core = subject.core;
+    const Core& core = subject.core;
     const Space space = access.place.space;
     if (!arch::has_space(core.kind(), space)) return;
     Memory& memory = owner.memories[index_of(space)];
@@ -270,7 +273,7 @@ class OverrunCheck final : public PerCoreCheck<State> {
 
   [[gnu::cold]] void report_harm(const Subject& reader, abi::BufferId read_through, const Mark& mark,
                                  uintptr_t begin, uintptr_t end) {
-    Core& core = reader.core;
+    const Core& core = reader.core;
     const Space space = reader.access.place.space;
     const BufferInfo& own = core.buffers()[mark.buffer];
     const bool lost = mark.effect == Effect::Overwritten;

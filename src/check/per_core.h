@@ -12,7 +12,7 @@ namespace jumar::check {
 template <class State>
 class PerCoreCheck : public machine::Observer {
  public:
-  void on_launch_begin(machine::Launch& launch) override {
+  void on_launch_begin(const machine::Launch& launch) override {
     states_ = std::vector<Padded>(launch.cores().size());
   }
 
@@ -31,7 +31,7 @@ class PerCoreCheck : public machine::Observer {
 
 // A finding at `site` on this core. `other` is the second site, if the cause has two.
 template <class... Args>
-diag::FindingDraft report(machine::Core& core, FindingKind kind, Severity severity, diag::Site site,
+diag::FindingDraft report(const machine::Core& core, FindingKind kind, Severity severity, diag::Site site,
                           diag::Site other, fmt::format_string<const Args&...> message, const Args&... args) {
   const fmt::string_view rule = message;
   return core.findings().add(kind, severity, {{rule.data(), rule.size()}, site, other}, core.name(), message,

@@ -47,16 +47,16 @@ bool is_disputed_fill(const Core& core, const Dependence& dependence) {
 
 class RaceCheck final : public PerCoreCheck<State> {
  public:
-  void on_block_begin(Core& core) override { follow(core, machine::Topic::QueueFence); }
+  Topics topics() const override { return {Topic::Fence, Topic::Dependence, Topic::QueueFence}; }
 
-  void on_fence(Core& core, const machine::Op& op, const isa::Fence& fence) override {
+  void on_fence(const Core& core, const machine::Op& op, const isa::Fence& fence) override {
     State& own = state(core);
     if (fence.kind == FenceKind::SetFlag)
       own.recent_fences[own.fence_count++ % own.recent_fences.size()] = {op, fence};
     own.writer.note(fence);
   }
 
-  void on_dependence(Core& core, const Dependence& dependence) override {
+  void on_dependence(const Core& core, const Dependence& dependence) override {
     if (dependence.ordered || is_line_fill(dependence)) return;
     if (severity_if_unordered(dependence)) {
       if (is_within_core(dependence)) report_within_core(core, dependence);
@@ -65,7 +65,7 @@ class RaceCheck final : public PerCoreCheck<State> {
     }
   }
 
-  void on_launch_end(machine::Launch& launch) override {
+  void on_launch_end(const machine::Launch& launch) override {
     FenceWriter writer;
     for (const auto& core : launch.cores()) writer.merge(state(*core).writer, core->buffers());
     for (const auto& core : launch.cores())
@@ -82,7 +82,7 @@ class RaceCheck final : public PerCoreCheck<State> {
            severity_of_stores(core.launch(), dependence.earlier, dependence.later) == Severity::Advice;
   }
 
-  void report_within_core(Core& core, const Dependence& dependence) {
+  void report_within_core(const Core& core, const Dependence& dependence) {
     // A pipe that was waiting may have run the two against program order.
     const bool in_order = dependence.earlier.sequence <= dependence.later.sequence;
     const PastAccess& first = in_order ? dependence.earlier : dependence.later;
@@ -93,10 +93,12 @@ class RaceCheck final : public PerCoreCheck<State> {
     const bool across_dump = !leniency && first.sequence <= dump.sequence && dump.sequence < second.sequence;
     if (across_dump) leniency = Leniency::RaceAcrossDump;
     const bool equal = store_equal_values(core, dependence);
-    const Severity severity = equal      ? Severity::Advice
-                              : leniency ? diag::severity_of(*leniency)
-                                         : Severity::Error;
-    const std::string_view rule = equal                          ? kEqualStores
+    Severity severity = equal ? Severity::Advice : leniency ? diag::severity_of(*leniency) : Severity::Error;
+    // The history forgets the earlier store, which may still land after a third. So this is more than advice.
+    const bool equal_on_chip = severity == Severity::Error && dependence.stores_same_values &&
+                               (dependence.space == Space::UB || dependence.space == Space::L1);
+    if (equal_on_chip) severity = Severity::Warning;
+    const std::string_view rule = equal || equal_on_chip         ? kEqualStores
                                   : across_dump                  ? "race across a dump"
                                   : severity == Severity::Advice ? "distant race within a pipe"
                                                                  : kWithinCore;
@@ -111,6 +113,8 @@ class RaceCheck final : public PerCoreCheck<State> {
       draft.note("a pipe starts its instructions in order, but may start one before the last has finished");
     if (equal) {
       draft.note(kEqualValuesNote);
+    } else if (equal_on_chip) {
+      draft.note("not an error: in this run both stored the same values");
     } else if (leniency) {
       draft.note(diag::note_on(*leniency));
     }
@@ -131,7 +135,7 @@ class RaceCheck final : public PerCoreCheck<State> {
   }
 
   // Points at the fence that the author most likely thought was enough.
-  void label_near_misses(diag::FindingDraft& draft, Core& core, const PastAccess& first,
+  void label_near_misses(diag::FindingDraft& draft, const Core& core, const PastAccess& first,
                          const PastAccess& second) {
     const PastFence* too_early = nullptr;
     const PastFence* wrong_pipe = nullptr;
@@ -161,7 +165,7 @@ class RaceCheck final : public PerCoreCheck<State> {
     }
   }
 
-  static void note_float_atomics(Core& core, const Dependence& dependence) {
+  static void note_float_atomics(const Core& core, const Dependence& dependence) {
     const DataType type = dependence.later.type;
     if (type != DataType::Half && type != DataType::BFloat16 && type != DataType::Float) return;
     if (dependence.later.atomic > abi::Atomic::Add || dependence.earlier.atomic > abi::Atomic::Add) return;

@@ -20,8 +20,7 @@ struct Suspect {
   Space space;
   uintptr_t begin, end;
   uint64_t count = 0;
-  bool only_repeats = true;      // each store left the bytes as the reader was sure to find them
-  bool reads_own_values = true;  // each read was of bytes to which its core had stored the same
+  bool only_repeats = true;  // each store left the bytes as the reader was sure to find them
 };
 
 struct Suspects {
@@ -35,39 +34,51 @@ bool both_store(const Suspect& pair) {
 
 class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
  public:
-  void on_flag_seen(Core& core, const Dependence& flag, bool) override { suspect(core, flag); }
+  Topics topics() const override { return {Topic::Dependence}; }
 
-  void on_dependence(Core& core, const Dependence& dependence) override {
+  void on_flag_seen(const Core& core, const Dependence& flag, bool) override { suspect(core, flag); }
+
+  void on_dependence(const Core& core, const Dependence& dependence) override {
     if (!dependence.ordered && !is_within_core(dependence) && !is_line_fill(dependence) &&
         severity_if_unordered(dependence))
       suspect(core, dependence);
   }
 
-  void on_launch_end(machine::Launch& launch) override {
-    machine::FlagWords& flags = launch.scheduler().flag_words();
+  void on_launch_end(const machine::Launch& launch) override {
+    const machine::FlagWords& flags = launch.scheduler().flag_words();
     const auto polls = [&](const PastAccess& access) {
       return access.kind != AccessKind::Write && flags.is_poll(access.site);
     };
-    std::set<diag::Site> blamed;
+    // A read beside equal stores has the same cause as their race.
+    std::set<diag::Site> racing_stores, blamed;
+    for (const auto& core : launch.cores())
+      for (const Suspect& pair : state(*core).found)
+        if (both_store(pair)) racing_stores.insert({pair.first.site, pair.second.site});
     for (const auto& core : launch.cores()) {
       for (const Suspect& pair : state(*core).found) {
-        const bool harmless =
-            pair.reads_own_values && severity_of_stores(launch, {}, pair.first) != Severity::Error;
-        if (harmless || polls(pair.first) || polls(pair.second)) continue;
+        if ((pair.only_repeats && racing_stores.contains(pair.first.site)) || polls(pair.first) ||
+            polls(pair.second))
+          continue;
         if (report_pair(*core, pair) == Severity::Error) blamed.insert({pair.first.site, pair.second.site});
       }
     }
+    for (const auto& [load, store] : flags.late_rivals())
+      report(*launch.cores()[load.core], FindingKind::Unchecked, Severity::Warning, load.site, store.site,
+             "more than one core can end this wait, and what follows it was checked against only the first")
+          .label({store.site, "this store came later, but could have come first", store.pipe,
+                  launch.cores()[store.core]->name()})
+          .fix("wait for every core whose data is read afterwards");
     for (const auto& [first, second, space, begin, end] : launch.scheduler().store_values().differences()) {
       const bool one_agent = first.agent == second.agent && first.program == second.program;
       if (!one_agent && !(first.orders_by_hand && second.orders_by_hand) && !blamed.contains(first.site) &&
           !blamed.contains(second.site))
-        report_pair(*launch.cores()[second.core], {first, second, space, begin, end, 1, false, false});
+        report_pair(*launch.cores()[second.core], {first, second, space, begin, end, 1, false});
     }
   }
 
  private:
   // Neither came first, so both orders are one cause.
-  void suspect(Core& core, const Dependence& dependence) {
+  void suspect(const Core& core, const Dependence& dependence) {
     const bool swap =
         dependence.earlier.kind == AccessKind::Read ||
         (dependence.earlier.kind == AccessKind::Atomic && dependence.later.kind == AccessKind::Write);
@@ -76,21 +87,9 @@ class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
     Suspects& own = state(core);
     const auto [entry, added] = own.index.try_emplace({first.site, second.site}, own.found.size());
     if (added) own.found.push_back({first, second, dependence.space, dependence.begin, dependence.end});
-    machine::StoreValues& values = core.launch().scheduler().store_values();
     Suspect& pair = own.found[entry->second];
     ++pair.count;
-    const auto is_sure_of = [&](const std::optional<PastAccess>& store) {
-      return store && !swap && machine::is_ordered(*store, second, dependence.clock);
-    };
-    const auto repeats = [&] {
-      // A read that came first has been judged against the first store already.
-      const std::optional<PastAccess> original = values.original_of(first);
-      return (original && swap) || is_sure_of(original) || is_sure_of(values.twin_of(first));
-    };
-    pair.only_repeats = pair.only_repeats && second.kind == AccessKind::Read && repeats();
-    pair.reads_own_values = pair.reads_own_values && first.kind == AccessKind::Write &&
-                            second.kind == AccessKind::Read &&
-                            values.has_stored_equal(second, dependence.begin, dependence.end);
+    pair.only_repeats = pair.only_repeats && core.launch().scheduler().store_values().is_harmless(dependence);
   }
 
   static Severity severity_of(const machine::Launch& launch, const Suspect& pair) {
@@ -99,7 +98,7 @@ class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
     return severity_of_stores(launch, pair.first, pair.second);
   }
 
-  static Severity report_pair(Core& core, const Suspect& pair) {
+  static Severity report_pair(const Core& core, const Suspect& pair) {
     const machine::Launch& launch = core.launch();
     const PastAccess &first = pair.first, &second = pair.second;
     const Severity severity = severity_of(launch, pair);

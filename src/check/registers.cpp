@@ -222,7 +222,9 @@ struct State {
 
 class RegisterCheck final : public PerCoreCheck<State> {
  public:
-  void on_execute(Core& core, const machine::Op&, const isa::Instruction& instruction) override {
+  Topics topics() const override { return {Topic::Execute}; }
+
+  void on_execute(const Core& core, const machine::Op&, const isa::Instruction& instruction) override {
     const isa::VectorFunction* function = isa::VectorFunction::of(instruction);
     if (!function) return;
     const std::span<Pair> pairs = state(core).pairs.find(function->flow);
@@ -237,7 +239,7 @@ class RegisterCheck final : public PerCoreCheck<State> {
     return kNames[index_of(port)];
   }
 
-  static void report_hazard(Core& core, const RegisterFlow& flow, const Pair& pair) {
+  static void report_hazard(const Core& core, const RegisterFlow& flow, const Pair& pair) {
     constexpr auto kLeniency = diag::Leniency::MissingLocalMemBar;
     const Line &earlier = flow.lines()[pair.earlier->line], &later = flow.lines()[pair.later->line];
     const std::string_view message =

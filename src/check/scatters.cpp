@@ -10,7 +10,10 @@ namespace {
 
 class ScatterCheck final : public machine::Observer {
  public:
-  void on_execute(machine::Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
+  Topics topics() const override { return {Topic::Execute}; }
+
+  void on_execute(const machine::Core& core, const machine::Op& op,
+                  const isa::Instruction& instruction) override {
     const isa::Footprint& footprint = instruction.footprint;
     if (const isa::VectorFunction* function = isa::VectorFunction::of(instruction)) {
       for (const isa::Collision& collision : function->flow.collisions())
@@ -24,7 +27,7 @@ class ScatterCheck final : public machine::Observer {
   }
 
  private:
-  static void report_collision(machine::Core& core, diag::Site site, const isa::Collision& collision) {
+  static void report_collision(const machine::Core& core, diag::Site site, const isa::Collision& collision) {
     const uintptr_t address = collision.first.address;
     report(core, FindingKind::Race, Severity::Error, site, {},
            "elements {} and {} of a scatter store different values to the same bytes", collision.first.lane,

@@ -32,18 +32,20 @@ struct State {
 
 class SharedCauseTracker final : public PerCoreCheck<State> {
  public:
-  void on_block_begin(Core& core) override { state(core).is_storing.reset(); }
-  void on_signal(Core& core, const Op&, const isa::Fence&) override { state(core).is_storing.reset(); }
+  Topics topics() const override { return {Topic::Issue, Topic::Dependence}; }
 
-  void on_issue(Core& core, const Op& op, const isa::Instruction& instruction) override {
+  void on_block_begin(const Core& core) override { state(core).is_storing.reset(); }
+  void on_signal(const Core& core, const Op&, const isa::Fence&) override { state(core).is_storing.reset(); }
+
+  void on_issue(const Core& core, const Op& op, const isa::Instruction& instruction) override {
     state(core).last_issued = op;
     for (const isa::Access& access : instruction.footprint) note_access(state(core), op, access);
   }
-  void on_scalar(Core& core, const Op& op, const isa::Access& access, machine::ScalarPath) override {
+  void on_scalar(const Core& core, const Op& op, const isa::Access& access, machine::ScalarPath) override {
     note_access(state(core), op, access);
   }
 
-  void on_dependence(Core& core, const machine::Dependence& dependence) override {
+  void on_dependence(const Core& core, const machine::Dependence& dependence) override {
     if (dependence.ordered || !severity_if_unordered(dependence)) return;
     const PastAccess &earlier = dependence.earlier, &later = dependence.later;
     const diag::MissingFence fence = earlier.core == later.core && earlier.block == later.block

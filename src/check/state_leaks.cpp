@@ -21,9 +21,11 @@ struct State {
 
 class StateLeakCheck final : public PerCoreCheck<State> {
  public:
-  void on_block_begin(Core& core) override { state(core) = {core.registers<machine::Modes>()}; }
+  Topics topics() const override { return {Topic::Issue, Topic::Fence}; }
 
-  void on_issue(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
+  void on_block_begin(const Core& core) override { state(core) = {core.registers<machine::Modes>()}; }
+
+  void on_issue(const Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
     if (instruction.unit_flag == isa::UnitFlag::Flip && instruction.pipe == Pipe::M)
       state(core).last_unit_flag = op.site;
     for (const isa::Access& access : instruction.footprint) {
@@ -33,11 +35,11 @@ class StateLeakCheck final : public PerCoreCheck<State> {
     }
   }
 
-  void on_fence(Core& core, const machine::Op&, const isa::Fence& fence) override {
+  void on_fence(const Core& core, const machine::Op&, const isa::Fence& fence) override {
     if (fence.kind == isa::FenceKind::BarrierAll) state(core).unfinished = {};
   }
 
-  void on_block_end(Core& core) override {
+  void on_block_end(const Core& core) override {
     const machine::Modes &now = core.registers<machine::Modes>(), fresh;
     if (now.atomic != fresh.atomic)
       leak(core, Severity::Error, now.atomic_site, "atomic mode", "its plain stores to GM accumulate",
@@ -70,7 +72,7 @@ class StateLeakCheck final : public PerCoreCheck<State> {
   }
 
  private:
-  static diag::FindingDraft leak(Core& core, Severity severity, diag::Site site, const char* what,
+  static diag::FindingDraft leak(const Core& core, Severity severity, diag::Site site, const char* what,
                                  const char* effect, const char* cure) {
     diag::FindingDraft draft = core.findings().add(FindingKind::StateLeak, severity, {what, site, {}},
                                                    core.name(), "{} is still on when the kernel ends", what);

@@ -36,10 +36,12 @@ bool overlap_in_part(const BufferInfo& a, const BufferInfo& b) {
 
 class TensorCheck final : public PerCoreCheck<State> {
  public:
-  void on_block_begin(Core& core) override { state(core) = {}; }
+  Topics topics() const override { return {Topic::Issue}; }
 
-  void on_issue(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
-    machine::BufferTable& buffers = core.buffers();
+  void on_block_begin(const Core& core) override { state(core) = {}; }
+
+  void on_issue(const Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
+    const machine::BufferTable& buffers = core.buffers();
     const std::vector<UnreadWrite>& unread = state(core).unread;
     for (const isa::Access& access : instruction.footprint) {
       const BufferInfo& buffer = buffers[access.place.buffer];
@@ -54,12 +56,13 @@ class TensorCheck final : public PerCoreCheck<State> {
         write(core, op, access);
   }
 
-  void on_scalar(Core& core, const machine::Op& op, const isa::Access& access, machine::ScalarPath) override {
+  void on_scalar(const Core& core, const machine::Op& op, const isa::Access& access,
+                 machine::ScalarPath) override {
     if (access.reads() && !state(core).unread.empty()) read(core, op, access);
   }
 
  private:
-  [[gnu::noinline]] void read(Core& core, const machine::Op& op, const isa::Access& access) {
+  [[gnu::noinline]] void read(const Core& core, const machine::Op& op, const isa::Access& access) {
     std::erase_if(state(core).unread, [&](const UnreadWrite& earlier) {
       if (!earlier.region.overlaps(access.region)) return false;
       if (!earlier.clobbered_through) return true;
@@ -69,7 +72,7 @@ class TensorCheck final : public PerCoreCheck<State> {
     });
   }
 
-  [[gnu::noinline]] void write(Core& core, const machine::Op& op, const isa::Access& access) {
+  [[gnu::noinline]] void write(const Core& core, const machine::Op& op, const isa::Access& access) {
     constexpr size_t kRemembered = 16;
     const BufferInfo& buffer = core.buffers()[access.place.buffer];
     std::vector<UnreadWrite>& unread = state(core).unread;
@@ -88,7 +91,7 @@ class TensorCheck final : public PerCoreCheck<State> {
     unread.push_back({access.place.buffer, access.region, op.site});
   }
 
-  [[gnu::cold]] static void report_use_after_free(Core& core, const machine::Op& op,
+  [[gnu::cold]] static void report_use_after_free(const Core& core, const machine::Op& op,
                                                   const isa::Instruction& instruction,
                                                   const isa::Access& access) {
     const BufferInfo& buffer = core.buffers()[access.place.buffer];
@@ -102,7 +105,7 @@ class TensorCheck final : public PerCoreCheck<State> {
         .fix("move `FreeTensor` after the last use");
   }
 
-  static void report_loss(Core& core, const machine::Op& op, const isa::Access& access,
+  static void report_loss(const Core& core, const machine::Op& op, const isa::Access& access,
                           const UnreadWrite& lost) {
     const BufferInfo &victim = core.buffers()[lost.buffer],
                      &intruder = core.buffers()[lost.clobbered_through];

@@ -60,7 +60,8 @@ const char* verb(const Side& side) {
   return !side.writes ? "reads" : side.origin.is_update() ? "atomically updates" : "writes";
 }
 
-void describe(diag::FindingDraft draft, machine::Core& core, const ThreadConflict& conflict, Space space) {
+void describe(diag::FindingDraft draft, const machine::Core& core, const ThreadConflict& conflict,
+              Space space) {
   const Side &earlier = conflict.earlier, &later = conflict.later;
   const Distance distance = distance_of(conflict);
   const auto who = [&](const Side& side) {
@@ -113,7 +114,7 @@ void ThreadFindings::add(const ThreadConflict& conflict, Space space) {
     conflicts_.emplace_back(conflict, space);
 }
 
-void ThreadFindings::report(machine::Core& core, const std::set<diag::Site>& guesses) const {
+void ThreadFindings::report(const machine::Core& core, const std::set<diag::Site>& guesses) const {
   // One pair of lines is one cause, whichever came first. Its worst conflict speaks for it.
   std::set<std::pair<diag::Site, diag::Site>> reported;
   for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Advice}) {
@@ -134,7 +135,7 @@ void ThreadFindings::report(machine::Core& core, const std::set<diag::Site>& gue
   }
 }
 
-void report_stale_load(machine::Core& core, const StaleLoad& load) {
+void report_stale_load(const machine::Core& core, const StaleLoad& load) {
   report(core, FindingKind::CacheCoherence, Severity::Warning, load.site, load.write,
          "this thread's load may get a stale value from the data cache")
       .here(fmt::format("thread {} reads {}", load.thread,
@@ -148,7 +149,7 @@ void report_stale_load(machine::Core& core, const StaleLoad& load) {
       .fix("read through a `volatile` pointer or with `asc_ldcg`, or call `asc_dcci_single` after the wait");
 }
 
-void report_absence(machine::Core& core, const machine::ThreadEvent& absence,
+void report_absence(const machine::Core& core, const machine::ThreadEvent& absence,
                     const machine::ThreadEvent& barrier) {
   diag::FindingDraft draft =
       report(core, FindingKind::Deadlock, Severity::Error, barrier.site, absence.site,

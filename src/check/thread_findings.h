@@ -16,7 +16,7 @@ class ThreadFindings {
  public:
   void add(const ThreadConflict& conflict, Space space);
   // `guesses` are the loads that only prepare an atomic.
-  void report(machine::Core& core, const std::set<diag::Site>& guesses) const;
+  void report(const machine::Core& core, const std::set<diag::Site>& guesses) const;
 
  private:
   using Sort = std::tuple<diag::Site, diag::Site, uint32_t>;
@@ -26,9 +26,9 @@ class ThreadFindings {
 };
 
 // Some threads of the block are missing from a barrier.
-void report_absence(machine::Core& core, const machine::ThreadEvent& absence,
+void report_absence(const machine::Core& core, const machine::ThreadEvent& absence,
                     const machine::ThreadEvent& barrier);
 
-void report_stale_load(machine::Core& core, const StaleLoad& load);
+void report_stale_load(const machine::Core& core, const StaleLoad& load);
 
 }  // namespace jumar::check

@@ -39,12 +39,12 @@ constexpr size_t kSpareChunks = size_t{1} << 14;
 
 class ThreadRaceCheck final : public PerCoreCheck<State> {
  public:
-  void on_launch_begin(machine::Launch& launch) override {
+  void on_launch_begin(const machine::Launch& launch) override {
     PerCoreCheck::on_launch_begin(launch);
     shared_.clear();
   }
 
-  void on_thread_events(Core& core, const machine::ThreadEvents& batch) override {
+  void on_thread_events(const Core& core, const machine::ThreadEvents& batch) override {
     State& own = state(core);
     for (const Event& event : batch.events) {
       if (trials_.in_copy()) trials_.watch(event);
@@ -71,11 +71,11 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
     }
   }
 
-  void on_cache_flush(Core& core, const machine::Op&, uintptr_t begin, uintptr_t end) override {
+  void on_cache_flush(const Core& core, const machine::Op&, uintptr_t begin, uintptr_t end) override {
     if (const auto& function = state(core).function) function->cache.flush(begin, end);
   }
 
-  void on_launch_end(machine::Launch& launch) override {
+  void on_launch_end(const machine::Launch& launch) override {
     std::set<diag::Site> guesses;
     spare.reset();
     std::set<std::pair<diag::Site, diag::Site>> pairs;
@@ -96,7 +96,7 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
   }
 
  private:
-  void synchronise(Core& core, State& own, const Event& event) {
+  void synchronise(const Core& core, State& own, const Event& event) {
     if (event.kind == Kind::Begin) return begin(core, own, event);
     Function& function = *own.function;
     switch (event.kind) {
@@ -123,7 +123,7 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
     }
   }
 
-  static void begin(Core& core, State& own, const Event& event) {
+  static void begin(const Core& core, State& own, const Event& event) {
     const machine::Ordering& ordering = core.engine().ordering();
     machine::Clock known = ordering.clock(Pipe::V);
     known.merge(ordering.clock(Pipe::S));
@@ -144,7 +144,7 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
   }
 
   // A volatile load, or an atomic whose result is used.
-  void read_flag(Core& core, ThreadHistory& history, const Event& read, machine::PausedRead* paused) {
+  void read_flag(const Core& core, ThreadHistory& history, const Event& read, machine::PausedRead* paused) {
     State& own = state(core);
     ThreadOrder& order = own.function->order;
     const bool writes = read.value != read.before;

@@ -114,9 +114,9 @@ diag::Site ThreadTrials::leader_of(const machine::Core& core, const Event& read)
   return ++streak_.loads > 2 && verdict_on(streak_.first).use == Use::Data ? streak_.first : diag::Site{};
 }
 
-void ThreadTrials::run(machine::Core& core, const Event& read, const ThreadHistory::Flag& flag, bool telling,
-                       machine::PausedRead& paused) {
-  core.launch().scheduler().run_alone(core);
+void ThreadTrials::run(const machine::Core& core, const Event& read, const ThreadHistory::Flag& flag,
+                       bool telling, machine::PausedRead& paused) {
+  core.run_alone();
   if (!wanted(core, read, telling)) return;
   Line& line = lines()[read.site];
   if (telling && (line.same_as = leader_of(core, read))) return;

@@ -42,7 +42,7 @@ class ThreadTrials {
   // Whether the read is worth a trial. It is `telling` if it meets a write that the thread does not know.
   bool wanted(const machine::Core& core, const Event& read, bool telling) const;
   // Returns in the real run, with a new verdict, and in each copy, with another value in the read's place.
-  void run(machine::Core& core, const Event& read, const ThreadHistory::Flag& flag, bool telling,
+  void run(const machine::Core& core, const Event& read, const ThreadHistory::Flag& flag, bool telling,
            machine::PausedRead& paused);
 
   // The rest is for a copy.

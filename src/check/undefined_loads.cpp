@@ -54,10 +54,10 @@ class RacingLines {
 
 }  // namespace
 
-machine::LoadWatcher::Filler UndefinedLoads::on_undefined_load(machine::Core& core,
+machine::LoadWatcher::Filler UndefinedLoads::on_undefined_load(const machine::Core& core,
                                                                const machine::UndefinedLoad& load) {
   if (!trial_.has_begun() && machine::current_trial() == machine::Trial::None)
-    core.launch().scheduler().between_rounds(core, [&] {
+    core.between_rounds([&] {
       if (trial_.has_begun()) return;
       first_core_ = &core;
       first_ = load;
@@ -74,14 +74,14 @@ machine::LoadWatcher::Filler UndefinedLoads::on_undefined_load(machine::Core& co
   return {};
 }
 
-void UndefinedLoads::on_thread_access(machine::Core& core, const isa::Access& access) {
+void UndefinedLoads::on_thread_access(const machine::Core& core, const isa::Access& access) {
   if (trial_.is_copy())
     trial_.note_access(core, {.site = core.site()}, access,
                        std::min(access.region.bytes(), sizeof(uint64_t)));
 }
 
-void UndefinedLoads::on_result_read(machine::Core& core, uint64_t& result) {
-  auto& registers = core.block_state<ResultRegisters>();
+void UndefinedLoads::on_result_read(const machine::Core& core, uint64_t& result) {
+  auto& registers = core.shadow<ResultRegisters>();
   registers.settle();
   const auto found = registers.junk.find(&result);
   if (found == registers.junk.end() || found->second.value != result) return;
@@ -91,7 +91,7 @@ void UndefinedLoads::on_result_read(machine::Core& core, uint64_t& result) {
   if (filler) result = (result & ~junk.bits) | (filler(0) * kEachByte & junk.bits);
 }
 
-void UndefinedLoads::report(machine::Core& core, const machine::UndefinedLoad& load, bool steers) {
+void UndefinedLoads::report(const machine::Core& core, const machine::UndefinedLoad& load, bool steers) {
   diag::FindingDraft draft =
       core.findings().count(FindingKind::Uninitialized, steers ? Severity::Error : Severity::Warning,
                             {steers ? kSteeringRule : kLoadRule, load.site, {}}, core.name());

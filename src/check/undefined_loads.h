@@ -9,7 +9,7 @@
 namespace jumar::check {
 
 // The instruction that read unwritten bytes and so spoilt those of this load, if any did.
-using OriginOf = std::function<diag::Site(machine::Core&, const machine::UndefinedLoad&)>;
+using OriginOf = std::function<diag::Site(const machine::Core&, const machine::UndefinedLoad&)>;
 
 // The registers in which reductions leave a second copy of their result.
 struct ResultRegisters {
@@ -32,20 +32,20 @@ class UndefinedLoads final : public machine::LoadWatcher {
  public:
   explicit UndefinedLoads(OriginOf origin_of) : origin_of_(std::move(origin_of)) {}
 
-  Filler on_undefined_load(machine::Core& core, const machine::UndefinedLoad& load) override;
-  void on_thread_access(machine::Core& core, const isa::Access& access) override;
-  void on_result_read(machine::Core& core, uint64_t& result) override;
+  Filler on_undefined_load(const machine::Core& core, const machine::UndefinedLoad& load) override;
+  void on_thread_access(const machine::Core& core, const isa::Access& access) override;
+  void on_result_read(const machine::Core& core, uint64_t& result) override;
   // Marks the GM that the loaded values have spoilt.
   void end_launch();
 
   LaunchTrial& trial() { return trial_; }
 
  private:
-  void report(machine::Core& core, const machine::UndefinedLoad& load, bool steers);
+  void report(const machine::Core& core, const machine::UndefinedLoad& load, bool steers);
 
   OriginOf origin_of_;
   LaunchTrial trial_;
-  machine::Core* first_core_ = nullptr;
+  const machine::Core* first_core_ = nullptr;
   machine::UndefinedLoad first_{};
   std::atomic<bool> steering_is_reported_ = false;
 };

@@ -1,5 +1,4 @@
-// The observers that listen to one core's busiest topics. Most want only one or two of them, and a hook that
-// is not overridden takes its observer off that topic's list.
+// The observers of each of one core's busiest topics. Most want only one or two of them.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +12,8 @@ namespace jumar::machine {
 class Audience {
  public:
   explicit Audience(const std::vector<Observer*>& observers) {
-    std::fill_n(listeners_.begin(), index_of(Topic::QueueFence), observers);
+    for (Observer* observer : observers)
+      for (const Topic topic : observer->topics()) add(topic, *observer);
   }
 
   void add(Topic topic, Observer& observer) {
@@ -23,25 +23,12 @@ class Audience {
   bool follows(Topic topic) const { return !listeners_[index_of(topic)].empty(); }
 
   template <class Tell>
-  void announce(Topic topic, const Tell& tell) {
-    std::vector<Observer*>& listeners = listeners_[index_of(topic)];
-    for (auto listener = listeners.begin(); listener != listeners.end();) {
-      tell(**listener);
-      if (declined_) [[unlikely]] {
-        declined_ = false;
-        listener = listeners.erase(listener);
-      } else {
-        ++listener;
-      }
-    }
+  void announce(Topic topic, const Tell& tell) const {
+    for (Observer* listener : listeners_[index_of(topic)]) tell(*listener);
   }
-
-  // From within the hook that is being called.
-  void decline() { declined_ = true; }
 
  private:
   std::array<std::vector<Observer*>, index_of(Topic::Count)> listeners_;
-  bool declined_ = false;
 };
 
 }  // namespace jumar::machine

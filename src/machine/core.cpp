@@ -142,7 +142,7 @@ bool Core::has_signal(uint32_t id) const {
 
 void Core::drain(Pipe pipe) {
   engine_->settle(pipe);
-  if (SkippedWork* skipped = engine_->skipped_work()) skipped->require_results(pipe);
+  engine_->effects().before_reading_results(pipe);
 }
 
 void Core::wait_until(const std::function<bool()>& ready, std::string_view waiting_for) {
@@ -152,6 +152,12 @@ void Core::wait_until(const std::function<bool()>& ready, std::string_view waiti
 void Core::in_core_order(const std::function<void()>& action) {
   launch_.scheduler().in_core_order(*this, action);
 }
+
+void Core::between_rounds(const std::function<void()>& action) const {
+  launch_.scheduler().between_rounds(*launch_.cores()[index_], action);
+}
+
+void Core::run_alone() const { launch_.scheduler().run_alone(*launch_.cores()[index_]); }
 
 void Core::scalar_access(uintptr_t address, size_t bytes, isa::AccessKind kind, ScalarPath path) {
   engine_->scalar().access_once(address, bytes, kind, path);
@@ -199,7 +205,7 @@ void Core::not_on_this_chip(std::string_view what, std::string_view instead) {
   abort_launch();
 }
 
-void Core::abort_launch() { launch_.scheduler().abort(*this); }
+void Core::abort_launch() const { launch_.scheduler().abort(*launch_.cores()[index_]); }
 
 void Core::print(std::string_view text) {
   constexpr size_t kMostHeldBack = 1 << 20;

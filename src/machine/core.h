@@ -30,7 +30,8 @@ class Core {
   static Core& current();
   static Core* current_or_null();
 
-  Launch& launch() const { return launch_; }
+  Launch& launch() { return launch_; }
+  const Launch& launch() const { return launch_; }
   Arch arch() const { return architecture_.id; }
   const arch::Architecture& architecture() const { return architecture_; }
   bool has(arch::Key feature) const { return architecture_.has(feature); }
@@ -54,7 +55,9 @@ class Core {
     return address - first_slot_ < private_slot_ - first_slot_ ? this : find_other_owner(address);
   }
   Core& owner_of(uintptr_t address) { return *find_owner(address); }
-  BufferTable& buffers() const { return *buffers_; }
+  const Core& owner_of(uintptr_t address) const { return const_cast<Core&>(*this).owner_of(address); }
+  BufferTable& buffers() { return *buffers_; }
+  const BufferTable& buffers() const { return *buffers_; }
 
   // Issues an instruction. One that belongs to the other kind of core is skipped in a MIX kernel, as the
   // vendor's API skips it, and is an error elsewhere.
@@ -84,6 +87,10 @@ class Core {
   // Runs `action` while no core runs, in core order, so that its result is the same on any thread count.
   void in_core_order(const std::function<void()>& action);
 
+  // For a check that copies the process: see Scheduler. They only hold the other cores still.
+  void between_rounds(const std::function<void()>& action) const;
+  void run_alone() const;
+
   // Accounts for an access by the scalar unit that library code is about to make.
   void scalar_access(uintptr_t address, size_t bytes, isa::AccessKind kind, ScalarPath path);
   void flush_data_cache(uintptr_t begin, uintptr_t end);
@@ -96,7 +103,20 @@ class Core {
     return registers_.get<T>();
   }
   template <class T>
+  const T& registers() const {
+    return registers_.get<T>();
+  }
+  template <class T>
   T& block_state() {
+    return block_state_.get<T>();
+  }
+  template <class T>
+  const T& block_state() const {
+    return block_state_.get<T>();
+  }
+  // What the checks keep about this block. The kernel never sees it.
+  template <class T>
+  T& shadow() const {
     return block_state_.get<T>();
   }
   // Zeroed memory that kernel code may dereference, until the block ends.
@@ -123,7 +143,7 @@ class Core {
     diag::Site before_;
     isa::Origin origin_before_;
   };
-  diag::FindingLog& findings() { return findings_; }
+  diag::FindingLog& findings() const { return findings_; }
 
   // Findings at the user's current call. Repeats of one format string at one site are counted.
   template <class... Args>
@@ -151,14 +171,15 @@ class Core {
   [[noreturn]] void unsupported(std::string_view what);
   [[noreturn]] void not_on_this_chip(std::string_view what, std::string_view instead = {});
   // Ends the launch after a finding that it cannot survive.
-  [[noreturn]] void abort_launch();
+  [[noreturn]] void abort_launch() const;
 
   // Kernel output, which reaches stdout in core order.
   void print(std::string_view text);
   // Adds to a figure of this launch's report, such as "matmul_messages.iterate".
   void count(std::string_view counter, uint64_t amount = 1);
 
-  Engine& engine() const { return *engine_; }
+  Engine& engine() { return *engine_; }
+  const Engine& engine() const { return *engine_; }
   uintptr_t stack_top() const;
 
  private:
@@ -182,15 +203,15 @@ class Core {
   uint32_t hardware_id_;
   std::array<uintptr_t, kSpaceCount> bases_{};
   StateSlots& registers_;
-  StateSlots block_state_;
-  uintptr_t first_slot_ = 0;  // the slots of its own buffers run from here to the private one
+  mutable StateSlots block_state_;  // each is made on first use
+  uintptr_t first_slot_ = 0;        // the slots of its own buffers run from here to the private one
   uintptr_t private_slot_ = 0, private_end_ = 0;
   uintptr_t kernel_frame_ = 0;  // the frames above it are the scheduler's, and the same for every site
   size_t private_bytes_used_ = 0;
   uint32_t next_private_flag_ = 0;
   diag::Site acting_for_;
   isa::Origin origin_ = isa::Origin::User;
-  diag::FindingLog findings_;
+  mutable diag::FindingLog findings_;
   std::string output_;
   std::map<std::string, uint64_t, std::less<>> counters_;
   std::unique_ptr<BufferTable> buffers_;

@@ -14,7 +14,7 @@ struct Wait {
   std::string_view fix;
 };
 
-Wait describe(const Engine::Queued& head) {
+Wait describe(const QueuedOp& head) {
   if (head.instruction) {
     const bool mmad = head.instruction->pipe == Pipe::M;
     return {fmt::format("`{}` waits for a unitFlag {}", head.instruction->name,
@@ -41,10 +41,10 @@ Wait describe(const Engine::Queued& head) {
 }
 
 // The oldest op that is stuck, as the others are most likely stuck behind it.
-const Engine::Queued* oldest_head(const Core& core) {
-  const Engine::Queued* oldest = nullptr;
+const QueuedOp* oldest_head(const Core& core) {
+  const QueuedOp* oldest = nullptr;
   for (const Pipe pipe : kPipes)
-    if (const Engine::Queued* head = core.engine().head_of(pipe);
+    if (const QueuedOp* head = core.engine().head_of(pipe);
         head && (!oldest || head->op.sequence < oldest->op.sequence))
       oldest = head;
   return oldest;
@@ -61,7 +61,7 @@ void Scheduler::report_deadlock() {
     const Task& task = tasks_[core->index()];
     if (task.state != State::Blocked || task.waiting_for.empty()) continue;
     ++stuck;
-    const Engine::Queued* head = oldest_head(*core);
+    const QueuedOp* head = oldest_head(*core);
     const Wait wait =
         head ? describe(*head) : Wait{fmt::format("the scalar unit waits for {}", task.waiting_for), {}};
     const diag::Site site = head ? head->op.site : task.site;

@@ -38,6 +38,7 @@ Launch::Launch(LaunchSpec spec, const Options& options, std::vector<Observer*> o
       cores_.push_back(
           std::make_unique<Core>(*this, cores_.size(), group, kinds[member], member == 2 ? 1 : 0));
   }
+  for (const auto& core : cores_) views_.push_back(core.get());
 }
 
 Launch::~Launch() = default;

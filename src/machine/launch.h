@@ -49,17 +49,21 @@ class Launch {
   bool auto_sync() const { return options_.auto_sync.value_or(spec_.auto_sync); }
   bool is_mix() const;
   // Group by group, the cube core first. Block b runs on group b % group_count().
-  const std::vector<std::unique_ptr<Core>>& cores() const { return cores_; }
+  const std::vector<std::unique_ptr<Core>>& cores() { return cores_; }
+  const std::vector<const Core*>& cores() const { return views_; }
   uint32_t group_count() const { return group_count_; }
   uint32_t group_size() const { return group_size_; }
-  std::span<const std::unique_ptr<Core>> cores_of(uint32_t group) const {
+  std::span<const std::unique_ptr<Core>> cores_of(uint32_t group) {
     return std::span(cores_).subspan(size_t{group} * group_size_, group_size_);
+  }
+  std::span<const Core* const> cores_of(uint32_t group) const {
+    return std::span(views_).subspan(size_t{group} * group_size_, group_size_);
   }
   const std::vector<Observer*>& observers() const { return observers_; }
   // Whether every block ran to its end; meaningful in Observer::on_launch_end.
   bool completed() const { return result_.completed; }
   // For findings that belong to no one core. Use it only while no core runs.
-  diag::FindingLog& findings() { return result_.findings; }
+  diag::FindingLog& findings() const { return result_.findings; }
 
   // What an API family keeps for the launch, starting as T{}. The family sees to it that cores take turns.
   template <class T>
@@ -68,7 +72,8 @@ class Launch {
     return state_.get<T>();
   }
 
-  Scheduler& scheduler() const { return *scheduler_; }
+  Scheduler& scheduler() { return *scheduler_; }
+  const Scheduler& scheduler() const { return *scheduler_; }
 
  private:
   friend class Scheduler;
@@ -83,7 +88,8 @@ class Launch {
   StateSlots state_;
   std::unique_ptr<Scheduler> scheduler_;
   std::vector<std::unique_ptr<Core>> cores_;
-  LaunchResult result_;
+  std::vector<const Core*> views_;
+  mutable LaunchResult result_;
 };
 
 }  // namespace jumar::machine

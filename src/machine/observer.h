@@ -71,12 +71,14 @@ struct Dependence {
   const PastAccess& earlier;
   const PastAccess& later;
   Space space;
-  uintptr_t begin, end;  // the first stretch of bytes that they share
-  bool ordered;          // whether fences force this order
-  const Clock& clock;    // of the later access
+  uintptr_t begin, end;             // the first stretch of bytes that they share
+  bool ordered;                     // whether fences force this order
+  const Clock& clock;               // of the later access
+  bool stores_same_values = false;  // known only for two racing stores on chip
+  OpRef read_from{};  // if `earlier` is a read of GM: the store before it, if that is still the last
 };
 
-// The busiest calls of the hooks. Those from QueueFence on are routine, and go only to observers that ask.
+// The busiest calls of the hooks. They go only to the observers that ask for them.
 enum class Topic : uint8_t {
   Issue,
   Fence,
@@ -91,54 +93,60 @@ enum class Topic : uint8_t {
 
 // Hooks that take a core run on that core's thread, and the cores of one group share a thread. So state
 // indexed by Core::index() or Core::group() needs no lock. The other hooks run while no core does.
-// An observer that leaves one of the busiest hooks as it is here is not called there again: see Audience.
+// A const Core or Launch is a read-only view of the machine: it can add findings, and pause or end the
+// launch.
 class Observer {
  public:
+  using Topic = machine::Topic;
+  using Topics = std::vector<Topic>;
+
   virtual ~Observer() = default;
 
-  virtual void on_launch_begin(Launch&) {}
-  virtual void on_block_begin(Core&) {}
+  virtual Topics topics() const { return {}; }
+
+  virtual void on_launch_begin(const Launch&) {}
+  virtual void on_block_begin(const Core&) {}
 
   // In program order.
-  virtual void on_issue(Core&, const Op&, const isa::Instruction&);
-  virtual void on_fence(Core&, const Op&, const isa::Fence&);
+  virtual void on_issue(const Core&, const Op&, const isa::Instruction&) {}
+  virtual void on_fence(const Core&, const Op&, const isa::Fence&) {}
   // Scalar accesses from one line of code, merged. Those between two other ops share a sequence number.
-  virtual void on_scalar(Core&, const Op&, const isa::Access&, ScalarPath) {}
+  virtual void on_scalar(const Core&, const Op&, const isa::Access&, ScalarPath) {}
   // The scalar unit is about to load from here. Returns the address up to which later loads by the same
   // code need not be announced in this way.
-  virtual uintptr_t on_scalar_load(Core&, const Op&, const isa::Access&) { return UINTPTR_MAX; }
+  virtual uintptr_t on_scalar_load(const Core&, const Op&, const isa::Access&) { return UINTPTR_MAX; }
   // The scalar unit waits for a pipe with no fence, to read a result register or to run a vector function.
-  virtual void on_drain(Core&, Pipe) {}
+  virtual void on_drain(const Core&, Pipe) {}
   // The data cache writes back and drops its lines in [begin, end).
-  virtual void on_cache_flush(Core&, const Op&, uintptr_t /*begin*/, uintptr_t /*end*/) {}
+  virtual void on_cache_flush(const Core&, const Op&, uintptr_t /*begin*/, uintptr_t /*end*/) {}
 
   // In the order that the pipes run. The instruction is in bounds or marked, and has not yet had its effect.
-  virtual void on_execute(Core&, const Op&, const isa::Instruction&);
+  virtual void on_execute(const Core&, const Op&, const isa::Instruction&) {}
   // A Signal takes effect.
-  virtual void on_signal(Core&, const Op&, const isa::Fence&) {}
+  virtual void on_signal(const Core&, const Op&, const isa::Fence&) {}
   // A waiting fence has been let through by this token.
-  virtual void on_wake(Core&, const Op&, const isa::Fence&, const Token&);
+  virtual void on_wake(const Core&, const Op&, const isa::Fence&, const Token&) {}
   // The vendor's compiler would make `to` wait, just before `op`, for all that was issued to `from`.
-  virtual void on_auto_fence(Core&, const Op&, Pipe /*from*/, Pipe /*to*/) {}
+  virtual void on_auto_fence(const Core&, const Op&, Pipe /*from*/, Pipe /*to*/) {}
   // `core` made the later access. Dependences through GM are announced between rounds.
-  virtual void on_dependence(Core&, const Dependence&);
+  virtual void on_dependence(const Core&, const Dependence&) {}
 
   // What the threads of the running SIMT function have done since the last such call.
-  virtual void on_thread_events(Core&, const ThreadEvents&) {}
+  virtual void on_thread_events(const Core&, const ThreadEvents&) {}
 
   // A load has met another core's small store, and its pipe is ordered after that store from here on. It is a
   // race unless FlagWords::is_poll holds for the load when the launch ends. `never_flushed` means that the
   // core waits for this store without flushing its data cache.
-  virtual void on_flag_seen(Core&, const Dependence&, bool /*never_flushed*/) {}
+  virtual void on_flag_seen(const Core&, const Dependence&, bool /*never_flushed*/) {}
   // The kernel uses the result of this scalar atomic, and so follows the earlier stores to its word.
-  virtual void on_atomic_result(Core&, const PastAccess&) {}
+  virtual void on_atomic_result(const Core&, const PastAccess&) {}
 
-  virtual void on_block_end(Core&) {}
-  virtual void on_launch_end(Launch&) {}
+  virtual void on_block_end(const Core&) {}
+  virtual void on_launch_end(const Launch&) {}
 
  protected:
   // From now on this observer hears of the topic on that core.
-  void follow(Core& core, Topic topic);
+  void follow(const Core& core, Topic topic);
 };
 
 }  // namespace jumar::machine

@@ -20,6 +20,8 @@ struct Options {
   // Basic blocks that one core may run in one block of a launch before its loop counts as endless. An
   // instruction or a fence counts as 100.
   uint64_t step_budget = 2'000'000'000;
+
+  bool compares_stores() const { return track_order && find_dependences; }
 };
 
 }  // namespace jumar::machine

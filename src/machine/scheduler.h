@@ -45,7 +45,9 @@ class Scheduler {
   Signals& signals() { return signals_; }
   GlobalHistory& global_history() { return global_history_; }
   StoreValues& store_values() { return store_values_; }
+  const StoreValues& store_values() const { return store_values_; }
   FlagWords& flag_words() { return flag_words_; }
+  const FlagWords& flag_words() const { return flag_words_; }
   // The end of the loaded segment that holds this address, or 0: device code may use its own globals.
   uintptr_t program_segment_end(uintptr_t address) const;
 

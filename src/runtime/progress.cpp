@@ -16,16 +16,18 @@ using Clock = std::chrono::steady_clock;
 // How far a block has to go is not known, so the bar counts finished blocks and the figure shows life.
 class ProgressLine final : public machine::Observer {
  public:
-  void on_issue(machine::Core& core, const machine::Op& op, const isa::Instruction&) override {
+  Topics topics() const override { return {Topic::Issue}; }
+
+  void on_issue(const machine::Core& core, const machine::Op& op, const isa::Instruction&) override {
     if (op.sequence % kSampleEvery == 0) draw(core.launch(), instructions_ += kSampleEvery);
   }
 
-  void on_block_end(machine::Core& core) override {
+  void on_block_end(const machine::Core& core) override {
     ++finished_;
     draw(core.launch(), instructions_);
   }
 
-  void on_launch_end(machine::Launch&) override {
+  void on_launch_end(const machine::Launch&) override {
     if (drawn_) std::fputs("\033[K", stderr);
   }
 

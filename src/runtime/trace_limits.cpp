@@ -17,22 +17,25 @@ class TraceLimit final : public machine::Observer {
  public:
   explicit TraceLimit(uint64_t most_ops) : most_ops_(most_ops) {}
 
-  void on_launch_begin(machine::Launch& launch) override { counted_.resize(launch.cores().size()); }
-  void on_block_begin(Core& core) override { follow(core, machine::Topic::QueueFence); }
-  void on_issue(Core& core, const Op& op, const isa::Instruction&) override { count(core, op); }
-  void on_fence(Core& core, const Op& op, const isa::Fence&) override { count(core, op); }
+  Topics topics() const override { return {Topic::Issue, Topic::Fence}; }
+
+  void on_launch_begin(const machine::Launch& launch) override { counted_.resize(launch.cores().size()); }
+  void on_block_begin(const Core& core) override { follow(core, machine::Topic::QueueFence); }
+  void on_issue(const Core& core, const Op& op, const isa::Instruction&) override { count(core, op); }
+  void on_fence(const Core& core, const Op& op, const isa::Fence&) override { count(core, op); }
 
  private:
   // Cores add to the total in batches, so that threads seldom meet there.
   static constexpr uint32_t kBatch = 1024;
 
-  void count(Core& core, const Op& op) {
+  void count(const Core& core, const Op& op) {
     uint32_t& counted = counted_[core.index()];
     if (op.sequence < counted + kBatch) return;
     const uint32_t batch = op.sequence - std::exchange(counted, op.sequence);
     if ((total_ += batch) <= most_ops_) return;
-    core.error(FindingKind::Unsupported,
-               "this launch is too long to profile: over {} instructions and fences", most_ops_)
+    core.findings()
+        .add(FindingKind::Unsupported, Severity::Error, {"trace limit", op.site, {}}, core.name(),
+             "this launch is too long to profile: over {} instructions and fences", most_ops_)
         .fix("profile a smaller input, raise `--trace-limit`, or check it with `jumar run`");
     core.abort_launch();
   }

@@ -166,18 +166,20 @@ class Recorder final : public machine::Observer {
  public:
   explicit Recorder(Trace& trace) : trace_(trace) {}
 
-  void on_launch_begin(machine::Launch& launch) override { logs_.resize(launch.cores().size()); }
+  Topics topics() const override {
+    return {Topic::Issue, Topic::Fence, Topic::Wake, Topic::QueueFence, Topic::QueueWake};
+  }
 
-  void on_block_begin(Core& core) override {
+  void on_launch_begin(const machine::Launch& launch) override { logs_.resize(launch.cores().size()); }
+
+  void on_block_begin(const Core& core) override {
     CoreLog& log = logs_[core.index()];
-    follow(core, machine::Topic::QueueFence);
-    follow(core, machine::Topic::QueueWake);
     if (std::exchange(log.in_first_block, false)) return;
     log.begin_shape(Action::NextBlock, Pipe::S, {}, "start of a block");
     log.add({log.issued.empty() ? 0 : log.issued.back().sequence});
   }
 
-  void on_issue(Core& core, const Op& op, const isa::Instruction& instruction) override {
+  void on_issue(const Core& core, const Op& op, const isa::Instruction& instruction) override {
     CoreLog& log = logs_[core.index()];
     Shape& shape = log.begin_shape(Action::Work, instruction.pipe, op.site, instruction.name);
     shape.opcode = instruction.opcode;
@@ -205,7 +207,7 @@ class Recorder final : public machine::Observer {
     if (instruction.unit_flag != isa::UnitFlag::Off) hand_over(core, op, shape, instruction.unit_flag);
   }
 
-  void on_fence(Core& core, const Op& op, const isa::Fence& fence) override {
+  void on_fence(const Core& core, const Op& op, const isa::Fence& fence) override {
     CoreLog& log = logs_[core.index()];
     const auto [action, name] = action_of(fence);
     Shape& shape =
@@ -215,7 +217,8 @@ class Recorder final : public machine::Observer {
     log.add(op);
   }
 
-  void on_scalar(Core& core, const Op& op, const isa::Access& access, machine::ScalarPath path) override {
+  void on_scalar(const Core& core, const Op& op, const isa::Access& access,
+                 machine::ScalarPath path) override {
     CoreLog& log = logs_[core.index()];
     ScalarWork& work = log.begin_shape(Action::Scalar, Pipe::S, op.site, "scalar access").scalar;
     work.accesses = std::max<uint64_t>(access.region.bytes() / access.element_bytes, 1);
@@ -225,12 +228,12 @@ class Recorder final : public machine::Observer {
     log.add(op);
   }
 
-  void on_wake(Core& core, const Op& op, const isa::Fence&, const machine::Token& token) override {
+  void on_wake(const Core& core, const Op& op, const isa::Fence&, const machine::Token& token) override {
     for (const machine::OpRef signal : token.signals())
       logs_[core.index()].wakes.push_back({op.sequence, signal});
   }
 
-  void on_auto_fence(Core& core, const Op& op, Pipe from, Pipe to) override {
+  void on_auto_fence(const Core& core, const Op& op, Pipe from, Pipe to) override {
     CoreLog& log = logs_[core.index()];
     const auto shape = [&](Action action, Pipe pipe) {
       log.begin_shape(action, pipe, op.site, "automatic fence").fence_origin = isa::FenceOrigin::Automatic;
@@ -240,7 +243,7 @@ class Recorder final : public machine::Observer {
     log.auto_fences.push_back({op.sequence, set, shape(from == to ? Action::Barrier : Action::Wait, to)});
   }
 
-  void on_launch_end(machine::Launch& launch) override {
+  void on_launch_end(const machine::Launch& launch) override {
     if (!launch.completed()) return;
     trace_ = {.soc = launch.spec().soc, .blocks = launch.spec().blocks};
     std::vector<std::vector<uint32_t>> step_of(logs_.size());
@@ -255,7 +258,7 @@ class Recorder final : public machine::Observer {
 
  private:
   // Mmad and Fixpipe take turns at a stretch of L0C. Each follows the other's last flip of it.
-  void hand_over(Core& core, const Op& op, const Shape& shape, isa::UnitFlag flag) {
+  void hand_over(const Core& core, const Op& op, const Shape& shape, isa::UnitFlag flag) {
     const Operand* result = shape.operand_in(Space::L0C);
     if (!result) return;
     CoreLog& log = logs_[core.index()];

@@ -172,3 +172,9 @@ def test_a_mutex_orders_pipes_only_if_its_lock_blocks(name, kinds, tmp_path):
     done = run(HERE / "mutexes.asc", tmp_path, name, options=("--arch", "dav-3510"))
     assert {fault["kind"] for fault in done.faults} == kinds, done.stderr
     assert done.stdout == "copied\n"
+
+
+@pytest.mark.parametrize("form, severity", [((), "warning"), (("faulty",), "error")])
+def test_stores_that_race_on_chip_are_judged_by_their_values(form, severity, tmp_path):
+    done = run(WITHIN, tmp_path, "copies_that_overlap_on_chip", *form)
+    assert [(fault["kind"], fault["severity"]) for fault in done.faults] == [("race", severity)], done.stderr

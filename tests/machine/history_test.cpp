@@ -157,7 +157,8 @@ TEST(TileHistory, FindsTheRacesThatTheHistoryOfBytesFinds) {
     };
     const auto outcome_of = [&](auto& history) {
       Outcome outcome;
-      for (const auto& [earlier, begin, end] : conflicts_of(history, access, region, clocks[pipe])) {
+      for (const auto& [earlier, begin, end, low, high, read_from] :
+           conflicts_of(history, access, region, clocks[pipe])) {
         if (!is_ordered(earlier, access, clocks[pipe])) outcome.unordered.insert(earlier.sequence);
         EXPECT_TRUE(region.touches(begin, end));
         uint32_t& latest = outcome.latest[index_of(earlier.pipe)];

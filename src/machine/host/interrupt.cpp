@@ -29,7 +29,7 @@ void on_interrupt(int) {
   ++handlers_running;
   if (!held_back.exchange(true)) {
     first_pressed = Time::now();
-    if (const Launch* launch = current_launch)
+    if (Launch* launch = current_launch)
       for (const auto& core : launch->cores()) core->engine().scalar().interrupt();
   } else if (Time::now() - first_pressed.load() > kSamePress) {
     sigaction(SIGINT, &previous_action, nullptr);

@@ -41,6 +41,7 @@ class BufferTable {
 
   // An id that this core never gave out gets a blank entry.
   BufferInfo& operator[](abi::BufferId id) { return buffers_[id < buffers_.size() ? id : 0]; }
+  const BufferInfo& operator[](abi::BufferId id) const { return buffers_[id < buffers_.size() ? id : 0]; }
   // Of the buffers that hold this byte, the one that reaches furthest; or 0.
   abi::BufferId longest_at(Space space, uint64_t offset) const {
     abi::BufferId found = 0;

@@ -22,7 +22,7 @@ struct Definedness {
 
 // Calls visit(address, known bits) for each undefined byte.
 template <class Visit>
-void for_each_undefined(Core& core, const UndefinedLoad& load, Visit visit) {
+void for_each_undefined(const Core& core, const UndefinedLoad& load, Visit visit) {
   const DefinedBytes& defined = defined_bytes(core, load.space, load.begin);
   const uint8_t* known = load.space == Space::UB ? known_bits(core, load.begin) : nullptr;
   for (uintptr_t at = load.begin; (at = defined.first_undefined(at, load.end)) < load.end; ++at)
@@ -31,25 +31,25 @@ void for_each_undefined(Core& core, const UndefinedLoad& load, Visit visit) {
 
 }  // namespace
 
-DefinedBytes& defined_bytes(Core& core, Space space, uintptr_t address) {
+DefinedBytes& defined_bytes(const Core& core, Space space, uintptr_t address) {
   if (space == Space::GM) return GlobalMemory::instance().find(address)->defined;
-  Core& owner = core.owner_of(address);
-  DefinedBytes& defined = owner.block_state<Definedness>().memories[index_of(space)];
+  const Core& owner = core.owner_of(address);
+  DefinedBytes& defined = owner.shadow<Definedness>().memories[index_of(space)];
   if (!defined.has_memory()) [[unlikely]]
     defined = {owner.base_of(space), owner.base_of(space) + core.architecture().extent(space)};
   return defined;
 }
 
-uint8_t* known_bits(Core& core, uintptr_t address, bool made) {
-  Core& owner = core.owner_of(address);
-  std::vector<uint8_t>& bits = owner.block_state<Definedness>().known_bits;
+uint8_t* known_bits(const Core& core, uintptr_t address, bool made) {
+  const Core& owner = core.owner_of(address);
+  std::vector<uint8_t>& bits = owner.shadow<Definedness>().known_bits;
   if (made) bits.resize(core.architecture().extent(Space::UB));
   return bits.empty() ? nullptr : &bits[address - owner.base_of(Space::UB)];
 }
 
-LoadWatcher*& load_watcher(Core& core) { return core.block_state<Definedness>().watcher; }
+LoadWatcher*& load_watcher(const Core& core) { return core.shadow<Definedness>().watcher; }
 
-void announce_undefined_load(Core& core, UndefinedLoad load, isa::AccessKind kind) {
+void announce_undefined_load(const Core& core, UndefinedLoad load, isa::AccessKind kind) {
   size_t unknown = 0;
   for_each_undefined(core, load, [&](uintptr_t, uint8_t known) { unknown += known != UINT8_MAX; });
   if (unknown == 0) return;
@@ -65,8 +65,9 @@ void announce_undefined_load(Core& core, UndefinedLoad load, isa::AccessKind kin
   defined_bytes(core, load.space, load.begin).define(load.begin, load.end);
 }
 
-void watch_thread_access(Core& core, Space space, uintptr_t address, size_t bytes, isa::AccessKind kind) {
-  Definedness& state = core.block_state<Definedness>();
+void watch_thread_access(const Core& core, Space space, uintptr_t address, size_t bytes,
+                         isa::AccessKind kind) {
+  Definedness& state = core.shadow<Definedness>();
   if (!state.watcher) return;
   const auto tell_watcher = [&] {
     state.watcher->on_thread_access(core, {"a thread's access", kind, {.space = space}, {address, bytes}});

@@ -11,11 +11,11 @@ namespace jumar::machine {
 class Core;
 
 // Of the memory that holds `address`, which must be in bounds. On chip it lasts for one block.
-DefinedBytes& defined_bytes(Core& core, Space space, uintptr_t address);
+DefinedBytes& defined_bytes(const Core& core, Space space, uintptr_t address);
 
 // For each undefined byte of UB from `address` on, its bits that are known all the same: a mask's last byte
 // may be half padding. Null if there are none, and they need not be `made`.
-uint8_t* known_bits(Core& core, uintptr_t address, bool made = false);
+uint8_t* known_bits(const Core& core, uintptr_t address, bool made = false);
 
 // Kernel code is about to load bytes of which some are undefined.
 struct UndefinedLoad {
@@ -35,10 +35,10 @@ class LoadWatcher {
   using Filler = std::function<uint8_t(uintptr_t)>;
 
   // May suspend the core. Returns an empty filler unless this is a trial.
-  virtual Filler on_undefined_load(Core& core, const UndefinedLoad& load) = 0;
-  virtual void on_thread_access(Core& core, const isa::Access& access) = 0;
+  virtual Filler on_undefined_load(const Core& core, const UndefinedLoad& load) = 0;
+  virtual void on_thread_access(const Core& core, const isa::Access& access) = 0;
   // The scalar unit is about to read a register that instructions leave a result in.
-  virtual void on_result_read(Core& core, uint64_t& result) = 0;
+  virtual void on_result_read(const Core& core, uint64_t& result) = 0;
 
   bool follows_threads = false;  // whether it wants on_thread_access
 
@@ -47,12 +47,13 @@ class LoadWatcher {
 };
 
 // For the running block; null while nothing checks.
-LoadWatcher*& load_watcher(Core& core);
+LoadWatcher*& load_watcher(const Core& core);
 
 // Tells the watcher of a load from UB or GM, unless every bit of it is known.
-void announce_undefined_load(Core& core, UndefinedLoad load, isa::AccessKind kind);
+void announce_undefined_load(const Core& core, UndefinedLoad load, isa::AccessKind kind);
 
 // A SIMT thread is about to make this access, which is in bounds. It may suspend the core.
-void watch_thread_access(Core& core, Space space, uintptr_t address, size_t bytes, isa::AccessKind kind);
+void watch_thread_access(const Core& core, Space space, uintptr_t address, size_t bytes,
+                         isa::AccessKind kind);
 
 }  // namespace jumar::machine

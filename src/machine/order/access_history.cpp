@@ -13,13 +13,17 @@ void AccessHistory::enter(const PastAccess& access, const isa::Region& region) {
     cells_[cell].visit = visit_;
     cells_[cell].successor = successor;
     cells_[cell].met = met_.size();
-    met_.push_back({cell, begin, end});
+    met_.push_back({cell, begin, end, begin, end});
     return successor;
   };
   auto change = [&](uint32_t cell, uint64_t begin, uint64_t end) __attribute__((always_inline)) {
     const Cell& known = cells_[cell];
     if (known.visit != visit_) return meet(cell, begin, end);
-    if (Met& met = met_[known.met]; met.end == begin && met.cell == cell) met.end = end;
+    if (Met& met = met_[known.met]; met.cell == cell) {
+      if (met.end == begin) met.end = end;
+      met.low = std::min(met.low, begin);
+      met.high = std::max(met.high, end);
+    }
     return known.successor;
   };
   region.for_each_run(
@@ -34,10 +38,13 @@ void AccessHistory::record(const isa::Region& region, ConflictSearch& search) {
     // To follow a read is to follow the write that it read, so one missing fence makes one finding.
     const bool behind_a_read = access.displaces_all() && cell.write.pipe != Pipe::S &&
                                std::ranges::any_of(cell.shared, &PastAccess::is_ordinary_read);
-    if (!behind_a_read) search.add(cell.write, base_ + met.begin, base_ + met.end);
+    const auto add = [&](const PastAccess& earlier) {
+      search.add(earlier, base_ + met.begin, base_ + met.end, base_ + met.low, base_ + met.high,
+                 {cell.write.core, cell.write.sequence});
+    };
+    if (!behind_a_read) add(cell.write);
     for (const PastAccess& earlier : cell.shared)
-      if (access.kind != AccessKind::Read || earlier.kind != AccessKind::Read)
-        search.add(earlier, base_ + met.begin, base_ + met.end);
+      if (access.kind != AccessKind::Read || earlier.kind != AccessKind::Read) add(earlier);
   }
 }
 

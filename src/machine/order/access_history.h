@@ -48,7 +48,7 @@ class AccessHistory {
   };
   struct Met {
     uint32_t cell;
-    uint64_t begin, end;
+    uint64_t begin, end, low, high;  // as in Conflict
   };
 
   uint32_t successor_of(uint32_t cell, const PastAccess& access);

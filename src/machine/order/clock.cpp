@@ -67,6 +67,27 @@ Tree joined(const Tree& a, const Tree& b) {
   return a->shift == 0 ? joined_nodes<Leaf>(a, b) : joined_nodes<Branch>(a, b);
 }
 
+Tree common(const Tree& a, const Tree& b);
+
+Row common(Row a, const Row& b) {
+  for (size_t pipe = 0; pipe < a.size(); ++pipe) a[pipe] = std::min(a[pipe], b[pipe]);
+  return a;
+}
+
+template <class Kind>
+Tree common_nodes(const Tree& a, const Tree& b) {
+  Kind both = static_cast<const Kind&>(*a);
+  for (size_t slot = 0; slot < kFanout; ++slot)
+    both.entries[slot] = common(both.entries[slot], static_cast<const Kind&>(*b).entries[slot]);
+  return std::make_shared<const Kind>(std::move(both));
+}
+
+Tree common(const Tree& a, const Tree& b) {
+  if (!a || !b || a == b) return b ? a : b;
+  if (a->shift != b->shift) return common(lifted(a, b->shift), lifted(b, a->shift));
+  return a->shift == 0 ? common_nodes<Leaf>(a, b) : common_nodes<Branch>(a, b);
+}
+
 const Row& row_in(const Clock::Node* node, uint32_t agent) {
   static constexpr Row kNothing{};
   if (!node || agent >> node->shift >= kFanout) return kNothing;
@@ -80,6 +101,13 @@ const Row& row_in(const Clock::Node* node, uint32_t agent) {
 const Row& Clock::row_of_other(uint32_t agent) const { return row_in(others_.get(), agent); }
 
 void Clock::merge_tree(const Tree& tree) { others_ = joined(others_, tree); }
+
+void Clock::intersect(const Clock& other) {
+  Clock as_own(owner_);
+  as_own.merge(other);
+  own_ = common(own_, as_own.own_);
+  others_ = common(others_, as_own.others_);
+}
 
 void Clock::merge_foreign(const Clock& other) {
   raise(own_, other.row_of_other(owner_));

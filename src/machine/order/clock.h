@@ -41,6 +41,9 @@ class Clock {
     if (other.others_ && other.others_ != others_) merge_tree(other.others_);
   }
 
+  // Forgets what `other` does not know too.
+  void intersect(const Clock& other);
+
   // Clocks that were built apart may be equal and still differ by this test.
   bool operator==(const Clock&) const = default;
 

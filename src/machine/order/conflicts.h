@@ -10,7 +10,11 @@ namespace jumar::machine {
 
 struct Conflict {
   PastAccess earlier;
-  uintptr_t begin, end;
+  uintptr_t begin, end;  // the first stretch of shared bytes
+  uintptr_t low, high;   // these span all of them
+  OpRef read_from;       // see Dependence
+
+  std::string_view hull() const { return {reinterpret_cast<const char*>(low), high - low}; }
 };
 
 // `clock` is that of the later access's pipe. The scalar unit runs in order.
@@ -33,7 +37,11 @@ class ConflictSearch {
   bool is_ordered_after(const PastAccess& earlier) const { return is_ordered(earlier, access_, clock_); }
 
   void add(const PastAccess& earlier, uintptr_t begin, uintptr_t end) {
-    if (wants_all() || !is_ordered_after(earlier)) append(earlier, begin, end);
+    add(earlier, begin, end, begin, end);
+  }
+  void add(const PastAccess& earlier, uintptr_t begin, uintptr_t end, uintptr_t low, uintptr_t high,
+           OpRef read_from = {}) {
+    if (wants_all() || !is_ordered_after(earlier)) append({earlier, begin, end, low, high, read_from});
   }
 
  private:
@@ -41,7 +49,8 @@ class ConflictSearch {
     return a.sequence == b.sequence && a.core == b.core && a.site == b.site;
   }
 
-  void append(const PastAccess& earlier, uintptr_t begin, uintptr_t end) {
+  void append(const Conflict& conflict) {
+    const PastAccess& earlier = conflict.earlier;
     // The lines of one vector or SIMT function are judged against each other by checks of their own.
     const bool same_function =
         access_.pipe != Pipe::S && earlier.sequence == access_.sequence && earlier.core == access_.core;
@@ -50,10 +59,12 @@ class ConflictSearch {
     for (size_t at = found_.size(); at > first_ && at + 16 > found_.size(); --at) {
       Conflict& known = found_[at - 1];
       if (!same_op(known.earlier, earlier)) continue;
-      if (known.end == begin) known.end = end;
+      if (known.end == conflict.begin) known.end = conflict.end;
+      known.low = std::min(known.low, conflict.low);
+      known.high = std::max(known.high, conflict.high);
       return;
     }
-    found_.push_back({earlier, begin, end});
+    found_.push_back(conflict);
   }
 
   const PastAccess& access_;

@@ -1,6 +1,7 @@
 #include "machine/order/flag_words.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace jumar::machine {
 namespace {
@@ -28,7 +29,43 @@ bool is_known(const FlagStore& store, uint32_t agent, const Clock& known) {
   return access.agent == agent || known.known(access.agent, access.pipe) >= access.sequence;
 }
 
+// In words of 32 bits, the width of nearly every counter.
+std::vector<uint32_t> difference(const std::string& after, const std::string& before) {
+  std::vector<uint32_t> sums((after.size() + 3) / 4), old(sums.size());
+  std::memcpy(sums.data(), after.data(), after.size());
+  std::memcpy(old.data(), before.data(), before.size());
+  std::ranges::transform(sums, old, sums.begin(), std::minus());
+  return sums;
+}
+
 }  // namespace
+
+std::vector<std::string> values_around(const FlagStores& stores) {
+  std::string value(reinterpret_cast<const char*>(stores.back().begin),
+                    stores.back().end - stores.back().begin);
+  std::vector<std::string> values(stores.size() + 1, value);
+  for (size_t index = stores.size(); index-- > 0;) {
+    stores[index].replaced.copy(value.data(), value.size());
+    values[index] = value;
+  }
+  return values;
+}
+
+std::vector<const FlagStore*> rivals_of(const FlagStores& stores, size_t index) {
+  const std::vector<std::string> values = values_around(stores);
+  const FlagStore& store = stores[index];
+  std::vector<const FlagStore*> rivals;
+  for (size_t later = index + 1; later < stores.size(); ++later) {
+    const FlagStore& other = stores[later];
+    if (other.is_atomic() != store.is_atomic() || is_known(store, other.access.agent, other.own_clock))
+      continue;
+    if (store.is_atomic()
+            ? difference(values[later + 1], values[later]) == difference(values[index + 1], values[index])
+            : values[later + 1] == values[index + 1])
+      rivals.push_back(&other);
+  }
+  return rivals;
+}
 
 // Each side writes and then reads, in one total order, so at least one sees the other.
 bool FlagWords::note_load(const PastAccess& load, uintptr_t begin, uintptr_t end) {
@@ -57,6 +94,7 @@ bool FlagWords::publish(const FlagStore& store, bool runs_alone) {
   FlagStores& stores = stores_[store.begin];
   FlagStore& added = stores.emplace_back(store);
   added.serial = ++published_;
+  added.own_clock = added.clock;
   if (stores.size() == 1) return true;
   const auto previous = stores.end() - 2;
   // An atomic update passes on the clocks of the stores before it.
@@ -130,15 +168,38 @@ void FlagWords::note_trial(diag::Site load, const FlagStore& store, bool waited)
   evidence.tried.insert(store.serial);
 }
 
+void FlagWords::note_wait(const PastAccess& load, const FlagStore& store, uint64_t last_seen) {
+  const std::scoped_lock lock(mutex_);
+  waits_.push_back({load, store.begin, store.serial, last_seen});
+}
+
+std::vector<std::pair<PastAccess, PastAccess>> FlagWords::late_rivals() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::pair<PastAccess, PastAccess>> found;
+  for (const auto& [load, word, serial, last_seen] : waits_) {
+    const FlagStores& stores = stores_.at(word);
+    const auto store = std::ranges::find(stores, serial, &FlagStore::serial);
+    if (store == stores.end()) continue;
+    for (const FlagStore* rival : rivals_of(stores, store - stores.begin()))
+      if (rival->serial > last_seen && rival->access.agent != load.agent &&
+          rival->own_clock.latest(load.agent) < load.sequence)
+        found.emplace_back(load, rival->access);
+  }
+  return found;
+}
+
 void FlagWords::note_same_word(diag::Site load, diag::Site next_load) {
   const std::scoped_lock lock(mutex_);
   evidence_[load].next_loads.insert(next_load);
 }
 
-bool FlagWords::is_poll(diag::Site load) {
+bool FlagWords::is_poll(diag::Site load) const {
   const std::scoped_lock lock(mutex_);
-  const auto waits = [&](diag::Site site) { return evidence_[site].waits != 0; };
-  return waits(load) || std::ranges::any_of(evidence_[load].next_loads, waits);
+  const auto waits = [&](diag::Site site) {
+    return evidence_.contains(site) && evidence_.at(site).waits != 0;
+  };
+  return waits(load) ||
+         (evidence_.contains(load) && std::ranges::any_of(evidence_.at(load).next_loads, waits));
 }
 
 }  // namespace jumar::machine

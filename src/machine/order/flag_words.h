@@ -20,6 +20,7 @@ struct FlagStore {
   Clock clock;  // what a core that waits for this store learns
   std::string replaced;
   uint64_t serial = 0;  // from 1, in the order of publication
+  Clock own_clock;      // without the clocks that an atomic update passes on
 
   void remember_replaced() { replaced.assign(reinterpret_cast<const char*>(begin), end - begin); }
   bool is_atomic() const { return access.kind == isa::AccessKind::Atomic; }
@@ -27,6 +28,13 @@ struct FlagStore {
 
 // Stores to one address, the oldest first.
 using FlagStores = std::vector<FlagStore>;
+
+// What the word held before each of its latest stores, and then what it holds now.
+std::vector<std::string> values_around(const FlagStores& stores);
+
+// The later stores that could have taken the place of this one, and so have ended the same wait: other cores
+// made them, in no order with it, and they set the same value or add the same amount.
+std::vector<const FlagStore*> rivals_of(const FlagStores& stores, size_t index);
 
 class FlagWords {
  public:
@@ -52,9 +60,13 @@ class FlagWords {
   // threads.
   bool wants_trial(diag::Site load, const FlagStore& store);
   void note_trial(diag::Site load, const FlagStore& store, bool waited);
+  // The load has waited for this store, and has seen the word's stores up to the serial `last_seen`.
+  void note_wait(const PastAccess& load, const FlagStore& store, uint64_t last_seen);
+  // Each load that a rival of its store, which came too late for it to see, could also have let through.
+  std::vector<std::pair<PastAccess, PastAccess>> late_rivals() const;
   // A compiler may copy a loop's first test, so that one poll has two sites.
   void note_same_word(diag::Site load, diag::Site next_load);
-  bool is_poll(diag::Site load);
+  bool is_poll(diag::Site load) const;
   // The first few results of an atomic are tried, until one is seen to steer the kernel.
   bool wants_result_trial(diag::Site atomic);
   void note_result_trial(diag::Site atomic, bool steers);
@@ -72,15 +84,22 @@ class FlagWords {
     std::set<diag::Site> next_loads;
   };
 
+  struct Wait {
+    PastAccess load;
+    uintptr_t word;
+    uint64_t serial, last_seen;
+  };
+
   bool races_with_load(const FlagStore& store) const;
 
   std::vector<LoadInFlight> loads_;
   std::atomic<uint64_t> with_stores_ = 0, with_loads_ = 0;  // hash sets of allocations
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::map<uintptr_t, FlagStores> stores_;
   uint64_t published_ = 0;
   size_t replaced_kept_ = 0;
   std::map<diag::Site, Evidence> evidence_;
+  std::vector<Wait> waits_;  // those that a trial has proved
 };
 
 }  // namespace jumar::machine

@@ -48,29 +48,48 @@ void GlobalHistory::enter(Batch& batch) {
   tracked.written |= batch.writes;
   if (tracked.written || tracked.unjudged_entries >= kMaxUnjudgedReads) enter_unjudged(tracked);
   if (tracked.written) {
-    for (const Entry& entry : batch.entries) judge(tracked.history, entry);
+    for (const Entry& entry : batch.entries) judge(tracked, entry);
   } else {
     tracked.unjudged_entries += batch.entries.size();
     tracked.unjudged.push_back(std::move(batch));
   }
 }
 
-void GlobalHistory::judge(AccessHistory& history, const Entry& entry) {
+void GlobalHistory::judge(Tracked& tracked, const Entry& entry) {
   const PastAccess& later = entry.access;
   conflicts_.clear();
   ConflictSearch search(later, entry.clock, ConflictSearch::Wanted::All, conflicts_);
-  history.record(entry.region, search);
-  Core& core = *launch_.cores()[later.core];
-  for (const auto& [earlier, begin, end] : conflicts_) {
-    const Dependence dependence{
-        earlier,    later, Space::GM,
-        begin,      end,   core.engine().ordering().is_ordered_in_shared_memory(earlier, later, entry.clock),
-        entry.clock};
-    if (!dependence.ordered && earlier.orders_by_hand && later.orders_by_hand) continue;
-    if (!dependence.ordered && earlier.core != later.core) mark_simulated_race();
-    core.engine().audience().announce(Topic::Dependence,
-                                      [&](Observer& observer) { observer.on_dependence(core, dependence); });
+  tracked.history.record(entry.region, search);
+  bool races_with_store = false;
+  for (const Conflict& conflict : conflicts_) {
+    const bool ordered = announce(conflict, entry);
+    if (later.kind != isa::AccessKind::Write) continue;
+    races_with_store |= !ordered && conflict.earlier.kind == isa::AccessKind::Write;
+    if (ordered && conflict.earlier.is_ordinary_read())
+      tracked.displaced.enter(conflict.earlier, {conflict.begin, conflict.end - conflict.begin});
   }
+  if (!races_with_store) return;
+  conflicts_.clear();
+  ConflictSearch behind(later, entry.clock, ConflictSearch::Wanted::Unordered, conflicts_);
+  tracked.displaced.record(entry.region, behind);
+  for (Conflict& conflict : conflicts_) {
+    conflict.read_from = {};
+    if (conflict.earlier.kind == isa::AccessKind::Read) announce(conflict, entry);
+  }
+}
+
+// Returns whether the two are ordered.
+bool GlobalHistory::announce(const Conflict& conflict, const Entry& entry) {
+  const PastAccess &earlier = conflict.earlier, &later = entry.access;
+  const Core& core = *launch_.cores()[later.core];
+  const bool ordered = core.engine().ordering().is_ordered_in_shared_memory(earlier, later, entry.clock);
+  if (!ordered && earlier.orders_by_hand && later.orders_by_hand) return true;
+  if (!ordered && earlier.core != later.core) mark_simulated_race();
+  const Dependence dependence{earlier, later,       Space::GM, conflict.begin,    conflict.end,
+                              ordered, entry.clock, false,     conflict.read_from};
+  core.engine().audience().announce(Topic::Dependence,
+                                    [&](Observer& observer) { observer.on_dependence(core, dependence); });
+  return ordered;
 }
 
 void GlobalHistory::enter_unjudged(Tracked& tracked) {

@@ -39,16 +39,20 @@ class GlobalHistory {
   };
   // Inputs are read many times and never written, so reads are only set aside until the first write.
   struct Tracked {
-    explicit Tracked(uintptr_t base) : history(base) {}
+    explicit Tracked(uintptr_t base) : history(base), displaced(base) {}
 
     AccessHistory history;
+    // The reads that a store has replaced. A store that races with that one may be harmless to it, as it has
+    // the same values, and still race with them.
+    AccessHistory displaced;
     bool written = false;
     std::vector<Batch> unjudged;
     size_t unjudged_entries = 0;
   };
 
   void enter(Batch& batch);
-  void judge(AccessHistory& history, const Entry& entry);
+  void judge(Tracked& tracked, const Entry& entry);
+  bool announce(const Conflict& conflict, const Entry& entry);
   static void enter_unjudged(Tracked& tracked);
 
   Launch& launch_;

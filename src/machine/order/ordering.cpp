@@ -67,7 +67,7 @@ void Ordering::begin_block() {
 }
 
 Clock Ordering::release_store(Pipe pipe, uint32_t sequence) const {
-  const Engine::Queued* next = core_.engine().head_of(pipe);
+  const QueuedOp* next = core_.engine().head_of(pipe);
   const bool overtook = next && next->op.sequence < sequence;  // under an adversarial schedule
   const bool alone = pipe == Pipe::S || (!overtook && clock(pipe).own(pipe) >= last_started_[index_of(pipe)]);
   return alone ? release(pipe, sequence) : clock(pipe);
@@ -102,9 +102,9 @@ PastAccess Ordering::describe(const Op& op, const char* name, Pipe pipe, const i
   return through(self, op, access);
 }
 
-void Ordering::observe(const Op& op, const isa::Instruction& instruction) {
+void Ordering::begin(const Op& op, const isa::Instruction& instruction, bool completed) {
   const isa::Work& work = instruction.work;
-  PastAccess self = describe(op, instruction.name, instruction.pipe);
+  PastAccess& self = self_ = describe(op, instruction.name, instruction.pipe);
   self.ordinal = ++started_count_[index_of(self.pipe)];
   self.opcode = instruction.opcode;
   self.origin = instruction.origin;
@@ -114,20 +114,40 @@ void Ordering::observe(const Op& op, const isa::Instruction& instruction) {
   if (self.unit_flag) follow_unit_flags(*this, core_.block_state<HandedOver>(), op, instruction);
   self.large_tile = instruction.opcode == Opcode::Mmad && core_.architecture().orders_mmads(work.m, work.n);
   if (self.pipe == Pipe::V && core_.architecture().vector_pipe_in_order) barrier(Pipe::V, op.sequence - 1);
-  observe_all(op, self, instruction.footprint, instruction.auto_synced);
+  search(op, instruction.footprint, instruction.auto_synced);
+  if (!found_.empty() && !completed) keep_contested_bytes();
+}
+
+void Ordering::finish(const Op& op, const isa::Instruction& instruction) {
+  conclude(op, instruction.footprint);
+}
+
+[[gnu::noinline]] void Ordering::keep_contested_bytes() {
+  for (const auto& [access, first, last] : found_) {
+    if (access->kind != isa::AccessKind::Write || access->junk) continue;
+    for (size_t index = first; index < last; ++index)
+      if (const Conflict& conflict = conflicts_[index];
+          conflict.earlier.kind == isa::AccessKind::Write &&
+          !is_ordered(conflict.earlier, self_, clock(self_.pipe)))
+        contested_.emplace(index, conflict.hull());
+  }
 }
 
 void Ordering::observe_scalar(const Op& op, const isa::Access& access, ScalarPath path) {
-  PastAccess self = describe(op, access.operand, Pipe::S);
-  self.path = path;
+  self_ = describe(op, access.operand, Pipe::S);
+  self_.path = path;
+  const auto observe = [&](const isa::Access& seen) {
+    search(op, {&seen, 1}, seen.kind != isa::AccessKind::Atomic);
+    conclude(op, {&seen, 1});
+  };
   if (access.region.low() == programs_.atomic_word) {
     isa::Access atomic = access;
     atomic.kind = isa::AccessKind::Atomic;
-    return observe_all(op, self, {&atomic, 1}, false);
+    return observe(atomic);
   }
-  observe_all(op, self, {&access, 1}, access.kind != isa::AccessKind::Atomic);
+  observe(access);
   if (access.place.space == Space::GM && access.writes() && path != ScalarPath::Bypass && finds_dependences_)
-    log_line_fill(self, access.region);
+    log_line_fill(self_, access.region);
 }
 
 void Ordering::log_line_fill(PastAccess self, const isa::Region& stored) {
@@ -150,64 +170,71 @@ bool Ordering::is_ordered_in_shared_memory(const PastAccess& earlier, const Past
   });
 }
 
-void Ordering::observe_all(const Op& op, PastAccess& self, std::span<const isa::Access> accesses,
-                           bool auto_synced) {
-  auto_synced = auto_synced && core_.engine().auto_sync();
+void Ordering::search(const Op& op, std::span<const isa::Access> accesses, bool auto_synced) {
+  auto_synced_ = auto_synced && core_.engine().auto_sync();
   using Wanted = ConflictSearch::Wanted;
   const Wanted wanted =
       core_.engine().audience().follows(Topic::OrderedOnChip) ? Wanted::All : Wanted::Unordered;
-  const Clock& own = clock(self.pipe);
-  bool touches_gm = false;
+  const Clock& own = clock(self_.pipe);
+  touches_gm_ = false;
   for_each_to_record(accesses, [&](const isa::Access& access) {
     const Space space = access.place.space;
     if (space == Space::GM) {
-      touches_gm = true;
-      if (auto_synced) supply_global_fences(op, self.pipe, access);
+      touches_gm_ = true;
+      if (auto_synced_) supply_global_fences(op, self_.pipe, access);
       return;
     }
     // A cube core gets no automatic fences, so only what it does to UB can matter to one.
     if (!finds_dependences_ && core_.kind() == CoreKind::Cube && space != Space::UB) return;
     const size_t known = conflicts_.size();
-    ConflictSearch search(through(self, op, access), own, wanted, conflicts_);
+    ConflictSearch search(through(self_, op, access), own, wanted, conflicts_);
     history_at(space, access.region.low()).record(access.region, search);
     if (conflicts_.size() != known) found_.push_back({&access, known, conflicts_.size()});
   });
-  if (!found_.empty()) judge_conflicts(op, self, auto_synced);
-  last_started_[index_of(self.pipe)] = std::max(last_started_[index_of(self.pipe)], op.sequence);
+}
 
-  if (!touches_gm || !finds_dependences_) return;
+void Ordering::conclude(const Op& op, std::span<const isa::Access> accesses) {
+  if (!found_.empty()) judge_conflicts(op);
+  last_started_[index_of(self_.pipe)] = std::max(last_started_[index_of(self_.pipe)], op.sequence);
+
+  if (!touches_gm_ || !finds_dependences_) return;
   for_each_to_record(accesses, [&](const isa::Access& access) {
     if (access.place.space != Space::GM) return;
-    through(self, op, access);
-    self.program = programs_.program_at(op.sequence, access.region.low());
-    if (self.program != 0 && access.kind == isa::AccessKind::Atomic && Polls::may_be_flag(access))
+    through(self_, op, access);
+    self_.program = programs_.program_at(op.sequence, access.region.low());
+    if (self_.program != 0 && access.kind == isa::AccessKind::Atomic && Polls::may_be_flag(access))
       programs_.release(access.region.low(), op.sequence);
-    core_.launch().scheduler().global_history().log(core_.group(), self, access.region, own);
+    core_.launch().scheduler().global_history().log(core_.group(), self_, access.region, clock(self_.pipe));
   });
 }
 
-[[gnu::noinline]] void Ordering::judge_conflicts(const Op& op, PastAccess& self, bool auto_synced) {
-  const Clock& own = clock(self.pipe);
-  for (const auto& [earlier, begin, end] : conflicts_)
-    if (auto_synced && !is_ordered(earlier, self, own) && earlier.core == self.core &&
-        auto_sync_covers(earlier.pipe, self.pipe))
-      supply_fence(op, earlier.pipe, self.pipe);
+[[gnu::noinline]] void Ordering::judge_conflicts(const Op& op) {
+  const Clock& own = clock(self_.pipe);
+  for (const Conflict& conflict : conflicts_)
+    if (const PastAccess& earlier = conflict.earlier; auto_synced_ && !is_ordered(earlier, self_, own) &&
+                                                      earlier.core == self_.core &&
+                                                      auto_sync_covers(earlier.pipe, self_.pipe))
+      supply_fence(op, earlier.pipe, self_.pipe);
 
   if (!finds_dependences_) found_.clear();
   for (const auto& [access, first, last] : found_) {
-    for (const auto& [earlier, begin, end] : std::span(conflicts_).subspan(first, last - first)) {
-      const Dependence dependence{earlier,
-                                  through(self, op, *access),
+    for (size_t index = first; index < last; ++index) {
+      const Conflict& conflict = conflicts_[index];
+      const auto before = contested_.find(index);
+      const Dependence dependence{conflict.earlier,
+                                  through(self_, op, *access),
                                   access->place.space,
-                                  begin,
-                                  end,
-                                  is_ordered(earlier, self, own),
-                                  own};
+                                  conflict.begin,
+                                  conflict.end,
+                                  is_ordered(conflict.earlier, self_, own),
+                                  own,
+                                  before != contested_.end() && before->second == conflict.hull()};
       core_.engine().audience().announce(
           dependence.ordered ? Topic::OrderedOnChip : Topic::Dependence,
           [&](Observer& observer) { observer.on_dependence(core_, dependence); });
     }
   }
+  contested_.clear();
   conflicts_.clear();
   found_.clear();
 }
@@ -246,8 +273,10 @@ void Ordering::supply_fence(const Op& op, Pipe from, Pipe to) {
   return *history;
 }
 
-bool Ordering::is_unread(Space space, uintptr_t address) {
-  return history_at(space, address).is_unread(address);
+bool Ordering::is_unread(Space space, uintptr_t address) const {
+  std::optional<TileHistory>& history =
+      core_.owner_of(address).engine().ordering().histories_[index_of(space)];
+  return history && history->is_unread(address);
 }
 
 }  // namespace jumar::machine

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -53,15 +54,17 @@ class Ordering {
   PastAccess describe(const Op& op, const char* name, Pipe pipe) const;
   PastAccess describe(const Op& op, const char* name, Pipe pipe, const isa::Access& access) const;
 
-  // Enter accesses in the history, and announce what they depend on.
-  void observe(const Op& op, const isa::Instruction& instruction);
+  // Enter accesses in the history, and announce what they depend on. An instruction has its effect between
+  // the first two, unless native work has `completed` it.
+  void begin(const Op& op, const isa::Instruction& instruction, bool completed);
+  void finish(const Op& op, const isa::Instruction& instruction);
   void observe_scalar(const Op& op, const isa::Access& access, ScalarPath path);
 
   // The scalar unit's next store may fetch its line anew.
   void note_cache_flush() { filled_lines_ = {}; }
 
   // Whether this on-chip byte has been written, and not read since.
-  bool is_unread(Space space, uintptr_t address);
+  bool is_unread(Space space, uintptr_t address) const;
 
   Programs& programs() { return programs_; }
   // As is_ordered, for an access of this core's to GM or to its group's L1.
@@ -90,9 +93,11 @@ class Ordering {
     if (pipe == Pipe::S) behind_scalar_.fill(true);
   }
   void learn_from_scalar(Pipe pipe);
-  void observe_all(const Op& op, PastAccess& self, std::span<const isa::Access> accesses, bool auto_synced);
+  void search(const Op& op, std::span<const isa::Access> accesses, bool auto_synced);
+  void keep_contested_bytes();
+  void conclude(const Op& op, std::span<const isa::Access> accesses);
   void log_line_fill(PastAccess self, const isa::Region& stored);
-  void judge_conflicts(const Op& op, PastAccess& self, bool auto_synced);
+  void judge_conflicts(const Op& op);
   void supply_global_fences(const Op& op, Pipe pipe, const isa::Access& access);
   void supply_fence(const Op& op, Pipe from, Pipe to);
   TileHistory& history_at(Space space, uintptr_t address);
@@ -108,6 +113,10 @@ class Ordering {
   std::vector<GlobalHull> global_hulls_;
   Programs programs_;
   isa::Region filled_lines_;
+  // Of the op that is running.
+  PastAccess self_;
+  bool auto_synced_ = false, touches_gm_ = false;
+  std::map<size_t, std::string> contested_;  // by conflict: what a racing store had put in the bytes
   std::vector<Conflict> conflicts_;
   std::vector<Found> found_;
 };

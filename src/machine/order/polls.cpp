@@ -17,6 +17,15 @@ bool is_at_most(const isa::Access& access, size_t bytes) {
   return !access.region.empty() && access.region.high() - access.region.low() <= bytes;
 }
 
+// What a wait that needs this many of the stores is sure of. If a rival can stand in for one of them, it is
+// sure of only what the rival knows too.
+Clock assured_by(const FlagStores& stores, size_t needed) {
+  const FlagStore& last = stores[needed - 1];
+  Clock assured = last.clock;
+  for (const FlagStore* rival : rivals_of(stores, needed - 1)) assured.intersect(rival->own_clock);
+  return assured;
+}
+
 }  // namespace
 
 Polls::Polls(Core& core)
@@ -125,8 +134,13 @@ void Polls::meet(const PastAccess& self, const isa::Access& access) {
             .fix("allow more processes (`ulimit -u`), or free some memory");
       words().note_trial(self.site, stores.back(), !verdict.inconclusive && verdict.stores_needed != 0);
     }
-    if (verdict.stores_needed != 0)
-      acquire(self, access, stores[verdict.stores_needed - 1], verdict.never_flushed);
+    if (verdict.stores_needed == 0) continue;
+    FlagStore awaited = stores[verdict.stores_needed - 1];
+    if (!verdict.inconclusive && !verdict.failed) {
+      awaited.clock = assured_by(stores, verdict.stores_needed);
+      words().note_wait(self, awaited, stores.back().serial);
+    }
+    acquire(self, access, awaited, verdict.never_flushed);
   }
 }
 

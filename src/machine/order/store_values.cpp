@@ -79,53 +79,9 @@ void StoreValues::run(Core& core, const PastAccess& self, const isa::Instruction
     const size_t bytes = race.end - race.begin;
     return std::memcmp(std::exchange(old, old + bytes), bytes_at(race.begin), bytes) == 0;
   };
-  bool all_equal = !races_.empty();
-  for (const Race& race : races_) {
-    const bool equal = is_unchanged(race);
-    count(race, self, equal ? &Tally::equal : &Tally::different);
-    all_equal = all_equal && equal;
-  }
-  if (all_equal) note_twin(core, self, instruction);
-  if (!repeats_.empty()) note_repeat(core, self, instruction, std::ranges::all_of(repeats_, is_unchanged));
-}
-
-uint64_t StoreValues::watched_bytes(const Core& core, const isa::Instruction& instruction) {
-  uint64_t bytes = 0;
-  for (const isa::Access& access : instruction.footprint)
-    if (is_watched(core, access)) bytes += access.region.bytes();
-  return bytes;
-}
-
-void StoreValues::note_twin(Core& core, const PastAccess& self, const isa::Instruction& instruction) {
-  const PastAccess& twin = races_.back().earlier;
-  uint64_t shared_bytes = 0;
-  for (const Race& race : races_)
-    if (race.is_latest && race.earlier.agent == twin.agent && race.earlier.sequence == twin.sequence)
-      shared_bytes += race.end - race.begin;
-  if (shared_bytes == watched_bytes(core, instruction)) twins_.try_emplace({self.agent, self.sequence}, twin);
-}
-
-std::optional<PastAccess> StoreValues::twin_of(const PastAccess& store) {
-  const std::scoped_lock lock(mutex_);
-  const auto found = twins_.find({store.agent, store.sequence});
-  return found == twins_.end() ? std::nullopt : std::optional(found->second);
-}
-
-void StoreValues::note_repeat(Core& core, const PastAccess& self, const isa::Instruction& instruction,
-                              bool unchanged) {
-  uint64_t fresh_bytes = watched_bytes(core, instruction);
-  for (const Race& repeat : repeats_) fresh_bytes -= repeat.end - repeat.begin;
-  if (!unchanged || fresh_bytes != 0) return void(changing_.emplace(core.group(), self.site));
-  const PastAccess& last =
-      std::ranges::max_element(repeats_, {}, [](const Race& race) { return race.earlier.sequence; })->earlier;
-  const auto first = originals_.find({last.agent, last.sequence});
-  originals_.try_emplace({self.agent, self.sequence}, first == originals_.end() ? last : first->second);
-}
-
-std::optional<PastAccess> StoreValues::original_of(const PastAccess& store) {
-  const std::scoped_lock lock(mutex_);
-  const auto found = originals_.find({store.agent, store.sequence});
-  return found == originals_.end() ? std::nullopt : std::optional(found->second);
+  for (const Race& race : races_) count(race, self, is_unchanged(race) ? &Tally::equal : &Tally::different);
+  if (!std::ranges::all_of(repeats_, is_unchanged)) return void(changing_.emplace(core.group(), self.site));
+  for (const Race& repeat : repeats_) equal_stores_.join(repeat.earlier, self, repeat.begin, repeat.end);
 }
 
 void StoreValues::note_native(Core& core, const PastAccess& self, const isa::Access& access, uint32_t began) {
@@ -160,32 +116,21 @@ void StoreValues::count(const Race& race, const PastAccess& self, uint64_t Tally
   if (differs) return;
   race.memory->replaced.for_each_write({race.begin, race.end - race.begin}, [](auto&&...) {}, &race.earlier);
   race.memory->has_replaced = true;
-  note_equal(race.earlier, race.begin, race.end);
-  note_equal(self, race.begin, race.end);
+  equal_stores_.join(race.earlier, self, race.begin, race.end);
 }
 
-void StoreValues::note_equal(const PastAccess& store, uintptr_t begin, uintptr_t end) {
-  const Storer storer{store.agent, store.program};
-  const auto next = equal_stores_.upper_bound({storer, begin});
-  if (next != equal_stores_.begin()) {
-    auto& [first, last] = *std::prev(next);
-    if (first.first == storer && last.first >= begin && last.second == store.sequence)
-      return void(last.first = std::max(last.first, end));
-  }
-  equal_stores_.try_emplace(next, {storer, begin}, end, store.sequence);
-}
-
-bool StoreValues::has_stored_equal(const PastAccess& reader, uintptr_t begin, uintptr_t end) {
+bool StoreValues::is_harmless(const Dependence& race) const {
+  const bool read_first = race.earlier.kind == isa::AccessKind::Read;
+  const PastAccess &read = read_first ? race.earlier : race.later,
+                   &store = read_first ? race.later : race.earlier;
+  if (read.kind != isa::AccessKind::Read || store.kind != isa::AccessKind::Write) return false;
+  // The clock of a read that came first is gone, but it has been judged against the store before it.
+  const auto follows = [&](const PastAccess& equal) {
+    return read_first ? equal.core == race.read_from.core && equal.sequence == race.read_from.sequence
+                      : is_ordered(equal, read, race.clock);
+  };
   const std::scoped_lock lock(mutex_);
-  const Storer storer{reader.agent, reader.program};
-  while (begin < end) {
-    const auto next = equal_stores_.upper_bound({storer, begin});
-    if (next == equal_stores_.begin()) return false;
-    const auto& [first, last] = *std::prev(next);
-    if (first.first != storer || last.first <= begin || last.second > reader.sequence) return false;
-    begin = last.first;
-  }
-  return true;
+  return equal_stores_.is_harmless(store, read, race.begin, race.end, follows);
 }
 
 // The history may pair two stores that a third came between. Each is then judged by the stores that it met.

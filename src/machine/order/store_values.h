@@ -14,6 +14,7 @@
 #include <set>
 
 #include "machine/order/access_history.h"
+#include "machine/order/equal_stores.h"
 
 namespace jumar::machine {
 
@@ -42,13 +43,8 @@ class StoreValues {
   Verdict verdict(diag::Site one, diag::Site other, unsigned threads) const;
   // The first of each pair of lines. The history lacks one whose earlier store an equal one had replaced.
   const std::vector<Difference>& differences() const { return differences_; }
-  // Whether the reader's own core had stored to all these bytes, in a race of equal values.
-  bool has_stored_equal(const PastAccess& reader, uintptr_t begin, uintptr_t end);
-  // If this store only repeated what its line had stored before, that first store. A cube core does so when
-  // both of its vector cores run work that was written for one.
-  std::optional<PastAccess> original_of(const PastAccess& store);
-  // The store that raced with this one, and had put the same values in all of its bytes.
-  std::optional<PastAccess> twin_of(const PastAccess& store);
+  // For a read that races with a store; see EqualStores.
+  bool is_harmless(const Dependence& race) const;
 
  private:
   struct Free {
@@ -79,29 +75,24 @@ class StoreValues {
     Space space;
     bool is_latest;  // rather than replaced
   };
-  using Storer = std::pair<uint32_t, uint32_t>;  // an agent and a program
 
   Memory& memory_of(Core& core, const isa::Access& access);
   void find_races(Core& core, Memory& memory, const PastAccess& self, const isa::Access& access);
   void count(const Race& race, const PastAccess& self, uint64_t Tally::* outcome);
-  void note_repeat(Core& core, const PastAccess& self, const isa::Instruction& instruction, bool unchanged);
-  void note_twin(Core& core, const PastAccess& self, const isa::Instruction& instruction);
-  static uint64_t watched_bytes(const Core& core, const isa::Instruction& instruction);
-  void note_equal(const PastAccess& store, uintptr_t begin, uintptr_t end);
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::atomic<uint32_t> now_ = 0;
   std::vector<Running> running_;  // by group
   std::atomic<bool> has_races_ = false;
   std::map<uintptr_t, Memory> memories_;
   std::vector<Race> races_;
-  std::vector<Race> repeats_;  // the ordered stores of the same line that the running one replaces
+  // The ordered stores of the same line that the running one replaces. A cube core repeats its stores when
+  // both of its vector cores run work that was written for one.
+  std::vector<Race> repeats_;
   std::set<std::pair<uint32_t, diag::Site>>
       changing_;  // by group: the lines that have been seen not to repeat
-  std::map<std::pair<uint32_t, uint32_t>, PastAccess> originals_, twins_;  // by agent and sequence
+  EqualStores equal_stores_;
   std::vector<Difference> differences_;
-  // For each storer and first byte: the end, and the sequence of the store.
-  std::map<std::pair<Storer, uintptr_t>, std::pair<uintptr_t, uint32_t>> equal_stores_;
   std::map<std::pair<diag::Site, diag::Site>, Tally> tallies_;  // by two sites, and by each with nowhere
 };
 

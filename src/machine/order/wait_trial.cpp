@@ -35,13 +35,10 @@ std::optional<WaitTrial::Verdict> WaitTrial::run(const FlagStores& stores, bool 
 }
 
 WaitTrial::WaitTrial(const FlagStores& stores, uint32_t patience)
-    : begin_(stores.back().begin), end_(stores.back().end), patience_(patience) {
-  std::string value(reinterpret_cast<const char*>(begin_), end_ - begin_);
-  values_.resize(stores.size() + 1, value);
-  for (size_t index = stores.size(); index-- > 0;) {
-    stores[index].replaced.copy(value.data(), value.size());
-    values_[index] = value;
-  }
+    : begin_(stores.back().begin),
+      end_(stores.back().end),
+      patience_(patience),
+      values_(values_around(stores)) {
   show(0);
 }
 

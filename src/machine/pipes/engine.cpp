@@ -1,6 +1,5 @@
 #include "machine/pipes/engine.h"
 
-#include "isa/read_ahead.h"
 #include "machine/core.h"
 #include "machine/launch.h"
 #include "machine/memory/bounds.h"
@@ -13,7 +12,6 @@ using isa::FenceKind;
 
 // Far deeper than the chip's queues, so that only a real deadlock can fill one.
 constexpr size_t kQueueDepth = 4096;
-constexpr size_t kAdversarialQueueDepth = 64;
 
 bool is_global_atomic(const isa::Access& access) {
   return access.kind == isa::AccessKind::Atomic && access.place.space == Space::GM && access.in_bounds;
@@ -26,7 +24,6 @@ bool is_of_queue(const isa::Fence& fence) { return fence.origin == isa::FenceOri
 Engine::Engine(Core& core, uintptr_t private_begin, size_t private_bytes)
     : core_(core),
       tracks_order_(core.launch().options().track_order),
-      compares_stores_(tracks_order_ && core.launch().options().find_dependences),
       auto_sync_(core.launch().auto_sync() && core.kind() != CoreKind::Cube),
       budget_(static_cast<int64_t>(std::min<uint64_t>(core.launch().options().step_budget, INT64_MAX))),
       audience_(core.launch().observers()),
@@ -34,9 +31,10 @@ Engine::Engine(Core& core, uintptr_t private_begin, size_t private_bytes)
       scalar_(core, *this, private_begin, private_bytes),
       polls_(core) {
   scalar_.steps_left = budget_;
-  if (core.launch().options().timing_only) skipped_work_ = std::make_unique<SkippedWork>(core);
-  if (const auto seed = core.launch().options().adversarial_seed)
-    adversary_.emplace(*seed * 1000003 + core.index());
+  const Options& options = core.launch().options();
+  schedule_ = options.adversarial_seed ? make_adversary(core, *options.adversarial_seed)
+                                       : std::make_unique<Schedule>();
+  effects_ = options.timing_only ? std::make_unique<SkippedWork>(core) : std::make_unique<Effects>(core);
 }
 
 void Engine::begin_block() {
@@ -75,20 +73,22 @@ Op Engine::announce(isa::Instruction& instruction) {
   return op;
 }
 
+[[gnu::always_inline]] inline void Engine::advance_while_due() {
+  while (queued_ != 0 && !holds_back() && advance()) {
+  }
+}
+
 bool Engine::runs_at_once(const isa::Instruction& instruction) {
   scalar_.flush();
-  if (adversary_) return false;
-  while (queued_ != 0 && advance()) {
-  }
-  return queue(instruction.pipe).empty() && can_run(instruction);
+  advance_while_due();
+  return !holds_back() && queue(instruction.pipe).empty() && can_run(instruction);
 }
 
 void Engine::run_now(isa::Instruction& instruction, bool completed) {
   const Op op = announce(instruction);
   ordering_.catch_up(instruction.pipe);
   run(op, instruction, completed);
-  while (queued_ != 0 && !adversary_ && advance()) {
-  }
+  advance_while_due();
 }
 
 void Engine::enqueue(std::unique_ptr<isa::Instruction> instruction) {
@@ -97,13 +97,13 @@ void Engine::enqueue(std::unique_ptr<isa::Instruction> instruction) {
   push(pipe, {.op = op, .instruction = std::move(instruction)});
 }
 
-void Engine::push(Pipe pipe, Queued entry) {
+void Engine::push(Pipe pipe, QueuedOp entry) {
   entry.scalar_clock = ordering_.clock(Pipe::S);
   queue(pipe).push_back(std::move(entry));
   ++queued_;
   if (pipe == Pipe::S) return drain(Pipe::S);
   const auto has_room = [&] {
-    return queue(pipe).size() < (adversary_ && can_run(pipe) ? kAdversarialQueueDepth : kQueueDepth);
+    return queue(pipe).size() < (holds_back() && can_run(pipe) ? schedule_->slack() : kQueueDepth);
   };
   if (!has_room()) wait_until(has_room, "room in a pipe's queue");
 }
@@ -121,7 +121,7 @@ void Engine::push(Pipe pipe, Queued entry) {
 
 // Most ops are flags that find every pipe idle.
 [[gnu::always_inline]] inline bool Engine::run_flag_at_once(const Op& op, const isa::Fence& fence) {
-  if (queued_ != 0 || adversary_ || fence.kind > FenceKind::WaitFlag) return false;
+  if (queued_ != 0 || holds_back() || fence.kind > FenceKind::WaitFlag) return false;
   Counter& flag = flag_of(fence);
   if (fence.kind == FenceKind::SetFlag) {
     ordering_.catch_up(fence.from);
@@ -153,14 +153,13 @@ void Engine::fence(const isa::Fence& fence) {
   if (fence.kind == FenceKind::Unlock) ++mutexes_.at(fence.id).unlocks_issued;
 
   const Pipe pipe = fence.pipe();
-  if (adversary_ || !queue(pipe).empty() || !can_run(fence, ticket)) {
+  if (holds_back() || !queue(pipe).empty() || !can_run(fence, ticket)) {
     push(pipe, {.op = op, .fence = fence, .ticket = ticket});
   } else {
     ordering_.catch_up(pipe);
     run(op, fence);
   }
-  while (queued_ != 0 && !adversary_ && advance()) {
-  }
+  advance_while_due();
 }
 
 Counter& Engine::counter_of(const isa::Fence& fence) {
@@ -179,14 +178,14 @@ bool Engine::can_run(const isa::Fence& fence, uint64_t ticket) {
 }
 
 bool Engine::can_run(Pipe pipe) {
-  const Queued* head = head_of(pipe);
+  const QueuedOp* head = head_of(pipe);
   return head && (head->instruction ? can_run(*head->instruction) : can_run(head->fence, head->ticket));
 }
 
 void Engine::run(const Op& op, isa::Instruction& instruction, bool completed) {
   isa::Footprint& footprint = instruction.footprint;
   const size_t known_at_issue = footprint.size();
-  if (skipped_work_) skipped_work_->require_steering(op, instruction);
+  effects_->prepare(op, instruction);
   if (!completed) instruction.locate();
   for (isa::Access& access : std::span(footprint).subspan(known_at_issue))
     check_bounds(core_, op.site, instruction.name, instruction.pipe, access);
@@ -203,7 +202,7 @@ void Engine::run(const Op& op, isa::Instruction& instruction, bool completed) {
     take_effect(op, instruction, completed);
   }
   if (instruction.unit_flag != isa::UnitFlag::Off) unit_flags_.pass(instruction, core_.base_of(Space::L0C));
-  if (tracks_order_) ordering_.observe(op, instruction);
+  if (tracks_order_) ordering_.finish(op, instruction);
   if (should_yield) yield();
 }
 
@@ -219,8 +218,6 @@ bool Engine::prepare_global_accesses(const Op& op, const isa::Instruction& instr
       if (Polls::may_be_flag(access) && !instruction.told_flags) polls_.publish(self(), access, true);
     } else if (!access.writes()) {
       if (Polls::may_be_poll(access)) polls_.before_load(self(), access);
-      if (core_.kind() != CoreKind::Vector && !skipped_work_)
-        isa::ReadAhead::of_thread().note(op.site.id, access.region);
     } else if (access.kind != isa::AccessKind::Atomic && Polls::may_be_flag(access)) {
       polls_.before_store(self(), access);
     }
@@ -231,25 +228,8 @@ bool Engine::prepare_global_accesses(const Op& op, const isa::Instruction& instr
 void Engine::take_effect(const Op& op, const isa::Instruction& instruction, bool completed) {
   audience_.announce(Topic::Execute,
                      [&](Observer& observer) { observer.on_execute(core_, op, instruction); });
-  const bool skipped = skipped_work_ && skipped_work_->skips(instruction);
-  if (skipped) return;
-  const auto is_watched = [&](const isa::Access& access) { return StoreValues::is_watched(core_, access); };
-  auto store = std::ranges::find_if(instruction.footprint, is_watched);
-  if (!compares_stores_) store = instruction.footprint.end();
-  const auto describe = [&] {
-    PastAccess self = ordering_.describe(op, instruction.name, instruction.pipe, *store);
-    self.orders_by_hand = instruction.orders_by_hand;
-    return self;
-  };
-  StoreValues& values = core_.launch().scheduler().store_values();
-  if (completed) {
-    for (; store != instruction.footprint.end(); ++store)
-      if (is_watched(*store)) values.note_native(core_, describe(), *store, native_work_began_);
-  } else if (store != instruction.footprint.end()) {
-    values.run(core_, describe(), instruction);
-  } else {
-    instruction.execute();
-  }
+  if (tracks_order_) ordering_.begin(op, instruction, completed);
+  effects_->apply(op, instruction, completed);
 }
 
 void Engine::run(const Op& op, const isa::Fence& fence) {
@@ -285,25 +265,20 @@ void Engine::pass(const Op& op, const isa::Fence& fence, const Token& token) {
 }
 
 void Engine::run_head(Pipe pipe) {
-  const Queued entry = std::move(queue(pipe).front());
+  const QueuedOp entry = std::move(queue(pipe).front());
   queue(pipe).pop_front();
   --queued_;
   if (tracks_order_) ordering_.acquire(pipe, entry.scalar_clock);
-  if (entry.instruction && adversary_) fall_behind(*entry.instruction);
+  if (entry.instruction) schedule_->before_running(*entry.instruction);
   if (entry.instruction) return run(entry.op, *entry.instruction, false);
   run(entry.op, entry.fence);
 }
 
-// Runs one queued op if any can run: the oldest, or the adversary's choice.
+// Runs one queued op, if any can run.
 bool Engine::advance() {
-  std::optional<Pipe> chosen;
-  if (adversary_) {
-    chosen = pick_unlucky_pipe();
-  } else {
-    for (const Pipe pipe : kPipes)
-      if (can_run(pipe) && (!chosen || head_of(pipe)->op.sequence < head_of(*chosen)->op.sequence))
-        chosen = pipe;
-  }
+  Schedule::Pipes ready;
+  for (const Pipe pipe : kPipes) ready[index_of(pipe)] = can_run(pipe);
+  const std::optional<Pipe> chosen = schedule_->pick(queues_, ready);
   if (chosen) run_head(*chosen);
   return chosen.has_value();
 }
@@ -315,7 +290,7 @@ void Engine::drain(Pipe pipe) {
 
 void Engine::settle(Pipe pipe) {
   drain(pipe);
-  native_work_began_ = core_.launch().scheduler().store_values().now();
+  effects_->note_drain();
   for (Observer* observer : core_.launch().observers()) observer->on_drain(core_, pipe);
 }
 

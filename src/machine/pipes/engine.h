@@ -2,14 +2,13 @@
 // waits, or under an adversarial schedule. All of this runs on the core's own fiber.
 #pragma once
 
-#include <deque>
 #include <functional>
-#include <random>
 
 #include "machine/audience.h"
 #include "machine/order/ordering.h"
 #include "machine/order/polls.h"
 #include "machine/pipes/scalar_unit.h"
+#include "machine/pipes/schedule.h"
 #include "machine/pipes/signals.h"
 #include "machine/pipes/skipped_work.h"
 #include "machine/pipes/unit_flags.h"
@@ -21,15 +20,6 @@ class Engine {
   static constexpr uint32_t kFirstPrivateFlag = 64;
   static constexpr uint32_t kMutexCount = 32;
   static constexpr int64_t kStepsPerOp = 100;
-
-  // An op in a pipe's queue.
-  struct Queued {
-    Op op;
-    std::unique_ptr<isa::Instruction> instruction;  // null for a fence
-    isa::Fence fence{};
-    Clock scalar_clock;   // what the scalar unit had waited for when it issued the op
-    uint64_t ticket = 0;  // a Lock waits for this many Unlocks
-  };
 
   Engine(Core& core, uintptr_t private_begin, size_t private_bytes);
 
@@ -59,11 +49,14 @@ class Engine {
   }
   uint32_t sequence() const { return sequence_; }
   uint64_t steps() const { return steps_before_budget_ + (budget_ - scalar_.steps_left); }
-  bool compares_stores() const { return compares_stores_; }
   bool auto_sync() const { return auto_sync_; }
-  Audience& audience() { return audience_; }
-  SkippedWork* skipped_work() { return skipped_work_.get(); }  // null unless the run is for timing only
+  Audience& audience() const { return audience_; }
+  Effects& effects() { return *effects_; }
+  SkippedWork* skipped_work() {
+    return dynamic_cast<SkippedWork*>(effects_.get());
+  }  // null unless the run is for timing only
   Ordering& ordering() { return ordering_; }
+  const Ordering& ordering() const { return ordering_; }
   ScalarUnit& scalar() { return scalar_; }
   const UnitFlags& unit_flags() const { return unit_flags_; }
 
@@ -84,7 +77,7 @@ class Engine {
   uint32_t repeated_loads() const { return last_load_.repeats; }
 
   // For deadlock reports.
-  const Queued* head_of(Pipe pipe) const { return queue(pipe).empty() ? nullptr : &queue(pipe).front(); }
+  const QueuedOp* head_of(Pipe pipe) const { return queue(pipe).empty() ? nullptr : &queue(pipe).front(); }
 
  private:
   struct Mutex {
@@ -98,11 +91,12 @@ class Engine {
     uint32_t repeats = 0;
   };
 
-  std::deque<Queued>& queue(Pipe pipe) { return queues_[index_of(pipe)]; }
-  const std::deque<Queued>& queue(Pipe pipe) const { return queues_[index_of(pipe)]; }
+  std::deque<QueuedOp>& queue(Pipe pipe) { return queues_[index_of(pipe)]; }
+  const std::deque<QueuedOp>& queue(Pipe pipe) const { return queues_[index_of(pipe)]; }
+  bool holds_back() const { return schedule_->slack() != 0; }
   Op begin_issue();
   Op announce(isa::Instruction& instruction);
-  void push(Pipe pipe, Queued entry);
+  void push(Pipe pipe, QueuedOp entry);
   Counter& counter_of(const isa::Fence& fence);
   Counter& flag_of(const isa::Fence& fence);
   bool run_flag_at_once(const Op& op, const isa::Fence& fence);
@@ -118,24 +112,22 @@ class Engine {
   void run_head(Pipe pipe);
   void pass(const Op& op, const isa::Fence& fence, const Token& token);
   bool advance();
-  std::optional<Pipe> pick_unlucky_pipe();
-  void fall_behind(const isa::Instruction& instruction);
+  void advance_while_due();
   void renew_budget_on_progress(const isa::Region& stored);
-  void swap_unordered_pair(Pipe pipe);
   std::optional<Pipe> pipe_in_the_way(const isa::Access& access) const;
 
   Core& core_;
   bool tracks_order_;
-  bool compares_stores_;
   bool auto_sync_;
   int64_t budget_;
-  Audience audience_;
-  std::unique_ptr<SkippedWork> skipped_work_;
+  mutable Audience audience_;
+  std::unique_ptr<Schedule> schedule_;
+  std::unique_ptr<Effects> effects_;
   Ordering ordering_;
   ScalarUnit scalar_;
   Polls polls_;
   UnitFlags unit_flags_;
-  std::array<std::deque<Queued>, kPipeCount> queues_;
+  PipeQueues queues_;
   size_t queued_ = 0;
   std::array<std::vector<Counter>, kPipeCount * kPipeCount> flags_;  // by pair of pipes, then by id
   std::array<Mutex, kMutexCount> mutexes_;
@@ -145,12 +137,8 @@ class Engine {
   diag::Site backdated_site_;
   uint32_t global_accesses_ = 0;
   uint32_t issued_before_trial_ = 0;
-  uint32_t native_work_began_ = 0;  // see StoreValues
   LastLoad last_load_;
   std::map<const void*, std::pair<uintptr_t, uintptr_t>> stored_hulls_;  // by allocation
-  std::optional<std::mt19937_64> adversary_;
-  std::array<Pipe, kPipeCount> pipe_ranks_ = kPipes;
-  bool youngest_first_ = true;
 };
 
 }  // namespace jumar::machine

@@ -16,7 +16,7 @@ constexpr uint32_t kGlobalAccessesPerRound = 2048;
 void Engine::begin_trial() {
   scalar_.steps_left = CoreTrial::kStepsPerRound;
   issued_before_trial_ = sequence_;
-  adversary_.reset();
+  schedule_ = std::make_unique<Schedule>();
 }
 
 bool Engine::count_global_access(diag::Site site, const isa::Access& access) {
@@ -61,7 +61,7 @@ std::optional<Pipe> Engine::pipe_in_the_way(const isa::Access& scalar) const {
   if (!auto_sync_) return std::nullopt;
   for (const Pipe pipe : kPipes) {
     if (!Ordering::auto_sync_covers(pipe, Pipe::S)) continue;
-    for (const Queued& entry : queue(pipe)) {
+    for (const QueuedOp& entry : queue(pipe)) {
       if (!entry.instruction) continue;
       for (const isa::Access& access : entry.instruction->footprint) {
         // An instruction that finds its addresses in memory may touch anything in its buffer.

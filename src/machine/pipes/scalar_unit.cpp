@@ -202,13 +202,12 @@ void ScalarUnit::flush_data_cache() {
 }
 
 uintptr_t ScalarUnit::announce_load(const Run& run, const isa::Access& access) {
-  uintptr_t quiet_until = UINTPTR_MAX;
   for (const uint16_t slot : active_) {
     Run& store = runs_[slot];
     if (!store.tracked || store.kind == AccessKind::Read || store.low != run.low) continue;
     if (!scattered_[slot].empty() || (store.start < run.next && run.start < store.next)) end_run(store);
   }
-  if (SkippedWork* skipped = engine_.skipped_work()) quiet_until = skipped->require_load(run.site, access);
+  uintptr_t quiet_until = engine_.effects().before_scalar_load(run.site, access);
   for (Observer* observer : core_.launch().observers())
     quiet_until = std::min(quiet_until, observer->on_scalar_load(core_, {batch_, run.site}, access));
   return std::max(quiet_until, run.next);
@@ -223,10 +222,10 @@ Op ScalarUnit::batch_op(diag::Site site) {
 
 void ScalarUnit::announce(const Run& run, const isa::Access& access) {
   const Op op = batch_op(run.site);
-  if (SkippedWork* skipped = engine_.skipped_work(); skipped && access.writes()) skipped->note_store(access);
+  if (access.writes()) engine_.effects().note_scalar_store(access);
   Ordering& ordering = engine_.ordering();
   ordering.observe_scalar(op, access, run.path);
-  if (engine_.compares_stores() && StoreValues::is_watched(core_, access) &&
+  if (core_.launch().options().compares_stores() && StoreValues::is_watched(core_, access) &&
       access.region.low() != ordering.programs().atomic_word)
     core_.launch().scheduler().store_values().note_native(
         core_, ordering.describe(op, access.operand, Pipe::S, access), access, run.began);

@@ -37,7 +37,7 @@ void Signals::commit() {
       deliver(*sender, sent.signal, std::move(sent.token));
   if (mailboxes_.empty()) return;
   for (const auto& core : launch_.cores()) {
-    const Engine::Queued* head = core->engine().head_of(Pipe::S);
+    const QueuedOp* head = core->engine().head_of(Pipe::S);
     if (!head || head->fence.scope != Scope::Mailbox) continue;
     Counter& mailbox = mailboxes_[head->fence.id];
     if (!mailbox.empty()) counter(*core, head->fence).push_back(take_token(mailbox));
@@ -46,9 +46,10 @@ void Signals::commit() {
 
 std::vector<const Core*> Signals::cores_of(const Core& member, Scope scope, CoreKind kind) const {
   const bool whole_launch = scope == Scope::SameKind || scope == Scope::EveryCore;
+  const Launch& launch = launch_;
   std::vector<const Core*> result;
-  for (const auto& core : whole_launch ? std::span(launch_.cores()) : launch_.cores_of(member.group()))
-    if (scope == Scope::EveryCore || core->kind() == kind) result.push_back(core.get());
+  for (const Core* core : whole_launch ? std::span(launch.cores()) : launch.cores_of(member.group()))
+    if (scope == Scope::EveryCore || core->kind() == kind) result.push_back(core);
   return result;
 }
 

@@ -58,7 +58,11 @@ bool SkippedWork::skips(const isa::Instruction& instruction) {
   return skipped;
 }
 
-void SkippedWork::require_steering(const Op& op, const isa::Instruction& instruction) {
+void SkippedWork::apply(const Op&, const isa::Instruction& instruction, bool completed) {
+  if (!skips(instruction) && !completed) instruction.execute();
+}
+
+void SkippedWork::prepare(const Op& op, const isa::Instruction& instruction) {
   const bool threads = instruction.opcode == Opcode::Simt;
   for (const isa::Access& access : instruction.footprint)
     if ((access.steers || (threads && access.reads())) && is_skipped(access))
@@ -67,11 +71,11 @@ void SkippedWork::require_steering(const Op& op, const isa::Instruction& instruc
                         : fmt::format("`{}` goes by values in its `{}`", instruction.name, access.operand));
 }
 
-void SkippedWork::require_results(Pipe pipe) {
+void SkippedWork::before_reading_results(Pipe pipe) {
   if (has_skipped_[index_of(pipe)]) stop(core_.site(), fmt::format("this reads results of pipe {}", pipe));
 }
 
-uintptr_t SkippedWork::require_load(diag::Site site, const isa::Access& access) {
+uintptr_t SkippedWork::before_scalar_load(diag::Site site, const isa::Access& access) {
   constexpr size_t kLookAhead = 4096;
   const DefinedBytes* marks = marks_of(access);
   const uintptr_t high = access.region.high();

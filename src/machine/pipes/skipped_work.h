@@ -7,23 +7,21 @@
 #include <optional>
 
 #include "machine/memory/defined_bytes.h"
-#include "machine/observer.h"
+#include "machine/pipes/effects.h"
 
 namespace jumar::machine {
 
-class SkippedWork {
+class SkippedWork final : public Effects {
  public:
-  explicit SkippedWork(Core& core) : core_(core) {}
+  using Effects::Effects;
 
-  // Whether to leave the instruction out. Its results are marked accordingly.
-  bool skips(const isa::Instruction& instruction);
-  void note_store(const isa::Access& access) { mark(access, false); }
+  void apply(const Op& op, const isa::Instruction& instruction, bool completed) override;
+  void note_scalar_store(const isa::Access& access) override { mark(access, false); }
 
   // These end the launch if the values were skipped.
-  void require_steering(const Op& op, const isa::Instruction& instruction);
-  void require_results(Pipe pipe);
-  // Returns the address up to which later loads are safe too.
-  uintptr_t require_load(diag::Site site, const isa::Access& access);
+  void prepare(const Op& op, const isa::Instruction& instruction) override;
+  void before_reading_results(Pipe pipe) override;
+  uintptr_t before_scalar_load(diag::Site site, const isa::Access& access) override;
 
   // For vector functions, which follow skipped values lane by lane. A set bit is a skipped byte. Null for the
   // cube's buffers, which count as skipped throughout.
@@ -31,10 +29,11 @@ class SkippedWork {
   [[noreturn]] void stop(diag::Site site, std::string_view use);
 
  private:
+  // Whether to leave the instruction out. Its results are marked accordingly.
+  bool skips(const isa::Instruction& instruction);
   bool is_skipped(const isa::Access& access);
   void mark(const isa::Access& access, bool skipped);
 
-  Core& core_;
   std::array<std::optional<DefinedBytes>, kSpaceCount> marks_;
   std::array<bool, kPipeCount> has_skipped_{};
 };
