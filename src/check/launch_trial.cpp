@@ -21,26 +21,11 @@ constexpr uint64_t kSingleEvents = uint64_t{1} << 20, kBatches = uint64_t{1} << 
 
 constexpr uint8_t kAgrees = 0, kParted = 1;
 
-// A site's id means nothing to another process.
-class PostedSite {
- public:
-  void post(diag::Site site) {
-    const std::vector<uintptr_t> frames = diag::frames_of(site);
-    count_ = std::min(frames.size(), frames_.size());
-    std::copy_n(frames.begin(), count_, frames_.begin());
-  }
-  diag::Site take() const { return count_ == 0 ? diag::Site{} : diag::intern_site({frames_.data(), count_}); }
-
- private:
-  size_t count_;
-  std::array<uintptr_t, 64> frames_;
-};
-
 }  // namespace
 
 // In memory that the real run shares with the copies, which starts as zeros.
 struct LaunchTrial::Board {
-  PostedSite load, where;
+  machine::PostedSite load, where;
   // Of the first copy.
   std::clock_t ticks;
   uint64_t digest;

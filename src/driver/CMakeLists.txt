@@ -7,8 +7,8 @@ target_compile_definitions(jumar_driver_static PRIVATE JUMAR_DRIVER_VERSION="${P
 # The driver mostly waits for clang, so it is not worth optimising hard.
 target_compile_options(jumar_driver_static PRIVATE -O1)
 
-# Cached objects must not outlive a change to the code that merges them.
-file(GLOB merger_sources object/*)
+# Cached objects must not outlive a change to the code that instruments and merges them.
+file(GLOB merger_sources ir/* object/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${merger_sources})
 foreach(source IN LISTS merger_sources)
   file(MD5 ${source} hash)

@@ -5,6 +5,7 @@
 
 #include "arch/soc.h"
 #include "driver/installation.h"
+#include "driver/ir/instrument.h"
 #include "driver/messages.h"
 #include "driver/object/merge.h"
 #include "driver/search_path.h"
@@ -42,10 +43,6 @@ class Compilation {
     Product object = cached(key(), ".o", [&](const TemporaryFolder& folder) { return build(folder); });
     for (const SourceFile* file : files_) object.inputs.push_back(file->path);
     return object;
-  }
-
-  bool watches_locals() const {
-    return std::ranges::any_of(files_, [](const SourceFile* file) { return file->rewritten.watches_locals; });
   }
 
   std::string preprocess() {
@@ -145,7 +142,8 @@ class Compilation {
     const Product header = precompile(pass, flags_, preamble_);
     Strings words = command(pass, {"-c", "-include-pch", header.path});
     const auto attempt = [&] {
-      Product object = run_clang(words, object_path(pass, folder));
+      const std::string path = object_path(pass, folder);
+      Product object = pass == Pass::Host ? run_clang(words, path) : compile_for_device(pass, words, path);
       append(object.inputs, header.inputs);
       return object;
     };
@@ -157,6 +155,19 @@ class Compilation {
       }
     }
     return attempt();
+  }
+
+  // clang stops after its front end, and then goes on from what the instrumenter has made of that.
+  Product compile_for_device(Pass pass, Strings words, const std::string& path) const {
+    append(words, {"-S", "-emit-llvm", "-fno-discard-value-names", "-Xclang", "-disable-llvm-passes",
+                   // This marks the lifetimes of variables even at -O0.
+                   "-Xclang", "-fsanitize-address-use-after-scope"});
+    Product object = run_clang(words, path);
+    write_file(path + ".ll", ir::instrument(read_file(path), files_, flags_.separate_device_code));
+    words = pass_command(pass, flags_);
+    append(words, {"-mllvm", "-disable-auto-upgrade-debug-info", "-c", path + ".ll"});
+    object.messages += run_clang(words, path).messages;
+    return object;
   }
 
   // Device functions may use names that exist only under a test of the architecture or of the core's kind.
@@ -266,18 +277,12 @@ Product compile(const std::string& source, const CompileFlags& flags) {
   Strings further_files;
   CompileFlags learnt = flags;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    std::optional<Compilation> compilation;
     try {
-      return compilation.emplace(source, learnt, further_files).run();
+      return Compilation(source, learnt, further_files).run();
     } catch (const StaleScan& stale) {
       append(further_files, stale.missed_files);
     } catch (const BuildFailure& failure) {
-      if (learn_twins(failure.messages, learnt.twins) || discard_damaged_entries()) continue;
-      // The rewriter reads declarations without their types, so it may have spoilt valid code.
-      if (!compilation || !compilation->watches_locals()) throw;
-      learnt.watches_locals = false;
-      learnt.macros.push_back("-DJUMAR_UNWATCHED_FILE=" + yaml_quote(source));
-      learnt.forced_includes.push_back(installation().include_folder + "/jumar/language/unwatched.h");
+      if (!learn_twins(failure.messages, learnt.twins) && !discard_damaged_entries()) throw;
     }
   }
   fail("{} or one of its headers keeps changing while it is compiled", source);

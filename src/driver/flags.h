@@ -22,10 +22,9 @@ struct CompileFlags {
   Strings quote_folders, include_folders, system_folders;
   Strings forced_includes;
   Strings warnings;
-  Strings language;            // any other flag for clang
-  Strings host_only;           // between -Xhost-start and -Xhost-end
-  Strings twins;               // see rewrite::Options
-  bool watches_locals = true;  // the same
+  Strings language;   // any other flag for clang
+  Strings host_only;  // between -Xhost-start and -Xhost-end
+  Strings twins;      // see rewrite::Options
 };
 
 enum class Role : uint8_t { AscendC, PlainSource, LinkerWord };

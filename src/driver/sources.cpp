@@ -19,7 +19,6 @@ SourceScanner::SourceScanner(const CompileFlags& flags)
     return std::any_of(flags.macros.begin(), flags.macros.end(),
                        [&](const std::string& flag) { return flag[1] == 'D' && macro_name(flag) == name; });
   };
-  options_.watches_locals = flags.watches_locals;
   options_.twins.insert(flags.twins.begin(), flags.twins.end());
   if (defines("HAVE_WORKSPACE")) options_.workspace_from_end = defines("HAVE_TILING") ? 2 : 1;
 }
@@ -43,7 +42,7 @@ SourceFiles SourceScanner::closure(const Strings& roots) {
 void SourceScanner::rewrite_again() {
   for (auto& [path, file] : files_) {
     const auto is_used = [&text = file.text](const std::string& macro) { return contains(text, macro); };
-    if (!file.is_jumars && std::any_of(options_.device_macros.begin(), options_.device_macros.end(), is_used))
+    if (!file.is_jumars && std::any_of(options_.kernel_macros.begin(), options_.kernel_macros.end(), is_used))
       file.rewritten = rewrite::rewrite(file.text, rewrite::lex(file.text), options_);
   }
 }

@@ -9,7 +9,6 @@
 #include "machine/host/interrupt.h"
 #include "machine/memory/global_memory.h"
 #include "runtime/session.h"
-#include "runtime/unwatched.h"
 
 namespace jumar {
 namespace {
@@ -97,7 +96,6 @@ void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::Kerne
   for (const auto& observer : owned) observers.push_back(observer.get());
 
   machine::Launch launch(spec, session.machine_options(), std::move(observers));
-  if (session.options().check) report_unwatched_locals(session.host_findings());
   session.begin_launch(spec);
   session.has_fetched_results = false;
   const machine::LaunchResult result = launch.run();

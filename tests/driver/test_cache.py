@@ -30,8 +30,8 @@ def test_runs_at_once_share_one_build(tmp_path, cache):
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(lambda _: run(tmp_path, cache), range(4)))
     assert [output for output, _ in results] == ["42"] * 4
-    # Two passes, two precompiled headers for each, and the link.
-    assert sum(tools for _, tools in results) <= 7
+    # The host pass, a device pass in two steps, two precompiled headers for each, and the link.
+    assert sum(tools for _, tools in results) <= 8
     assert run(tmp_path, cache) == ("42", 0)
 
 

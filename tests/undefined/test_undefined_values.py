@@ -68,46 +68,9 @@ def test_the_host_and_the_kernel_see_one_shared_memory(tmp_path):
     assert run("shared.asc", tmp_path, "cleared_between_launches").stdout == "2 1 "
 
 
-def run_kernel(folder, declarations, body):
-    source = folder / "kernel.asc"
-    source.write_text(f"""#include "device.h"
-#include "kernel_operator.h"
-{declarations}
-__global__ __vector__ void kernel(__gm__ int32_t* y) {{ {body} }}
-int main() {{
-  const test::DeviceArray<int32_t> y(std::vector<int32_t>(1));
-  kernel<<<1, nullptr, nullptr>>>(y.get());
-  std::printf("%d", y.read()[0]);
-}}
-""")
-    return run_program(source, folder)
-
-
-def test_a_file_that_cannot_be_watched_still_runs_and_says_so(tmp_path):
-    hidden = """class Hidden {
-  ~Hidden() {}
-  int get() { return 7; }
- public:
-  __aicore__ static int make() { Hidden one; return one.get(); }
-};"""
-    done = run_kernel(tmp_path, hidden, "y[0] = Hidden::make();")
-    assert (done.stdout, [fault["kind"] for fault in done.faults]) == ("7", ["unchecked"]), done.stderr
-    assert "kernel.asc" in done.faults[0]["message"]
-
-
-def test_a_deduced_copy_of_a_watched_variable_stays_a_copy(tmp_path):
-    done = run_kernel(
-        tmp_path, "", "int first; first = 1; decltype(auto) copy = first; copy = 2; y[0] = first;"
-    )
-    done.assert_clean()
-    assert done.stdout == "1"
-
-
-def test_an_object_may_have_the_name_of_its_type(tmp_path):
-    box = "template <class T> struct Box { __aicore__ T get() { return 7; } };"
-    done = run_kernel(tmp_path, box, "Box<int> Box; y[0] = Box.get();")
-    done.assert_clean()
-    assert done.stdout == "7"
+def test_a_finding_names_the_variable(tmp_path):
+    (finding,) = run("locals.asc", tmp_path, "set_only_in_the_last_round", "faulty").faults
+    assert "`at`" in finding["message"]
 
 
 @pytest.mark.parametrize("fetched, severity", [(1024, "error"), (64, "warning")])

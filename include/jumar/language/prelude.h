@@ -4,7 +4,6 @@
 #include "jumar/language/builtins.h"
 #include "jumar/language/kernel.h"
 #include "jumar/language/launch.h"
-#include "jumar/language/locals.h"
 #include "jumar/language/qualifiers.h"
 #include "jumar/language/storage.h"
 #include "jumar/language/vector_function.h"

@@ -9,7 +9,6 @@ namespace jumar::driver::rewrite {
 namespace {
 
 void apply_rules(const Context& context) {
-  if (context.options.watches_locals) rewrite_locals(context);
   for (size_t at = 0; at < context.tokens.size(); ++at) {
     const Token token = context.tokens[at];
     if (token == "<") {
@@ -97,13 +96,11 @@ bool learn_kernel_macros(const LexedFile& file, Options& options) {
   bool learned = false;
   for (const auto& [name, tokens] : file.directives) {
     if (name != "define" || tokens[1] == "(") continue;
-    bool qualifies = false, on_device = false, defines = false;
+    bool qualifies = false, defines = false;
     for (size_t at = 1; at < tokens.size(); ++at) {
       qualifies |= tokens[at] == "__global__";
-      on_device |= is_device_qualifier(tokens[at]);
       defines |= tokens[at] == "{" || tokens[at] == ";";
     }
-    if (on_device && !defines) learned |= options.device_macros.emplace(tokens[0].text).second;
     if (qualifies && !defines) learned |= options.kernel_macros.emplace(tokens[0].text).second;
   }
   return learned;
@@ -112,15 +109,13 @@ bool learn_kernel_macros(const LexedFile& file, Options& options) {
 Result rewrite(std::string_view text, const LexedFile& file, const Options& options) {
   Edits edits(text, file.directives);
   CoreGuess cores;
-  bool watches_locals = false;
-  apply_rules({file.code, false, options, edits, cores, watches_locals});
+  apply_rules({file.code, false, options, edits, cores});
   if (options.keeps_columns) edits.keep_columns(file.code);
   for (const Directive& directive : file.directives)
-    if (directive.name == "define")
-      apply_rules({directive.tokens, true, options, edits, cores, watches_locals});
+    if (directive.name == "define") apply_rules({directive.tokens, true, options, edits, cores});
   for (const char* byte : file.false_backslashes_in_literals) edits.replace(byte, byte, "\\");
   for (const char* byte : file.false_backslashes_in_comments) edits.replace(byte, byte + 1, "?");
-  return {edits.apply(), cores, watches_locals};
+  return {edits.apply(), cores};
 }
 
 }  // namespace jumar::driver::rewrite

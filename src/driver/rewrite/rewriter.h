@@ -19,12 +19,8 @@ struct Options {
   size_t workspace_from_end = 0;
   // Macros that may stand for __global__.
   std::set<std::string, std::less<>> kernel_macros;
-  // Those that may mark any device function; they include the above.
-  std::set<std::string, std::less<>> device_macros;
   // Functions that are defined twice with one signature, for the host and for the cores.
   std::set<std::string, std::less<>> twins;
-  // Whether local variables are handed to the checker; see locals.cpp.
-  bool watches_locals = true;
   // Findings and patches need this, but it makes the result hard to read.
   bool keeps_columns = true;
 };
@@ -38,10 +34,9 @@ struct CoreGuess {
 struct Result {
   std::optional<std::string> text;  // none if the file is C++ already
   CoreGuess cores;
-  bool watches_locals = false;  // at least one
 };
 
-// Adds the macros that the file defines as qualifiers of device functions, and returns whether any was new.
+// Adds the macros that the file defines as qualifiers of kernels, and returns whether any was new.
 bool learn_kernel_macros(const LexedFile& file, Options& options);
 
 // `file` must have been lexed from `text`.

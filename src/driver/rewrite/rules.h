@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 
 #include "driver/rewrite/line_numbers.h"
@@ -43,7 +42,6 @@ struct Context {
   const Options& options;
   Edits& edits;
   CoreGuess& cores;
-  bool& watches_locals;
 };
 
 // launches.cpp
@@ -59,22 +57,6 @@ void rewrite_main(const Context& context, size_t at);
 // storage.cpp
 void rewrite_on_chip(const Context& context, size_t at);
 void rewrite_block_local(const Context& context, size_t at);
-
-// locals.cpp. It goes through all of the tokens by itself.
-void rewrite_locals(const Context& context);
-bool is_device_qualifier(Token token);
-
-// subscripts.cpp
-// The names that some declaration seems to give to an array.
-std::set<std::string_view> names_of_arrays(const Tokens& tokens);
-// Goes through the function whose body starts at `open`.
-void rewrite_subscripts(const Context& context, const std::set<std::string_view>& arrays, size_t open);
-// The token that ends the subscripts after a name, or the name if it has none.
-size_t end_of_subscripts(const Tokens& tokens, size_t name);
-// Whether these tokens are a whole item of a list in round brackets.
-bool is_argument(const Tokens& tokens, size_t first, size_t last);
-// A macro may print its argument, or do anything else with it.
-bool is_in_macro_call(const Tokens& tokens, size_t at);
 
 // Whether the token is a word after which an expression may start.
 bool precedes_expression(Token token);

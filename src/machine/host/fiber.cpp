@@ -29,7 +29,7 @@ struct Fiber::Contexts {
   };
   context::fiber* outside = nullptr;
   StackSwitches switches;
-  const abi::Local* locals = innermost_local();
+  Local* locals = innermost_local();
 };
 
 Fiber::Fiber(uintptr_t stack_bottom, uintptr_t stack_top, std::function<void()> body)
@@ -50,7 +50,7 @@ Fiber::Fiber(uintptr_t stack_bottom, uintptr_t stack_top, std::function<void()> 
 Fiber::~Fiber() = default;
 
 void Fiber::resume() {
-  const abi::Local* const outside = std::exchange(innermost_local(), contexts_->locals);
+  Local* const outside = std::exchange(innermost_local(), contexts_->locals);
   contexts_->switches.entering();
   contexts_->inside = std::move(contexts_->inside).resume();
   contexts_->switches.left();

@@ -1,6 +1,5 @@
 #include "machine/host/trial.h"
 
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,9 +25,8 @@ uint8_t verdict_if_stopped = 0;
 }  // namespace
 
 std::optional<uint8_t> fork_trial(Trial kind, uint8_t if_stopped) {
-  void* page = mmap(nullptr, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (page == MAP_FAILED) return kTrialFailed;
-  auto* slot = static_cast<uint8_t*>(page);
+  Shared<uint8_t> slot = share_with_trials<uint8_t>();
+  if (!slot) return kTrialFailed;
   *slot = kTrialFailed;
   const pid_t copy = fork();
   if (copy == 0) {
@@ -43,15 +41,13 @@ std::optional<uint8_t> fork_trial(Trial kind, uint8_t if_stopped) {
     std::signal(SIGALRM, SIG_DFL);
     if (kind == Trial::OfCore) alarm(kMostSecondsForCore);
     running_trial = kind;
-    verdict_slot = slot;
+    verdict_slot = slot.release();
     verdict_if_stopped = if_stopped;
     return std::nullopt;
   }
   while (copy > 0 && waitpid(copy, nullptr, 0) < 0 && errno == EINTR) {
   }
-  const uint8_t verdict = *slot;
-  munmap(page, 1);
-  return verdict;
+  return *slot;
 }
 
 Trial current_trial() { return running_trial; }

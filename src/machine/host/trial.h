@@ -5,8 +5,15 @@
 //   hold_back(store);  // only the copy gets here; it returns to the kernel, and later calls end_trial
 #pragma once
 
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
+
+#include "diag/site.h"
 
 namespace jumar::machine {
 
@@ -31,5 +38,36 @@ void set_verdict_if_stopped(uint8_t verdict);
 [[noreturn]] void end_trial(uint8_t verdict);
 // Ends a trial of this kind, if one is running.
 void stop_trial(Trial kind);
+
+struct Unmap {
+  template <class T>
+  void operator()(T* object) const {
+    munmap(object, sizeof(T));
+  }
+};
+template <class T>
+using Shared = std::unique_ptr<T, Unmap>;
+
+// An object that the real run and its later copies all see. Null if the host refuses.
+template <class T>
+Shared<T> share_with_trials() {
+  void* place = mmap(nullptr, sizeof(T), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  return Shared<T>(place == MAP_FAILED ? nullptr : new (place) T{});
+}
+
+// A site's id means nothing to another process.
+class PostedSite {
+ public:
+  void post(diag::Site site) {
+    const std::vector<uintptr_t> frames = diag::frames_of(site);
+    count_ = std::min(frames.size(), frames_.size());
+    std::copy_n(frames.begin(), count_, frames_.begin());
+  }
+  diag::Site take() const { return count_ == 0 ? diag::Site{} : diag::intern_site({frames_.data(), count_}); }
+
+ private:
+  size_t count_;
+  std::array<uintptr_t, 64> frames_;
+};
 
 }  // namespace jumar::machine

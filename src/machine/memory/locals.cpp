@@ -10,9 +10,6 @@
 namespace jumar::machine {
 namespace {
 
-using abi::Contents;
-using abi::Local;
-
 // What an unwritten variable holds: huge and negative in every type. The library and libc write to variables
 // with no hook, so a byte that no longer holds this has been written.
 constexpr uint8_t kUnwritten = 0xFA;
@@ -37,9 +34,9 @@ class Arena {
       return place;
     }
     // Thousands of SIMT threads cannot each have a wide gap.
-    constexpr size_t kWideGaps = 16, kWideGap = 64 << 10, kNarrowGap = 256, kAlignment = 64;
+    constexpr size_t kWideGaps = 16, kWideGap = 64 << 10, kNarrowGap = 256;
     const size_t gap = !apart ? 0 : arrays_++ < kWideGaps ? kWideGap : kNarrowGap;
-    const size_t taken = (bytes + kAlignment - 1) / kAlignment * kAlignment + 2 * gap;
+    const size_t taken = (bytes + kArenaAlignment - 1) / kArenaAlignment * kArenaAlignment + 2 * gap;
     return taken > end_ - next_ ? 0 : std::exchange(next_, next_ + taken) + gap;
   }
   void give_back(uintptr_t place, size_t bytes, bool apart) { spare_of(bytes, apart).push_back(place); }
@@ -62,6 +59,8 @@ class Arena {
   std::vector<Spare> spares_;
 };
 
+void (*interceptor)(uintptr_t, size_t) = nullptr;
+
 diag::Site declaration_of(const Local& local) {
   const auto caller = reinterpret_cast<uintptr_t>(local.declaration);
   return diag::intern_site({&caller, 1});
@@ -69,8 +68,6 @@ diag::Site declaration_of(const Local& local) {
 
 [[gnu::always_inline]] inline void* enter(Local& local, void* declared, size_t bytes, Contents contents,
                                           const char* name, bool moves) {
-  local.bytes = 0;
-  // The host may call a device function, and a macro may hide `static`.
   Core* core = Core::current_or_null();
   local.begin = reinterpret_cast<uintptr_t>(declared);
   if (!core || bytes == 0 || core->stack_top() - local.begin > OnChipMemory::kStackTop) return declared;
@@ -87,9 +84,7 @@ diag::Site declaration_of(const Local& local) {
     return declared;
   }
   void* const place = reinterpret_cast<void*>(local.begin);
-  if (initialised) {
-    std::memcpy(place, declared, bytes);
-  } else {
+  if (!initialised) {
     std::memset(place, kUnwritten, bytes);
     std::memset(local.few_flags, 1, sizeof local.few_flags);
     if (local.unwritten != local.few_flags) std::memset(local.unwritten, 1, bytes);
@@ -156,6 +151,7 @@ template <class Word>
 }  // namespace
 
 bool watch_locals(uintptr_t address, size_t bytes, isa::AccessKind kind) {
+  if (interceptor) interceptor(address, bytes);
   // Every local lies in the private slot, and the innermost one's record on its stack.
   const OnChipMemory& memory = OnChipMemory::instance();
   const uintptr_t offset = address - memory.slot_of(reinterpret_cast<uintptr_t>(innermost_local()));
@@ -171,29 +167,35 @@ bool watch_locals(uintptr_t address, size_t bytes, isa::AccessKind kind) {
   return true;
 }
 
-}  // namespace jumar::machine
-
-namespace jumar::abi {
-
-void enter_variable(Local& local, void* variable, size_t bytes, Contents contents, const char* name) {
-  machine::enter(local, variable, bytes, contents, name, false);
+void intercept_accesses(void (*hook)(uintptr_t, size_t)) {
+  interceptor = hook;
+  // The hooks look no further unless some local is watched.
+  Local** last = &innermost_local();
+  while (*last) last = &(*last)->outer;
+  *last = new (Core::current().private_memory(sizeof(Local))) Local{.name = ""};
 }
 
-void* enter_array(Local& local, void* array, size_t bytes, Contents contents, const char* name) {
-  return machine::enter(local, array, bytes, contents, name, true);
+extern "C" {
+
+// Returns where the variable is from now on. Unless it is initialised, that is filled with a pattern.
+JUMAR_ENTRY void* jumar_hook_enter_local(Local* local, void* declared, size_t bytes, Contents contents,
+                                         int moves, const char* name) {
+  return enter(*local, declared, bytes, contents, name, moves != 0);
 }
 
-void leave_local(Local& local) {
-  if (local.bytes == 0) return;
-  machine::innermost_local() = local.outer;
+// The variable may never have been entered, and a temporary may outlive one that was made after it.
+JUMAR_ENTRY void jumar_hook_leave_local(Local* local) {
+  Local** link = &innermost_local();
+  while (*link && *link != local) link = &(*link)->outer;
+  if (!*link) return;
+  *link = local->outer;
   const auto give_back = [&](uintptr_t place, bool apart) {
-    machine::Core::current().block_state<machine::Arena>().give_back(place, local.bytes, apart);
+    Core::current().block_state<Arena>().give_back(place, local->bytes, apart);
   };
-  if (local.has_moved) give_back(local.begin, true);
-  if (local.unwritten && local.unwritten != local.few_flags)
-    give_back(reinterpret_cast<uintptr_t>(local.unwritten), false);
+  if (local->has_moved) give_back(local->begin, true);
+  if (local->unwritten && local->unwritten != local->few_flags)
+    give_back(reinterpret_cast<uintptr_t>(local->unwritten), false);
+}
 }
 
-void construct_nothing() {}
-
-}  // namespace jumar::abi
+}  // namespace jumar::machine

@@ -1,22 +1,17 @@
 #include "machine/order/result_trial.h"
 
-#include <sys/mman.h>
-
 #include "machine/host/trial.h"
 
 namespace jumar::machine {
 
 std::optional<ResultTrial::Path> ResultTrial::run(std::unique_ptr<CoreTrial>& trial) {
-  void* page = mmap(nullptr, sizeof(Path), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (page == MAP_FAILED) return Path{};
-  Path& shared = *new (page) Path;
+  Shared<Path> shared = share_with_trials<Path>();
+  if (!shared) return Path{};
   if (!fork_trial(Trial::OfCore, 0)) {
-    trial = std::make_unique<ResultTrial>(shared);
+    trial = std::make_unique<ResultTrial>(*shared.release());
     return std::nullopt;
   }
-  const Path path = shared;
-  munmap(page, sizeof(Path));
-  return path;
+  return *shared;
 }
 
 bool ResultTrial::note_access(diag::Site site, const isa::Access& access) {

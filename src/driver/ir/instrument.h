@@ -1,0 +1,17 @@
+// Adds to a device pass the checks that no flag of clang's gives. It works between clang's front end and its
+// optimiser, where macros and templates are expanded, and every variable is still in memory.
+#pragma once
+
+#include "driver/ir/safety.h"
+#include "driver/sources.h"
+
+namespace jumar::driver::ir {
+
+// Takes and returns the text of a module. Unless it `exports_functions`, only what kernels reach is kept.
+std::string instrument(std::string_view text, const SourceFiles& files, bool exports_functions);
+
+// The steps. machine/memory has the hooks that they call.
+void watch_locals(Module& module, Layouts& layouts, const IsUsers& is_users, const SourceFiles& files);
+void check_ends_of_arrays(Module& module, Layouts& layouts);
+
+}  // namespace jumar::driver::ir
