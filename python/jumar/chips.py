@@ -12,6 +12,7 @@ from jumar.errors import JumarError
 class Chip:
     arch: str
     soc: str
+    file: str  # empty for the chips that Jumar has built in
     cube_cores: int
     vector_cores: int
     system_workspace_bytes: int

@@ -60,6 +60,7 @@ class Reader {
     if (const auto section = this->section("operations")) read_operations(*section);
     read_speeds();
     check_cores();
+    check_paths();
     return std::move(chip_);
   }
 
@@ -83,6 +84,7 @@ class Reader {
       for (const Arch arch : architectures()) names.push_back(name_of(arch));
       chip_ = architecture(architectures()[base->choice("base", base->text(), names)]);
       has_base_ = true;
+      base_has_simt_ = chip_.has("simt");
     }
     const Entry number = require(file_, "number");
     chip_.id = static_cast<Arch>(number.integer(1, UINT16_MAX - 1));
@@ -120,6 +122,22 @@ class Reader {
       if (!chip_.coupled && soc.cube_cores + soc.vector_cores > kMaxCores)
         items[index].reject(fmt::format("Jumar has room for {} cores in all", kMaxCores));
     }
+  }
+
+  // The machine skips work on a pipe that its core lacks, so such a copy would silently do nothing.
+  void check_paths() const {
+    const Entry where = find(file_, "paths").value_or(find(file_, "features").value_or(file_));
+    for (size_t source = 0; source < kSpaceCount; ++source)
+      for (size_t target = 0; target < kSpaceCount; ++target) {
+        const auto from = static_cast<Space>(source), to = static_cast<Space>(target);
+        const std::optional<Pipe> pipe = chip_.path(from, to);
+        const bool on_vector_core = (from == Space::GM ? to : from) == Space::UB;
+        const CoreKind core = chip_.coupled    ? CoreKind::Coupled
+                              : on_vector_core ? CoreKind::Vector
+                                               : CoreKind::Cube;
+        if (pipe && (*pipe == Pipe::S || !has_pipe(core, *pipe)))
+          where.reject(fmt::format("the core that copies from {} to {} cannot do so on {}", from, to, *pipe));
+      }
   }
 
   void read_compiler(const Entry& section) {
@@ -213,23 +231,47 @@ class Reader {
           operation = {};
         } else {
           operation.name = name;
-          if (!entry.value.is_boolean()) read_operation(entry, operation);
+          if (entry.value.is_boolean()) continue;
+          read_operation(entry, operation);
+          if (author_ == Author::User) check_parameters(entry, name);
         }
       }
     chip_.operations = std::make_shared<KeyMap<Operation>>(std::move(operations));
+  }
+
+  // The code looks only for those that Jumar's own files name, so any other would be ignored.
+  static void check_parameters(const Entry& entry, std::string_view name) {
+    const auto is_known = [&](std::string_view word, auto Operation::* table) {
+      return std::ranges::any_of(architectures(), [&](Arch arch) {
+        const Operation* operation = architecture(arch).operations->find(hash_of(name));
+        return operation && (operation->*table).find(hash_of(word));
+      });
+    };
+    for (const Entry& field : entry.table()) {
+      if (field.key == "forms")
+        for (const std::string_view form : words_of(field.text()))
+          if (!is_known(form, &Operation::forms)) field.reject_unknown("form", form, {});
+      if (field.key != "ranges" && field.key != "alignments") continue;
+      for (const Entry& item : field.table())
+        if (!(field.key == "ranges" ? is_known(item.key, &Operation::ranges)
+                                    : is_known(item.key, &Operation::alignments)))
+          item.reject_unknown("parameter", item.key, {});
+    }
   }
 
   void read_speeds() {
     Speeds speeds = has_base_ ? *chip_.speeds : Speeds{};
     // The base's fit says nothing about another chip.
     speeds.calibrated = false;
-    if (const auto timing = section("timing")) read_timing(*timing, !has_base_, chip_.has("simt"), speeds);
+    const bool adds_simt = chip_.has("simt") && !base_has_simt_;
+    if (const auto timing = adds_simt ? require(file_, "timing") : section("timing"))
+      read_timing(*timing, !has_base_, adds_simt, speeds);
     chip_.speeds = std::make_shared<Speeds>(speeds);
   }
 
   Entry file_;
   Author author_;
-  bool has_base_ = false;
+  bool has_base_ = false, base_has_simt_ = false;
   Architecture chip_;
 };
 

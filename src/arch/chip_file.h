@@ -11,4 +11,7 @@ enum class Author : uint8_t { Jumar, User };
 // Throws InputError, with the path and the line.
 Architecture read_chip(std::string_view text, std::string_view path, Author author);
 
+// The absolute path of the user's file that describes this architecture; empty for one of Jumar's own.
+std::string file_of(Arch arch);
+
 }  // namespace jumar::arch

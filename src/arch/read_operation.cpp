@@ -8,10 +8,11 @@ namespace {
 constexpr std::array<std::string_view, 5> kWidths = {"b4", "b8", "b16", "b32", "b64"};
 
 TypeSet types_in(const Entry& entry, std::string_view text) {
+  constexpr auto kNames = std::span(kNamesOf<DataType, kTypeCount>).subspan(1);  // Opaque has no name
   TypeSet types = 0;
   for (const std::string_view word : words_of(text)) {
     const size_t width = std::ranges::find(kWidths, word) - kWidths.begin();
-    if (width == kWidths.size()) types |= set_of(entry.choice("type", word, kNamesOf<DataType, kTypeCount>));
+    if (width == kWidths.size()) types |= set_of(1 + entry.choice("type", word, kNames));
     for (size_t type = 0; type < kTypeCount && width < kWidths.size(); ++type)
       if (bits_of(static_cast<DataType>(type)) == 4U << width) types |= set_of(type);
   }
@@ -31,10 +32,11 @@ Signature signature_in(const Entry& entry) {
   std::string_view text = entry.text();
   const std::string_view modes = cut_after(text, ":"), result = cut_after(text, "->"),
                          second = cut_after(text, ",");
-  Signature signature{types_in(entry, text), types_in(entry, second.empty() ? text : second),
-                      types_in(entry, result), modes.empty() ? set_of(kRoundModes.size()) - 1 : 0};
-  if (signature.first == 0 || signature.second == 0 || signature.result == 0)
+  if (words_of(text).empty() || words_of(result).empty())
     entry.reject(R"(a signature is written as "half -> float" or "half, half -> float")");
+  Signature signature{types_in(entry, text), types_in(entry, words_of(second).empty() ? text : second),
+                      types_in(entry, result), words_of(modes).empty() ? set_of(kRoundModes.size()) - 1 : 0};
+
   for (const std::string_view mode : words_of(modes))
     signature.modes |= set_of(entry.choice("rounding mode", mode, kRoundModes));
   return signature;

@@ -73,7 +73,7 @@ constexpr Constant kConstants[] = {
 
 }  // namespace
 
-void read_timing(const Entry& section, bool is_whole, bool has_simt, Speeds& speeds) {
+void read_timing(const Entry& section, bool needs_plain, bool needs_simt, Speeds& speeds) {
   for (const Entry& entry : section.table()) {
     if (entry.key == "calibrated") {
       speeds.calibrated = entry.flag();
@@ -86,7 +86,7 @@ void read_timing(const Entry& section, bool is_whole, bool has_simt, Speeds& spe
       entry.reject(fmt::format("`{}` must be at least 1", entry.key));
   }
   for (const Constant& constant : kConstants)
-    if (is_whole && (has_simt || constant.kind != Kind::Simt) &&
+    if ((constant.kind == Kind::Simt ? needs_simt : needs_plain) &&
         !section.value.as_table()->contains(constant.name))
       section.reject(fmt::format("[timing] lacks `{}`", constant.name));
 }

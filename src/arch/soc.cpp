@@ -9,6 +9,9 @@
 #include "arch/chip_file.h"
 #include "base/files.h"
 #include "base/input_error.h"
+#include "base/options.h"
+#include "base/spelling.h"
+#include "base/text.h"
 
 namespace jumar::arch {
 namespace {
@@ -26,6 +29,8 @@ struct Embedded {
 };
 
 constexpr Embedded kBuiltIn[] = {
+#include "base/options.h"
+#include "base/text.h"
 #include "chips.inc"
 };
 
@@ -60,7 +65,8 @@ Arch add_chip_file(std::string_view given) {
   std::deque<UserChip>& chips = registry().of_users;
   if (const auto known = std::ranges::find(chips, path, &UserChip::path); known != chips.end())
     return known->facts.id;
-  return chips.emplace_back(path, read_chip(base::read_text(given), given, Author::User)).facts.id;
+  return chips.emplace_back(path, read_chip(base::decoded(base::read_text(given)), given, Author::User))
+      .facts.id;
 }
 
 std::string folded(std::string_view text) {
@@ -98,12 +104,17 @@ std::vector<Arch> architectures() {
   return all;
 }
 
-bool is_chip_file(std::string_view text) { return folded(text).ends_with(".toml"); }
+std::string file_of(Arch arch) {
+  const std::scoped_lock lock(registry().mutex);
+  for (const UserChip& chip : registry().of_users)
+    if (chip.facts.id == arch) return chip.path;
+  return {};
+}
 
 // A family's name, such as Ascend910B, stands for its first member.
 const Soc* find_soc(std::string_view name) {
   // These need no file to be read.
-  if (by_number(name) || is_chip_file(name)) return nullptr;
+  if (by_number(name) || base::names_chip_file(name)) return nullptr;
   const std::string wanted = folded(name);
   const auto matches = [&](std::string_view known) {
     return folded(known) == wanted || folded(known) == "ascend" + wanted;
@@ -115,7 +126,7 @@ const Soc* find_soc(std::string_view name) {
 }
 
 std::optional<Arch> parse_arch(std::string_view text) {
-  if (is_chip_file(text)) return add_chip_file(text);
+  if (base::names_chip_file(text)) return add_chip_file(text);
   if (const Soc* soc = find_soc(text)) return soc->arch;
   return by_number(text);
 }

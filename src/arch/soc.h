@@ -97,7 +97,6 @@ std::vector<Arch> architectures();
 // as the path of a chip file. Throws InputError if that file is bad.
 std::optional<Arch> parse_arch(std::string_view text);
 const Soc* find_soc(std::string_view name);
-bool is_chip_file(std::string_view text);
 
 // NAME=VALUE for each macro that stands behind JUMAR_ARCH, JUMAR_HAS and JUMAR_CHIP in the headers.
 std::vector<std::string> header_macros(const Architecture& chip);

@@ -17,7 +17,8 @@ void Entry::reject(std::string_view why) const {
 void Entry::reject_unknown(std::string_view what, std::string_view word,
                            const std::vector<std::string>& known) const {
   constexpr size_t kMostListed = 24;
-  const std::string all = known.size() > kMostListed ? "" : fmt::format("; use {}", fmt::join(known, ", "));
+  const std::string all =
+      known.empty() || known.size() > kMostListed ? "" : fmt::format("; use {}", fmt::join(known, ", "));
   reject(fmt::format("unknown {} `{}`{}", what, word, base::suggestion(word, known, all)));
 }
 

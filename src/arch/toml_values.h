@@ -47,8 +47,8 @@ inline constexpr std::array<std::string_view, kCount> kNamesOf = [] {
   return names;
 }();
 
-// These add a section to what is already there.
+// These add to what is already there. Without a base, [timing] must have every constant that the chip needs.
 void read_operation(const Entry& entry, Operation& operation);
-void read_timing(const Entry& section, bool is_whole, bool has_simt, Speeds& speeds);
+void read_timing(const Entry& section, bool needs_plain, bool needs_simt, Speeds& speeds);
 
 }  // namespace jumar::arch

@@ -40,7 +40,7 @@ void add_options(CLI::App& command, Options& options) {
       "");
 
   group = "Chip and build";
-  value("--arch", options.arch, "ARCH", "dav-2002, dav-2201 or dav-3510");
+  value("--arch", options.arch, "ARCH", "dav-2002, dav-2201, dav-3510, or a chip file");
   value("--soc", options.soc, "NAME", "A chip, such as Ascend910B3; it implies the architecture");
   list("-D", options.defines, "NAME[=VALUE]", "Define a macro in the sources that Jumar is given");
   list("-I", options.include_folders, "DIR", "Search this folder for headers");
@@ -86,6 +86,7 @@ void add_options(CLI::App& command, Options& options) {
 
   group = "";  // hidden: `jumar run` passes this on to its processes
   value("--configured-chip", options.configured_chip, "NAME", "");
+  value("--configured-chip-file", options.configured_chip_file, "FILE", "");
   // The Python API also runs programs that only answer a question.
   flag("--may-launch-nothing", options.may_launch_nothing, true, "");
 }

@@ -1,9 +1,12 @@
 #include "base/options.h"
 
 #include "base/files.h"
+#include "base/spelling.h"
 #include "base/text.h"
 
 namespace jumar::base {
+
+bool names_chip_file(std::string_view arch) { return lower_case(trimmed(arch)).ends_with(".toml"); }
 
 std::string to_variable(const Options& options) {
   std::string result;
@@ -18,9 +21,10 @@ std::string to_variable(const Options& options) {
     if (amount != usual) value(name, std::to_string(amount));
   };
   const Options usual;
-  value("--arch", options.arch);
+  value("--arch", names_chip_file(options.arch) ? absolute_path(options.arch) : options.arch);
   value("--soc", options.soc);
   value("--configured-chip", options.configured_chip);
+  value("--configured-chip-file", options.configured_chip_file);
   for (const std::string& define : options.defines) value("-D", define);
   for (const std::string& folder : options.include_folders) value("-I", absolute_path(folder));
   if (options.auto_sync) value("--cce-auto-sync", *options.auto_sync ? "on" : "off");

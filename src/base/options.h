@@ -31,7 +31,8 @@ struct Suppression {
 
 struct Options {
   std::string arch, soc;
-  std::string configured_chip;  // jumar.toml's, which yields to those two
+  std::string configured_chip_file;  // that jumar.toml names, if it does
+  std::string configured_chip;       // jumar.toml's, which yields to those two
   std::vector<std::string> defines, include_folders;
   std::optional<bool> auto_sync;
   bool rewrites = true;
@@ -79,5 +80,8 @@ void parse_options(const std::vector<std::string>& arguments, const std::string&
 
 // The value of JUMAR_OPTIONS that gives a child process these options: words quoted as for a shell.
 std::string to_variable(const Options& options);
+
+// Whether this value of --arch is the path of a file.
+bool names_chip_file(std::string_view arch);
 
 }  // namespace jumar::base

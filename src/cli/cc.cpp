@@ -12,7 +12,7 @@ constexpr const char* kHelp =
     R"(Compiles and links Ascend C, C and C++, with the flags of the vendor's compiler.
 Usage: jumar cc [FLAGS] FILE...
 
-  --npu-arch=ARCH         dav-2002, dav-2201 or dav-3510; C++ files are then Ascend C too
+  --npu-arch=ARCH         dav-2002, dav-2201, dav-3510 or a chip file; C++ files are then Ascend C too
   -x asc                  The files that follow are Ascend C, whatever their names
   --cce-auto-sync=on|off  Whether to model the fences that the vendor's compiler adds
   --enable-simt           The kernels are SIMT kernels

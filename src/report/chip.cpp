@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "arch/chip_file.h"
 #include "base/json_value.h"
 #include "base/spelling.h"
 #include "base/text.h"
@@ -25,6 +26,9 @@ const arch::Soc* chip_named(std::string_view name, std::string_view origin) {
 
 ChosenChip named_chip(const base::Options& options) {
   if (options.soc.empty()) return {chip_named(options.arch, "--arch"), "--arch"};
+  // A chip file must be read before its chips are looked for.
+  const auto named =
+      options.arch.empty() ? std::nullopt : std::optional(architecture_named(options.arch, "--arch"));
   const arch::Soc* soc = arch::find_soc(base::trimmed(options.soc));
   if (!soc) {
     std::string known = "; use one of";
@@ -32,7 +36,7 @@ ChosenChip named_chip(const base::Options& options) {
     throw base::InputError(fmt::format("--soc: unknown chip `{}`{}", options.soc,
                                        base::suggestion(options.soc, chip_names(), known)));
   }
-  if (!options.arch.empty() && architecture_named(options.arch, "--arch") != soc->arch)
+  if (named && *named != soc->arch)
     throw base::InputError(
         fmt::format("--soc {} is a {} chip, but --arch is {}", soc->name, soc->arch, options.arch));
   return {soc, "--soc"};
@@ -40,6 +44,7 @@ ChosenChip named_chip(const base::Options& options) {
 
 ChosenChip requested_chip(const base::Options& options) {
   if (options.configured_chip.empty()) return named_chip(options);
+  if (!options.configured_chip_file.empty()) arch::parse_arch(options.configured_chip_file);
   const ChosenChip configured{chip_named(options.configured_chip, base::kConfigName), base::kConfigName};
   if (options.arch.empty() && options.soc.empty()) return configured;
   // Naming the configured chip's architecture does not ask for another of its chips.
@@ -71,6 +76,7 @@ ChosenChip choose_chip(const base::Options& options, std::optional<Arch> built_f
   constexpr const char* kVariable = "ASCEND_NPU_ARCH";
   const char* const name = std::getenv(kVariable);
   if (built_for) {
+    if (name && base::names_chip_file(name)) architecture_named(name, kVariable);
     // The variable cannot change a built program's architecture, but may still pick one of its chips.
     const arch::Soc* soc = name ? arch::find_soc(base::trimmed(name)) : nullptr;
     if (soc && soc->arch == *built_for) return {soc, kVariable};
@@ -91,6 +97,7 @@ std::string describe_chip(const arch::Soc& soc) {
   }
   return base::dump({{"arch", name_of(soc.arch)},
                      {"soc", soc.name},
+                     {"file", arch::file_of(soc.arch)},
                      {"cube_cores", soc.cube_cores},
                      {"vector_cores", soc.vector_cores},
                      {"system_workspace_bytes", chip.number("system_workspace_bytes")},

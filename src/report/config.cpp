@@ -2,6 +2,7 @@
 
 #include <toml++/toml.h>
 
+#include "arch/chip_file.h"
 #include "base/files.h"
 #include "base/spelling.h"
 #include "base/text.h"
@@ -38,7 +39,7 @@ void add_arguments(const std::string& key, bool is_flag, const toml::node& value
   }
 }
 
-void read_options(const toml::table& table, base::Options& options) {
+void read_options(const toml::table& table, const std::filesystem::path& folder, base::Options& options) {
   const std::map<std::string, bool> is_flag = base::option_keys();
   for (const auto& [name, value] : table) {
     const std::string key(name.str());
@@ -53,13 +54,18 @@ void read_options(const toml::table& table, base::Options& options) {
     add_arguments(key, is_flag.at(key), value, arguments);
     base::parse_options(arguments, place_of(value.source()), options);
     if (key != "arch" && key != "soc") continue;
+    if (base::names_chip_file(options.arch)) options.arch = folder / options.arch;
     try {
       choose_chip(options);
     } catch (const base::InputError& error) {
       reject(value.source(), error.what());
     }
   }
-  if (options.names_chip()) options.configured_chip = choose_chip(options).soc->name;
+  if (options.names_chip()) {
+    const arch::Soc& soc = *choose_chip(options).soc;
+    options.configured_chip = soc.name;
+    options.configured_chip_file = arch::file_of(soc.arch);
+  }
   options.arch = options.soc = "";
 }
 
@@ -116,7 +122,7 @@ void read_config(const std::filesystem::path& file, base::Options& options) {
   }
   for (const auto& [key, value] : config) {
     if (key == "options" && value.is_table())
-      read_options(*value.as_table(), options);
+      read_options(*value.as_table(), folder, options);
     else if (key == "suppress" && value.is_array_of_tables())
       for (const toml::node& rule : *value.as_array())
         options.suppressions.push_back(read_suppression(*rule.as_table(), folder));

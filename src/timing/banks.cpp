@@ -1,11 +1,9 @@
 // UB is read and written in blocks of 32 bytes, eight to a repeat, and consecutive blocks lie in
 // consecutive groups of banks.
 //
-//   dav-2201  16 groups of 3 banks; the bank is address / 64 KiB. A group serves one read and one write in
-//             a cycle, from different banks. A write that lines up with a read slips by a repeat, for free.
-//   dav-3510  8 groups of 2 banks; the bank is bit 8. A group serves a read from each bank, or one write.
-//
-// dav-2002's banks are not documented, and are taken to be like dav-2201's.
+// Where a bank is a stretch of UB, a group serves one read and one write in a cycle, from different banks. A
+// write that lines up with a read slips by a repeat, for free. Where a group's two banks interleave, it
+// serves a read from each, or one write.
 #include "timing/banks.h"
 
 #include <algorithm>
@@ -15,7 +13,6 @@ namespace jumar::timing {
 namespace {
 
 constexpr uint64_t kBlockBytes = 32, kBlocksPerRepeat = 8, kRepeatsSampled = 16;
-constexpr uint64_t kBlocksPerBankRow = 2048;
 // A read and a write in one bank take 139 cycles for 64 repeats, of which 24 are start-up.
 constexpr double kReadWriteCycles = 1.8;
 
@@ -48,23 +45,29 @@ class BlockWalk {
 };
 
 // The most distinct blocks that fall in one group.
-double turns(std::vector<uint64_t> blocks) {
+double turns(std::vector<uint64_t> blocks, const arch::Banks& banks) {
   std::ranges::sort(blocks);
   blocks.erase(std::unique(blocks.begin(), blocks.end()), blocks.end());
-  std::array<int, 16> load{};
-  for (const uint64_t block : blocks) ++load[block % 16];
+  std::vector<int> load(banks.ub_groups);
+  for (const uint64_t block : blocks) ++load[block % banks.ub_groups];
   return *std::ranges::max_element(load);
 }
 
-bool share_a_bank(const std::vector<uint64_t>& written, const std::vector<uint64_t>& read) {
-  if (written.size() == read.size() && written[0] % 16 == read[0] % 16) return false;
+bool share_a_bank(const std::vector<uint64_t>& written, const std::vector<uint64_t>& read,
+                  const arch::Banks& banks) {
+  const uint64_t groups = banks.ub_groups, bank_blocks = banks.ub_bank_bytes / kBlockBytes;
+  const auto bank_of = [&](uint64_t block) {
+    return bank_blocks != 0 ? block / bank_blocks : block / groups % 2;
+  };
+  if (written.size() == read.size() && written[0] % groups == read[0] % groups) return false;
   for (const uint64_t one : written)
     for (const uint64_t other : read)
-      if (one % 16 == other % 16 && one / kBlocksPerBankRow == other / kBlocksPerBankRow) return true;
+      if (one % groups == other % groups && bank_of(one) == bank_of(other)) return true;
   return false;
 }
 
-BankCost cost_of_repeat(const Shape& shape, const std::vector<std::vector<uint64_t>>& blocks) {
+BankCost cost_of_repeat(const Shape& shape, const std::vector<std::vector<uint64_t>>& blocks,
+                        const arch::Banks& banks) {
   BankCost worst;
   const auto consider = [&](double cycles, Conflict cause, size_t operand) {
     if (cycles > worst.cycles_per_repeat) worst = {cycles, cause, operand};
@@ -74,10 +77,10 @@ BankCost cost_of_repeat(const Shape& shape, const std::vector<std::vector<uint64
     if (shape.operands[index].writes() || blocks[index].empty()) continue;
     const bool follows_a_read = !read.empty();
     read.insert(read.end(), blocks[index].begin(), blocks[index].end());
-    if (follows_a_read) consider(turns(read), Conflict::ReadRead, index);
+    if (follows_a_read) consider(turns(read, banks), Conflict::ReadRead, index);
     for (size_t other = 0; other < blocks.size(); ++other)
       if (shape.operands[other].writes() && blocks[other].size() > 1 &&
-          share_a_bank(blocks[other], blocks[index]))
+          share_a_bank(blocks[other], blocks[index], banks))
         consider(kReadWriteCycles, Conflict::ReadWrite, other);
   }
   return worst;
@@ -90,12 +93,14 @@ double turns_at_stride(uint64_t stride, uint64_t banks) {
 }  // namespace
 
 BankCost ub_bank_cost(const Shape& shape, Arch arch) {
-  // On dav-3510 only the block strides matter: operands are loaded
-  // into registers one at a time, and their placement changes little.
-  const bool by_register = arch::architecture(arch).has("vector_registers");
+  const arch::Architecture& chip = arch::architecture(arch);
+  const arch::Banks& banks = chip.banks;
+  // Where operands are loaded into registers one at a time, only their block strides matter.
+  const bool by_register = chip.has("vector_registers");
   if (by_register || shape.work.src_block_stride != 0 || shape.work.dst_block_stride != 0) {
-    const double cycles = std::max(turns_at_stride(shape.work.src_block_stride, 16),
-                                   turns_at_stride(shape.work.dst_block_stride, by_register ? 8 : 16));
+    const double cycles = std::max(
+        turns_at_stride(shape.work.src_block_stride, (banks.ub_bank_bytes == 0 ? 2 : 1) * banks.ub_groups),
+        turns_at_stride(shape.work.dst_block_stride, banks.ub_groups));
     return {cycles, cycles > 1 ? Conflict::Stride : Conflict::None};
   }
   const uint64_t repeats = std::max<uint64_t>({shape.work.repeats, shape.work.bursts, 1}),
@@ -109,7 +114,7 @@ BankCost ub_bank_cost(const Shape& shape, Arch arch) {
   for (uint64_t repeat = 0; repeat < sampled; ++repeat) {
     for (size_t index = 0; index < walks.size(); ++index)
       if (walks[index]) blocks[index] = walks[index]->blocks(repeat);
-    const BankCost cost = cost_of_repeat(shape, blocks);
+    const BankCost cost = cost_of_repeat(shape, blocks, banks);
     if (cost.cycles_per_repeat > worst.cycles_per_repeat) worst = cost;
     total += cost.cycles_per_repeat;
   }
@@ -117,11 +122,12 @@ BankCost ub_bank_cost(const Shape& shape, Arch arch) {
   return worst;
 }
 
-uint8_t l1_banks(const Shape& shape, bool written) {
+uint8_t l1_banks(const Shape& shape, bool written, Arch arch) {
+  const uint64_t border = arch::architecture(arch).banks.l1_bank_bytes;
   uint8_t banks = 0;
   for (const Operand& operand : shape.operands)
     if (operand.space == Space::L1 && operand.writes() == written)
-      banks |= (operand.region.low() < kL1BankBytes ? 1 : 0) | (operand.region.high() > kL1BankBytes ? 2 : 0);
+      banks |= (operand.region.low() < border ? 1 : 0) | (operand.region.high() > border ? 2 : 0);
   return banks;
 }
 

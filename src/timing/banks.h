@@ -16,10 +16,7 @@ struct BankCost {
 // What UB's banks allow a vector instruction.
 BankCost ub_bank_cost(const Shape& shape, Arch arch);
 
-// Only dav-3510 is known to have L1 banks: the two halves.
-inline constexpr uint32_t kL1BankBytes = 256 << 10;
-
-// A bit for each half of L1 that the instruction reads, or writes.
-uint8_t l1_banks(const Shape& shape, bool written);
+// A bit for each bank of L1 that the instruction reads, or writes.
+uint8_t l1_banks(const Shape& shape, bool written, Arch arch);
 
 }  // namespace jumar::timing

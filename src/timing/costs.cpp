@@ -203,8 +203,8 @@ Cost cost_of(const Shape& shape, Arch arch, const arch::Speeds& speeds) {
     add_vector(cost, shape, arch, speeds);
   else
     add_on_chip_move(cost, shape, arch, speeds);
-  if (speeds.l1_conflict > 0 && shape.pipe == Pipe::MTE1) cost.l1_reads = l1_banks(shape, false);
-  if (speeds.l1_conflict > 0 && shape.pipe == Pipe::MTE2) cost.l1_writes = l1_banks(shape, true);
+  if (speeds.l1_conflict > 0 && shape.pipe == Pipe::MTE1) cost.l1_reads = l1_banks(shape, false, arch);
+  if (speeds.l1_conflict > 0 && shape.pipe == Pipe::MTE2) cost.l1_writes = l1_banks(shape, true, arch);
   return cost;
 }
 

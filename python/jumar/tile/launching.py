@@ -85,6 +85,7 @@ def generate(traced: Traced, facts: Facts, chip: runtime.Chip) -> tuple[Path, ru
     text = folder / f"{traced.name}.tile"
     text.write_text(kernel_text(traced, facts))
     flags = ["--dump-ir"] if os.environ.get("JUMAR_DUMP_IR") else []
+    flags += ["--arch", chip.file] if chip.file else []
     done = installation.run_command("compile", text, "-o", folder, "--soc", chip.soc, "--json", *flags)
     if not done.stdout:
         raise JumarError(
@@ -106,7 +107,9 @@ def generate(traced: Traced, facts: Facts, chip: runtime.Chip) -> tuple[Path, ru
 
 def compile_variant(traced: Traced, facts: Facts, chip: runtime.Chip) -> Variant:
     source, manifest = generate(traced, facts, chip)
-    library = installation.load(installation.build_library(source, chip.arch, ["--cce-auto-sync=off"]))
+    library = installation.load(
+        installation.build_library(source, chip.file or chip.arch, ["--cce-auto-sync=off"])
+    )
     return variant_in(library, traced, facts, source, manifest)
 
 

@@ -49,10 +49,11 @@ Shape with_operand_moved(Shape shape, size_t operand, uint64_t bytes) {
 uint64_t best_shift(const Shape& shape, size_t operand, Arch arch) {
   uint64_t best = 0;
   double fewest = ub_bank_cost(shape, arch).cycles_per_repeat;
-  for (uint64_t blocks = 8; blocks < 24; ++blocks) {
+  const uint64_t groups = arch::architecture(arch).banks.ub_groups;
+  for (uint64_t blocks = groups / 2; blocks < groups / 2 + groups; ++blocks) {
     const double cycles =
-        ub_bank_cost(with_operand_moved(shape, operand, blocks % 16 * 32), arch).cycles_per_repeat;
-    if (cycles < fewest) std::tie(best, fewest) = std::pair(blocks % 16 * 32, cycles);
+        ub_bank_cost(with_operand_moved(shape, operand, blocks % groups * 32), arch).cycles_per_repeat;
+    if (cycles < fewest) std::tie(best, fewest) = std::pair(blocks % groups * 32, cycles);
   }
   return best;
 }
@@ -127,12 +128,14 @@ std::vector<Tile> tiles_by_turn(const Trace& trace) {
     else
       *known = {std::min(known->low, low), std::max(known->high, high), known->bank};
   }
+  const arch::Architecture& chip = arch::architecture(trace.soc->arch);
+  const uint64_t border = chip.banks.l1_bank_bytes;
   std::array<uint64_t, 2> used{};
   for (Tile& tile : tiles) {
-    tile.moved_low = tile.bank * kL1BankBytes + used[tile.bank];
+    tile.moved_low = tile.bank * border + used[tile.bank];
     used[tile.bank] += (tile.high - tile.low + 31) / 32 * 32;
   }
-  const bool possible = used[1] != 0 && std::max(used[0], used[1]) <= kL1BankBytes;
+  const bool possible = used[1] != 0 && used[0] <= border && border + used[1] <= chip.capacity(Space::L1);
   return possible ? tiles : std::vector<Tile>{};
 }
 
@@ -186,8 +189,8 @@ void advise_on_l1_banks(Adviser& adviser) {
   for (const Tile& tile : tiles)
     if (tile.low != tile.moved_low)
       moves += fmt::format("{}{:#x} to {:#x}", moves.empty() ? "" : ", ", tile.low, tile.moved_low);
-  draft.fix(fmt::format("keep the ping buffers below {:#x} and the pong buffers above: move {}", kL1BankBytes,
-                        moves));
+  draft.fix(fmt::format("keep the ping buffers below {:#x} and the pong buffers above: move {}",
+                        arch::architecture(trace.soc->arch).banks.l1_bank_bytes, moves));
   note_if_hidden(adviser, draft, Pipe::MTE1, loss.per_core, gained);
 }
 
