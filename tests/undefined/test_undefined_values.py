@@ -68,6 +68,10 @@ def test_the_host_and_the_kernel_see_one_shared_memory(tmp_path):
     assert run("shared.asc", tmp_path, "cleared_between_launches").stdout == "2 1 "
 
 
+def test_no_value_that_the_host_writes_passes_for_unwritten(tmp_path):
+    run("shared.asc", tmp_path, "every_last_byte").assert_clean()
+
+
 def test_a_finding_names_the_variable(tmp_path):
     (finding,) = run("locals.asc", tmp_path, "set_only_in_the_last_round", "faulty").faults
     assert "`at`" in finding["message"]

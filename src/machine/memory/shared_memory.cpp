@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 namespace jumar::machine {
 namespace {
@@ -15,6 +17,11 @@ constexpr uint64_t kPagePresent = uint64_t{1} << 63, kPageSwapped = uint64_t{1} 
                    kPageOfFile = uint64_t{1} << 61;
 
 size_t page_bytes() { return sysconf(_SC_PAGESIZE); }
+
+std::pair<uintptr_t, uintptr_t> page_of(const Allocation& allocation, size_t index) {
+  const uintptr_t begin = allocation.begin + index * page_bytes();
+  return {begin, std::min(begin + page_bytes(), allocation.end)};
+}
 
 // An entry for each page, or none on failure.
 std::vector<uint64_t> read_page_map(uintptr_t begin, size_t pages) {
@@ -29,22 +36,101 @@ std::vector<uint64_t> read_page_map(uintptr_t begin, size_t pages) {
   return entries;
 }
 
+// A file of zeros in memory, or -1.
+int make_file(size_t bytes) {
+  // Passing the limit would end the process.
+  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < bytes) return -1;
+  const int file = memfd_create("jumar-shared", MFD_CLOEXEC);
+  if (file < 0 || ftruncate(file, static_cast<off_t>(bytes)) == 0) return file;
+  close(file);
+  return -1;
+}
+
+// With no file, the pages are zeros.
+bool map_over(uintptr_t begin, size_t bytes, int file) {
+  return mmap(reinterpret_cast<void*>(begin), bytes, PROT_READ | PROT_WRITE,
+              MAP_PRIVATE | MAP_FIXED | (file < 0 ? MAP_ANONYMOUS : 0), file, 0) != MAP_FAILED;
+}
+
 // Replaces the pages by an untouched mapping of the same contents.
 bool map_afresh(uintptr_t begin, const std::vector<bool>& filled) {
   const auto page = static_cast<ssize_t>(page_bytes()), bytes = std::ssize(filled) * page;
-  // Passing the limit would end the process.
-  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < static_cast<rlim_t>(bytes))
-    return false;
-  const int file = memfd_create("jumar-shared", MFD_CLOEXEC);
+  const int file = make_file(bytes);
   if (file < 0) return false;
-  bool done = ftruncate(file, bytes) == 0;
+  bool done = true;
   for (ssize_t offset = 0; done && offset < bytes; offset += page)
     done =
         !filled[offset / page] || pwrite(file, reinterpret_cast<void*>(begin + offset), page, offset) == page;
-  done = done && mmap(reinterpret_cast<void*>(begin), bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED,
-                      file, 0) != MAP_FAILED;
+  done = done && map_over(begin, bytes, file);
   close(file);
   return done;
+}
+
+// No byte of it is a common value, and in every floating-point type it is nearly zero.
+constexpr uint32_t kMarker = 0x85A7839B;
+
+// Pages with nothing in them share one file of markers, so that a large workspace costs no memory.
+bool map_markers(uintptr_t begin, size_t bytes) {
+  constexpr size_t kFileBytes = size_t{1} << 20;
+  const std::vector<uint32_t> markers(std::min(bytes, kFileBytes) / sizeof kMarker, kMarker);
+  const size_t step = markers.size() * sizeof kMarker;
+  const int file = make_file(step);
+  if (file < 0) return false;
+  bool done = write(file, markers.data(), step) == static_cast<ssize_t>(step);
+  for (size_t offset = 0; done && offset < bytes; offset += step)
+    done = map_over(begin + offset, std::min(step, bytes - offset), file);
+  close(file);
+  return done;
+}
+
+// Calls map(begin, bytes) for each run of pages that are not filled, until one fails.
+template <class Map>
+bool map_empty_pages(uintptr_t begin, const std::vector<bool>& filled, Map map) {
+  for (auto last = filled.begin(), first = last;
+       (first = std::find(last, filled.end(), false)) != filled.end();) {
+    last = std::find(first, filled.end(), true);
+    if (!map(begin + (first - filled.begin()) * page_bytes(), (last - first) * page_bytes())) return false;
+  }
+  return true;
+}
+
+std::span<uint32_t> words_of(uintptr_t begin, uintptr_t end) {
+  return {reinterpret_cast<uint32_t*>(begin), (end - begin) / sizeof(uint32_t)};
+}
+
+uintptr_t address_of(const uint32_t& word) { return reinterpret_cast<uintptr_t>(&word); }
+
+// Calls visit(word) for the words of a page that have no defined byte.
+template <class Visit>
+void for_each_undefined_word(const Allocation& allocation, uintptr_t begin, uintptr_t end, Visit visit) {
+  for (uintptr_t gap_end = 0; (begin = allocation.defined.first_undefined(begin, end)) < end;
+       begin = gap_end) {
+    gap_end = allocation.defined.first_defined(begin, end);
+    const uintptr_t first = (begin + sizeof kMarker - 1) / sizeof kMarker * sizeof kMarker;
+    for (uint32_t& word : words_of(first, std::max(first, gap_end))) visit(word);
+  }
+}
+
+// Of a page that the host has written to, defines all but the markers, and clears those.
+void define_written(Allocation& allocation, uintptr_t begin, uintptr_t end) {
+  std::vector<uint32_t*> marked;
+  for_each_undefined_word(allocation, begin, end, [&](uint32_t& word) {
+    if (word == kMarker) marked.push_back(&word);
+  });
+  // Among many pages of data, one word may be equal by chance.
+  if (marked.size() == 1 && allocation.end - allocation.begin > page_bytes() &&
+      address_of(*marked[0]) + sizeof kMarker < allocation.end)
+    marked.clear();
+  for (uint32_t* word : marked) {
+    allocation.defined.define(begin, address_of(*word));
+    // The data before it may end in one byte that is equal to the marker's first.
+    const uintptr_t at = address_of(*word);
+    const bool follows_data = at == allocation.begin || allocation.defined.first_defined(at - 1, at) < at;
+    if (follows_data) allocation.defined.define(at, at + 1);
+    *word &= follows_data ? UINT8_MAX : 0;
+    begin = address_of(*word) + sizeof kMarker;
+  }
+  allocation.defined.define(begin, end);
 }
 
 }  // namespace
@@ -56,7 +142,8 @@ SharedMemory& SharedMemory::instance() {
 }
 
 void SharedMemory::add(Allocation& allocation, const Listener& listener) {
-  Watched watched{listener, std::vector<bool>((allocation.end - allocation.begin - 1) / page_bytes() + 1)};
+  const std::vector<bool> pages((allocation.end - allocation.begin - 1) / page_bytes() + 1);
+  Watched watched{listener, pages, pages};
   // A page map that misses this store tells nothing.
   *reinterpret_cast<volatile uint8_t*>(allocation.end - 1) = 0;
   if (lend(allocation, watched) && watched.filled.back()) {
@@ -95,28 +182,42 @@ void SharedMemory::for_each(bool (*step)(Allocation&, Watched&)) {
 bool SharedMemory::take_back(Allocation& allocation, Watched& watched) {
   if (allocation.defined.first_undefined(allocation.begin, allocation.end) == allocation.end) return true;
   const std::vector<uint64_t> pages = read_page_map(allocation.begin, watched.filled.size());
+  if (pages.empty()) return false;
+  const bool is_marked = std::exchange(watched.is_marked, false);
   Ranges read;
   for (size_t index = 0; index < pages.size(); ++index) {
-    if ((pages[index] & (kPagePresent | kPageSwapped)) == 0) continue;
-    const uintptr_t begin = allocation.begin + index * page_bytes(),
-                    end = std::min(begin + page_bytes(), allocation.end);
-    if ((pages[index] & kPageOfFile) == 0) {
-      allocation.defined.define(begin, end);
-    } else {
-      read.emplace_back(begin, end);
+    const auto [begin, end] = page_of(allocation, index);
+    const bool is_used = (pages[index] & (kPagePresent | kPageSwapped)) != 0;
+    if (is_used && (pages[index] & kPageOfFile) == 0) {
+      watched.filled[index] = watched.written[index] = true;
+      is_marked ? define_written(allocation, begin, end) : allocation.defined.define(begin, end);
+      continue;
     }
+    // The host may well read its own data again.
+    if (is_used && !watched.written[index]) read.emplace_back(begin, end);
+    if (is_marked && watched.filled[index])
+      for_each_undefined_word(allocation, begin, end, [](uint32_t& word) { word = 0; });
   }
   if (watched.launched && !read.empty()) watched.listener.on_read(allocation, read);
-  return !pages.empty();
+  return !is_marked || map_empty_pages(allocation.begin, watched.filled, [](uintptr_t begin, size_t bytes) {
+    return map_over(begin, bytes, -1);
+  });
 }
 
 bool SharedMemory::lend(Allocation& allocation, Watched& watched) {
   if (allocation.defined.first_undefined(allocation.begin, allocation.end) == allocation.end) return true;
   const std::vector<uint64_t> pages = read_page_map(allocation.begin, watched.filled.size());
+  if (pages.empty()) return false;
+  watched.is_marked = !allocation.stores.nearest(allocation.begin);
   bool touched = false;
-  for (size_t index = 0; index < pages.size(); ++index)
+  for (size_t index = 0; index < pages.size(); ++index) {
     if ((pages[index] & (kPagePresent | kPageSwapped)) != 0) watched.filled[index] = touched = true;
-  return !pages.empty() && (!touched || map_afresh(allocation.begin, watched.filled));
+    if (!watched.is_marked || !watched.filled[index]) continue;
+    const auto [begin, end] = page_of(allocation, index);
+    for_each_undefined_word(allocation, begin, end, [&](uint32_t& word) { word = kMarker, touched = true; });
+  }
+  return (!touched || map_afresh(allocation.begin, watched.filled)) &&
+         (!watched.is_marked || map_empty_pages(allocation.begin, watched.filled, map_markers));
 }
 
 }  // namespace jumar::machine

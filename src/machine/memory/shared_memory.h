@@ -3,7 +3,10 @@
 // Host code has no hooks, and protecting the pages would fail the system calls that read files into them. But
 // the operating system can tell. While the host has the memory, it is a private mapping of a file with no
 // page mapped yet: a page that the host reads becomes the file's, and one that it writes the process's own.
-// So this sees whole pages: one store by the host defines all of its page.
+//
+// That tells whole pages. To tell words, the host finds a marker in each undefined one; those that still hold
+// it are unwritten, and are zero again before a kernel runs. Memory to which a kernel has stored gets no
+// markers, because the host is about to read its results.
 #pragma once
 
 #include <functional>
@@ -37,8 +40,9 @@ class SharedMemory {
  private:
   struct Watched {
     Listener listener;
-    std::vector<bool> filled;  // the pages that may hold more than zeros
-    bool launched = false;
+    std::vector<bool> filled;   // the pages that may hold more than zeros
+    std::vector<bool> written;  // by the host
+    bool launched = false, is_marked = false;
   };
 
   static bool take_back(Allocation& allocation, Watched& watched);
