@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <climits>
 #include <csignal>
 #include <cstring>
 #include <ctime>
+#include <ranges>
 
 #include "check/instruction_trial.h"
 #include "machine/launch.h"
@@ -21,6 +23,17 @@ constexpr uint64_t kSingleEvents = uint64_t{1} << 20, kBatches = uint64_t{1} << 
 
 constexpr uint8_t kAgrees = 0, kParted = 1;
 
+// Each constant costs a copy, so a long launch tries fewer.
+constexpr uint64_t kFewestConstants = 4, kMostConstants = 64, kStepsForConstants = uint64_t{1} << 24,
+                   kStepsPerInstruction = 1000;
+
+// Equal values would cancel in a difference and tie in a comparison, so the huge ones vary from place to
+// place. They stay finite.
+uint8_t varied(uint8_t fill, uintptr_t address) {
+  constexpr uint64_t kOdd = 0x9E3779B97F4A7C15U;
+  return fill == 0 || fill == UINT8_MAX ? fill : fill ^ ((address & UINT32_MAX) * kOdd >> 62);
+}
+
 }  // namespace
 
 // In memory that the real run shares with the copies, which starts as zeros.
@@ -28,7 +41,7 @@ struct LaunchTrial::Board {
   machine::PostedSite load, where;
   // Of the first copy.
   std::clock_t ticks;
-  uint64_t digest;
+  uint64_t digest, steps;
   std::array<uint32_t, kSingleEvents + kBatches> digests;
 };
 
@@ -54,24 +67,45 @@ bool LaunchTrial::map_board() {
   return true;
 }
 
-void LaunchTrial::begin(const machine::Launch& launch) {
+void LaunchTrial::begin(const machine::Core& core) {
   has_begun_ = true;
   has_failed_ = !map_board();
-  last_loads_.resize(launch.cores().size());
-  for (const uint8_t fill : kTrialFills) {
-    if (has_failed_ || steering_) return;
-    board_->load.post({});
-    const std::optional<uint8_t> verdict = machine::fork_trial(machine::Trial::OfLaunch, kParted);
-    if (!verdict) return become_copy(fill);
-    if (*verdict == kAgrees) continue;
-    // A copy that never began leaves no load behind. One that crashed has gone where the first did not.
-    const diag::Site load = board_->load.take();
-    has_failed_ = !load || fill == kTrialFills.front();
-    if (!has_failed_) steering_ = {load, board_->where.take()};
-  }
+  if (has_failed_) return;
+  last_loads_.resize(core.launch().cores().size());
+  for (const uint8_t byte : kTrialFills)
+    if (!try_fill({byte, false})) return;
+  const uint64_t affordable =
+      std::clamp(kStepsForConstants / (board_->steps + 1), kFewestConstants, kMostConstants);
+  for (const uint64_t constant : machine::compared_constants(core) | std::views::take(affordable))
+    if (!try_fill({constant, true})) return;
 }
 
-void LaunchTrial::become_copy(uint8_t fill) {
+bool LaunchTrial::try_fill(Fill fill) {
+  board_->load.post({});
+  const std::optional<uint8_t> verdict = machine::fork_trial(machine::Trial::OfLaunch, kParted);
+  if (!verdict) {
+    become_copy(fill);
+  } else if (*verdict != kAgrees) {
+    // A copy that never began leaves no load behind. One that crashed has gone where the first did not.
+    const diag::Site load = board_->load.take();
+    has_failed_ = !load || fill.value == kTrialFills.front();
+    if (!has_failed_) steering_ = {load, board_->where.take()};
+  }
+  return verdict == kAgrees;
+}
+
+machine::LoadWatcher::Filler LaunchTrial::filler(const machine::UndefinedLoad& load) const {
+  if (!fill_) return {};
+  const uint64_t value = fill_->value, bytes = load.end - load.begin;
+  if (!fill_->is_constant) return [value](uintptr_t address) { return varied(value, address); };
+  // What is not one number is most likely made of 32-bit ones.
+  const uint64_t width = bytes != 0 && bytes <= sizeof value ? bytes : sizeof(uint32_t);
+  return [value, width, begin = load.begin](uintptr_t address) {
+    return static_cast<uint8_t>(value >> (address - begin) % width * CHAR_BIT);
+  };
+}
+
+void LaunchTrial::become_copy(Fill fill) {
   fill_ = fill;
   if (is_first_copy()) return;
   // A loop whose count is undefined need not make any event. A copy that is this much slower is in one.
@@ -81,7 +115,7 @@ void LaunchTrial::become_copy(uint8_t fill) {
   setitimer(ITIMER_VIRTUAL, &limit, nullptr);
 }
 
-bool LaunchTrial::is_first_copy() const { return fill_ == kTrialFills.front(); }
+bool LaunchTrial::is_first_copy() const { return fill_ && fill_->value == kTrialFills.front(); }
 
 void LaunchTrial::note_load(const machine::Core& core, diag::Site site) {
   if (!is_copy()) return;
@@ -120,6 +154,7 @@ void LaunchTrial::note_access(const machine::Core& core, const machine::Op& op, 
 
 void LaunchTrial::note_block_end(const machine::Core& core) {
   note_event(core, {}, {core.engine().sequence()});
+  if (is_first_copy()) board_->steps += core.steps() + core.engine().sequence() * kStepsPerInstruction;
 }
 
 void LaunchTrial::end_copy() {

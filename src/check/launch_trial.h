@@ -2,9 +2,10 @@
 //
 // No hook sees a register, so this does for a launch what check/instruction_trial.h does for an instruction.
 // At the launch's first such load, throwaway copies of the process each run the rest of the launch, with
-// another value in every undefined byte that is loaded. If two copies differ in the instructions that they
-// issue or the addresses that they touch, the value steers the kernel. If they leave different bytes in GM,
-// those bytes are undefined. A launch that loads nothing undefined pays nothing.
+// another value in every undefined byte that is loaded: a few extremes, and then the constants that the
+// kernel compares with. If two copies differ in the instructions that they issue or the addresses that they
+// touch, the value steers the kernel. If they leave different bytes in GM, those bytes are undefined. A
+// launch that loads nothing undefined pays nothing.
 #pragma once
 
 #include <map>
@@ -13,6 +14,7 @@
 
 #include "machine/core.h"
 #include "machine/host/trial.h"
+#include "machine/memory/definedness.h"
 #include "machine/memory/global_memory.h"
 
 namespace jumar::check {
@@ -30,12 +32,12 @@ class LaunchTrial {
 
   bool has_begun() const { return has_begun_; }
   // Call it between rounds. It returns in each copy, and then in the real run with the results known.
-  void begin(const machine::Launch& launch);
+  void begin(const machine::Core& core);
 
   // Not so in a trial of one core that a copy has started for another purpose.
   bool is_copy() const { return fill_ && machine::current_trial() == machine::Trial::OfLaunch; }
-  // In a copy: the value for its undefined bytes.
-  std::optional<uint8_t> fill() const { return fill_; }
+  // In a copy: the values for the undefined bytes of a load. Empty in the real run.
+  machine::LoadWatcher::Filler filler(const machine::UndefinedLoad& load) const;
   void note_load(const machine::Core& core, diag::Site site);
   void note_access(const machine::Core& core, const machine::Op& op, const isa::Access& access,
                    size_t element_bytes);
@@ -51,6 +53,10 @@ class LaunchTrial {
 
  private:
   struct Board;
+  struct Fill {
+    uint64_t value;
+    bool is_constant;  // of the kernel's; otherwise it is one byte for all
+  };
   // What the copies share about one allocation.
   struct Result {
     uintptr_t low = UINTPTR_MAX, high = 0;  // the hull of the stores
@@ -60,7 +66,9 @@ class LaunchTrial {
   };
 
   bool map_board();
-  void become_copy(uint8_t fill);
+  // Returns whether to go on to another.
+  bool try_fill(Fill fill);
+  void become_copy(Fill fill);
   void note_event(const machine::Core& core, diag::Site site, std::initializer_list<uint64_t> facts);
   bool is_first_copy() const;
 
@@ -70,7 +78,7 @@ class LaunchTrial {
   size_t board_bytes_ = 0;
   std::map<machine::Allocation*, Result*> results_;
   // These are for a copy.
-  std::optional<uint8_t> fill_;
+  std::optional<Fill> fill_;
   uint64_t digest_ = 0, events_ = 0;
   std::vector<diag::Site> last_loads_;  // by core
   diag::Site posted_load_;

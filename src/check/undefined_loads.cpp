@@ -10,13 +10,6 @@
 namespace jumar::check {
 namespace {
 
-// Equal values would cancel in a difference and tie in a comparison, so the huge ones vary from place to
-// place. They stay finite.
-uint8_t varied(uint8_t fill, uintptr_t address) {
-  constexpr uint64_t kOdd = 0x9E3779B97F4A7C15U;
-  return fill == 0 || fill == UINT8_MAX ? fill : fill ^ ((address & UINT32_MAX) * kOdd >> 62);
-}
-
 void label_allocation(diag::FindingDraft& draft, const machine::UndefinedLoad& load) {
   const machine::Allocation& allocation = *machine::GlobalMemory::instance().find(load.begin);
   if (allocation.junk.first_defined(load.begin, load.end) < load.end)
@@ -61,12 +54,12 @@ machine::LoadWatcher::Filler UndefinedLoads::on_undefined_load(const machine::Co
       if (trial_.has_begun()) return;
       first_core_ = &core;
       first_ = load;
-      trial_.begin(core.launch());
+      trial_.begin(core);
       follows_threads = trial_.is_copy();
     });
-  if (const std::optional<uint8_t> fill = trial_.fill()) {
+  if (Filler filler = trial_.filler(load)) {
     trial_.note_load(core, load.site);
-    return [fill](uintptr_t address) { return varied(*fill, address); };
+    return filler;
   }
   const bool steers = trial_.steering() && trial_.steering()->load == load.site;
   if (steers) steering_is_reported_ = true;

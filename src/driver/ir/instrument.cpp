@@ -27,6 +27,7 @@ std::string instrument(std::string_view text, const SourceFiles& files, bool exp
     return !function.file.empty() && !file.starts_with(own_headers) && !contains(file, "/include/c++/");
   };
   watch_locals(module, layouts, is_users, files);
+  announce_constants(module, is_users);
   check_ends_of_arrays(module, layouts);
   if (!exports_functions) allow_dropping_functions(module);
   return module.text();

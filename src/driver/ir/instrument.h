@@ -12,6 +12,7 @@ std::string instrument(std::string_view text, const SourceFiles& files, bool exp
 
 // The steps. machine/memory has the hooks that they call.
 void watch_locals(Module& module, Layouts& layouts, const IsUsers& is_users, const SourceFiles& files);
+void announce_constants(Module& module, const IsUsers& is_users);
 void check_ends_of_arrays(Module& module, Layouts& layouts);
 
 }  // namespace jumar::driver::ir
