@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "jumar/core/data_format.h"
 #include "jumar/core/fractal.h"
 #include "jumar/language/builtins.h"
 #include "jumar/numbers/multiples.h"
@@ -16,7 +17,6 @@ using QuePosition = TPosition;
 
 enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 enum class CacheMode : uint8_t {
   CACHE_MODE_DISABLE = 0,
   CACHE_MODE_NORMAL = 1,

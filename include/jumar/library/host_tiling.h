@@ -1,14 +1,10 @@
-// The host side of the high-level library: how much scratch space a routine wants, and its tiling. The sizes
-// are those of Jumar's own routines.
+// The host functions of the routines that have a tiling. They fill in only its shapes, which is all that
+// Jumar's routines read.
 #pragma once
 
-#include <algorithm>
 #include <cstring>
 
-#include "jumar/abi/scratch.h"
-#include "jumar/host/platform.h"
-#include "jumar/library/tilings.h"
-#include "jumar/operator/graph.h"
+#include "jumar/library/host_sizes.h"
 #include "jumar/operator/tiling_data.h"
 
 // Kernels already have these structs, so their fields need not be registered, which is slow to compile.
@@ -27,285 +23,432 @@ JUMAR_LIBRARY_TILINGS(JUMAR_STRUCT)
 
 namespace jumar::host_tiling {
 
-inline constexpr uint32_t kRepeatBytes = 256;
+// A parameter that takes the kernel's struct or the host's class, which have one layout.
+template <class Plain, class Host>
+class Either {
+ public:
+  Either(Plain& tiling) : tiling_(&tiling) {}
+  Either(Host& tiling) : tiling_(&tiling) {}
 
-inline uint32_t extent(const ge::Shape& shape, size_t axis) {
-  return static_cast<uint32_t>(shape.GetDim(axis));
-}
-// Counts from the last axis; one that the shape lacks is 1.
-inline uint32_t extent_from_end(const ge::Shape& shape, size_t back) {
-  return back < shape.GetDimNum() ? extent(shape, shape.GetDimNum() - 1 - back) : 1;
-}
-
-// The functions put their shape and their two results in various places among their arguments.
-struct Query {
-  template <class... Arguments>
-  explicit Query(Arguments&&... arguments) {
-    (take(static_cast<Arguments&&>(arguments)), ...);
+  void store(const Plain& plain) const {
+    static_assert(sizeof(Host) >= sizeof(Plain));
+    std::memcpy(tiling_, &plain, sizeof plain);
   }
-
-  uint32_t largest() const { return abi::scratch::most(elements); }
-  uint32_t one_row() const { return abi::scratch::least(row_length); }
-  bool answer(uint32_t first, uint32_t second) const {
-    *results[0] = first;
-    *results[1] = second;
-    return true;
+  Plain load() const {
+    Plain plain;
+    std::memcpy(static_cast<void*>(&plain), tiling_, sizeof plain);
+    return plain;
   }
-
-  int64_t elements = 0, row_length = 0, first_number = -1;
-  uint32_t* results[2] = {};  // the last two arguments that can be written to
 
  private:
-  template <class Argument>
-  void take(Argument&& argument) {
-    if constexpr (std::is_same_v<std::decay_t<Argument>, ge::Shape>) {
-      elements = std::max(elements, argument.GetShapeSize());
-      row_length = extent_from_end(argument, 0);
-    }
-    if constexpr (std::is_integral_v<std::decay_t<Argument>>)
-      if (first_number < 0) first_number = argument;
-    if constexpr (std::is_same_v<Argument, uint32_t&>) {
-      results[0] = results[1];
-      results[1] = &argument;
-    }
-  }
+  void* tiling_;
 };
+#define JUMAR_EITHER(Name, FIELDS) using Name = Either<AscendC::tiling::Name, optiling::Name>;
+JUMAR_LIBRARY_TILINGS(JUMAR_EITHER)
+#undef JUMAR_EITHER
 
-// The host's class and the kernel's struct have one layout.
-template <class Plain, class Tiling>
-bool store(const Plain& plain, Tiling& tiling) {
-  static_assert(sizeof(Tiling) >= sizeof(Plain) && sizeof(Tiling) - sizeof(Plain) < 8,
-                "this is another routine's tiling");
-  std::memcpy(static_cast<void*>(&tiling), &plain, sizeof plain);
-  return true;
+inline uint32_t rows_of(const ge::Shape& shape) {
+  const uint32_t columns = extent_from_end(shape, 0);
+  return columns == 0 ? 0 : static_cast<uint32_t>(shape.GetShapeSize() / columns);
 }
 
-template <class Tiling>
-void tile_softmax(const ge::Shape& shape, uint32_t statistic_bytes, Tiling& tiling) {
-  const uint32_t k = extent_from_end(shape, 0),
-                 m = k == 0 ? 0 : static_cast<uint32_t>(shape.GetShapeSize() / k);
-  const uint32_t lanes = 32 / std::max(statistic_bytes, 1U);
-  store(::SoftMaxTiling{m, k, m * k, m, lanes, m * lanes, m, k, m * k, m, lanes, m * lanes, 1}, tiling);
+inline Range softmax_range(const char* api, const ge::Shape& shape, uint32_t size,
+                           uint32_t statistic_size = 4) {
+  Call(api).shape(shape).type_size(size).type_size(statistic_size);
+  return for_rows(shape);
 }
 
-// `shape` is [B, S, H].
-template <class Plain, class Tiling>
-bool tile_rows(const ge::Shape& shape, uint32_t original_length, Tiling& tiling) {
+template <class Plain, class Host>
+void tile_softmax(Call call, const ge::Shape& shape, uint32_t statistic_size, uint32_t bytes,
+                  Either<Plain, Host> tiling) {
+  call.shape(shape).type_size(statistic_size).room(bytes, for_rows(shape));
+  const uint32_t k = extent_from_end(shape, 0), m = rows_of(shape), lanes = 32 / std::max(statistic_size, 1U);
+  tiling.store({m, k, m * k, m, lanes, m * lanes, m, k, m * k, m, lanes, m * lanes, 1});
+}
+
+// `shape` starts with [B, S, H].
+inline Range norm_range(const ge::Shape& shape) {
+  return for_rows(shape.GetDim(0) * shape.GetDim(1) * shape.GetDim(2), shape.GetDim(2));
+}
+
+template <class Plain, class Host>
+bool tile_rows(Call call, const ge::Shape& shape, uint32_t original_length, uint32_t size,
+               Either<Plain, Host> tiling) {
   Plain plain;
   plain.bLength = extent(shape, 0);
   plain.sLength = extent(shape, 1);
   plain.hLength = extent(shape, 2);
-  plain.originalHLength = original_length != 0 ? original_length : plain.hLength;
-  return store(plain, tiling);
+  plain.originalHLength = original_length;
+  tiling.store(plain);
+  call.type_size(size)
+      .whole_blocks(plain.hLength, size)
+      .require(original_length > 0 && original_length <= plain.hLength, "an original H from 1 to H");
+  return static_cast<bool>(call);
+}
+
+// `shape` is [B, S, H, original H].
+template <class Plain, class Host>
+void tile_layer_norm(const char* api, const ge::Shape& shape, uint64_t bytes, const Range& range,
+                     uint32_t size, Either<Plain, Host> tiling) {
+  tile_rows(Call(api).shape(shape, 3, 4).room(bytes, range), shape, extent_from_end(shape, 0), size, tiling);
+}
+
+inline Call padded_rows(const char* api, const ge::Shape& shape, const ge::Shape& original, uint32_t bytes,
+                        bool basic_block) {
+  return Call(api, kMayRefuse)
+      .shape(shape, 3, 3)
+      .shape(original, 3, 3)
+      .require(rows_of(shape) == rows_of(original), "the same B and S in both shapes")
+      .room(bytes, norm_range(shape))
+      .basic_block(basic_block, rows_of(shape), extent(shape, 2))
+      .require(!basic_block || extent(shape, 2) == extent(original, 2), "no padding in a basic block");
+}
+
+inline Call batch(const char* api, const ge::Shape& shape, const ge::Shape& original, uint32_t size,
+                  bool basic_block) {
+  const int64_t features = shape.GetDim(1) * shape.GetDim(2);
+  return Call(api, kMayRefuse)
+      .shape(shape, 3, 3)
+      .shape(original, 3, 3)
+      .type_size(size)
+      .whole_blocks(features, size)
+      .basic_block(basic_block, original.GetDim(0), features);
+}
+
+inline Call groups(const char* api, const ge::Shape& shape, uint32_t size, uint32_t count) {
+  return Call(api)
+      .shape(shape, 4, 4)
+      .type_size(size)
+      .require(count != 0 && shape.GetDim(1) % count == 0, "a `groupNum` that divides C");
+}
+
+inline Call transposition(const char* api, const ge::Shape& shape, uint32_t size, uint32_t scenario) {
+  const bool of_heads = scenario < 7, of_planes = scenario == 14 || scenario == 15;
+  return Call(api)
+      .require((scenario >= 1 && scenario <= 7) || (scenario >= 13 && scenario <= 16),
+               "a `transposeTypeIn` from 1 to 7, or from 13 to 16")
+      .shape(shape,
+             of_heads    ? 4
+             : of_planes ? 3
+                         : 2,
+             of_heads                      ? 4
+             : of_planes || scenario == 13 ? 3
+                                           : 2)
+      .type_size(size, scenario <= 7    ? kFloatSizes
+                       : scenario == 16 ? 1
+                                        : 1 | 2 | 4);
+}
+// Only the scenarios of NZ matrices go through the scratch space.
+inline Range transposition_range(uint32_t scenario) {
+  return scenario < 7 ? Range{abi::scratch::least(1), abi::scratch::least(1)} : Range{};
+}
+
+inline Call ranking(const char* api, int32_t inner, int32_t outter, AscendC::TopKMode mode) {
+  return Call(api, kMayRefuse)
+      .length(inner)
+      .length(outter)
+      .require(inner % 32 == 0 && (mode == AscendC::TopKMode::TOPK_NORMAL || inner == 32),
+               "an `inner` that its mode has");
+}
+inline Range ranking_range(int32_t inner) {
+  return {abi::scratch::for_top_k(inner), abi::scratch::for_top_k(inner)};
 }
 
 }  // namespace jumar::host_tiling
 
-#define JUMAR_ANSWER(Function, most, least)                                        \
-  template <class... Arguments>                                                    \
-  bool Function(Arguments&&... arguments) {                                        \
-    const jumar::host_tiling::Query query(static_cast<Arguments&&>(arguments)...); \
-    return query.answer(most, least);                                              \
-  }
-#define JUMAR_SIZES(Function) JUMAR_ANSWER(Function, query.largest(), jumar::abi::scratch::least(1))
-#define JUMAR_ROW_RANGE(Name) JUMAR_ANSWER(Get##Name##MaxMinTmpSize, query.largest(), query.one_row())
-#define JUMAR_RANGE(Name) JUMAR_SIZES(Get##Name##MaxMinTmpSize)
-// The range, and factors that say: one scratch tensor as large as the source, and nothing more.
-#define JUMAR_FACTORS(Name)                                                         \
-  JUMAR_RANGE(Name)                                                                 \
-  template <class... Arguments>                                                     \
-  void Get##Name##TmpBufferFactorSize(Arguments&&... arguments) {                   \
-    jumar::host_tiling::Query(static_cast<Arguments&&>(arguments)...).answer(1, 0); \
-  }
-#define JUMAR_BOUNDS(Name, byRows)                                                                 \
-  template <class... Rest>                                                                         \
-  uint32_t Get##Name##MaxTmpSize(const ge::Shape& shape, const Rest&...) {                         \
-    return jumar::host_tiling::Query(shape).largest();                                             \
-  }                                                                                                \
-  template <class... Rest>                                                                         \
-  uint32_t Get##Name##MinTmpSize(const ge::Shape& shape, const Rest&...) {                         \
-    return jumar::abi::scratch::least(byRows ? jumar::host_tiling::extent_from_end(shape, 0) : 1); \
+#define JUMAR_SOFTMAX_BOUNDS(Name, statisticSize, ...)                                                   \
+  inline uint32_t Get##Name##MaxTmpSize(const ge::Shape& srcShape, uint32_t dataTypeSize, __VA_ARGS__) { \
+    return jtile::softmax_range(__func__, srcShape, dataTypeSize, statisticSize).most;                   \
+  }                                                                                                      \
+  inline uint32_t Get##Name##MinTmpSize(const ge::Shape& srcShape, uint32_t dataTypeSize, __VA_ARGS__) { \
+    return jtile::softmax_range(__func__, srcShape, dataTypeSize, statisticSize).least;                  \
   }
 
 namespace AscendC {
 
-using TensorShape = ge::Shape;
-using TensorDataType = ge::DataType;
+JUMAR_SOFTMAX_BOUNDS(SoftMax, dataTypeSize, bool /*isReuseSource*/)
+JUMAR_SOFTMAX_BOUNDS(LogSoftMax, dataTypeSize, bool /*isReuseSource*/)
+JUMAR_SOFTMAX_BOUNDS(SoftMaxFlash, dataTypeSize, bool /*isUpdate*/, bool /*isReuseSource*/)
+JUMAR_SOFTMAX_BOUNDS(SoftMaxGrad, dataTypeSize, bool /*isFront*/, bool /*isReuseSource*/)
+JUMAR_SOFTMAX_BOUNDS(SoftMaxFlashV2, dataTypeSize2, uint32_t dataTypeSize2, bool /*isUpdate*/,
+                     bool /*isBasicBlock*/ = false, bool /*isFlashOutputBrc*/ = false)
 
-// clang-format off
-JUMAR_FACTORS(Acos) JUMAR_FACTORS(Acosh) JUMAR_FACTORS(Asin)
-JUMAR_FACTORS(Asinh) JUMAR_FACTORS(Atan) JUMAR_FACTORS(Atanh)
-JUMAR_FACTORS(Axpy) JUMAR_FACTORS(BitwiseAnd) JUMAR_FACTORS(BitwiseNot)
-JUMAR_FACTORS(BitwiseOr) JUMAR_FACTORS(BitwiseXor) JUMAR_FACTORS(Ceil)
-JUMAR_FACTORS(Clamp) JUMAR_FACTORS(Cos) JUMAR_FACTORS(Cosh)
-JUMAR_FACTORS(Digamma) JUMAR_FACTORS(Erf) JUMAR_FACTORS(Erfc)
-JUMAR_FACTORS(Exp) JUMAR_FACTORS(Floor) JUMAR_FACTORS(Fma)
-JUMAR_FACTORS(Fmod) JUMAR_FACTORS(Frac) JUMAR_FACTORS(Hypot)
-JUMAR_FACTORS(IsInf) JUMAR_FACTORS(IsNan) JUMAR_FACTORS(Lgamma)
-JUMAR_FACTORS(Log) JUMAR_FACTORS(Log10) JUMAR_FACTORS(Log2)
-JUMAR_FACTORS(LogicalAnd) JUMAR_FACTORS(LogicalAnds) JUMAR_FACTORS(LogicalNot)
-JUMAR_FACTORS(LogicalOr) JUMAR_FACTORS(LogicalOrs) JUMAR_FACTORS(LogicalXor)
-JUMAR_FACTORS(Power) JUMAR_FACTORS(Rint) JUMAR_FACTORS(Round)
-JUMAR_FACTORS(Sign) JUMAR_FACTORS(Sin) JUMAR_FACTORS(SinCos)
-JUMAR_FACTORS(Sinh) JUMAR_FACTORS(Tan) JUMAR_FACTORS(Tanh)
-JUMAR_FACTORS(Trunc) JUMAR_FACTORS(Where) JUMAR_FACTORS(Xor)
-JUMAR_FACTORS(GeGLU) JUMAR_FACTORS(SwiGLU) JUMAR_FACTORS(Mean)
-JUMAR_FACTORS(Quantize) JUMAR_FACTORS(Dequantize) JUMAR_FACTORS(AntiQuantize)
-JUMAR_FACTORS(AscendQuant) JUMAR_FACTORS(AscendDequant)
-JUMAR_FACTORS(AscendAntiQuant)
-
-JUMAR_RANGE(Gelu) JUMAR_RANGE(ReGlu) JUMAR_RANGE(Sigmoid) JUMAR_RANGE(DropOut)
-JUMAR_RANGE(Select) JUMAR_RANGE(SelectWithBytesMask) JUMAR_RANGE(Arange) JUMAR_RANGE(ArithProgression)
-JUMAR_RANGE(CumSum) JUMAR_RANGE(Sum) JUMAR_RANGE(ReduceSum) JUMAR_RANGE(ReduceMean) JUMAR_RANGE(ReduceProd)
-JUMAR_RANGE(ReduceMax) JUMAR_RANGE(ReduceMin) JUMAR_RANGE(ReduceAny) JUMAR_RANGE(ReduceAll)
-JUMAR_RANGE(ReduceXorSum) JUMAR_RANGE(BatchNorm) JUMAR_RANGE(GroupNorm)
-JUMAR_RANGE(LayerNormGradBeta) JUMAR_RANGE(Normalize)
-JUMAR_RANGE(WelfordUpdate) JUMAR_RANGE(WelfordFinalize) JUMAR_RANGE(BroadCast)
-JUMAR_RANGE(Pad) JUMAR_RANGE(UnPad) JUMAR_RANGE(Transpose) JUMAR_RANGE(ConfusionTranspose)
-JUMAR_RANGE(TransData)
-
-JUMAR_ROW_RANGE(SoftMaxFlashV3) JUMAR_ROW_RANGE(DeepNorm) JUMAR_ROW_RANGE(LayerNorm)
-JUMAR_ROW_RANGE(LayerNormGrad) JUMAR_ROW_RANGE(RmsNorm)
-JUMAR_ANSWER(GetTopKMaxMinTmpSize, jumar::abi::scratch::for_top_k(query.first_number),
-             jumar::abi::scratch::for_top_k(query.first_number))
-
-JUMAR_BOUNDS(SoftMax, true) JUMAR_BOUNDS(LogSoftMax, true) JUMAR_BOUNDS(SoftMaxFlash, true)
-JUMAR_BOUNDS(SoftMaxFlashV2, true) JUMAR_BOUNDS(SoftMaxGrad, true)
-JUMAR_BOUNDS(Gelu, false) JUMAR_BOUNDS(DropOut, false) JUMAR_BOUNDS(Select, false)
-JUMAR_BOUNDS(SelectWithBytesMask, false) JUMAR_BOUNDS(AscendAntiQuant, false)
-
-JUMAR_SIZES(GetSiluTmpSize) JUMAR_SIZES(GetSwishTmpSize)
-
-// A record is 8 bytes, or on dav-2002 a proposal of 8 elements.
-inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC& platform, uint32_t count,
-                               uint32_t typeSize) {
-  return count * 8 * (platform.GetSocVersion() == platform_ascendc::SocVersion::ASCEND310P ? typeSize : 1);
-}
-// clang-format on
-
-inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC& platform, uint32_t count,
-                                 uint32_t typeSize) {
-  return platform.GetSocVersion() == platform_ascendc::SocVersion::ASCEND310P ? count * 8 * typeSize : 0;
-}
-inline void GetSortMaxMinTmpSize(const ge::Shape& shape, ge::DataType, ge::DataType, bool, const SortConfig&,
-                                 uint32_t& maxValue, uint32_t& minValue) {
-  maxValue = minValue = jumar::abi::scratch::for_floats(2 * shape.GetShapeSize());
+inline void GetSoftMaxFlashV3MaxMinTmpSize(const ge::Shape& srcShape, uint32_t dataTypeSize1,
+                                           uint32_t dataTypeSize2, uint32_t& maxValue, uint32_t& minValue,
+                                           bool /*isUpdate*/, bool isBasicBlock = false) {
+  jtile::Call(__func__)
+      .shape(srcShape)
+      .type_size(dataTypeSize1, 2)
+      .type_size(dataTypeSize2, 4)
+      .require(!isBasicBlock, "`isBasicBlock` to be false")
+      .give(jtile::for_rows(srcShape), maxValue, minValue);
 }
 
-#define JUMAR_SOFTMAX_TILING(Name)                                                                \
-  template <class Tiling>                                                                         \
-  void Name(const ge::Shape& shape, uint32_t typeSize, uint32_t /*scratchBytes*/, Tiling& tiling, \
-            bool = false) {                                                                       \
-    jumar::host_tiling::tile_softmax(shape, typeSize, tiling);                                    \
-  }
-#define JUMAR_FLASH_TILING(Name)                                                                 \
-  template <class Tiling>                                                                        \
-  void Name(const ge::Shape& shape, uint32_t, uint32_t statisticSize, uint32_t /*scratchBytes*/, \
-            Tiling& tiling, bool, bool = false, bool = false) {                                  \
-    jumar::host_tiling::tile_softmax(shape, statisticSize, tiling);                              \
-  }
-JUMAR_SOFTMAX_TILING(SoftMaxTilingFunc)
-JUMAR_SOFTMAX_TILING(LogSoftMaxTilingFunc)
-JUMAR_SOFTMAX_TILING(SoftMaxFlashTilingFunc)
-JUMAR_SOFTMAX_TILING(SoftMaxGradTilingFunc)
-JUMAR_FLASH_TILING(SoftMaxFlashV2TilingFunc)
-JUMAR_FLASH_TILING(SoftMaxFlashV3TilingFunc)
-
-template <class Tiling>
-bool IsBasicBlockInSoftMax(const Tiling& tiling, uint32_t typeSize = 2) {
-  ::SoftMaxTiling plain;
-  jumar::host_tiling::store(tiling, plain);
-  return plain.splitM % 8 == 0 && plain.splitK % 64 == 0 && plain.splitK < 2048 &&
-         plain.splitK * typeSize >= jumar::host_tiling::kRepeatBytes;
+inline void SoftMaxTilingFunc(const ge::Shape& srcShape, uint32_t dataTypeSize, uint32_t localWorkSpaceSize,
+                              jtile::SoftMaxTiling tiling) {
+  jtile::tile_softmax(jtile::Call(__func__), srcShape, dataTypeSize, localWorkSpaceSize, tiling);
+}
+inline void LogSoftMaxTilingFunc(const ge::Shape& srcShape, uint32_t dataTypeSize,
+                                 uint32_t localWorkSpaceSize, jtile::LogSoftMaxTiling tiling) {
+  jtile::tile_softmax(jtile::Call(__func__), srcShape, dataTypeSize, localWorkSpaceSize, tiling);
+}
+inline void SoftMaxFlashTilingFunc(const ge::Shape& srcShape, uint32_t dataTypeSize,
+                                   uint32_t localWorkSpaceSize, jtile::SoftMaxTiling tiling,
+                                   bool /*isUpdate*/ = false) {
+  jtile::tile_softmax(jtile::Call(__func__), srcShape, dataTypeSize, localWorkSpaceSize, tiling);
+}
+inline void SoftMaxGradTilingFunc(const ge::Shape& srcShape, uint32_t dataTypeSize,
+                                  uint32_t localWorkSpaceSize, jtile::SoftMaxTiling tiling,
+                                  bool /*isFront*/ = false) {
+  jtile::tile_softmax(jtile::Call(__func__), srcShape, dataTypeSize, localWorkSpaceSize, tiling);
+}
+inline void SoftMaxFlashV2TilingFunc(const ge::Shape& srcShape, uint32_t dataTypeSize1,
+                                     uint32_t dataTypeSize2, uint32_t localWorkSpaceSize,
+                                     jtile::SoftMaxTiling tiling, bool /*isUpdate*/,
+                                     bool /*isBasicBlock*/ = false, bool /*isFlashOutputBrc*/ = false) {
+  jtile::tile_softmax(jtile::Call(__func__).type_size(dataTypeSize1), srcShape, dataTypeSize2,
+                      localWorkSpaceSize, tiling);
+}
+inline void SoftMaxFlashV3TilingFunc(const ge::Shape& srcShape, uint32_t dataTypeSize1,
+                                     uint32_t dataTypeSize2, uint32_t localWorkSpaceSize,
+                                     jtile::SoftMaxTiling tiling, bool /*isUpdate*/,
+                                     bool isBasicBlock = false) {
+  jtile::tile_softmax(jtile::Call(__func__)
+                          .type_size(dataTypeSize1, 2)
+                          .type_size(dataTypeSize2, 4)
+                          .require(!isBasicBlock, "`isBasicBlock` to be false"),
+                      srcShape, dataTypeSize2, localWorkSpaceSize, tiling);
+}
+inline bool IsBasicBlockInSoftMax(jtile::SoftMaxTiling tiling, uint32_t dataTypeSize = 2) {
+  const ::SoftMaxTiling plain = tiling.load();
+  return jumar::abi::scratch::is_basic_block(plain.splitM, plain.splitK) &&
+         plain.splitK * dataTypeSize >= 256;
 }
 
-// These take the shape [B, S, H, original H].
-#define JUMAR_ROW_TILING(Function, Plain)                                                        \
-  template <class Tiling>                                                                        \
-  void Function(const ge::Shape& shape, uint32_t, uint32_t, bool, Tiling& tiling) {              \
-    jumar::host_tiling::tile_rows<::Plain>(shape, jumar::host_tiling::extent(shape, 3), tiling); \
-  }
-JUMAR_ROW_TILING(GetLayerNormNDTilingInfo, LayerNormTiling)
-JUMAR_ROW_TILING(GetLayerNormNDTillingInfo, LayerNormTiling)
-JUMAR_ROW_TILING(GetLayerNormGradNDTilingInfo, LayerNormGradTiling)
-JUMAR_ROW_TILING(GetLayerNormGradBetaNDTilingInfo, LayerNormGradBetaTiling)
-
-template <class Tiling>
-void GetLayerNormNDTilingInfo(const ge::Shape& shape, uint32_t, uint32_t, bool, bool, Tiling& tiling) {
-  using namespace jumar::host_tiling;
-  store(::LayerNormSeparateTiling{extent(shape, 0), extent(shape, 1)}, tiling);
+inline void GetLayerNormMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, bool /*isReuseSource*/,
+                                      uint32_t& maxValue, uint32_t& minValue) {
+  jtile::Call(__func__)
+      .shape(srcShape, 3, 4)
+      .type_size(typeSize)
+      .give(jtile::norm_range(srcShape), maxValue, minValue);
 }
-template <class Tiling>
-bool GetDeepNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, uint32_t, uint32_t, bool, bool,
-                           Tiling& tiling) {
-  return jumar::host_tiling::tile_rows<::DeepNormTiling>(shape, jumar::host_tiling::extent(original, 2),
-                                                         tiling);
+inline void GetLayerNormGradMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize,
+                                          bool /*isReuseSource*/, uint32_t& maxValue, uint32_t& minValue) {
+  jtile::Call(__func__)
+      .shape(srcShape, 3, 4)
+      .type_size(typeSize)
+      .give(jtile::norm_range(srcShape), maxValue, minValue);
 }
-template <class Tiling>
-bool GetRmsNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, uint32_t, uint32_t,
-                          Tiling& tiling, bool = false) {
-  return jumar::host_tiling::tile_rows<::RmsNormTiling>(shape, jumar::host_tiling::extent(original, 2),
-                                                        tiling);
+inline void GetLayerNormGradBetaMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize,
+                                              bool /*isReuseSource*/, uint32_t& maxValue,
+                                              uint32_t& minValue) {
+  jtile::Call(__func__)
+      .shape(srcShape, 3, 4)
+      .type_size(typeSize)
+      .give({jtile::norm_range(srcShape).most, jumar::abi::scratch::least(1)}, maxValue, minValue);
 }
-template <class Tiling>
-bool GetBatchNormNDTilingInfo(const ge::Shape& shape, const ge::Shape& original, uint32_t, uint32_t, bool,
-                              Tiling& tiling, bool = false) {
-  using namespace jumar::host_tiling;
-  return store(::BatchNormTiling{extent(original, 0), extent(shape, 1) * extent(shape, 2)}, tiling);
+inline void GetLayerNormNDTilingInfo(const ge::Shape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,
+                                     bool /*isReuseSource*/, jtile::LayerNormTiling tiling) {
+  jtile::tile_layer_norm(__func__, srcShape, stackBufferSize, jtile::norm_range(srcShape), typeSize, tiling);
 }
-template <class Tiling>
-void GetGroupNormNDTilingInfo(const ge::Shape& shape, uint32_t, uint32_t typeSize, bool, uint32_t groups,
-                              Tiling& tiling) {
-  using namespace jumar::host_tiling;
-  const uint32_t channels = extent(shape, 1), area = extent(shape, 2) * extent(shape, 3),
-                 lanes = 32 / std::max(typeSize, 1U);
-  const uint32_t members = groups == 0 ? 0 : channels / groups, pitch = jumar::round_up(area, lanes);
-  store(::GroupNormTiling{extent(shape, 0), channels, area, groups, members, pitch, members * pitch}, tiling);
+inline void GetLayerNormNDTillingInfo(const ge::Shape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,
+                                      bool /*isReuseSource*/, jtile::LayerNormTiling tiling) {
+  jtile::tile_layer_norm(__func__, srcShape, stackBufferSize, jtile::norm_range(srcShape), typeSize, tiling);
 }
-
-template <class Tiling>
-void PadTilingFunc(const ge::Shape& shape, const ge::Shape& original, uint32_t, uint32_t, Tiling& tiling) {
-  using namespace jumar::host_tiling;
-  store(::PadTiling{extent(shape, 0), extent(shape, 1), extent(original, 1)}, tiling);
+// The manual counts the space of the gradients in elements.
+inline void GetLayerNormGradNDTilingInfo(const ge::Shape& srcShape, uint32_t stackBufferSize,
+                                         uint32_t typeSize, bool /*isReuseSource*/,
+                                         jtile::LayerNormGradTiling tiling) {
+  jtile::tile_layer_norm(__func__, srcShape, stackBufferSize * sizeof(float), jtile::norm_range(srcShape),
+                         typeSize, tiling);
 }
-template <class Tiling>
-void UnPadTilingFunc(const ge::Shape& shape, uint32_t, uint32_t, Tiling& tiling) {
-  using namespace jumar::host_tiling;
-  store(::UnPadTiling{extent(shape, 0), extent(shape, 1)}, tiling);
+inline void GetLayerNormGradBetaNDTilingInfo(const ge::Shape& srcShape, uint32_t stackBufferSize,
+                                             uint32_t typeSize, bool /*isReuseSource*/,
+                                             jtile::LayerNormGradBetaTiling tiling) {
+  jtile::tile_layer_norm(__func__, srcShape, stackBufferSize * sizeof(float), jtile::for_elements(srcShape),
+                         typeSize, tiling);
 }
 
-template <class Tiling>
-void GetConfusionTransposeOnlyTilingInfo(const ge::Shape& shape, uint32_t, uint32_t, Tiling& tiling) {
-  using namespace jumar::host_tiling;
-  store(::ConfusionTransposeTiling{extent_from_end(shape, 3), extent_from_end(shape, 2),
-                                   extent_from_end(shape, 1), extent_from_end(shape, 0)},
-        tiling);
+// These take the shape [A, R].
+inline void GetLayerNormMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, bool /*isReuseSource*/,
+                                      bool /*isComputeRstd*/, bool isOnlyOutput, uint32_t& maxValue,
+                                      uint32_t& minValue) {
+  jtile::Call(__func__)
+      .shape(srcShape, 2, 2)
+      .type_size(typeSize)
+      .require(!isOnlyOutput, "`isOnlyOutput` to be false")
+      .give(jtile::for_rows(srcShape), maxValue, minValue);
 }
-template <class Tiling>
-void GetTransposeTilingInfo(const ge::Shape& shape, uint32_t scratchBytes, uint32_t typeSize,
-                            uint32_t /*scenario*/, Tiling& tiling) {
-  GetConfusionTransposeOnlyTilingInfo(shape, scratchBytes, typeSize, tiling);
+inline void GetLayerNormNDTilingInfo(const ge::Shape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,
+                                     bool /*isReuseSource*/, bool /*isComputeRstd*/,
+                                     jtile::LayerNormSeparateTiling tiling) {
+  jtile::Call(__func__)
+      .shape(srcShape, 2, 2)
+      .type_size(typeSize)
+      .room(stackBufferSize, jtile::for_rows(srcShape));
+  tiling.store({jtile::extent(srcShape, 0), jtile::extent(srcShape, 1)});
 }
-template <class... Arguments>
-void GetConfusionTransposeTilingInfo(Arguments&&... arguments) {
-  GetTransposeTilingInfo(arguments...);
+inline void GetNormalizeMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSizeU, uint32_t typeSizeT,
+                                      bool /*isReuseSource*/, bool isComputeRstd, bool isOnlyOutput,
+                                      uint32_t& maxValue, uint32_t& minValue) {
+  jtile::Call(__func__)
+      .shape(srcShape, 2, 2)
+      .type_size(typeSizeU)
+      .type_size(typeSizeT)
+      .require(typeSizeU >= typeSizeT, "a gamma and a beta that are no narrower than the source")
+      .require(isComputeRstd && !isOnlyOutput, "`isComputeRstd` to be true, and `isOnlyOutput` false")
+      .give(jtile::for_elements(srcShape), maxValue, minValue);
+}
+inline void GetWelfordUpdateMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSizeT, uint32_t typeSizeU,
+                                          bool /*isReuseSource*/, bool /*isInplace*/, uint32_t& maxValue,
+                                          uint32_t& minValue) {
+  jtile::Call(__func__)
+      .shape(srcShape, 2, 2)
+      .type_size(typeSizeT)
+      .type_size(typeSizeU, 4)
+      .give(jtile::for_elements(srcShape), maxValue, minValue);
 }
 
-template <class Tiling>
-bool TopKTilingFunc(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t outter, int32_t k,
-                    uint32_t, bool, TopKMode, bool, Tiling& tiling) {
+inline bool GetDeepNormMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, bool /*isReuseSource*/,
+                                     bool isBasicBlock, uint32_t& maxValue, uint32_t& minValue) {
+  return jtile::padded_rows(__func__, srcShape, srcShape, UINT32_MAX, isBasicBlock)
+      .type_size(typeSize)
+      .give(jtile::norm_range(srcShape), maxValue, minValue);
+}
+inline bool GetRmsNormMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, uint32_t& maxValue,
+                                    uint32_t& minValue, bool isBasicBlock = false) {
+  return GetDeepNormMaxMinTmpSize(srcShape, typeSize, false, isBasicBlock, maxValue, minValue);
+}
+inline bool GetDeepNormTilingInfo(const ge::Shape& srcShape, const ge::Shape& originSrcShape,
+                                  uint32_t stackBufferSize, uint32_t typeSize, bool /*isReuseSource*/,
+                                  bool isBasicBlock, jtile::DeepNormTiling tiling) {
+  return jtile::tile_rows(
+      jtile::padded_rows(__func__, srcShape, originSrcShape, stackBufferSize, isBasicBlock), srcShape,
+      jtile::extent(originSrcShape, 2), typeSize, tiling);
+}
+inline bool GetRmsNormTilingInfo(const ge::Shape& srcShape, const ge::Shape& originSrcShape,
+                                 uint32_t stackBufferByteSize, uint32_t typeSize, jtile::RmsNormTiling tiling,
+                                 bool isBasicBlock = false) {
+  return jtile::tile_rows(
+      jtile::padded_rows(__func__, srcShape, originSrcShape, stackBufferByteSize, isBasicBlock), srcShape,
+      jtile::extent(originSrcShape, 2), typeSize, tiling);
+}
+
+inline bool GetBatchNormMaxMinTmpSize(const ge::Shape& srcShape, const ge::Shape& originSrcShape,
+                                      uint32_t typeSize, bool /*isReuseSource*/, uint32_t& maxValue,
+                                      uint32_t& minValue, bool isBasicBlock = false) {
+  return jtile::batch(__func__, srcShape, originSrcShape, typeSize, isBasicBlock)
+      .give(jtile::for_elements(srcShape), maxValue, minValue);
+}
+inline bool GetBatchNormNDTilingInfo(const ge::Shape& srcShape, const ge::Shape& originSrcShape,
+                                     uint32_t stackBufferByteSize, uint32_t typeSize, bool /*isReuseSource*/,
+                                     jtile::BatchNormTiling tiling, bool isBasicBlock = false) {
+  tiling.store({jtile::extent(originSrcShape, 0), jtile::extent(srcShape, 1) * jtile::extent(srcShape, 2)});
+  return static_cast<bool>(jtile::batch(__func__, srcShape, originSrcShape, typeSize, isBasicBlock)
+                               .room(stackBufferByteSize, jtile::for_elements(srcShape)));
+}
+
+inline void GetGroupNormMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, bool /*isReuseSource*/,
+                                      uint32_t groupNum, uint32_t& maxValue, uint32_t& minValue) {
+  jtile::groups(__func__, srcShape, typeSize, groupNum)
+      .give(jtile::for_elements(srcShape), maxValue, minValue);
+}
+inline void GetGroupNormNDTilingInfo(const ge::Shape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,
+                                     bool /*isReuseSource*/, uint32_t groupNum,
+                                     jtile::GroupNormTiling tiling) {
+  jtile::groups(__func__, srcShape, typeSize, groupNum).room(stackBufferSize, jtile::for_elements(srcShape));
+  const uint32_t channels = jtile::extent(srcShape, 1),
+                 area = jtile::extent(srcShape, 2) * jtile::extent(srcShape, 3);
+  const uint32_t members = groupNum == 0 ? 0 : channels / groupNum,
+                 pitch = jumar::round_up(area, typeSize == 2 ? 16U : 8U);
+  tiling.store({jtile::extent(srcShape, 0), channels, area, groupNum, members, pitch, members * pitch});
+}
+
+inline void GetPadMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, uint32_t& maxValue,
+                                uint32_t& minValue) {
+  jtile::Call(__func__)
+      .shape(srcShape, 2, 2)
+      .type_size(typeSize)
+      .give(jtile::for_elements(srcShape), maxValue, minValue);
+}
+inline void GetUnPadMaxMinTmpSize(const jtile::Platform&, const ge::Shape& srcShape, uint32_t typeSize,
+                                  uint32_t& maxValue, uint32_t& minValue) {
+  jtile::Call(__func__)
+      .shape(srcShape, 2, 2)
+      .type_size(typeSize)
+      .give(jtile::for_elements(srcShape), maxValue, minValue);
+}
+inline void PadTilingFunc(const ge::Shape& srcShape, const ge::Shape& oriSrcShape, uint32_t stackBufferSize,
+                          uint32_t typeSize, jtile::PadTiling tiling) {
+  jtile::Call(__func__)
+      .shape(srcShape, 2, 2)
+      .shape(oriSrcShape, 2, 2)
+      .type_size(typeSize)
+      .require(oriSrcShape.GetDim(1) <= srcShape.GetDim(1), "an original width that is at most the width")
+      .room(stackBufferSize, jtile::for_elements(srcShape));
+  tiling.store({jtile::extent(srcShape, 0), jtile::extent(srcShape, 1), jtile::extent(oriSrcShape, 1)});
+}
+inline void UnPadTilingFunc(const ge::Shape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,
+                            jtile::UnPadTiling tiling) {
+  jtile::Call(__func__)
+      .shape(srcShape, 2, 2)
+      .type_size(typeSize)
+      .room(stackBufferSize, jtile::for_elements(srcShape));
+  tiling.store({jtile::extent(srcShape, 0), jtile::extent(srcShape, 1)});
+}
+
+inline void GetTransposeMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, uint32_t transposeTypeIn,
+                                      uint32_t& maxValue, uint32_t& minValue) {
+  jtile::transposition(__func__, srcShape, typeSize, transposeTypeIn)
+      .give(jtile::transposition_range(transposeTypeIn), maxValue, minValue);
+}
+inline void GetTransposeTilingInfo(const ge::Shape& srcShape, uint32_t /*stackBufferSize*/, uint32_t typeSize,
+                                   uint32_t transposeTypeIn, jtile::ConfusionTransposeTiling tiling) {
+  jtile::transposition(__func__, srcShape, typeSize, transposeTypeIn);
+  tiling.store({jtile::extent_from_end(srcShape, 3), jtile::extent_from_end(srcShape, 2),
+                jtile::extent_from_end(srcShape, 1), jtile::extent_from_end(srcShape, 0)});
+}
+inline void GetConfusionTransposeMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize,
+                                               uint32_t transposeTypeIn, uint32_t& maxValue,
+                                               uint32_t& minValue) {
+  GetTransposeMaxMinTmpSize(srcShape, typeSize, transposeTypeIn, maxValue, minValue);
+}
+inline void GetConfusionTransposeTilingInfo(const ge::Shape& srcShape, uint32_t stackBufferSize,
+                                            uint32_t typeSize, uint32_t transposeTypeIn,
+                                            jtile::ConfusionTransposeTiling tiling) {
+  GetTransposeTilingInfo(srcShape, stackBufferSize, typeSize, transposeTypeIn, tiling);
+}
+inline void GetConfusionTransposeOnlyTilingInfo(const ge::Shape& srcShape, uint32_t stackBufferSize,
+                                                uint32_t typeSize, jtile::ConfusionTransposeTiling tiling) {
+  GetTransposeTilingInfo(srcShape, stackBufferSize, typeSize, 7, tiling);
+}
+
+inline bool GetTopKMaxMinTmpSize(const jtile::Platform&, int32_t inner, int32_t outter,
+                                 bool /*isReuseSource*/, bool /*isInitIndex*/, TopKMode mode,
+                                 bool /*isLargest*/, uint32_t dataTypeSize, uint32_t& maxValue,
+                                 uint32_t& minValue) {
+  return jtile::ranking(__func__, inner, outter, mode)
+      .type_size(dataTypeSize)
+      .give(jtile::ranking_range(inner), maxValue, minValue);
+}
+inline bool GetTopKMaxMinTmpSize(int32_t inner, int32_t outter, int32_t k, bool /*isReuseSource*/,
+                                 bool /*isInitIndex*/, TopKMode mode, bool /*isLargest*/,
+                                 ge::DataType dataType, const TopKConfig& config, uint32_t& maxValue,
+                                 uint32_t& minValue) {
+  return jtile::ranking(__func__, inner, outter, mode)
+      .type_size(jtile::size_of(dataType), jtile::kAnySize)
+      .require(k >= 1 && k <= inner && config.algo == TopKAlgo::RADIX_SELECT,
+               "RADIX_SELECT, and a k from 1 to `inner`")
+      .give(jtile::ranking_range(inner), maxValue, minValue);
+}
+inline bool TopKTilingFunc(const jtile::Platform&, int32_t inner, int32_t outter, int32_t k,
+                           uint32_t dataTypeSize, bool /*isInitIndex*/, TopKMode mode, bool /*isLargest*/,
+                           jtile::TopkTiling tiling) {
+  tiling.store({2 * inner, inner * outter, 2 * inner});
   return k >= 1 && k <= inner &&
-         jumar::host_tiling::store(::TopkTiling{2 * inner, inner * outter, 2 * inner}, tiling);
+         jtile::ranking(__func__, inner, outter, mode).type_size(dataTypeSize, jtile::kAnySize);
 }
 
 }  // namespace AscendC
 
-#undef JUMAR_ROW_TILING
-#undef JUMAR_FLASH_TILING
-#undef JUMAR_SOFTMAX_TILING
-#undef JUMAR_BOUNDS
-#undef JUMAR_FACTORS
-#undef JUMAR_RANGE
-#undef JUMAR_ROW_RANGE
-#undef JUMAR_SIZES
-#undef JUMAR_ANSWER
+#undef JUMAR_SOFTMAX_BOUNDS

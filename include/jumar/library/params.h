@@ -9,11 +9,18 @@ namespace jumar::vector {
 
 struct ReuseConfig {
   bool isReuseSource = false;
-  int8_t scalarIndex = 1;
+  int8_t scalarTensorIndex = 1;
 };
 inline constexpr ReuseConfig kDefaultReuse{};
 
-enum class QuantizationPolicy : int32_t { PER_TENSOR, PER_CHANNEL, PER_TOKEN, PER_GROUP };
+enum class QuantizationPolicy : int32_t {
+  PER_TENSOR,
+  PER_CHANNEL,
+  PER_TOKEN,
+  PER_GROUP,
+  PER_CHANNEL_PER_GROUP,
+  PER_TOKEN_PER_GROUP
+};
 
 }  // namespace jumar::vector
 
@@ -136,6 +143,7 @@ using DequantizeParams = QuantizeParams;
 using AntiQuantizeParams = QuantizeParams;
 
 struct AscendQuantConfig {
+  constexpr AscendQuantConfig() : AscendQuantConfig(0, 0, 0, 0) {}
   constexpr AscendQuantConfig(uint32_t count, uint32_t offsets, uint32_t scales, uint32_t scratch,
                               bool offset = false, int32_t axis = 1, RoundMode mode = RoundMode::CAST_RINT)
       : calcCount(count),
@@ -195,9 +203,6 @@ struct UnPadParams {
 };
 struct BroadcastTiling {
   uint32_t rank = 0;
-};
-struct TransDataConfig {
-  DataFormat srcFormat, dstFormat;
 };
 template <class SrcLayout, class DstLayout>
 struct TransDataParams {

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include "jumar/core/data_format.h"
+
 // clang-format off
 // Each list calls U for a uint32_t field and F for a field of another type.
 #define JUMAR_SOFTMAX_FIELDS(U, F) \
@@ -115,6 +117,11 @@ enum class SortType { RADIX_SORT, MERGE_SORT };
 struct SortConfig {
   SortType type = SortType::RADIX_SORT;
   bool isDescend = false;
+  bool hasSrcIndex = false, hasDstIndex = false;  // for the host's size function
+};
+
+struct TransDataConfig {
+  DataFormat srcFormat, dstFormat;
 };
 
 enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL };
@@ -126,7 +133,7 @@ struct TopKConfig {
   bool sorted = true;
 };
 
-// Every algorithm gives the same result here: the exact one, rounded.
+// Each algorithm has its own types and domain. Within those, all give the exact result, rounded.
 enum class AtanAlgo { TAYLOR_EXPANSION, POLYNOMIAL_APPROXIMATION };
 enum class CosAlgo { POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION };
 enum class SinAlgo { POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION };
@@ -156,3 +163,16 @@ struct FmodConfig {
 inline constexpr FmodConfig DEFAULT_FMOD_CONFIG{};
 
 }  // namespace AscendC
+
+namespace jumar {
+
+// Between NCDHW and either NDC1HWC0 or FRACTAL_Z_3D.
+constexpr bool converts_volumes(const AscendC::TransDataConfig& config) {
+  using AscendC::DataFormat;
+  const DataFormat from = config.srcFormat, to = config.dstFormat;
+  const DataFormat blocked = from == DataFormat::NCDHW ? to : from;
+  return (from == DataFormat::NCDHW || to == DataFormat::NCDHW) &&
+         (blocked == DataFormat::NDC1HWC0 || blocked == DataFormat::FRACTAL_Z_3D);
+}
+
+}  // namespace jumar

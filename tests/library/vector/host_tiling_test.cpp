@@ -4,27 +4,36 @@
 
 namespace {
 
-TEST(HostTiling, SizesGoToTheLastTwoResultsWhereverTheyStand) {
-  const ge::Shape shape({8, 100});
-  uint32_t type_size = 4, largest = 0, smallest = 0;
-  AscendC::GetSwiGLUMaxMinTmpSize(shape, type_size, largest, smallest, false);
-  EXPECT_EQ(type_size, 4);
-  EXPECT_GE(largest, 8 * 100 * sizeof(float));
+TEST(HostTiling, TheFactorsGiveTheLargestSize) {
+  uint32_t largest = 0, smallest = 0, tensors = 0, extra = 1;
+  AscendC::GetSwiGLUMaxMinTmpSize(ge::Shape({8, 128}), 2, largest, smallest, false);
+  AscendC::GetSwiGLUTmpBufferFactorSize(2, tensors, extra);
+  EXPECT_EQ(largest, tensors * 8 * 128 * 2 + extra);
   EXPECT_GT(smallest, 0);
   EXPECT_LE(smallest, largest);
+}
+
+TEST(HostTiling, ATilingThatCannotWorkIsRefused) {
+  const ge::Shape shape({2, 4, 72});
+  RmsNormTiling tiling;
+  EXPECT_TRUE(AscendC::GetRmsNormTilingInfo(shape, shape, 4096, 4, tiling));
+  EXPECT_FALSE(AscendC::GetRmsNormTilingInfo(shape, shape, 64, 4, tiling));
+  EXPECT_FALSE(AscendC::GetRmsNormTilingInfo(shape, shape, 4096, 4, tiling, true));
+  EXPECT_FALSE(AscendC::GetRmsNormTilingInfo(shape, ge::Shape({2, 4, 73}), 4096, 4, tiling));
 }
 
 TEST(HostTiling, ANormalisationWantsARowAndTopKTwoListsOfRecords) {
   uint32_t largest = 0, smallest = 0;
   AscendC::GetRmsNormMaxMinTmpSize(ge::Shape({2, 4, 1024}), 2, largest, smallest);
   EXPECT_EQ(smallest, 1024 * sizeof(float));
-  AscendC::GetTopKMaxMinTmpSize(512, 4, 10, false, largest, smallest);
+  AscendC::GetTopKMaxMinTmpSize(512, 4, 10, false, false, AscendC::TopKMode::TOPK_NORMAL, true, ge::DT_FLOAT,
+                                {AscendC::TopKAlgo::RADIX_SELECT}, largest, smallest);
   EXPECT_EQ(smallest, 2 * 512 * 8);
 }
 
 TEST(HostTiling, TheHostsClassIsLaidOutAsTheKernelsStruct) {
   optiling::SoftMaxTiling host;
-  AscendC::SoftMaxTilingFunc(ge::Shape({2, 4, 128}), 2, 0, host);
+  AscendC::SoftMaxTilingFunc(ge::Shape({2, 4, 128}), 2, 4096, host);
   SoftMaxTiling kernel;
   host.SaveToBuffer(&kernel, sizeof kernel);
   EXPECT_EQ(host.get_srcM(), 8);
@@ -35,7 +44,7 @@ TEST(HostTiling, TheHostsClassIsLaidOutAsTheKernelsStruct) {
 
 TEST(HostTiling, GroupNormPadsEachChannelToBlocks) {
   GroupNormTiling tiling;
-  AscendC::GetGroupNormNDTilingInfo(ge::Shape({2, 12, 3, 5}), 0, 4, false, 4, tiling);
+  AscendC::GetGroupNormNDTilingInfo(ge::Shape({2, 12, 3, 5}), 256, 4, false, 4, tiling);
   EXPECT_EQ(tiling.d, 3);
   EXPECT_EQ(tiling.hwAlignSize, 16);
 }
