@@ -52,6 +52,8 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
      "the manual asks for whole blocks, but the vendor's `vector_add_c_api` sample expects every byte"},
     {MatmulWithoutWorkspace, Warning, "`Iterate<false>` has no workspace on dav-3510",
      "this chip has a direct path to UB, and some pages of the manual leave the call out"},
+    {RoutineInPlace, Warning, "A routine of the high-level library writes over a source that it has read",
+     "the manual forbids it for most routines, but vllm-ascend's operators call `ClampMax` in place"},
     {UnusedOperatorOutput, Warning, "An operator fills some of its outputs, but stores nothing to another",
      "Jumar fetches every output, and vllm-ascend's `moe_gating_top_k` fills `out` only if `out_flag` asks "
      "for it"},

@@ -30,6 +30,7 @@ enum class Leniency : uint8_t {
   UnitFlagOnCoupledCore,
   UnalignedCopySize,
   MatmulWithoutWorkspace,
+  RoutineInPlace,
   UnusedOperatorOutput,
   PartOfUnusedAllocation,
   Count,

@@ -23,7 +23,7 @@ def test_findings_are_exactly_the_marked_lines(tmp_path):
         for number, line in enumerate(PROGRAM.read_text().splitlines(), 1)
         if (mark := re.search(r"// (error|warning) (\S+)$", line))
     }
-    done = run(tmp_path, "overlaps", "parameters", "masks", "queues", "scratch_space")
+    done = run(tmp_path, "overlaps", "parameters", "masks", "queues")
     found = {
         (at["line"], finding["severity"], finding["kind"])
         for finding in done.faults

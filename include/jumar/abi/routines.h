@@ -9,8 +9,14 @@ namespace jumar::abi::vector {
 struct Invocation {
   const char* api;
   Argument scratch;
-  bool reuses_source = false;  // a chip then computes there, and may need no scratch space
+  bool reuses_source = false;    // a chip may then compute there, and need no scratch space
+  bool basic_block = false;      // the caller says that the shape is one for the fast path
+  bool other_algorithm = false;  // the config asks for the one that is not the default
+  uint32_t steps = 0;            // terms of Exp's series; rounds of Fmod
 };
+
+// Reports that "`api` needs `rule`". A cube core skips the routine, and this too.
+JUMAR_ENTRY void break_rule(const char* api, const char* rule, Severity severity = Severity::Error);
 
 struct Extents {
   int64_t rows, columns, pitch;
@@ -19,8 +25,8 @@ struct Extents {
 // clang-format off
 enum class Function : uint8_t {
   Acos, Acosh, Asin, Asinh, Atan, Atanh, Cos, Cosh, Sin, Sinh, Tan, Tanh,
-  Erf, Erfc, Digamma, Lgamma, Exp, Log, Log2, Log10, Power, Hypot, Fmod, Fma,
-  Ceil, Floor, Rint, Trunc, Frac, Sign, Clamp, ClampMin, ClampMax, Where,
+  Erf, Erfc, Digamma, Lgamma, Exp, Log, Log2, Log10, Power, Hypot, Fmod, Fma, Axpy,
+  Ceil, Floor, Rint, Round, Trunc, Frac, Sign, Clamp, ClampMin, ClampMax, Where,
   IsFinite, IsInf, IsNan, LogicalAnd, LogicalOr, LogicalXor, LogicalNot,
   BitwiseAnd, BitwiseOr, BitwiseXor, BitwiseNot,
   Sigmoid, Swish, Gelu, FasterGelu, FasterGeluV2, GeGlu, SwiGlu, ReGlu,
@@ -45,6 +51,7 @@ struct Filter {
   int64_t mask_pitch;
   bool mask_has_bits;
   float scale;
+  bool packs_mask;  // it may close the gaps between the rows of the mask, in place
 };
 JUMAR_ENTRY void filter(const Invocation& invocation, const Filter& call);
 
@@ -76,7 +83,8 @@ JUMAR_ENTRY bool adjust_softmax(const Invocation& invocation, const Softmax& cal
 
 // What a kind does not use, and a gamma or beta that is turned off, is Absent.
 struct Normalization {
-  enum Kind : uint8_t { Layer, FromStatistics, RootMeanSquare, Batch, Group };
+  // Layer has the shape [B, S, H], and Rows the shape [A, R].
+  enum Kind : uint8_t { Layer, Rows, FromStatistics, RootMeanSquare, Batch, Group };
 
   Kind kind;
   Argument dst, src, gamma, beta, mean, variance, rstd;
@@ -96,9 +104,9 @@ JUMAR_ENTRY void layer_norm_weight_gradients(const Invocation& invocation, const
 struct Moments {
   Argument mean, deviation;  // the latter is a sum of squared distances from the mean
 };
-// Elements from `extents.columns` to the pitch pass through.
+// If it is `in_place`, elements from `extents.columns` to the pitch pass through.
 JUMAR_ENTRY void welford_update(const Invocation& invocation, const Moments& after, const Moments& before,
-                                const Argument& x, const Extents& extents, float weight);
+                                const Argument& x, const Extents& extents, float weight, bool in_place);
 struct WelfordCounts {
   Argument tensor;  // or else the first `head_length` have `head` samples each, and the rest `tail`
   uint32_t length, head_length, head, tail;
@@ -109,7 +117,10 @@ JUMAR_ENTRY void welford_finalize(const Invocation& invocation, const Moments& t
 
 enum class Fold : uint8_t { Sum, Mean, Product, Max, Min, Any, All };
 JUMAR_ENTRY void fold(const Invocation& invocation, Fold kind, const Argument& dst, const Argument& src,
-                      const Extents& extents, bool along_rows);
+                      const Extents& extents, bool along_rows, bool padded);
+// Sum and Mean, which add the neighbours of each row in a tree, as `working`.
+JUMAR_ENTRY void sum_rows(const Invocation& invocation, Fold kind, const Argument& dst, const Argument& src,
+                          const Extents& extents, DataType working);
 JUMAR_ENTRY void xor_sum(const Invocation& invocation, const Argument& dst, const Argument& a,
                          const Argument& b, int64_t count);
 JUMAR_ENTRY void cumulative_sum(const Invocation& invocation, const Argument& dst, const Argument& last_row,
@@ -123,7 +134,10 @@ struct Affine {
   bool offset_first;
   RoundMode mode;
   int64_t dst_pitch;  // 0 if it is the source's
-  bool in_half;       // rather than in float
+  // The forms that take a policy compute in float, and have rules of their own.
+  bool has_policy;
+  bool may_share;      // dst may start where src does
+  int64_t group_size;  // -1 unless the policy is PER_GROUP
 };
 JUMAR_ENTRY void quantize(const Invocation& invocation, const Affine& call);
 
@@ -134,6 +148,7 @@ struct Ranking {
   int64_t kept;
   bool descending;
   bool is_top_k;      // NaN comes first in either order
+  bool merges;        // rather than going by radix
   bool whole_blocks;  // rows of the results are padded to blocks, and all rows share one row of src_index
 };
 JUMAR_ENTRY void rank(const Invocation& invocation, const Ranking& call);
@@ -143,8 +158,9 @@ JUMAR_ENTRY void sort_records(const Invocation& invocation, const Argument& dst,
 JUMAR_ENTRY void split_records(const Invocation& invocation, const Argument& scores, const Operand& indices,
                                const Operand& src, int64_t repeats);
 
+// `axis` is the one that is stretched, in the form that names it.
 JUMAR_ENTRY void broadcast(const Invocation& invocation, const Argument& dst, const Operand& src,
-                           const uint32_t* dst_shape, const uint32_t* src_shape, int rank);
+                           const uint32_t* dst_shape, const uint32_t* src_shape, int rank, int axis = -1);
 // Copies each row's columns to `left` columns into a row of dst, and puts `value` on either side.
 JUMAR_ENTRY void pad_rows(const Invocation& invocation, const Argument& dst, const Operand& src,
                           const Extents& extents, int64_t left, int64_t right, int32_t value);

@@ -2,6 +2,17 @@
 
 namespace AscendC {
 
+#define JUMAR_BROADCAST(Name)                                                                             \
+  template <class T, int32_t dim, int32_t axis, bool = false>                                             \
+  JUMAR_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* dstShape,  \
+                         const uint32_t* srcShape JUMAR_LAST_SCRATCH) {                                   \
+    jvec::broadcast(JUMAR_INVOKE(Name), jvec::strided(dst), jumar::operand(src), dstShape, srcShape, dim, \
+                    axis);                                                                                \
+  }
+JUMAR_BROADCAST(Broadcast)
+JUMAR_BROADCAST(BroadCast)
+#undef JUMAR_BROADCAST
+
 template <class T>
 JUMAR_INLINE void Pad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PadParams& params,
                       JUMAR_SCRATCH const PadTiling& tiling) {
@@ -13,6 +24,8 @@ JUMAR_INLINE void Pad(const LocalTensor<T>& dst, const LocalTensor<T>& src, cons
 template <class T>
 JUMAR_INLINE void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const UnPadParams& params,
                         JUMAR_SCRATCH const UnPadTiling& tiling) {
+  jvec::require(params.leftPad * sizeof(PrimT<T>) < ONE_BLK_SIZE, "UnPad", "a `leftPad` below 32 bytes",
+                jumar::Severity::Warning);
   jvec::pack_rows(JUMAR_INVOKE(UnPad), jvec::strided(dst), jumar::operand(src),
                   {tiling.srcHeight, int64_t{tiling.srcWidth} - params.rightPad, tiling.srcWidth});
 }
@@ -34,8 +47,7 @@ JUMAR_INLINE void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& src
                             JUMAR_SCRATCH const TransDataParams<SrcLayout, DstLayout>& params) {
   constexpr bool kToBlocked = config.srcFormat == DataFormat::NCDHW;
   constexpr DataFormat kBlocked = kToBlocked ? config.dstFormat : config.srcFormat;
-  static_assert((kToBlocked || config.dstFormat == DataFormat::NCDHW) &&
-                    (kBlocked == DataFormat::NDC1HWC0 || kBlocked == DataFormat::FRACTAL_Z_3D),
+  static_assert(jumar::converts_volumes(config),
                 "TransData converts between NCDHW and either NDC1HWC0 or FRACTAL_Z_3D");
   const auto convert = [&](const auto& shape) {
     const auto extent = [](auto value) { return static_cast<int64_t>(value); };
@@ -66,6 +78,7 @@ JUMAR_INLINE void TopK(const LocalTensor<T>& dst, const LocalTensor<int32_t>& ds
               k,
               config.order == TopKOrder::UNSET ? isLargest : config.order == TopKOrder::LARGEST,
               true,
+              config.algo == TopKAlgo::MERGE_SORT,
               mode == TopKMode::TOPK_NORMAL});
 }
 
@@ -77,7 +90,9 @@ JUMAR_INLINE void TopK(const LocalTensor<T>& dst, const LocalTensor<int32_t>& ds
                                   {},                 \
                                   {1, count, count},  \
                                   count,              \
-                                  config.isDescend})
+                                  config.isDescend,   \
+                                  false,              \
+                                  config.type == SortType::MERGE_SORT})
 
 template <class T, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
 JUMAR_INLINE void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& src, JUMAR_SCRATCH uint32_t count) {

@@ -22,9 +22,9 @@ JUMAR_INLINE Argument only_if(bool wanted, const T& value) {
   return wanted ? either<float>(value) : Argument{};
 }
 
-JUMAR_INLINE Invocation reusing(Invocation invocation, bool reuses_source) {
-  invocation.reuses_source = reuses_source;
-  return invocation;
+JUMAR_INLINE void require(bool holds, const char* api, const char* rule,
+                          Severity severity = Severity::Error) {
+  if (!holds) break_rule(api, rule, severity);
 }
 
 // A count that may be left out, for the size of the first tensor.
@@ -62,6 +62,8 @@ JUMAR_INLINE Extents last_axis(const LocalTensor<T>& tensor, uint32_t rows, uint
 template <bool kFractal, uint32_t kRows = 0, uint32_t kColumns = 0, class T, class U, class Tiling>
 JUMAR_INLINE Softmax softmax_of(Softmax::Kind kind, const LocalTensor<T>& dst, const LocalTensor<U>& src,
                                 const Tiling& tiling, const AscendC::SoftMaxShapeInfo& shape) {
+  require(shape.oriSrcM <= shape.srcM || shape.srcM == 0, "SoftMaxShapeInfo",
+          "an `oriSrcM` of at most `srcM`");
   Softmax call{kind, strided(dst), strided(src)};
   call.extents = shape.srcM != 0 && shape.srcK != 0 ? Extents{shape.oriSrcM, shape.oriSrcK, shape.srcK}
                                                     : last_axis(src, tiling.srcM, tiling.srcK);
@@ -95,8 +97,9 @@ JUMAR_INLINE Extents rows_of(const Tiling& tiling) {
   return {int64_t{tiling.bLength} * tiling.sLength, tiling.originalHLength, tiling.hLength};
 }
 
-JUMAR_INLINE int64_t rows_asked(const AscendC::QuantizeParams& params) { return params.m; }
-JUMAR_INLINE int64_t rows_asked(const AscendC::AscendQuantParam& params) {
+JUMAR_INLINE int64_t rows_asked(const char*, const AscendC::QuantizeParams& params) { return params.m; }
+JUMAR_INLINE int64_t rows_asked(const char* api, const AscendC::AscendQuantParam& params) {
+  require(params.n != 0 && params.calCount % params.n == 0, api, "a `calCount` that is a multiple of `n`");
   return params.n == 0 ? 0 : params.calCount / params.n;
 }
 
@@ -129,16 +132,38 @@ JUMAR_INLINE Affine affine(const LocalTensor<D>& dst, const LocalTensor<S>& src,
           offset_first,
           static_cast<RoundMode>(mode)};
 }
-// Before dav-3510, AscendQuant works in half.
-JUMAR_INLINE Affine in_quant_precision(Affine call) {
-  call.in_half = JUMAR_HAS(quant_in_half);
+
+JUMAR_INLINE Affine sharing(Affine call) {
+  call.may_share = true;
   return call;
 }
 
+// For the forms that take a policy. The older names have only two of them.
+template <bool kOlder, QuantizationPolicy kPolicy, class Scale, class Params>
+JUMAR_INLINE Affine with_policy(const char* api, Affine call, const Params& params, bool groups_columns) {
+  using Policy = QuantizationPolicy;
+  require(kPolicy <= Policy::PER_GROUP && (!kOlder || kPolicy >= Policy::PER_TOKEN), api,
+          "a policy that is not reserved");
+  require(is_tensor<Scale> != (kPolicy == Policy::PER_TENSOR), api,
+          "a scalar scale for PER_TENSOR, and a tensor for any other policy");
+  require(kOlder || call.offset.form == Form::Absent ||
+              (bits_of(call.src.type) != 4 && bits_of(call.dst.type) != 4),
+          api, "`hasOffset` to be false for a float of 4 bits");
+  call.has_policy = true;
+  call.group_size = kPolicy == Policy::PER_GROUP ? int64_t{params.groupSize} : -1;
+  return by_policy(call, kPolicy, rows_asked(api, params), params.n, params.groupSize, groups_columns);
+}
+
+// The counts in a config that has them all stand for those of the call.
+JUMAR_INLINE int64_t fixed_or(const AscendC::AscendQuantConfig& config, uint32_t fixed, int64_t given) {
+  return config.calcCount != 0 && config.workLocalSize != 0 && fixed != 0 ? fixed : given;
+}
+
 // Rows of `scales` elements, each with its own scale; or one row, if there is only one scale.
-JUMAR_INLINE Affine by_channel(const Affine& call, int64_t count, int64_t scales) {
+JUMAR_INLINE Affine by_channel(const char* api, const Affine& call, int64_t count, int64_t scales) {
   if (call.scale.form == Form::Scalar || scales == 0)
     return by_policy(call, QuantizationPolicy::PER_TENSOR, 1, count, 0, true);
+  require(count % scales == 0, api, "a count that is a multiple of the number of scales");
   return by_policy(call, QuantizationPolicy::PER_CHANNEL, count / scales, scales, 0, true);
 }
 
@@ -159,7 +184,10 @@ JUMAR_INLINE int64_t groups_along_k(const Scales& scales, int64_t given, int64_t
 // The source is [k, n], or [n, k] if it is transposed, and groups lie along k.
 JUMAR_INLINE Affine along_k(const Affine& call, int64_t count, int64_t k, int64_t groups, bool transposed) {
   const int64_t n = k == 0 ? 0 : count / k, group = groups == 0 ? 0 : divide_up(k, groups);
-  if (call.scale.form == Form::Scalar) return by_channel(call, count, 0);
+  require(!transposed || k * bits_of(call.src.type) % 256 == 0, "AscendAntiQuant",
+          "a `k` that is a multiple of 32 bytes, if it is transposed");
+  if (call.scale.form == Form::Scalar)
+    return by_policy(call, QuantizationPolicy::PER_TENSOR, 1, count, 0, true);
   return by_policy(call, QuantizationPolicy::PER_GROUP, transposed ? n : k, transposed ? k : n, group,
                    transposed);
 }
@@ -168,17 +196,21 @@ JUMAR_INLINE Affine along_k(const Affine& call, int64_t count, int64_t k, int64_
 
 // Nearly every routine comes with and without a `sharedTmpBuffer`, so their declarations are read twice.
 #define JUMAR_SCRATCH const LocalTensor<uint8_t>&sharedTmpBuffer,
-#define JUMAR_INVOKE(Name) \
-  jvec::Invocation { #Name, jvec::strided(sharedTmpBuffer) }
+#define JUMAR_LAST_SCRATCH , const LocalTensor<uint8_t>& sharedTmpBuffer
+#define JUMAR_INVOKE(Name, ...) \
+  jvec::Invocation { #Name, jvec::strided(sharedTmpBuffer), __VA_ARGS__ }
 #include "jumar/library/forms.h"
 #undef JUMAR_SCRATCH
+#undef JUMAR_LAST_SCRATCH
 #undef JUMAR_INVOKE
 
 #define JUMAR_SCRATCH
-#define JUMAR_INVOKE(Name) \
-  jvec::Invocation { #Name }
+#define JUMAR_LAST_SCRATCH
+#define JUMAR_INVOKE(Name, ...) \
+  jvec::Invocation { #Name, {}, __VA_ARGS__ }
 #include "jumar/library/forms.h"
 #undef JUMAR_SCRATCH
+#undef JUMAR_LAST_SCRATCH
 #undef JUMAR_INVOKE
 
 #include "jumar/library/single_forms.h"

@@ -6,13 +6,14 @@
       jvec::only_if(hasBeta, beta), jvec::strided(mean)
 
 #define JUMAR_NORM_WITH_MOMENTS(Name, kind, extents, ...)                                                   \
-  template <class T, bool = false, bool = false>                                                            \
+  template <class T, bool isReuseSource = false, bool isBasicBlock = false>                                 \
   JUMAR_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& mean,                             \
                          const LocalTensor<T>& variance, const LocalTensor<T>& src,                         \
                          const LocalTensor<T>& gamma, const LocalTensor<T>& beta,                           \
                          JUMAR_SCRATCH PrimT<T> epsilon, const Name##Tiling& tiling) {                      \
     jvec::normalize(                                                                                        \
-        JUMAR_INVOKE(Name),                                                                                 \
+        JUMAR_INVOKE(Name, isReuseSource&& jvec::Normalization::kind != jvec::Normalization::Batch,         \
+                     isBasicBlock),                                                                         \
         {JUMAR_NORM(kind, true, true), jvec::strided(variance), {}, extents, epsilon, {}, 1, __VA_ARGS__}); \
   }
 
@@ -29,7 +30,8 @@ JUMAR_INLINE void LayerNorm(const LocalTensor<T>& dst, const LocalTensor<float>&
                             const LocalTensor<float>& spread, const LocalTensor<T>& src,
                             const LocalTensor<U>& gamma, const LocalTensor<U>& beta, float epsilon,
                             JUMAR_SCRATCH const LayerNormPara& para, const LayerNormSeparateTiling&) {
-  jvec::normalize(JUMAR_INVOKE(LayerNorm), {JUMAR_NORM(Layer, !config.isNoGamma, !config.isNoBeta),
+  jvec::require(!config.isOnlyOutput, "LayerNorm", "`isOnlyOutput` to be false");
+  jvec::normalize(JUMAR_INVOKE(LayerNorm), {JUMAR_NORM(Rows, !config.isNoGamma, !config.isNoBeta),
                                             jvec::only_if(!config.isOutputRstd, spread),
                                             jvec::only_if(config.isOutputRstd, spread),
                                             {para.aLength, para.rLength, para.rLengthWithPadding},
@@ -43,6 +45,9 @@ JUMAR_INLINE void Normalize(const LocalTensor<T>& dst, const LocalTensor<float>&
                             const LocalTensor<U>& beta, JUMAR_SCRATCH float epsilon,
                             const NormalizePara& para) {
   static_assert(config.reducePattern == ReducePattern::AR, "Normalize has only the pattern AR");
+  jvec::require(config.aLength == -1 || config.aLength == int64_t{para.aLength}, "Normalize",
+                "one `aLength` in its config and its parameters");
+  jvec::require(!config.isOnlyOutput, "Normalize", "`isOnlyOutput` to be false", jumar::Severity::Warning);
   jvec::normalize(JUMAR_INVOKE(Normalize), {JUMAR_NORM(FromStatistics, !config.isNoGamma, !config.isNoBeta),
                                             jvec::strided(variance),
                                             jvec::only_if(!config.isOnlyOutput, rstd),
@@ -51,42 +56,43 @@ JUMAR_INLINE void Normalize(const LocalTensor<T>& dst, const LocalTensor<float>&
 }
 
 // The vendor's sample expects the variance in the third tensor, though its manual calls that rstd.
-template <class T, bool = false, bool = false>
+template <class T, bool isReuseSrc = false, bool isBasicBlock = false>
 JUMAR_INLINE void DeepNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean,
                            const LocalTensor<T>& variance, const LocalTensor<T>& src,
                            const LocalTensor<T>& gx, const LocalTensor<T>& beta, const LocalTensor<T>& gamma,
                            JUMAR_SCRATCH PrimT<T> alpha, PrimT<T> epsilon, const DeepNormTiling& tiling) {
-  jvec::normalize(JUMAR_INVOKE(DeepNorm), {JUMAR_NORM(Layer, true, true),
-                                           jvec::strided(variance),
-                                           {},
-                                           jvec::rows_of(tiling),
-                                           epsilon,
-                                           jvec::strided(gx),
-                                           alpha});
+  jvec::normalize(JUMAR_INVOKE(DeepNorm, isReuseSrc, isBasicBlock), {JUMAR_NORM(Layer, true, true),
+                                                                     jvec::strided(variance),
+                                                                     {},
+                                                                     jvec::rows_of(tiling),
+                                                                     epsilon,
+                                                                     jvec::strided(gx),
+                                                                     alpha});
 }
 
-template <class T, bool = false>
+template <class T, bool isBasicBlock = false>
 JUMAR_INLINE void RmsNorm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma,
                           JUMAR_SCRATCH PrimT<T> epsilon, const RmsNormTiling& tiling) {
-  jvec::normalize(JUMAR_INVOKE(RmsNorm), {jvec::Normalization::RootMeanSquare,
-                                          jvec::strided(dst),
-                                          jvec::strided(src),
-                                          jvec::strided(gamma),
-                                          {},
-                                          {},
-                                          {},
-                                          {},
-                                          jvec::rows_of(tiling),
-                                          epsilon});
+  jvec::normalize(JUMAR_INVOKE(RmsNorm, false, isBasicBlock), {jvec::Normalization::RootMeanSquare,
+                                                               jvec::strided(dst),
+                                                               jvec::strided(src),
+                                                               jvec::strided(gamma),
+                                                               {},
+                                                               {},
+                                                               {},
+                                                               {},
+                                                               jvec::rows_of(tiling),
+                                                               epsilon});
 }
 
-template <class T, bool = false>
+template <class T, bool isReuseSource = false>
 JUMAR_INLINE void LayerNormGrad(const LocalTensor<T>& dx, const LocalTensor<T>& dst, const LocalTensor<T>& dy,
                                 const LocalTensor<T>& src, const LocalTensor<T>& variance,
                                 const LocalTensor<T>& mean, const LocalTensor<T>& gamma,
                                 JUMAR_SCRATCH PrimT<T> epsilon, const LayerNormGradTiling& tiling,
-                                const LayerNormGradShapeInfo& = {}) {
-  jvec::layer_norm_gradient(JUMAR_INVOKE(LayerNormGrad),
+                                const LayerNormGradShapeInfo& shape = {}) {
+  jvec::require(shape.dataFormat == DataFormat::ND, "LayerNormGrad", "the format ND");
+  jvec::layer_norm_gradient(JUMAR_INVOKE(LayerNormGrad, isReuseSource),
                             {jvec::Normalization::Layer,
                              jvec::strided(dst),
                              jvec::strided(src),
@@ -100,11 +106,11 @@ JUMAR_INLINE void LayerNormGrad(const LocalTensor<T>& dx, const LocalTensor<T>& 
                             jvec::strided(dx), jvec::strided(dy));
 }
 
-template <class T, bool = false>
+template <class T, bool isReuseSource = false>
 JUMAR_INLINE void LayerNormGradBeta(const LocalTensor<T>& gamma, const LocalTensor<T>& beta,
                                     const LocalTensor<T>& normalized, const LocalTensor<T>& dy,
                                     JUMAR_SCRATCH const LayerNormGradBetaTiling& tiling) {
-  jvec::layer_norm_weight_gradients(JUMAR_INVOKE(LayerNormGradBeta),
+  jvec::layer_norm_weight_gradients(JUMAR_INVOKE(LayerNormGradBeta, isReuseSource),
                                     {jvec::Normalization::Layer,
                                      {},
                                      jvec::strided(normalized),
@@ -127,8 +133,7 @@ template <class T, class U, bool = false, const WelfordUpdateConfig& config = WF
 JUMAR_INLINE void WelfordUpdate(JUMAR_MOMENTS(U), const LocalTensor<T>& x,
                                 JUMAR_SCRATCH const WelfordUpdateParam& para) {
   jvec::welford_update(JUMAR_INVOKE(WelfordUpdate), JUMAR_PASS_MOMENTS, jvec::strided(x),
-                       {1, para.abComputeLength, config.isInplace ? para.abLength : para.abComputeLength},
-                       para.nRec);
+                       {para.rnLength, para.abComputeLength, para.abLength}, para.nRec, config.isInplace);
 }
 
 template <bool = false, const WelfordFinalizeConfig& config = WFFINALIZE_DEFAULT_CFG>
@@ -142,6 +147,9 @@ JUMAR_INLINE void WelfordFinalize(JUMAR_MOMENTS(float), const LocalTensor<int32_
 template <bool = false, const WelfordFinalizeConfig& config = WFFINALIZE_DEFAULT_CFG>
 JUMAR_INLINE void WelfordFinalize(JUMAR_MOMENTS(float), JUMAR_SCRATCH const WelfordFinalizePara& para) {
   const bool even = para.tailCountLength == 0;
+  jvec::require(para.headCountLength + para.tailCountLength == para.abLength, "WelfordFinalize",
+                "`headCountLength` and `tailCountLength` to add up to `abLength`",
+                even ? jumar::Severity::Warning : jumar::Severity::Error);
   jvec::welford_finalize(JUMAR_INVOKE(WelfordFinalize), JUMAR_PASS_MOMENTS,
                          {{},
                           para.abLength,

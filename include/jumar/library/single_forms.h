@@ -12,31 +12,30 @@
 #define JUMAR_LOGIC_WITH_SCALAR(Name)                                                                  \
   template <const jvec::ReuseConfig& config = jvec::kDefaultReuse, class T, class A, class B>          \
   JUMAR_INLINE void Name##s(const LocalTensor<T>& dst, const A& src0, const B& src1, uint32_t count) { \
-    const jvec::TensorAndScalar sources(src0, src1, config.scalarIndex);                               \
+    const jvec::TensorAndScalar sources(src0, src1, config.scalarTensorIndex);                         \
     jvec::apply({#Name "s"}, jvec::Function::Name, count, jvec::strided(dst), sources.a, sources.b);   \
   }
 
-#define JUMAR_BROADCAST(Name)                                                                              \
-  template <class T, int32_t dim, int32_t axis, bool = false>                                              \
-  JUMAR_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* dstShape,   \
-                         const uint32_t* srcShape, const LocalTensor<uint8_t>& /*sharedTmpBuffer*/ = {}) { \
-    jvec::broadcast({#Name}, jvec::strided(dst), jumar::operand(src), dstShape, srcShape, dim);            \
+#define JUMAR_NEGATION(Name)                                                                     \
+  template <const jvec::ReuseConfig& = jvec::kDefaultReuse, class T, class U>                    \
+  JUMAR_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, uint32_t count) { \
+    jvec::apply({#Name}, jvec::Function::Name, count, jvec::strided(dst), jvec::strided(src));   \
   }
 
-#define JUMAR_SELECT_BY_BYTES(Name)                                                               \
-  template <class T, class U, bool = true, class A, class B>                                      \
-  JUMAR_INLINE void Name(const LocalTensor<T>& dst, const A& src0, const B& src1,                 \
-                         const LocalTensor<U>& mask, const LocalTensor<uint8_t>& sharedTmpBuffer, \
-                         const SelectWithBytesMaskShapeInfo& info) {                              \
-    jvec::filter({#Name, jvec::strided(sharedTmpBuffer)},                                         \
-                 {jvec::strided(dst),                                                             \
-                  jvec::either<T>(src1),                                                          \
-                  jvec::either<T>(src0),                                                          \
-                  jvec::strided(mask),                                                            \
-                  {info.firstAxis, info.srcLastAxis, info.srcLastAxis},                           \
-                  info.maskLastAxis,                                                              \
-                  false,                                                                          \
-                  1});                                                                            \
+#define JUMAR_LOGARITHM(Name)                                                                            \
+  template <class T, bool = false>                                                                       \
+  JUMAR_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, jvec::Count count = {}) { \
+    jvec::apply({#Name}, jvec::Function::Name, count.or_size_of(src), jvec::strided(dst),                \
+                jvec::strided(src));                                                                     \
+  }
+
+#define JUMAR_SELECT_BY_BYTES(Name)                                                                    \
+  template <class T, class U, bool isReuseMask = true, class A, class B>                               \
+  JUMAR_INLINE void Name(const LocalTensor<T>& dst, const A& src0, const B& src1,                      \
+                         const LocalTensor<U>& mask, const LocalTensor<uint8_t>& sharedTmpBuffer,      \
+                         const SelectWithBytesMaskShapeInfo& info) {                                   \
+    jvec::select_by_bytes<isReuseMask>({#Name, jvec::strided(sharedTmpBuffer)}, dst, src0, src1, mask, \
+                                       info);                                                          \
   }
 
 #define JUMAR_ARANGE(Name)                                                                                   \
@@ -46,6 +45,38 @@
     jvec::arange({#Name}, jvec::strided(dst), jumar::bit_pattern(firstValue), jumar::bit_pattern(diffValue), \
                  count);                                                                                     \
   }
+
+namespace jumar::vector {
+
+template <bool kReusesMask, class T, class A, class B, class U>
+JUMAR_INLINE void select_by_bytes(const Invocation& invocation, const LocalTensor<T>& dst, const A& src0,
+                                  const B& src1, const LocalTensor<U>& mask,
+                                  const AscendC::SelectWithBytesMaskShapeInfo& info) {
+  static_assert(is_tensor<A> != is_tensor<B>, "one source is a tensor, and the other a scalar");
+  const int64_t rows = info.firstAxis, columns = info.srcLastAxis, mask_pitch = info.maskLastAxis;
+  require(mask_pitch >= columns && mask_pitch % 16 == 0 && mask_pitch * sizeof(PrimT<U>) % 32 == 0,
+          invocation.api,
+          "a `maskLastAxis` of at least `srcLastAxis` that is a multiple of 16 elements and of 32 bytes");
+  require(Count().or_size_of(src0, src1) == rows * columns && mask.GetSize() == rows * mask_pitch,
+          invocation.api, "a source and a mask whose sizes are those that its shape gives",
+          Severity::Warning);
+  filter(invocation, {strided(dst),
+                      either<T>(src1),
+                      either<T>(src0),
+                      strided(mask),
+                      {rows, columns, columns},
+                      mask_pitch,
+                      false,
+                      1,
+                      kReusesMask && mask_pitch != columns});
+}
+
+JUMAR_INLINE Philox philox_start(const AscendC::PhiloxKey& key, const AscendC::PhiloxCounter& counter,
+                                 int rounds) {
+  return {{key[0], key[1]}, {counter[0], counter[1], counter[2], counter[3]}, rounds};
+}
+
+}  // namespace jumar::vector
 
 namespace AscendC {
 
@@ -57,8 +88,10 @@ JUMAR_LOGIC(LogicalOr)
 JUMAR_LOGIC(LogicalXor)
 JUMAR_LOGIC_WITH_SCALAR(LogicalAnd)
 JUMAR_LOGIC_WITH_SCALAR(LogicalOr)
-JUMAR_BROADCAST(Broadcast)
-JUMAR_BROADCAST(BroadCast)
+JUMAR_NEGATION(BitwiseNot)
+JUMAR_NEGATION(LogicalNot)
+JUMAR_LOGARITHM(Log)
+JUMAR_LOGARITHM(Log10)
 JUMAR_SELECT_BY_BYTES(Select)
 JUMAR_SELECT_BY_BYTES(SelectWithBytesMask)
 JUMAR_ARANGE(Arange)
@@ -97,21 +130,25 @@ JUMAR_INLINE void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, ui
 template <class T, class U, bool = false>
 JUMAR_INLINE void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, PrimT<U> scalarValue,
                        const LocalTensor<uint8_t>& sharedTmpBuffer, uint32_t count) {
-  jvec::apply({"Axpy", jvec::strided(sharedTmpBuffer)}, jvec::Function::Fma, count, jvec::strided(dst),
+  jvec::require(sizeof(PrimT<U>) <= sizeof(PrimT<T>), "Axpy", "a source that is no wider than the result");
+  jvec::apply({"Axpy", jvec::strided(sharedTmpBuffer)}, jvec::Function::Axpy, count, jvec::strided(dst),
               jvec::strided(src), jvec::scalar<U>(scalarValue), jvec::strided(dst));
 }
 
 template <uint16_t Rounds = 7, class T>
 JUMAR_INLINE void PhiloxRandom(const LocalTensor<T>& dst, const PhiloxKey& key, const PhiloxCounter& counter,
                                const PhiloxRandomParams& params) {
-  jvec::philox({"PhiloxRandom"}, jvec::strided(dst),
-               {{key[0], key[1]}, {counter[0], counter[1], counter[2], counter[3]}, Rounds},
+  jvec::require(params.column % 4 == 0 && params.stride % 4 == 0 && params.stride >= params.column,
+                "PhiloxRandom",
+                "a `column` and a `stride` that are multiples of 4, and a `stride` of at least `column`");
+  jvec::philox({"PhiloxRandom"}, jvec::strided(dst), jvec::philox_start(key, counter, Rounds),
                {params.row, params.column, params.stride});
 }
 template <uint16_t Rounds = 7, class T>
 JUMAR_INLINE void PhiloxRandom(const LocalTensor<T>& dst, const PhiloxKey& key, const PhiloxCounter& counter,
                                uint16_t count) {
-  PhiloxRandom<Rounds>(dst, key, counter, PhiloxRandomParams{count, 1, count});
+  jvec::philox({"PhiloxRandom"}, jvec::strided(dst), jvec::philox_start(key, counter, Rounds),
+               {1, count, count});
 }
 
 template <class T, class S, bool isDataFormatNZ = false, uint8_t stepSizeMode = 0>
@@ -132,12 +169,17 @@ constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, 
 template <class T, int constRank = -1, uint32_t* = nullptr, uint32_t* = nullptr>
 JUMAR_INLINE void GetBroadcastTilingInfo(uint32_t rank, const uint32_t*, const uint32_t*, bool srcInnerPad,
                                          BroadcastTiling& tiling) {
-  if (srcInnerPad) jumar::abi::unsupported("`Broadcast` with srcInnerPad");
+  jvec::require(!srcInnerPad, "GetBroadcastTilingInfo", "`srcInnerPad` to be false");
+  jvec::require(rank >= 1 && rank <= 9, "GetBroadcastTilingInfo", "a rank from 1 to 9");
+  jvec::require(constRank <= 0 || constRank == int64_t{rank}, "GetBroadcastTilingInfo",
+                "`constRank` to equal the rank");
   tiling.rank = rank;
 }
 template <class T, int constRank = -1, uint32_t* = nullptr, uint32_t* = nullptr, bool = false>
 JUMAR_INLINE void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* dstShape,
                             const uint32_t* srcShape, const BroadcastTiling* tiling) {
+  jvec::require(constRank <= 0 || constRank == int64_t{tiling->rank}, "Broadcast",
+                "`constRank` to equal the tiling's rank");
   jvec::broadcast({"Broadcast"}, jvec::strided(dst), jumar::operand(src), dstShape, srcShape,
                   static_cast<int>(tiling->rank));
 }
@@ -156,6 +198,8 @@ template <class T>
 JUMAR_INLINE void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, const LocalTensor<T>& tmp,
                          int32_t repeatTime) {
   constexpr int32_t kScoreField = 4;
+  jvec::require(repeatTime >= 0 && repeatTime <= 255, "Concat", "a `repeatTime` from 0 to 255",
+                jumar::Severity::Warning);
   if constexpr (JUMAR_HAS(proposals)) ProposalConcat(tmp, src, repeatTime, kScoreField);
   concat = JUMAR_HAS(proposals) ? tmp : src;
 }
@@ -190,6 +234,7 @@ JUMAR_INLINE void Extract(const LocalTensor<T>& dstValue, const LocalTensor<uint
 
 #undef JUMAR_ARANGE
 #undef JUMAR_SELECT_BY_BYTES
-#undef JUMAR_BROADCAST
+#undef JUMAR_LOGARITHM
+#undef JUMAR_NEGATION
 #undef JUMAR_LOGIC_WITH_SCALAR
 #undef JUMAR_LOGIC

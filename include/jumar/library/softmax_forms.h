@@ -7,17 +7,18 @@
 
 namespace AscendC {
 
-template <class T, bool = false, bool = false, bool isDataFormatNZ = false,
+template <class T, bool = false, bool isBasicBlock = false, bool isDataFormatNZ = false,
           const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, class S>
 JUMAR_INLINE void SoftMax(const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max,
                           const LocalTensor<T>& src, JUMAR_SHAPE) {
-  jvec::softmax(JUMAR_INVOKE(SoftMax),
+  jvec::softmax(JUMAR_INVOKE(SoftMax, false, isBasicBlock && config.oriSrcK == 0),
                 jvec::with_totals(JUMAR_SOFTMAX_OF(Plain, isDataFormatNZ, JUMAR_FIXED_SHAPE), sum, max));
 }
 
-template <class T, bool = false, bool = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>
+template <class T, bool = false, bool isBasicBlock = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>
 JUMAR_INLINE void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, JUMAR_SHAPE) {
-  jvec::softmax(JUMAR_INVOKE(SoftMax), JUMAR_SOFTMAX_OF(Plain, false, JUMAR_FIXED_SHAPE));
+  jvec::softmax(JUMAR_INVOKE(SoftMax, false, isBasicBlock && config.oriSrcK == 0),
+                JUMAR_SOFTMAX_OF(Plain, false, JUMAR_FIXED_SHAPE));
 }
 
 // Its logarithm is to base 10.
@@ -29,11 +30,11 @@ JUMAR_INLINE void LogSoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& su
                 jvec::with_totals(JUMAR_SOFTMAX_OF(Logarithmic, isDataFormatNZ), sum, max));
 }
 
-template <class T, bool = false, bool = false, bool isDataFormatNZ = false,
+template <class T, bool = false, bool isBasicBlock = false, bool isDataFormatNZ = false,
           const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, class S>
 JUMAR_INLINE void SimpleSoftMax(const LocalTensor<T>& dst, const LocalTensor<S>& inSum,
                                 const LocalTensor<S>& inMax, const LocalTensor<T>& src, JUMAR_SHAPE) {
-  jvec::softmax(JUMAR_INVOKE(SimpleSoftMax),
+  jvec::softmax(JUMAR_INVOKE(SimpleSoftMax, false, isBasicBlock),
                 jvec::continuing(JUMAR_SOFTMAX_OF(FromStatistics, isDataFormatNZ, JUMAR_FIXED_SHAPE), true,
                                  inSum, inMax));
 }
@@ -44,33 +45,35 @@ JUMAR_INLINE void SimpleSoftMax(const LocalTensor<T>& dst, const LocalTensor<S>&
   jvec::continuing(jvec::with_totals(JUMAR_SOFTMAX_OF(kind, __VA_ARGS__), sum, max), isUpdate, inSum, inMax, \
                    jvec::strided(expMax))
 
-template <class T, bool = false, bool = false, class S>
+template <class T, bool = false, bool isBasicBlock = false, class S>
 JUMAR_INLINE void SoftmaxFlash(const LocalTensor<T>& dst, JUMAR_FLASH_TENSORS, const LocalTensor<S>& inSum,
                                const LocalTensor<S>& inMax, JUMAR_SCRATCH const SoftMaxTiling& tiling,
                                bool isUpdate = false, const SoftMaxShapeInfo& shape = {}) {
-  jvec::softmax(JUMAR_INVOKE(SoftmaxFlash), JUMAR_FLASH_OF(Flash, false));
+  jvec::softmax(JUMAR_INVOKE(SoftmaxFlash, false, isBasicBlock), JUMAR_FLASH_OF(Flash, false));
 }
 
-template <class T, bool isUpdate = false, bool = false, bool = false, bool isDataFormatNZ = false,
-          const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, class S>
+template <class T, bool isUpdate = false, bool = false, bool isBasicBlock = false,
+          bool isDataFormatNZ = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, class S>
 JUMAR_INLINE void SoftmaxFlashV2(const LocalTensor<T>& dst, JUMAR_FLASH_TENSORS, const LocalTensor<S>& inSum,
                                  const LocalTensor<S>& inMax, JUMAR_SHAPE) {
   jvec::Softmax call = JUMAR_FLASH_OF(FlashUnscaled, isDataFormatNZ, JUMAR_FIXED_SHAPE);
   call.packed = config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC;
-  jvec::softmax(JUMAR_INVOKE(SoftmaxFlashV2), call);
+  jvec::softmax(JUMAR_INVOKE(SoftmaxFlashV2, false, isBasicBlock && config.oriSrcK == 0), call);
 }
 
-template <class T, bool isUpdate = false, bool = false, bool = false, bool = false,
+template <class T, bool isUpdate = false, bool = false, bool isBasicBlock = false, bool = false,
           const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, class S>
 JUMAR_INLINE void SoftmaxFlashV2(const LocalTensor<T>& dst, const LocalTensor<S>& reduceMax,
                                  JUMAR_FLASH_TENSORS, const LocalTensor<S>& inSum,
                                  const LocalTensor<S>& inMax, JUMAR_SHAPE) {
-  static_assert(config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC,
-                "in any other mode this form does nothing");
+  if (config.mode != SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC)
+    return jvec::break_rule(
+        "SoftmaxFlashV2",
+        "SOFTMAX_OUTPUT_WITHOUT_BRC in the form with `outReduceMax`, and does nothing in another mode");
   jvec::Softmax call = JUMAR_FLASH_OF(FlashUnscaled, false, JUMAR_FIXED_SHAPE);
   call.packed = true;
   call.local_max = jvec::strided(reduceMax);
-  jvec::softmax(JUMAR_INVOKE(SoftmaxFlashV2), call);
+  jvec::softmax(JUMAR_INVOKE(SoftmaxFlashV2, false, isBasicBlock && config.oriSrcK == 0), call);
 }
 
 template <class T, class S, bool isUpdate = false, bool = false, bool = false, bool = false,
@@ -81,6 +84,7 @@ JUMAR_INLINE void SoftmaxFlashV3(const LocalTensor<T>& dst, const LocalTensor<S>
                                  const SoftMaxParams& shape) {
   jvec::Softmax call = JUMAR_FLASH_OF(FlashShifted, false, JUMAR_FIXED_SHAPE);
   if (shape.splitMeanCnt != 8) jumar::abi::not_on_this_chip("`SoftmaxFlashV3` with this splitMeanCnt", "8");
+  jvec::require(shape.srcM == shape.oriSrcM, "SoftmaxFlashV3", "`srcM` to equal `oriSrcM`");
   call.mean = jvec::strided(mean);
   call.in_mean = jvec::strided(inMean);
   call.step = shape.loopCnt;
@@ -98,12 +102,12 @@ JUMAR_INLINE void SoftmaxGrad(const LocalTensor<T>& dst, const LocalTensor<T>& g
   jvec::softmax(JUMAR_INVOKE(SoftmaxGrad), call);
 }
 
-template <class T, bool = false, bool isDataFormatNZ = false>
+template <class T, bool isBasicBlock = false, bool isDataFormatNZ = false>
 JUMAR_INLINE void SoftmaxGradFront(const LocalTensor<T>& dst, const LocalTensor<T>& grad,
                                    const LocalTensor<T>& src, JUMAR_SHAPE) {
   jvec::Softmax call = JUMAR_SOFTMAX_OF(GradientSum, isDataFormatNZ);
   call.gradient = jvec::strided(grad);
-  jvec::softmax(JUMAR_INVOKE(SoftmaxGradFront), call);
+  jvec::softmax(JUMAR_INVOKE(SoftmaxGradFront, false, isBasicBlock), call);
 }
 
 }  // namespace AscendC

@@ -64,10 +64,12 @@ Value value_of(Function function, Value a, Value b, Value c, DataType result) {
     case Function::Power: return numeric::is_integer(a.type()) ? integer_power(a, b) : power(a, b);
     case Function::Hypot: return hypot(a, b);
     case Function::Fmod: return fmod(a, b);
+    case Function::Axpy:
     case Function::Fma: return a * b + c;
     case Function::Ceil: return rounded(a, Rounding::Ceil);
     case Function::Floor: return rounded(a, Rounding::Floor);
-    case Function::Rint: return rounded(a);
+    case Function::Rint:
+    case Function::Round: return rounded(a);
     case Function::Trunc: return rounded(a, Rounding::Truncate);
     case Function::Frac: return a - rounded(a, Rounding::Truncate);
     case Function::Sign: return test(a > 0, 1, test(a < 0, -1));
@@ -107,24 +109,75 @@ bool takes_integers(Function function) {
          is_between(function, Function::LogicalAnd, Function::BitwiseNot);
 }
 
-// A series needs room on a chip too. Swish has no such argument, and the rest may do without.
-Scratch::Need need_of(Function function) {
-  if (function == Function::Swish || function == Function::Clamp ||
-      is_between(function, Function::Where, Function::BitwiseOr))
-    return Scratch::None;
-  const bool series = function < Function::Exp || is_between(function, Function::Power, Function::Fmod) ||
-                      is_between(function, Function::Sigmoid, Function::SwiGlu);
-  return series ? Scratch::Always : Scratch::Perhaps;
+// exp(x) as exp(floor(x)) times the Taylor series of the rest.
+Value exp_by_series(Value x, uint32_t terms) {
+  constexpr uint32_t kTermsOfAFloat = 12;  // later ones change nothing
+  const Value whole = rounded(x, Rounding::Floor), rest = where(abs(x) == INFINITY, 0, x - whole);
+  Value sum = 1;
+  for (uint32_t term = std::min(terms, kTermsOfAFloat); term > 0; --term) sum = rest * (1.0 / term) * sum + 1;
+  return exp(whole) * sum;
 }
 
-// Each tile is read before it is written, so only a source at another address is spoilt.
-void check_overlap(Routine& routine, const char* api, const View& dst, const View& src, int64_t count) {
-  const auto bytes = [&](const View& view) { return isa::Region(view.place.address, count * view.step / 8); };
-  if (src.is_vector() && src.place.address != dst.place.address && bytes(dst).overlaps(bytes(src)))
-    routine.request()
-        .core()
-        .warning(FindingKind::Overlap, "the `dst` of `{}` overlaps part of its `{}`", api, src.name)
-        .fix("give `dst` a buffer of its own");
+// A series needs room on a chip too. Some routines have no such argument, and the rest may do without.
+Scratch::Need need_of(Function function, DataType type, bool has_buffer) {
+  if (function == Function::Log2 && type == DataType::Float) return Scratch::None;
+  const bool series =
+      function < Function::Exp || is_between(function, Function::Power, Function::Fmod) ||
+      (is_between(function, Function::Sigmoid, Function::SwiGlu) && function != Function::Swish);
+  if (series) return Scratch::Always;
+  const bool never = function == Function::Swish || function == Function::Clamp ||
+                     function == Function::Log || function == Function::Log10 ||
+                     is_between(function, Function::Where, Function::BitwiseOr);
+  return never && !has_buffer ? Scratch::None : Scratch::Perhaps;
+}
+
+// Their pages allow it, or do not rule it out.
+bool works_in_place(Function function) {
+  return function == Function::Round || function == Function::Trunc ||
+         is_between(function, Function::Gelu, Function::FasterGeluV2);
+}
+
+constexpr Domain kWords{[](float x) { return std::abs(x) >= 0x1p31F && std::isfinite(x); },
+                        "arguments from -2147483647 to 2147483647", Severity::Error};
+
+// Beyond its domain a routine gives a wrong number, which is an error; or the function itself has no value,
+// and a kernel may go on to drop those lanes.
+std::optional<Domain> domain_of(Function function, const Invocation& invocation,
+                                const arch::Architecture& chip) {
+  constexpr float kLargestHalf = 65504;
+  constexpr Domain kHalves{[](float x) { return std::abs(x) > kLargestHalf && std::isfinite(x); },
+                           "arguments from -65504 to 65504", Severity::Error};
+  switch (function) {
+    case Function::Acos:
+    case Function::Asin: return Domain{[](float x) { return std::abs(x) > 1; }, "arguments from -1 to 1"};
+    case Function::Acosh:
+      return Domain{[](float x) { return x < 1 || x > kLargestHalf; }, "arguments from 1 to 65504"};
+    case Function::Atanh:
+      return Domain{[](float x) { return std::abs(x) <= 0.001F || std::abs(x) >= 0.99F; },
+                    "arguments whose magnitude is between 0.001 and 0.99"};
+    case Function::Cos:
+    case Function::Sin: return invocation.other_algorithm ? std::nullopt : std::optional(kHalves);
+    case Function::Asinh:
+    case Function::Tan: return kHalves;
+    case Function::Ceil:
+    case Function::Floor:
+    case Function::Fmod:
+    case Function::Frac:
+    case Function::Trunc: return chip.has("rounds_through_int32") ? std::optional(kWords) : std::nullopt;
+    default: return std::nullopt;
+  }
+}
+
+void check_algorithm(Routine& routine, const Invocation& invocation, Function function, DataType type) {
+  routine.require_v2(invocation.other_algorithm, "with this algorithm");
+  if (function == Function::Power) {
+    routine.require(invocation.other_algorithm ? !numeric::is_integer(type) : type != DataType::BFloat16,
+                    "INTRINSIC for integers, and DOUBLE_FLOAT_TECH for bfloat16_t");
+  } else if (invocation.other_algorithm && (function == Function::Atan || function == Function::Fmod)) {
+    routine.require(type == DataType::Float, "float for this algorithm");
+    routine.require(function == Function::Atan || (invocation.steps >= 1 && invocation.steps <= 11),
+                    "an `iterationNum` from 1 to 11");
+  }
 }
 
 }  // namespace
@@ -143,19 +196,32 @@ void apply(const Invocation& invocation, Function function, int64_t count, const
   const View result = routine.output("dst", dst, one_row(count));
   const bool only_chooses = is_between(function, Function::Sign, Function::Where);
   Pass& pass = routine.pass(1, count);
-  const auto load = [&](const char* name, const Argument& argument) {
-    const View view = routine.input(name, argument, one_row(count));
-    if (routine) check_overlap(routine, invocation.api, result, view, count);
+  const std::array sources{routine.input("src0", a, one_row(count)), routine.input("src1", b, one_row(count)),
+                           routine.input("src2", c, one_row(count))};
+  const auto load = [&](const View& view) {
     return only_chooses || numeric::is_integer(view.type) ? pass.load_as_is(view) : pass.load(view);
   };
-  const Value first = load("src0", a), second = load("src1", b), third = load("src2", c);
-  pass.store(result, value_of(function, first, second, third, dst.type));
-  routine.run({need_of(function)});
+  const Value first = load(sources[0]), second = load(sources[1]), third = load(sources[2]);
+  pass.store(result, function == Function::Exp && invocation.steps > 0
+                         ? exp_by_series(first, invocation.steps)
+                         : value_of(function, first, second, third, dst.type));
+
+  check_algorithm(routine, invocation, function, dst.type);
+  routine.check_overlaps(
+      {{"dst", works_in_place(function) ? "src0" : ""}, {"dst", function == Function::Axpy ? "src2" : ""}});
+  if (const std::optional<Domain> domain = domain_of(function, invocation, routine.request().chip()))
+    routine.check_domain(sources[0], one_row(count), *domain);
+  if (function == Function::Power && routine.request().has("rounds_through_int32"))
+    routine.check_domain(sources[1], one_row(count), kWords);
+  if (invocation.reuses_source && a.type == DataType::Float) routine.spoil(sources[0]);
+  routine.run({need_of(function, a.type, invocation.scratch.form != Form::Absent)});
 }
 
 void arange(const Invocation& invocation, const Argument& dst, uint64_t first, uint64_t step, int64_t count) {
   Routine routine(invocation);
   if (!routine) return;
+  routine.require(count != 0, "a count above 0", Severity::Warning);
+  routine.require(!(numeric::decode(dst.type, step) < 0), "a `diffValue` of at least 0", Severity::Warning);
   Pass& pass = routine.pass(1, count);
   const bool whole = numeric::is_integer(dst.type);
   const auto scalar = [&](uint64_t code) {
@@ -180,9 +246,12 @@ void filter(const Invocation& invocation, const Filter& call) {
   const Value kept = call.scale == 1 ? pass.load_as_is(a) : pass.convert(pass.load(a) * call.scale, a.type);
   const Value otherwise = pass.load_as_is(b);
   if (call.mask_has_bits) mask.step = 1;
+  if (extents.rows > 1) routine.require_whole_blocks("a row of the source", extents.columns, call.dst.type);
   pass.store(routine.output("dst", call.dst, extents),
              call.mask_has_bits ? pass.choose_by_bit(mask, kept, otherwise)
                                 : where(pass.load_as_is(mask) != 0, kept, otherwise));
+  routine.check_overlaps({{"dst", "src0"}, {"dst", "src1"}});
+  if (call.packs_mask && extents.rows > 1) routine.spoil(mask);
   routine.run({Scratch::Perhaps});
 }
 

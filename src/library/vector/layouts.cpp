@@ -6,8 +6,63 @@ namespace jumar::abi::vector {
 
 using namespace library;
 
+namespace {
+
+using Overlap = Moves::Overlap;
+
+constexpr int64_t kStrip = 16;
+constexpr Scratch kSomeScratch{Scratch::Perhaps, scratch::least(1), scratch::least(1)};
+
+// The form that names an axis stretches only that one, unless the source is one element.
+void check_axis(Routine& routine, const uint32_t* dst_shape, const uint32_t* src_shape, int rank, int axis,
+                DataType type) {
+  if (!routine.require(rank <= 2 && axis < 2, "a `dim` of 1 or 2, and an `axis` of 0 or 1") || rank == 1 ||
+      src_shape[0] * src_shape[1] == 1 || std::equal(src_shape, src_shape + 2, dst_shape))
+    return;
+  routine.require(src_shape[1 - axis] == dst_shape[1 - axis], "`axis` to name the axis that it stretches");
+  if (axis == 1 && routine.request().has("broadcasts_whole_blocks"))
+    routine.require_whole_blocks("`srcShape[0]`", src_shape[0], type);
+  if (axis == 0) routine.require_whole_blocks("`srcShape[1]`", src_shape[1], type);
+}
+
+// An NZ tensor [b, n, s, d], as the steps of its axes. Its heads are padded to strips, or else joined.
+struct Heads {
+  int64_t batch, head, strip, row;
+  bool joined;
+
+  int64_t offset(int64_t which, int64_t column, int64_t width) const {
+    const int64_t at = joined ? which * width + column : column;
+    return (joined ? 0 : which * head) + at / kStrip * strip + at % kStrip;
+  }
+};
+
+void move_heads(Moves& moves, const uint32_t* shape, const Heads& to, const Heads& from) {
+  const int64_t b = shape[0], n = shape[1], s = shape[2], d = shape[3];
+  if (d % kStrip == 0) {
+    return moves.add({{b, to.batch, from.batch},
+                      {n, to.offset(1, 0, d), from.offset(1, 0, d)},
+                      {d / kStrip, to.strip, from.strip},
+                      {s, to.row, from.row},
+                      {kStrip, 1, 1}});
+  }
+  // Each piece stays within one strip on both sides.
+  for (int64_t head = 0; head < n; ++head) {
+    for (int64_t column = 0, count = 0; column < d; column += count) {
+      count = std::min({d - column, kStrip - column % kStrip, kStrip - (head * d + column) % kStrip});
+      moves.add({{b, to.batch, from.batch}, {s, to.row, from.row}, {count, 1, 1}}, to.offset(head, column, d),
+                from.offset(head, column, d));
+    }
+  }
+}
+
+}  // namespace
+
 void broadcast(const Invocation& invocation, const Argument& dst, const Operand& src,
-               const uint32_t* dst_shape, const uint32_t* src_shape, int rank) {
+               const uint32_t* dst_shape, const uint32_t* src_shape, int rank, int named_axis) {
+  Moves moves(invocation, dst, src);
+  if (!moves.routine() || !moves.routine().request().in_range("rank", rank, 1, 9)) return;
+  moves.routine().require_v2(named_axis < 0, "with a tiling");
+  if (named_axis >= 0) check_axis(moves.routine(), dst_shape, src_shape, rank, named_axis, dst.type);
   std::vector<Axis> axes(rank);
   for (int64_t axis = rank - 1, dst_step = 1, src_step = 1; axis >= 0; --axis) {
     if (src_shape[axis] != 1 && src_shape[axis] != dst_shape[axis]) {
@@ -19,7 +74,8 @@ void broadcast(const Invocation& invocation, const Argument& dst, const Operand&
     dst_step *= dst_shape[axis];
     src_step *= src_shape[axis];
   }
-  copy_strided(invocation, dst, src, std::move(axes), true);
+  moves.add(std::move(axes));
+  moves.issue(Overlap::RuledOut, kSomeScratch);
 }
 
 void pad_rows(const Invocation& invocation, const Argument& dst, const Operand& src, const Extents& extents,
@@ -29,21 +85,30 @@ void pad_rows(const Invocation& invocation, const Argument& dst, const Operand& 
   const int64_t pitch = round_up(extents.pitch, block_lanes(dst.type)),
                 width = left + extents.columns + right;
   if (!routine.request().in_range("padded width", width, 0, pitch)) return;
+  if (pitch == extents.pitch) {
+    routine.require(left == 0, "a `leftPad` of 0 for rows that are whole blocks");
+    routine.require(extents.columns < pitch, "rows that have room for padding", Severity::Warning);
+  }
+  routine.require_whole_blocks("the source", extents.rows * extents.pitch, dst.type);
   const View rows = routine.input("src", {src, dst.type, Form::Vector}, extents),
              padded = routine.output("dst", dst, {extents.rows, width, pitch});
   Pass& middle = routine.pass(extents.rows, extents.columns);
   middle.store(padded.at(0, left), middle.load_as_is(rows));
   routine.pass(extents.rows, left).store(padded, value);
   routine.pass(extents.rows, right).store(padded.at(0, width - right), value);
-  routine.run({Scratch::None});
+  routine.run({Scratch::Perhaps});
 }
 
 void pack_rows(const Invocation& invocation, const Argument& dst, const Operand& src,
                const Extents& extents) {
-  if (machine::Core::current().check_range(invocation.api, "remaining width", extents.columns, 0,
-                                           extents.pitch))
-    copy_strided(invocation, dst, src,
-                 {{extents.rows, extents.columns, extents.pitch}, {extents.columns, 1, 1}}, true);
+  Moves moves(invocation, dst, src);
+  Routine& routine = moves.routine();
+  if (!routine || !routine.request().in_range("remaining width", extents.columns, 0, extents.pitch)) return;
+  const int64_t dropped = extents.pitch - extents.columns;
+  routine.require_whole_blocks("a row of the source", extents.pitch, dst.type);
+  routine.require(dropped > 0 && dropped < block_lanes(dst.type), "a `rightPad` above 0 and below 32 bytes");
+  moves.add({{extents.rows, extents.columns, extents.pitch}, {extents.columns, 1, 1}});
+  moves.issue(Overlap::Allowed, kSomeScratch);
 }
 
 void permute(const Invocation& invocation, const Argument& dst, const Operand& src, int scenario,
@@ -58,35 +123,46 @@ void permute(const Invocation& invocation, const Argument& dst, const Operand& s
     Plain,
     LastTwo = 13,
     FirstTwo,
-    Outer
+    Outer,
+    Interleaved
   };
-  constexpr int64_t kStrip = 16;
-  const int64_t b = shape[0], n = shape[1], s = shape[2], d = shape[3];
-  // From [b, n, d / 16, s, 16], with the steps of those axes in dst.
-  const auto from_strips = [&](int64_t n_step, int64_t strip_step, int64_t s_step) {
-    if (d % kStrip != 0)
-      machine::Core::current().unsupported(
-          "`Transpose` of an NZ tensor whose heads are not a multiple of 16 wide");
-    copy_strided(invocation, dst, src,
-                 {{b, n * s * d, n * s * d},
-                  {n, n_step, s * d},
-                  {d / kStrip, strip_step, s * kStrip},
-                  {s, s_step, kStrip},
-                  {kStrip, 1, 1}});
-  };
+  Moves moves(invocation, dst, src);
+  Routine& routine = moves.routine();
+  if (!routine) return;
+  routine.require_v2(scenario >= LastTwo, "with this `transposeType`");
+  const int64_t n = shape[1], s = shape[2], d = shape[3];
+  const int64_t height = round_up(s, kStrip), width = round_up(d, kStrip), all = round_up(n * d, kStrip);
+  const Heads apart{n * width * height, width * height, height * kStrip, kStrip, false},
+      joined{all * height, 0, height * kStrip, kStrip, true};
+  if (scenario == NzToNdSwapped || scenario == NzToNzSwapped) {
+    if (d != width || (scenario == NzToNzSwapped && n % kStrip != 0))
+      routine.request().core().unsupported("`Transpose` that swaps axes of an NZ tensor which has padding");
+  }
   switch (scenario) {
     case NzToNdSwapped:
-    case NzToNdJoined: return from_strips(d, kStrip, n * d);
-    case NzToNzSwapped: return from_strips(kStrip, n * kStrip, n * d);
-    case NzToNzSplit:
-    case NzToNzJoined: return from_strips(s * d, s * kStrip, kStrip);
-    case NzToNdSplit: return from_strips(s * d, kStrip, d);
+    case NzToNdJoined: move_heads(moves, shape, {s * all, 0, kStrip, all, true}, apart); break;
+    case NzToNzSwapped: move_heads(moves, shape, {s * all, kStrip, n * kStrip, all, false}, apart); break;
+    case NzToNzSplit: move_heads(moves, shape, apart, joined); break;
+    case NzToNdSplit:
+      move_heads(moves, shape, {n * s * width, s * width, kStrip, width, false}, joined);
+      break;
+    case NzToNzJoined: move_heads(moves, shape, joined, apart); break;
     case Plain:
-    case LastTwo: return copy_strided(invocation, dst, src, {{n, s * d, s * d}, {d, s, 1}, {s, 1, d}});
-    case FirstTwo: return copy_strided(invocation, dst, src, {{s, n * d, d}, {n, d, s * d}, {d, 1, 1}});
-    case Outer: return copy_strided(invocation, dst, src, {{d, s * n, 1}, {s, n, d}, {n, 1, s * d}});
-    default: machine::Core::current().unsupported(fmt::format("`Transpose` with transposeType {}", scenario));
+      routine.require(s == height && d == width, "an H and a W that are multiples of 16");
+      [[fallthrough]];
+    case LastTwo: moves.add({{n, s * d, s * d}, {d, s, 1}, {s, 1, d}}); break;
+    case FirstTwo: moves.add({{s, n * d, d}, {n, d, s * d}, {d, 1, 1}}); break;
+    case Outer: moves.add({{d, s * n, 1}, {s, n, d}, {n, 1, s * d}}); break;
+    case Interleaved:
+      if (!routine.require(s == height && d % 2 == 0, "an H that is a multiple of 16, and an even W")) return;
+      moves.add({{d / 2, 2 * s, 2}, {s, 2, d}, {2, 1, 1}});
+      break;
+    default: routine.require(false, "a `transposeType` of its own: 1 to 7, or 13 to 16"); return;
   }
+  const int bits = static_cast<int>(bits_of(dst.type));
+  routine.require(scenario == Interleaved ? bits == 8 : bits <= 32 && (bits > 8 || scenario > Plain),
+                  "elements of a size that this `transposeType` has");
+  moves.issue(Overlap::Spoils, scenario < Plain ? kSomeScratch : Scratch{});
 }
 
 void reformat(const Invocation& invocation, const Argument& dst, const Operand& src, const Volume& volume) {
@@ -111,7 +187,7 @@ void reformat(const Invocation& invocation, const Argument& dst, const Operand& 
                axis(std::min(kC0, channels - group * kC0), 1, depth * plane), axis(area, point, 1)},
               start.dst_step, start.src_step);
   }
-  if (groups > 0) moves.issue();
+  if (groups > 0) moves.issue(Overlap::Spoils, kSomeScratch);
 }
 
 }  // namespace jumar::abi::vector

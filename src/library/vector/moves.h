@@ -1,9 +1,8 @@
 // Strided copies within UB, as one instruction.
 #pragma once
 
-#include "api/vector/request.h"
 #include "isa/vector/rearrange.h"
-#include "jumar/abi/routines.h"
+#include "library/vector/routine.h"
 
 namespace jumar::abi::vector {
 
@@ -16,9 +15,7 @@ struct Axis {
 class Moves {
  public:
   Moves(const Invocation& invocation, const Argument& dst, const Operand& src)
-      : call_{invocation.api},
-        request_(call_),
-        acting_(request_.core(), request_.core().site(), isa::Origin::Library) {
+      : api_(invocation.api), routine_(invocation), request_(routine_.request()) {
     if (!request_) return;
     request_.require("library.Broadcast", dst.type);
     dst_ = request_.layout("dst", dst, 0);
@@ -49,28 +46,29 @@ class Moves {
     moves_.push_back(move);
   }
 
-  void issue(bool may_overlap = false) {
+  library::Routine& routine() { return routine_; }
+
+  // What it means for the result to overlap the source.
+  enum class Overlap : uint8_t { Spoils, RuledOut, Allowed };
+  void issue(Overlap overlap = Overlap::Spoils, const library::Scratch& scratch = {}) {
     if (!request_) return;
-    isa::vector::Rearrange instruction(call_.api, Opcode::Transpose, std::move(moves_));
-    if (instruction.overwrites_source() && !may_overlap) request_.report_overlap();
+    isa::vector::Rearrange instruction(api_, Opcode::Transpose, std::move(moves_));
+    if (overlap == Overlap::Spoils && instruction.overwrites_source()) request_.report_overlap();
+    routine_.add_operands(instruction.footprint);
+    if (overlap == Overlap::RuledOut) routine_.check_overlaps();
+    routine_.claim(scratch, 0);
     request_.issue(std::move(instruction));
     request_.core().order(Pipe::V, Pipe::V);
+    routine_.finish();
   }
 
  private:
-  Call call_;
-  api::vector::Request request_;
-  machine::Core::ActingFor acting_;
+  const char* api_;
+  library::Routine routine_;
+  api::vector::Request& request_;
   isa::vector::Layout dst_, src_;
   std::vector<isa::vector::Rearrange::Move> moves_;
 };
-
-inline void copy_strided(const Invocation& invocation, const Argument& dst, const Operand& src,
-                         std::vector<Axis> axes, bool may_overlap = false) {
-  Moves moves(invocation, dst, src);
-  moves.add(std::move(axes));
-  moves.issue(may_overlap);
-}
 
 inline void barrier() {
   if (machine::Core& core = machine::Core::current(); core.kind() != CoreKind::Cube)

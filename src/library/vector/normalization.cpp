@@ -1,4 +1,6 @@
 // The normalisations, their gradients and Welford's running moments. All compute in float.
+#include <cmath>
+
 #include "library/vector/routine.h"
 
 namespace jumar::abi::vector {
@@ -79,27 +81,63 @@ Part operands_of(Routine& routine, const Normalization& call, int64_t weights) {
           routine.output("dst", call.dst, padded(call.extents))};
 }
 
-void normalize_rows(Routine& routine, const Normalization& call) {
+// A chip sums the padding too.
+void check_padding(Routine& routine, const char* name, const Argument& argument, const Extents& extents) {
+  const Extents padding{extents.rows, extents.pitch - extents.columns, extents.pitch};
+  if (padding.columns == 0) return;
+  const View whole = routine.input(name, argument, padded(extents));
+  routine.check_domain(whole.at(0, extents.columns), padding,
+                       {[](float x) { return x != 0; }, "zeros in the padding of each row"});
+}
+
+void check_rows(Routine& routine, const Invocation& invocation, const Normalization& call, const Part& io) {
+  constexpr int64_t kLongestDeepRow = 2040;
+  routine.require_whole_blocks("the last axis", call.extents.pitch, call.src.type);
+  routine.check_basic_block(call.extents.rows, call.extents.pitch);
+  if (call.kind == Normalization::RootMeanSquare) {
+    routine.keep_apart(io.dst, io.gamma);
+  } else if (call.kind == Normalization::Layer) {
+    routine.require(!io.residual || call.extents.pitch <= kLongestDeepRow, "an H of at most 2040");
+    if (!io.residual)
+      routine.check_overlaps({{"dst", "src"}});
+    else if (!invocation.reuses_source)
+      routine.keep_apart(io.dst, io.src);
+    check_padding(routine, "src", call.src, call.extents);
+  } else {
+    routine.require_v2(call.kind == Normalization::Rows && call.variance.form != Form::Absent,
+                       "with `isOutputRstd` off");
+    routine.keep_apart(io.dst, io.src);
+    for (const View& weights : {io.gamma, io.beta})
+      routine.require(!weights || weights.type == io.src.type || weights.type == DataType::Float,
+                      "a gamma and a beta of the source's type, or of float");
+  }
+}
+
+Part normalize_rows(Routine& routine, const Normalization& call) {
   const auto [rows, columns, pitch] = call.extents;
   const Part whole = operands_of(routine, call, columns);
   normalize_parts(routine.program(Kept::Rows, rows), call, {&whole, 1}, columns,
                   statistics_of(routine, call, rows));
   routine.clear_padding(whole.dst, call.extents);
+  return whole;
 }
 
 // Each column is normalised over the batch, and each row has a gamma and a beta.
-void normalize_batch(Routine& routine, const Normalization& call) {
+Part normalize_batch(Routine& routine, const Normalization& call) {
   const auto [rows, columns, pitch] = call.extents;
   Part whole = operands_of(routine, call, rows);
   whole.gamma = whole.gamma.transposed();
   whole.beta = whole.beta.transposed();
   normalize_parts(routine.program(Kept::Columns, columns), call, {&whole, 1}, rows,
                   statistics_of(routine, call, columns));
+  routine.require_whole_blocks("S * H", columns, call.src.type);
+  routine.check_basic_block(rows, columns);
+  return whole;
 }
 
 // Each row is a channel. Of one sample, the n-th channels of all groups make one part.
-void normalize_groups(Routine& routine, const Normalization& call) {
-  if (!routine.request().in_range("channels of a group", call.group_channels, 1, call.channels)) return;
+Part normalize_groups(Routine& routine, const Normalization& call) {
+  if (!routine.request().in_range("channels of a group", call.group_channels, 1, call.channels)) return {};
   const int64_t size = call.group_channels, groups = call.channels / size,
                 samples = call.extents.rows / call.channels;
   const Part whole = operands_of(routine, call, call.channels);
@@ -121,6 +159,10 @@ void normalize_groups(Routine& routine, const Normalization& call) {
                     {all.mean.at(0, sample * groups), all.variance.at(0, sample * groups)});
   }
   routine.clear_padding(whole.dst, call.extents);
+  for (const View& weights : {whole.gamma, whole.beta})
+    routine.check_domain(weights, one_row(call.channels),
+                         {[](float x) { return std::abs(x) > 100; }, "a gamma and a beta from -100 to 100"});
+  return whole;
 }
 
 }  // namespace
@@ -131,11 +173,14 @@ void normalize(const Invocation& invocation, const Normalization& call) {
   routine.request().require("library.Normalize", call.src.type);
   if (!routine.request().in_range("row length", call.extents.columns, 1, call.extents.pitch)) return;
   const bool by_rows = call.kind != Normalization::Batch && call.kind != Normalization::Group;
-  (by_rows                             ? normalize_rows
-   : call.kind == Normalization::Batch ? normalize_batch
-                                       : normalize_groups)(routine, call);
+  const Part io = (by_rows                             ? normalize_rows
+                   : call.kind == Normalization::Batch ? normalize_batch
+                                                       : normalize_groups)(routine, call);
+  if (by_rows) check_rows(routine, invocation, call, io);
+  if (invocation.reuses_source && call.src.type == DataType::Float) routine.spoil(io.src);
   routine.run(
-      {Scratch::Always, by_rows && call.kind != Normalization::FromStatistics ? call.extents.columns : 1});
+      {Scratch::Always,
+       scratch::least(by_rows && call.kind != Normalization::FromStatistics ? call.extents.columns : 1)});
 }
 
 void layer_norm_gradient(const Invocation& invocation, const Normalization& forward, const Argument& dx,
@@ -172,7 +217,12 @@ void layer_norm_gradient(const Invocation& invocation, const Normalization& forw
   pass.store(gradient, corrected * pass.statistic(rstd));
   pass.store(io.dst, normalized);
   for (const View& result : {gradient, io.dst}) routine.clear_padding(result, forward.extents);
-  routine.run({Scratch::Always, columns});
+  routine.require_whole_blocks("the last axis", pitch, dy.type);
+  check_padding(routine, "src", forward.src, forward.extents);
+  check_padding(routine, "inputDy", dy, forward.extents);
+  for (const View& source : {io.src, upstream})
+    if (invocation.reuses_source && source.type == DataType::Float) routine.spoil(source);
+  routine.run({Scratch::Always, scratch::least(columns)});
 }
 
 void layer_norm_weight_gradients(const Invocation& invocation, const Normalization& forward,
@@ -196,14 +246,18 @@ void layer_norm_weight_gradients(const Invocation& invocation, const Normalizati
   };
   write(routine.output("outputPdGamma", forward.gamma, one_row(pitch)), for_gamma);
   write(routine.output("outputPdBeta", forward.beta, one_row(pitch)), for_beta);
+  routine.require_whole_blocks("the last axis", pitch, dy.type);
+  if (invocation.reuses_source && dy.type == DataType::Float) routine.spoil(upstream);
   routine.run({Scratch::Perhaps});
 }
 
 void welford_update(const Invocation& invocation, const Moments& after, const Moments& before,
-                    const Argument& x, const Extents& extents, float weight) {
+                    const Argument& x, const Extents& extents, float weight, bool in_place) {
   Routine routine(invocation);
   if (!routine || !routine.request().in_range("abComputeLength", extents.columns, 1, extents.pitch)) return;
-  const Extents all = one_row(extents.pitch);
+  routine.require(extents.rows == 1, "an `rnLength` of 1");
+  routine.require_whole_blocks("`abLength`", extents.pitch, x.type);
+  const Extents all = one_row(in_place ? extents.pitch : extents.columns);
   const std::array old_moments{routine.input("inputMean", before.mean, all),
                                routine.input("inputVariance", before.deviation, all)};
   const std::array new_moments{routine.output("outputMean", after.mean, all),
@@ -215,10 +269,12 @@ void welford_update(const Invocation& invocation, const Moments& after, const Mo
   pass.store(new_moments[1], (sample - mean) * distance + pass.load(old_moments[1]));
   pass.store(new_moments[0], mean);
   for (const size_t which : {0, 1}) {
-    Pass& rest = routine.pass(1, extents.pitch - extents.columns);
+    Pass& rest = routine.pass(1, all.columns - extents.columns);
     rest.store(new_moments[which].at(0, extents.columns),
                rest.load(old_moments[which].at(0, extents.columns)));
   }
+  in_place ? routine.check_overlaps({{"outputMean", "inputMean"}, {"outputVariance", "inputVariance"}})
+           : routine.check_overlaps();
   routine.run({Scratch::Perhaps});
 }
 
@@ -249,6 +305,11 @@ void welford_finalize(const Invocation& invocation, const Moments& total, const 
         const Value distance = pass.load(means.at(0, first)) - pass.statistic(centre);
         return distance * distance * samples + pass.load(deviations.at(0, first));
       });
+  routine.require(
+      given || counts.tail != 0 || counts.head_length == counts.length || routine.request().has("library_v2"),
+      "a `tailCountLength` of 0 if `tailCount` is 0");
+  routine.require_whole_blocks("`abLength`", counts.length, DataType::Float);
+  routine.check_overlaps();
   routine.run({Scratch::Always});
 }
 

@@ -1,5 +1,8 @@
 // Quantisation and its inverses, which are all one affine map and a conversion.
+#include <cmath>
+
 #include "library/vector/routine.h"
+#include "numeric/convert.h"
 
 namespace jumar::abi::vector {
 namespace {
@@ -13,6 +16,40 @@ Rounding rounding_for(DataType type, RoundMode mode) {
   return type == DataType::HiFloat8 && asked != Rounding::Hybrid ? Rounding::NearestAway : asked;
 }
 
+bool is_float4(DataType type) { return numeric::is_float(type) && bits_of(type) == 4; }
+
+// AscendQuant to int8_t, and AscendAntiQuant from integers to half, round each step to half.
+DataType working_type(const Affine& call) {
+  const DataType from = call.src.type, to = call.dst.type;
+  const bool quantizes = to == DataType::Int8 && from != DataType::BFloat16;
+  const bool restores = to == DataType::Half && numeric::is_integer(from) && bits_of(from) <= 8;
+  return !call.has_policy && (quantizes || restores) ? DataType::Half : DataType::Float;
+}
+
+void check_rules(Routine& routine, const Affine& call) {
+  const auto [rows, columns, pitch] = call.extents;
+  const DataType from = call.src.type, to = call.dst.type, narrow = bits_of(from) < bits_of(to) ? from : to;
+  routine.require_v2(call.has_policy, "with a policy");
+  if (call.has_policy) {
+    routine.require_whole_blocks("`n`", columns, narrow, rows > 1 ? Severity::Error : Severity::Warning);
+    routine.require(call.group_size < 0 || call.group_size % 32 == 0,
+                    "a `groupSize` that is a multiple of 32");
+    routine.require(call.group_size >= 0 || !is_float4(narrow), "PER_GROUP for a float of 4 bits");
+  } else if (from == DataType::Int32) {
+    routine.require_whole_blocks("a row of the source", pitch, from,
+                                 rows > 1 ? Severity::Error : Severity::Warning);
+  } else if (rows > 1) {
+    routine.require_whole_blocks("a row", columns, narrow);
+  } else {
+    routine.require_whole_blocks("the count", columns, from, Severity::Warning);
+  }
+  const bool is_older_quant = !call.has_policy && narrow == to && from != DataType::Int32;
+  if (is_older_quant && call.scale.form == Form::Scalar)
+    routine.require(!(std::abs(numeric::decode(call.scale.type, call.scale.tensor.address)) > 65504),
+                    "a scale that a half can hold");
+  call.may_share ? routine.check_overlaps({{"dst", "src"}}) : routine.check_overlaps();
+}
+
 }  // namespace
 
 void quantize(const Invocation& invocation, const Affine& call) {
@@ -24,16 +61,17 @@ void quantize(const Invocation& invocation, const Affine& call) {
   const int64_t across = divide_up(columns, call.tile_columns);
   const Extents tiles{divide_up(rows, call.tile_rows), across, across};
   const View src = routine.input("src", call.src, call.extents),
-             offsets = routine.input("offset", call.offset, tiles);
+             offsets = routine.input(
+                 "offset", is_float4(call.src.type) || is_float4(call.dst.type) ? Argument{} : call.offset,
+                 tiles);
   const View dst =
       routine.output("dst", call.dst, {rows, columns, call.dst_pitch != 0 ? call.dst_pitch : pitch});
   View scales = routine.input("scale", call.scale, tiles);
   // A uint64_t scale is a float in its low half.
   if (scales.type == DataType::UInt64) scales.type = DataType::Float;
   if (!routine) return;
-  // The older chips add the offset in half, when that is the result's type.
-  const bool adds_halves = dst.type == DataType::Half && routine.request().has("quant_in_half");
-  const DataType working = call.in_half ? DataType::Half : DataType::Float;
+  check_rules(routine, call);
+  const DataType working = working_type(call);
 
   // A pass takes the rows that share a row of scales, and the columns that share a column of them.
   const Size block{call.tile_rows == 1 ? rows : call.tile_rows,
@@ -48,16 +86,15 @@ void quantize(const Invocation& invocation, const Affine& call) {
         return pass.load(view, working);
       };
       Value x = pass.load(src.at(row, column), working);
-      if (call.offset_first && offsets) {
-        x = x + parameter(offsets);
-        if (adds_halves) x = pass.convert(pass.convert(x, DataType::Half), DataType::Float);
-      }
+      if (call.offset_first) x = x + parameter(offsets);
       x = x * parameter(scales);
       if (!call.offset_first) x = x + parameter(offsets);
       pass.store(dst.at(row, column), x, rounding_for(dst.type, call.mode));
     }
   }
-  routine.run({Scratch::Perhaps});
+  // Bytes become halves, or become anything in registers, with no step in between.
+  const bool is_direct = bits_of(call.src.type) <= 8 && (call.has_policy || dst.type == DataType::Half);
+  routine.run({Scratch::Perhaps, is_direct ? 0 : scratch::least(1)});
 }
 
 }  // namespace jumar::abi::vector

@@ -30,6 +30,8 @@ void philox(const Invocation& invocation, const Argument& dst, const Philox& sta
   Routine routine(invocation);
   if (!routine) return;
   routine.request().require("library.PhiloxRandom", dst.type);
+  routine.require(start.rounds == 7 || start.rounds == 10, "7 or 10 rounds");
+  if (!routine.require(extents.rows * extents.columns > 0, "at least one element")) return;
   const View result = routine.output("dst", dst, {extents.rows, extents.columns, extents.columns});
   routine.run_whole(kOperationsPerRound * start.rounds * divide_up(extents.rows * extents.columns, 256), [=] {
     std::vector<uint32_t> words(round_up(extents.columns, 4));

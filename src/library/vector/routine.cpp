@@ -1,7 +1,8 @@
 #include "library/vector/routine.h"
 
+#include <cstring>
+
 #include "jumar/abi/buffers.h"
-#include "jumar/abi/scratch.h"
 
 namespace jumar::library {
 namespace {
@@ -9,6 +10,7 @@ namespace {
 using isa::AccessKind;
 
 constexpr int64_t kStripColumns = 16;
+constexpr int kJunkByte = 0xFF;  // as in fresh memory: a NaN in every float type
 
 class Whole final : public isa::Instruction {
  public:
@@ -20,7 +22,14 @@ class Whole final : public isa::Instruction {
     footprint = std::move(accesses);
   }
 
-  void execute() const override { effect_(); }
+  void execute() const override {
+    effect_();
+    for (const isa::Access& access : footprint)
+      if (access.junk)
+        access.region.for_each_run([](uintptr_t begin, uintptr_t end) {
+          std::memset(reinterpret_cast<void*>(begin), kJunkByte, end - begin);
+        });
+  }
   void describe(isa::Body& body) const override { operations_(body); }
 
  private:
@@ -34,7 +43,8 @@ Routine::Routine(const Invocation& invocation)
     : invocation_(invocation),
       call_{invocation.api},
       request_(call_),
-      acting_(request_.core(), request_.core().site(), isa::Origin::Library) {}
+      acting_(request_.core(), request_.core().site(), isa::Origin::Library),
+      has_registers_(request_.has("vector_registers")) {}
 
 View Routine::operand(const char* name, const Argument& argument, const Extents& extents,
                       int64_t fractal_rows, AccessKind kind) {
@@ -111,83 +121,138 @@ std::optional<abi::Operand> Routine::offered_scratch() const {
   return abi::Operand{stack.offset, stack.bytes, stack.id, Space::UB};
 }
 
-std::optional<abi::Operand> Routine::claim(Scratch::Need need, int64_t least, int64_t wanted, int64_t most) {
-  if (need == Scratch::None || request_.has("vector_registers")) return std::nullopt;
-  std::optional<abi::Operand> buffer = offered_scratch();
-  const bool given = invocation_.scratch.form != Form::Absent;
-  // A tensor that was made from a bare address does not say how long it is.
-  if (!buffer || (given && buffer->length == 0 && buffer->buffer == 0)) return std::nullopt;
-  if (need == Scratch::Perhaps && std::cmp_less(buffer->length, wanted)) return std::nullopt;
-  machine::Core& core = request_.core();
-  if (std::cmp_less(buffer->length, least) && need == Scratch::Always) {
-    core.error(FindingKind::Capacity, "`{}` needs {} bytes of scratch space, but {} has {}", call_.api, least,
-               given ? "its `sharedTmpBuffer`" : "the UB that the TPipe has not given out", buffer->length)
-        .note("a chip's routine may need more: the vendor's host function for its size says how much")
-        .fix(given ? "give it a larger buffer" : "leave more of UB free, or pass a sharedTmpBuffer");
-    return std::nullopt;
+void Routine::add_operands(const isa::Footprint& accesses) {
+  footprint_.insert(footprint_.end(), accesses.begin(), accesses.end());
+}
+
+void Routine::spoil(const View& source) {
+  for (const isa::Access& read : footprint_) {
+    const auto takes_its_place = [&](const isa::Access& other) {
+      return other.writes() && other.region.overlaps(read.region);
+    };
+    if (read.operand != source.name || std::ranges::any_of(footprint_, takes_its_place)) continue;
+    isa::Access& junk = spoilt_.emplace_back(read);
+    junk.kind = AccessKind::Write;
+    junk.junk = true;
   }
-  const uintptr_t start = request_.place("sharedTmpBuffer", *buffer).address;
-  buffer->length = std::min<uint64_t>(buffer->length, std::max(most, wanted));
+}
+
+// The vendor's routine is sure to need the least only where it cannot keep its steps in registers.
+bool Routine::has_enough(const abi::Operand& buffer, const Scratch& scratch) {
+  if (std::cmp_greater_equal(buffer.length, scratch.least)) return true;
+  const bool given = invocation_.scratch.form != Form::Absent,
+             certain = scratch.need == Scratch::Always && !has_registers_;
+  if (given || certain || scratch.least > abi::scratch::least(1))
+    request_.core()
+        .report(FindingKind::Capacity, certain ? Severity::Error : Severity::Warning,
+                "`{}` needs {} bytes of scratch space, but {} has {}", call_.api, scratch.least,
+                given ? "its `sharedTmpBuffer`" : "the UB that the TPipe has not given out", buffer.length)
+        .note(
+            fmt::format("a chip's routine may need {}: the vendor's host function for its size says how much",
+                        certain ? "more" : "more, or less"))
+        .fix(given ? "give it a larger buffer" : "leave more of UB free, or pass a sharedTmpBuffer");
+  return false;
+}
+
+std::optional<abi::Operand> Routine::clear_part(abi::Operand buffer, const Scratch& scratch) {
+  const uintptr_t start = request_.place("sharedTmpBuffer", buffer).address;
   for (const isa::Access& access : footprint_) {
-    if (!access.region.overlaps(isa::Region(start, buffer->length))) continue;
-    if (need == Scratch::Perhaps && access.region.low() > start) {
-      buffer->length = access.region.low() - start;
+    if (!access.region.overlaps(isa::Region(start, buffer.length))) continue;
+    const bool needs_those_bytes = access.region.touches(start, start + scratch.least);
+    // A buffer that is cut from a larger one reaches to its end, though a chip may use only its start.
+    const bool may_need_no_more = scratch.need == Scratch::Perhaps || has_registers_;
+    if (may_need_no_more && access.region.low() > start) {
+      buffer.length = access.region.low() - start;
       continue;
     }
-    if (given)
-      core.warning(FindingKind::Overlap, "the `sharedTmpBuffer` of `{}` overlaps its `{}`", call_.api,
-                   access.operand)
+    if (invocation_.scratch.form != Form::Absent)
+      request_.core()
+          .report(FindingKind::Overlap,
+                  needs_those_bytes && !may_need_no_more ? Severity::Error : Severity::Warning,
+                  "the `sharedTmpBuffer` of `{}` overlaps its `{}`", call_.api, access.operand)
           .note("on a chip the intermediate results may overwrite it")
           .fix("give the scratch space a buffer of its own");
     return std::nullopt;
   }
-  return request_ && std::cmp_greater_equal(buffer->length, wanted) ? buffer : std::nullopt;
+  return buffer;
 }
 
-void Routine::run(Scratch scratch) {
+std::optional<abi::Operand> Routine::claim(const Scratch& scratch, int64_t wanted) {
+  if (scratch.need == Scratch::None || !request_) return std::nullopt;
+  std::optional<abi::Operand> buffer = offered_scratch();
+  const bool given = invocation_.scratch.form != Form::Absent;
+  // A tensor that was made from a bare address does not say how long it is.
+  if (!buffer || (given && buffer->length == 0 && buffer->buffer == 0)) return std::nullopt;
+  if (!has_enough(*buffer, scratch) && (scratch.need == Scratch::Always || buffer->length == 0))
+    return std::nullopt;
+  const int64_t most = scratch.most != 0 ? scratch.most : abi::scratch::most(elements_);
+  buffer->length = std::min<uint64_t>(buffer->length, std::max(most, has_registers_ ? 0 : wanted));
+  buffer = clear_part(*buffer, scratch);
+  if (!buffer || !request_) return std::nullopt;
+
+  const isa::Place place = request_.place("sharedTmpBuffer", *buffer);
+  if (place.address % isa::vector::kBlockBytes != 0)
+    request_.core().error(FindingKind::Misaligned,
+                          "the `sharedTmpBuffer` of `{}` does not start on a block of 32 bytes", call_.api);
+  const bool runs_there = !has_registers_ && wanted > 0 && std::cmp_greater_equal(buffer->length, wanted);
+  if (given || runs_there || scratch.need == Scratch::Always)
+    spoilt_.push_back({.operand = "sharedTmpBuffer",
+                       .kind = AccessKind::Write,
+                       .place = place,
+                       .region = isa::Region(place.address, buffer->length),
+                       .alignment = 1,
+                       .junk = true});
+  return runs_there ? buffer : std::nullopt;
+}
+
+void Routine::run_programs(const Scratch& scratch, bool is_last) {
   std::deque<Program> programs = std::exchange(programs_, {});
   if (!request_) return;
   request_.lanes(isa::vector::kRepeatBytes);  // like any call that takes a count, it resets the mask
-  const bool has_registers = request_.has("vector_registers");
-  const bool may_use_destination = !has_registers && !isa::vector::writes_what_it_reads(footprint_);
+  const bool may_use_destination = !has_registers_ && !isa::vector::writes_what_it_reads(footprint_);
   int64_t wanted = 0;
   for (Program& program : programs) {
     for (Pass& pass : program.passes) pass.plan(may_use_destination);
     wanted = std::max(wanted, least_room(program));
   }
 
-  const std::optional<abi::Operand> buffer =
-      wanted == 0 && scratch.need != Scratch::Always
-          ? std::nullopt
-          : claim(scratch.need, abi::scratch::least(scratch.row_length), wanted,
-                  abi::scratch::most(elements_));
-  const bool in_memory = buffer || (wanted == 0 && !has_registers);
+  const std::optional<abi::Operand> buffer = claim(scratch, wanted);
+  const bool in_memory = buffer || (wanted == 0 && !has_registers_);
   const auto listing = in_memory ? nullptr : std::make_shared<Listing>();
   Room room;
   if (buffer) room = {request_.place("sharedTmpBuffer", *buffer), static_cast<int64_t>(buffer->length)};
   if (listing) room = {{.address = listing->address(), .space = Space::UB}, Listing::kRegisterBytes};
-  if (buffer && room.place.address % isa::vector::kBlockBytes != 0)
-    request_.core().error(FindingKind::Misaligned,
-                          "the `sharedTmpBuffer` of `{}` does not start on a block of 32 bytes", call_.api);
 
   Emitter emitter(request_, call_.api, listing.get());
   for (const Program& program : programs) run_in_tiles(program, room, emitter);
   if (!listing || listing->instructions.empty()) return;
-  issue_whole([listing](isa::Body& body) { listing->describe(body); },
-              [listing] {
-                for (const auto& instruction : listing->instructions) instruction->execute();
-              });
+  issue_whole(
+      footprint_, [listing](isa::Body& body) { listing->describe(body); },
+      [listing] {
+        for (const auto& instruction : listing->instructions) instruction->execute();
+      },
+      is_last);
 }
 
 void Routine::run_whole(uint64_t repeats, std::function<void()> effect) {
   request_.lanes(isa::vector::kRepeatBytes);
   if (repeats == 0) return;
   const isa::Body::Operation steps{Opcode::OtherStep, DataType::Opaque, static_cast<uint32_t>(repeats)};
-  issue_whole([steps](isa::Body& body) { body.add(steps); }, std::move(effect));
+  issue_whole(footprint_, [steps](isa::Body& body) { body.add(steps); }, std::move(effect));
 }
 
-void Routine::issue_whole(std::function<void(isa::Body&)> operations, std::function<void()> effect) {
-  request_.issue(Whole(call_.api, footprint_, std::move(operations), std::move(effect)));
+void Routine::finish() {
+  if (!spoilt_.empty()) issue_whole({}, [](isa::Body&) {}, [] {});
+}
+
+void Routine::issue_whole(isa::Footprint accesses, std::function<void(isa::Body&)> operations,
+                          std::function<void()> effect, bool is_last) {
+  if (is_last) std::ranges::copy(std::exchange(spoilt_, {}), std::back_inserter(accesses));
+  request_.issue(Whole(call_.api, std::move(accesses), std::move(operations), std::move(effect)));
+  barrier();
+}
+
+void Routine::barrier() {
   if (!request_.chip().vector_pipe_in_order) request_.core().order(Pipe::V, Pipe::V);
 }
 

@@ -1,12 +1,14 @@
 // One call of the high-level library: its operands, its scratch space and its programs.
 //
 // On dav-2002 and dav-2201 the programs run as basic instructions, with their intermediate results in the
-// scratch buffer. On dav-3510 those stay in registers, and the call is one vector function.
+// scratch buffer. On dav-3510 those stay in registers, and the call is one vector function. On every chip the
+// scratch space is undefined afterwards, as the manual lets a routine use it.
 #pragma once
 
 #include <functional>
 
 #include "isa/body.h"
+#include "jumar/abi/scratch.h"
 #include "library/vector/tiles.h"
 
 namespace jumar::library {
@@ -14,12 +16,20 @@ namespace jumar::library {
 using abi::vector::Invocation;
 
 // What the vendor's routine asks for. Where it may ask for less than Jumar's steps need, they run as if in
-// registers, so that a program that works on a chip draws no finding.
+// registers, and too little is only a warning.
 struct Scratch {
   enum Need : uint8_t { None, Perhaps, Always };
 
-  Need need;
-  int64_t row_length = 1;  // see abi::scratch::least
+  Need need = None;
+  int64_t least = abi::scratch::least(1);  // bytes
+  int64_t most = 0;                        // 0 for a float for each element
+};
+
+// The values that an operand may hold.
+struct Domain {
+  bool (*excludes)(float);
+  const char* rule;
+  Severity severity = Severity::Warning;
 };
 
 class Routine {
@@ -41,25 +51,59 @@ class Routine {
   // Zeros from `extents.columns` to the pitch.
   void clear_padding(const View& view, const Extents& extents);
 
+  // For a routine that makes its own instructions.
+  void add_operands(const isa::Footprint& accesses);
+
+  // These report a broken rule, and the routine goes on. `rule` follows the words "`api` needs".
+  bool require(bool holds, const char* rule, Severity severity = Severity::Error);
+  void require_whole_blocks(const char* what, int64_t elements, DataType type,
+                            Severity severity = Severity::Error);
+  // Ends the launch unless the chip has the newer library.
+  void require_v2(bool asked, const char* what);
+  void check_basic_block(int64_t rows, int64_t columns);
+  void check_domain(const View& view, const Extents& extents, const Domain& domain);
+  // No result may overlap a source, but the named pairs of a result and a source may have one start.
+  using OperandPair = std::pair<std::string_view, std::string_view>;
+  void check_overlaps(std::initializer_list<OperandPair> may_share = {});
+  void keep_apart(const View& result, const View& source);
+
+  // The routine may compute in this source, which is undefined afterwards, unless a result has its place.
+  void spoil(const View& source);
+  // Takes the scratch space, and returns it if steps can run there: it has `wanted` bytes clear of the
+  // operands.
+  std::optional<abi::Operand> claim(const Scratch& scratch, int64_t wanted);
+
   // Runs the programs that were made since the last call.
-  void run(Scratch scratch);
+  void run_programs() { run_programs({}, false); }
+  // Leaves what was claimed or spoilt undefined.
+  void finish();
+  // Claims the scratch space, and does both.
+  void run(const Scratch& scratch) {
+    run_programs(scratch, true);
+    finish();
+  }
   // For what has no sequence of basic instructions here: one instruction that takes `repeats` to compute.
   void run_whole(uint64_t repeats, std::function<void()> effect);
-
-  // The scratch space, if there are `wanted` bytes clear of the operands. Fewer than `least` are an error.
-  std::optional<abi::Operand> claim(Scratch::Need need, int64_t least, int64_t wanted, int64_t most);
 
  private:
   View operand(const char* name, const Argument& argument, const Extents& extents, int64_t fractal_rows,
                isa::AccessKind kind);
+  void report_overlap(const isa::Access& result, const isa::Access& source);
   std::optional<abi::Operand> offered_scratch() const;
-  void issue_whole(std::function<void(isa::Body&)> operations, std::function<void()> effect);
+  bool has_enough(const abi::Operand& buffer, const Scratch& scratch);
+  std::optional<abi::Operand> clear_part(abi::Operand buffer, const Scratch& scratch);
+  void run_programs(const Scratch& scratch, bool is_last);
+  // The last instruction also does the work of finish().
+  void issue_whole(isa::Footprint accesses, std::function<void(isa::Body&)> operations,
+                   std::function<void()> effect, bool is_last = true);
+  void barrier();
 
   const Invocation& invocation_;
   abi::vector::Call call_;
   api::vector::Request request_;
   machine::Core::ActingFor acting_;  // spares each instruction a walk of the stack
-  isa::Footprint footprint_;
+  const bool has_registers_;
+  isa::Footprint footprint_, spoilt_;
   std::deque<Program> programs_;
   int64_t elements_ = 0;  // of the largest operand
 };

@@ -1,5 +1,6 @@
 // The softmax family. Each row's maximum and sum are held in the scratch space, and written out last, since
 // a running statistic may be updated in place.
+#include <cmath>
 #include <numbers>
 
 #include "library/vector/routine.h"
@@ -33,6 +34,12 @@ class Builder {
       pass.store(dst, weight / pass.statistic(in_sum_));
     } else {
       forward(dst);
+    }
+    if (call_.kind == Softmax::Logarithmic) {
+      routine_.check_overlaps();
+      routine_.check_domain(
+          src_, call_.extents,
+          {[](float x) { return std::abs(x) > 0x1p31F; }, "scores from -2147483647 to 2147483647"});
     }
     routine_.clear_padding(dst, call_.extents);
   }
@@ -158,6 +165,23 @@ class Builder {
   View src_, in_sum_, in_max_;
 };
 
+void check_shape(Routine& routine, const Invocation& invocation, const Softmax& call) {
+  const auto [rows, columns, pitch] = call.extents;
+  routine.require_whole_blocks("`srcK`", pitch, call.src.type);
+  routine.check_basic_block(rows, pitch);
+  routine.require(!invocation.basic_block || pitch * bits_of(call.src.type) >= 8 * isa::vector::kRepeatBytes,
+                  "rows of at least 256 bytes for `isBasicBlock`");
+  routine.require(!call.packed || routine.request().has("packed_statistics"),
+                  "the mode SOFTMAX_NORMAL on this chip");
+  if (call.fractal_rows != 0)
+    routine.require(!call.packed, "ND for statistics that do not fill their blocks");
+  if (call.kind != Softmax::FlashShifted) return;
+  routine.require(columns == pitch && columns % 64 == 0,
+                  "rows with no padding, of a multiple of 64 elements");
+  routine.require(rows % 8 == 0, "a multiple of 8 rows");
+  routine.require(!call.updates || call.step >= 1, "a `loopCnt` of at least 1");
+}
+
 }  // namespace
 
 void softmax(const Invocation& invocation, const Softmax& call) {
@@ -167,9 +191,10 @@ void softmax(const Invocation& invocation, const Softmax& call) {
   if (!routine.request().in_range("row length", call.extents.columns,
                                   call.kind == Softmax::FlashShifted ? 512 : 1, call.extents.pitch))
     return;
+  check_shape(routine, invocation, call);
   Builder(routine, call).build();
-  routine.run(
-      {call.kind == Softmax::FromStatistics ? Scratch::Perhaps : Scratch::Always, call.extents.columns});
+  routine.run({call.kind == Softmax::FromStatistics ? Scratch::Perhaps : Scratch::Always,
+               scratch::least(call.extents.columns)});
 }
 
 // The scalar unit needs the answer, so this is one instruction that leaves it in a register.
@@ -177,6 +202,8 @@ bool adjust_softmax(const Invocation& invocation, const Softmax& call, uint32_t 
   Routine routine(invocation);
   if (!routine) return false;
   const auto [rows, columns, pitch] = call.extents;
+  routine.require_whole_blocks("`srcK`", pitch, call.dst.type);
+  routine.require(!call.packed || call.fractal_rows == 0, "ND for a `stepSizeMode` other than 0");
   const View top = routine.input_line("max", call.max, rows, call.packed ? 1 : block_lanes(call.max.type));
   routine.input("softMaxRes", call.dst, call.extents, call.fractal_rows);
   const View result = routine.output("softMaxRes", call.dst, call.extents, call.fractal_rows);

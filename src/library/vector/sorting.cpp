@@ -93,7 +93,7 @@ void top_by_merging(Routine& routine, const char* api, const Ranking& call, cons
                 io.labels ? label.load_as_is(io.labels.at(row, 0)) : label.column_numbers(DataType::Int32));
     routine.pass(1, count - columns).store(scores.at(0, columns), -INFINITY);
     if (io.labels) routine.pass(1, count - columns).store(labels.at(0, columns), 0);
-    routine.run({Scratch::None});
+    routine.run_programs();
 
     sort_32({.api = api, .repeats = count / records.group}, {scratch, type}, second, numbers);
     barrier();
@@ -103,13 +103,13 @@ void top_by_merging(Routine& routine, const char* api, const Ranking& call, cons
     value.store(io.values.at(row, 0), value.load_as_is(in_scratch(sorted, type, records.bytes)) * sign);
     index.store(io.indices.at(row, 0),
                 index.load_as_is(in_scratch(sorted + sizeof(float), DataType::Int32, records.bytes)));
-    routine.run({Scratch::None});
+    routine.run_programs();
   }
   if (!io.finished) return;
   Pass& pass = routine.pass(call.extents.rows, call.kept);
   pass.store(io.indices, where(pass.load_as_is(io.finished.transposed()) != 0, static_cast<double>(columns),
                                pass.load_as_is(io.indices)));
-  routine.run({Scratch::None});
+  routine.run_programs();
 }
 
 template <class Number>
@@ -148,6 +148,37 @@ void rank_row(const Ranking& call, const Ranked& io, int64_t row) {
   }
 }
 
+void check_rules(Routine& routine, const Ranking& call, const Ranked& io) {
+  constexpr int64_t kGroup = 32, kLongestRow = 4096;
+  const auto [rows, columns, pitch] = call.extents;
+  routine.check_overlaps();
+  routine.require(!call.merges || call.src.type == DataType::Half || call.src.type == DataType::Float,
+                  "half or float for MERGE_SORT");
+  routine.require_v2(!call.merges, "by radix");
+  if (call.is_top_k && call.src.type == DataType::Half && routine.request().has("top_k_indices_as_values")) {
+    routine.require(io.labels || pitch <= 2048, "an `inner` of at most 2048 for half on this chip");
+    routine.check_domain(io.labels, one_row(columns),
+                         {[](float index) { return index > 2048; },
+                          "indices of at most 2048 for half on this chip", Severity::Error});
+  }
+  if (call.is_top_k) {
+    routine.require(pitch % kGroup == 0 && columns <= pitch,
+                    "an `inner` that is a multiple of 32, and at least `n`");
+    routine.require(pitch <= kLongestRow, "an `inner` of at most 4096",
+                    call.merges ? Severity::Error : Severity::Warning);
+    routine.require(call.whole_blocks || (pitch == kGroup && call.finished.form == Form::Absent),
+                    "an `inner` of 32, and no `isHasfinish`, for TOPK_NSMALL");
+    routine.require(call.merges || call.finished.form == Form::Absent, "MERGE_SORT for `isHasfinish`");
+  } else if (call.merges) {
+    routine.require(columns % kGroup == 0, "a count that is a multiple of 32 for MERGE_SORT");
+    routine.require(call.dst_index.form == Form::Absent || call.dst_index.type == DataType::UInt32,
+                    "indices of uint32_t for MERGE_SORT");
+    routine.require(
+        call.dst.tensor.length == 0 || std::cmp_greater_equal(call.dst.tensor.length, 8 * columns),
+        "8 bytes of `dst` for each element for MERGE_SORT");
+  }
+}
+
 }  // namespace
 
 void rank(const Invocation& invocation, const Ranking& call) {
@@ -158,11 +189,14 @@ void rank(const Invocation& invocation, const Ranking& call) {
   const auto [rows, columns, pitch] = call.extents;
   if (!routine.request().in_range("k", call.kept, call.is_top_k ? 1 : 0, columns)) return;
   const Ranked io(routine, call);
+  check_rules(routine, call, io);
   // No sort gets by with less than one list of records.
   const int64_t wanted = scratch::for_top_k(round_up(columns, 32));
-  const std::optional<Operand> lists = routine.claim(Scratch::Always, 8 * columns, wanted, wanted);
-  if (lists && routine.request().has("top_k_by_merging"))
-    return top_by_merging(routine, invocation.api, call, io, *lists);
+  const std::optional<Operand> lists = routine.claim({Scratch::Always, 8 * columns, wanted}, wanted);
+  if (lists && routine.request().has("top_k_by_merging")) {
+    top_by_merging(routine, invocation.api, call, io, *lists);
+    return routine.finish();
+  }
   // The number of passes is assumed.
   const int64_t passes = 2 * std::bit_width<uint64_t>(columns);
   routine.run_whole(passes * rows * divide_up(columns, isa::vector::lanes_per_repeat(call.src.type)),
@@ -180,7 +214,9 @@ void sort_records(const Invocation& invocation, const Argument& dst, const Opera
   if (fully && merge_passes(records, count) % 2 != 0) std::swap(current, other);
   const Call call{.api = invocation.api, .repeats = repeats};
   if (records.proposals) {
-    copy_strided(invocation, {src, DataType::UInt32}, indices, {{count, records.bytes / 4, 1}});
+    Moves labels(invocation, {src, DataType::UInt32}, indices);
+    labels.add({{count, records.bytes / 4, 1}});
+    labels.issue();
     sort_16_proposals(call, current, src);
   } else {
     sort_32(call, current, src, indices);
@@ -193,11 +229,12 @@ void split_records(const Invocation& invocation, const Argument& scores, const O
                    const Operand& src, int64_t repeats) {
   const Records records(scores.type);
   const int64_t count = repeats * records.group;
+  if (!machine::Core::current().check_range(invocation.api, "repeatTime", repeats, 0, 255)) return;
   Moves values(invocation, scores, src), labels(invocation, {indices, DataType::UInt32}, src);
   values.add({{count, 1, records.bytes * 8 / bits_of(scores.type)}}, 0, records.proposals ? 4 : 0);
   labels.add({{count, 1, records.bytes / 4}}, 0, records.proposals ? 0 : 1);
   labels.issue();
-  values.issue(true);
+  values.issue(Moves::Overlap::Allowed);
 }
 
 }  // namespace jumar::abi::vector

@@ -12,6 +12,8 @@ X, Y = normal(4, 64), normal(4, 64, seed=1)
 GAMMA, BETA = normal(64, seed=2), normal(64, seed=3)
 SIZES = np.concatenate([np.geomspace(1e-6, 3e4, 30), np.linspace(0.11, 9.3, 26), [0.5, 0.9999, 1, 2, 3, 89]])
 SPREAD = np.concatenate([SIZES, -SIZES, [0, np.inf, -np.inf, np.nan]]).astype(np.float32)
+FRACTIONS = (np.geomspace(0.0011, 0.9899, 128) * np.resize([1, -1], 128)).astype(np.float32)
+ABOVE_ONE = (1 + np.geomspace(1e-7, 6e4, 128)).astype(np.float32)
 EXPONENTS = np.resize(np.array([3, -2, 0.37, 0, -1.5], np.float32), 128)
 
 
@@ -101,17 +103,8 @@ def folds(x):
     return x[:, :60].sum(1), x[:, :60].max(0), x[:, :60].mean(1), x.cumsum(1), x.cumsum(1)[-1]
 
 
-@case(X, integers(-999, 999, 4, 64), archs=LATEST)
-def quantization(x, words):
-    return np.clip(np.rint(x * 50 + 1), -128, 127).astype(np.int8), words.astype(np.float32) * x[0]
-
-
 # Just above the ties, where float would round up.
-@case(
-    ((np.arange(256, dtype=np.float32) - 128.499) / 50).reshape(4, 64),
-    integers(-999, 999, 4, 64),
-    archs=tuple(arch for arch in EVERY_ARCH if arch not in LATEST),
-)
+@case(((np.arange(256, dtype=np.float32) - 128.499) / 50).reshape(4, 64), integers(-999, 999, 4, 64))
 def quantization_in_half(x, words):
     steps = x.astype(np.float16) * np.float16(50) + np.float16(1)
     return np.clip(np.rint(steps), -128, 127).astype(np.int8), words.astype(np.float32) * x[0]
@@ -134,7 +127,7 @@ def softmax_of_a_fixed_shape(x):
 
 
 @case(X, archs=LATEST)
-def sines_in_place(x):
+def sines_and_cosines(x):
     return np.sin(x), np.cos(x)
 
 
@@ -186,13 +179,45 @@ def layer_norm_gradients(x, dy, _, variance, gamma):
     return np.vstack([dx / np.sqrt(variance[:, None] + 0.01), (dy * unit).sum(0), dy.sum(0)]), unit
 
 
-@case(X[0])
-def scratch_is_written(x):
-    return np.tanh(x)
+def tree_sum(rows):
+    rows = np.pad(rows, ((0, 0), (0, 512 - rows.shape[1])))
+    while rows.shape[1] > 1:
+        rows = rows[:, ::2] + rows[:, 1::2]
+    return rows[:, 0]
+
+
+@cases.case(normal(2, 304, dtype=np.float16, scale=30))
+def sums_of_halves(x):
+    narrow, wide = tree_sum(x[:, :300]), tree_sum(x[:, :300].astype(np.float32))
+    assert (narrow != wide.astype(np.float16)).any()
+    return narrow, narrow / np.float16(300), (wide / 300).astype(np.float16)
+
+
+@cases.case(integers(0, 999, 256, dtype=np.int16), integers(0, 999, 256, dtype=np.int16, seed=1))
+def xor_sum_saturates(x, y):
+    return np.minimum((x ^ y).sum(keepdims=True), 32767).astype(np.int16)
+
+
+@case(X, archs=NEWER)
+def short_series(x):
+    rest = x - np.floor(x)
+    return np.exp(np.floor(x)) * (1 + rest + rest**2 / 2)
+
+
+@cases.case(normal(2, 5, 16, 16, dtype=np.float16))
+def heads_of_any_width(strips):
+    heads = strips.transpose(0, 2, 1, 3).reshape(2, 16, 4, 20).transpose(0, 2, 1, 3)
+    heads = np.pad(heads, ((0, 0), (0, 0), (0, 0), (0, 12)))
+    return heads, heads.reshape(2, 4, 16, 2, 16).transpose(0, 1, 3, 2, 4), strips
+
+
+@cases.case(np.arange(256, dtype=np.uint8).reshape(32, 8), archs=LATEST)
+def interleaved_transpose(x):
+    return x.reshape(32, 4, 2).transpose(1, 0, 2)
 
 
 # It has a test of its own, as its errors are relative.
-@cases.case(SPREAD, EXPONENTS)
+@cases.case(np.stack([SPREAD, FRACTIONS, ABOVE_ONE]), EXPONENTS)
 def every_function(*_):
     return ()
 
@@ -211,6 +236,7 @@ def derivative_of_log_gamma(x):
 OF_ONE = [np.sin, np.cos, np.tan, np.arcsin, np.arccos, np.arctan, np.sinh, np.cosh, np.tanh, np.arcsinh]
 OF_ONE += [np.arccosh, np.arctanh, math.erf, math.erfc, np.log2, lambda x: np.nan_to_num(np.sign(x))]
 WITH_ZEROS = [log_gamma, derivative_of_log_gamma]
+DOMAINS = {np.arcsin: FRACTIONS, np.arccos: FRACTIONS, np.arctanh: FRACTIONS, np.arccosh: ABOVE_ONE}
 OF_TWO = [np.power, np.hypot, np.fmod]
 
 
@@ -220,20 +246,13 @@ def test_functions_are_accurate_in_the_least_scratch_space(arch, tmp_path_factor
     cases.check(arch, "every_function", tmp_path_factory)
     results = cases.images[arch]["every_function"][2:].view(np.float32).reshape(-1, len(SPREAD))
     for function, got in zip(OF_ONE + WITH_ZEROS + OF_TWO, results, strict=False):
-        arguments = np.array([SPREAD, EXPONENTS][: 1 + (function in OF_TWO)], float)
+        arguments = np.array([DOMAINS.get(function, SPREAD), EXPONENTS][: 1 + (function in OF_TWO)], float)
         want = np.array([function(*values) for values in arguments.T]).astype(np.float32)
         floor = 2e-6 if function in WITH_ZEROS else 1e-37
         if function is np.fmod and arch not in LATEST:
             exact = np.abs(SPREAD / EXPONENTS) < 4096
             got, want = got[exact], want[exact]
         np.testing.assert_allclose(got, want, rtol=1e-5, atol=floor, err_msg=function.__name__)
-
-
-@pytest.mark.parametrize("arch", EVERY_ARCH)
-def test_only_the_older_chips_compute_in_the_scratch_buffer(arch, tmp_path_factory):
-    cases.check(arch, "scratch_is_written", tmp_path_factory)
-    scratch = cases.images[arch]["scratch_is_written"][2]
-    assert scratch[:256].any() == (arch not in LATEST) and not scratch[256:].any()
 
 
 @cases.case(archs=LATEST)
