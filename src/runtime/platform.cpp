@@ -6,6 +6,9 @@
 #include <mutex>
 
 #include "arch/soc.h"
+#include "arch/speeds.h"
+#include "jumar/abi/host.h"
+#include "jumar/operator/platform_info.h"
 #include "machine/memory/global_memory.h"
 #include "runtime/session.h"
 
@@ -14,7 +17,8 @@ namespace platform_ascendc {
 using jumar::Space;
 using jumar::arch::architecture;
 
-PlatformAscendC::PlatformAscendC(fe::PlatFormInfos*) : soc_(&jumar::runtime::Session::instance().soc()) {}
+PlatformAscendC::PlatformAscendC(fe::PlatFormInfos* information)
+    : soc_(information ? &information->chip() : &jumar::runtime::Session::instance().soc()) {}
 
 SocVersion PlatformAscendC::GetSocVersion() const {
   return static_cast<SocVersion>(architecture(soc_->arch).number("soc_version"));
@@ -29,6 +33,22 @@ uint32_t PlatformAscendC::GetVecRegLen() const {
 
 uint32_t PlatformAscendC::GetLibApiWorkSpaceSize() const {
   return architecture(soc_->arch).number("system_workspace_bytes");
+}
+
+// A barrier takes 512 bytes for each vector core, and a group four messages for each. Both leave room for
+// many of them.
+uint32_t PlatformAscendC::GetResGroupBarrierWorkSpaceSize() const { return 1U << 20; }
+uint32_t PlatformAscendC::GetResCubeGroupWorkSpaceSize() const { return 1U << 20; }
+
+void PlatformAscendC::GetCoreMemBw(const CoreMemType& memory, uint64_t& bytes_per_cycle) const {
+  const jumar::arch::Speeds& speeds = jumar::arch::speeds(soc_->arch);
+  const double gbps = memory == CoreMemType::L2    ? speeds.l2_gbps
+                      : memory == CoreMemType::HBM ? speeds.hbm_gbps
+                                                   : 0;
+  if (gbps == 0)
+    jumar::abi::report_on_host(jumar::Severity::Warning,
+                               "`GetCoreMemBw` has a figure only for L2 and HBM, and gives 0");
+  bytes_per_cycle = static_cast<uint64_t>(gbps * 1000 / soc_->clock_mhz / soc_->cube_cores);
 }
 
 uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t slices, uint32_t cube_cores,
@@ -64,7 +84,14 @@ PlatformAscendC* PlatformAscendCManager::GetInstance(const char* soc_name) {
   static std::mutex lock;
   // Never destroyed: programs keep the pointer, even into their static destructors.
   static auto& platforms = *new std::map<const jumar::arch::Soc*, PlatformAscendC>;
+  static const jumar::arch::Soc* first_named = nullptr;
   const std::lock_guard guard(lock);
+  if (soc_name && !first_named) first_named = soc;
+  if (soc_name && soc != first_named)
+    jumar::abi::report_on_host(jumar::Severity::Warning,
+                               "`GetInstance` keeps the chip that it was first given, so `%s` has no effect",
+                               soc_name);
+  if (first_named) soc = first_named;
   return &platforms.try_emplace(soc, *soc).first->second;
 }
 

@@ -39,7 +39,7 @@ enum class SocVersion {
 
 class __attribute__((visibility("default"))) PlatformAscendC {
  public:
-  // Describes the chip that the program runs on.
+  // Null stands for the chip that the program runs on.
   explicit PlatformAscendC(fe::PlatFormInfos* information);
   explicit PlatformAscendC(const jumar::arch::Soc& soc) : soc_(&soc) {}
 
@@ -60,7 +60,11 @@ class __attribute__((visibility("default"))) PlatformAscendC {
   }
 
   void GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const;
+  // Bytes in each cycle for one cube core, from the timing model. Only L2 and HBM have a figure.
+  void GetCoreMemBw(const CoreMemType& memory, uint64_t& bytes_per_cycle) const;
   uint32_t GetLibApiWorkSpaceSize() const;
+  uint32_t GetResGroupBarrierWorkSpaceSize() const;
+  uint32_t GetResCubeGroupWorkSpaceSize() const;
   // Makes GetCoreMemSize report that much less UB.
   void ReserveLocalMemory(ReservedSize size) { reserved_ub_bytes_ = 8192U << static_cast<int>(size); }
 
@@ -71,7 +75,8 @@ class __attribute__((visibility("default"))) PlatformAscendC {
 
 class __attribute__((visibility("default"))) PlatformAscendCManager {
  public:
-  // The chip of that name, or null if there is none; without a name, the chip that the program runs on.
+  // The chip of that name, or null if there is none; without a name, the chip that the program runs on. The
+  // first name that is given holds for the whole process.
   static PlatformAscendC* GetInstance(const char* soc_name = nullptr);
 };
 

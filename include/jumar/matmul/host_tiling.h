@@ -116,7 +116,7 @@ namespace matmul_tiling {
 // Setters return 0, or -1 for an argument that can never be right.
 class MatmulApiTilingBase {
  public:
-  MatmulApiTilingBase() : MatmulApiTilingBase(*platform_ascendc::PlatformAscendCManager::GetInstance()) {}
+  MatmulApiTilingBase() : MatmulApiTilingBase(platform_ascendc::PlatformAscendC(nullptr)) {}
   explicit MatmulApiTilingBase(const platform_ascendc::PlatformAscendC& chip)
       : request_(jumar::matmul::request_for(chip)) {}
   explicit MatmulApiTilingBase(const PlatformInfo& room) : MatmulApiTilingBase() { request_.room = room; }

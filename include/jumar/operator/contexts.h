@@ -41,18 +41,29 @@ struct Arguments {
 };
 
 struct Call {
-  std::string type;
+  // The vendor's build derives the capacity from the tiling's type. This holds any.
+  static constexpr size_t kTilingBytes = size_t{1} << 18, kWorkspaces = 16;
+
+  std::string type, name;
   Arguments inputs, outputs;
   gert::RuntimeAttrs attributes;
   fe::PlatFormInfos platform;
   std::shared_ptr<void> compile_info;
+  // Of a context that was built by hand.
+  fe::PlatFormInfos* given_platform = nullptr;
+  std::vector<void*> raw_inputs, raw_outputs;
 
   // What the tiling decides.
-  gert::TilingData tiling;
+  std::shared_ptr<gert::TilingData> tiling =
+      share<gert::TilingData>(gert::TilingData::CreateCap(kTilingBytes));
+  std::shared_ptr<gert::ContinuousVector> workspaces =
+      share<gert::ContinuousVector>(gert::ContinuousVector::Create<size_t>(kWorkspaces));
   uint64_t tiling_key = 0;
   uint32_t blocks = 0, dynamic_ub_bytes = 0;
-  std::array<size_t, 16> workspaces{};
+  bool initializes_outputs = false;
 
+  const char* GetNodeName() const { return (name.empty() ? type : name).c_str(); }
+  const char* GetNodeType() const { return type.c_str(); }
   size_t GetInputsNum() const { return inputs.tensors.size(); }
   size_t GetOutputsNum() const { return outputs.tensors.size(); }
   size_t GetIrInputsNum() const { return inputs.ends.size(); }
@@ -76,25 +87,74 @@ class Context {
  public:
   explicit Context(Call& call) : call_(call) {}
 
-  const char* GetNodeName() const { return call_.type.c_str(); }
-  const char* GetNodeType() const { return call_.type.c_str(); }
+  const char* GetNodeName() const { return call_.GetNodeName(); }
+  const char* GetNodeType() const { return call_.GetNodeType(); }
   const gert::RuntimeAttrs* GetAttrs() const { return &call_.attributes; }
   const Call* GetComputeNodeInfo() const { return &call_; }
   size_t GetComputeNodeInputNum() const { return call_.GetInputsNum(); }
   size_t GetComputeNodeOutputNum() const { return call_.GetOutputsNum(); }
-  fe::PlatFormInfos* GetPlatformInfo() const { return &call_.platform; }
+  fe::PlatFormInfos* GetPlatformInfo() const {
+    return call_.given_platform ? call_.given_platform : &call_.platform;
+  }
 
   JUMAR_INPUT_PROPERTY(Tensor, whole)
   JUMAR_INPUT_PROPERTY(Desc, description)
   auto GetOutputDesc(size_t index) const { return description(call_.outputs.at(index)); }
 
+  // The plain pointers of a context that was built by hand.
+  size_t GetInputNum() const { return call_.raw_inputs.size(); }
+  size_t GetOutputNum() const { return call_.raw_outputs.size(); }
+  template <class T>
+  const T* GetInputPointer(size_t index) const {
+    return slot<T>(call_.raw_inputs, index);
+  }
+  template <class T>
+  T* GetOutputPointer(size_t index) const {
+    return slot<T>(call_.raw_outputs, index);
+  }
+  template <class T>
+  T GetInputValue(size_t index) const {
+    const T* value = GetInputPointer<T>(index);
+    return value ? *value : T{};
+  }
+
  protected:
+  // What fits in a pointer is held in its place.
+  template <class T>
+  static T* slot(std::vector<void*>& slots, size_t index) {
+    if (index >= slots.size()) return nullptr;
+    return static_cast<T*>(sizeof(T) <= sizeof(void*) ? static_cast<void*>(&slots[index]) : slots[index]);
+  }
+
   Call& call_;
 };
 
 }  // namespace jumar::operators
 
 namespace gert {
+
+using KernelContext = jumar::operators::Context;
+using ComputeNodeInfo = jumar::operators::Call;
+
+template <class T>
+class Range {
+ public:
+  Range(T* least = nullptr, T* most = nullptr) : least_(least), most_(most) {}
+  T* GetMin() const { return least_; }
+  T* GetMax() const { return most_; }
+  void SetMin(T* least) { least_ = least; }
+  void SetMax(T* most) { most_ = most; }
+
+ private:
+  T *least_, *most_;
+};
+
+// Only the graph compiler infers ranges, so functions that take this compile and are never called.
+class InferShapeRangeContext : public jumar::operators::Context {
+ public:
+  const Range<Shape>* GetInputShapeRange(size_t) const { return nullptr; }
+  Range<Shape>* GetOutputShapeRange(size_t) const { return nullptr; }
+};
 
 class InferShapeContext : public jumar::operators::Context {
   static const Shape* shape(const Tensor* tensor) { return tensor ? &tensor->GetOriginShape() : nullptr; }
@@ -155,16 +215,21 @@ class TilingContext : public jumar::operators::Context {
   }
   int32_t GetDeterministic() const { return 0; }
 
-  TilingData* GetRawTilingData() const { return &call_.tiling; }
+  TilingData* GetRawTilingData() const { return call_.tiling.get(); }
   template <class T>
   T* GetTilingData() const {
-    if (sizeof(T) > call_.tiling.GetCapacity()) return nullptr;
-    call_.tiling.SetDataSize(sizeof(T));
-    return static_cast<T*>(call_.tiling.GetData());
+    if (sizeof(T) > call_.tiling->GetCapacity()) return nullptr;
+    call_.tiling->SetDataSize(sizeof(T));
+    return static_cast<T*>(call_.tiling->GetData());
   }
   size_t* GetWorkspaceSizes(size_t count) const {
-    return count <= call_.workspaces.size() ? call_.workspaces.data() : nullptr;
+    return call_.workspaces->SetSize(count) == ge::GRAPH_SUCCESS
+               ? static_cast<size_t*>(call_.workspaces->MutableData())
+               : nullptr;
   }
+  size_t GetWorkspaceNum() const { return call_.workspaces->GetSize(); }
+  bool NeedAtomic() const { return call_.initializes_outputs; }
+  ge::graphStatus SetNeedAtomic(bool needed) { return set(call_.initializes_outputs, needed); }
 
   uint64_t GetTilingKey() const { return call_.tiling_key; }
   ge::graphStatus SetTilingKey(uint64_t key) { return set(call_.tiling_key, key); }

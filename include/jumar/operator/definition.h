@@ -5,165 +5,135 @@
 #include <deque>
 #include <functional>
 #include <map>
-#include <variant>
 
 #include "jumar/operator/contexts.h"
 #include "jumar/operator/logging.h"
+#include "jumar/operator/parameters.h"
+
+namespace ge {
+class Operator;
+}
+
+namespace optiling {
+
+// The graph compiler asks these. One call of an operator does not.
+using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator& op, ge::AscendString& result);
+using PARAM_GENERALIZE_FUNC = ge::graphStatus (*)(const ge::Operator& op, const ge::AscendString& config,
+                                                  ge::AscendString& result);
+
+}  // namespace optiling
 
 namespace jumar::operators {
 
-enum class Presence { Ignored, Optional, Required, List };
-
-struct Parameter {
-  std::string name;
-  Presence presence = Presence::Required;
-  // Entry i of every parameter makes one supported combination, unless any entry goes with all of them.
-  std::vector<ge::DataType> types;
-  std::vector<ge::Format> formats;
-  bool any_type = false, any_format = false;
-  std::string follows;  // the input whose type, format and shape an output takes
-  bool values_needed = false;
-};
-
-struct Attribute {
-  std::string name;
-  std::variant<int64_t, float, bool, std::string, std::vector<int64_t>, std::vector<float>, std::vector<bool>>
-      value;
-  bool required = true;
-};
-
 struct Signature {
-  std::deque<Parameter> inputs, outputs;
+  std::deque<ops::OpParamDef> inputs, outputs;
   std::map<std::string, std::string> settings;
 };
 
 struct Definition {
   Signature common;
   std::map<std::string, Signature> chips;  // what each supported chip changes
-  std::deque<Attribute> attributes;
+  std::deque<ops::OpAttrDef> attributes;
 
-  std::function<ge::graphStatus(gert::InferShapeContext*)> infer_shape;
-  std::function<ge::graphStatus(gert::InferDataTypeContext*)> infer_type;
-  std::function<ge::graphStatus(gert::TilingParseContext*)> prepare;
-  std::function<ge::graphStatus(gert::TilingContext*)> tile;
+  ge::graphStatus (*infer_shape)(gert::InferShapeContext*) = nullptr;
+  ge::graphStatus (*infer_type)(gert::InferDataTypeContext*) = nullptr;
+  ge::graphStatus (*prepare)(gert::TilingParseContext*) = nullptr;
+  ge::graphStatus (*tile)(gert::TilingContext*) = nullptr;
   std::function<std::shared_ptr<void>()> make_compile_info;
   std::vector<int32_t> inputs_with_values;
 };
 
-__attribute__((visibility("default"))) Definition& definition_of(const char* type);
+// What HCCL needs to know of an operator that communicates.
+struct Communication {
+  std::vector<std::string> groups;  // each names an attribute
+  std::vector<std::string> chips;   // that have a server type of their own
+};
+
+#pragma GCC visibility push(default)
+std::map<std::string, Definition>& definitions();
+// Reports the rules that a finished prototype breaks.
+void check(const Definition& definition, const Communication& communication);
 
 // The `main` of a project's host code. src/runtime/operator/serve.cpp describes its requests.
-__attribute__((visibility("default"))) int serve(int argc, char** argv);
+int serve(int argc, char** argv);
+#pragma GCC visibility pop
 
 template <class Named>
 Named& find_or_add(std::deque<Named>& all, const char* name) {
   for (Named& one : all)
     if (one.name == name) return one;
-  all.emplace_back().name = name;
-  return all.back();
+  return all.emplace_back(name);
 }
 
-// Settings for the vendor's graph compiler, which change nothing about one call.
-#define JUMAR_BUILD_SETTING(Name) \
-  template <class... Values>      \
-  auto& Name(const Values&...) {  \
-    return *this;                 \
+// An operator's settings for a CPU. Jumar runs only its AI Core kernel, so these are checked and no more.
+template <class Self>
+class CpuSettings {
+ public:
+  Self& Engine(const char* value) { return fixed("Engine", value, Self::kEngine); }
+  Self& OpkernelLib(const char* value) { return fixed("OpkernelLib", value, Self::kLibrary); }
+  Self& OpKernelLib(const char* value) { return OpkernelLib(value); }
+  Self& FunctionName(const char* value) { return fixed("FunctionName", value, "RunCpuKernel"); }
+  Self& ComputeCost(const char* value) { return fixed("ComputeCost", value, "100"); }
+  Self& FlagAsync(bool flag) { return fixed("FlagAsync", flag ? "true" : "false", "false"); }
+  Self& FlagPartial(bool flag) { return fixed("FlagPartial", flag ? "true" : "false", "false"); }
+  Self& UserDefined(bool flag) { return fixed("UserDefined", flag ? "true" : "false", "true"); }
+  Self& KernelSo(const char*) { return static_cast<Self&>(*this); }
+  Self& ExtendCfgInfo(const char*, const char*) { return static_cast<Self&>(*this); }
+
+ private:
+  Self& fixed(const char* api, std::string_view value, const char* only) {
+    expect(value == only, api, (std::string("the value ") + only).c_str());
+    return static_cast<Self&>(*this);
   }
+};
 
 }  // namespace jumar::operators
 
 namespace ops {
 
-enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC };
-enum class FollowType { ALL, DTYPE, FORMAT, SHAPE };
-enum class DependScope { ALL, TILING };
+enum class CommentSection : uint32_t { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
+enum class FormatCheckOption : uint32_t { DEFAULT, STRICT };
+enum HcclServerType : uint32_t { AICPU, AICORE, CCU, MAX };
 
-class OpParamDef {
- public:
-  explicit OpParamDef(jumar::operators::Parameter& parameter) : parameter_(parameter) {}
-
-  OpParamDef& ParamType(Option option) {
-    return set(parameter_.presence, static_cast<jumar::operators::Presence>(option));
-  }
-  OpParamDef& DataType(const std::vector<ge::DataType>& types) { return set(parameter_.types, types); }
-  OpParamDef& DataTypeList(const std::vector<ge::DataType>& types) {
-    return DataType(types).set(parameter_.any_type, true);
-  }
-  OpParamDef& Format(const std::vector<ge::Format>& formats) { return set(parameter_.formats, formats); }
-  OpParamDef& FormatList(const std::vector<ge::Format>& formats) {
-    return Format(formats).set(parameter_.any_format, true);
-  }
-  OpParamDef& Follow(const char* input, FollowType = FollowType::ALL) {
-    return set(parameter_.follows, input);
-  }
-  OpParamDef& ValueDepend(Option option, DependScope = DependScope::ALL) {
-    return set(parameter_.values_needed, option != IGNORE);
-  }
-  OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>&) { return *this; }
-  JUMAR_BUILD_SETTING(AutoContiguous)
-  JUMAR_BUILD_SETTING(IgnoreContiguous)
-  JUMAR_BUILD_SETTING(Version)
-  JUMAR_BUILD_SETTING(Comment)
-
- private:
-  template <class Field, class Value>
-  OpParamDef& set(Field& field, const Value& value) {
-    field = value;
-    return *this;
-  }
-
-  jumar::operators::Parameter& parameter_;
+struct OpAICPUDef : jumar::operators::CpuSettings<OpAICPUDef> {
+  static constexpr const char *kEngine = "DNN_VM_AICPU", *kLibrary = "CUSTAICPUKernel";
+};
+struct OpHostCPUDef : jumar::operators::CpuSettings<OpHostCPUDef> {
+  static constexpr const char *kEngine = "DNN_VM_HOST_CPU", *kLibrary = "CUSTHOSTCPUKernel";
 };
 
-class OpAttrDef {
+class OpMC2Def : public jumar::operators::Communication {
  public:
-  explicit OpAttrDef(jumar::operators::Attribute& attribute) : attribute_(attribute) {}
-
-  OpAttrDef& AttrType(Option option) {
-    attribute_.required = option == REQUIRED;
+  OpMC2Def& HcclGroup(const char* group) { return HcclGroup(std::vector{group}); }
+  OpMC2Def& HcclGroup(const std::vector<const char*>& all) {
+    groups.insert(groups.end(), all.begin(), all.end());
     return *this;
   }
-  OpAttrDef& Int(int64_t value = 0) { return hold(value); }
-  OpAttrDef& Float(float value = 0) { return hold(value); }
-  OpAttrDef& Bool(bool value = false) { return hold(value); }
-  OpAttrDef& String(const char* value = "") { return hold(std::string(value)); }
-  OpAttrDef& ListInt(const std::vector<int64_t>& values = {}) { return hold(values); }
-  OpAttrDef& ListFloat(const std::vector<float>& values = {}) { return hold(values); }
-  OpAttrDef& ListBool(const std::vector<bool>& values = {}) { return hold(values); }
-  JUMAR_BUILD_SETTING(Version)
-  JUMAR_BUILD_SETTING(Comment)
-
- private:
-  template <class Value>
-  OpAttrDef& hold(const Value& value) {
-    attribute_.value = value;
-    return *this;
+  // Without this, {"a", "b"} could also be a range of characters.
+  OpMC2Def& HcclGroup(std::initializer_list<const char*> all) { return HcclGroup(std::vector(all)); }
+  void HcclServerType(enum HcclServerType type, const char* chip = nullptr) {
+    jumar::operators::expect(type < MAX, "HcclServerType", "AICPU, AICORE or CCU");
+    if (chip != nullptr && *chip != 0) chips.emplace_back(chip);
   }
-
-  jumar::operators::Attribute& attribute_;
 };
 
-class OpAICoreConfig {
+class OpAICoreConfig : public jumar::operators::Signature {
  public:
   OpAICoreConfig(const char* /*chip*/ = nullptr) {}
 
-  OpParamDef Input(const char* name) { return OpParamDef(find_or_add(signature_.inputs, name)); }
-  OpParamDef Output(const char* name) { return OpParamDef(find_or_add(signature_.outputs, name)); }
+  OpParamDef& Input(const char* name) { return find_or_add(inputs, name); }
+  OpParamDef& Output(const char* name) { return find_or_add(outputs, name); }
   OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value) {
-    signature_.settings[key] = value;
-    return *this;
+    return set(this, settings[key], value);
   }
-  JUMAR_BUILD_SETTING(DynamicCompileStaticFlag)
-  JUMAR_BUILD_SETTING(DynamicFormatFlag)
-  JUMAR_BUILD_SETTING(DynamicRankSupportFlag)
-  JUMAR_BUILD_SETTING(DynamicShapeSupportFlag)
-  JUMAR_BUILD_SETTING(NeedCheckSupportFlag)
-  JUMAR_BUILD_SETTING(PrecisionReduceFlag)
 
- private:
-  friend class OpAICoreDef;
-
-  jumar::operators::Signature signature_;
+  // Settings for the vendor's graph compiler, which change nothing about one call.
+  OpAICoreConfig& DynamicCompileStaticFlag(bool) { return *this; }
+  OpAICoreConfig& DynamicFormatFlag(bool) { return *this; }
+  OpAICoreConfig& DynamicRankSupportFlag(bool) { return *this; }
+  OpAICoreConfig& DynamicShapeSupportFlag(bool) { return *this; }
+  OpAICoreConfig& NeedCheckSupportFlag(bool) { return *this; }
+  OpAICoreConfig& PrecisionReduceFlag(bool) { return *this; }
 };
 
 class OpAICoreDef {
@@ -171,13 +141,18 @@ class OpAICoreDef {
   explicit OpAICoreDef(jumar::operators::Definition& definition) : definition_(definition) {}
 
   OpAICoreDef& SetTiling(ge::graphStatus (*tile)(gert::TilingContext*)) {
-    definition_.tile = tile;
-    return *this;
+    return jumar::operators::set(this, definition_.tile, tile);
   }
   OpAICoreDef& AddConfig(const char* chip, const OpAICoreConfig& changes = {}) {
-    definition_.chips[chip] = changes.signature_;
-    return *this;
+    return set(this, definition_.chips[chip], changes);
   }
+  // Jumar launches the kernel whatever the sizes of its outputs.
+  OpAICoreDef& LaunchWithZeroEleOutputTensors(bool) { return *this; }
+  OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC) { return *this; }
+  OpAICoreDef& SetOpSelectFormat(optiling::OP_CHECK_FUNC) { return *this; }
+  OpAICoreDef& SetOpSpecInfo(optiling::OP_CHECK_FUNC) { return *this; }
+  OpAICoreDef& SetOpSupportInfo(optiling::OP_CHECK_FUNC) { return *this; }
+  OpAICoreDef& SetParamGeneralize(optiling::PARAM_GENERALIZE_FUNC) { return *this; }
 
  private:
   jumar::operators::Definition& definition_;
@@ -185,23 +160,40 @@ class OpAICoreDef {
 
 class OpDef {
  public:
-  explicit OpDef(const char* type) : definition_(jumar::operators::definition_of(type)) {}
+  explicit OpDef(const char* type) : definition_(jumar::operators::definitions()[type]), core_(definition_) {}
 
-  OpParamDef Input(const char* name) { return OpParamDef(find_or_add(definition_.common.inputs, name)); }
-  OpParamDef Output(const char* name) { return OpParamDef(find_or_add(definition_.common.outputs, name)); }
-  OpAttrDef Attr(const char* name) { return OpAttrDef(find_or_add(definition_.attributes, name)); }
-  OpAICoreDef AICore() { return OpAICoreDef(definition_); }
+  OpParamDef& Input(const char* name) { return find_or_add(definition_.common.inputs, name); }
+  OpParamDef& Output(const char* name) { return find_or_add(definition_.common.outputs, name); }
+  OpAttrDef& Attr(const char* name) { return find_or_add(definition_.attributes, name); }
+  OpAICoreDef& AICore() { return core_; }
+  OpAICPUDef& AICPU() { return device_cpu_; }
+  OpHostCPUDef& HostCPU() { return host_cpu_; }
+  OpMC2Def& MC2() { return communication_; }
   OpDef& SetInferShape(ge::graphStatus (*infer)(gert::InferShapeContext*)) {
-    definition_.infer_shape = infer;
-    return *this;
+    return jumar::operators::set(this, definition_.infer_shape, infer);
   }
   OpDef& SetInferDataType(ge::graphStatus (*infer)(gert::InferDataTypeContext*)) {
-    definition_.infer_type = infer;
-    return *this;
+    return jumar::operators::set(this, definition_.infer_type, infer);
+  }
+
+  // For the vendor's graph compiler and generated files.
+  OpDef& SetInferShapeRange(ge::graphStatus (*)(gert::InferShapeRangeContext*)) { return *this; }
+  OpDef& EnableFallBack() { return *this; }
+  OpDef& FormatMatchMode(FormatCheckOption) { return *this; }
+  OpDef& Comment(CommentSection, const char*) { return *this; }
+
+  // OP_ADD calls this.
+  bool finish() const {
+    check(definition_, communication_);
+    return true;
   }
 
  private:
   jumar::operators::Definition& definition_;
+  OpAICoreDef core_;
+  OpAICPUDef device_cpu_;
+  OpHostCPUDef host_cpu_;
+  OpMC2Def communication_;
 };
 
 }  // namespace ops
@@ -210,21 +202,27 @@ namespace gert {
 
 class OpImplRegisterV2 {
  public:
-  explicit OpImplRegisterV2(const char* type) : definition_(jumar::operators::definition_of(type)) {}
+  using InferShapeKernelFunc = ge::graphStatus (*)(InferShapeContext*);
+  using InferShapeRangeKernelFunc = ge::graphStatus (*)(InferShapeRangeContext*);
+  using InferDataTypeKernelFunc = ge::graphStatus (*)(InferDataTypeContext*);
+  using TilingKernelFunc = ge::graphStatus (*)(TilingContext*);
 
-  OpImplRegisterV2& InferShape(ge::graphStatus (*infer)(InferShapeContext*)) {
-    return set(definition_.infer_shape, infer);
+  explicit OpImplRegisterV2(const char* type) : definition_(jumar::operators::definitions()[type]) {}
+
+  OpImplRegisterV2& InferShape(InferShapeKernelFunc infer) {
+    return jumar::operators::set(this, definition_.infer_shape, infer);
   }
-  OpImplRegisterV2& InferDataType(ge::graphStatus (*infer)(InferDataTypeContext*)) {
-    return set(definition_.infer_type, infer);
+  OpImplRegisterV2& InferShapeRange(InferShapeRangeKernelFunc) { return *this; }
+  OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc infer) {
+    return jumar::operators::set(this, definition_.infer_type, infer);
   }
-  OpImplRegisterV2& Tiling(ge::graphStatus (*tile)(TilingContext*), size_t /*capacity*/ = 0) {
-    return set(definition_.tile, tile);
+  OpImplRegisterV2& Tiling(TilingKernelFunc tile, size_t /*capacity*/ = 0) {
+    return jumar::operators::set(this, definition_.tile, tile);
   }
   template <class CompileInfo>
   OpImplRegisterV2& TilingParse(ge::graphStatus (*prepare)(TilingParseContext*)) {
     definition_.make_compile_info = [] { return std::make_shared<CompileInfo>(); };
-    return set(definition_.prepare, prepare);
+    return jumar::operators::set(this, definition_.prepare, prepare);
   }
   OpImplRegisterV2& InputsDataDependency(const std::vector<int32_t>& inputs) {
     definition_.inputs_with_values.insert(definition_.inputs_with_values.end(), inputs.begin(), inputs.end());
@@ -236,24 +234,22 @@ class OpImplRegisterV2 {
   }
 
  private:
-  template <class Field, class Function>
-  OpImplRegisterV2& set(Field& field, Function function) {
-    field = function;
-    return *this;
-  }
-
   jumar::operators::Definition& definition_;
 };
 
 }  // namespace gert
 
-#undef JUMAR_BUILD_SETTING
-
 #define JUMAR_JOIN_NOW(a, b) a##b
 #define JUMAR_JOIN(a, b) JUMAR_JOIN_NOW(a, b)
-#define OP_ADD(Type, ...) static const Type jumar_definition_##Type(#Type)
-#define IMPL_OP(Type)                                                                                \
-  [[maybe_unused]] static const ::gert::OpImplRegisterV2 JUMAR_JOIN(jumar_functions_, __COUNTER__) = \
-      ::gert::OpImplRegisterV2(#Type)
+#define JUMAR_AT_START(Type) [[maybe_unused]] static const Type JUMAR_JOIN(jumar_registered_, __COUNTER__) =
+#define OP_ADD(Type, ...) JUMAR_AT_START(bool) Type(#Type).::ops::OpDef::finish()
+#define IMPL_OP(Type) JUMAR_AT_START(::gert::OpImplRegisterV2)::gert::OpImplRegisterV2(#Type)
 #define IMPL_OP_OPTILING(Type) IMPL_OP(Type)
 #define IMPL_OP_INFERSHAPE(Type) IMPL_OP(Type)
+// The tiling runs on the host here, wherever a device would run it.
+#define DEVICE_IMPL_OP_OPTILING(Type) IMPL_OP(Type)
+// What AddConfig says of the same chip wins, whichever comes first.
+#define REGISTER_OP_AICORE_CONFIG(Type, chip, ...)             \
+  JUMAR_AT_START(bool)::jumar::operators::definitions()[#Type] \
+      .chips.try_emplace(#chip, (__VA_ARGS__)())               \
+      .second

@@ -1,5 +1,4 @@
-// The chip as the graph engine describes it: by text under labels. Everything answers for the chip of the
-// run.
+// The chip as the graph engine describes it: by text under labels.
 #pragma once
 
 #include <string>
@@ -16,7 +15,10 @@ class PlatFormInfos {
   bool GetPlatformResWithLock(const std::string& label, const std::string& key, std::string& value) const {
     return GetPlatformRes(label, key, value);
   }
-  uint32_t GetCoreNum() const { return platform_ascendc::PlatformAscendC(nullptr).GetCoreNum(); }
+  uint32_t GetCoreNum() const { return platform_ascendc::PlatformAscendC(chip()).GetCoreNum(); }
+
+  const jumar::arch::Soc& chip() const;
+  const jumar::arch::Soc* soc = nullptr;  // null for the chip of the run
 };
 
 struct PlatformInfo {

@@ -18,6 +18,20 @@ struct Real {
   double wide;
 };
 
+// The vendor's form of a list with a capacity: one array of bytes, which starts with the object.
+template <class List>
+std::unique_ptr<uint8_t[]> make_list(size_t capacity, size_t element_bytes) {
+  std::unique_ptr<uint8_t[]> bytes(new uint8_t[sizeof(List) + capacity * element_bytes]());
+  new (bytes.get()) List(capacity, bytes.get() + sizeof(List));
+  return bytes;
+}
+
+template <class List>
+std::shared_ptr<List> share(std::unique_ptr<uint8_t[]> bytes) {
+  const std::shared_ptr<uint8_t[]> owner(std::move(bytes));
+  return {owner, reinterpret_cast<List*>(owner.get())};
+}
+
 }  // namespace jumar::operators
 
 namespace gert {
@@ -91,17 +105,19 @@ class StorageShape {
 class CompileTimeTensorDesc {
  public:
   CompileTimeTensorDesc(ge::DataType type = ge::DT_UNDEFINED, ge::Format format = ge::FORMAT_ND)
-      : type_(type), format_(format) {}
+      : CompileTimeTensorDesc(type, format, format == ge::FORMAT_FRACTAL_NZ ? ge::FORMAT_ND : format) {}
+  CompileTimeTensorDesc(ge::DataType type, ge::Format format, ge::Format origin)
+      : type_(type), format_(format), origin_(origin) {}
 
   ge::DataType GetDataType() const { return type_; }
   void SetDataType(ge::DataType type) { type_ = type; }
   ge::Format GetStorageFormat() const { return format_; }
-  ge::Format GetOriginFormat() const { return format_ == ge::FORMAT_FRACTAL_NZ ? ge::FORMAT_ND : format_; }
+  ge::Format GetOriginFormat() const { return origin_; }
   const CompileTimeTensorDesc& GetFormat() const { return *this; }
 
  private:
   ge::DataType type_;
-  ge::Format format_;
+  ge::Format format_, origin_;
 };
 using StorageFormat = CompileTimeTensorDesc;
 
@@ -141,17 +157,40 @@ class Tensor : public CompileTimeTensorDesc {
   std::vector<char> values_;
 };
 
-// A list attribute.
+// A list attribute, or the sizes of the workspaces.
 class ContinuousVector {
  public:
-  ContinuousVector(const void* elements, size_t size) : elements_(elements), size_(size) {}
+  ContinuousVector(size_t capacity, void* elements) : elements_(elements), capacity_(capacity) {}
+  template <class T>
+  static std::unique_ptr<uint8_t[]> Create(size_t capacity) {
+    return jumar::operators::make_list<ContinuousVector>(capacity, sizeof(T));
+  }
+
   size_t GetSize() const { return size_; }
-  size_t GetCapacity() const { return size_; }
+  size_t GetCapacity() const { return capacity_; }
+  ge::graphStatus SetSize(size_t size) {
+    if (size <= capacity_) size_ = size;
+    return size <= capacity_ ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;
+  }
   const void* GetData() const { return elements_; }
+  void* MutableData() { return elements_; }
 
  private:
-  const void* elements_;
-  size_t size_;
+  void* elements_;
+  size_t capacity_, size_ = 0;
+};
+
+class ContinuousVectorVector {
+ public:
+  size_t GetSize() const { return lists_.size(); }
+  const ContinuousVector* Get(size_t index) const {
+    return index < lists_.size() ? lists_[index].get() : nullptr;
+  }
+
+ private:
+  friend class RuntimeAttrs;
+
+  std::vector<std::shared_ptr<ContinuousVector>> lists_;
 };
 
 template <class T>
@@ -159,19 +198,42 @@ struct TypedContinuousVector : ContinuousVector {
   const T* GetData() const { return static_cast<const T*>(ContinuousVector::GetData()); }
 };
 
-// Each is an int64_t, a Real, a bool, characters, or a ContinuousVector of numbers.
 class RuntimeAttrs {
  public:
-  RuntimeAttrs() = default;
-  explicit RuntimeAttrs(std::vector<const void*> values) : values_(std::move(values)) {}
+  void append(int64_t value) { keep(value); }
+  void append(double value) { keep(jumar::operators::Real{static_cast<float>(value), value}); }
+  // Tilings read these through wider pointers too.
+  void append(bool value) { keep(int64_t{value}); }
+  void append(const std::string& value) {
+    const auto text = std::make_shared<std::string>(value);
+    values_.emplace_back(text, text->data());
+  }
+  template <class T>
+  void append(const std::vector<T>& values) {
+    values_.push_back(list_of(values));
+  }
+  // The texts lie one after another, each with its terminator.
+  void append(const std::vector<std::string>& values) {
+    std::vector<char> texts;
+    for (const std::string& value : values)
+      texts.insert(texts.end(), value.c_str(), value.c_str() + value.size() + 1);
+    const std::shared_ptr<ContinuousVector> list = list_of(texts);
+    list->SetSize(values.size());
+    values_.push_back(list);
+  }
+  void append(const std::vector<std::vector<int64_t>>& values) {
+    ContinuousVectorVector lists;
+    for (const std::vector<int64_t>& list : values) lists.lists_.push_back(list_of(list));
+    keep(lists);
+  }
 
   size_t GetAttrNum() const { return values_.size(); }
   template <class T>
   const T* GetAttrPointer(size_t index) const {
     if (index >= values_.size()) return nullptr;
     if constexpr (std::is_same_v<T, double>)
-      return &static_cast<const jumar::operators::Real*>(values_[index])->wide;
-    return static_cast<const T*>(values_[index]);
+      return &static_cast<const jumar::operators::Real*>(values_[index].get())->wide;
+    return static_cast<const T*>(values_[index].get());
   }
   auto GetInt(size_t index) const { return GetAttrPointer<int64_t>(index); }
   auto GetFloat(size_t index) const { return GetAttrPointer<float>(index); }
@@ -179,23 +241,41 @@ class RuntimeAttrs {
   auto GetStr(size_t index) const { return GetAttrPointer<char>(index); }
   auto GetListInt(size_t index) const { return GetAttrPointer<TypedContinuousVector<int64_t>>(index); }
   auto GetListFloat(size_t index) const { return GetAttrPointer<TypedContinuousVector<float>>(index); }
+  auto GetListListInt(size_t index) const { return GetAttrPointer<ContinuousVectorVector>(index); }
 
  private:
-  std::vector<const void*> values_;
+  template <class T>
+  void keep(const T& value) {
+    values_.push_back(std::make_shared<T>(value));
+  }
+  template <class T>
+  static std::shared_ptr<ContinuousVector> list_of(const std::vector<T>& values) {
+    auto list = jumar::operators::share<ContinuousVector>(ContinuousVector::Create<T>(values.size()));
+    std::copy(values.begin(), values.end(), static_cast<T*>(list->MutableData()));
+    list->SetSize(values.size());
+    return list;
+  }
+
+  std::vector<std::shared_ptr<void>> values_;
 };
 
-class TilingData {
+class alignas(16) TilingData {
  public:
-  size_t GetCapacity() const { return bytes_.size(); }
+  TilingData(size_t capacity, void* bytes) : bytes_(static_cast<char*>(bytes)), capacity_(capacity) {}
+  static std::unique_ptr<uint8_t[]> CreateCap(size_t capacity) {
+    return jumar::operators::make_list<TilingData>(capacity, 1);
+  }
+
+  size_t GetCapacity() const { return capacity_; }
   size_t GetDataSize() const { return size_; }
   void SetDataSize(size_t bytes) { size_ = bytes; }
-  void* GetData() { return bytes_.data(); }
-  const void* GetData() const { return bytes_.data(); }
+  void* GetData() { return bytes_; }
+  const void* GetData() const { return bytes_; }
 
   template <class T>
   ge::graphStatus Append(const T* values, size_t count) {
     if (size_ + count * sizeof(T) > GetCapacity()) return ge::GRAPH_FAILED;
-    std::memcpy(bytes_.data() + size_, values, count * sizeof(T));
+    std::memcpy(bytes_ + size_, values, count * sizeof(T));
     size_ += count * sizeof(T);
     return ge::GRAPH_SUCCESS;
   }
@@ -205,11 +285,8 @@ class TilingData {
   }
 
  private:
-  // The vendor's build derives the capacity from the tiling's type. This holds any.
-  static constexpr size_t kCapacity = size_t{1} << 18;
-
-  std::vector<char> bytes_ = std::vector<char>(kCapacity);
-  size_t size_ = 0;
+  char* bytes_;
+  size_t capacity_, size_ = 0;
 };
 
 }  // namespace gert

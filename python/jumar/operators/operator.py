@@ -1,5 +1,6 @@
 """`jumar.operator(folder)(*inputs, **attributes)`: the operator's own inference, tiling and kernel."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,6 +22,8 @@ from jumar.operators.prototype import Bound, Parameter, Prototype, Tensor
 from jumar.programs import PathLike, Settings, chip_is_chosen
 from jumar.results import Result
 
+# A kernel that decides an output's shape writes its rank, in the low byte, and up to eight extents.
+SHAPE_WORDS = 9
 # From ASCENDC_TPL_AIV_ONLY and the like to abi::KernelType.
 KERNEL_TYPES = {0: 0, 1: 1, 4: 2, 5: 3, 6: 4, 7: 5}
 
@@ -64,14 +67,20 @@ class Operator:
 
         def argument(parameter: Parameter, tensors: list[Tensor]) -> Any:
             items = [tensor.array for tensor in tensors]
-            if parameter.name not in read:
+            if parameter.initial and decisions["initializes_outputs"]:
+                for tensor in tensors:
+                    as_numpy(tensor.array)[...] = parameter.initial_value(tensor.type.code)
+            elif parameter.name not in read:
                 items = [Undefined(as_numpy(array).nbytes, array) for array in items]
             return items if parameter.is_list else next(iter(items), None)
 
         parameters, tensors = prototype.inputs + prototype.outputs, bound.inputs + outputs
         workspace = Undefined(max(decisions["workspace_bytes"], self.chip.system_workspace_bytes))
         tiling = np.frombuffer(bytes(decisions["tiling"]) + bytes(-len(decisions["tiling"]) % 8), np.uint8)
-        arguments = [*map(argument, parameters, tensors), workspace, tiling]
+        resized = [one.name for one in prototype.outputs if one.shape_from_kernel]
+        shapes = np.zeros((len(resized), SHAPE_WORDS), np.uint64)
+        extras = ({"shapes": shapes} if resized else {}) | {"workspace": workspace, "tiling": tiling}
+        arguments = [*map(argument, parameters, tensors), *extras.values()]
 
         stem = snake_case(prototype.name)
         path = self.project.kernel_file(prototype.settings.get("opFile.value", stem))
@@ -87,11 +96,14 @@ class Operator:
                 f"`{entry}` takes {len(launcher.parameters)} arguments, "
                 f"but the prototype gives {len(arguments)} with workspace and tiling"
             )
-        names = [*(parameter.name for parameter in parameters), "workspace", "tiling"]
+        names = [*(parameter.name for parameter in parameters), *extras]
         result = OperatorResult(**vars(launcher.launch(grid, arguments, names)), outputs={})
         for parameter, made in zip(prototype.outputs, outputs, strict=True):
             arrays = [tensor.array for tensor in made]
             result.outputs[parameter.name] = arrays if parameter.is_list else arrays[0]
+        for name, (rank, *extents) in zip(resized, shapes.tolist(), strict=True):
+            shape = extents[: rank & 0xFF]
+            result.outputs[name] = result.outputs[name].reshape(-1)[: math.prod(shape)].reshape(shape)
         return result
 
     def declared_type(self, parameter: Parameter, combination: int, bound: Bound) -> ElementType:
@@ -107,6 +119,8 @@ class Operator:
         for parameter, given in zip(prototype.outputs, bound.outputs, strict=True):
             known = [tensor.described() for tensor in given or by_name.get(parameter.follows, [])]
             blank = {"type": self.declared_type(parameter, combination, bound).code, "format": FORMATS["ND"]}
+            if not given and parameter.types and not parameter.any_type:
+                known = [one | {"type": blank["type"]} for one in known]
             outputs.append(known or [blank | {"shape": [], "storage": []}])
             infer |= not known
 

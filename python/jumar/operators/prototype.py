@@ -46,9 +46,14 @@ class Parameter:
     any_format: bool
     follows: str
     values_needed: bool
+    initial: list[float]
+    shape_from_kernel: bool
 
     def types_in(self, combination: int, count: int) -> list[int]:
         return allowed(self.types, self.any_type, combination, count)
+
+    def initial_value(self, code: int) -> float:
+        return self.initial[self.types.index(code) if len(self.initial) == len(self.types) else 0]
 
     def formats_in(self, combination: int, count: int) -> list[int]:
         return allowed(self.formats, self.any_format, combination, count)

@@ -39,9 +39,11 @@ std::map<std::string, std::string> facts_of(const Soc& soc) {
 
 }  // namespace
 
+const Soc& PlatFormInfos::chip() const { return soc ? *soc : chip_of_the_run(); }
+
 bool PlatFormInfos::GetPlatformRes(const std::string& label, const std::string& key,
                                    std::string& value) const {
-  const std::map<std::string, std::string> facts = facts_of(chip_of_the_run());
+  const std::map<std::string, std::string> facts = facts_of(chip());
   const auto found = facts.find(label + "." + key);
   if (found == facts.end()) {
     fmt::print(stderr, "jumar: GetPlatformRes has no `{}` under `{}`\n", key, label);

@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iterator>
+#include <ranges>
 
 #include "base/files.h"
 #include "base/json_value.h"
@@ -23,36 +24,63 @@ namespace {
 
 using base::Json;
 
-std::map<std::string, Definition>& definitions() {
-  static std::map<std::string, Definition> all;
+Json initial_values(const Parameter& output) {
+  Json all = Json::array();
+  for (const ops::ScalarVar& one : output.initial)
+    all.push_back(one.is_real()                                ? Json(one.scalar_num.value_f32)
+                  : one.scalar_type == ops::ScalarType::UINT64 ? Json(one.scalar_num.value_u64)
+                                                               : Json(one.scalar_num.value_i64));
   return all;
 }
 
-Json describe(const std::deque<Parameter>& parameters) {
+// A parameter with what it takes from the inputs that it follows. Each of those comes earlier.
+Parameter resolved(Parameter parameter, const Definition& definition) {
+  using enum ops::FollowType;
+  const auto& inputs = definition.common.inputs;
+  std::string followed = parameter.follows;
+  for (const Parameter& input : inputs | std::views::reverse) {
+    if (input.name != followed) continue;
+    if (parameter.follows_in == ALL || parameter.follows_in == DTYPE)
+      parameter.types = input.types, parameter.any_type = input.any_type;
+    if (parameter.follows_in == ALL || parameter.follows_in == FORMAT)
+      parameter.formats = input.formats, parameter.any_format = input.any_format;
+    followed = input.follows;
+  }
+  // The operator's own inference wins.
+  if (parameter.follows_in == DTYPE || parameter.follows_in == FORMAT || definition.infer_shape)
+    parameter.follows.clear();
+  return parameter;
+}
+
+Json describe(const std::deque<ops::OpParamDef>& parameters, const Definition& definition) {
   Json all = Json::array();
-  for (const Parameter& parameter : parameters)
+  for (const Parameter& declared : parameters) {
+    const Parameter parameter = resolved(declared, definition);
     all.push_back({{"name", parameter.name},
-                   {"optional", parameter.presence == Presence::Optional},
-                   {"is_list", parameter.presence == Presence::List},
+                   {"optional", parameter.presence == ops::OPTIONAL},
+                   {"is_list", parameter.presence == ops::DYNAMIC},
                    {"types", parameter.types},
                    {"formats", parameter.formats},
                    {"any_type", parameter.any_type},
                    {"any_format", parameter.any_format},
                    {"follows", parameter.follows},
-                   {"values_needed", parameter.values_needed}});
+                   {"values_needed", parameter.values_needed},
+                   {"initial", initial_values(parameter)},
+                   {"shape_from_kernel", parameter.shape_from_kernel}});
+  }
   return all;
 }
 
-Json describe(const Signature& signature) {
-  return {{"inputs", describe(signature.inputs)},
-          {"outputs", describe(signature.outputs)},
+Json describe(const Signature& signature, const Definition& definition) {
+  return {{"inputs", describe(signature.inputs, definition)},
+          {"outputs", describe(signature.outputs, definition)},
           {"settings", signature.settings}};
 }
 
 Json describe(const Definition& definition) {
-  Json whole = describe(definition.common);
+  Json whole = describe(definition.common, definition);
   whole["chips"] = Json::object();
-  for (const auto& [chip, changes] : definition.chips) whole["chips"][chip] = describe(changes);
+  for (const auto& [chip, changes] : definition.chips) whole["chips"][chip] = describe(changes, definition);
   whole["attributes"] = Json::array();
   for (const Attribute& attribute : definition.attributes)
     whole["attributes"].push_back(
@@ -99,34 +127,8 @@ Arguments arguments_from(const Json& parameters) {
   return arguments;
 }
 
-// Owns the attributes' values, in the forms that RuntimeAttrs hands out.
-class AttributeStore {
- public:
-  const void* hold(int64_t, const Json& value) { return keep(value.get<int64_t>()); }
-  const void* hold(float, const Json& value) { return keep(Real{value, value}); }
-  // Tilings read these through wider pointers too.
-  const void* hold(bool, const Json& value) { return keep(int64_t{value.get<bool>()}); }
-  const void* hold(const std::string&, const Json& value) { return keep(value.get<std::string>())->c_str(); }
-
-  template <class T>
-  const void* hold(const std::vector<T>&, const Json& values) {
-    using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
-    const auto given = values.get<std::vector<T>>();
-    return keep(
-        gert::ContinuousVector(keep(std::vector<Stored>(given.begin(), given.end()))->data(), given.size()));
-  }
-
- private:
-  template <class T>
-  const T* keep(T value) {
-    return static_cast<const T*>(kept_.emplace_back(std::make_shared<T>(std::move(value))).get());
-  }
-
-  std::vector<std::shared_ptr<void>> kept_;
-};
-
 template <class Context>
-void run_step(const char* step, const std::function<ge::graphStatus(Context*)>& function, Call& call) {
+void run_step(const char* step, ge::graphStatus (*function)(Context*), Call& call) {
   Context context(call);
   if (function && function(&context) != ge::GRAPH_SUCCESS)
     throw std::runtime_error(fmt::format("the {} of {} refused the call", step, call.type));
@@ -140,13 +142,14 @@ void infer_outputs(const Definition& definition, Call& call) {
 }
 
 Json decisions_of(const Call& call) {
-  const auto* tiling = static_cast<const uint8_t*>(call.tiling.GetData());
-  Json reply = {{"tiling", std::vector(tiling, tiling + std::min(call.tiling.GetDataSize(),
-                                                                 call.tiling.GetCapacity()))},
+  const auto* tiling = static_cast<const uint8_t*>(call.tiling->GetData());
+  Json reply = {{"tiling", std::vector(tiling, tiling + std::min(call.tiling->GetDataSize(),
+                                                                 call.tiling->GetCapacity()))},
                 {"key", call.tiling_key},
                 {"blocks", call.blocks},
                 {"dynamic_ub_bytes", call.dynamic_ub_bytes},
-                {"workspace_bytes", call.workspaces.front()},
+                {"workspace_bytes", *static_cast<const size_t*>(call.workspaces->GetData())},
+                {"initializes_outputs", call.initializes_outputs},
                 {"outputs", Json::array()}};
   for (const gert::Tensor& output : call.outputs.tensors) {
     Json shape = Json::array();
@@ -168,14 +171,14 @@ Json answer_call(const Json& request) {
             .inputs = arguments_from(request["inputs"]),
             .outputs = arguments_from(request["outputs"])};
   const Definition& definition = definitions().at(call.type);
-  AttributeStore store;
-  std::vector<const void*> attributes;
   for (const Attribute& declared : definition.attributes) {
-    const Json& value = request["attributes"].at(attributes.size());
-    attributes.push_back(
-        std::visit([&](const auto& kind) { return store.hold(kind, value); }, declared.value));
+    const Json& value = request["attributes"].at(call.attributes.GetAttrNum());
+    std::visit(
+        [&]<class Kind>(const Kind&) {
+          call.attributes.append(value.get<std::conditional_t<std::is_same_v<Kind, float>, double, Kind>>());
+        },
+        declared.value);
   }
-  call.attributes = gert::RuntimeAttrs(std::move(attributes));
 
   if (request["infer"].get<bool>()) {
     if (!definition.infer_shape)
@@ -191,8 +194,6 @@ Json answer_call(const Json& request) {
 }
 
 }  // namespace
-
-Definition& definition_of(const char* type) { return definitions()[type]; }
 
 int serve(int argc, char** argv) {
   try {

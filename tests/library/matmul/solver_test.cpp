@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "arch/soc.h"
 #include "jumar/matmul/buffering.h"
 #include "tiling/tiling_api.h"
 
@@ -15,7 +16,7 @@ constexpr int64_t K = 1024;
 
 MultiCoreMatmulTiling tiler(int m, int n, int k, int cores, DataType type = DataType::DT_FLOAT16,
                             const char* chip = "Ascend910B1") {
-  MultiCoreMatmulTiling result(*platform_ascendc::PlatformAscendCManager::GetInstance(chip));
+  MultiCoreMatmulTiling result(platform_ascendc::PlatformAscendC{*jumar::arch::find_soc(chip)});
   result.SetAType(TPosition::GM, CubeFormat::ND, type);
   result.SetBType(TPosition::GM, CubeFormat::ND, type);
   result.SetOrgShape(m, n, k);
