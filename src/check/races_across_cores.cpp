@@ -4,6 +4,7 @@
 #include "check/per_core.h"
 #include "check/race_rules.h"
 #include "check/race_text.h"
+#include "machine/pipes/engine.h"
 #include "machine/scheduler.h"
 
 namespace jumar::check {
@@ -49,6 +50,10 @@ class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
     const auto polls = [&](const PastAccess& access) {
       return access.kind != AccessKind::Write && flags.is_poll(access.site);
     };
+    // A core that uses an atomic's result expects any order.
+    const auto is_used = [&](const PastAccess& atomic) {
+      return launch.cores()[atomic.core]->engine().polls().has_used_result_of(atomic.site);
+    };
     // A read beside equal stores has the same cause as their race.
     std::set<diag::Site> racing_stores, blamed;
     for (const auto& core : launch.cores())
@@ -59,6 +64,8 @@ class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
         if ((pair.only_repeats && racing_stores.contains(pair.first.site)) || polls(pair.first) ||
             polls(pair.second))
           continue;
+        const bool atomics = pair.first.kind == AccessKind::Atomic && pair.second.kind == AccessKind::Atomic;
+        if (atomics && (is_used(pair.first) || is_used(pair.second))) continue;
         if (report_pair(*core, pair) == Severity::Error) blamed.insert({pair.first.site, pair.second.site});
       }
     }

@@ -41,10 +41,11 @@ std::optional<Severity> severity_of(const ThreadConflict& conflict, const std::s
 
   const Side &read = earlier.writes ? later : earlier, &write = earlier.writes ? earlier : later;
   if (guesses.contains(read.origin.site) && (write.origin.is_update() || write.hands_over)) return {};
-  if (!read.origin.is_volatile && !read.origin.is_update()) return unless_flag;
+  const Use use = verdict_on(read.origin.site).use;
+  if (!read.origin.is_volatile && !read.origin.is_update() && use != Use::Waits) return unless_flag;
   const bool signals = write.hands_over || write.origin.swaps;
   if (read.origin.is_update() && (signals || write.origin.is_volatile)) return {};
-  switch (verdict_on(read.origin.site).use) {
+  switch (use) {
     case Use::Waits: return {};
     case Use::Steers:
       if (read.origin.is_update()) break;
@@ -144,9 +145,20 @@ void report_stale_load(const machine::Core& core, const StaleLoad& load) {
       .label({load.cached_at == load.site ? diag::Site{} : load.cached_at, "the line was cached here",
               Pipe::V, core.name()})
       .label({load.write, fmt::format("block {} changes them here", load.writer / core.launch().group_size()),
-              Pipe::V})
+              load.writing_pipe})
       .note("the manual says that this cache is not kept coherent, but not when a line leaves it")
       .fix("read through a `volatile` pointer or with `asc_ldcg`, or call `asc_dcci_single` after the wait");
+}
+
+void report_wait_in_warp(const machine::Core& core, const WaitInWarp& wait) {
+  report(core, FindingKind::Deadlock, diag::severity_of(diag::Leniency::WaitInWarp), wait.site, wait.write,
+         "a thread waits for another thread of its own warp, which may hang the chip")
+      .here(fmt::format("thread {} waits here", wait.thread), Pipe::V)
+      .label({wait.write, fmt::format("for this write by thread {}", wait.writer), Pipe::V, core.name()})
+      .note(
+          "the chip runs the branches of a warp one after the other; Jumar lets each thread go on by itself")
+      .note(diag::note_on(diag::Leniency::WaitInWarp))
+      .fix("let one lane of each warp take the lock or wait, and pass values on with `asc_shfl`");
 }
 
 void report_absence(const machine::Core& core, const machine::ThreadEvent& absence,

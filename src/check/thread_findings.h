@@ -7,6 +7,7 @@
 
 #include "check/thread_cache.h"
 #include "check/thread_history.h"
+#include "check/thread_waits.h"
 #include "machine/core.h"
 
 namespace jumar::check {
@@ -30,5 +31,6 @@ void report_absence(const machine::Core& core, const machine::ThreadEvent& absen
                     const machine::ThreadEvent& barrier);
 
 void report_stale_load(const machine::Core& core, const StaleLoad& load);
+void report_wait_in_warp(const machine::Core& core, const WaitInWarp& wait);
 
 }  // namespace jumar::check

@@ -392,6 +392,23 @@ std::optional<ThreadHistory::Write> ThreadHistory::last_write(uintptr_t address,
   return last;
 }
 
+bool ThreadHistory::has_written(const Event& read, const ThreadOrder& order) {
+  constexpr uint32_t kReach = 2 * kWarpSize;
+  bool found_own = false;
+  for_each_word(read.address, read.bytes, {}, nullptr, [&](Part& part, auto) {
+    for (Visit* heads : {part.chunk.updates, part.chunk.stores}) {
+      uint32_t steps = 0;
+      if (heads)
+        lists_.walk(heads[part.word], [&](const Visit& visit) {
+          found_own |= visit.changes && origins_[visit.origin].agent == order.agent() &&
+                       visit.first <= read.thread && read.thread <= visit.last;
+          return !found_own && ++steps < kReach;
+        });
+    }
+  });
+  return found_own;
+}
+
 void ThreadHistory::enter(const Loads& loads, const ThreadOrder* order) {
   const auto enter_one = [&](uintptr_t address, uint32_t first, uint32_t last) {
     for_each_word(address, loads.bytes, {.origin = loads.origin, .first = first, .last = last}, order,

@@ -60,6 +60,8 @@ class ThreadHistory {
     uint32_t thread;
   };
   std::optional<Write> last_write(uintptr_t address, uint32_t bytes);
+  // Whether the reading thread is among the latest that wrote the word.
+  bool has_written(const Event& read, const ThreadOrder& order);
   // Takes over the loads and stores of a function that has so far had no dealings with those in here.
   void absorb(ThreadHistory& other, const ThreadOrder& order);
   void clear();

@@ -20,13 +20,14 @@ using Kind = Event::Kind;
 struct Function {
   ThreadOrder order;
   ThreadHistory unified, global;
-  ThreadCache cache;
+  WarpWaits waits;
   bool talks = false;
   std::optional<Event> absence;
 };
 
 struct State {
   std::unique_ptr<Function> function;
+  ThreadCache cache;
   ThreadFindings findings;
   std::vector<StaleLoad> stale_loads;  // one for each line of code
   std::set<diag::Site> guesses;
@@ -44,6 +45,8 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
     shared_.clear();
   }
 
+  void on_block_begin(const Core& core) override { state(core).cache.begin_block(); }
+
   void on_thread_events(const Core& core, const machine::ThreadEvents& batch) override {
     State& own = state(core);
     for (const Event& event : batch.events) {
@@ -54,25 +57,44 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
       }
       Function& function = *own.function;
       ThreadHistory& history = !event.global ? function.unified : function.talks ? shared_ : function.global;
+      machine::PausedRead* const paused = &event == &batch.events.back() ? batch.paused : nullptr;
       if (event.kind == Kind::QuietLoads) {
         history.set_aside(event, function.order);
-        if (event.global) function.cache.fill(event, function.order);
+        if (event.global) load_through_cache(core, own, history, event);
       } else if (event.kind == Kind::FirstWrite) {
         history.begin_writing(event.before);
       } else if (event.kind == Kind::Load ? event.is_volatile : event.result_used) {
-        read_flag(core, history, event, &event == &batch.events.back() ? batch.paused : nullptr);
+        read_flag(core, history, event, paused);
       } else if (event.kind == Kind::Load) {
-        history.load(event, function.order, !own.guesses.contains(event.site));
-        if (event.global) load_through_cache(own, history, event);
+        if (paused) try_read(core, event, history.flag_at(event, function.order), *paused);
+        if (paused && verdict_on(event.site).use == ReadVerdict::Use::Waits) {
+          read_flag(core, history, event, paused);
+          // The wait ends only with a line that is as new as the flag.
+          own.cache.flush(event.address, event.address + event.bytes);
+        } else {
+          history.load(event, function.order, !own.guesses.contains(event.site));
+        }
+        if (event.global) load_through_cache(core, own, history, event);
       } else if (!event.swaps || event.value != event.before) {
         history.write(event, function.order);
+        if (event.global && event.kind == Kind::Store && !event.is_volatile)
+          own.cache.store(event, function.order);
       }
       if (!history.found.empty()) take_conflicts(own, history, event.global ? Space::GM : Space::UB);
     }
   }
 
   void on_cache_flush(const Core& core, const machine::Op&, uintptr_t begin, uintptr_t end) override {
-    if (const auto& function = state(core).function) function->cache.flush(begin, end);
+    if (!state(core).function) return;
+    state(core).cache.flush(begin, end);
+    if (trials_.in_copy()) trials_.watch_flush(begin, end);
+  }
+
+  void on_dependence(const Core& core, const machine::Dependence& dependence) override {
+    const machine::PastAccess& load = dependence.later;
+    if (load.pipe == Pipe::V && dependence.space == Space::GM && load.kind == isa::AccessKind::Read &&
+        dependence.ordered)
+      note_stale(state(core), state(core).cache.find_stale(dependence));
   }
 
   void on_launch_end(const machine::Launch& launch) override {
@@ -113,53 +135,70 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
         return function.order.barrier(event.epoch);
       case Kind::Talk:
         function.talks = true;
-        function.cache.begin_talking();
+        own.cache.begin_talking();
         shared_.absorb(function.global, function.order);
         function.global.clear();
         return take_conflicts(own, shared_, Space::GM);
+      case Kind::Learn: return own.cache.learn(core.engine().sequence() + 1, pipe_clock(core));
       default:
+        for (const WaitInWarp& wait : function.waits.found()) report_wait_in_warp(core, wait);
         spare = std::move(own.function);
         if (spare->global.capacity() > kSpareChunks) spare.reset();
     }
   }
 
-  static void begin(const Core& core, State& own, const Event& event) {
+  static machine::Clock pipe_clock(const Core& core) {
     const machine::Ordering& ordering = core.engine().ordering();
     machine::Clock known = ordering.clock(Pipe::V);
     known.merge(ordering.clock(Pipe::S));
-    own.function = std::make_unique<Function>(Function{
-        {ordering.agent(), core.engine().sequence() + 1, std::move(known), event.threads, event.epoch}});
+    return known;
+  }
+
+  void begin(const Core& core, State& own, const Event& event) {
+    follow(core, machine::Topic::Dependence);
+    const uint32_t sequence = core.engine().sequence() + 1;
+    own.function = std::make_unique<Function>(
+        Function{{core.engine().ordering().agent(), sequence, pipe_clock(core), event.threads, event.epoch}});
+    own.cache.learn(sequence, pipe_clock(core));
     if (const std::unique_ptr<Function> old = std::move(spare)) {
       (own.function->unified = std::move(old->unified)).clear();
       (own.function->global = std::move(old->global)).clear();
     }
   }
 
-  static void load_through_cache(State& own, ThreadHistory& history, const Event& load) {
-    Function& function = *own.function;
-    const std::optional<StaleLoad> stale = function.cache.find_stale(load, function.order, history);
-    if (stale && std::ranges::count(own.stale_loads, load.site, &StaleLoad::site) == 0)
-      own.stale_loads.push_back(*stale);
-    function.cache.fill(load, function.order);
+  static void load_through_cache(const Core& core, State& own, ThreadHistory& history, const Event& load) {
+    note_stale(own, own.cache.load(load, core.engine().sequence() + 1, own.function->order, history));
   }
 
-  // A volatile load, or an atomic whose result is used.
+  static void note_stale(State& own, const std::optional<StaleLoad>& load) {
+    if (load && std::ranges::count(own.stale_loads, load->site, &StaleLoad::site) == 0)
+      own.stale_loads.push_back(*load);
+  }
+
+  void try_read(const Core& core, const Event& read, const ThreadHistory::Flag& flag,
+                machine::PausedRead& paused) {
+    if (!trials_.wanted(core, read, true) && !trials_.wanted(core, read, false)) return;
+    const ThreadOrder& order = state(core).function->order;
+    const bool telling =
+        (flag.races && read.value == read.before) || order.would_learn(read.thread, flag.released);
+    // The write that a load waits for may come later, or from a block that the shared history lacks.
+    const bool may_wait = read.kind == Kind::Load && (read.global || order.has_fenced());
+    if ((telling || may_wait) && trials_.wanted(core, read, telling))
+      trials_.run(core, read, flag, telling, paused);
+  }
+
+  // A volatile load, a plain one that waits, or an atomic whose result is used.
   void read_flag(const Core& core, ThreadHistory& history, const Event& read, machine::PausedRead* paused) {
     State& own = state(core);
     ThreadOrder& order = own.function->order;
     const bool writes = read.value != read.before;
     if (!writes && trials_.holds_back(read)) return;
     const ThreadHistory::Flag flag = history.flag_at(read, order);
-    if (paused && (trials_.wanted(core, read, true) || trials_.wanted(core, read, false))) {
-      const bool telling = (flag.races && !writes) || order.would_learn(read.thread, flag.released);
-      // The write that a load waits for may come later, or from a block that the shared history lacks.
-      const bool may_wait = read.kind == Kind::Load && (read.global || order.has_fenced());
-      if ((telling || may_wait) && trials_.wanted(core, read, telling))
-        trials_.run(core, read, flag, telling, *paused);
-    }
+    if (paused) try_read(core, read, flag, *paused);
     const ReadVerdict verdict = verdict_on(read.site);
     const bool waits = verdict.use == ReadVerdict::Use::Waits;
     if (paused) paused->waits = waits;
+    own.function->waits.note_read(read, waits, order, history);
 
     if (verdict.acquires() && !trials_.holds_back(read)) order.acquire(read.thread, flag.released);
     if (writes) return history.write(read, order);

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "check/per_core.h"
+#include "isa/simt.h"
 #include "machine/host/trial.h"
 #include "machine/scheduler.h"
 
@@ -68,6 +69,7 @@ struct ThreadTrials::Copy {
   Horizon working{}, waiting{};           // the events so far
   uint32_t idle_events = 0, repeats = 0;  // since the thread did anything new; and those of the read itself
   std::unordered_set<uintptr_t> touched;
+  bool flushed = false;  // the line of the read, since its last repeat
 };
 
 ReadVerdict verdict_on(diag::Site read) { return line_at(read).verdict; }
@@ -142,6 +144,7 @@ void ThreadTrials::run(const machine::Core& core, const Event& read, const Threa
   const uint64_t ones = ~uint64_t{0} >> (64 - 8 * read.bytes);
   std::unordered_set<uint64_t> tried{seen};
   bool steers = false, guards = false, compared = false;
+  const bool can_only_wait = read.kind == Kind::Load && !read.is_volatile;
   // The value before the latest write, the likeliest next one, and what flags and counters start from.
   for (const uint64_t value : {flag.before & ones, uint64_t{0}, (seen + 1) & ones, ones, ones / 2}) {
     if (!tried.insert(value).second) continue;
@@ -157,7 +160,7 @@ void ThreadTrials::run(const machine::Core& core, const Event& read, const Threa
     if (other->waits) return void(line.verdict.use = Use::Waits);
     compared = true;
     guards |= other->race != actual->race;
-    if (guards && steers) break;
+    if (guards && steers && !can_only_wait) break;
   }
   line.verdict.use = std::max(line.verdict.use, steers ? Use::Steers : telling ? Use::Data : Use::Unknown);
   line.verdict.unguarded = actual->race != 0 && compared && !guards;
@@ -165,6 +168,11 @@ void ThreadTrials::run(const machine::Core& core, const Event& read, const Threa
 
 bool ThreadTrials::holds_back(const Event& read) const {
   return in_copy() && read.site == copy_->read.site && read.address == copy_->read.address;
+}
+
+void ThreadTrials::watch_flush(uintptr_t begin, uintptr_t end) {
+  copy_->flushed |=
+      end == UINTPTR_MAX || begin / isa::kSimtLineBytes == copy_->read.address / isa::kSimtLineBytes;
 }
 
 void ThreadTrials::watch(const Event& event) {
@@ -183,7 +191,9 @@ void ThreadTrials::watch(const Event& event) {
   if (event.thread == copy.read.thread && event.kind != Kind::QuietLoads) {
     ++count.own;
     ++copy.idle_events;
-    copy.repeats += event.address == copy.read.address;
+    const bool cached = copy.read.kind == Kind::Load && !copy.read.is_volatile && !event.is_volatile &&
+                        event.kind == Kind::Load;
+    copy.repeats += event.address == copy.read.address && (!cached || std::exchange(copy.flushed, false));
     if (copy.touched.insert(event.address).second || event.value != event.before)
       copy.idle_events = copy.repeats = 0;
   }

@@ -7,6 +7,8 @@
 //   x = *flag;           y = data;    given anything, the thread does the same: it is data
 //   if (*flag) ++n;      y = data;    it steers, but `data` is read anyway:     it does not guard
 //
+// A plain load can only wait, and only if its line is flushed before each repeat.
+//
 // A trial is slow, so its verdict holds for the line of code, and only a few of a line's reads are tried.
 #pragma once
 
@@ -48,6 +50,7 @@ class ThreadTrials {
   // The rest is for a copy.
   bool in_copy() const { return copy_ != nullptr; }
   bool holds_back(const Event& read) const;
+  void watch_flush(uintptr_t begin, uintptr_t end);
   // These may end the copy.
   void watch(const Event& event);
   void watch(const ThreadConflict& conflict);

@@ -25,6 +25,8 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
      "the manual says that the vendor's compiler adds such barriers when it fuses functions"},
     {RaceInWarp, Warning, "A SIMT thread reads or updates what another of its warp writes, with no order",
      "the manual forbids it, but also says that the lanes of a warp run each instruction together"},
+    {WaitInWarp, Warning, "A SIMT thread waits for a write by another of its warp",
+     "the manual says only that this may hang, and the vendor's insert_hash_table sample allows it"},
     {GlanceAtFlag, Warning,
      "A SIMT thread branches on a volatile load that races with a volatile store or an atomic",
      "the manual gives `volatile` as the way to read a word that other cores are writing"},

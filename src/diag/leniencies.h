@@ -17,6 +17,7 @@ enum class Leniency : uint8_t {
   DisputedFill,
   MissingLocalMemBar,
   RaceInWarp,
+  WaitInWarp,
   GlanceAtFlag,
   ReadInPadding,
   ReservedUb,

@@ -26,6 +26,7 @@ struct LaunchSpec {
   abi::KernelType type = abi::KernelType::VectorOnly;
   uint32_t blocks = 1;
   bool auto_sync = true;
+  bool flushes = false;  // see abi::KernelInfo
   uint64_t dynamic_ub_bytes = 0;
   std::function<void(Core&)> body;  // runs once for each block on each of its cores
 };

@@ -9,10 +9,13 @@
 
 #include "diag/site.h"
 #include "jumar/abi/copy.h"
+#include "jumar/abi/simt.h"
 
 namespace jumar::machine {
 
 struct ThreadEvent {
+  using Caching = abi::vector::simt::Caching;
+
   enum class Kind : uint8_t {
     Load,
     Store,   // of at most 8 bytes; a longer one comes in pieces
@@ -35,6 +38,7 @@ struct ThreadEvent {
     // The function has begun to use GM atomics, volatile GM or device fences, by which blocks order each
     // other. From now on no other such function runs at the same time as this one.
     Talk,
+    Learn,  // a thread has waited for a copy or a scalar unit, and the vector pipe now knows what that did
     End,
   };
 
@@ -44,6 +48,7 @@ struct ThreadEvent {
   bool swaps = false;                         // an exchange, or a compare-and-swap
   abi::Atomic operation = abi::Atomic::None;  // if it is a sum, a maximum or a minimum
   bool result_used = false;                   // of an atomic
+  Caching caching = Caching::Words;           // of a store
   uint16_t thread = 0, threads = 1;
   uint32_t bytes = 0;
   uint32_t epoch = 0;
@@ -52,7 +57,8 @@ struct ThreadEvent {
   uint64_t value = 0, before = 0;  // a write's bytes, and those that it replaced
 };
 
-// The thread of a batch's last event is about to get the value of a volatile load or an atomic.
+// The thread of a batch's last event is about to get the value of an atomic, a volatile load, or a
+// plain load in a kernel that flushes the data cache.
 struct PausedRead {
   uint64_t result = 0;  // of the atomic. Only a trial may change it.
   bool waits = false;   // the checks' answer: the code repeats this read until the value changes

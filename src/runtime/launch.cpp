@@ -85,6 +85,7 @@ void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::Kerne
                                  .type = type.value_or(kernel->type),
                                  .blocks = static_cast<uint32_t>(blocks),
                                  .auto_sync = kernel->auto_sync != 0,
+                                 .flushes = kernel->flushes != 0,
                                  .dynamic_ub_bytes = request.dynamic_ub_bytes,
                                  .body = [&](machine::Core&) {
                                    kernel->simt ? abi::vector::simt::run_block(request)

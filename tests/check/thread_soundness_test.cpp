@@ -44,7 +44,9 @@ class Run {
 
  private:
   void note(const diag::Finding& finding) {
-    if (finding.kind == FindingKind::CacheCoherence) return;  // the search has no caches
+    // The search has no caches, and its lanes do not hold each other up.
+    if (finding.kind == FindingKind::CacheCoherence) return;
+    if (finding.kind == FindingKind::Deadlock && finding.severity == Severity::Warning) return;
     ASSERT_EQ(finding.kind, FindingKind::Race) << finding.message;
     const uint32_t one = line_of(finding.labels.at(0).site), other = line_of(finding.labels.at(1).site);
     const uintptr_t glance = kFirstFlagLine + 4 * Statement::Glance;
@@ -69,17 +71,13 @@ class Run {
   void run_thread() {
     const uint32_t block = machine::Core::current().identity().block,
                    index = simt::coordinate(simt::Variable::ThreadIndex, 0);
-    const Thread* neighbour = nullptr;
-    for (uint32_t thread = 0; thread < kThreads; ++thread) {
-      const Thread& own = program_.threads[thread];
-      if (own.block == block) neighbour = &own;
-      if (own.block != block || own.index != index) continue;
-      for (const Statement& statement : own.code)
-        if (!execute(statement, thread)) break;
-      return;
-    }
-    for (const Statement& statement : neighbour->code)
-      if (statement.kind == Statement::Barrier) simt::barrier(statement.line);
+    uint32_t thread = 0;
+    while (program_.threads[thread].block != block) ++thread;
+    for (uint32_t other = thread; other < kThreads; ++other)
+      if (program_.threads[other].block == block && program_.threads[other].index == index) thread = other;
+    const bool only_joins = program_.threads[thread].index != index;
+    for (const Statement& statement : program_.threads[thread].code)
+      if ((!only_joins || statement.kind == Statement::Barrier) && !execute(statement, thread)) break;
   }
 
   static uint32_t& touch(uint32_t& word, AccessKind kind, ScalarPath path, uintptr_t line) {
@@ -89,12 +87,12 @@ class Run {
   }
   // Returns the old value.
   static uint32_t update(uint32_t& word, abi::Update update, uint32_t value, uintptr_t line, bool used) {
-    machine::Core& core = machine::Core::current();
-    api::simt::begin_atomic(core, update, reinterpret_cast<uintptr_t>(&word), sizeof(word), line);
+    api::simt::Function& function = *api::simt::Function::running(machine::Core::current());
+    function.claim_atomic({update, DataType::UInt32, reinterpret_cast<uintptr_t>(&word), value, 0, line});
     const uint32_t old = word;
     if (update != abi::Update::CompareExchange || old == 0)
       word = value + (update == abi::Update::Add ? old : 0);
-    return used ? api::simt::use_atomic_result(core, old) : 0;
+    return used ? function.use_atomic_result(old) : 0;
   }
 
   // Returns whether the thread goes on.

@@ -11,9 +11,15 @@ def run(case, folder):
     return run_program(SOURCE, folder, "--enable-simt", "--threads", "2", arch="dav-3510", args=[case])
 
 
-@pytest.mark.parametrize("case", ["coordinates", "barrier", "scan", "chain", "tickets", "long_loop"])
+@pytest.mark.parametrize("case", ["coordinates", "barrier", "scan", "tickets", "long_loop"])
 def test_kernel_matches_a_plain_loop(tmp_path, case):
     run(case, tmp_path).assert_clean()
+
+
+def test_a_chain_through_the_lanes_of_a_warp_gives_its_values_and_a_warning(tmp_path):
+    done = run("chain", tmp_path)
+    assert done.status == 0, done.stderr
+    assert [(found["kind"], found["severity"]) for found in done.faults] == [("deadlock", "warning")]
 
 
 def test_functions_and_groups_give_their_known_values(tmp_path):

@@ -15,6 +15,7 @@ struct KernelInfo {
   KernelType type;
   uint32_t auto_sync;  // whether the vendor's compiler would add its own fences
   uint32_t simt;       // built with --enable-simt: the body is one thread's work
+  uint32_t flushes;    // it can reach invalidate_data_cache, and so may poll by plain loads
 };
 
 enum class Pass : uint64_t { Describe, Cube, Vector };

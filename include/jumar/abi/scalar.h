@@ -1,4 +1,4 @@
-// Read-modify-write operations on one element of memory.
+// What the scalar unit and SIMT threads both do to memory: atomics on one element, and cache flushes.
 #pragma once
 
 #include "jumar/abi/types.h"
@@ -26,5 +26,8 @@ JUMAR_ENTRY uint64_t atomic_update(Update update, DataType type, volatile void* 
 // Returns its argument. The chip has a quicker atomic for when the result goes unused, and in that case the
 // compiler drops this call.
 JUMAR_ENTRY __attribute__((pure)) uint64_t atomic_result(uint64_t old);
+
+// Drops the line that holds the address, or all lines. The driver notes which kernels can reach this.
+JUMAR_ENTRY void invalidate_data_cache(const volatile void* address, bool entire);
 
 }  // namespace jumar::abi

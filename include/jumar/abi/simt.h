@@ -18,7 +18,7 @@ enum class Variable : uint8_t { ThreadIndex, BlockSize, BlockIndex, GridSize };
 JUMAR_ENTRY uint32_t coordinate(Variable variable, uint32_t axis);
 JUMAR_ENTRY uint32_t lane();
 
-// All the threads of a block must reach the same `line`.
+// Threads meet where they come by the same path of calls. `line` stands in for that without line tables.
 JUMAR_ENTRY void barrier(uint32_t line);
 // Threads run one at a time, so a fence has no effect on values. It tells the checks what a flag may order.
 enum class Scope : uint8_t { Block, Device };
@@ -26,11 +26,15 @@ JUMAR_ENTRY void fence(Scope scope, uint32_t line);
 
 enum class Exchange : uint8_t { Ballot, Lane, Up, Down, Butterfly, Sum, Max, Min };
 
-// The lanes of a warp that reach the same `line` take part together. `value` is a bit pattern.
+// `value` is a bit pattern.
 JUMAR_ENTRY uint64_t exchange(Exchange kind, DataType type, uint64_t value, int32_t distance, int32_t width,
                               uint32_t line);
 // Returns its argument, if that is a size that a tile of a cooperative group can have.
 JUMAR_ENTRY uint32_t tile_size(uint32_t asked);
+
+// What a store to GM leaves in the data cache.
+enum class Caching : uint8_t { Words, Line, Nothing };
+JUMAR_ENTRY void store(volatile void* address, const void* value, size_t bytes, Caching caching);
 
 enum class Reach : uint8_t { Global, Unified, Local };
 JUMAR_ENTRY Reach reach_of(const void* pointer);

@@ -2,6 +2,7 @@
 // --enable-simt and the simt_api headers bring them in.
 #pragma once
 
+#include "jumar/abi/sync.h"
 #include "jumar/debug/assert.h"
 #include "jumar/debug/time.h"
 #include "jumar/scalar/data_cache.h"
@@ -47,9 +48,11 @@ JUMAR_ADDRESSES(ubuf, jumar::simt::abi::ub_base())
 
 JUMAR_INLINE void asc_nop() {}
 
-JUMAR_INLINE void asc_dcci_entire(const volatile void*) { jumar::abi::flush_data_cache(nullptr); }
+JUMAR_INLINE void asc_dcci_entire(const volatile void* address) {
+  jumar::abi::invalidate_data_cache(address, true);
+}
 
-// These choose a cache policy. Every store goes straight to GM, so only that of a load matters.
+// These choose a cache policy. Every store goes straight to GM.
 template <class T>
 JUMAR_INLINE T asc_ldca(const T* address) {
   return *address;
@@ -62,9 +65,9 @@ JUMAR_INLINE T asc_ldcg(const volatile T* address) {
 }
 template <class T>
 JUMAR_INLINE void asc_stcg(T* address, jumar::Given<T> value) {
-  *address = value;
+  jumar::simt::abi::store(address, &value, sizeof(T), jumar::simt::abi::Caching::Nothing);
 }
 template <class T>
 JUMAR_INLINE void asc_stwt(T* address, jumar::Given<T> value) {
-  *address = value;
+  jumar::simt::abi::store(address, &value, sizeof(T), jumar::simt::abi::Caching::Line);
 }

@@ -85,7 +85,9 @@ void flush_data_cache(const volatile void* line) {
   const auto address = reinterpret_cast<uintptr_t>(line);
   const uintptr_t end = line ? (address / kCacheLineBytes + 1) * kCacheLineBytes : UINTPTR_MAX;
   Core& core = Core::current();
-  if (!api::simt::flush_data_cache(core, address, end)) core.flush_data_cache(address, end);
+  if (api::simt::Function* function = api::simt::Function::running(core))
+    return function->flush_data_cache(address, end);
+  core.flush_data_cache(address, end);
 }
 
 void load_past_cache(void* value, const volatile void* address, size_t bytes) {

@@ -39,31 +39,51 @@ uint64_t api::updated(abi::Update update, DataType type, uint64_t old, uint64_t 
   return old;
 }
 
+size_t api::AtomicCall::bytes() const { return numeric::bytes_of(type); }
+
+bool api::AtomicCall::tests_word() const {
+  using enum abi::Update;
+  return update == CompareExchange || update == Max || update == Min || update == And || update == Or;
+}
+
+abi::Atomic api::AtomicCall::operation() const {
+  switch (update) {
+    case abi::Update::Add:
+    case abi::Update::Sub: return abi::Atomic::Add;
+    case abi::Update::Max: return abi::Atomic::Max;
+    case abi::Update::Min: return abi::Atomic::Min;
+    default: return abi::Atomic::None;
+  }
+}
+
 uint64_t abi::atomic_update(Update update, DataType type, volatile void* address, uint64_t value,
                             uint64_t expected) {
   machine::Core& core = machine::Core::current();
   if (!core.has("scalar_atomics"))
     core.not_on_this_chip("a scalar atomic", "`SetAtomicAdd` and a copy to GM");
   void* element = const_cast<void*>(address);
+  const api::AtomicCall atomic{update, type,     reinterpret_cast<uintptr_t>(element),
+                               value,  expected, reinterpret_cast<uintptr_t>(__builtin_return_address(0))};
   uint64_t old = 0;
   const auto apply = [&] {
     old = numeric::load(type, element, 0);
-    numeric::store(type, element, 0, api::updated(update, type, old, value, expected));
+    numeric::store(type, element, 0, atomic.applied_to(old));
   };
-  const auto at = reinterpret_cast<uintptr_t>(element),
-             caller = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
-  if (api::simt::begin_atomic(core, update, at, numeric::bytes_of(type), caller)) {
+  if (api::simt::Function* function = api::simt::Function::running(core)) {
+    function->claim_atomic(atomic);
     apply();
   } else {
-    core.scalar_access(at, numeric::bytes_of(type), isa::AccessKind::Atomic, machine::ScalarPath::Bypass);
+    core.engine().scalar().begin_atomic(atomic.address, atomic.bytes(), atomic.operation());
     core.engine().polls().update(apply);
+    core.engine().polls().note_result(old);
   }
   return old;
 }
 
 uint64_t abi::atomic_result(uint64_t old) {
   machine::Core& core = machine::Core::current();
-  return api::simt::use_atomic_result(core, core.engine().polls().use_atomic_result(old));
+  api::simt::Function* function = api::simt::Function::running(core);
+  return function ? function->use_atomic_result(old) : core.engine().polls().use_atomic_result(old);
 }
 
 }  // namespace jumar

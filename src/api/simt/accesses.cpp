@@ -32,16 +32,30 @@ bool Accesses::tell(Memory& memory, uintptr_t address, Manner manner, bool is_vo
                                                        : Kind::Update,
                    .global = memory.space == Space::GM,
                    .is_volatile = is_volatile,
+                   .caching = caching,
                    .thread = static_cast<uint16_t>(threads_.index()),
                    .bytes = static_cast<uint32_t>(manner.bytes),
                    .epoch = static_cast<uint32_t>(manner.epoch),
                    .site = site,
                    .address = address};
   if (kind != AccessKind::Read) log_.await_value();
-  if (kind != AccessKind::Read || !is_volatile) return false;
+  const bool global = memory.space == Space::GM;
+  if (kind != AccessKind::Read || !(is_volatile || (flushes && global))) return false;
   machine::PausedRead paused;
   log_.flush(&paused);
-  return paused.waits && memory.space == Space::GM;
+  if (!is_volatile) plain_polls_[caller] = paused.waits;
+  return paused.waits && global;
+}
+
+bool Accesses::polls(uintptr_t caller) const {
+  const auto known = plain_polls_.find(caller);
+  return known != plain_polls_.end() && known->second;
+}
+
+bool Accesses::may_poll(const Memory& memory, uintptr_t caller) const {
+  const auto known = plain_polls_.find(caller);
+  return memory.space == Space::GM &&
+         (known == plain_polls_.end() || known->second || machine::current_trial() == machine::Trial::OfCore);
 }
 
 void Accesses::begin_writing(Memory& memory) {
@@ -67,13 +81,6 @@ void Accesses::tell_quiet_loads(const Memory* only) {
               .value = span.last_address == span.address ? 0 : uint64_t{span.manner.bytes},
               .before = span.memory->end});
   }
-}
-
-void Accesses::note_guess(uintptr_t address, uintptr_t caller) {
-  for (const Load& load : recent_loads_)
-    if (load.address == address && load.thread == threads_.index() &&
-        std::exchange(last_guess_, load.caller) != load.caller)
-      log_.add({.kind = Kind::Guess, .site = site_of(load.caller), .value = site_of(caller).id});
 }
 
 // A poll is left out of the footprint, as the machine would take it for a race with the flag's store.

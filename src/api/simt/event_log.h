@@ -16,6 +16,10 @@ class EventLog {
 
   // Whether anything listens.
   bool enabled() const { return enabled_; }
+  void disable() {
+    enabled_ = false;
+    count_ = unsettled_ = 0;
+  }
 
   void add(const Event& event) {
     if (!enabled_) return;

@@ -1,21 +1,89 @@
-// What the rest of the library needs of SIMT.
+// One run of a SIMT function. It accounts for what its threads do, and becomes an instruction of pipe V.
 #pragma once
 
-#include "jumar/abi/scalar.h"
-#include "jumar/abi/simt.h"
-#include "machine/core.h"
+#include <set>
+
+#include "api/simt/accesses.h"
+#include "api/simt/guess_trial.h"
+#include "api/simt/pipe_links.h"
+#include "machine/native_work.h"
 
 namespace jumar::api::simt {
 
-// Accounts for an atomic by the running thread, which the caller may then carry out at once. Returns false
-// if the core is running no SIMT function.
-bool begin_atomic(machine::Core& core, abi::Update update, uintptr_t address, size_t bytes, uintptr_t caller);
-// The thread wants the result of the atomic that it has just made. Returns it, or another in a trial.
-uint64_t use_atomic_result(machine::Core& core, uint64_t old);
-// The running thread flushes [begin, end). Returns false if the core is running no SIMT function.
-bool flush_data_cache(machine::Core& core, uintptr_t begin, uintptr_t end);
+// A block's state. It has a value if the kernel's body is one thread's work.
+using Grid = std::optional<abi::Dim3>;
 
-// Whether the kernel's body is one thread's work, so that no scalar code has set the core up.
-bool is_whole_kernel(machine::Core& core);
+abi::Dim3 grid_of(machine::Core& core);
+// If so, no scalar code has set the core up.
+inline bool is_whole_kernel(machine::Core& core) { return core.block_state<Grid>().has_value(); }
+
+class Function final : public machine::NativeWork {
+ public:
+  Function(machine::Core& core, abi::Dim3 size, void (*body)(void*), void* closure);
+
+  static void call(machine::Core& core, abi::Dim3 size, void (*body)(void*), void* closure);
+  // Null unless one of its threads is the caller.
+  static Function* running(machine::Core& core) { return core.block_state<Running>().get(); }
+
+  bool claim(uintptr_t address, size_t bytes, isa::AccessKind kind, machine::ScalarPath path,
+             uintptr_t caller) override;
+  // The running thread may then carry these out at once.
+  void claim_store(uintptr_t address, size_t bytes, machine::ThreadEvent::Caching caching, uintptr_t caller);
+  void claim_atomic(const AtomicCall& atomic);
+  // The thread wants the result of the atomic that it has just made. Returns it, or another in a trial.
+  uint64_t use_atomic_result(uint64_t old);
+  void fence(bool device, uint32_t line);
+  void flush_data_cache(uintptr_t begin, uintptr_t end);
+
+  const abi::Dim3 size, grid;
+  Threads threads;
+
+ private:
+  // The block owns the function, as a launch may end without unwinding it.
+  using Running = std::unique_ptr<Function>;
+
+  struct Atomic {
+    size_t span = 0;
+    uintptr_t address = 0;
+    size_t bytes = 0;
+    uintptr_t caller = 0;
+    uint32_t thread = 0;
+    bool global = false;
+  };
+
+  void run();
+  void retire(const isa::SimtWork& work);
+  isa::SimtWork work_done() const;
+  void judge_guesses(const AtomicCall& atomic);
+  void begin_turn();
+  void prepare_to_talk(uintptr_t address, size_t bytes, isa::AccessKind kind, bool global);
+  void note_progress();
+  void take_turn();
+  void give_way();
+  void on_meeting(const machine::ThreadEvent& meeting);
+  void link_pipes(const Span& span, uintptr_t address, machine::ScalarPath path);
+  void learn_from_pipes();
+  bool report_if_outside(uintptr_t address, size_t bytes, isa::AccessKind kind);
+  bool report_blind_wait();
+  [[noreturn]] void give_up_polling();
+
+  EventLog log_;
+  Turn turn_;
+  Accesses accesses_;
+  PipeLinks links_;
+  const bool mixed_ = !is_whole_kernel(core_);
+  const int64_t& steps_left_;  // changes with each basic block
+  int64_t steps_left_at_load_ = 0;
+  uint32_t counted_turn_ = 0, accesses_in_turn_ = 0, polled_turn_ = 0;
+  Atomic last_atomic_;
+  uint32_t result_due_ = 0;  // in accesses of this turn
+  bool swaps_ = false;       // the atomic that is being claimed
+  bool fenced_ = false;
+  uint64_t repeated_loads_ = 0;  // in a row, each finding what its thread found last
+  uint64_t progress_seen_ = 0, polled_step_ = 0;
+  std::set<std::pair<uintptr_t, size_t>> fresh_waits_;  // the words polled since the last plain load of GM
+  std::set<std::pair<uintptr_t, uintptr_t>> judged_;    // the callers of loads and of their atomics
+  std::unique_ptr<GuessTrial> trial_;                   // null in the real run
+};
 
 }  // namespace jumar::api::simt

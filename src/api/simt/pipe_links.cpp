@@ -16,13 +16,22 @@ void PipeLinks::publish(const isa::Access& flag) {
   engine.polls().before_store(engine.ordering().describe(function, "SIMT function", Pipe::V, flag), flag);
 }
 
+std::vector<machine::FlagStores> PipeLinks::unknown_stores(uintptr_t begin, uintptr_t end) const {
+  const machine::Ordering& ordering = core_.engine().ordering();
+  return core_.launch().scheduler().flag_words().unknown_stores(begin, end, ordering.agent(),
+                                                                ordering.clock(Pipe::V), {});
+}
+
+bool PipeLinks::has_news(uintptr_t address, size_t bytes) const {
+  return std::ranges::any_of(unknown_stores(address, address + bytes), [](const machine::FlagStores& stores) {
+    return stores.back().access.pipe != Pipe::V;
+  });
+}
+
 void PipeLinks::acquire() {
-  machine::Ordering& ordering = core_.engine().ordering();
-  machine::FlagWords& words = core_.launch().scheduler().flag_words();
   for (const auto& [begin, end] : awaited_)
-    for (const machine::FlagStores& stores :
-         words.unknown_stores(begin, end, ordering.agent(), ordering.clock(Pipe::V), {}))
-      ordering.acquire(Pipe::V, stores.back().clock);
+    for (const machine::FlagStores& stores : unknown_stores(begin, end))
+      core_.engine().ordering().acquire(Pipe::V, stores.back().clock);
 }
 
 }  // namespace jumar::api::simt

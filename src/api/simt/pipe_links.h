@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "machine/core.h"
+#include "machine/order/flag_words.h"
 
 namespace jumar::api::simt {
 
@@ -24,11 +25,14 @@ class PipeLinks {
   // Whether there was a publish() since the last call.
   bool take_published() { return std::exchange(published_, false); }
   void note_wait(uintptr_t address, size_t bytes) { awaited_.emplace(address, address + bytes); }
-  // At an instruction's end. Another core's store may land between a thread's hook and its load, so this
-  // cannot be done sooner.
+  // Whether a copy or a scalar unit has stored to the word, unknown to the vector pipe.
+  bool has_news(uintptr_t address, size_t bytes) const;
+  // Not in a load's own hook, as another core's store may land between that and the load.
   void acquire();
 
  private:
+  std::vector<machine::FlagStores> unknown_stores(uintptr_t begin, uintptr_t end) const;
+
   machine::Core& core_;
   uint32_t fences_ = 0;
   bool published_ = false;

@@ -56,6 +56,10 @@ Threads::Threads(machine::Core& core, uint32_t count, void (*body)(void*), void*
   for (Thread& thread : threads_) thread.epoch = epoch;
 }
 
+void Threads::reset() {
+  for (Thread& thread : threads_) thread = {};
+}
+
 void Threads::run() {
   stack_top_ = (stack_pointer() - kSchedulerStackBytes) / 64 * 64;
   steps_before_turn_ = core_.steps();
@@ -80,11 +84,18 @@ void Threads::run() {
   core_.block_state<Epoch>().next = std::ranges::max_element(threads_, {}, &Thread::epoch)->epoch + 1;
 }
 
-void Threads::barrier(uint32_t line) {
-  if (last_barrier_.first != line) last_barrier_ = {line, core_.site()};
-  current().call.line = line;
-  current().barrier = last_barrier_.second;
-  wait(State::AtBarrier);
+void Threads::wait_at(State state, uint32_t line) {
+  if (alone_until_) return;
+  current().waits_at = {core_.site(), line};
+  wait(state);
+}
+
+void Threads::barrier(uint32_t line) { wait_at(State::AtBarrier, line); }
+
+void Threads::exchange(const WarpCall& call, uint32_t line) {
+  current().call = call;
+  current().result = call.value;
+  wait_at(State::AtWarpCall, line);
 }
 
 // The lanes of a warp run a fence as one instruction, so one lane's flag may follow the stores of all.
@@ -93,9 +104,8 @@ void Threads::fence(bool device, uint32_t line) {
   if (current().went_alone)
     return meet(device ? Kind::DeviceFence : Kind::BlockFence, current_ / kWarpSize * kWarpSize,
                 1U << current_ % kWarpSize);
-  current().call.line = line;
   current().device_fence = device;
-  wait(State::AtFence);
+  wait_at(State::AtFence, line);
 }
 
 std::span<Threads::Thread> Threads::warp_at(uint32_t first) {
@@ -118,9 +128,7 @@ bool Threads::complete_fence(uint32_t first) {
   uint32_t lanes = 0;
   for (size_t index = 0; index < warp.size(); ++index) {
     Thread& lane = warp[index];
-    if (lane.state != State::AtFence || lane.call.line != leader->call.line ||
-        lane.device_fence != leader->device_fence)
-      continue;
+    if (lane.state != State::AtFence || lane.waits_at != leader->waits_at) continue;
     lanes |= 1U << index;
     lane.state = State::Ready;
   }
@@ -136,9 +144,9 @@ void Threads::complete_barrier() {
   const uint32_t epoch = std::ranges::max_element(threads_, {}, &Thread::epoch)->epoch + 1;
   for (auto thread = threads_.begin(); thread != threads_.end(); ++thread) {
     const bool waits = thread->state == State::AtBarrier;
-    if ((!waits || thread->call.line != leader->call.line) && absence.threads++ == 0) {
+    if ((!waits || thread->waits_at != leader->waits_at) && absence.threads++ == 0) {
       absence.thread = index_of(thread);
-      if (waits) absence.site = thread->barrier;
+      if (waits) absence.site = thread->waits_at.site;
     }
     if (waits) thread->state = State::Ready;
     thread->epoch = epoch;
@@ -146,7 +154,7 @@ void Threads::complete_barrier() {
   }
   if (absence.threads != 0) hooks_.on_meeting(absence);
   hooks_.on_meeting(
-      {.kind = Kind::Barrier, .thread = index_of(leader), .epoch = epoch, .site = leader->barrier});
+      {.kind = Kind::Barrier, .thread = index_of(leader), .epoch = epoch, .site = leader->waits_at.site});
 }
 
 void Threads::resume() {
@@ -158,6 +166,7 @@ void Threads::resume() {
     fiber = std::make_unique<machine::Fiber>(stack_top_ - kThreadStackBytes, stack_top_, [this] {
       for (;; ++current_) {
         body_(closure_);
+        if (alone_until_) alone_until_();
         end_turn(State::Done);
         if (current_ + 1 == threads_.size() || threads_[current_ + 1].state != State::Fresh) return;
       }
@@ -183,22 +192,22 @@ void Threads::wait(State state) {
   running_->suspend();
 }
 
-// Lanes that have diverged wait at different calls. The earliest line goes first, so that they meet again
-// at the later one.
+// Lanes that have diverged wait at different calls. The earliest in the source goes first, so that they meet
+// again at the later one.
 void Threads::complete_warp_call(uint32_t first) {
   const std::span<Thread> warp = warp_at(first);
-  uint32_t line = UINT32_MAX;
+  std::optional<CallPath> earliest;
   for (const Thread& lane : warp) {
     if (lane.state <= State::Polling) return;
-    if (lane.state == State::AtWarpCall) line = std::min(line, lane.call.line);
+    if (lane.state == State::AtWarpCall && (!earliest || lane.waits_at < *earliest)) earliest = lane.waits_at;
   }
-  if (line == UINT32_MAX) return;
+  if (!earliest) return;
 
   uint32_t active = 0;
   std::optional<uint64_t> total;
   for (size_t index = 0; index < warp.size(); ++index) {
     const WarpCall& call = warp[index].call;
-    if (warp[index].state != State::AtWarpCall || call.line != line) continue;
+    if (warp[index].state != State::AtWarpCall || warp[index].waits_at != *earliest) continue;
     active |= 1U << index;
     if (call.kind == Exchange::Ballot) total = total.value_or(0) | uint64_t{call.value != 0} << index;
     if (call.kind < Exchange::Sum) continue;

@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "api/simt/call_path.h"
 #include "jumar/abi/simt.h"
 #include "machine/core.h"
 #include "machine/host/fiber.h"
@@ -24,7 +25,6 @@ struct WarpCall {
   Exchange kind;
   DataType type;
   int32_t distance, width;
-  uint32_t line;
   uint64_t value;
 };
 
@@ -42,8 +42,8 @@ class Threads {
     uintptr_t polled = 0;
     uint64_t polled_value = 0;
     uint64_t steps = 0, round_trips = 0;
-    WarpCall call{};  // at a fence or a barrier, only the line
-    diag::Site barrier;
+    CallPath waits_at;
+    WarpCall call{};
     uint64_t result = 0;
     bool source_absent = false;  // its last shuffle read a lane that took no part
     std::unique_ptr<machine::Fiber> fiber;
@@ -60,6 +60,13 @@ class Threads {
   void run();
   void barrier(uint32_t line);
   void fence(bool device, uint32_t line);
+  // The result is in current().
+  void exchange(const WarpCall& call, uint32_t line);
+
+  // For trials. The first puts all threads back at their start. After the second, the running thread waits
+  // for nobody.
+  void reset();
+  void run_alone(std::function<void()> at_end) { alone_until_ = std::move(at_end); }
 
   uint32_t index() const { return current_; }
   // Counts the stretches that threads have run, from 1.
@@ -71,6 +78,7 @@ class Threads {
   void wait(State state);
 
  private:
+  void wait_at(State state, uint32_t line);
   void resume();
   void end_turn(State state);
   std::span<Thread> warp_at(uint32_t first);
@@ -84,7 +92,7 @@ class Threads {
   void (*body_)(void*);
   void* closure_;
   Hooks hooks_;
-  std::pair<uint32_t, diag::Site> last_barrier_;  // its line and its site
+  std::function<void()> alone_until_;
   uint32_t current_ = 0, turn_ = 1;
   uint64_t steps_before_turn_ = 0;
   machine::Fiber* running_ = nullptr;

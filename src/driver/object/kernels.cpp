@@ -21,6 +21,7 @@ constexpr std::string_view kKeyedTypeMarker = "_ZN5jumar8language10keyed_typeILj
 constexpr std::string_view kAnyEntry = "_ZN5jumar3abi";
 constexpr std::string_view kVectorEntry = "_ZN5jumar3abi6vector";
 constexpr std::string_view kCubeEntry = "_ZN5jumar3abi4cube";
+constexpr std::string_view kFlushEntry = "_ZN5jumar3abi21invalidate_data_cache";
 
 std::string demangled(const std::string& symbol) {
   char* text = ::abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr);
@@ -127,6 +128,10 @@ KernelType kernel_type(const Kernel& kernel, const Passes& passes) {
   const Names cube = reached_by(kernel, passes.cube), vector = reached_by(kernel, passes.vector);
   if (!first_with_prefix(cube, kCubeEntry)) return KernelType::VectorOnly;
   return has_vector_part(cube, vector) ? KernelType::Mix12 : KernelType::CubeOnly;
+}
+
+bool can_flush(const Kernel& kernel, const Passes& passes) {
+  return first_with_prefix(reached_by(kernel, passes.vector), kFlushEntry).has_value();
 }
 
 bool runs_on_cube(KernelType type) { return type != KernelType::VectorOnly && type != KernelType::Mix01; }

@@ -32,6 +32,8 @@ std::optional<abi::KernelType> declared_type(const Kernel& kernel, const Passes&
 // The declared type; otherwise the one that suits the work that the kernel can reach.
 abi::KernelType kernel_type(const Kernel& kernel, const Passes& passes);
 
+bool can_flush(const Kernel& kernel, const Passes& passes);
+
 bool runs_on_cube(abi::KernelType type);
 bool runs_on_vector(abi::KernelType type);
 

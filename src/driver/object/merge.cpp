@@ -96,13 +96,14 @@ class Merger {
     return bodies;
   }
 
-  void redirect(const Kernel& kernel, abi::KernelType type, uint32_t cube_body, uint32_t vector_body) {
+  void redirect(const Kernel& kernel, const Passes& passes, uint32_t cube_body, uint32_t vector_body) {
     struct Record {
       uint64_t table[3];
       abi::KernelInfo info;
     };
-    const Record record{
-        {}, {nullptr, static_cast<uint32_t>(options_.arch), type, options_.auto_sync, options_.simt}};
+    const Record record{{},
+                        {nullptr, static_cast<uint32_t>(options_.arch), kernel_type(kernel, passes),
+                         options_.auto_sync, options_.simt, can_flush(kernel, passes)}};
     Section data{".data.rel.ro.jumar", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, alignof(Record)};
     data.bytes.assign(reinterpret_cast<const char*>(&record), sizeof(record));
     data.bytes.append(kernel.symbol.c_str(), kernel.symbol.size() + 1);
@@ -209,8 +210,7 @@ Object merge(Passes passes, const MergeOptions& options) {
   if (passes.cube) cube = merger.add_pass(*passes.cube, kernels, ".aic");
   if (passes.vector) vector = merger.add_pass(*passes.vector, kernels, ".aiv");
   if (arch::architecture(options.arch).coupled) cube = vector;
-  for (size_t i = 0; i < kernels.size(); ++i)
-    merger.redirect(kernels[i], kernel_type(kernels[i], passes), cube[i], vector[i]);
+  for (size_t i = 0; i < kernels.size(); ++i) merger.redirect(kernels[i], passes, cube[i], vector[i]);
   return merger.take();
 }
 

@@ -184,8 +184,19 @@ void Polls::update(const std::function<void()>& apply) {
   }
 }
 
+void Polls::note_result(uint64_t result) {
+  if (unused_.size() == kResultsKept) unused_.erase(unused_.begin());
+  unused_.emplace_back(result, atomic_.site);
+}
+
 // The compiler may move the use past other atomics, so it is matched by its value.
 uint64_t Polls::use_atomic_result(uint64_t value) {
+  const auto latest =
+      std::ranges::find(unused_.rbegin(), unused_.rend(), value, &decltype(unused_)::value_type::first);
+  if (latest != unused_.rend()) {
+    used_sites_.insert(latest->second);
+    unused_.erase(std::next(latest).base());
+  }
   std::vector<Result> used;
   std::erase_if(results_,
                 [&](Result& result) { return result.value == value && (used.push_back(result), true); });

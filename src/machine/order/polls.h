@@ -4,6 +4,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "machine/order/wait_trial.h"
 
@@ -26,9 +27,12 @@ class Polls {
 
   // Performs the scalar atomic that before_load was last told of.
   void update(const std::function<void()>& apply);
+  void note_result(uint64_t result);
   // The kernel uses an atomic's result, which may order it after the earlier stores to that word: see
   // ResultTrial. Returns the value to go on with.
   uint64_t use_atomic_result(uint64_t result);
+
+  bool has_used_result_of(diag::Site atomic) const { return used_sites_.contains(atomic); }
 
   // Whether the core has run alone since this was last called, and so should let the others run.
   bool owes_yield() { return std::exchange(ran_alone_, false); }
@@ -55,8 +59,10 @@ class Polls {
   std::map<uintptr_t, uint64_t> met_;  // for each word, the serial of the last store that this agent acquired
   PastAccess atomic_;
   std::optional<isa::Access> atomic_access_;
-  uint64_t last_seen_ = 0;       // the serial of the last store that meet() looked at
-  std::vector<Result> results_;  // the latest, which the kernel has not yet used
+  uint64_t last_seen_ = 0;                               // the serial of the last store that meet() looked at
+  std::vector<Result> results_;                          // the latest, which the kernel has not yet used
+  std::vector<std::pair<uint64_t, diag::Site>> unused_;  // the same, with those that order nothing
+  std::set<diag::Site> used_sites_;
   std::unique_ptr<CoreTrial> trial_;
 };
 

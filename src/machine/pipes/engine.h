@@ -66,6 +66,7 @@ class Engine {
   void make_way_for_scalar(const isa::Access& access);
 
   Polls& polls() { return polls_; }
+  const Polls& polls() const { return polls_; }
   // In the copy that a CoreTrial watches: only what the core issues from here on counts.
   void begin_trial();
   // Keeps cores fair to each other. Returns whether to yield.

@@ -52,12 +52,15 @@ ScalarUnit::ScalarUnit(Core& core, Engine& engine, uintptr_t private_begin, size
     : private_begin_(private_begin), private_bytes_(private_bytes), core_(core), engine_(engine) {}
 
 isa::Access ScalarUnit::Run::as_access() const {
-  return {.operand = name_of(kind),
-          .kind = kind,
-          .place = {.address = start, .buffer = buffer, .space = space},
-          .region = isa::Region(start, bytes, {{(next - start) / stride, static_cast<int64_t>(stride)}}),
-          .element_bytes = static_cast<uint16_t>(bytes <= 8 ? bytes : 1),
-          .alignment = 1};
+  isa::Access access{
+      .operand = name_of(kind),
+      .kind = kind,
+      .place = {.address = start, .buffer = buffer, .space = space},
+      .region = isa::Region(start, bytes, {{(next - start) / stride, static_cast<int64_t>(stride)}}),
+      .element_bytes = static_cast<uint16_t>(bytes <= 8 ? bytes : 1),
+      .alignment = 1};
+  access.atomic = operation;
+  return access;
 }
 
 void ScalarUnit::access_off_stride(uintptr_t address, size_t bytes, AccessKind kind, ScalarPath path,
@@ -118,10 +121,14 @@ void ScalarUnit::access_once(uintptr_t address, size_t bytes, AccessKind kind, S
                              uintptr_t caller) {
   if (bytes == 0 || address - private_begin_ < private_bytes_) return;
   if (native_work && native_work->claim(address, bytes, kind, path, caller)) return;
-  constexpr uintptr_t kNoCode = 1;
   end_run(runs_[slot_of(kNoCode)]);
   runs_[slot_of(kNoCode)].start = UINTPTR_MAX;
   access_off_stride(address, bytes, kind, path, kNoCode);
+}
+
+void ScalarUnit::begin_atomic(uintptr_t address, size_t bytes, abi::Atomic operation) {
+  access_once(address, bytes, AccessKind::Atomic, ScalarPath::Bypass);
+  runs_[slot_of(kNoCode)].operation = operation;
 }
 
 ScalarUnit::Run ScalarUnit::begin_run(uintptr_t address, size_t bytes, AccessKind kind, ScalarPath path) {

@@ -40,6 +40,8 @@ class ScalarUnit {
   void access_once(uintptr_t address, size_t bytes, isa::AccessKind kind, ScalarPath path,
                    uintptr_t caller = 0);
 
+  void begin_atomic(uintptr_t address, size_t bytes, abi::Atomic operation);
+
   [[gnu::always_inline]] void step() {
     if (--steps_left <= stop_at_.load(std::memory_order_relaxed)) stop();
   }
@@ -80,6 +82,7 @@ class ScalarUnit {
     isa::AccessKind kind = isa::AccessKind::Read;
     ScalarPath path = ScalarPath::Plain;
     Space space = Space::GM;
+    abi::Atomic operation = abi::Atomic::None;
     bool tracked = false;  // false for the program's own globals and for accesses out of bounds
 
     isa::Access as_access() const;
@@ -90,6 +93,7 @@ class ScalarUnit {
     diag::Site site;
   };
   static constexpr size_t kRuns = 256;
+  static constexpr uintptr_t kNoCode = 1;
 
   static size_t slot_of(uintptr_t code) { return (code ^ code >> 8) % kRuns; }
   void access_off_stride(uintptr_t address, size_t bytes, isa::AccessKind kind, ScalarPath path,

@@ -1,0 +1,140 @@
+// The entry points of SIMT code.
+#include <bit>
+#include <cstring>
+
+#include "api/simt/function.h"
+#include "jumar/abi/sync.h"
+#include "machine/memory/definedness.h"
+#include "machine/memory/global_memory.h"
+
+namespace jumar::api::simt {
+namespace {
+
+using machine::Core;
+
+constexpr uint64_t kMaxThreads = 2048;
+
+// Correct code often drops such a value, so trials decide whether it does harm. The real run keeps `value`.
+uint64_t undefined_result(Core& core, uint32_t thread, uint64_t value) {
+  machine::LoadWatcher* watcher = machine::load_watcher(core);
+  if (!watcher) return value;
+  const machine::LoadWatcher::Filler filler = watcher->on_undefined_load(
+      core, {.begin = 0, .end = 0, .site = core.site(), .pipe = Pipe::V, .may_be_innocent = true});
+  if (!filler) return value;
+  std::array<uint8_t, sizeof(value)> bytes{};
+  for (size_t index = 0; index < bytes.size(); ++index) bytes[index] = filler(thread * bytes.size() + index);
+  return std::bit_cast<uint64_t>(bytes);
+}
+
+[[noreturn, gnu::noinline]] void report_no_function(Core& core) {
+  core.error(FindingKind::BadParameter, "this SIMT call is outside any SIMT function")
+      .fix("start the function with `asc_vf_call<f>(dim3(threads), ...)`, or build with --enable-simt");
+  core.abort_launch();
+}
+
+Function& running(Core& core) {
+  Function* function = Function::running(core);
+  if (!function) report_no_function(core);
+  return *function;
+}
+
+uint32_t along(abi::Dim3 size, uint32_t axis) { return axis == 0 ? size.x : axis == 1 ? size.y : size.z; }
+
+uint32_t position(uint32_t index, abi::Dim3 size, uint32_t axis) {
+  if (size.y == 1 && size.z == 1) return axis == 0 ? index : 0;
+  return (axis == 0 ? index : axis == 1 ? index / size.x : index / size.x / size.y) % along(size, axis);
+}
+
+}  // namespace
+}  // namespace jumar::api::simt
+
+void jumar::abi::invalidate_data_cache(const volatile void* address, bool entire) {
+  machine::Core& core = machine::Core::current();
+  if (api::simt::Function::running(core) &&
+      vector::simt::reach_of(const_cast<const void*>(address)) != vector::simt::Reach::Global) {
+    core.warning(FindingKind::BadParameter, "this flush may do nothing, as its address is not in GM")
+        .fix("pass the address of the data that is to be loaded");
+  } else {
+    flush_data_cache(entire ? nullptr : address);
+  }
+}
+
+namespace jumar::abi::vector::simt {
+
+using namespace api::simt;
+
+void run(Dim3 threads, void (*body)(void*), void* closure) {
+  Core& core = Core::current();
+  if (!core.has("simt")) core.not_on_this_chip("SIMT");
+  if (Function::running(core) || core.kind() == CoreKind::Cube) {
+    core.error(FindingKind::BadParameter, "only a vector core's scalar unit can start a SIMT function");
+    core.abort_launch();
+  }
+  const double count = 1.0 * threads.x * threads.y * threads.z;
+  if (!core.check_range("a SIMT function", "the number of threads",
+                        static_cast<int64_t>(std::min(count, 1e18)), 1, kMaxThreads))
+    core.abort_launch();
+  Function::call(core, threads, body, closure);
+}
+
+void run_block(const LaunchRequest& request) {
+  Core::current().block_state<Grid>() = request.grid;
+  run(request.threads, request.call, request.arguments);
+}
+
+uint32_t coordinate(Variable variable, uint32_t axis) {
+  Core& core = Core::current();
+  const Function* function = Function::running(core);
+  if (variable == Variable::BlockSize || variable == Variable::ThreadIndex) {
+    if (!function) report_no_function(core);
+    return variable == Variable::BlockSize ? along(function->size, axis)
+                                           : position(function->threads.index(), function->size, axis);
+  }
+  const CoreIdentity& identity = core.identity();
+  const Dim3 grid = function ? function->grid : grid_of(core);
+  return variable == Variable::GridSize
+             ? along(grid, axis)
+             : position(identity.block * identity.sub_blocks + identity.sub_block, grid, axis);
+}
+
+uint32_t lane() { return running(Core::current()).threads.index() % kWarpSize; }
+void barrier(uint32_t line) { running(Core::current()).threads.barrier(line); }
+void fence(Scope scope, uint32_t line) { running(Core::current()).fence(scope == Scope::Device, line); }
+
+void store(volatile void* address, const void* value, size_t bytes, Caching caching) {
+  running(Core::current())
+      .claim_store(reinterpret_cast<uintptr_t>(address), bytes, caching,
+                   reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
+  std::memcpy(const_cast<void*>(address), value, bytes);
+}
+
+Reach reach_of(const void* pointer) {
+  Core& core = Core::current();
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  if (address - core.base_of(Space::UB) < core.architecture().extent(Space::UB)) return Reach::Unified;
+  return machine::GlobalMemory::instance().find(address) ? Reach::Global : Reach::Local;
+}
+
+uintptr_t ub_base() { return Core::current().base_of(Space::UB); }
+
+uint32_t tile_size(uint32_t asked) {
+  if (asked <= kWarpSize && std::has_single_bit(asked)) return asked;
+  Core& core = Core::current();
+  core.error(FindingKind::BadParameter, "a tile of {} threads is not a power of two up to 32", asked);
+  core.abort_launch();
+}
+
+uint64_t exchange(Exchange kind, DataType type, uint64_t value, int32_t distance, int32_t width,
+                  uint32_t line) {
+  Core& core = Core::current();
+  if (width < 1 || width > kWarpSize || !std::has_single_bit<uint32_t>(width)) {
+    core.error(FindingKind::BadParameter, "a shuffle's width is {}, not a power of two up to 32", width);
+    width = kWarpSize;
+  }
+  Threads& threads = running(core).threads;
+  threads.exchange({kind, type, distance, width, value}, line);
+  const Threads::Thread& thread = threads.current();
+  return thread.source_absent ? undefined_result(core, threads.index(), thread.result) : thread.result;
+}
+
+}  // namespace jumar::abi::vector::simt
