@@ -123,3 +123,18 @@ def test_a_copy_converts_floats_to_the_largest_unsigned_numbers():
             main, out_idx=1, pass_configs={tilelang.PassConfigKey.TL_ASCEND_AUTO_SYNC: True}
         )
         assert np.array_equal(kernel(x), x.astype("u4"))
+
+
+def test_a_comparison_of_data_that_overflows():
+    @T.prim_func
+    def main(X: T.Tensor((64,), "int32"), Out: T.Tensor((64,), "int32")):
+        with T.Kernel(1):
+            x, y = T.alloc_shared((64,), "int32"), T.alloc_shared((64,), "int32")
+            T.copy(X, x)
+            with T.SimtVF():
+                for i in T.Parallel(64):
+                    y[i] = T.if_then_else(T.max(x[i], 0) * 3 < 0, 1, 2)
+            T.copy(y, Out)
+
+    x = np.arange(64, dtype="i4") << 24
+    np.testing.assert_array_equal(tilelang.compile(main, out_idx=[1])(x), np.where(x * 3 < 0, 1, 2))

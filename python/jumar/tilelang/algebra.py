@@ -6,7 +6,17 @@ from collections import Counter
 from typing import Any
 
 from jumar.tilelang.dtypes import BOOL, DataType
-from jumar.tilelang.expressions import Constant, Expr, Number, Operation, Symbol, as_expr, constant, static
+from jumar.tilelang.expressions import (
+    Constant,
+    Expr,
+    Number,
+    Operation,
+    Symbol,
+    as_expr,
+    constant,
+    nodes,
+    static,
+)
 
 Size = int | Expr
 # The coefficient of each product of atoms. A product is a set of (atom, power).
@@ -136,6 +146,21 @@ def bounds(value: Size) -> tuple[Number, Number]:
     return _bounds(as_expr(value))
 
 
+def _data_may_overflow(root: Expr) -> bool:
+    """Only sizes are trusted to stay small. A sum or a product of other values needs bounds."""
+
+    def is_data(node: Expr) -> bool:
+        return node.low < 0 if isinstance(node, Symbol) else not isinstance(node, Constant | Operation)
+
+    return any(
+        isinstance(node, Operation)
+        and node.name in ("add", "sub", "mul", "cast")
+        and any(map(math.isinf, _unwrapped_bounds(node)))
+        and any(map(is_data, nodes(node)))
+        for node in nodes(root)
+    )
+
+
 @functools.lru_cache(maxsize=4096)
 def decided(node: Expr) -> Expr:
     """With the comparisons folded that the bounds of their sides settle."""
@@ -145,6 +170,6 @@ def decided(node: Expr) -> Expr:
         (left_low, left_high), (right_low, right_high) = map(bounds, node.operands)
         low, high = right_low - left_high, right_high - left_low
         least = 1 if node.name == "lt" else 0
-        if low >= least or high < least:
+        if (low >= least or high < least) and not _data_may_overflow(node):
             return constant(low >= least, BOOL)
     return node
