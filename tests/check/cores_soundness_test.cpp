@@ -68,7 +68,9 @@ void execute(machine::Core& core, const Statement& statement, std::byte* memory)
   }
 }
 
-LinePairs reported_races(const RandomCores& random, bool is_mix, const machine::Options& options) {
+// Nothing if the checker says that a second core, which came late, could have ended a wait.
+std::optional<LinePairs> reported_races(const RandomCores& random, bool is_mix,
+                                        const machine::Options& options) {
   machine::GlobalMemory& global = machine::GlobalMemory::instance();
   static auto* const memory = static_cast<std::byte*>(global.allocate(kMemoryBytes, {}));
   const auto begin = reinterpret_cast<uintptr_t>(memory);
@@ -88,6 +90,7 @@ LinePairs reported_races(const RandomCores& random, bool is_mix, const machine::
                                 << listing(random.program());
   LinePairs pairs;
   for (const diag::Finding& finding : result.findings.findings()) {
+    if (finding.kind == FindingKind::Unchecked) return std::nullopt;
     if (finding.kind != FindingKind::Race) continue;
     const uintptr_t one = line_of(finding.labels.at(0).site), other = line_of(finding.labels.at(1).site);
     // A poll that is already ordered after the value that it wants never waits. It is a plain load, which
@@ -100,23 +103,27 @@ LinePairs reported_races(const RandomCores& random, bool is_mix, const machine::
 // A race behind another on the same bytes is reported only once the first is fixed.
 TEST(SoundnessAcrossCores, ReportsARaceExactlyWhenSomeOrderHasOne) {
   constexpr int kPrograms = 5000;
-  std::mt19937 random(7);
-  int racy = 0;
-  for (int index = 0; index < kPrograms && !HasFailure(); ++index) {
+  std::mt19937 random(7 + GTEST_FLAG_GET(random_seed));
+  int racy = 0, unchecked = 0;
+  for (int index = 0; index < kPrograms + unchecked && !HasFailure(); ++index) {
     const bool is_mix = index % 3 == 0;
     const RandomCores cores(random, is_mix);
     const Program& program = cores.program();
     ASSERT_LE(program.size(), 64U);
     machine::Options options{.threads = index % 10 == 1 ? 2U : 1U};
     if (index % 4 == 0) options.adversarial_seed = index;
-    const LinePairs reported = reported_races(cores, is_mix, options),
-                    possible = OrderSearch(program).races();
+    const std::optional<LinePairs> found = reported_races(cores, is_mix, options);
+    unchecked += !found;
+    ASSERT_LT(unchecked, kPrograms / 100);
+    if (!found) continue;
+    const LinePairs &reported = *found, possible = OrderSearch(program).races();
     EXPECT_EQ(reported.empty(), possible.empty()) << index << '\n' << listing(program);
     EXPECT_TRUE(std::ranges::includes(possible, reported))
         << testing::PrintToString(reported) << index << '\n'
         << listing(program);
     racy += !possible.empty();
   }
+  RecordProperty("unchecked", unchecked);
   EXPECT_GT(racy, kPrograms / 4);
   EXPECT_LT(racy, kPrograms * 3 / 4);
 }

@@ -125,7 +125,7 @@ class RandomCores {
     const uint32_t word = ++ids_, count = kind == Statement::Increment ? 1 + below(2) : 1;
     add(from, {.kind = kind, .from = storer, .id = word, .count = 1});
     if (count == 2) add(kCores - from - to, {.kind = kind, .from = storer, .id = word});
-    poll(to, word, count);
+    poll(to, word, count == 2 && below(3) == 0 ? 1 : count);
   }
 
   // The word counts up, and only its second value vouches for the access.

@@ -145,7 +145,7 @@ class Run {
 // A race behind another on the same bytes is reported only once the first is fixed. Which thread wins a lock
 // or a ticket is like an input: the checker judges every order that goes with the winners of its run.
 TEST(ThreadSoundness, ReportsARaceExactlyWhenSomeOrderHasOne) {
-  Generator generator(1);
+  Generator generator(1 + GTEST_FLAG_GET(random_seed));
   int racy = 0;
   for (int index = 0; index < kPrograms && !HasFailure(); ++index) {
     const Program program = generator.next();

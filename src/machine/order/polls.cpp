@@ -12,6 +12,8 @@ namespace jumar::machine {
 namespace {
 
 constexpr size_t kResultsKept = 16;
+// A wait on a counter is judged this much later, so that the other cores that add to it are seen too.
+constexpr int kRoundsForRivals = 16;
 
 bool is_at_most(const isa::Access& access, size_t bytes) {
   return !access.region.empty() && access.region.high() - access.region.low() <= bytes;
@@ -115,6 +117,8 @@ void Polls::meet(const PastAccess& self, const isa::Access& access) {
   std::vector<FlagStores> found = unknown_stores(self, access.region);
   const bool alone = std::ranges::any_of(found, wants_trial);
   if (alone) {
+    if (std::ranges::any_of(found, [](const FlagStores& stores) { return stores.back().is_atomic(); }))
+      for (int round = 0; round < kRoundsForRivals; ++round) core_.engine().yield();
     run_alone();
     found = unknown_stores(self, access.region);
   }
