@@ -73,6 +73,10 @@ def functions_by_folder(architecture: str) -> dict[str, set[str]]:
     lacked = {
         (folder, name) for chips, folder, name in GAP.findall(GAPS.read_text()) if architecture not in chips
     }
+    routines = {name for chip in CHIPS.values() for name in chip["operations"]["library"]}
+    lacked |= {
+        ("library", name) for name in routines - set(CHIPS[f"dav-{architecture}"]["operations"]["library"])
+    }
     texts: defaultdict[Path, str] = defaultdict(str)
     for path, text in zip(pieces[1::2], pieces[2::2], strict=True):
         texts[Path(path)] += text

@@ -24,7 +24,9 @@ TEST = re.compile(
     rf"""|{CHIP}["']? *[=!<>]=|{CHIP}["']:"""
 )
 USES = {
-    "features": re.compile(r"""\b(?:has|needs)\(\s*"(\w+)"|\b(?:JUMAR|ASCEND_TILE)_HAS\((?!feature\))(\w+)\)"""),
+    "features": re.compile(
+        r"""\b(?:has|needs)\(\s*"(\w+)"|\b(?:JUMAR|ASCEND_TILE)_HAS\((?!feature\))(\w+)\)"""
+    ),
     "numbers": re.compile(r"""\bnumber(?:\(\s*|s\[)"(\w+)"|\bJUMAR_CHIP\((?!name\))([a-z]\w+)\)"""),
     "operations": re.compile(r'"((?:copy|cube|vector|registers|library|opcodes)\.[A-Z]\w+)"'),
 }

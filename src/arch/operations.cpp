@@ -1,6 +1,16 @@
 #include "arch/operations.h"
 
 namespace jumar::arch {
+namespace {
+
+const Operation& entry_or_nothing(const Operation* found) {
+  if (found) [[likely]]
+    return *found;
+  static const auto& lacked = *new Operation;
+  return lacked;
+}
+
+}  // namespace
 
 uint32_t Operation::modes(DataType result, DataType first, DataType second) const {
   uint32_t found = 0;
@@ -10,11 +20,10 @@ uint32_t Operation::modes(DataType result, DataType first, DataType second) cons
   return found;
 }
 
-const Operation& Architecture::operation(Key name) const {
-  if (const Operation* found = operations->find(name)) [[likely]]
-    return *found;
-  static const auto& lacked = *new Operation;
-  return lacked;
+const Operation& Architecture::operation(Key name) const { return entry_or_nothing(operations->find(name)); }
+
+const Operation& routine_entry(const Architecture& chip, std::string_view routine) {
+  return entry_or_nothing(chip.operations->find(hash_of(std::string("library.").append(routine))));
 }
 
 std::string names_of(TypeSet types) {

@@ -54,9 +54,11 @@ struct Operation {
   std::vector<Signature> signatures;
   KeyMap<std::string> forms;
   KeyMap<Range> ranges;
-  KeyMap<uint32_t> alignments;         // in bytes
-  std::array<double, 2> cycles{1, 1};  // for a repeat of elements of up to 16 bits, and of wider ones
+  KeyMap<uint32_t> alignments;  // in bytes
 };
+
+// The entry of a routine of the high-level library, which has the routine's own name.
+const Operation& routine_entry(const Architecture& chip, std::string_view routine);
 
 // As in "half, float".
 std::string names_of(TypeSet types);

@@ -74,13 +74,10 @@ void read_operation(const Entry& entry, Operation& operation) {
       for (const Entry& item : field.table()) operation.ranges[item.key] = range_in(item);
     } else if (field.key == "alignments") {
       for (const Entry& item : field.table()) operation.alignments[item.key] = item.integer(1, UINT16_MAX);
-    } else if (field.key == "cycles") {
-      const auto [narrow, wide] = pair_in(field);
-      operation.cycles = {narrow.amount(), wide.amount()};
     } else {
-      field.reject_unknown("key", field.key,
-                           {"types", "count_types", "tolerated_types", "signatures", "forms", "ranges",
-                            "alignments", "cycles"});
+      field.reject_unknown(
+          "key", field.key,
+          {"types", "count_types", "tolerated_types", "signatures", "forms", "ranges", "alignments"});
     }
   }
 }

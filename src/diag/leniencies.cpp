@@ -56,6 +56,10 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
      "this chip has a direct path to UB, and some pages of the manual leave the call out"},
     {RoutineInPlace, Warning, "A routine of the high-level library writes over a source that it has read",
      "the manual forbids it for most routines, but vllm-ascend's operators call `ClampMax` in place"},
+    {MoveOfUnlistedType, Warning, "A call that only moves elements has an unlisted type of a listed width",
+     "the vendor's `add_broadcast` sample gives `Broadcast` bfloat16_t on dav-2201"},
+    {MergingCast, Warning, "A register `Cast` is `MERGING`",
+     "the manual gives only `ZEROING`, but vllm-ascend's `lightning_indexer` merges its casts"},
     {UnusedOperatorOutput, Warning, "An operator fills some of its outputs, but stores nothing to another",
      "Jumar fetches every output, and vllm-ascend's `moe_gating_top_k` fills `out` only if `out_flag` asks "
      "for it"},

@@ -32,6 +32,8 @@ enum class Leniency : uint8_t {
   UnalignedCopySize,
   MatmulWithoutWorkspace,
   RoutineInPlace,
+  MoveOfUnlistedType,
+  MergingCast,
   UnusedOperatorOutput,
   PartOfUnusedAllocation,
   Count,

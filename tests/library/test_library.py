@@ -94,13 +94,23 @@ def layer_and_rms_norm(x, gamma, beta):
 
 
 @case(X, GAMMA[:4, None], BETA[:4, None])
-def batch_and_group_norm(x, gamma, beta):
-    return standardized(x, 0) * gamma + beta, standardized(x.reshape(2, -1), 1).reshape(4, -1) * gamma + beta
+def batch_norm(x, gamma, beta):
+    return standardized(x, 0) * gamma + beta
+
+
+@case(X, GAMMA[:4, None], BETA[:4, None], archs=NEWER)
+def group_norm(x, gamma, beta):
+    return standardized(x.reshape(2, -1), 1).reshape(4, -1) * gamma + beta
+
+
+@case(X, archs=NEWER)
+def folds(x):
+    return x[:, :60].sum(1), x[:, :60].max(0)
 
 
 @case(X)
-def folds(x):
-    return x[:, :60].sum(1), x[:, :60].max(0), x[:, :60].mean(1), x.cumsum(1), x.cumsum(1)[-1]
+def means_and_running_sums(x):
+    return x[:, :60].mean(1), x.cumsum(1), x.cumsum(1)[-1]
 
 
 # Just above the ties, where float would round up.
@@ -162,7 +172,7 @@ def choices(x, flags):
     return np.isnan(x), cleaned, np.isnan(x) ^ (flags != 0), np.where(bits, cleaned * 2, 0)
 
 
-@case(normal(9, 200), normal(200, seed=1))
+@case(normal(9, 200), normal(200, seed=1), archs=NEWER)
 def in_small_tiles(x, weights):
     return standardized(x, 1) * weights + weights, x.sum(0), x.min(1), x.cumsum(0)
 
@@ -237,7 +247,7 @@ OF_ONE = [np.sin, np.cos, np.tan, np.arcsin, np.arccos, np.arctan, np.sinh, np.c
 OF_ONE += [np.arccosh, np.arctanh, math.erf, math.erfc, np.log2, lambda x: np.nan_to_num(np.sign(x))]
 WITH_ZEROS = [log_gamma, derivative_of_log_gamma]
 DOMAINS = {np.arcsin: FRACTIONS, np.arccos: FRACTIONS, np.arctanh: FRACTIONS, np.arccosh: ABOVE_ONE}
-OF_TWO = [np.power, np.hypot, np.fmod]
+OF_TWO = [np.power, np.fmod, np.hypot]
 
 
 @pytest.mark.parametrize("arch", EVERY_ARCH)
@@ -249,6 +259,8 @@ def test_functions_are_accurate_in_the_least_scratch_space(arch, tmp_path_factor
         arguments = np.array([DOMAINS.get(function, SPREAD), EXPONENTS][: 1 + (function in OF_TWO)], float)
         want = np.array([function(*values) for values in arguments.T]).astype(np.float32)
         floor = 2e-6 if function in WITH_ZEROS else 1e-37
+        if function is np.hypot and arch not in LATEST:
+            continue
         if function is np.fmod and arch not in LATEST:
             exact = np.abs(SPREAD / EXPONENTS) < 4096
             got, want = got[exact], want[exact]

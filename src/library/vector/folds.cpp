@@ -33,6 +33,7 @@ void fold_into(Program& program, Pass& pass, Operation operation, const View& ds
 void fold(const Invocation& invocation, Fold kind, const Argument& dst, const Argument& src,
           const Extents& extents, bool along_rows, bool padded) {
   Routine routine(invocation);
+  routine.require_type(src.type);
   const int64_t length = along_rows ? extents.columns : extents.rows,
                 count = along_rows ? extents.rows : extents.columns;
   if (!routine || !routine.request().in_range("length of the reduced axis", length, 1, INT32_MAX)) return;
@@ -59,8 +60,8 @@ void fold(const Invocation& invocation, Fold kind, const Argument& dst, const Ar
 void sum_rows(const Invocation& invocation, Fold kind, const Argument& dst, const Argument& src,
               const Extents& extents, DataType working) {
   Routine routine(invocation);
+  routine.require_type(src.type);
   if (!routine) return;
-  routine.request().require("library.CumSum", src.type);
   const auto [rows, columns, pitch] = extents;
   if (!routine.request().in_range("n", columns, 1, pitch) ||
       !routine.require(working == src.type || working == DataType::Float,
@@ -89,6 +90,7 @@ void sum_rows(const Invocation& invocation, Fold kind, const Argument& dst, cons
 void xor_sum(const Invocation& invocation, const Argument& dst, const Argument& a, const Argument& b,
              int64_t count) {
   Routine routine(invocation);
+  routine.require_type(a.type);
   if (!routine || !routine.request().in_range("calCount", count, 1, INT32_MAX)) return;
   Program& program = routine.program(Kept::Rows, 1);
   Pass& pass = program.pass(count);
@@ -108,8 +110,8 @@ void xor_sum(const Invocation& invocation, const Argument& dst, const Argument& 
 void cumulative_sum(const Invocation& invocation, const Argument& dst, const Argument& last_row,
                     const Argument& src, const Extents& extents, bool along_rows) {
   Routine routine(invocation);
+  routine.require_type(src.type);
   if (!routine) return;
-  routine.request().require("library.CumSum", src.type);
   const View values = routine.input("src", src, extents), sums = routine.output("dst", dst, extents);
   if (!routine ||
       !routine.require(extents.rows > 0 && extents.columns > 0, "an `outter` and an `inner` above 0"))

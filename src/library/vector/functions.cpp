@@ -104,11 +104,6 @@ bool is_between(Function function, Function first, Function last) {
   return function >= first && function <= last;
 }
 
-bool takes_integers(Function function) {
-  return function == Function::Power || is_between(function, Function::Sign, Function::Where) ||
-         is_between(function, Function::LogicalAnd, Function::BitwiseNot);
-}
-
 // exp(x) as exp(floor(x)) times the Taylor series of the rest.
 Value exp_by_series(Value x, uint32_t terms) {
   constexpr uint32_t kTermsOfAFloat = 12;  // later ones change nothing
@@ -184,14 +179,9 @@ void check_algorithm(Routine& routine, const Invocation& invocation, Function fu
 
 void apply(const Invocation& invocation, Function function, int64_t count, const Argument& dst,
            const Argument& a, const Argument& b, const Argument& c) {
-  using namespace api::vector;
   Routine routine(invocation);
+  routine.require_type(a.type);
   if (!routine) return;
-  routine.request().require(is_between(function, Function::BitwiseAnd, Function::BitwiseNot)
-                                ? Key("library.Bitwise")
-                            : takes_integers(function) ? Key("library.Power")
-                                                       : Key("library.Sin"),
-                            a.type);
 
   const View result = routine.output("dst", dst, one_row(count));
   const bool only_chooses = is_between(function, Function::Sign, Function::Where);
@@ -219,6 +209,7 @@ void apply(const Invocation& invocation, Function function, int64_t count, const
 
 void arange(const Invocation& invocation, const Argument& dst, uint64_t first, uint64_t step, int64_t count) {
   Routine routine(invocation);
+  routine.require_type(dst.type);
   if (!routine) return;
   routine.require(count != 0, "a count above 0", Severity::Warning);
   routine.require(!(numeric::decode(dst.type, step) < 0), "a `diffValue` of at least 0", Severity::Warning);
@@ -236,6 +227,7 @@ void arange(const Invocation& invocation, const Argument& dst, uint64_t first, u
 
 void filter(const Invocation& invocation, const Filter& call) {
   Routine routine(invocation);
+  routine.require_type(call.dst.type);
   if (!routine) return;
   const Extents extents = call.extents;
   const View a = routine.input("src0", call.a, extents), b = routine.input("src1", call.b, extents);

@@ -60,6 +60,7 @@ void move_heads(Moves& moves, const uint32_t* shape, const Heads& to, const Head
 void broadcast(const Invocation& invocation, const Argument& dst, const Operand& src,
                const uint32_t* dst_shape, const uint32_t* src_shape, int rank, int named_axis) {
   Moves moves(invocation, dst, src);
+  moves.routine().require_type(dst.type);
   if (!moves.routine() || !moves.routine().request().in_range("rank", rank, 1, 9)) return;
   moves.routine().require_v2(named_axis < 0, "with a tiling");
   if (named_axis >= 0) check_axis(moves.routine(), dst_shape, src_shape, rank, named_axis, dst.type);
@@ -81,6 +82,7 @@ void broadcast(const Invocation& invocation, const Argument& dst, const Operand&
 void pad_rows(const Invocation& invocation, const Argument& dst, const Operand& src, const Extents& extents,
               int64_t left, int64_t right, int32_t value) {
   Routine routine(invocation);
+  routine.require_type(dst.type);
   if (!routine) return;
   const int64_t pitch = round_up(extents.pitch, block_lanes(dst.type)),
                 width = left + extents.columns + right;
@@ -102,6 +104,7 @@ void pad_rows(const Invocation& invocation, const Argument& dst, const Operand& 
 void pack_rows(const Invocation& invocation, const Argument& dst, const Operand& src,
                const Extents& extents) {
   Moves moves(invocation, dst, src);
+  moves.routine().require_type(dst.type);
   Routine& routine = moves.routine();
   if (!routine || !routine.request().in_range("remaining width", extents.columns, 0, extents.pitch)) return;
   const int64_t dropped = extents.pitch - extents.columns;
@@ -127,6 +130,7 @@ void permute(const Invocation& invocation, const Argument& dst, const Operand& s
     Interleaved
   };
   Moves moves(invocation, dst, src);
+  moves.routine().require_type(dst.type);
   Routine& routine = moves.routine();
   if (!routine) return;
   routine.require_v2(scenario >= LastTwo, "with this `transposeType`");
@@ -177,6 +181,7 @@ void reformat(const Invocation& invocation, const Argument& dst, const Operand& 
     barrier();
   }
   Moves moves(invocation, dst, src);
+  moves.routine().require_type(dst.type);
   const auto axis = [&](int64_t count, int64_t blocked_step, int64_t plain_step) {
     return volume.to_blocked ? Axis{count, blocked_step, plain_step} : Axis{count, plain_step, blocked_step};
   };

@@ -17,7 +17,6 @@ class Moves {
   Moves(const Invocation& invocation, const Argument& dst, const Operand& src)
       : api_(invocation.api), routine_(invocation), request_(routine_.request()) {
     if (!request_) return;
-    request_.require("library.Broadcast", dst.type);
     dst_ = request_.layout("dst", dst, 0);
     src_ = request_.layout("src", {src, dst.type}, 0);
   }

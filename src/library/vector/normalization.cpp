@@ -169,8 +169,8 @@ Part normalize_groups(Routine& routine, const Normalization& call) {
 
 void normalize(const Invocation& invocation, const Normalization& call) {
   Routine routine(invocation);
+  routine.require_type(call.src.type);
   if (!routine) return;
-  routine.request().require("library.Normalize", call.src.type);
   if (!routine.request().in_range("row length", call.extents.columns, 1, call.extents.pitch)) return;
   const bool by_rows = call.kind != Normalization::Batch && call.kind != Normalization::Group;
   const Part io = (by_rows                             ? normalize_rows
@@ -186,6 +186,7 @@ void normalize(const Invocation& invocation, const Normalization& call) {
 void layer_norm_gradient(const Invocation& invocation, const Normalization& forward, const Argument& dx,
                          const Argument& dy) {
   Routine routine(invocation);
+  routine.require_type(dy.type);
   if (!routine || !routine.request().in_range("row length", forward.extents.columns, 1, INT32_MAX)) return;
   const auto [rows, columns, pitch] = forward.extents;
   const Part io = operands_of(routine, forward, columns);
@@ -228,6 +229,7 @@ void layer_norm_gradient(const Invocation& invocation, const Normalization& forw
 void layer_norm_weight_gradients(const Invocation& invocation, const Normalization& forward,
                                  const Argument& dy) {
   Routine routine(invocation);
+  routine.require_type(dy.type);
   if (!routine) return;
   const auto [rows, columns, pitch] = forward.extents;
   const View upstream = routine.input("inputDy", dy, forward.extents);
@@ -254,6 +256,7 @@ void layer_norm_weight_gradients(const Invocation& invocation, const Normalizati
 void welford_update(const Invocation& invocation, const Moments& after, const Moments& before,
                     const Argument& x, const Extents& extents, float weight, bool in_place) {
   Routine routine(invocation);
+  routine.require_type(x.type);
   if (!routine || !routine.request().in_range("abComputeLength", extents.columns, 1, extents.pitch)) return;
   routine.require(extents.rows == 1, "an `rnLength` of 1");
   routine.require_whole_blocks("`abLength`", extents.pitch, x.type);
@@ -281,6 +284,7 @@ void welford_update(const Invocation& invocation, const Moments& after, const Mo
 void welford_finalize(const Invocation& invocation, const Moments& total, const Moments& parts,
                       const WelfordCounts& counts) {
   Routine routine(invocation);
+  routine.require_type(parts.mean.type);
   if (!routine || !routine.request().in_range("abLength", counts.length, 1, INT32_MAX)) return;
   const Extents all = one_row(counts.length);
   const View means = routine.input("inputMean", parts.mean, all),

@@ -54,6 +54,7 @@ void check_rules(Routine& routine, const Affine& call) {
 
 void quantize(const Invocation& invocation, const Affine& call) {
   Routine routine(invocation);
+  routine.require_types(call.dst.type, call.src.type);
   const auto [rows, columns, pitch] = call.extents;
   if (!routine || rows == 0 || columns == 0) return;
   if (!routine.request().in_range("group size", std::min(call.tile_rows, call.tile_columns), 1, INT32_MAX))

@@ -26,10 +26,9 @@ Counter philox_block(Counter words, std::array<uint32_t, 2> key, int rounds) {
 }  // namespace
 
 void philox(const Invocation& invocation, const Argument& dst, const Philox& start, const Extents& extents) {
-  using namespace api::vector;
   Routine routine(invocation);
+  routine.require_type(dst.type);
   if (!routine) return;
-  routine.request().require("library.PhiloxRandom", dst.type);
   routine.require(start.rounds == 7 || start.rounds == 10, "7 or 10 rounds");
   if (!routine.require(extents.rows * extents.columns > 0, "at least one element")) return;
   const View result = routine.output("dst", dst, {extents.rows, extents.columns, extents.columns});

@@ -39,6 +39,10 @@ class Routine {
   explicit operator bool() const { return static_cast<bool>(request_); }
   api::vector::Request& request() { return request_; }
 
+  // These end the launch unless the chip has this routine, for this type or this pair of types.
+  void require_type(DataType type) const;
+  void require_types(DataType result, DataType source) const;
+
   // `fractal_rows` is the height of an NZ matrix, whose columns come in strips of 16.
   View input(const char* name, const Argument& argument, const Extents& extents, int64_t fractal_rows = 0);
   View output(const char* name, const Argument& argument, const Extents& extents, int64_t fractal_rows = 0);

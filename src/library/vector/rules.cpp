@@ -68,6 +68,17 @@ uint64_t elements_of(const isa::Access& access) { return access.region.bytes() /
 
 }  // namespace
 
+void Routine::require_type(DataType type) const {
+  if (request_)
+    api::require_type(request_.core(), call_.api, arch::routine_entry(request_.chip(), call_.api), type);
+}
+
+void Routine::require_types(DataType result, DataType source) const {
+  if (request_)
+    api::require_types(request_.core(), call_.api, arch::routine_entry(request_.chip(), call_.api), result,
+                       source);
+}
+
 bool Routine::require(bool holds, const char* rule, Severity severity) {
   if (!holds) abi::vector::break_rule(call_.api, rule, severity);
   return holds;

@@ -186,8 +186,8 @@ void check_shape(Routine& routine, const Invocation& invocation, const Softmax& 
 
 void softmax(const Invocation& invocation, const Softmax& call) {
   Routine routine(invocation);
+  routine.require_type(call.src.type);
   if (!routine) return;
-  routine.request().require("library.SoftMax", call.src.type);
   if (!routine.request().in_range("row length", call.extents.columns,
                                   call.kind == Softmax::FlashShifted ? 512 : 1, call.extents.pitch))
     return;
@@ -200,6 +200,7 @@ void softmax(const Invocation& invocation, const Softmax& call) {
 // The scalar unit needs the answer, so this is one instruction that leaves it in a register.
 bool adjust_softmax(const Invocation& invocation, const Softmax& call, uint32_t from) {
   Routine routine(invocation);
+  routine.require_type(call.dst.type);
   if (!routine) return false;
   const auto [rows, columns, pitch] = call.extents;
   routine.require_whole_blocks("`srcK`", pitch, call.dst.type);

@@ -185,7 +185,7 @@ void rank(const Invocation& invocation, const Ranking& call) {
   using namespace api::vector;
   Routine routine(invocation);
   if (!routine) return;
-  routine.request().require(call.is_top_k ? Key("library.TopK") : Key("library.Sort"), call.src.type);
+  routine.request().require(call.is_top_k ? Key("library.TopK") : Key("library.SortByCount"), call.src.type);
   const auto [rows, columns, pitch] = call.extents;
   if (!routine.request().in_range("k", call.kept, call.is_top_k ? 1 : 0, columns)) return;
   const Ranked io(routine, call);
@@ -207,6 +207,7 @@ void rank(const Invocation& invocation, const Ranking& call) {
 
 void sort_records(const Invocation& invocation, const Argument& dst, const Operand& src,
                   const Operand& indices, int64_t repeats, bool fully) {
+  Routine{invocation}.require_type(dst.type);
   const Records records(dst.type);
   const int64_t count = repeats * records.group;
   // The last pass must end in dst.
@@ -231,6 +232,7 @@ void split_records(const Invocation& invocation, const Argument& scores, const O
   const int64_t count = repeats * records.group;
   if (!machine::Core::current().check_range(invocation.api, "repeatTime", repeats, 0, 255)) return;
   Moves values(invocation, scores, src), labels(invocation, {indices, DataType::UInt32}, src);
+  values.routine().require_type(scores.type);
   values.add({{count, 1, records.bytes * 8 / bits_of(scores.type)}}, 0, records.proposals ? 4 : 0);
   labels.add({{count, 1, records.bytes / 4}}, 0, records.proposals ? 0 : 1);
   labels.issue();
