@@ -103,14 +103,6 @@ std::string with_plain_letters(std::string_view original) {
   return result;
 }
 
-std::string without_false_ascii(std::string text) {
-  if (is_utf8(text)) return text;
-  for (size_t at = 0; at + 1 < text.size(); ++at)
-    if (static_cast<unsigned char>(text[at]) >= 0x80 && static_cast<unsigned char>(text[at + 1]) >= 0x40)
-      text[++at] = '\x80';
-  return text;
-}
-
 std::string valid_utf8(std::string_view text) { return cleaned(text, true); }
 
 std::string printable(std::string_view text) { return cleaned(text, false); }

@@ -19,9 +19,6 @@ std::string with_line_feeds(std::string text);
 // A Chinese input method types letters, blanks and punctuation in full width. This gives their ASCII forms.
 std::string with_plain_letters(std::string_view text);
 
-// In GBK a character's second byte may be that of a backslash or a bracket. This hides those bytes.
-std::string without_false_ascii(std::string text);
-
 // GBK is converted. In other text, each byte that is not part of valid UTF-8 becomes U+FFFD.
 std::string valid_utf8(std::string_view text);
 

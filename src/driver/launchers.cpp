@@ -60,7 +60,7 @@ std::string write_launchers(const std::string& source, const std::string& folder
   make_folders(folder + "/include");
   const std::string path = absolute_path(source), text = base::read_text(path);
   std::string wrapper = fmt::format("// Written by Jumar.\n#include \"{}\"\n#include \"acl/acl.h\"\n", path);
-  for (const rewrite::Signature& kernel : rewrite::plain_kernels(rewrite::lex(text).code)) {
+  for (const rewrite::Signature& kernel : rewrite::plain_kernels(base::lex(text).code)) {
     const Launcher launcher = launcher_for(kernel);
     update_file(fmt::format("{}/include/aclrtlaunch_{}.h", folder, kernel.name),
                 fmt::format(kHeader, launcher.head));

@@ -43,7 +43,7 @@ void SourceScanner::rewrite_again() {
   for (auto& [path, file] : files_) {
     const auto is_used = [&text = file.text](const std::string& macro) { return contains(text, macro); };
     if (!file.is_jumars && std::any_of(options_.kernel_macros.begin(), options_.kernel_macros.end(), is_used))
-      file.rewritten = rewrite::rewrite(file.text, rewrite::lex(file.text), options_);
+      file.rewritten = rewrite::rewrite(file.text, base::lex(file.text), options_);
   }
 }
 
@@ -54,7 +54,7 @@ const SourceFile& SourceScanner::load(const std::string& path) {
   file.hash = hash_of(std::string_view(text));
   file.is_jumars = path.starts_with(installation().include_folder + "/");
 
-  const rewrite::LexedFile lexed = rewrite::lex(text);
+  const base::LexedFile lexed = base::lex(text);
   if (!file.is_jumars) {
     learned_kernel_macros_ |= rewrite::learn_kernel_macros(lexed, options_);
     file.rewritten = rewrite::rewrite(text, lexed, options_);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/files.h"
+#include "base/lexer.h"
 #include "base/text.h"
 
 namespace jumar::report {
@@ -11,36 +12,6 @@ namespace {
 constexpr size_t npos = std::string::npos;
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
-// The end of a line, past any backslashes that continue it.
-size_t logical_line_end(std::string_view text, size_t offset) {
-  for (; (offset = text.find('\n', offset)) != npos; ++offset) {
-    const std::string_view before = text.substr(0, offset);
-    if (!before.ends_with('\\') && !before.ends_with("\\\r")) return offset;
-  }
-  return text.size();
-}
-
-size_t end_of(std::string_view text, std::string_view closing, size_t from) {
-  const size_t found = text.find(closing, from);
-  return found == npos ? text.size() : found + closing.size();
-}
-
-size_t literal_end(std::string_view text, size_t open) {
-  if (text[open] == '"' && open > 0 && text[open - 1] == 'R') {
-    const std::string_view delimiter = text.substr(open + 1, text.find('(', open) - open - 1);
-    return end_of(text, fmt::format("){}\"", delimiter), open);
-  }
-  size_t offset = open + 1;
-  while (offset < text.size() && text[offset] != text[open] && text[offset] != '\n')
-    offset += text[offset] == '\\' ? 2 : 1;
-  return std::min(offset + 1, text.size());
-}
-
-size_t number_end(std::string_view text, size_t offset) {
-  while (offset < text.size() && (is_word_letter(text[offset]) || text[offset] == '\'')) ++offset;
-  return offset;
-}
 
 bool ends_with_any(std::string_view text, std::initializer_list<std::string_view> endings) {
   return std::ranges::any_of(endings, [&](std::string_view ending) { return text.ends_with(ending); });
@@ -70,33 +41,24 @@ std::vector<std::string_view> words_of(std::string_view code) {
 SourceFile::SourceFile(std::string saved, bool is_python)
     : saved_(std::move(saved)),
       text_(base::with_line_feeds(saved_)),
-      code_(base::without_false_ascii(text_)),
+      code_(text_.size(), ' '),
       is_python_(is_python) {
-  for (size_t start = 0; start < text_.size(); start = end_of(text_, "\n", start))
-    line_starts_.push_back(start);
+  for (size_t offset = 0; offset < text_.size(); ++offset) {
+    if (offset == 0 || text_[offset - 1] == '\n') line_starts_.push_back(offset);
+    if (text_[offset] == '\n') code_[offset] = '\n';
+  }
   line_starts_.push_back(text_.size());
 
-  const std::string scanned = code_;
-  for (size_t offset = 0, end = 0; offset < scanned.size(); offset = end) {
-    const std::string_view rest = std::string_view(scanned).substr(offset);
-    const bool line_comment = rest.starts_with(is_python ? "#" : "//");
-    const bool block_comment = !is_python && rest.starts_with("/*");
-    if (is_digit(rest[0]) && (offset == 0 || !is_word_letter(scanned[offset - 1]))) {
-      end = number_end(scanned, offset);  // its digit separators are not quotes
-      continue;
-    }
-    if (line_comment || rest[0] == '#') {
-      end = logical_line_end(scanned, offset);
-    } else if (block_comment) {
-      end = end_of(scanned, "*/", offset + 2);
-    } else if (rest[0] == '"' || rest[0] == '\'') {
-      end = literal_end(scanned, offset);
-    } else {
-      end = offset + 1;
-      continue;
-    }
-    if (line_comment || block_comment) comments_[line_of(offset)] = {offset, end};
-    std::replace_if(&code_[offset], &code_[end], [](char letter) { return letter != '\n'; }, ' ');
+  const base::LexedFile file = base::lex(text_, is_python ? base::Language::Python : base::Language::Cpp);
+  for (size_t index = 0; index < file.code.size(); ++index) {
+    const base::Token token = file.code[index];
+    const bool is_quoted = token.kind == base::TokenKind::Literal && !is_digit(token.text[0]);
+    if (!is_quoted && token.kind != base::TokenKind::Conditional)
+      code_.replace(token.begin() - text_.data(), token.text.size(), token.text);
+  }
+  for (const std::string_view comment : file.comments) {
+    const size_t begin = comment.data() - text_.data();
+    comments_[line_of(begin)] = {begin, begin + comment.size()};
   }
 }
 

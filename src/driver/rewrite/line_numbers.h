@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "driver/rewrite/lexer.h"
+#include "driver/rewrite/tokens.h"
 
 namespace jumar::driver::rewrite {
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "driver/rewrite/lexer.h"
+#include "driver/rewrite/tokens.h"
 
 namespace jumar::driver::rewrite {
 

@@ -1,7 +1,7 @@
 // Reads the head of a function's definition.
 #pragma once
 
-#include "driver/rewrite/lexer.h"
+#include "driver/rewrite/tokens.h"
 #include "driver/system/text.h"
 
 namespace jumar::driver::rewrite {

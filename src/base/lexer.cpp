@@ -1,11 +1,12 @@
-#include "driver/rewrite/lexer.h"
+#include "base/lexer.h"
 
+#include <algorithm>
+#include <array>
 #include <string>
 
 #include "base/text.h"
-#include "driver/system/text.h"
 
-namespace jumar::driver::rewrite {
+namespace jumar::base {
 namespace {
 
 bool is_high(char byte) { return static_cast<unsigned char>(byte) >= 0x80; }
@@ -17,7 +18,7 @@ bool is_word(char byte) {
 
 class Lexer {
  public:
-  explicit Lexer(std::string_view text) : text_(text), gbk_(!base::is_utf8(text)) {
+  Lexer(std::string_view text, Language language) : text_(text), language_(language), gbk_(!is_utf8(text)) {
     if (text.starts_with("\xEF\xBB\xBF")) at_ = 3;
   }
 
@@ -61,12 +62,16 @@ class Lexer {
   // Stops at the end of a line, unless that is spliced or inside a comment.
   void skip_blanks() {
     while (!at_line_end()) {
-      if (peek() == '/' && peek(1) == '/') {
+      const size_t start = at_;
+      const bool is_cpp = language_ == Language::Cpp;
+      if (is_cpp ? peek() == '/' && peek(1) == '/' : peek() == '#') {
         while (!at_line_end())
           if (!skip_splice()) skip_character(file_.false_backslashes_in_comments);
-      } else if (peek() == '/' && peek(1) == '*') {
+        file_.comments.push_back(text_.substr(start, at_ - start));
+      } else if (is_cpp && peek() == '/' && peek(1) == '*') {
         const size_t end = text_.find("*/", at_ + 2);
         at_ = end == text_.npos ? text_.size() : end + 2;
+        file_.comments.push_back(text_.substr(start, at_ - start));
       } else if (static_cast<unsigned char>(peek()) <= ' ') {
         ++at_;
       } else if (!skip_splice()) {
@@ -86,7 +91,7 @@ class Lexer {
           count == 0 ? found.name.starts_with("include") : found.tokens[count - 2] == "__has_include";
       found.tokens.add(names_header && peek() == '<' ? quoted('>') : token());
     }
-    if (found.name.starts_with("if") || starts_with_any(found.name, {"el", "endif"}))
+    if (found.name.starts_with("if") || found.name.starts_with("el") || found.name == "endif")
       file_.code.add({TokenKind::Conditional, found.name});
     found.tokens.match_brackets();
     file_.directives.push_back(std::move(found));
@@ -104,12 +109,14 @@ class Lexer {
     if (is_word(peek())) {
       while (is_word(peek())) ++at_;
       const Token word = since(start, TokenKind::Identifier);
-      if (peek() != '"' || !is_any_of(word.text, {"R", "LR", "uR", "UR", "u8R"})) return word;
+      constexpr std::array kRawPrefixes = {"R", "LR", "uR", "UR", "u8R"};
+      if (peek() != '"' || std::ranges::count(kRawPrefixes, word.text) == 0) return word;
       skip_raw_string();
       return since(start, TokenKind::Literal);
     }
     const std::string_view rest = text_.substr(at_);
-    skip(rest.starts_with("...") ? 3 : starts_with_any(rest, {"::", "->", "##"}) ? 2 : 1);
+    const bool is_pair = rest.starts_with("::") || rest.starts_with("->") || rest.starts_with("##");
+    skip(rest.starts_with("...") ? 3 : is_pair ? 2 : 1);
     return since(start, TokenKind::Punctuation);
   }
 
@@ -133,6 +140,7 @@ class Lexer {
   }
 
   std::string_view text_;
+  Language language_;
   bool gbk_;
   size_t at_ = 0;
   LexedFile file_;
@@ -169,6 +177,6 @@ void Tokens::match_brackets() {
   }
 }
 
-LexedFile lex(std::string_view text) { return Lexer(text).run(); }
+LexedFile lex(std::string_view text, Language language) { return Lexer(text, language).run(); }
 
-}  // namespace jumar::driver::rewrite
+}  // namespace jumar::base

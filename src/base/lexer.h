@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace jumar::driver::rewrite {
+namespace jumar::base {
 
 enum class TokenKind : uint8_t {
   Identifier,
@@ -56,12 +56,16 @@ struct Directive {
 struct LexedFile {
   Tokens code;
   std::vector<Directive> directives;
+  std::vector<std::string_view> comments;
   // In GBK, a character's second byte may be that of a backslash. These are in literals and comments.
   std::vector<const char*> false_backslashes_in_literals;
   std::vector<const char*> false_backslashes_in_comments;
 };
 
-// Text that is not UTF-8 is taken for GBK.
-LexedFile lex(std::string_view text);
+// Python has its own comments and no directives. That is all that the lexer knows of it.
+enum class Language : uint8_t { Cpp, Python };
 
-}  // namespace jumar::driver::rewrite
+// Text that is not UTF-8 is taken for GBK.
+LexedFile lex(std::string_view text, Language language = Language::Cpp);
+
+}  // namespace jumar::base
