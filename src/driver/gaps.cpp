@@ -1,16 +1,20 @@
+// clang's machine-readable formats hold the same sentences as its text, with no separate field for a name. So
+// this reads the few sentences that have been stable for years, and otherwise the source at the error's
+// place.
 #include "driver/gaps.h"
 
 #include <fmt/core.h>
 
+#include "base/spelling.h"
 #include "driver/installation.h"
 #include "driver/system/files.h"
+#include "driver/vendor_names.h"
 
 namespace jumar::driver {
 namespace {
 
-constexpr const char* kJumarsGap =
-    "the name is the vendor's, so unless this chip lacks it too, the gap is Jumar's and not the program's";
-constexpr const char* kOneDevice = "Jumar models one device, so it has neither HCCL nor shmem";
+// An error, and then its notes.
+using Report = std::vector<Diagnostic>;
 
 std::string between(const std::string& text, std::string_view before, std::string_view ends) {
   if (!contains(text, before)) return "";
@@ -18,81 +22,181 @@ std::string between(const std::string& text, std::string_view before, std::strin
   return text.substr(start, text.find_first_of(ends, start) - start);
 }
 
-// A misspelt name is the user's fault, so only names that the vendor has count.
-bool is_vendors_name(const std::string& name) {
-  static const std::set<std::string> names = [] {
-    std::set<std::string> all;
-    for (const std::string& line :
-         split(try_read_file(installation().toolkit_home + "/vendor_names.txt").value_or(""), '\n'))
-      if (!line.starts_with("#"))
-        for (const std::string& word : split(line, ' ')) all.insert(word);
-    return all;
-  }();
-  return names.contains(name);
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
+}
+
+// `a::b<c::d>` gives `b`.
+std::string unqualified(std::string name) {
+  name.erase(std::min(name.find('<'), name.size()));
+  return name.substr(name.find_last_of(": ") + 1);
 }
 
 bool needs_other_devices(const std::string& name) {
   return starts_with_any(name, {"Hccl", "HCCL_", "hccl", "hcom", "Hcom", "shmem", "aclshmem", "ACLSHMEM"}) ||
-         contains(name, "/hccl");
+         contains_any(name, {"/hccl", "/hcomm"});
+}
+
+std::string reason_for(const std::string& name) {
+  if (needs_other_devices(name)) return "Jumar models one device, so it has neither HCCL nor shmem";
+  if (contains_any(name,
+                   {"Conv2D", "Conv3D", "ConvApi", "ConvBackprop", "ConvCommon", "conv/", "conv_backprop/"}))
+    return "Jumar does not have the high-level convolution API";
+  if (starts_with_any(name, {"atvoss/", "op_common/"}))
+    return "it belongs to the vendor's `opbase` repository, which Jumar does not supply";
+  return "the vendor has it, so unless this chip lacks it too, the gap is Jumar's and not the program's";
+}
+
+bool is_jumars(const Diagnostic& place) {
+  return place.file.starts_with(installation().include_folder + "/");
+}
+
+void add_words_under(const std::string& folder, std::set<std::string>& words) {
+  for (const std::string& path : files_in(folder)) {
+    if (is_folder(path)) {
+      add_words_under(path, words);
+      continue;
+    }
+    const std::string text = read_file(path);
+    const base::LexedFile file = base::lex(text);
+    for (size_t i = 0; i < file.code.size(); ++i) words.emplace(file.code[i].text);
+    for (const auto& [name, tokens] : file.directives)
+      if (name == "define") words.emplace(tokens[0].text);
+  }
+}
+
+bool is_in_headers(const std::string& name) {
+  static const std::set<std::string> words = [] {
+    std::set<std::string> all;
+    add_words_under(installation().include_folder, all);
+    return all;
+  }();
+  return words.contains(name);
+}
+
+bool is_misspelt_header(const std::string& header) {
+  const std::string path = installation().include_folder + "/" + header;
+  return is_folder(folder_of(path)) && base::nearest(path, files_in(folder_of(path)), 2);
 }
 
 std::optional<Gap> missing_header(const Diagnostic& error) {
   if (!contains(error.text, "' file not found")) return std::nullopt;
   const std::string header = between(error.text, "'", "'");
-  const bool is_vendors = starts_with_any(
-      header, {"acl/", "aclnn/", "aclnnop/", "adv_api/", "aicpu_api", "basic_api/", "c_api/", "exe_graph/",
-               "graph/", "opdev/", "register/", "simt_api/", "tensor_api/", "torch_npu/", "utils/debug/"});
-  if (!is_vendors && !needs_other_devices(header)) return std::nullopt;
-  return Gap{"the header `" + header + "`", needs_other_devices(header) ? kOneDevice : kJumarsGap, error};
+  // These have too many to list.
+  const bool is_of_family =
+      starts_with_any(header, {"acl/", "aclnn", "adv_api/", "atvoss/", "basic_api/", "c_api/", "exe_graph/",
+                               "graph/", "op_common/", "opdev/", "register/", "simt_api/", "tensor_api/",
+                               "torch_npu/", "utils/debug/"});
+  const bool is_vendors = VendorNames::instance().has_header(header) || needs_other_devices(header) ||
+                          (is_of_family && !is_misspelt_header(header));
+  return is_vendors ? std::optional(Gap{"the header `" + header + "`", reason_for(header), error})
+                    : std::nullopt;
 }
 
-bool is_in_headers(const std::string& name, const std::string& folder) {
-  const Strings paths = files_in(folder);
-  return std::any_of(paths.begin(), paths.end(), [&](const std::string& path) {
-    if (is_folder(path)) return is_in_headers(name, path);
-    const std::string text = read_file(path);
-    if (!contains(text, name)) return false;
-    const rewrite::LexedFile file = rewrite::lex(text);
-    for (size_t i = 0; i < file.code.size(); ++i)
-      if (file.code[i] == name) return true;
-    return contains(text, "#define " + name);
-  });
+std::string word_at(const Diagnostic& place) {
+  const Strings lines = split(try_read_file(place.file).value_or(""), '\n');
+  if (place.line == 0 || place.line > lines.size() || place.column - 1 >= lines[place.line - 1].size())
+    return "";
+  return std::string(
+      base::lex(std::string_view(lines[place.line - 1]).substr(place.column - 1)).code[0].text);
 }
 
 struct MissingName {
   std::string name;
-  bool sought_in_api = false;  // rather than wherever the program happened to be
+  std::string scope;  // where it was sought, if the program said
+  bool is_in_class = false;
 };
 
-// Nothing, if it was sought in one of the user's own scopes.
-MissingName missing_name(const std::string& text) {
-  for (const char* lead : {"undeclared identifier '", "unknown type name '", "no template named '",
-                           "no member named '", "no type named '"}) {
+MissingName missing_name(const Diagnostic& error) {
+  const std::string& text = error.text;
+  for (const char* lead :
+       {"undeclared identifier '", "unknown type name '", "no template named '", "no member named '",
+        "no type named '", "no namespace named '", "field designator '", "call to function '"}) {
     const std::string name = between(text, lead, "'");
     if (name.empty()) continue;
-    const std::string scope = between(text, "' in '", "'") + between(text, "' in namespace '", "'");
-    if (scope.empty()) return {name};
-    const bool is_api =
-        starts_with_any(scope, {"AscendC", "matmul", "platform_ascendc", "optiling", "ge::", "jumar"});
-    return is_api ? MissingName{name, !contains(text, "::" + name + "'?")} : MissingName{};
+    const std::string type = between(text, "' in '", "'") + between(text, " in type '", "'");
+    return {name, type + between(text, "' in namespace '", "'"), !type.empty()};
   }
+  if (contains_any(text, {"expected namespace name", "expected class name", "a type specifier is required"}))
+    return {word_at(error)};
   const std::string symbol =
       between(text, "undefined symbol: ", "(<") + between(text, "undefined reference to `", "(<'");
-  return {symbol.substr(contains(symbol, "::") ? symbol.rfind("::") + 2 : 0), symbol.starts_with("acl")};
+  return {unqualified(symbol), symbol.starts_with("acl") ? "AscendC" : ""};
 }
 
-std::optional<Gap> gap_in(const Diagnostic& error) {
-  if (!starts_with_any(error.text, {"error", "fatal"})) return std::nullopt;
-  if (std::optional<Gap> gap = missing_header(error)) return gap;
-  const auto [name, sought_in_api] = missing_name(error.text);
-  if (needs_other_devices(name)) return Gap{"`" + name + "`", kOneDevice, error};
-  // The vendor's host API has too many names to list, and a misspelt one is suggested.
-  const bool is_host_api =
-      starts_with_any(name, {"aclrt", "aclnn", "aclprof", "aclmdl"}) && !contains(error.text, "did you mean");
-  if (!is_vendors_name(name) && !is_host_api) return std::nullopt;
-  // If Jumar has the name, the program has left out a header or a namespace.
-  if (!sought_in_api && is_in_headers(name, installation().include_folder)) return std::nullopt;
-  return Gap{"`" + name + "`", kJumarsGap, error};
+// A misspelt name is the user's fault, so only names that the vendor has count.
+std::optional<Gap> missing_declaration(const Diagnostic& error) {
+  const VendorNames& vendor = VendorNames::instance();
+  const auto [name, scope, is_in_class] = missing_name(error);
+  if (name.empty()) return std::nullopt;
+  const bool is_suggested = contains(error.text, "did you mean");
+  bool is_gap = false;
+  if (is_in_class) {
+    const std::string type = unqualified(scope);
+    if (is_in_headers(type) &&
+        (vendor.has_member(type, name) || (vendor.has_in_any_scope(name) && !is_in_headers(name))))
+      return Gap{fmt::format("`{}::{}`", type, name), reason_for(name), error};
+  } else if (scope.empty()) {
+    // The host's API has too many names to list. If Jumar has the name, the program has left out a header or
+    // a namespace; and one in lower case may well be the program's own.
+    const bool is_host_api = starts_with_any(name, {"aclrt", "aclnn", "aclprof", "aclmdl"}) && !is_suggested;
+    const bool is_plain_word = std::ranges::all_of(name, [](char letter) { return letter >= 'a'; });
+    is_gap = (is_host_api || (vendor.has_global(name) && !is_plain_word)) && !is_in_headers(name);
+  } else if (is_in_headers(unqualified(scope))) {
+    is_gap =
+        (vendor.has_global(name) || name.starts_with("acl")) && !contains(error.text, "::" + name + "'?");
+  }
+  if (!is_gap && !needs_other_devices(name)) return std::nullopt;
+  return Gap{"`" + name + "`", reason_for(name), error};
+}
+
+// A call that fits none of Jumar's declarations of its function.
+struct FailedCall {
+  std::string function;
+  std::optional<size_t> arguments;
+  bool has_wrong_template = false, has_wrong_type = false;  // for a declaration that takes so many arguments
+};
+
+std::optional<FailedCall> failed_call(const Report& report) {
+  const std::string& text = report[0].text;
+  FailedCall call{unqualified(between(text, "function for call to '", "'") +
+                              between(text, "constructor for initialization of '", "'"))};
+  const bool has_one_candidate = contains(text, "arguments to function call");
+  if (call.function.empty() && !has_one_candidate) return std::nullopt;
+  if (contains(text, ", have ")) call.arguments = std::atoi(between(text, ", have ", ";").c_str());
+  bool is_api = false;
+  for (const Diagnostic& note : report) {
+    if (!is_jumars(note) || note.file.ends_with("/language/addresses.h")) continue;
+    if (has_one_candidate && note.text.ends_with("' declared here")) {
+      call.function = unqualified(between(note.text, "'", "'"));
+    } else if (!note.text.starts_with("note: candidate")) {
+      continue;
+    } else if (note.text.ends_with(" provided")) {
+      call.arguments = std::atoi(between(note.text, ", but ", " ").c_str());
+    } else {
+      const bool of_template =
+          contains_any(note.text, {"explicitly-specified", "template arguments", "couldn't infer"});
+      (of_template ? call.has_wrong_template : call.has_wrong_type) = true;
+    }
+    is_api = true;
+  }
+  return is_api ? std::optional(call) : std::nullopt;
+}
+
+// If some declaration of Jumar's gets as far as the arguments' types, the call is taken to be wrong.
+std::optional<Gap> missing_overload(const FailedCall& call, const Diagnostic& error) {
+  const VendorNames& vendor = VendorNames::instance();
+  if (call.has_wrong_type) return std::nullopt;
+  constexpr size_t kMostArguments = 32;
+  for (size_t count = call.arguments.value_or(0); count <= call.arguments.value_or(kMostArguments); ++count) {
+    if (call.has_wrong_template && vendor.varies(call.function, count))
+      return Gap{fmt::format("`{}` with these template arguments", call.function), reason_for(call.function),
+                 error};
+    if (!call.has_wrong_template && call.arguments && vendor.takes(call.function, count))
+      return Gap{fmt::format("`{}` with {} argument{}", call.function, count, count == 1 ? "" : "s"),
+                 reason_for(call.function), error};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -101,13 +205,25 @@ std::optional<Gap> gap_in(const Diagnostic& error) {
 SortedErrors sort_errors(const std::string& messages) {
   SortedErrors sorted;
   std::set<std::string> named;
-  for (const std::string& report : split_into_reports(split(messages, '\n'))) {
+  for (const std::string& text : split_into_reports(split(messages, '\n'))) {
+    Report report;
+    for (const std::string& line : split(text, '\n'))
+      if (const std::optional<Diagnostic> diagnostic = parse_diagnostic(line)) report.push_back(*diagnostic);
     std::optional<Gap> gap;
-    for (const std::string& line : split(report, '\n'))
-      if (const std::optional<Diagnostic> diagnostic = parse_diagnostic(line); diagnostic && !gap)
-        gap = gap_in(*diagnostic);
+    std::optional<FailedCall> call;
+    if (!report.empty() && starts_with_any(report[0].text, {"error", "fatal"})) {
+      call = failed_call(report);
+      gap = call ? missing_overload(*call, report[0]) : missing_header(report[0]);
+      if (!gap) gap = missing_declaration(report[0]);
+    }
     if (gap && named.insert(gap->what).second) sorted.gaps.push_back(*gap);
-    if (sorted.gaps.empty()) sorted.others += report;
+    if (!sorted.gaps.empty()) continue;
+    sorted.others += text;
+    if (call && named.insert(call->function).second)
+      sorted.others += fmt::format(
+          "note: these are Jumar's declarations of `{}`; if the vendor's compiler takes this call, "
+          "the gap is Jumar's\n",
+          call->function);
   }
   return sorted;
 }

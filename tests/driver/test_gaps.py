@@ -1,0 +1,80 @@
+"""Whose fault a failed build is: what the vendor has and Jumar lacks is `unsupported`, and nothing else is."""
+
+import pytest
+from running import run_program
+from toolchain import write_files
+
+HEAD = """#include "acl/acl.h"
+#include "kernel_operator.h"
+#include "register/op_def_registry.h"
+using namespace AscendC;
+LocalTensor<float> x;
+GlobalTensor<float> far;
+TPipe* pipeline;
+gert::TilingContext* context;
+"""
+
+# Each line, and the name that its finding gives.
+GAPS = {
+    "Hccl<> hccl;": "`Hccl`",
+    "using namespace ConvBackpropApi;": "`ConvBackpropApi`",
+    "int a = aclrtcCreateProg();": "`aclrtcCreateProg`",
+    "int b = context->SetAicpuBlockDim(1);": "`TilingContext::SetAicpuBlockDim`",
+    "gert::OpExecuteContext* c;": "`OpExecuteContext`",
+    "auto d = ge::FORMAT_C1HWC0;": "`FORMAT_C1HWC0`",
+    "void e() { pipeline->GetAbsAddr(TPosition::VECIN); }": "`GetAbsAddr` with 1 argument",
+}
+
+MISTAKES = [
+    "auto a = GetBlokIdx();",
+    "auto b = AscendC::NoSuchFunction();",
+    "auto c = x.GetSise();",
+    "auto d = x.GetBlockIdx();",
+    "auto e = context->GetInputShap(0);",
+    "auto f = offset + size + id;",
+    "void g() { Add(x, x); }",
+    "void h() { Add(x, x, far, 8); }",
+    "void i() { Add(x, x, LocalTensor<half>(), 8); }",
+    "void j() { DataCopy(far, far, 8); }",
+    "void k() { aclrtFree(); }",
+    "void l() { Add<8>(x, x, x, 8); }",
+    "struct Own {} own; auto m = own.SetAicpuBlockDim();",
+    "namespace own_names {} auto n = own_names::OpExecuteContext();",
+]
+
+
+def build(folder, text):
+    write_files(folder, {"k.asc": text + "\n"})
+    return run_program("k.asc", folder)
+
+
+def test_each_missing_name_of_the_vendors_is_named(tmp_path):
+    run = build(tmp_path, HEAD + "\n".join(GAPS))
+    assert run.status == 69 and len(run.findings) == len(GAPS), run.stderr
+    assert all(any(name in finding["message"] for finding in run.findings) for name in GAPS.values()), (
+        run.stderr
+    )
+    assert run.lines("unsupported") == set(range(HEAD.count("\n") + 1, HEAD.count("\n") + len(GAPS) + 1))
+
+
+def test_a_mistake_stays_a_compile_error(tmp_path):
+    run = build(tmp_path, HEAD + "\n".join(MISTAKES))
+    assert run.status == 2 and not run.findings, run.stderr
+    for number in range(len(MISTAKES)):
+        assert f"k.asc:{HEAD.count(chr(10)) + number + 1}:" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("header", "status"),
+    [
+        ("hccl/hccl.h", 69),
+        ("lib/conv/conv3d/conv3d_api.h", 69),
+        ("op_common/op_host/util/platform_util.h", 69),
+        ("runtime/op_execute_context.h", 69),
+        ("acl/acll.h", 2),
+        ("tiling.h", 2),
+    ],
+)
+def test_whose_header_is_missing(tmp_path, header, status):
+    run = build(tmp_path, f'#include "{header}"')
+    assert run.status == status and header in run.stderr
