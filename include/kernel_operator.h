@@ -14,3 +14,5 @@
 #include "jumar/std/std.h"
 #include "jumar/std/tensor_trait.h"
 #include "jumar/vector/vector.h"
+// It must follow the functions that it names.
+#include "jumar/language/addresses.h"

@@ -7,6 +7,7 @@
 #include "check/factories.h"
 #include "check/per_core.h"
 #include "check/race_rules.h"
+#include "machine/kernel_facts.h"
 #include "machine/memory/bounds.h"
 #include "machine/pipes/engine.h"
 
@@ -40,6 +41,7 @@ struct Residence {
   diag::Site site;
   machine::Clock known_at_fill;
   uint64_t lines_before = 0;  // how many the core had filled
+  diag::Site stored;          // the last store, if any
 };
 
 // The last two stays of a line. Dependences are judged at most a round late, so older ones are not asked for
@@ -118,6 +120,18 @@ class DataCacheCheck final : public PerCoreCheck<State> {
     if (is_cached(later) && later.kind == AccessKind::Read) check_refetched(core, dependence);
   }
 
+  void on_block_end(const Core& core) override {
+    if ((machine::kernel_facts(core).traits & machine::kDiscardsDataCache) == 0) return;
+    for (const uintptr_t index : state(core).resident)
+      if (const Residence& stay = state(core).lines[index].current; stay.stored && stay.flushed == UINT32_MAX)
+        report(core, FindingKind::CacheCoherence, Severity::Error, stay.stored, {},
+               "this scalar store is still in the data cache when the kernel ends, and is lost")
+            .note(
+                "the kernel is built with `--cce-no-dcache-flush` or the like, so its end writes nothing "
+                "back")
+            .fix("call `DataCacheCleanAndInvalid` on each stored line, or build without that flag");
+  }
+
   void on_launch_begin(const machine::Launch& launch) override {
     PerCoreCheck::on_launch_begin(launch);
     cached_flags_.clear();
@@ -183,6 +197,7 @@ class DataCacheCheck final : public PerCoreCheck<State> {
         line.previous = std::exchange(line.current, {op.sequence, UINT32_MAX, op.site, clock, own.fills++});
         own.resident.push_back(index);
       }
+      if (access.writes()) line.current.stored = op.site;
       if (access.writes())
         note_store(own, core.engine().ordering().describe(op, access.operand, Pipe::S), access.region, index,
                    line.current);

@@ -12,6 +12,7 @@
 #include <ranges>
 
 #include "check/instruction_trial.h"
+#include "machine/kernel_facts.h"
 #include "machine/launch.h"
 #include "machine/pipes/engine.h"
 
@@ -52,7 +53,9 @@ LaunchTrial::~LaunchTrial() {
 bool LaunchTrial::map_board() {
   machine::GlobalMemory& memory = machine::GlobalMemory::instance();
   const std::vector<machine::Allocation*> allocations = memory.allocations();
-  board_bytes_ = sizeof(Board) + allocations.size() * sizeof(Result) + 2 * memory.bytes_in_use();
+  board_bytes_ = sizeof(Board);
+  for (const machine::Allocation* allocation : allocations)
+    board_bytes_ += sizeof(Result) + 2 * (allocation->end - allocation->begin);
   void* start =
       mmap(nullptr, board_bytes_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED) return false;
@@ -76,7 +79,7 @@ void LaunchTrial::begin(const machine::Core& core) {
     if (!try_fill({byte, false})) return;
   const uint64_t affordable =
       std::clamp(kStepsForConstants / (board_->steps + 1), kFewestConstants, kMostConstants);
-  for (const uint64_t constant : machine::compared_constants(core) | std::views::take(affordable))
+  for (const uint64_t constant : machine::kernel_facts(core).constants | std::views::take(affordable))
     if (!try_fill({constant, true})) return;
 }
 

@@ -125,7 +125,8 @@ class RaceCheck final : public PerCoreCheck<State> {
       draft.note(fmt::format("on {} the vector pipe performs copies from L0C to UB", core.arch()));
     if (core.kind() != CoreKind::Cube && machine::Ordering::auto_sync_covers(first.pipe, second.pipe))
       draft.note(
-          "the vendor's compiler adds no fence here: automatic sync is off, or does not cover this call");
+          "the vendor's compiler adds no fence here: automatic sync is off, does not cover this call, or "
+          "is prevented by a function that is not inline");
     draft.fix(first.pipe == second.pipe
                   ? fmt::format("put {} between the two",
                                 name_of_fence(core.architecture(), first.pipe, second.pipe))

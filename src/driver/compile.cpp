@@ -56,6 +56,8 @@ class Compilation {
   Strings key() const {
     Strings key{JUMAR_MERGER_HASH, hash_of(files_),
                 fmt::format("{} {}", flags_.auto_sync, flags_.separate_device_code)};
+    key.push_back(std::to_string(flags_.kernel_traits));
+    append(key, flags_.unmodelled);
     append(key, flags_.forced_includes);
     for (const Pass pass : {Pass::Host, Pass::Vector}) append(key, pass_command(pass, flags_));
     for (const Strings* words : {&flags_.language, &flags_.host_only}) append(key, files_named_by(*words));
@@ -163,10 +165,24 @@ class Compilation {
                    // This marks the lifetimes of variables even at -O0.
                    "-Xclang", "-fsanitize-address-use-after-scope"});
     Product object = run_clang(words, path);
-    write_file(path + ".ll", ir::instrument(read_file(path), files_, flags_.separate_device_code));
+    const auto refuse = [&](std::string_view reason) {
+      fail(
+          "Jumar cannot add its checks to the IR that clang {} makes of {}; try clang 19, in JUMAR_CLANG: {}",
+          clang().version, source_, reason);
+    };
+    try {
+      write_file(path + ".ll", ir::instrument(read_file(path), files_, flags_));
+    } catch (const std::logic_error& error) {
+      refuse(error.what());
+    }
     words = pass_command(pass, flags_);
     append(words, {"-mllvm", "-disable-auto-upgrade-debug-info", "-c", path + ".ll"});
-    object.messages += run_clang(words, path).messages;
+    try {
+      object.messages += run_clang(words, path).messages;
+    } catch (const BuildFailure& failure) {
+      if (contains(failure.messages, path + ".ll:")) refuse(failure.messages);
+      throw;
+    }
     return object;
   }
 

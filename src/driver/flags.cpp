@@ -9,15 +9,34 @@
 #include "driver/installation.h"
 #include "driver/system/error.h"
 #include "driver/system/files.h"
+#include "machine/kernel_facts.h"
 #include "report/chip.h"
 
 namespace jumar::driver {
 namespace {
 
-// These tune the vendor's code generator, or choose among its tools.
-bool has_no_meaning_here(std::string_view flag) {
+bool is_vendors(std::string_view flag) {
   return starts_with_any(flag, {"--cce-", "-cce-", "--asc-", "--run-mode=", "--sanitizer", "--op_relocatable",
                                 "--aicpu-", "-fcce-"});
+}
+
+// These tune the vendor's code generator, or choose among its tools.
+bool has_no_meaning_here(std::string_view flag) {
+  return !contains(flag, "cce-") ||
+         starts_with_any(
+             flag.substr(flag.find("cce-") + 4),
+             {"res-usage", "simd-vf-fusion", "enable-sanitizer", "enable-print", "enable-oom", "aicpu-",
+              "auto-sync-log", "aicore-only", "aicore-hoist-movemask", "aicore-jump-expand",
+              "aicore-record-overflow", "aicore-stack-size", "aicore-function-stack-size",
+              "aicore-addr-transform", "aicore-long-call", "long-call", "vf-remove-membar=false",
+              "aicore-dcci-insert-for-scalar=false", "aicore-dcci-before-kernel-end=true"});
+}
+
+uint32_t trait_of(std::string_view flag) {
+  if (is_any_of(flag, {"--cce-no-dcache-flush", "-cce-aicore-dcci-before-kernel-end=false"}))
+    return machine::kDiscardsDataCache;
+  if (flag == "--cce-disable-vf-stack-reserved-ubuf") return machine::kOwnsStackUb;
+  return flag == "--cce-disable-asc-reserved-ubuf" ? machine::kOwnsLibraryUb : 0;
 }
 
 // Otherwise it would be ignored, or clang would refuse it without knowing what was meant.
@@ -135,18 +154,19 @@ class Parser {
     } else if (word() == "-dc") {
       flags.separate_device_code = true;
       line_.action = Action::Compile;
-    } else if (word() == "-lib") {
+    } else if (word() == "-lib" || word() == "--cce-build-static-lib") {
       line_.action = Action::Archive;
     } else if (word() == "--asc-aicore-lang" || word() == "--cce-aicore-lang") {
       all_ascend_c_ = true;
     } else if (starts_with_any(word(), {"-Xhost-", "-Xaicore-"})) {
       for_host_only_ = word() == "-Xhost-start";
-    } else if (word() == "-mllvm" && at_ + 1 < words_.size() && has_no_meaning_here(words_[at_ + 1])) {
-      ++at_;
     } else {
+      if (word() == "-mllvm" && at_ + 1 < words_.size() && is_vendors(words_[at_ + 1])) ++at_;
       reject_misspelling(word());
       // -s would strip the line tables that findings need.
-      return has_no_meaning_here(word()) || word() == "-s";
+      if (!is_vendors(word())) return word() == "-s";
+      flags.kernel_traits |= trait_of(word());
+      if (trait_of(word()) == 0 && !has_no_meaning_here(word())) flags.unmodelled.push_back(word());
     }
     return true;
   }

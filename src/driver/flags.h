@@ -17,8 +17,10 @@ struct CompileFlags {
   bool simt = false;
   bool separate_device_code = false;
   bool full_debug_info = false;
-  std::string optimization;  // the host's, such as -O2; empty for the default
-  Strings macros;            // -DNAME=VALUE and -UNAME, in order
+  uint32_t kernel_traits = 0;  // machine::KernelTrait
+  Strings unmodelled;          // flags of the vendor's that may change what a kernel does
+  std::string optimization;    // the host's, such as -O2; empty for the default
+  Strings macros;              // -DNAME=VALUE and -UNAME, in order
   Strings quote_folders, include_folders, system_folders;
   Strings forced_includes;
   Strings warnings;

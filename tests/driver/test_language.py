@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from running import run_program
+from running import SUPPORT, jumar, run_program
 from toolchain import KERNEL, MAIN, PROGRAM, shell, write_files
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -56,21 +56,37 @@ def test_a_warning_is_shown_once_and_again_from_the_cache(tmp_path):
         assert run.status == 0 and run.stderr.count("warning: mind this") == 1
 
 
+def test_api_addresses_static_settings_tables_in_gm_and_volatile_numbers(tmp_path):
+    run = run_program(PROGRAMS / "valid.asc", tmp_path, "-DCOUNT=8", arch="dav-3510")
+    run.assert_clean()
+    assert run.stdout == "32 32 32 32 36 40 44 48 8 8 "
+    run = run_program(PROGRAMS / "valid.asc", tmp_path, "-DCOUNT=24", arch="dav-3510")
+    assert "64 bytes past the end of a GM allocation of 32 bytes" in run.faults[0]["message"]
+
+
 @pytest.mark.parametrize(
-    ("text", "named"),
+    ("arch", "flags", "kinds"),
     [
-        ('#include "hccl/hccl.h"\n', "hccl/hccl.h"),
-        ('#include "shmem.h"\n', "shmem.h"),
-        ('#include "kernel_operator.h"\nAscendC::Hccl<> hccl;\n', "Hccl"),
-        ('#include "acl/acl.h"\nint main() { aclrtcCreateProg(); }\n', "aclrtcCreateProg"),
+        ("dav-2201", ["-DINLINING=inline", "--cce-res-usage"], []),
+        ("dav-2201", ["-DINLINING=__attribute__((noinline))"], ["race"]),
+        ("dav-2201", ["-DINLINING=inline", "--cce-unheard-of"], ["unchecked"]),
+        ("dav-3510", ["-DINLINING=inline", "--cce-no-dcache-flush"], ["cache-coherence"]),
+        ("dav-3510", ["-DINLINING=inline", "--cce-no-dcache-flush", "-DFLUSH"], []),
+        ("dav-3510", ["-DINLINING=inline", "-DTOP=252", "--cce-disable-vf-stack-reserved-ubuf"], []),
+        (
+            "dav-3510",
+            ["-DINLINING=inline", "-DTOP=252", "--cce-disable-asc-reserved-ubuf"],
+            ["out-of-bounds"],
+        ),
     ],
 )
-def test_a_missing_vendor_api_is_jumars_gap(tmp_path, text, named):
-    run = run_text(tmp_path, text)
-    assert run.status == 69
-    [finding] = run.findings
-    assert finding["kind"] == "unsupported" and named in finding["message"]
-    assert run.lines("unsupported") == {text.count("\n")}
+def test_how_a_kernel_is_built_changes_what_is_right(tmp_path, arch, flags, kinds):
+    built = jumar(
+        "cc", f"--npu-arch={arch}", *flags, "-I", SUPPORT, PROGRAMS / "built.asc", "-o", tmp_path / "built"
+    )
+    assert built.returncode == 0, built.stderr
+    run = run_program(tmp_path / "built", tmp_path, arch=arch)
+    assert sorted({fault["kind"] for fault in run.faults}) == kinds, run.stderr
 
 
 @pytest.mark.parametrize("call", ["AscendC::GetBlokIdx()", "GetBlockIdx()"])

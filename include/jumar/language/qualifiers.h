@@ -47,6 +47,8 @@
 #define __biasbuf__
 #define __ssbuf__
 #define __kfc_workspace__
+// What `__gm__` becomes on a constant, which is loaded into GM with the kernel.
+#define JUMAR_IN_GM __attribute__((annotate("jumar_in_gm")))
 
 // A load through a restrict pointer could be moved across the instruction that writes its memory.
 #ifdef JUMAR_DEVICE_PASS

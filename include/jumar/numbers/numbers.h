@@ -72,6 +72,7 @@ struct SmallFloat : SmallFloatTag {
     else
       return decode_float(Type, bits);
   }
+  operator float() const volatile { return from_bits(bits); }
   constexpr float ToFloat() const { return *this; }
 
   constexpr Self operator+() const { return from_bits(bits); }
@@ -97,9 +98,28 @@ struct SmallFloat : SmallFloatTag {
     return assign(+*this / other);
   }
 
+  template <class T>
+  Self operator+=(T other) volatile {
+    return store(from_bits(bits) + other);
+  }
+  template <class T>
+  Self operator-=(T other) volatile {
+    return store(from_bits(bits) - other);
+  }
+  template <class T>
+  Self operator*=(T other) volatile {
+    return store(from_bits(bits) * other);
+  }
+  template <class T>
+  Self operator/=(T other) volatile {
+    return store(from_bits(bits) / other);
+  }
+  Self operator-() const volatile { return -from_bits(bits); }
+
   Bits bits;
 
  private:
+  Self store(Self value) volatile { return static_cast<volatile Self&>(*this) = value; }
   template <class T>
   static constexpr uint32_t code_of(T value) {
     if constexpr (bits_of(Type) == 16 && (std::is_same_v<T, float> || sizeof(T) <= 2))
@@ -116,30 +136,46 @@ struct SmallFloat : SmallFloatTag {
   }
 };
 
+// A built-in type can be volatile. These members cannot be inherited; as templates, they keep copies trivial.
+#define JUMAR_SMALL_FLOAT(Self)                                          \
+  using SmallFloat::SmallFloat;                                          \
+  Self() = default;                                                      \
+  template <class T, std::enable_if_t<std::is_same_v<T, Self>, int> = 0> \
+  Self(const volatile T& other) {                                        \
+    bits = other.bits;                                                   \
+  }                                                                      \
+  template <int = 0>                                                     \
+  Self operator=(Self value) volatile {                                  \
+    bits = value.bits;                                                   \
+    return value;                                                        \
+  }
+
 struct half : SmallFloat<half, DataType::Half> {
-  using SmallFloat::SmallFloat;
+  JUMAR_SMALL_FLOAT(half)
 };
 struct bfloat16_t : SmallFloat<bfloat16_t, DataType::BFloat16> {
-  using SmallFloat::SmallFloat;
+  JUMAR_SMALL_FLOAT(bfloat16_t)
 };
 struct fp8_e4m3fn_t : SmallFloat<fp8_e4m3fn_t, DataType::Fp8E4M3> {
-  using SmallFloat::SmallFloat;
+  JUMAR_SMALL_FLOAT(fp8_e4m3fn_t)
 };
 struct fp8_e5m2_t : SmallFloat<fp8_e5m2_t, DataType::Fp8E5M2> {
-  using SmallFloat::SmallFloat;
+  JUMAR_SMALL_FLOAT(fp8_e5m2_t)
 };
 struct fp8_e8m0_t : SmallFloat<fp8_e8m0_t, DataType::Fp8E8M0> {
-  using SmallFloat::SmallFloat;
+  JUMAR_SMALL_FLOAT(fp8_e8m0_t)
 };
 struct hifloat8_t : SmallFloat<hifloat8_t, DataType::HiFloat8> {
-  using SmallFloat::SmallFloat;
+  JUMAR_SMALL_FLOAT(hifloat8_t)
 };
 struct fp4x2_e2m1_t : SmallFloat<fp4x2_e2m1_t, DataType::Fp4E2M1> {
-  using SmallFloat::SmallFloat;
+  JUMAR_SMALL_FLOAT(fp4x2_e2m1_t)
 };
 struct fp4x2_e1m2_t : SmallFloat<fp4x2_e1m2_t, DataType::Fp4E1M2> {
-  using SmallFloat::SmallFloat;
+  JUMAR_SMALL_FLOAT(fp4x2_e1m2_t)
 };
+
+#undef JUMAR_SMALL_FLOAT
 
 // The type of an operation on a small float and itself or an integer. Every other mix needs no operator of
 // ours, as it converts to float.

@@ -3,6 +3,7 @@
 #include "diag/leniencies.h"
 #include "jumar/abi/sync.h"
 #include "jumar/numbers/multiples.h"
+#include "machine/kernel_facts.h"
 #include "machine/launch.h"
 #include "machine/memory/bounds.h"
 #include "machine/memory/buffer_table.h"
@@ -63,6 +64,7 @@ void api::check_capacity(Core& core, Space space, uint64_t end) {
   const uint32_t capacity = core.architecture().capacity(space);
   // Both cores of a MIX kernel run the same set-up code; the owner speaks for the buffer.
   if (end <= capacity || space == Space::GM || !arch::has_space(core.kind(), space)) return;
+  if (end <= machine::usable_bytes(core, space)) return;
   const bool only_reserved = end <= core.architecture().extent(space);
   const Severity severity = space == Space::FB ? diag::severity_of(diag::Leniency::LargeFbAllocation)
                             : only_reserved    ? diag::severity_of(diag::Leniency::ReservedUb)

@@ -17,7 +17,7 @@ void allow_dropping_functions(Module& module) {
 
 }  // namespace
 
-std::string instrument(std::string_view text, const SourceFiles& files, bool exports_functions) {
+std::string instrument(std::string_view text, const SourceFiles& files, const CompileFlags& flags) {
   Module module(text);
   Layouts layouts(module);
   const std::string own_headers = escaped(installation().include_folder + "/");
@@ -27,9 +27,9 @@ std::string instrument(std::string_view text, const SourceFiles& files, bool exp
     return !function.file.empty() && !file.starts_with(own_headers) && !contains(file, "/include/c++/");
   };
   watch_locals(module, layouts, is_users, files);
-  announce_constants(module, is_users);
+  describe_kernels(module, layouts, is_users, flags);
   check_ends_of_arrays(module, layouts);
-  if (!exports_functions) allow_dropping_functions(module);
+  if (!flags.separate_device_code) allow_dropping_functions(module);
   return module.text();
 }
 

@@ -7,12 +7,12 @@
 
 namespace jumar::driver::ir {
 
-// Takes and returns the text of a module. Unless it `exports_functions`, only what kernels reach is kept.
-std::string instrument(std::string_view text, const SourceFiles& files, bool exports_functions);
+// Takes and returns the text of a module.
+std::string instrument(std::string_view text, const SourceFiles& files, const CompileFlags& flags);
 
-// The steps. machine/memory has the hooks that they call.
+// The steps. src/machine has the hooks that they call.
 void watch_locals(Module& module, Layouts& layouts, const IsUsers& is_users, const SourceFiles& files);
-void announce_constants(Module& module, const IsUsers& is_users);
+void describe_kernels(Module& module, Layouts& layouts, const IsUsers& is_users, const CompileFlags& flags);
 void check_ends_of_arrays(Module& module, Layouts& layouts);
 
 }  // namespace jumar::driver::ir

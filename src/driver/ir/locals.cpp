@@ -61,8 +61,6 @@ class Watcher {
 
   void watch(const Layout& layout, Contents contents, bool moves, const std::string& source_name) {
     const auto& [line, alloca] = variable_;
-    module_.add_global(fmt::format("@{} = private unnamed_addr constant [{} x i8] c\"{}\\00\"", name_,
-                                   source_name.size() + 1, escaped(source_name)));
     module_.replace(line, fmt::format("  %{}.storage{}", name_, line_after(line, alloca.result)));
     module_.add_after(function_.head + 1,
                       fmt::format("  %{}.record = alloca [{} x i8], align 8", name_, sizeof(machine::Local)));
@@ -71,8 +69,9 @@ class Watcher {
     const std::string enter = fmt::format(
         "  {0} = call ptr @jumar_hook_enter_local(ptr %{1}.record, ptr %{1}.storage, i64 {2}, i32 {3}, i32 "
         "{4}, "
-        "ptr @{1})",
-        alloca.result, name_, bytes, static_cast<int>(contents), static_cast<int>(moves));
+        "ptr {5})",
+        alloca.result, name_, bytes, static_cast<int>(contents), static_cast<int>(moves),
+        module_.add_text(source_name));
 
     const std::vector<Use>& uses = found_.uses.at(alloca.result);
     if (is_variable_length(variable_)) {

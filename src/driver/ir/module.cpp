@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <stdexcept>
 
 #include "driver/system/text.h"
 
@@ -124,6 +125,8 @@ Module::Module(std::string_view text) {
     }
   }
   for (Function& function : functions_) {
+    if (function.end == 0 || label_of(lines_[function.head + 1]) != "entry")
+      throw std::invalid_argument(fmt::format("{} has no block named `entry`", function.name));
     const std::string_view subprogram = metadata[number_after(lines_[function.head], " !dbg !")];
     const std::string_view file = metadata[number_after(subprogram, " file: !")];
     const size_t open = file.find('"') + 1;
@@ -139,6 +142,13 @@ const Function* Module::find(std::string_view name) const {
 std::string_view Module::definition_of(std::string_view type) const {
   const auto found = types_.find(type);
   return found == types_.end() ? "" : found->second;
+}
+
+std::string Module::add_text(std::string_view text) {
+  std::string name = "@" + fresh_name();
+  add_global(fmt::format("{} = private unnamed_addr constant [{} x i8] c\"{}\\00\"", name, text.size() + 1,
+                         escaped(text)));
+  return name;
 }
 
 std::string Module::text() const {

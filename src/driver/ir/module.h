@@ -43,7 +43,7 @@ struct Function {
 
 class Module {
  public:
-  // `text` must outlive the module.
+  // `text` must outlive the module. Throws if it has not the expected form.
   explicit Module(std::string_view text);
 
   const Names& lines() const { return lines_; }
@@ -57,6 +57,8 @@ class Module {
   void replace(size_t line, std::string text) { edits_[line].replacement = std::move(text); }
   void add_after(size_t line, const std::string& text) { edits_[line].added += text + '\n'; }
   void add_global(const std::string& text) { globals_ += text + '\n'; }
+  // Adds a C string, and returns its name.
+  std::string add_text(std::string_view text);
   // A name that nothing else has, without its `%` or `@`.
   std::string fresh_name() { return "jumar." + std::to_string(names_made_++); }
   std::string text() const;

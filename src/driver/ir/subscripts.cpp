@@ -13,6 +13,8 @@
 // end. The handler then asks the library, and returns to `cont`. Other indices cost no more than before.
 #include <fmt/core.h>
 
+#include <stdexcept>
+
 #include "driver/ir/instrument.h"
 
 namespace jumar::driver::ir {
@@ -45,8 +47,10 @@ class Subscripts {
   // Nothing if the test is strict already, or if the index is a constant that is not the length.
   std::optional<Check> read(std::string_view block, size_t branch) {
     Check check{block, branch, branch};
-    while (!contains(lines_[check.handler_call], "@__ubsan_handle_")) ++check.handler_call;
+    while (!contains(lines_.at(check.handler_call), "@__ubsan_handle_")) ++check.handler_call;
     check.cont = check.handler_call + 3;
+    if (!label_of(lines_[check.cont]).starts_with("cont"))
+      throw std::invalid_argument("a check of a subscript has an unknown form");
     check.address = check.cont + (lines_[check.cont + 1].starts_with("  %idx") ? 2 : 1);
     const Instruction address(lines_[check.address]), test(lines_[branch - 1]);
     const bool is_sum = address.result.starts_with("%add.ptr");

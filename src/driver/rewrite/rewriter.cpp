@@ -21,6 +21,10 @@ void apply_rules(const Context& context) {
       rewrite_vector_function(context, at);
     } else if (token == "__aicore__") {
       rewrite_device_function(context, at);
+    } else if (token == "__gm__") {
+      rewrite_global_table(context, at);
+    } else if (token == "static") {
+      rewrite_static_setting(context, at);
     } else if (token == "main") {
       rewrite_main(context, at);
     } else if (token == "__bf16") {

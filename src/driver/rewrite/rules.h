@@ -54,6 +54,10 @@ void rewrite_vector_function(const Context& context, size_t at);
 void rewrite_device_function(const Context& context, size_t at);
 void rewrite_main(const Context& context, size_t at);
 
+// constants.cpp
+void rewrite_global_table(const Context& context, size_t at);
+void rewrite_static_setting(const Context& context, size_t at);
+
 // storage.cpp
 void rewrite_on_chip(const Context& context, size_t at);
 void rewrite_block_local(const Context& context, size_t at);

@@ -5,6 +5,7 @@
 #include "diag/leniencies.h"
 #include "jumar/numbers/multiples.h"
 #include "machine/core.h"
+#include "machine/kernel_facts.h"
 #include "machine/memory/buffer_table.h"
 #include "machine/memory/global_memory.h"
 #include "machine/memory/on_chip_memory.h"
@@ -104,7 +105,7 @@ void check_on_chip(const Subject& subject) {
   const auto location = OnChipMemory::instance().locate(access.region.low());
   if (!location || location->space != space || !subject.core.find_owner(access.region.low())) wild(subject);
   const uint64_t end = location->offset + (access.region.high() - access.region.low());
-  if (end <= capacity) return;
+  if (end <= usable_bytes(subject.core, space)) return;
   if (end <= subject.core.architecture().extent(space)) {
     subject.report(FindingKind::OutOfBounds, diag::severity_of(Leniency::ReservedUb), "reserved", [&] {
       return fmt::format("{} {} the last 8 KiB of UB, which {} reserves for the compiler", subject.actor(),

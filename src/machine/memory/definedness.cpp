@@ -10,7 +10,6 @@ struct Definedness {
   std::array<DefinedBytes, kSpaceCount> memories;
   std::vector<uint8_t> known_bits;
   LoadWatcher* watcher = nullptr;
-  std::span<const uint64_t> constants;
   std::array<Allocation*, 4> recent{};  // that threads have touched
   size_t misses = 0;
 
@@ -31,15 +30,6 @@ void for_each_undefined(const Core& core, const UndefinedLoad& load, Visit visit
 }
 
 }  // namespace
-
-// A kernel calls this as it starts: see src/driver/ir/constants.cpp.
-extern "C" JUMAR_ENTRY void jumar_hook_compared_constants(const uint64_t* constants, size_t count) {
-  Core::current().shadow<Definedness>().constants = {constants, count};
-}
-
-std::span<const uint64_t> compared_constants(const Core& core) {
-  return core.shadow<Definedness>().constants;
-}
 
 DefinedBytes& defined_bytes(const Core& core, Space space, uintptr_t address) {
   if (space == Space::GM) return GlobalMemory::instance().find(address)->defined;

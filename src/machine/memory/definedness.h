@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <span>
 
 #include "isa/instruction.h"
 #include "machine/memory/defined_bytes.h"
@@ -49,9 +48,6 @@ class LoadWatcher {
 
 // For the running block; null while nothing checks.
 LoadWatcher*& load_watcher(const Core& core);
-
-// Those that the running kernel compares values with, the likeliest first.
-std::span<const uint64_t> compared_constants(const Core& core);
 
 // Tells the watcher of a load from UB or GM, unless every bit of it is known.
 void announce_undefined_load(const Core& core, UndefinedLoad load, isa::AccessKind kind);

@@ -74,7 +74,18 @@ bool GlobalMemory::release(void* pointer) {
 
 Allocation* GlobalMemory::find(uintptr_t address) {
   const auto entry = live_.upper_bound(address);
-  return entry != live_.end() && address >= entry->second.begin - kGuardBytes ? &entry->second : nullptr;
+  if (entry != live_.end() && address >= entry->second.begin - kGuardBytes) [[likely]]
+    return &entry->second;
+  const auto table = tables_.upper_bound(address);
+  return table != tables_.end() && address >= table->second.begin ? &table->second : nullptr;
+}
+
+void GlobalMemory::adopt_table(uintptr_t begin, uintptr_t end) {
+  if (const Allocation* known = find(begin); known && known->begin == begin && known->end == end) return;
+  // A library that has been unloaded may have had its own here.
+  std::erase_if(tables_, [&](const auto& entry) { return entry.second.begin < end && begin < entry.first; });
+  tables_.emplace(end, Allocation{begin, end, {}, {begin, end}, {begin, end}, {begin, end}})
+      .first->second.defined.define(begin, end);
 }
 
 diag::Site GlobalMemory::find_released(uintptr_t address) const {
@@ -85,8 +96,8 @@ diag::Site GlobalMemory::find_released(uintptr_t address) const {
 
 std::vector<Allocation*> GlobalMemory::allocations() {
   std::vector<Allocation*> result;
-  result.reserve(live_.size());
-  for (auto& [key, allocation] : live_) result.push_back(&allocation);
+  for (auto* list : {&live_, &tables_})
+    for (auto& [key, allocation] : *list) result.push_back(&allocation);
   return result;
 }
 

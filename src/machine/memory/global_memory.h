@@ -46,6 +46,8 @@ class GlobalMemory {
 
   // Zero, undefined and aligned to a page. Null if the device or the host has no room.
   void* allocate(size_t bytes, diag::Site site);
+  // Makes a constant of the program a part of GM, where it is. It has no guards. Call it between rounds.
+  void adopt_table(uintptr_t begin, uintptr_t end);
   // Returns false if no live allocation starts here.
   bool release(void* pointer);
 
@@ -65,7 +67,8 @@ class GlobalMemory {
     diag::Site site;
   };
 
-  std::map<uintptr_t, Allocation> live_;  // by the end of the upper guard
+  std::map<uintptr_t, Allocation> live_;    // by the end of the upper guard
+  std::map<uintptr_t, Allocation> tables_;  // by their end
   std::vector<Released> released_;
   size_t bytes_in_use_ = 0;
   std::recursive_mutex device_lock_;

@@ -50,6 +50,7 @@ class Engine {
   uint32_t sequence() const { return sequence_; }
   uint64_t steps() const { return steps_before_budget_ + (budget_ - scalar_.steps_left); }
   bool auto_sync() const { return auto_sync_; }
+  void turn_off_auto_sync() { auto_sync_ = false; }
   Audience& audience() const { return audience_; }
   Effects& effects() { return *effects_; }
   SkippedWork* skipped_work() {
