@@ -74,13 +74,30 @@ def test_an_option_that_cannot_take_effect_is_named(tmp_path):
     run = run_program(HERE / "refusals.asc", tmp_path, arch="dav-2002")
     messages = "\n".join(finding["message"] for finding in run.faults)
     for words in (
-        "column-major output",
+        "a column-major matrix",
         "channel splitting",
         "enSequentialWrite",
         "`enAtomic` of `Matmul` is 4",
         "`enableSetBias` is false",
     ):
         assert words in messages, run.stderr
+
+
+def test_each_broken_rule_is_reported_at_its_line(tmp_path):
+    program = HERE / "rules.asc"
+    marked = {
+        number: mark[1]
+        for number, line in enumerate(program.read_text().splitlines(), 1)
+        if (mark := re.search(r";  // (.*)", line))
+    }
+    run = run_program(program, tmp_path)
+    found = [(one["locations"][0]["line"], one["message"]) for one in run.faults]
+    assert sorted(line for line, _ in found) == list(marked), run.stderr
+    assert all(marked[line] in message for line, message in found), run.stderr
+
+
+def test_an_int8_b_is_restored_to_half(tmp_path):
+    run_program(HERE / "anti_quant.asc", tmp_path, arch="dav-2002").assert_clean()
 
 
 FEATURES = [

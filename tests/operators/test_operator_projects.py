@@ -27,6 +27,14 @@ def test_a_list_arrives_as_a_list_of_tensors():
     assert out.tolist() == [6, 5, 1, 7, 9, 8]
 
 
+def test_the_prototype_fills_one_output_and_the_kernel_sizes_another():
+    x = np.array([3, -1, 0, 7, -5, 2, -2, -9], np.int32)
+    result = jumar.operator(HERE / "positives")(x, count=np.zeros(1, np.int32))
+    assert not result.errors, result.text
+    np.testing.assert_array_equal(result.outputs["kept"], x[x > 0], strict=True)
+    assert result.outputs["count"].tolist() == [103]
+
+
 def test_an_operator_runs_from_its_own_tiling(scale_rows):
     x = np.arange(50 * 32, dtype=np.float16).reshape(50, 32) % 61
     result = scale_rows(np.array([0.5], np.float32), x, factors=[3, -2])

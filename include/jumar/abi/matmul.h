@@ -2,7 +2,7 @@
 #pragma once
 
 #include "jumar/abi/types.h"
-#include "jumar/matmul/cube_tiling.h"
+#include "jumar/matmul/config.h"
 
 namespace jumar::abi::cube::matmul {
 
@@ -12,7 +12,15 @@ using ObjectId = uint32_t;
 enum class Format : uint8_t { Rows, PaddedRows, Columns, Fractals };
 // How the matrices of a batch interleave; the API's values.
 enum class BatchLayout : uint8_t { None, BSNGD, SBNGD, BNGS1S2, Normal };
-enum class Policy : uint8_t { Plain, UpperTriangle, LowerTriangle, Scaled, SplitRows, SplitColumns };
+enum class Policy : uint8_t {
+  Plain,
+  ThreeByThree,
+  UpperTriangle,
+  LowerTriangle,
+  Scaled,
+  SplitRows,
+  SplitColumns
+};
 
 struct MatrixType {
   DataType type;
@@ -23,6 +31,7 @@ struct MatrixType {
   bool shared;  // by both vector cores of a group
   bool sparse;
   Format scale_format;
+  bool scales_may_transpose;
 };
 
 struct CopyOutShape {
@@ -50,12 +59,7 @@ struct Description {
   bool by_messages;  // a vector core drives it, and the cube core serves
   bool dual_master;  // both kinds of core run the same calls
   bool bulk_loads;   // MDL: a copy into L1 brings a whole step of base blocks
-  bool staggered_k;  // cores start at different places along k
-  bool partial_output;
-  bool channel_split;
-  bool relu;
-  bool bias_per_batch;
-  bool needs_end;
+  MatmulConfig config;
 };
 
 JUMAR_ENTRY ObjectId create(const Description& description);
@@ -66,7 +70,17 @@ JUMAR_ENTRY void set_tiling(ObjectId object, const TCubeTiling& tiling);
 JUMAR_ENTRY bool connect(const ObjectId* objects, uint32_t count, void* system_workspace);
 JUMAR_ENTRY void disconnect();
 
-enum class Input : uint8_t { A, B, ScaleA, ScaleB, Bias, Quant, SparseIndex };
+enum class Input : uint8_t {
+  A,
+  B,
+  ScaleA,
+  ScaleB,
+  Bias,
+  Quant,
+  AntiQuantOffset,
+  AntiQuantScale,
+  SparseIndex
+};
 JUMAR_ENTRY void set_input(ObjectId object, Input input, const Operand& tensor, bool transposed = false);
 JUMAR_ENTRY void set_constant_input(ObjectId object, Input input, uint64_t element);
 
@@ -91,6 +105,11 @@ JUMAR_ENTRY bool iterate(ObjectId object, bool sync, bool accumulate, const Oper
 // Delivers the next tile to each of `outputs`. Returns its address in the workspace, if it is there.
 JUMAR_ENTRY void* fetch_tile(ObjectId object, bool sync, const Output* outputs, uint32_t count);
 JUMAR_ENTRY void wait_for_tile();
+// Where the last tile that Iterate gave lies in C.
+struct TilePosition {
+  int32_t offset, row, col, height, width;
+};
+JUMAR_ENTRY TilePosition last_tile(ObjectId object);
 
 // A pretended call only keeps the two vector cores in step.
 JUMAR_ENTRY void iterate_all(ObjectId object, const Output& output, bool sync, bool will_wait, bool pretend);

@@ -1,6 +1,7 @@
 // Flags, barriers and mutexes within a core, and every form of synchronisation across cores.
 #pragma once
 
+#include "jumar/abi/groups.h"
 #include "jumar/abi/sync.h"
 #include "jumar/core/events.h"
 #include "jumar/core/tensor.h"
@@ -113,9 +114,13 @@ enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
 // Some cores arrive; others wait until all of those have.
 template <PipeMode kMode>
 class GroupBarrier {
+  static_assert(kMode == PipeMode::MTE3_MODE, "GroupBarrier has only MTE3_MODE");
+
  public:
   GroupBarrier(uint8_t* workspace, uint32_t arrivers, uint32_t waiters)
-      : workspace_(workspace), arrivers_(arrivers), waiters_(waiters) {}
+      : workspace_(workspace), arrivers_(arrivers), waiters_(waiters) {
+    jumar::abi::groups::check_barrier(workspace);
+  }
 
   JUMAR_INLINE void Arrive(uint32_t index) {
     jumar::abi::group_arrive(Workspace(), index, arrivers_, waiters_);

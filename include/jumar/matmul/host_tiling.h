@@ -1,8 +1,10 @@
 // The host's tiling classes. They collect a request, and libjumar solves it.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
+#include "jumar/abi/host.h"
 #include "jumar/core/fractal.h"
 #include "jumar/host/platform.h"
 #include "jumar/matmul/cube_tiling.h"
@@ -55,6 +57,10 @@ enum class ScheduleType : int32_t { INNER_PRODUCT, OUTER_PRODUCT, N_BUFFER_33 };
 struct PlatformInfo {
   platform_ascendc::SocVersion socVersion;
   uint64_t l1Size = 0, l0CSize = 0, ubSize = 0, l0ASize = 0, l0BSize = 0;
+};
+
+struct SysTilingTempBufSize {
+  int32_t ubSize = 0, l1Size = 0, l0cSize = 0;
 };
 
 struct MatmulConfigParams {
@@ -177,6 +183,9 @@ class MatmulApiTilingBase {
   int32_t SetDoubleBuffer(bool, bool, bool, bool, bool = true, bool = true) { return 0; }
 
   void SetMatmulConfigParams(const MatmulConfigParams& parameters) {
+    if (parameters.mmConfigType != 0 && parameters.mmConfigType != 1)
+      jumar::abi::report_on_host(jumar::Severity::Warning,
+                                 "`SetMatmulConfigParams` needs an `mmConfigType` of 0 or 1");
     request_.schedule = parameters.scheduleType;
     if (parameters.traverse != MatrixTraverse::NOSET) request_.traverse = parameters.traverse;
   }
@@ -189,17 +198,17 @@ class MatmulApiTilingBase {
   int32_t SetALayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
     TCubeTiling& to = request_.given;
     return to.ALayoutInfoB = b, to.ALayoutInfoS = s, to.ALayoutInfoN = n, to.ALayoutInfoG = g,
-           to.ALayoutInfoD = d, 0;
+           to.ALayoutInfoD = d, std::min({b, s, n, g, d}) > 0 ? 0 : -1;
   }
   int32_t SetBLayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
     TCubeTiling& to = request_.given;
     return to.BLayoutInfoB = b, to.BLayoutInfoS = s, to.BLayoutInfoN = n, to.BLayoutInfoG = g,
-           to.BLayoutInfoD = d, 0;
+           to.BLayoutInfoD = d, std::min({b, s, n, g, d}) > 0 ? 0 : -1;
   }
   int32_t SetCLayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
     TCubeTiling& to = request_.given;
     return to.CLayoutInfoB = b, to.CLayoutInfoS1 = s, to.CLayoutInfoN = n, to.CLayoutInfoG = g,
-           to.CLayoutInfoS2 = d, 0;
+           to.CLayoutInfoS2 = d, std::min({b, s, n, g, d}) > 0 ? 0 : -1;
   }
   int32_t SetBatchNum(int32_t batch) { return request_.given.BatchNum = batch, batch > 0 ? 0 : -1; }
   int32_t SetBatchInfoForNormal(int32_t batchA, int32_t batchB, int32_t m, int32_t n, int32_t k) {
@@ -222,15 +231,21 @@ class MatmulApiTilingBase {
   }
 
   // These describe the last tiling.
-  int32_t GetBaseM() const { return result_.baseM; }
-  int32_t GetBaseN() const { return result_.baseN; }
-  int32_t GetBaseK() const { return result_.baseK; }
+  int32_t GetBaseM() const { return result(__func__).baseM; }
+  int32_t GetBaseN() const { return result(__func__).baseN; }
+  int32_t GetBaseK() const { return result(__func__).baseK; }
   // Jumar's schedule has one L1 layout, so there is no other to opt into.
-  bool EnableL1BankConflictOptimise() const { return false; }
+  bool EnableL1BankConflictOptimise() const { return result(__func__), false; }
 
  protected:
   using Axis = jumar::matmul::TilingRequest::Axis;
 
+  const AscendC::tiling::TCubeTiling& result(const char* api) const {
+    if (result_.usedCoreNum <= 0)
+      jumar::abi::report_on_host(jumar::Severity::Warning, "`%s` needs a successful `GetTiling` before it",
+                                 api);
+    return result_;
+  }
   int32_t set_axes(int32_t Axis::* field, int32_t m, int32_t n, int32_t k) {
     request_.axes[0].*field = m, request_.axes[1].*field = n, request_.axes[2].*field = k;
     return m < -1 || n < -1 || k < -1 ? -1 : 0;
@@ -292,3 +307,20 @@ class MultiCoreMatmulTiling : public MatmulApiTilingBase {
 };
 
 }  // namespace matmul_tiling
+
+// What a tiling takes of each buffer. All three kinds of tiling say so in the same fields.
+inline int32_t MatmulGetTmpBufSizeV2(const AscendC::tiling::TCubeTiling& tiling,
+                                     matmul_tiling::SysTilingTempBufSize& bufSize) {
+  bufSize = {tiling.shareUbSize, tiling.shareL1Size, tiling.shareL0CSize};
+  return tiling.baseM > 0 ? 0 : -1;
+}
+inline int32_t MatmulGetTmpBufSize(optiling::TCubeTiling& tiling,
+                                   matmul_tiling::SysTilingTempBufSize& bufSize) {
+  AscendC::tiling::TCubeTiling plain;
+  tiling.SaveToBuffer(&plain, sizeof plain);
+  return MatmulGetTmpBufSizeV2(plain, bufSize);
+}
+inline constexpr auto &MultiCoreMatmulGetTmpBufSize = MatmulGetTmpBufSize,
+                      &BatchMatmulGetTmpBufSize = MatmulGetTmpBufSize;
+inline constexpr auto &MultiCoreMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSizeV2,
+                      &BatchMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSizeV2;

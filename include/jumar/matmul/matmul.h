@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jumar/core/system.h"
+#include "jumar/matmul/groups.h"
 #include "jumar/matmul/object.h"
 
 namespace AscendC {

@@ -80,13 +80,27 @@ class ObjectBase {
   void SetQuantVector(const Tensor<uint64_t>& factors) {
     api::set_input(id(), api::Input::Quant, operand(factors));
   }
-  void SetAntiQuantScalar(typename A::T, typename A::T) { abi::unsupported("Matmul::SetAntiQuantScalar"); }
-  void SetAntiQuantVector(const Local<typename A::T>&, const Local<typename A::T>&) {
-    abi::unsupported("Matmul::SetAntiQuantVector");
+  void SetAntiQuantScalar(typename A::T offset, typename A::T scale) {
+    api::set_constant_input(id(), api::Input::AntiQuantOffset, bit_pattern(offset));
+    api::set_constant_input(id(), api::Input::AntiQuantScale, bit_pattern(scale));
+  }
+  void SetAntiQuantVector(const Local<typename A::T>& offsets, const Local<typename A::T>& scales) {
+    api::set_input(id(), api::Input::AntiQuantOffset, operand(offsets));
+    api::set_input(id(), api::Input::AntiQuantScale, operand(scales));
   }
 
   void SetUserDefInfo(uint64_t info) { api::set(id(), api::Setting::CallbackInfo, info); }
   void SetSelfDefineData(uint64_t data) { api::set(id(), api::Setting::CallbackData, data); }
+  // A callback receives one word, so that is all that a struct may fill.
+  template <class T, std::enable_if_t<std::is_class_v<T>, int> = 0>
+  void SetSelfDefineData(const T& data) {
+    uint64_t word = 0;
+    if constexpr (sizeof(T) > sizeof word)
+      abi::unsupported("Matmul::SetSelfDefineData with a struct of more than 8 bytes");
+    else
+      __builtin_memcpy(&word, &data, sizeof(T));
+    SetSelfDefineData(word);
+  }
 
   template <class T>
   void SetWorkspace(const Global<T>& workspace) {
@@ -104,6 +118,8 @@ class ObjectBase {
         abi::report(FindingKind::MatmulMisuse, Severity::Warning, "`SetHF32` works only in cube-only mode");
       return;
     }
+    if (tiesAwayFromZero != 0 && tiesAwayFromZero != 1)
+      abi::report(FindingKind::MatmulMisuse, Severity::Warning, "`SetHF32` needs a `transMode` of 0 or 1");
     abi::cube::set_hf32(enabled);
     abi::cube::set_hf32_rounding(tiesAwayFromZero == 0);
   }
@@ -122,8 +138,17 @@ class ObjectBase {
     return api::iterate(id(), kSync, accumulate, &place);
   }
 
-  template <bool kSync = true, template <class> class Tensor>
-  void GetTensorC(const Tensor<Result>& c, uint8_t atomic = 0, bool sequential = false) {
+  template <bool kSync = true>
+  void GetTensorC(const Global<Result>& c, uint8_t atomic = 0, bool sequential = false) {
+    const api::Output output{operand(c), atomic, sequential};
+    api::fetch_tile(id(), kSync, &output, 1);
+  }
+  // The manual does not say how this form pads.
+  template <bool kSync = true, bool kPads = false>
+  void GetTensorC(const Local<Result>& c, uint8_t atomic = 0, bool sequential = false,
+                  uint32_t /*height*/ = 0, uint32_t /*width*/ = 0, uint32_t /*srcGap*/ = 0,
+                  uint32_t /*dstGap*/ = 0) {
+    if constexpr (kPads) abi::unsupported("Matmul::GetTensorC with doPad");
     const api::Output output{operand(c), atomic, sequential};
     api::fetch_tile(id(), kSync, &output, 1);
   }
@@ -138,6 +163,7 @@ class ObjectBase {
     return results_at(api::fetch_tile(id(), kSync, nullptr, 0));
   }
   void AsyncGetTensorC(const Local<Result>& c) { GetTensorC<false>(c, 0, true); }
+  AscendC::MatrixOffset GetOffsetC() { return api::last_tile(id()); }
   void WaitGetTensorC() { api::wait_for_tile(); }
 
   template <bool kSync = true, template <class> class Tensor>
@@ -219,6 +245,16 @@ class MatmulClient
                        bool /*sequential*/ = false) {
     const jumar::abi::Operand place = jumar::operand(c);
     jumar::matmul::api::fetch_batch(this->id(), &place);
+  }
+
+  template <bool kSync = true>
+  GlobalTensor<typename C::T> GetBatchC(uint32_t batchA, uint32_t batchB, bool sequential = false) {
+    return GetBatchTensorC<kSync>(batchA, batchB, sequential);
+  }
+  template <bool kSync = true>
+  void GetBatchC(const LocalTensor<typename C::T>& c, uint32_t batchA, uint32_t batchB,
+                 bool sequential = false) {
+    GetBatchTensorC<kSync>(c, batchA, batchB, sequential);
   }
 
   void WaitIterateBatch() { jumar::matmul::api::wait(this->id(), "WaitIterateBatch"); }

@@ -25,7 +25,7 @@ struct MatmulType {
   static constexpr TPosition pos = kPosition, srcPos = kSource;
   static constexpr CubeFormat format = kFormat, scaleFormat = kFormat;
   static constexpr LayoutMode layout = kLayout;
-  static constexpr bool isTrans = kMayTranspose, ibShare = kShared, isSparse = false;
+  static constexpr bool isTrans = kMayTranspose, ibShare = kShared, isSparse = false, isScaleTrans = false;
 };
 
 template <TPosition kPosition, TPosition kScalePosition, CubeFormat kFormat, class Element,
@@ -51,6 +51,7 @@ struct GetMmDstType {
   using Type = std::conditional_t<jumar::data_type_of<T> <= jumar::DataType::UInt8, int32_t, float>;
 };
 
+using MatrixOffset = jumar::matmul::api::TilePosition;
 using DataCopyOutParams = jumar::matmul::api::CopyOutShape;
 
 template <
@@ -73,7 +74,7 @@ namespace Detail {
   template <const auto&, class...> \
   struct Name : jumar::matmul::PolicyOf<jumar::matmul::api::Policy::kind> {}
 JUMAR_POLICY(MatmulPolicy, Plain);
-JUMAR_POLICY(NBuffer33MatmulPolicy, Plain);  // its tiling keeps A in L1, which is all that it asks
+JUMAR_POLICY(NBuffer33MatmulPolicy, ThreeByThree);  // its tiling keeps A in L1, which is all that it asks
 JUMAR_POLICY(TrianUpperMatmulPolicy, UpperTriangle);
 JUMAR_POLICY(TrianLowerMatmulPolicy, LowerTriangle);
 JUMAR_POLICY(MatmulWithScalePolicy, Scaled);
@@ -115,7 +116,8 @@ constexpr api::MatrixType describe_matrix() {
           Type::isTrans,
           Type::ibShare,
           Type::isSparse,
-          format_of(Type::scaleFormat)};
+          format_of(Type::scaleFormat),
+          Type::isScaleTrans};
 }
 
 inline AscendC::LocalTensor<int8_t> library_tensor(AscendC::TPosition position, uint32_t offset,
@@ -155,12 +157,7 @@ constexpr api::Description describe(const MatmulConfig& config, api::Policy poli
   it.dual_master = mix && config.enableMixDualMaster;
   it.by_messages = mix && !it.dual_master;
   it.bulk_loads = config.doMultiDataLoad || config.doSpecialMDL;
-  it.staggered_k = config.enableKdimReorderLoad;
-  it.partial_output = config.isPartialOutput;
-  it.channel_split = config.isEnableChannelSplit;
-  it.relu = config.enableRelu;
-  it.bias_per_batch = config.isBiasBatch;
-  it.needs_end = config.enableEnd;
+  it.config = config;
   return it;
 }
 

@@ -78,7 +78,7 @@ std::vector<BatchItem> list_batch(machine::Core& core, const Job& job, const TCu
     canvas.data = c.data + bytes_of(c.type, results.offset(index / summed));
     if (results.interleaved()) canvas.columns = results.pitch();
     if (index % summed != 0) one.bias.reset(), canvas.atomic = static_cast<uint8_t>(abi::Atomic::Add);
-    if (one.bias && description.bias_per_batch)
+    if (one.bias && description.config.isBiasBatch)
       one.bias = *one.bias + bytes_of(description.bias.type, index / summed * job.b.size);
     items.push_back({std::make_shared<const Job>(std::move(one)), canvas});
   }

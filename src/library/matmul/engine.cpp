@@ -176,8 +176,9 @@ void Engine::multiply_into(const abi::Operand& l0c, const Job& job, const Tile& 
   const bool needs_barriers = !core_.architecture().orders_mmads(mmad.m, mmad.n);
   const int64_t steps = divide_up(tile.depth.size, job.base_k);
   const int64_t panel_steps = std::max(plan_.a.k, plan_.b.k) / job.base_k;
-  const int64_t first =
-      job.description.staggered_k ? core_.group() % divide_up(steps, panel_steps) * panel_steps : 0;
+  const int64_t first = job.description.config.enableKdimReorderLoad
+                            ? core_.group() % divide_up(steps, panel_steps) * panel_steps
+                            : 0;
   for (int64_t step = 0; step < steps; ++step) {
     const Span k = piece_at(tile.depth.begin + (first + step) % steps * job.base_k, job.base_k, job.k);
     mmad.a = a_.block(job, job.a, tile.rows, k, callbacks.a);

@@ -1,8 +1,10 @@
 #include "library/matmul/object.h"
+#include "library/matmul/rules.h"
 
 namespace jumar::abi::cube::matmul {
 namespace {
 
+using jumar::matmul::Call;
 using jumar::matmul::Link;
 using jumar::matmul::Object;
 using jumar::matmul::Settings;
@@ -16,6 +18,22 @@ Object& find(ObjectId id) {
     core.abort_launch();
   }
   return objects[id - 1];
+}
+
+// The object, for a call that its config or its mode may rule out.
+Object& find(ObjectId id, Call call, bool sync = true) {
+  Object& object = find(id);
+  if (object.takes_calls_here()) check_call(Core::current(), object.description(), call, sync);
+  return object;
+}
+
+void expect(const Object& object, bool holds, const char* rule) {
+  if (object.takes_calls_here()) jumar::matmul::expect(Core::current(), holds, rule);
+}
+
+void note_input(Object& object, Input input) {
+  if (input <= Input::B) object.settings().has_new_factors = true;
+  if (object.takes_calls_here()) check_input(Core::current(), object.settings(), input);
 }
 
 // Shapes that are set before the tiling would be lost when it comes.
@@ -49,6 +67,7 @@ bool connect(const ObjectId* objects, uint32_t count, void* system_workspace) {
   for (uint32_t place = 1; place <= count; ++place) {
     Object& object = find(objects[place - 1]);
     object.set_registration(place);
+    jumar::matmul::check_pair(core, find(objects[0]).description(), object.description());
     if (on_cube) jumar::matmul::Engine::of(core).set_callbacks(place, object.description().callbacks);
   }
   if (on_cube)
@@ -66,26 +85,23 @@ void disconnect() {
 }
 
 void set_input(ObjectId object, Input input, const Operand& tensor, bool transposed) {
-  Settings& settings = find(object).restart();
+  const bool is_scale = input == Input::ScaleA || input == Input::ScaleB;
+  Object& found = input == Input::Quant ? find(object, Call::SetQuant)
+                  : is_scale            ? find(object, Call::SetScales)
+                                        : find(object);
+  Settings& settings = found.restart();
   settings[input] = {tensor, transposed};
   if (input == Input::Quant) settings.quant.reset();
-  if (input != Input::A && input != Input::B) return;
-  const MatrixType& type = input == Input::A ? settings.description.a : settings.description.b;
-  const char name = input == Input::A ? 'A' : 'B';
-  if (transposed && !type.may_transpose)
-    Core::current()
-        .warning(FindingKind::MatmulMisuse, "{} is transposed, but its MatmulType does not allow that", name)
-        .fix("set the type's `ISTRANS` argument to true");
-  if (tensor.space != type.space)
-    Core::current().warning(FindingKind::MatmulMisuse, "{} is in {}, but its MatmulType puts it in {}", name,
-                            tensor.space, type.space);
+  note_input(found, input);
 }
 
 void set_constant_input(ObjectId object, Input input, uint64_t element) {
   find(object).restart()[input] = Settings::Input{.constant = element};
+  note_input(find(object), input);
 }
 
 void set_shape(ObjectId object, int32_t m, int32_t n, int32_t k) {
+  find(object, Call::SetTail);
   TCubeTiling* tiling = tiling_to_change(object);
   if (!tiling) return;
   if (m != -1) tiling->singleCoreM = m;
@@ -94,6 +110,8 @@ void set_shape(ObjectId object, int32_t m, int32_t n, int32_t k) {
 }
 
 void set_whole_shape(ObjectId object, int32_t m, int32_t n, int32_t ka, int32_t kb, int32_t c_columns) {
+  Object& found = find(object, Call::SetOrgShape);
+  expect(found, !found.settings().has_new_factors, "`SetOrgShape` before `SetTensorA` and `SetTensorB`");
   TCubeTiling* tiling = tiling_to_change(object);
   if (!tiling) return;
   tiling->M = m, tiling->N = n, tiling->Ka = ka, tiling->Kb = kb;
@@ -104,32 +122,48 @@ void set(ObjectId object, Setting setting, uint64_t value) {
   Settings& settings = find(object).settings();
   switch (setting) {
     case Setting::NoBias: settings[Input::Bias].reset(); break;
-    case Setting::QuantScalar: settings.quant = value, settings[Input::Quant].reset(); break;
-    case Setting::CallbackInfo: settings.callback_info = value; break;
-    case Setting::CallbackData: settings.callback_data = value; break;
+    case Setting::QuantScalar:
+      expect(find(object, Call::SetQuant), !find(object).has_unfetched_tile(),
+             "`SetQuantScalar` before `Iterate`");
+      settings.quant = value, settings[Input::Quant].reset();
+      break;
+    case Setting::CallbackInfo: find(object, Call::SetUserDefInfo).settings().callback_info = value; break;
+    case Setting::CallbackData:
+      expect(find(object, Call::SetSelfDefineData), !settings.has_new_factors,
+             "`SetSelfDefineData` before `SetTensorA` and `SetTensorB`");
+      settings.callback_data = value;
+      break;
   }
 }
 
-void set_workspace(ObjectId object, const Operand& workspace) { find(object).set_workspace(workspace); }
+void set_workspace(ObjectId object, const Operand& workspace) {
+  find(object, Call::SetWorkspace).set_workspace(workspace);
+}
 
 bool iterate(ObjectId object, bool sync, bool accumulate, const Operand* accumulator) {
-  return find(object).iterate(sync, accumulate, accumulator);
+  return find(object, Call::Iterate, sync).iterate(sync, accumulate, accumulator);
 }
 
 void* fetch_tile(ObjectId object, bool sync, const Output* outputs, uint32_t count) {
-  return find(object).fetch_tile(sync, {outputs, count});
+  return find(object, Call::GetTensorC, sync).fetch_tile(sync, {outputs, count});
 }
+
+TilePosition last_tile(ObjectId object) { return find(object).last_tile(); }
 
 void wait_for_tile() {
   if (Core& core = Core::current(); core.kind() == CoreKind::Vector) core.order(Pipe::MTE2, Pipe::V);
 }
 
 void iterate_all(ObjectId object, const Output& output, bool sync, bool will_wait, bool pretend) {
-  find(object).iterate_all(output, sync, will_wait, pretend);
+  Object& found = find(object, Call::IterateAll);
+  expect(found, !pretend || found.description().a.shared || found.description().b.shared,
+         "IBSHARE for `fakeMsg`");
+  found.iterate_all(output, sync, will_wait, pretend);
 }
 
 void iterate_batch(ObjectId object, const Batch& batch, const Output* output, bool sync, bool will_wait) {
-  find(object).iterate_batch(batch, output, sync, will_wait);
+  find(object, output ? Call::IterateBatch : Call::IterateNBatch)
+      .iterate_batch(batch, output, sync, will_wait);
 }
 
 void* fetch_batch(ObjectId object, const Operand* tensor) { return find(object).fetch_batch(tensor); }

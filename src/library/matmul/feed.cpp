@@ -1,6 +1,7 @@
 #include "library/matmul/feed.h"
 
 #include "jumar/abi/cube.h"
+#include "jumar/abi/routines.h"
 #include "library/matmul/l0_loads.h"
 
 namespace jumar::matmul {
@@ -41,6 +42,48 @@ void copy_scales(const char* name, const abi::Operand& l1, const Factor& factor,
                       .src_pitch = from.pitch,
                       .dst_column_stride = groups.size,
                       .column_major = true});
+}
+
+// A strip of 32 bytes at a time goes to UB, becomes two columns of fractals there, and goes on to L1.
+void restore_to_fractals(machine::Core& core, const char* name, const Job& job, const Stored& to, Span rows,
+                         Span columns) {
+  using namespace abi::vector;
+  const Factor& factor = job.b;
+  const Stored from{factor.values.data, DataType::Int8, false, factor.values.pitch};
+  const int64_t most_rows =
+      static_cast<int64_t>(job.scratch.length) / (3 * kBlockBytes) / kFractalRows * kFractalRows;
+  const abi::Operand bytes = job.scratch, halves = job.scratch + most_rows * kBlockBytes;
+  for (int64_t row = 0; row < rows.size; row += most_rows) {
+    for (int64_t column = 0; column < columns.size; column += kBlockBytes) {
+      const int64_t height = std::min(most_rows, rows.size - row),
+                    width = std::min<int64_t>(kBlockBytes, columns.size - column);
+      const auto count = static_cast<uint64_t>(height);
+      const auto from_here = [&](Argument table) {
+        if (table.form == Form::Vector)
+          table.tensor = table.tensor + 2 * (factor.k_inner ? rows.begin + row : columns.begin + column);
+        return table;
+      };
+      core.order(Pipe::V, Pipe::MTE2);
+      abi::copy_strided({name, bytes, from.at(rows.begin + row, columns.begin + column), from.type}, width,
+                        {count, from.pitch, kBlockBytes}, {});
+      core.order(Pipe::MTE2, Pipe::V);
+      quantize({"AscendAntiQuant"}, {.dst = {halves, DataType::Half, Form::Vector},
+                                     .src = {bytes, DataType::Int8, Form::Vector},
+                                     .scale = from_here(factor.anti_quant->scale),
+                                     .offset = from_here(factor.anti_quant->offset),
+                                     .extents = {height, width, kBlockBytes},
+                                     .tile_rows = factor.k_inner ? 1 : height,
+                                     .tile_columns = factor.k_inner ? width : 1,
+                                     .offset_first = true});
+      core.order(Pipe::V, Pipe::MTE3);
+      for (int64_t half = 0; half < width; half += kFractalRows)
+        abi::copy_strided({name, to.at(row, column + half), halves + 2 * half, DataType::Half},
+                          2 * std::min(kFractalRows, width - half), {count, 2 * kBlockBytes, kBlockBytes},
+                          {});
+      core.order(Pipe::MTE3, Pipe::V);
+    }
+  }
+  core.order(Pipe::MTE3, Pipe::MTE2);  // which is the pipe that the panel's readers wait for
 }
 
 void fill_l1(const char* name, const abi::Operand& l1, DataType type, int64_t bytes, uint64_t element) {
@@ -130,8 +173,9 @@ void Feed::copy_values(const Job& job, const Factor& factor, const Panel& panel,
     core_.order(Pipe::MTE2, Pipe::MTE2);
   }
   const Span k = factor.sparse_index ? Span{panel.k.begin / 2, divide_up(panel.k.size, 2)} : panel.k;
-  copy_to_fractals(name_, panel.values, factor.values, factor.k_inner ? panel.outer : k,
-                   factor.k_inner ? k : panel.outer);
+  const Span rows = factor.k_inner ? panel.outer : k, columns = factor.k_inner ? k : panel.outer;
+  if (factor.anti_quant) return restore_to_fractals(core_, name_, job, panel.values, rows, columns);
+  copy_to_fractals(name_, panel.values, factor.values, rows, columns);
 }
 
 void Feed::copy_companion(const Factor& factor, const Panel& panel) const {

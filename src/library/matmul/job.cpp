@@ -4,7 +4,7 @@ namespace jumar::matmul {
 
 std::vector<Tile> list_tiles(const Job& job, bool columns_first) {
   const int64_t down = divide_up(job.a.size, job.a.base), across = divide_up(job.b.size, job.b.base);
-  const int64_t k_step = job.description.partial_output ? job.base_k : job.k;
+  const int64_t k_step = job.description.config.isPartialOutput ? job.base_k : job.k;
   const api::Policy policy = job.description.policy;
   std::vector<Tile> tiles;
   for (int64_t index = 0; index < down * across; ++index) {
@@ -22,7 +22,8 @@ std::vector<Tile> list_tiles(const Job& job, bool columns_first) {
 
 Canvas Canvas::of(const api::Description& description, const abi::Operand& data, int64_t rows,
                   int64_t columns) {
-  return {data, description.c.type, description.c.format, rows, columns, description.channel_split};
+  return {
+      data, description.c.type, description.c.format, rows, columns, description.config.isEnableChannelSplit};
 }
 
 int64_t Canvas::fractal_width() const {

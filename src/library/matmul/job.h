@@ -8,6 +8,7 @@
 
 #include "isa/cube/fractal.h"
 #include "jumar/abi/matmul.h"
+#include "jumar/abi/vector.h"
 
 namespace jumar::matmul {
 
@@ -60,6 +61,11 @@ struct Stored {
   }
 };
 
+// B is stored as int8_t, and becomes (B + offset) * scale in half on its way to L1.
+struct AntiQuant {
+  abi::vector::Argument offset, scale;  // scalars, or one for each column
+};
+
 // A or B. The two are alike once m or n is called the outer axis.
 struct Factor {
   Stored values;
@@ -68,6 +74,7 @@ struct Factor {
   std::optional<Stored> scales;      // MX: pairs of scales, as 16-bit elements
   bool scales_k_inner = true;
   std::optional<abi::Operand> sparse_index;
+  std::optional<AntiQuant> anti_quant;         // `values` then has the type that it gets in L1
   int64_t size = 0, whole_size = 0, base = 0;  // along the outer axis
   int64_t outer_step = 1, k_step = 1;          // base blocks that one copy into L1 brings
   int64_t depth = 1;                           // base blocks that L1 holds

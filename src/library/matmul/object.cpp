@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "library/matmul/rules.h"
 #include "runtime/session.h"
 
 namespace jumar::matmul {
@@ -66,12 +67,16 @@ SharedJob Object::begin_job(bool batch) {
     if (&other != this && other.unended_ && other.awaited_.empty() && other.pending_.empty())
       core_.warning(kMisuse, "a Matmul starts to compute before `End` was called on the one before it")
           .label({std::exchange(other.unended_, {}), "the other object computes here"});
-  if (description().needs_end && !batch) unended_ = core_.site();
+  if (description().config.enableEnd && !batch) unended_ = core_.site();
+
+  if (!std::exchange(is_checked_, true)) check_description(core_, description());
+  settings_.has_new_factors = false;
 
   // The cube core knows nothing of this core's buffers.
   for (std::optional<Settings::Input>& input : settings_.inputs)
     if (is_client() && input && input->tensor.space == Space::L1) input->tensor.buffer = 0;
   Job job = make_job(core_, settings_);
+  check_job(core_, *settings_.tiling, job);
   const auto in_ub = [](const auto& input) { return input && input->tensor.space == Space::UB; };
   if (is_client() && std::ranges::any_of(settings_.inputs, in_ub)) {
     courier_.send_inputs(settings_, job, batch);
@@ -97,11 +102,7 @@ void Object::finish(Link::Ticket ticket, bool sync, bool will_wait) {
 }
 
 bool Object::iterate(bool sync, bool accumulate, const abi::Operand* accumulator) {
-  if (description().dual_master) {
-    core_.error(kMisuse, "`Iterate` cannot be used with `enableMixDualMaster`").fix("use `IterateAll`");
-    return false;
-  }
-  if (is_idle_here()) return false;
+  if (is_idle_here() || description().dual_master) return false;
   if (!pass_) {
     forget_pass();
     pass_ = Pass{begin_job()};
@@ -112,7 +113,7 @@ bool Object::iterate(bool sync, bool accumulate, const abi::Operand* accumulator
   const Tile tile = job->tiles[pass_->next++];
   if (pass_->asynchronous) return true;
 
-  if (accumulate && job->tiles.size() > 1 && !job->description.partial_output)
+  if (accumulate && job->tiles.size() > 1 && !job->description.config.isPartialOutput)
     core_.error(kMisuse, "`Iterate` can add to the last result only if C is one base block, but it is {}",
                 job->tiles.size());
   if (accumulator && is_client()) core_.unsupported("Iterate into the user's own L0C in a MIX kernel");
@@ -129,6 +130,15 @@ bool Object::iterate(bool sync, bool accumulate, const abi::Operand* accumulator
   finish(send({.work = work, .new_tiles = accumulate ? nullptr : job}), sync, false);
   pending_ = {{Pending::Where::InL0c, job, tile}};
   return true;
+}
+
+api::TilePosition Object::last_tile() const {
+  if (!pass_ || pass_->next == 0) return {};
+  const auto& [rows, columns, depth] = pass_->job->tiles[pass_->next - 1];
+  const auto narrow = [](int64_t value) { return static_cast<int32_t>(value); };
+  const Canvas whole = Canvas::of(description(), {}, pass_->job->c_rows, pass_->job->c_columns);
+  return {narrow(whole.from(rows.begin, columns.begin).data.address * 8 / bits_of(whole.type)),
+          narrow(rows.begin), narrow(columns.begin), narrow(rows.size), narrow(columns.size)};
 }
 
 // One message asks for every tile, and the cube core parks them in the workspace one after another.
@@ -267,6 +277,7 @@ void Object::iterate_batch(const api::Batch& batch, const api::Output* output, b
   if (is_client()) core_.count(kIterateCounter);
   forget_pass();
   const SharedJob job = begin_job(true);
+  check_batch(core_, *settings_.tiling, *job, batch, output ? output->tensor.space : Space::GM);
   Canvas first =
       Canvas::of(job->description, output ? output->tensor : workspace_.start(), job->a.size, job->b.size);
   first.atomic = output ? atomic_of(core_, *output) : 0;
@@ -329,8 +340,8 @@ void Object::wait(const char* api) {
 }
 
 void Object::end() {
-  const bool holds_tile = !pending_.empty() && pending_.back().where == Pending::Where::InL0c;
-  if (holds_tile) send({.work = [](const Desk& desk) { desk.release(); }, .replies = 0});
+  settings_.has_new_factors = false;
+  if (has_unfetched_tile()) send({.work = [](const Desk& desk) { desk.release(); }, .replies = 0});
   if (core_.kind() != CoreKind::Vector) Engine::of(core_).drain();
   forget_pass();
   unended_ = {};

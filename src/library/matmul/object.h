@@ -19,6 +19,12 @@ class Object {
   static std::deque<Object>& all(machine::Core& core) { return core.block_state<std::deque<Object>>(); }
 
   const api::Description& description() const { return settings_.description; }
+  // In a cube-only kernel a vector core runs the same calls, to no effect.
+  bool takes_calls_here() const { return !is_idle_here() || description().dual_master; }
+  bool has_unfetched_tile() const {
+    return !pending_.empty() && pending_.back().where == Pending::Where::InL0c;
+  }
+  api::TilePosition last_tile() const;
   void set_registration(uint32_t place) { registration_ = place; }
 
   // The settings, for a change that starts a new product.
@@ -81,6 +87,8 @@ class Object {
   std::optional<Pass> pass_;
   std::deque<Pending> pending_, pending_batches_;
   std::deque<Awaited> awaited_;
+  bool is_checked_ =
+      false;            // its description, which waits for the first product since an object may go unused
   diag::Site unended_;  // the last product since End
 };
 

@@ -65,6 +65,22 @@ void add_scales(Core& core, const Settings& settings, const Side& side, Factor& 
   factor.scales = scales;
 }
 
+AntiQuant anti_quant_of(Core& core, const Settings& settings) {
+  const auto argument = [&](Input which) -> abi::vector::Argument {
+    const Settings::Input& input =
+        required(core, settings, which, "SetAntiQuantScalar` or `SetAntiQuantVector");
+    if (input.constant) return abi::vector::scalar_argument(DataType::Half, *input.constant);
+    return {input.tensor, DataType::Half, abi::vector::Form::Vector};
+  };
+  const api::Description& it = settings.description;
+  if (it.b.space != Space::GM || it.b.format != api::Format::Rows)
+    core.unsupported("the anti-quantisation of a B that is not ND in GM");
+  const AntiQuant result{argument(Input::AntiQuantOffset), argument(Input::AntiQuantScale)};
+  if (!it.bulk_loads || it.config.isPerTensor != (result.scale.form == abi::vector::Form::Scalar))
+    core.error(kMisuse, "anti-quantisation needs the MDL template, with `isPerTensor` set only for a scalar");
+  return {it.config.hasAntiQuantOffset ? result.offset : abi::vector::Argument{}, result.scale};
+}
+
 Factor make_factor(Core& core, const Settings& settings, const Side& side) {
   const Settings::Input& input = required(core, settings, side.values, side.setter);
   const TCubeTiling& tiling = *settings.tiling;
@@ -77,6 +93,10 @@ Factor make_factor(Core& core, const Settings& settings, const Side& side) {
                 .base = side.base >= side.size ? round_up(side.base, kFractalRows) : side.base,
                 .depth = std::max(side.depth, 1),
                 .double_l0 = side.l0_copies != 1};
+  if (side.type.type == DataType::Int8 && settings.description.a.type == DataType::Half) {
+    factor.anti_quant = anti_quant_of(core, settings);
+    factor.values.type = DataType::Half;
+  }
   if (settings.description.policy == api::Policy::Scaled) add_scales(core, settings, side, factor);
   if (side.type.sparse)
     factor.sparse_index = required(core, settings, Input::SparseIndex, "SetSparseIndex").tensor;
@@ -84,7 +104,7 @@ Factor make_factor(Core& core, const Settings& settings, const Side& side) {
   if (input.tensor.space == Space::L1 && !factor.values.fractals)
     core.unsupported("a Matmul input in L1 that is not NZ");
 
-  if (core.architecture().coupled && !factor.k_inner && bits_of(side.type.type) < 16)
+  if (core.architecture().coupled && !factor.k_inner && bits_of(factor.values.type) < 16)
     core.unsupported("a Matmul on dav-2002 whose 8-bit input does not have k as its inner axis");
 
   const int64_t thinning = side.type.sparse ? 2 : 1;
@@ -153,8 +173,9 @@ void check_types(Core& core, const TCubeTiling& tiling, const Job& job) {
 abi::Operand scratch_for(Core& core, const Settings& settings, const Job& job) {
   const abi::Buffer free = settings.scratch ? abi::Buffer{} : abi::unreserved(Space::UB);
   const abi::Operand scratch = settings.scratch.value_or(abi::Operand{free.offset, free.bytes, 0, Space::UB});
-  const auto bytes =
-      static_cast<uint64_t>(std::max(job.a.base * kFractalRows, job.b.base) * kAccumulatorBytes);
+  const auto bytes = static_cast<uint64_t>(
+      std::max({job.a.base * kFractalRows * kAccumulatorBytes, job.b.base * kAccumulatorBytes,
+                job.b.anti_quant ? 3 * kFractalBytes : int64_t{0}}));
   if (scratch.length < bytes)
     give_up(core, "Matmul needs {} bytes of UB on this chip, but has {}; pass them to `SetLocalWorkspace`",
             bytes, scratch.length);

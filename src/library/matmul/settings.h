@@ -25,6 +25,7 @@ struct Settings {
   api::Description description;
   std::optional<TCubeTiling> tiling;  // with the shapes that were set since
   int32_t c_columns = 0;
+  bool has_new_factors = false;  // A or B was set after the last product
   std::array<std::optional<Input>, kInputCount> inputs;
   std::optional<uint64_t> quant;
   uint64_t callback_info = 0, callback_data = 0;

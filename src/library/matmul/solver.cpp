@@ -58,6 +58,14 @@ bool in_l1(const TilingRequest::Matrix& matrix) {
   return matrix.position == mt::TPosition::TSCM || matrix.scale_position == mt::TPosition::TSCM;
 }
 
+void check_options(const TilingRequest& request) {
+  const bool of_integers = request.a.type == mt::DataType::DT_INT8 || request.a.type == mt::DataType::DT_INT4;
+  if (request.given.isBias && request.bias.type == mt::DataType::DT_INT32 && !of_integers)
+    throw Refusal("a bias of int32_t needs inputs of integers");
+  if (request.split_k && (request.given.isBias || request.c.position != mt::TPosition::GM))
+    abi::report_on_host(Severity::Warning, "`EnableMultiCoreSplitK` needs C in GM, and no bias");
+}
+
 struct Choice {
   int64_t m = 0, n = 0, k = 0;
   double cost = std::numeric_limits<double>::infinity();
@@ -98,6 +106,10 @@ Solver::Solver(const TilingRequest& request)
     throw Refusal("the shape is {} x {} x {}; give one with SetShape or SetOrgShape", m_.size, n_.size,
                   k_.size);
   if (request.cores <= 0) throw Refusal("SetDim allows {} cores", request.cores);
+  // An int8_t B beside a half A is made half on its way to L1.
+  if (request.a.type == mt::DataType::DT_FLOAT16 && request.b.type == mt::DataType::DT_INT8)
+    b_bits_ = a_bits_;
+  check_options(request);
   if (a_bits_ != b_bits_) throw Refusal("A has elements of {} bits, and B of {}", a_bits_, b_bits_);
 
   // An axis that runs along the rows in memory is cut in blocks of 32 bytes.
@@ -108,6 +120,10 @@ Solver::Solver(const TilingRequest& request)
   m_unit_ = flipped(request.a) ? inner_unit(a_bits_) : kFractalRows;
   n_unit_ = std::max(flipped(request.b) ? kFractalRows : inner_unit(b_bits_), inner_unit(c_bits_));
   k_unit_ = request.scaled || request.sparse ? kGroupK : inner_unit(a_bits_);
+  // A base that covers its whole axis, such as 1 for a vector, is padded to a fractal.
+  for (Axis* axis : {&m_, &n_})
+    if (axis->base >= (axis->share > 0 ? axis->share : axis->size))
+      axis->base = static_cast<int32_t>(round_up(axis->base, kFractalRows));
   for (const auto& [name, axis] : {std::pair{'M', m_}, {'N', n_}})
     if (axis.base > 0 && axis.base % kFractalRows != 0)
       throw Refusal("the fixed base{} of {} is not a multiple of {}", name, axis.base, kFractalRows);

@@ -36,7 +36,7 @@ void fixpipe(const Store& store) {
                                                       : cube::Scaling::None,
                            .quant = job.quant.value_or(0),
                            .quant_table = store.quant_table,
-                           .relu = job.description.relu,
+                           .relu = job.description.config.enableRelu,
                            .channel_split = to.channel_split && fractals});
 }
 
@@ -59,7 +59,7 @@ void store_through_ub(machine::Core& core, const Store& store) {
                             .dst_type = to.type,
                             .dequant = job.quant ? cube::Dequant::ByWord : cube::Dequant::None,
                             .factor = job.quant.value_or(0),
-                            .relu = job.description.relu});
+                            .relu = job.description.config.enableRelu});
     core.order(Pipe::V, mover);
     const int64_t bytes = bytes_of(to.type, std::min(kFractalRows, store.columns - column));
     abi::copy_strided({to.writer(), to.from(0, column).data, job.scratch, to.type}, bytes,

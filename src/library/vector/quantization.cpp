@@ -39,9 +39,9 @@ void check_rules(Routine& routine, const Affine& call) {
     routine.require_whole_blocks("a row of the source", pitch, from,
                                  rows > 1 ? Severity::Error : Severity::Warning);
   } else if (rows > 1) {
-    routine.require_whole_blocks("a row", columns, narrow);
+    routine.require_whole_blocks("a row", pitch, narrow);
   } else {
-    routine.require_whole_blocks("the count", columns, from, Severity::Warning);
+    routine.require_whole_blocks("the count", pitch, from, Severity::Warning);
   }
   const bool is_older_quant = !call.has_policy && narrow == to && from != DataType::Int32;
   if (is_older_quant && call.scale.form == Form::Scalar)
