@@ -21,7 +21,7 @@ GAPS = {
     "int a = aclrtcCreateProg();": "`aclrtcCreateProg`",
     "int b = context->SetAicpuBlockDim(1);": "`TilingContext::SetAicpuBlockDim`",
     "gert::OpExecuteContext* c;": "`OpExecuteContext`",
-    "auto d = ge::FORMAT_C1HWC0;": "`FORMAT_C1HWC0`",
+    "auto d = ge::DT_HIFLOAT4;": "`DT_HIFLOAT4`",
     "void e() { pipeline->GetAbsAddr(TPosition::VECIN); }": "`GetAbsAddr` with 1 argument",
 }
 

@@ -21,6 +21,9 @@ JUMAR_GRAPH_FORMATS(JUMAR_FORMAT_CODE)
 #define ASCENDC_TPL_MIX_AIC_1_1 6
 #define ASCENDC_TPL_MIX_AIC_1_2 7
 #define ASCENDC_TPL_AICORE 8
+#define ASCENDC_TPL_VECTORCORE 9
+#define ASCENDC_TPL_MIX_AICORE 10
+#define ASCENDC_TPL_MIX_VECTOR_CORE 11
 
 #define ASCENDC_TPL_1_BW 1
 #define ASCENDC_TPL_2_BW 2
@@ -57,16 +60,25 @@ __attribute__((visibility("default"))) uint64_t
 encode_tiling_key(const TemplateParameters& declared, const std::vector<TemplateParameters>& combinations,
                   const std::vector<uint64_t>& arguments);
 
-template <class... Values>
-std::vector<uint64_t> numbers(Values... values) {
-  return {static_cast<uint64_t>(values)...};
+// Any integer or enumerator.
+struct AnyNumber {
+  template <class T>
+  AnyNumber(T given) : value(static_cast<uint64_t>(given)) {}
+  uint64_t value;
+};
+
+// Braces allow a last comma.
+inline std::vector<uint64_t> numbers(std::initializer_list<AnyNumber> given) {
+  std::vector<uint64_t> values;
+  for (const AnyNumber number : given) values.push_back(number.value);
+  return values;
 }
 
 }  // namespace jumar::operators
 
-#define JUMAR_TPL(name, kind, bits, ...)                                                               \
-  ::jumar::operators::TemplateParameter {                                                              \
-    #name, ::jumar::operators::TemplateParameter::kind, bits, ::jumar::operators::numbers(__VA_ARGS__) \
+#define JUMAR_TPL(name, kind, bits, ...)                                                                 \
+  ::jumar::operators::TemplateParameter {                                                                \
+    #name, ::jumar::operators::TemplateParameter::kind, bits, ::jumar::operators::numbers({__VA_ARGS__}) \
   }
 
 #define ASCENDC_TPL_DTYPE_DECL(name, ...) JUMAR_TPL(name, Number, 8, __VA_ARGS__)
@@ -100,5 +112,5 @@ std::vector<uint64_t> numbers(Values... values) {
 
 #define GET_TPL_TILING_KEY(...)                                                                     \
   ::jumar::operators::encode_tiling_key(jumar_template_parameters(), jumar_template_combinations(), \
-                                        ::jumar::operators::numbers(__VA_ARGS__))
+                                        ::jumar::operators::numbers({__VA_ARGS__}))
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <map>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 namespace optiling {
@@ -77,8 +78,10 @@ class optiling::TilingDef {
   void set_##name(const Type* values) { std::memmove(name##_, values, sizeof(name##_)); } \
   Type* get_##name() { return name##_; }
 
-#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) \
-  JUMAR_TILING_FIELD(Type, name, 0)              \
+#define TILING_DATA_FIELD_DEF_STRUCT(Type, name)                      \
+  JUMAR_TILING_FIELD(Type, name, 0)                                   \
+  static_assert(std::is_convertible_v<Type&, ::optiling::TilingDef&>, \
+                #Type " must be made by BEGIN_TILING_DATA_DEF");      \
   Type name;
 
 #define END_TILING_DATA_DEF \

@@ -1,16 +1,31 @@
 // AscendC::Std's min and max. They return by value, unlike the standard ones.
 #pragma once
 
+#include <type_traits>
+
+namespace jumar {
+
+template <class T, class U>
+inline constexpr bool are_unlike_numbers =
+    std::is_arithmetic_v<T> && std::is_arithmetic_v<U> && !std::is_same_v<T, U>;
+
+}  // namespace jumar
+
 namespace AscendC::Std {
 
-template <class T, class U>
-constexpr auto min(const T& a, const U& b) {
-  return b < a ? b : a;
-}
+#define JUMAR_EXTREME(name, choice)                                                                   \
+  template <class T, class U, std::enable_if_t<!jumar::are_unlike_numbers<T, U>, int> = 0>            \
+  constexpr auto name(const T& a, const U& b) {                                                       \
+    return choice;                                                                                    \
+  }                                                                                                   \
+  template <class T, class U, std::enable_if_t<jumar::are_unlike_numbers<T, U>, int> = 0>             \
+  [[deprecated("the vendor's manual requires both arguments to have one type")]] constexpr auto name( \
+      const T& a, const U& b) {                                                                       \
+    return choice;                                                                                    \
+  }
 
-template <class T, class U>
-constexpr auto max(const T& a, const U& b) {
-  return a < b ? b : a;
-}
+JUMAR_EXTREME(min, b < a ? b : a)
+JUMAR_EXTREME(max, a < b ? b : a)
+#undef JUMAR_EXTREME
 
 }  // namespace AscendC::Std

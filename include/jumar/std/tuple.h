@@ -37,6 +37,9 @@ namespace AscendC::Std {
 
 template <class... Types>
 class tuple : public jumar::tuples::Leaves<index_sequence_for<Types...>, Types...> {
+  static_assert(sizeof...(Types) <= 64, "a tuple has at most 64 elements");
+  static_assert(!(is_array_v<Types> || ...), "an array cannot be an element of a tuple");
+
   using Indices = index_sequence_for<Types...>;
   using Base = jumar::tuples::Leaves<Indices, Types...>;
   template <class... Others>
@@ -119,6 +122,15 @@ template <size_t index, class... Types>
 JUMAR_INLINE constexpr decltype(auto) get(tuple<Types...>&& values) noexcept {
   return static_cast<tuple_element_t<index, tuple<Types...>>&&>(jumar::tuples::element_of<index>(values));
 }
+
+template <size_t index, class... Types>
+JUMAR_INLINE constexpr decltype(auto) get(const tuple<Types...>&& values) noexcept {
+  return static_cast<const tuple_element_t<index, tuple<Types...>>&&>(
+      jumar::tuples::element_of<index>(values));
+}
+
+template <class T>
+using unwrap_decay_t = decay_t<T>;
 
 template <class... Types>
 JUMAR_INLINE constexpr tuple<decay_t<Types>...> make_tuple(Types&&... values) {

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "jumar/abi/operator.h"
+#include "runtime/session.h"
 
 namespace jumar::operators {
 namespace {
@@ -47,6 +48,48 @@ bool admits(const TemplateParameters& combination, const TemplateParameters& dec
   });
 }
 
+template <class... Args>
+void warn(fmt::format_string<const Args&...> message, const Args&... args) {
+  const fmt::string_view rule = message;
+  runtime::Session::instance().host_findings().add(
+      FindingKind::BadParameter, Severity::Warning,
+      {{rule.data(), rule.size()}, diag::capture_host_site(), {}}, "", message, args...);
+}
+
+void check_list(const TemplateParameter& parameter) {
+  const std::vector<uint64_t>& values = parameter.values;
+  if (parameter.kind != TemplateParameter::Listed || values.size() < 2) return;
+  const bool has_ranges = values[0] != ASCENDC_TPL_UI_LIST;
+  const uint64_t singles_from = has_ranges ? 2 + 2 * values[1] : 1;
+  if (singles_from > values.size() || (values[0] == ASCENDC_TPL_UI_RANGE && singles_from != values.size()))
+    return warn("{} is declared with {} ranges, but {} numbers follow", parameter.name, values[1],
+                values.size() - 2);
+  uint64_t count = values.size() - singles_from;
+  for (size_t first = 2; first < singles_from; first += 2) count += values[first + 1] - values[first] + 1;
+  if (std::bit_width(count - 1) > parameter.bits)
+    warn("{} is declared with {} values, which do not fit its {} bits", parameter.name, count,
+         parameter.bits);
+}
+
+// The key of this call may be right all the same, so these are warnings.
+void check_declarations(const TemplateParameters& declared,
+                        const std::vector<TemplateParameters>& combinations) {
+  std::ranges::for_each(declared, check_list);
+  const size_t typed = std::ranges::count_if(combinations, [](const TemplateParameters& combination) {
+    return std::ranges::any_of(combination, [](const TemplateParameter& one) {
+      return one.kind == TemplateParameter::Setting && one.name == std::string_view("kernel_type");
+    });
+  });
+  if (typed != 0 &&
+      std::ranges::count(declared, TemplateParameter::KernelType, &TemplateParameter::kind) != 0)
+    warn(
+        "ASCENDC_TPL_KERNEL_TYPE_DECL goes with ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL, not with "
+        "ASCENDC_TPL_KERNEL_TYPE_SEL");
+  if (typed != 0 && typed != combinations.size())
+    warn("{} of {} combinations have ASCENDC_TPL_KERNEL_TYPE_SEL, but all or none must", typed,
+         combinations.size());
+}
+
 uint64_t refuse(const std::vector<uint64_t>& arguments, std::string_view reason) {
   fmt::print(stderr, "GET_TPL_TILING_KEY({}): {}\n", fmt::join(arguments, ", "), reason);
   return kInvalidKey;
@@ -57,6 +100,7 @@ uint64_t refuse(const std::vector<uint64_t>& arguments, std::string_view reason)
 uint64_t encode_tiling_key(const TemplateParameters& declared,
                            const std::vector<TemplateParameters>& combinations,
                            const std::vector<uint64_t>& arguments) {
+  check_declarations(declared, combinations);
   if (arguments.size() != declared.size())
     return refuse(arguments, fmt::format("ASCENDC_TPL_ARGS_DECL has {} parameters", declared.size()));
   const auto chosen =
@@ -87,6 +131,13 @@ uint64_t encode_tiling_key(const TemplateParameters& declared,
     if (setting.name == std::string_view("deterministic"))
       instantiation.deterministic = setting.values.front() != 0;
   }
+  if (instantiation.kernel_type == ASCENDC_TPL_VECTORCORE ||
+      instantiation.kernel_type == ASCENDC_TPL_MIX_AICORE)
+    return refuse(arguments, "ASCENDC_TPL_VECTORCORE and ASCENDC_TPL_MIX_AICORE are reserved");
+  if (instantiation.kernel_type == ASCENDC_TPL_MIX_VECTOR_CORE)
+    runtime::Session::instance().host_findings().add(
+        FindingKind::Unsupported, Severity::Error, {"vector core", diag::capture_host_site(), {}}, "",
+        "`ASCENDC_TPL_MIX_VECTOR_CORE` is not supported by Jumar");
   const std::scoped_lock lock(made_keys_mutex);
   made_keys.try_emplace(key, std::move(instantiation));
   return key;
