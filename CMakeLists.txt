@@ -16,7 +16,7 @@ foreach(component IN LISTS components)
 endforeach()
 
 install(TARGETS jumar LIBRARY DESTINATION lib)
-install(DIRECTORY include/ DESTINATION include)
+install_headers(include)
 install(DIRECTORY examples DESTINATION share/jumar USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 install(FILES LICENSE DESTINATION share/doc/jumar)
 

@@ -14,6 +14,8 @@ foreach(folder IN LISTS folders)
   add_executable(${name} EXCLUDE_FROM_ALL ${sources})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  # After include/, so that it supplies only the forwarding headers.
+  target_include_directories(${name} SYSTEM PRIVATE ${public_headers})
   # Tests are short to run and long to optimise.
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE jumar GTest::gtest_main GTest::gmock ${RAPIDCHECK} hwy::hwy)

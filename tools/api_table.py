@@ -52,8 +52,19 @@ Jumar's, `bad-parameter` if it is the chip's. The host's side is in [host-api.md
 """
 
 
+def behind(header: str) -> list[str]:
+    """The headers that a forwarding header leads to; any other is itself."""
+    for line in (INCLUDE.parent / "cmake/forwarding_headers.txt").read_text().splitlines():
+        targets, _, names = line.partition(": ")
+        if not line.startswith("#") and {header, f"preferred/{header}"} & set(names.split()):
+            return targets.split()
+    return [header]
+
+
 def functions_by_folder(architecture: str) -> dict[str, set[str]]:
-    headers = dict.fromkeys(header for _, _, header, chips in FAMILIES if architecture in chips)
+    headers = dict.fromkeys(
+        one for _, _, header, chips in FAMILIES if architecture in chips for one in behind(header)
+    )
     source = "".join(f'#include "{header}"\n' for header in ["jumar/language/prelude.h", *headers])
     defines = [f"-DJUMAR_ARCH={architecture}", f"-D__NPU_ARCH__={architecture}", "-DJUMAR_DEVICE_PASS"]
     defines += [f"-DJUMAR_HAS_{feature}=1" for feature in features_of(architecture)]
@@ -63,7 +74,6 @@ def functions_by_folder(architecture: str) -> dict[str, set[str]]:
         "-xc++",
         "-std=c++17",
         f"-I{INCLUDE}",
-        f"-I{INCLUDE}/preferred",
         *defines,
         "-",
     ]

@@ -9,7 +9,8 @@
 #include "jumar/host/platform.h"
 #include "jumar/matmul/cube_tiling.h"
 #include "jumar/numbers/multiples.h"
-#include "register/tilingdata_base.h"
+#include "jumar/operator/graph.h"
+#include "jumar/operator/tiling_data.h"
 
 namespace optiling {
 

@@ -41,7 +41,7 @@ configure_file(set_env.sh ${PROJECT_BINARY_DIR}/set_env.sh COPYONLY)
 if(SKBUILD)
   # A wheel cannot hold a link to a folder.
   install(DIRECTORY ${home} DESTINATION lib USE_SOURCE_PERMISSIONS REGEX "/jumar/(python|include)$" EXCLUDE)
-  install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION lib/jumar)
+  install_headers(lib/jumar/include)
   install(FILES wheel/__init__.py DESTINATION .)
   install(FILES wheel/jumar.py DESTINATION ${SKBUILD_PLATLIB_DIR})
 else()

@@ -1,0 +1,51 @@
+# Makes the build tree's include folder: links to the headers of include/, and the forwarding headers.
+set(public_headers ${PROJECT_BINARY_DIR}/include)
+if(IS_SYMLINK ${public_headers})
+  file(REMOVE ${public_headers})
+endif()
+
+# Jumar's own folders are linked whole. The vendor's hold both sorts of header.
+file(GLOB_RECURSE linked CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*)
+list(FILTER linked EXCLUDE REGEX "^(jumar|ascend_tile)/")
+list(APPEND linked jumar ascend_tile)
+
+set(forwarded "")
+set(list_file ${CMAKE_CURRENT_LIST_DIR}/forwarding_headers.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${list_file})
+file(STRINGS ${list_file} lines REGEX "^[^#]*:")
+foreach(line IN LISTS lines)
+  string(REGEX MATCH "^(.*): (.*)$" _ "${line}")
+  string(REPLACE " " ";" names "${CMAKE_MATCH_2}")
+  string(REGEX REPLACE "([^ ]+) ?" "#include \"\\1\"\n" includes "${CMAKE_MATCH_1}")
+  foreach(name IN LISTS names)
+    if(name IN_LIST linked)
+      message(FATAL_ERROR "${name} is both in include/ and in ${list_file}")
+    elseif(IS_SYMLINK ${public_headers}/${name})
+      file(REMOVE ${public_headers}/${name})
+    endif()
+    file(CONFIGURE OUTPUT ${public_headers}/${name} CONTENT "#pragma once\n\n${includes}")
+  endforeach()
+  list(APPEND forwarded ${names})
+endforeach()
+
+foreach(name IN LISTS linked)
+  cmake_path(GET name PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${public_headers}/${folder})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/${name} ${public_headers}/${name} SYMBOLIC)
+endforeach()
+
+# A header that has gone must not linger.
+file(GLOB_RECURSE stale RELATIVE ${public_headers} ${public_headers}/*)
+list(REMOVE_ITEM stale ${linked} ${forwarded})
+foreach(name IN LISTS stale)
+  file(REMOVE ${public_headers}/${name})
+endforeach()
+
+# An installation gets files in place of the links.
+function(install_headers destination)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION ${destination})
+  foreach(name IN LISTS forwarded)
+    cmake_path(GET name PARENT_PATH folder)
+    install(FILES ${public_headers}/${name} DESTINATION ${destination}/${folder})
+  endforeach()
+endfunction()

@@ -1,4 +1,0 @@
-#pragma once
-
-#include "jumar/matmul/matmul.h"
-#include "kernel_operator.h"

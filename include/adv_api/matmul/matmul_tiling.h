@@ -1,3 +1,0 @@
-#pragma once
-
-#include "jumar/matmul/host_tiling.h"

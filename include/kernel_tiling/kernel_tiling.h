@@ -1,4 +1,0 @@
-#pragma once
-
-#include "jumar/library/tilings.h"
-#include "jumar/matmul/cube_tiling.h"

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "jumar/host/platform.h"

@@ -1,2 +1,0 @@
-#pragma once
-#include "jumar/tensor/tensor_api.h"

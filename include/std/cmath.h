@@ -1,2 +1,0 @@
-#pragma once
-#include "jumar/std/cmath.h"

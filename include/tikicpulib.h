@@ -1,3 +1,0 @@
-#pragma once
-#include "jumar/operator/cpu_debug.h"
-#include "kernel_operator.h"

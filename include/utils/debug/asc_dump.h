@@ -1,2 +1,0 @@
-#pragma once
-#include "jumar/debug/dump.h"
