@@ -64,7 +64,7 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
      "Jumar fetches every output, and vllm-ascend's `moe_gating_top_k` fills `out` only if `out_flag` asks "
      "for it"},
     {PartOfUnusedAllocation, Warning,
-     "After a launch's results, after a launch's results, the host fetches less than half of an allocation "
+     "After a launch's results, the host fetches less than half of an allocation "
      "that nothing has written",
      "that need not be an output: CATLASS's example 70 fetches the start of an unused workspace, and never "
      "reads it"},
