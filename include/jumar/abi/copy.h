@@ -101,6 +101,12 @@ JUMAR_ENTRY void fill(const Transfer& transfer, const Bursts& bursts, uint64_t e
 // Fills GM from a vector core, on MTE3.
 JUMAR_ENTRY void fill_global(const Transfer& transfer, uint64_t count, uint64_t element);
 
+// The SPM, where a kernel parks what UB cannot hold: in a workspace in GM, or else in L1.
+JUMAR_ENTRY void open_spill_buffer(const Operand* workspace, int32_t bytes);
+// Copies bursts of 32-byte blocks between UB and the SPM, and waits for them.
+JUMAR_ENTRY void spill(const char* api, bool outwards, const Operand& tensor, const Bursts& bursts,
+                       int32_t offset);
+
 // Mode registers.
 JUMAR_ENTRY void set_pad_value(uint64_t element);
 // Repeats later copies from GM to UB, or from UB to GM. Two default loops turn that off.

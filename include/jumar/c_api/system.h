@@ -21,8 +21,8 @@ enum ascMutexExecuteMode { ASC_LOCK_BLOCK, ASC_LOCK_NON_BLOCK };
 JUMAR_INLINE void asc_lock(pipe_t pipe, uint32_t id, ascMutexExecuteMode mode = ASC_LOCK_BLOCK) {
   jumar::abi::lock_mutex(jumar::pipe_of(pipe), id, mode == ASC_LOCK_BLOCK, true);
 }
-JUMAR_INLINE void asc_unlock(pipe_t pipe, uint32_t id, ascMutexExecuteMode = ASC_LOCK_BLOCK) {
-  jumar::abi::unlock_mutex(jumar::pipe_of(pipe), id, true);
+JUMAR_INLINE void asc_unlock(pipe_t pipe, uint32_t id, ascMutexExecuteMode mode = ASC_LOCK_BLOCK) {
+  jumar::abi::unlock_mutex(jumar::pipe_of(pipe), id, mode == ASC_LOCK_BLOCK, true);
 }
 
 #define JUMAR_CROSS_CORE(scope, mode)                                     \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jumar/abi/sync.h"
+#include "jumar/copy/params.h"
 #include "jumar/core/events.h"
 #include "jumar/core/queue.h"
 
@@ -15,7 +16,16 @@ class BufferSource {
     constexpr Space kSpace = space_of(Queue::kPosition);
     constexpr bool kShared = Queue::kPosition == AscendC::TPosition::TSCM;
     if constexpr (kSpace != Space::UB && !kShared) abi::cube::mark();
-    const uint32_t first = abi::reserve(jumar_pool, kSpace, count, bytes, kShared);
+    constexpr AscendC::TQueConfig kConfig = Queue::kConfig;
+    if ((kConfig.bufferLen != 0 && bytes != kConfig.bufferLen) ||
+        (kConfig.bufferNumber != 0 && count != kConfig.bufferNumber))
+      abi::report(FindingKind::QueueMisuse, Severity::Error,
+                  "`InitBuffer` asks for %u buffers of %u bytes, but the queue's TQueConfig says %u of %u",
+                  count, bytes, kConfig.bufferNumber, kConfig.bufferLen);
+    constexpr abi::Placement kPlacement = !kShared                ? abi::Placement::Next
+                                          : kConfig.scmBlockGroup ? abi::Placement::SamePartOfTop
+                                                                  : abi::Placement::OwnPartOfTop;
+    const uint32_t first = abi::reserve(jumar_pool, kSpace, count, bytes, kPlacement);
     const uint32_t rounded = round_up(bytes, AscendC::ONE_BLK_SIZE);
     queue.jumar_open(jumar_pool);
     for (uint32_t index = 0; index < count; ++index) queue.jumar_add(first + index * rounded, rounded);
@@ -28,12 +38,13 @@ class BufferSource {
 
   template <class Pool>
   JUMAR_INLINE bool InitBufPool(Pool& pool, uint32_t bytes) {
-    pool.jumar_adopt(abi::make_pool(jumar_pool, space_of(Pool::poolPos), bytes, 0));
+    pool.jumar_adopt(abi::make_pool(jumar_pool, space_of(Pool::poolPos), bytes, Pool::jumar_limit, 0));
     return true;
   }
   template <class Pool, class SharedPool>
   JUMAR_INLINE bool InitBufPool(Pool& pool, uint32_t bytes, SharedPool& shared) {
-    pool.jumar_adopt(abi::make_pool(jumar_pool, space_of(Pool::poolPos), bytes, shared.jumar_pool));
+    pool.jumar_adopt(
+        abi::make_pool(jumar_pool, space_of(Pool::poolPos), bytes, Pool::jumar_limit, shared.jumar_pool));
     return true;
   }
 
@@ -41,6 +52,14 @@ class BufferSource {
 
   abi::PoolId jumar_pool = 0;
 };
+
+// Queues keep their own buffers, so a pool of the user's has no handles to give.
+JUMAR_INLINE AscendC::TBufHandle pool_handle(uint32_t index, uint32_t limit) {
+  if (index >= limit)
+    abi::report(FindingKind::Capacity, Severity::Error,
+                "`GetBufHandle` asks for buffer %u of a pool that has %u", index, limit);
+  return nullptr;
+}
 
 }  // namespace jumar
 
@@ -96,9 +115,38 @@ class TPipe : public jumar::BufferSource {
     return GetAbsAddr<kPosition, uint8_t>(offset, bytes).address_;
   }
 
-  template <class... Arguments>
-  void InitSpmBuffer(const Arguments&...) {
-    jumar::abi::unsupported("TPipe::InitSpmBuffer");
+  JUMAR_INLINE uint8_t* GetBaseAddr(int8_t position) const {
+    return static_cast<uint8_t*>(jumar::abi::on_chip_address(jumar::space_of(TPosition(position)), 0));
+  }
+
+  template <class T>
+  JUMAR_INLINE void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t bytes) {
+    const jumar::abi::Operand place = jumar::operand(workspace);
+    jumar::abi::open_spill_buffer(&place, bytes);
+  }
+  JUMAR_INLINE void InitSpmBuffer(int32_t bytes) { jumar::abi::open_spill_buffer(nullptr, bytes); }
+  // `extent` is a count of elements, or DataCopyParams. The offset is in bytes.
+  template <class T, class Extent = DataCopyParams>
+  JUMAR_INLINE void WriteSpmBuffer(const LocalTensor<T>& tensor, const Extent& extent, int32_t offset = 0) {
+    jumar::abi::spill("WriteSpmBuffer", true, jumar::operand(tensor), Blocks<T>(extent), offset);
+  }
+  template <class T, class Extent = DataCopyParams>
+  JUMAR_INLINE void ReadSpmBuffer(const LocalTensor<T>& tensor, const Extent& extent, int32_t offset = 0) {
+    jumar::abi::spill("ReadSpmBuffer", false, jumar::operand(tensor), Blocks<T>(extent), offset);
+  }
+
+ private:
+  template <class T>
+  static JUMAR_INLINE jumar::abi::Bursts Blocks(const DataCopyParams& params) {
+    return {params.blockCount, params.blockLen, params.srcStride, params.dstStride};
+  }
+  template <class T>
+  static JUMAR_INLINE jumar::abi::Bursts Blocks(int32_t count) {
+    const auto bytes = static_cast<int64_t>(jumar::bytes_of<PrimT<T>>(count));
+    if (bytes % ONE_BLK_SIZE != 0)
+      jumar::abi::report(jumar::FindingKind::BadParameter, jumar::Severity::Warning,
+                         "the SPM buffer moves whole blocks of 32 bytes, so these %ld are rounded up", bytes);
+    return {1, jumar::divide_up(bytes, ONE_BLK_SIZE)};
   }
 };
 
@@ -106,6 +154,7 @@ template <TPosition kPosition, uint32_t kBufferLimit = 4>
 class TBufPool : public jumar::BufferSource {
  public:
   static constexpr TPosition poolPos = kPosition;
+  static constexpr uint32_t jumar_limit = kBufferLimit;
 
   // Until InitBufPool this must not stand for the TPipe.
   TBufPool() { jumar_pool = ~jumar::abi::PoolId{0}; }
@@ -130,24 +179,25 @@ using ::GetTPipePtr;
 }
 
 // Gives a class of the user's what a buffer pool needs; the class itself decides where buffers go.
-#define EXTERN_IMPL_BUFPOOL(Class, position, limit)             \
- public:                                                        \
-  static constexpr AscendC::TPosition poolPos = position;       \
-  void Init() { jumar_adopt(~jumar::abi::PoolId{0}); }          \
-  void Reset() {                                                \
-    jumar::abi::reset_pool(jumar_pool);                         \
-    jumar_adopt(jumar_pool);                                    \
-  }                                                             \
-  AscendC::TBufHandle GetBufHandle(uint8_t) { return nullptr; } \
-  uint32_t GetCurAddr() { return jumar_next; }                  \
-  void SetCurAddr(uint32_t offset) { jumar_next = offset; }     \
-  uint8_t GetCurBufSize() { return jumar_buffers; }             \
-  void SetCurBufSize(uint8_t count) { jumar_buffers = count; }  \
-  void jumar_adopt(jumar::abi::PoolId pool) {                   \
-    jumar_pool = pool;                                          \
-    jumar_next = jumar::abi::pool_start(pool);                  \
-    jumar_buffers = 0;                                          \
-  }                                                             \
-  jumar::abi::PoolId jumar_pool = ~jumar::abi::PoolId{0};       \
-  uint32_t jumar_next = 0;                                      \
+#define EXTERN_IMPL_BUFPOOL(Class, position, limit)                                                         \
+ public:                                                                                                    \
+  static constexpr AscendC::TPosition poolPos = position;                                                   \
+  static constexpr uint32_t jumar_limit = limit;                                                            \
+  void Init() { jumar_adopt(~jumar::abi::PoolId{0}); }                                                      \
+  void Reset() {                                                                                            \
+    jumar::abi::reset_pool(jumar_pool);                                                                     \
+    jumar_adopt(jumar_pool);                                                                                \
+  }                                                                                                         \
+  JUMAR_INLINE AscendC::TBufHandle GetBufHandle(uint8_t index) { return jumar::pool_handle(index, limit); } \
+  uint32_t GetCurAddr() { return jumar_next; }                                                              \
+  void SetCurAddr(uint32_t offset) { jumar_next = offset; }                                                 \
+  uint8_t GetCurBufSize() { return jumar_buffers; }                                                         \
+  void SetCurBufSize(uint8_t count) { jumar_buffers = count; }                                              \
+  void jumar_adopt(jumar::abi::PoolId pool) {                                                               \
+    jumar_pool = pool;                                                                                      \
+    jumar_next = jumar::abi::pool_start(pool);                                                              \
+    jumar_buffers = 0;                                                                                      \
+  }                                                                                                         \
+  jumar::abi::PoolId jumar_pool = ~jumar::abi::PoolId{0};                                                   \
+  uint32_t jumar_next = 0;                                                                                  \
   uint8_t jumar_buffers = 0

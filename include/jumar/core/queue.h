@@ -38,6 +38,12 @@ constexpr abi::Route route_of(AscendC::TPosition source, AscendC::TPosition targ
   return {Pipe::MTE1, Pipe::M};
 }
 
+// A queue's mask is a pointer to a TQueConfig, or the bits of its first three fields.
+constexpr AscendC::TQueConfig queue_config(const AscendC::TQueConfig* config) { return *config; }
+constexpr AscendC::TQueConfig queue_config(int bits) {
+  return {(bits & 1) != 0, (bits & 2) != 0, (bits & 4) != 0};
+}
+
 // The two ends of TQue<position>.
 constexpr AscendC::TPosition queue_source(AscendC::TPosition position) {
   using P = AscendC::TPosition;
@@ -67,11 +73,13 @@ class TQueBind {
  public:
   template <class T>
   JUMAR_INLINE LocalTensor<T> AllocTensor() {
+    RequireInPlace<false>("AllocTensor");
     return LocalTensor<T>(jumar::address_of(jumar::abi::alloc_from_queue(queue_), kPosition));
   }
   template <class T>
   JUMAR_INLINE void AllocTensor(LocalTensor<T>& tensor) {
-    tensor = AllocTensor<T>();
+    RequireInPlace<true>("AllocTensor");
+    tensor = LocalTensor<T>(jumar::address_of(jumar::abi::alloc_from_queue(queue_), kPosition));
   }
 
   template <TPosition kFrom, TPosition kTo, class T>
@@ -85,6 +93,7 @@ class TQueBind {
 
   template <class T>
   JUMAR_INLINE LocalTensor<T> DeQue() {
+    RequireInPlace<false>("DeQue");
     return LocalTensor<T>(jumar::address_of(jumar::abi::dequeue(queue_, 0), kPosition));
   }
   template <TPosition, TPosition, class T>
@@ -93,6 +102,7 @@ class TQueBind {
   }
   template <class T>
   JUMAR_INLINE void DeQue(LocalTensor<T>& tensor) {
+    RequireInPlace<true>("DeQue");
     tensor.SetAddr(jumar::address_of(jumar::abi::dequeue(queue_, jumar::operand(tensor).buffer), kPosition));
   }
 
@@ -101,12 +111,15 @@ class TQueBind {
     FreeBuffer(tensor.GetBufferHandle());
   }
   JUMAR_INLINE void FreeBuffer(TBufHandle handle) { jumar::abi::free_to_queue(queue_, jumar::id_of(handle)); }
-  JUMAR_INLINE void FreeAllEvent() { jumar::abi::free_queue_events(queue_); }
+  JUMAR_INLINE void FreeAllEvent() {
+    if constexpr (kDepth == 0) Lacks("FreeAllEvent");
+    jumar::abi::free_queue_events(queue_);
+  }
 
-  int32_t GetTensorCountInQue() { return jumar::abi::queue_status(queue_).enqueued; }
-  bool HasTensorInQue() { return GetTensorCountInQue() > 0; }
-  bool VacantInQue() { return GetTensorCountInQue() < kDepth; }
-  bool HasIdleBuffer() { return jumar::abi::queue_status(queue_).idle > 0; }
+  JUMAR_INLINE int32_t GetTensorCountInQue() { return Status("GetTensorCountInQue").enqueued; }
+  JUMAR_INLINE bool HasTensorInQue() { return Status("HasTensorInQue").enqueued > 0; }
+  JUMAR_INLINE bool VacantInQue() { return Status("VacantInQue").enqueued < kDepth; }
+  JUMAR_INLINE bool HasIdleBuffer() { return Status("HasIdleBuffer").idle > 0; }
   template <class T>
   TBufState GetState(const LocalTensor<T>& tensor) const {
     return static_cast<TBufState>(jumar::abi::buffer_state(jumar::operand(tensor).buffer));
@@ -125,15 +138,34 @@ class TQueBind {
                                                  (kSource == TPosition::VECIN && kTarget == TPosition::VECOUT)
                                              ? kSource
                                              : kTarget;
+  static constexpr TQueConfig kConfig = jumar::queue_config(kMask);
   JUMAR_INLINE void jumar_open(jumar::abi::PoolId pool) {
-    queue_ =
-        jumar::abi::make_queue(pool, jumar::space_of(kPosition), jumar::route_of(kSource, kTarget), kDepth);
+    queue_ = jumar::abi::make_queue(pool, jumar::space_of(kPosition), static_cast<uint8_t>(kPosition),
+                                    jumar::route_of(kSource, kTarget), kDepth);
   }
   JUMAR_INLINE void jumar_add(uint32_t offset, uint32_t bytes) {
     jumar::abi::add_to_queue(queue_, offset, bytes);
   }
 
  private:
+  // A queue of depth 0 works on the caller's tensors in place, and only such a queue does.
+  template <bool kInPlace>
+  static JUMAR_INLINE void RequireInPlace(const char* call) {
+    if constexpr (kInPlace != (kDepth == 0))
+      jumar::abi::report(jumar::FindingKind::QueueMisuse, jumar::Severity::Error,
+                         kInPlace ? "the form of `%s` that takes a tensor needs a queue of depth 0"
+                                  : "a queue of depth 0 has only the form of `%s` that takes a tensor",
+                         call);
+  }
+  static JUMAR_INLINE void Lacks(const char* call) {
+    jumar::abi::report(jumar::FindingKind::QueueMisuse, jumar::Severity::Error, "%s has no `%s`",
+                       kDepth == 0 ? "a queue of depth 0" : "a TSCM queue", call);
+  }
+  JUMAR_INLINE jumar::abi::QueueStatus Status(const char* call) const {
+    if constexpr (kDepth == 0 || kTarget == TPosition::TSCM) Lacks(call);
+    return jumar::abi::queue_status(queue_);
+  }
+
   jumar::abi::QueueId queue_ = 0;
 };
 
@@ -158,6 +190,9 @@ class TBuf {
   }
   template <class T>
   JUMAR_INLINE LocalTensor<T> GetWithOffset(uint32_t count, uint32_t offset) {
+    if (offset % ONE_BLK_SIZE != 0)
+      jumar::abi::report(jumar::FindingKind::Misaligned, jumar::Severity::Warning,
+                         "`GetWithOffset` needs a multiple of 32 bytes, not %u", offset);
     return View<T>(jumar::bytes_of<PrimT<T>>(count), offset);
   }
 
@@ -175,13 +210,19 @@ class TBuf {
   template <class T>
   void FreeTensor(const LocalTensor<T>&) {}
 
-  JUMAR_INLINE void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) { buffer_ = {}; }
+  JUMAR_INLINE void InitStartBufHandle(TBufHandle, uint8_t count, uint32_t) {
+    if (count != 1)
+      jumar::abi::report(jumar::FindingKind::QueueMisuse, jumar::Severity::Error,
+                         "a TBuf has one buffer, not %u", count);
+    buffer_ = {};
+  }
   template <class Pool>
   JUMAR_INLINE void InitBufHandle(Pool*, uint32_t, TBufHandle, uint32_t offset, uint32_t bytes) {
     jumar_add(offset, bytes);
   }
 
   static constexpr TPosition kPosition = kWhere;
+  static constexpr TQueConfig kConfig{};
   void jumar_open(jumar::abi::PoolId) { buffer_ = {}; }
   JUMAR_INLINE void jumar_add(uint32_t offset, uint32_t bytes) {
     buffer_ = {jumar::abi::allocate_buffer(jumar::space_of(kWhere), offset, bytes), offset, bytes};

@@ -64,6 +64,9 @@ JUMAR_INLINE void CrossCoreSetFlag(uint16_t id) {
 }
 template <uint8_t kMode = 0, pipe_t kPipe = PIPE_S>
 JUMAR_INLINE void CrossCoreWaitFlag(uint16_t id) {
+  if constexpr (kPipe == PIPE_ALL)
+    jumar::abi::report(jumar::FindingKind::EventMisuse, jumar::Severity::Warning,
+                       "`CrossCoreWaitFlag` cannot name PIPE_ALL; name the pipe that needs the data");
   jumar::abi::cross_core_wait(kMode, jumar::pipe_of(kPipe == PIPE_ALL ? PIPE_S : kPipe), id);
 }
 JUMAR_INLINE void WaitEvent(uint16_t id) { CrossCoreWaitFlag(id); }
@@ -82,31 +85,32 @@ JUMAR_INLINE void SyncAll() {
   jumar::abi::sync_all(kVectorOnly, narrowed(kConfig.triggerPipe), narrowed(kConfig.waitPipe));
 }
 template <bool kVectorOnly = true>
-JUMAR_INLINE void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&,
+JUMAR_INLINE void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch,
                           int32_t cores = 0) {
-  jumar::abi::sync_all_through_gm(kVectorOnly, jumar::operand(workspace), cores);
+  jumar::abi::sync_all_through_gm(kVectorOnly, jumar::operand(workspace), jumar::operand(scratch), cores);
 }
 
 template <bool kVectorOnly = true>
-JUMAR_INLINE void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&, int32_t block,
-                        int32_t event) {
-  jumar::abi::mailbox_set(jumar::operand(workspace), block, event);
+JUMAR_INLINE void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch,
+                        int32_t block, int32_t event) {
+  jumar::abi::mailbox_set(jumar::operand(workspace), jumar::operand(scratch), block, event);
 }
 template <bool kVectorOnly = true>
-JUMAR_INLINE void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&, int32_t block,
-                         int32_t event) {
-  jumar::abi::mailbox_wait(jumar::operand(workspace), block, event);
+JUMAR_INLINE void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch,
+                         int32_t block, int32_t event) {
+  jumar::abi::mailbox_wait(jumar::operand(workspace), jumar::operand(scratch), block, event);
 }
 
 JUMAR_INLINE void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& workspace,
-                                                const LocalTensor<int32_t>&) {
-  jumar::abi::begin_block_chain(jumar::operand(workspace));
+                                                const LocalTensor<int32_t>& scratch) {
+  jumar::abi::begin_block_chain(jumar::operand(workspace), jumar::operand(scratch));
 }
-JUMAR_INLINE void WaitPreBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&) {
-  jumar::abi::wait_for_previous_block(jumar::operand(workspace));
+JUMAR_INLINE void WaitPreBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch) {
+  jumar::abi::wait_for_previous_block(jumar::operand(workspace), jumar::operand(scratch));
 }
-JUMAR_INLINE void NotifyNextBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&) {
-  jumar::abi::notify_next_block(jumar::operand(workspace));
+JUMAR_INLINE void NotifyNextBlock(const GlobalTensor<int32_t>& workspace,
+                                  const LocalTensor<int32_t>& scratch) {
+  jumar::abi::notify_next_block(jumar::operand(workspace), jumar::operand(scratch));
 }
 
 enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
@@ -144,9 +148,18 @@ JUMAR_INLINE void DataSyncBarrier() {
 }
 
 // These let kernels fused into one task overlap. Here each launch ends before the next begins.
-template <pipe_t = PIPE_MTE3, pipe_t = PIPE_FIX, bool = false>
-void SetNextTaskStart() {}
+template <pipe_t kVectorPipe = PIPE_MTE3, pipe_t kCubePipe = PIPE_FIX, bool = false>
+JUMAR_INLINE void SetNextTaskStart() {
+  if constexpr (kVectorPipe == PIPE_M || kVectorPipe == PIPE_MTE1 || kVectorPipe == PIPE_FIX ||
+                kVectorPipe == PIPE_ALL || kCubePipe == PIPE_S || kCubePipe == PIPE_V ||
+                kCubePipe == PIPE_ALL)
+    jumar::abi::report(jumar::FindingKind::BadParameter, jumar::Severity::Error,
+                       "`SetNextTaskStart` names a pipe that its kind of core cannot use here");
+  jumar::abi::mark_task_boundary(true);
+}
 template <bool = false>
-void WaitPreTaskEnd() {}
+JUMAR_INLINE void WaitPreTaskEnd() {
+  jumar::abi::mark_task_boundary(false);
+}
 
 }  // namespace AscendC

@@ -39,9 +39,15 @@ struct TBuffAddr {
   uint8_t logicPos = static_cast<uint8_t>(TPosition::MAX);
 };
 
+template <class T>
+class LocalTensor;
+
 }  // namespace AscendC
 
 namespace jumar {
+
+template <class T>
+JUMAR_INLINE abi::Operand operand(const AscendC::LocalTensor<T>& tensor);
 
 // A buffer handle is its id.
 JUMAR_INLINE AscendC::TBufHandle handle_of(abi::BufferId id) {
@@ -168,11 +174,21 @@ class LocalTensor : public jumar::TraitHolder<T> {
   JUMAR_INLINE uint32_t GetSize() const { return jumar::elements_in<PrimType>(address_.dataLen); }
   uint32_t GetLength() const { return address_.dataLen; }
   void SetSize(uint32_t count) { address_.dataLen = jumar::bytes_of<PrimType>(count); }
-  void SetBufferLen(uint32_t bytes) { address_.dataLen = bytes; }
+  void SetBufferLen(uint32_t count) { SetSize(count); }
   void SetUserTag(TTagType tag) { jumar::abi::set_buffer_tag(jumar::id_of(address_.bufferHandle), tag); }
   TTagType GetUserTag() const { return jumar::abi::buffer_tag(jumar::id_of(address_.bufferHandle)); }
   void SetShapeInfo(const ShapeInfo& info) { shapeInfo_ = info; }
   ShapeInfo GetShapeInfo() const { return shapeInfo_; }
+
+  // For debugging on a CPU. `name` is a std::string or a literal.
+  JUMAR_INLINE void Print() const { Print(GetSize()); }
+  JUMAR_INLINE void Print(uint32_t count) const {
+    jumar::abi::print_tensor(jumar::operand(*this), jumar::data_type_of<PrimType>, count);
+  }
+  template <class Text>
+  JUMAR_INLINE int32_t ToFile(const Text& name) const {
+    return jumar::abi::save_tensor(jumar::operand(*this), &name[0]) ? 0 : -1;
+  }
 
   TBuffAddr address_;
   ShapeInfo shapeInfo_;
@@ -243,10 +259,15 @@ class GlobalTensor : public jumar::TraitHolder<T> {
   CacheMode cacheMode_ = CacheMode::CACHE_MODE_NORMAL;
 };
 
-// Hands out one buffer from its start. Each allocator starts again at offset 0.
+// Hands out one buffer, from the end of the kernel's static arrays on.
 template <Hardware kHardware = Hardware::UB>
 class LocalMemAllocator {
  public:
+  static_assert(kHardware != Hardware::GM && kHardware != Hardware::MAX,
+                "an allocator needs an on-chip buffer");
+
+  JUMAR_INLINE LocalMemAllocator() : next_(jumar::abi::open_allocator(kSpace)) {}
+
   uint32_t GetCurAddr() const { return next_; }
 
   template <TPosition kPosition, class T>
@@ -284,7 +305,7 @@ class LocalMemAllocator {
  private:
   static constexpr jumar::Space kSpace = jumar::space_of(kHardware);
 
-  uint32_t next_ = 0;
+  uint32_t next_;
 };
 
 }  // namespace AscendC

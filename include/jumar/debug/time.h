@@ -35,8 +35,14 @@ JUMAR_INLINE void PrintTimeStamp(uint32_t descId) { asc_time_stamp(descId); }
 inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}
 template <pipe_t pipe = PIPE_S>
-void MarkStamp(uint16_t /*index*/) {}
+JUMAR_INLINE void MarkStamp(uint16_t index) {
+  if (index > UINT8_MAX)
+    jumar::abi::report(jumar::FindingKind::BadParameter, jumar::Severity::Warning,
+                       "`MarkStamp` needs an index below 256, not %u", index);
+}
 template <pipe_t pipe = PIPE_S, uint16_t index>
-void MarkStamp() {}
+JUMAR_INLINE void MarkStamp() {
+  MarkStamp<pipe>(index);
+}
 
 }  // namespace AscendC

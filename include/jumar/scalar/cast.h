@@ -38,6 +38,11 @@ template <class T, class U, RoundMode kMode>
 constexpr U Cast(T valueIn) {
   static_assert(std::is_same_v<T, float> && (std::is_same_v<U, half> || std::is_same_v<U, int32_t>),
                 "the scalar unit rounds float to half or to int32_t");
+  static_assert(
+      std::is_same_v<U, half> ? kMode == RoundMode::CAST_ODD
+                              : kMode >= RoundMode::CAST_RINT && kMode <= RoundMode::CAST_ROUND,
+      "the scalar unit rounds to half by CAST_ODD, and to int32_t by CAST_RINT, CAST_FLOOR, CAST_CEIL "
+      "or CAST_ROUND");
   if constexpr (std::is_same_v<U, half>)
     return half::from_bits(
         jumar::numbers::encode_float(jumar::DataType::Half, valueIn, {jumar::rounding_of(kMode)}));

@@ -19,12 +19,14 @@ constexpr uint32_t kBlockBytes = 32;
 struct Pool {
   Space space = Space::UB;
   uint64_t begin = 0, next = 0, end = 0;
+  uint32_t buffer_limit = 64, buffers = 0;  // the default is the TPipe's
 };
 
 struct Allocations {
   std::array<uint64_t, kSpaceCount> static_end{};  // of the arrays that the kernel declares
   std::array<uint64_t, kSpaceCount> pipe_end{};
   std::array<uint64_t, kSpaceCount> taken_from_top{};
+  std::array<diag::Site, kSpaceCount> allocators;
   std::optional<uint32_t> dynamic_ub;
   std::vector<Pool> pools{1};
   void* pipe = nullptr;
@@ -42,20 +44,46 @@ Pool& pool_of(Core& core, abi::PoolId id) {
   core.abort_launch();
 }
 
-void barrier_for_library(Core& core) {
-  core.fence({.kind = isa::FenceKind::BarrierAll, .origin = isa::FenceOrigin::Library});
-}
-
 void forget_buffers(Core& core) {
   api::close_queues(core, 0);
   api::forget_event_ids(core);
   auto& state = core.block_state<Allocations>();
   state.pipe_end = state.taken_from_top = {};
+  state.pools[0].buffers = 0;
 }
 
 abi::BufferId add_buffer(Space space, uint32_t offset, uint32_t bytes, bool hand_placed) {
   Core& core = Core::current();
   return core.buffers().add({core.site(), space, offset, bytes, hand_placed});
+}
+
+void check_space(Core& core, const Pool& pool, Space space) {
+  if (pool.space != space)
+    core.error(FindingKind::BadParameter, "this needs memory in {}, but the pool that gives it is in {}",
+               space, pool.space);
+}
+
+uint32_t take_bytes(Core& core, abi::PoolId pool, Space space, uint64_t total, abi::Placement placement) {
+  if (pool != 0) {
+    Pool& source = pool_of(core, pool);
+    check_space(core, source, space);
+    source.next += total;
+    if (source.next > source.end)
+      core.error(FindingKind::Capacity, "this allocation needs {} bytes of a buffer pool that has {}",
+                 source.next - source.begin, source.end - source.begin);
+    return source.next - total;
+  }
+  auto& state = core.block_state<Allocations>();
+  const uint64_t offset = state.next(space);
+  uint64_t& top = state.taken_from_top[index_of(space)];
+  const bool in_parts = placement == abi::Placement::OwnPartOfTop;
+  const uint64_t all = in_parts ? total * core.identity().sub_blocks : total;
+  api::check_capacity(core, space, offset + top + all);
+  if (placement != abi::Placement::Next)
+    return core.architecture().capacity(space) - (top += all) +
+           (in_parts ? total * core.identity().sub_block : 0);
+  state.pipe_end[index_of(space)] = offset + total;
+  return offset;
 }
 
 }  // namespace
@@ -115,44 +143,40 @@ void close_pipe(const void* pipe, bool with_barrier) {
   auto& state = core.block_state<Allocations>();
   if (state.pipe != pipe) return;
   api::hold_pipe_flags(core, false);
-  if (with_barrier) barrier_for_library(core);
+  if (with_barrier) api::library_barrier(core);
   forget_buffers(core);
   state.pipe = nullptr;
 }
 
 void* current_pipe() { return Core::current().block_state<Allocations>().pipe; }
 
-uint32_t reserve(PoolId pool, Space space, uint32_t count, uint32_t bytes, bool from_top) {
+uint32_t reserve(PoolId pool, Space space, uint32_t count, uint32_t bytes, Placement placement) {
   Core& core = Core::current();
-  const uint64_t total = count * round_up(bytes, kBlockBytes);
-  if (pool != 0) {
-    Pool& source = pool_of(core, pool);
-    source.next += total;
-    if (source.next > source.end)
-      core.error(FindingKind::Capacity, "this allocation needs {} bytes of a buffer pool that has {}",
-                 source.next - source.begin, source.end - source.begin);
-    return source.next - total;
-  }
-  auto& state = core.block_state<Allocations>();
-  const uint64_t offset = state.next(space);
-  uint64_t& top = state.taken_from_top[index_of(space)];
-  // The vector cores of a group share one L1, and each takes its own part.
-  const uint64_t all = from_top ? total * core.identity().sub_blocks : total;
-  api::check_capacity(core, space, offset + top + all);
-  if (from_top) return core.architecture().capacity(space) - (top += all) + total * core.identity().sub_block;
-  state.pipe_end[index_of(space)] = offset + total;
-  return offset;
+  Pool& source = pool_of(core, pool);
+  source.buffers += count;
+  if (source.buffers > source.buffer_limit)
+    core.error(FindingKind::Capacity, "this makes {} buffers, but the {} can keep only {}", source.buffers,
+               pool == 0 ? "TPipe" : "buffer pool", source.buffer_limit)
+        .fix(pool == 0 ? "cut several tensors from one TBuf" : "raise bufIDSize in the pool's type");
+  return take_bytes(core, pool, space, count * round_up(bytes, kBlockBytes), placement);
 }
 
-PoolId make_pool(PoolId parent, Space space, uint32_t bytes, PoolId shared) {
+PoolId make_pool(PoolId parent, Space space, uint32_t bytes, uint32_t buffer_limit, PoolId shared) {
+  constexpr uint32_t kMostBuffers = 16;
   Core& core = Core::current();
   const uint64_t rounded = round_up(bytes, kBlockBytes);
-  const uint64_t begin = shared ? pool_of(core, shared).begin : reserve(parent, space, 1, bytes, false);
+  const uint64_t begin =
+      shared ? pool_of(core, shared).begin : take_bytes(core, parent, space, rounded, Placement::Next);
+  if (shared) check_space(core, pool_of(core, shared), space);
   if (shared && begin + rounded > pool_of(core, shared).end)
     core.error(FindingKind::Capacity, "a pool of {} bytes cannot share the memory of one of {}", rounded,
                pool_of(core, shared).end - begin);
+  if (const uint32_t most = parent == 0 ? kMostBuffers : pool_of(core, parent).buffer_limit;
+      buffer_limit > most)
+    core.warning(FindingKind::BadParameter, "this pool's bufIDSize is {}, but it may be at most {}",
+                 buffer_limit, most);
   std::vector<Pool>& pools = core.block_state<Allocations>().pools;
-  pools.push_back({space, begin, begin, begin + rounded});
+  pools.push_back({space, begin, begin, begin + rounded, buffer_limit});
   return pools.size() - 1;
 }
 
@@ -163,11 +187,12 @@ uint32_t pool_start(PoolId pool) {
 
 void reset_pool(PoolId pool) {
   Core& core = Core::current();
-  barrier_for_library(core);
+  api::library_barrier(core);
   if (pool == 0) return forget_buffers(core);
   if (pool >= core.block_state<Allocations>().pools.size()) return;
   api::close_queues(core, pool);
   pool_of(core, pool).next = pool_of(core, pool).begin;
+  pool_of(core, pool).buffers = 0;
 }
 
 Buffer unreserved(Space space) {
@@ -179,7 +204,22 @@ Buffer unreserved(Space space) {
   return {add_buffer(space, begin, bytes, false), static_cast<uint32_t>(begin), bytes};
 }
 
+uint32_t open_allocator(Space space) {
+  Core& core = Core::current();
+  auto& state = core.block_state<Allocations>();
+  const diag::Site site = core.site(), first = std::exchange(state.allocators[index_of(space)], site);
+  if (first && first != site && arch::has_space(core.kind(), space))
+    core.warning(FindingKind::QueueMisuse,
+                 "a second LocalMemAllocator hands out the same bytes of {} as the first", space)
+        .label({first, "the first", {}, core.name()})
+        .fix("pass the first one along");
+  return state.static_end[index_of(space)];
+}
+
 BufferId place_buffer(Space space, uint32_t offset, uint32_t bytes) {
+  if (offset % kBlockBytes != 0)
+    Core::current().warning(FindingKind::Misaligned,
+                            "a tensor must start at a multiple of 32 bytes, not at {}", offset);
   // Programs declare such tensors longer than they use them, so only an access can be out of bounds.
   return add_buffer(space, offset, bytes, true);
 }

@@ -12,7 +12,13 @@ uint32_t dynamic_ub_offset(machine::Core& core);
 // Reports an allocation that ends past its buffer.
 void check_capacity(machine::Core& core, Space space, uint64_t end);
 
-// Ends the queues of a pool, and reports the tensors that they never got back.
+// Waits for every pipe, on behalf of a call that does so inside.
+inline void library_barrier(machine::Core& core) {
+  core.fence({.kind = isa::FenceKind::BarrierAll, .origin = isa::FenceOrigin::Library});
+}
+
+// Reports the tensors that a pool's queues never got back, and frees them. The TPipe's end is that of all
+// queues.
 void close_queues(machine::Core& core, abi::PoolId pool);
 // Frees the event ids that the TPipe handed out.
 void forget_event_ids(machine::Core& core);

@@ -1,4 +1,7 @@
 // Entry points for synchronisation across cores.
+#include "api/copy/call.h"
+#include "api/core/allocation.h"
+#include "isa/copy/copies.h"
 #include "jumar/abi/sync.h"
 #include "machine/core.h"
 #include "machine/launch.h"
@@ -41,7 +44,20 @@ void require_resident(Core& core, const char* call) {
   core.abort_launch();
 }
 
-void barrier(Core& core) { core.fence({.kind = FenceKind::BarrierAll, .origin = FenceOrigin::Library}); }
+// The hardware form of SyncAll is built on flags 11 to 14.
+struct SharedFlags {
+  diag::Site of_user, of_sync_all;
+};
+
+void share_flags(Core& core, diag::Site SharedFlags::* user) {
+  auto& shared = core.block_state<SharedFlags>();
+  if (std::exchange(shared.*user, core.site()) || !shared.of_user || !shared.of_sync_all) return;
+  core.warning(FindingKind::EventMisuse,
+               "this kernel sets one of the cross-core flags 11 to 14, which `SyncAll` uses")
+      .label({shared.of_user, "the flag", {}, core.name()})
+      .label({shared.of_sync_all, "the barrier", {}, core.name()})
+      .fix("use ids 0 to 10");
+}
 
 // The forms that go through GM run as signals, named by the place in the workspace that they would poll.
 class WorkspaceSync {
@@ -49,9 +65,10 @@ class WorkspaceSync {
   WorkspaceSync(const char* call, const Operand& workspace)
       : core_(Core::current()), call_(call), address_(workspace.address) {
     require_resident(core_, call);
-    if (applies()) barrier(core_);
+    if (applies()) api::library_barrier(core_);
   }
 
+  const char* call() const { return call_; }
   // On chips with separate cores these calls act on the vector cores alone.
   bool applies() const { return core_.kind() != CoreKind::Cube || core_.launch().group_size() == 1; }
   uint32_t rank() const {
@@ -59,13 +76,30 @@ class WorkspaceSync {
   }
   uint32_t ranks() const { return core_.identity().blocks * core_.identity().sub_blocks; }
 
-  void require_zeroed(size_t offset, size_t bytes) const {
-    const machine::Allocation* allocation = machine::GlobalMemory::instance().find(address_);
-    const auto* first = reinterpret_cast<const char*>(address_ + offset);
-    if (!allocation || address_ + offset + bytes > allocation->end) {
-      core_.error(FindingKind::OutOfBounds, "`{}` needs {} bytes of workspace in GM", call_, offset + bytes);
+  // The call builds its words and polls in the first `bytes` of the tensor.
+  void use_scratch(const Operand& scratch, size_t bytes) const {
+    if (!api::UnitCall(call_, CoreKind::Vector).located("ubWorkspace", scratch.space, {Space::UB}) ||
+        core_.kind() == CoreKind::Cube)
       return;
-    }
+    isa::FillRuns words({call_, Pipe::MTE2, core_.resolve(scratch), {}, DataType::Int32, sizeof(int32_t)},
+                        bytes, {}, 1);
+    words.footprint.back().operand = "ubWorkspace";
+    words.footprint.back().junk = true;
+    core_.issue(std::move(words));
+    api::library_barrier(core_);
+  }
+
+  const machine::Allocation* require_room(size_t bytes) const {
+    const machine::Allocation* allocation = machine::GlobalMemory::instance().find(address_);
+    if (allocation && address_ + bytes <= allocation->end) return allocation;
+    core_.error(FindingKind::OutOfBounds, "`{}` needs {} bytes of workspace in GM", call_, bytes);
+    return nullptr;
+  }
+
+  void require_zeroed(size_t offset, size_t bytes) const {
+    const machine::Allocation* allocation = require_room(offset + bytes);
+    if (!allocation) return;
+    const auto* first = reinterpret_cast<const char*>(address_ + offset);
     const uintptr_t end = address_ + offset + sizeof(int32_t);
     const bool dirty = std::any_of(first, first + sizeof(int32_t), [](char byte) { return byte != 0; });
     const bool unwritten = core_.launch().options().track_order &&
@@ -106,12 +140,44 @@ class WorkspaceSync {
   uintptr_t address_;
 };
 
+// The number of the slot that IBSet and IBWait meet in, if this core takes part.
+std::optional<uint32_t> mailbox_slot(const WorkspaceSync& sync, const Operand& scratch, int32_t block,
+                                     int32_t event) {
+  Core& core = Core::current();
+  if (!sync.applies() || !core.check_range(sync.call(), "blockIdx", block, 0, sync.ranks() - 1) ||
+      !core.check_range(sync.call(), "eventID", event, 0, INT32_MAX))
+    return std::nullopt;
+  sync.use_scratch(scratch, kSlotBytes);
+  return event * sync.ranks() + block;
+}
+
+// The blocks take turns, in the order of their numbers.
+struct BlockChain {
+  bool opened = false, started = false;
+};
+
+bool joins_chain(const WorkspaceSync& sync, const Operand& scratch) {
+  Core& core = Core::current();
+  if (!sync.applies()) return false;
+  if (!core.block_state<BlockChain>().opened)
+    core.error(FindingKind::EventMisuse, "`{}` is called before `InitDetermineComputeWorkspace`",
+               sync.call());
+  sync.require_room(core.identity().blocks * kSlotBytes);
+  sync.use_scratch(scratch, (core.identity().blocks + 1) * kSlotBytes);
+  return true;
+}
+
 }  // namespace
 
 void cross_core_set(uint32_t mode, Pipe pipe, uint32_t id) {
   Core& core = Core::current();
   if (mode == 0) require_resident(core, "CrossCoreSetFlag");
   core.fence(user_flag(core, FenceKind::Signal, mode, pipe, id));
+  if (mode == 4) return;
+  if (pipe == Pipe::S)
+    core.warning(FindingKind::EventMisuse, "a cross-core flag of mode {} cannot be set on PIPE_S", mode)
+        .fix("name the pipe that wrote the data");
+  if (id >= 11 && id <= 14) share_flags(core, &SharedFlags::of_user);
 }
 
 void cross_core_wait(uint32_t mode, Pipe pipe, uint32_t id) {
@@ -132,7 +198,12 @@ void sync_all(bool vector_cores_only, Pipe trigger, Pipe wait) {
         .fix("use `SyncAll<true>`");
     core.abort_launch();
   }
-  if (trigger == Pipe::S) barrier(core);
+  for (const Pipe pipe : {trigger, wait})
+    if (pipe != Pipe::S && pipe != Pipe::MTE2 && pipe != Pipe::MTE3)
+      core.error(FindingKind::BadParameter,
+                 "SyncAllConfig takes PIPE_MTE2, PIPE_MTE3 or PIPE_ALL, not PIPE_{}", pipe);
+  share_flags(core, &SharedFlags::of_sync_all);
+  if (trigger == Pipe::S) api::library_barrier(core);
   const uint32_t id = vector_cores_only ? kSameKindBarrier : kEveryCoreBarrier;
   const Scope scope = vector_cores_only ? Scope::SameKind : Scope::EveryCore;
   core.fence({FenceKind::Signal, trigger, trigger, id, FenceOrigin::Library, scope});
@@ -140,11 +211,19 @@ void sync_all(bool vector_cores_only, Pipe trigger, Pipe wait) {
 }
 
 // Everyone reports to the first core, which then lets everyone go.
-void sync_all_through_gm(bool, const Operand& workspace, int32_t cores) {
+void sync_all_through_gm(bool vector_cores_only, const Operand& workspace, const Operand& scratch,
+                         int32_t cores) {
   const WorkspaceSync sync("SyncAll", workspace);
+  if (!sync.applies()) return;
+  Core& core = Core::current();
+  if (!vector_cores_only && core.kind() != CoreKind::Coupled)
+    core.warning(FindingKind::BadParameter, "`SyncAll` with a workspace joins only the vector cores")
+        .fix("call `SyncAll<false>()` with no arguments");
+  core.check_range("SyncAll", "usedCores", cores, 0, sync.ranks());
   const uint32_t count = cores > 0 ? std::min<uint32_t>(cores, sync.ranks()) : sync.ranks();
-  if (!sync.applies() || sync.rank() >= count) return;
+  if (sync.rank() >= count) return;
   sync.require_zeroed(sync.rank() * kSlotBytes, kSlotBytes);
+  sync.use_scratch(scratch, std::min(count, core.identity().blocks) * kSlotBytes);
   if (sync.rank() != 0) {
     sync.send(0, sync.rank());
     return sync.receive(0);
@@ -153,33 +232,34 @@ void sync_all_through_gm(bool, const Operand& workspace, int32_t cores) {
   for (uint32_t other = 1; other < count; ++other) sync.send(other, 0);
 }
 
-void mailbox_set(const Operand& workspace, int32_t block, int32_t event) {
+void mailbox_set(const Operand& workspace, const Operand& scratch, int32_t block, int32_t event) {
   const WorkspaceSync sync("IBSet", workspace);
-  if (!sync.applies()) return;
-  sync.require_zeroed((event * sync.ranks() + block) * kSlotBytes, kSlotBytes);
-  sync.post(event * sync.ranks() + block);
+  const auto slot = mailbox_slot(sync, scratch, block, event);
+  if (!slot) return;
+  sync.require_zeroed(*slot * kSlotBytes, kSlotBytes);
+  sync.post(*slot);
 }
 
-void mailbox_wait(const Operand& workspace, int32_t block, int32_t event) {
+void mailbox_wait(const Operand& workspace, const Operand& scratch, int32_t block, int32_t event) {
   const WorkspaceSync sync("IBWait", workspace);
-  if (sync.applies()) sync.collect(event * sync.ranks() + block);
+  if (const auto slot = mailbox_slot(sync, scratch, block, event)) sync.collect(*slot);
 }
 
-void begin_block_chain(const Operand&) { barrier(Core::current()); }
+void begin_block_chain(const Operand& workspace, const Operand& scratch) {
+  Core::current().block_state<BlockChain>().opened = true;
+  joins_chain(WorkspaceSync("InitDetermineComputeWorkspace", workspace), scratch);
+}
 
 // The first block goes first, and in each later turn it follows the last block.
-void wait_for_previous_block(const Operand& workspace) {
-  struct Turns {
-    bool started = false;
-  };
+void wait_for_previous_block(const Operand& workspace, const Operand& scratch) {
   const WorkspaceSync sync("WaitPreBlock", workspace);
-  const bool started = std::exchange(Core::current().block_state<Turns>().started, true);
-  if (sync.applies() && (sync.rank() != 0 || started)) sync.receive(0);
+  const bool started = std::exchange(Core::current().block_state<BlockChain>().started, true);
+  if (joins_chain(sync, scratch) && (sync.rank() != 0 || started)) sync.receive(0);
 }
 
-void notify_next_block(const Operand& workspace) {
+void notify_next_block(const Operand& workspace, const Operand& scratch) {
   const WorkspaceSync sync("NotifyNextBlock", workspace);
-  if (sync.applies()) sync.send((sync.rank() + 1) % sync.ranks(), 0);
+  if (joins_chain(sync, scratch)) sync.send((sync.rank() + 1) % sync.ranks(), 0);
 }
 
 void group_arrive(const Operand& workspace, uint32_t index, uint32_t arrivers, uint32_t waiters) {

@@ -1,5 +1,6 @@
 // Entry points for synchronisation within a core.
 #include <bit>
+#include <bitset>
 
 #include "api/core/allocation.h"
 #include "jumar/abi/sync.h"
@@ -18,6 +19,7 @@ constexpr uint32_t kFlagsHeldByPipe = 3;
 struct TakenIds {
   std::array<uint8_t, kPipeCount * kPipeCount> events{};
   uint32_t mutexes = 0;
+  std::bitset<kMutexes> only_claimed;  // last locked without blocking
   bool held_by_pipe = false;
 
   uint8_t& of(Pipe from, Pipe to) { return events[index_of(from) * kPipeCount + index_of(to)]; }
@@ -90,13 +92,39 @@ int32_t take_event_id(Pipe from, Pipe to, bool keep) {
 }
 
 void release_event_id(Pipe from, Pipe to, int32_t id) {
-  Core::current().block_state<TakenIds>().of(from, to) &= ~(1U << static_cast<uint32_t>(id) % kEventIds);
+  Core& core = Core::current();
+  uint8_t& taken = core.block_state<TakenIds>().of(from, to);
+  const uint32_t bit = 1U << static_cast<uint32_t>(id) % kEventIds;
+  if ((taken & bit) == 0)
+    core.warning(FindingKind::EventMisuse,
+                 "id {} of {}_{} is released, but `AllocEventID` has not given it out", id, from, to);
+  taken &= ~bit;
 }
 
 void lock_mutex(Pipe pipe, uint32_t id, bool blocking, bool of_c_api) {
   mutex(blocking ? FenceKind::Lock : FenceKind::Claim, pipe, id, of_c_api);
+  Core::current().block_state<TakenIds>().only_claimed[id % kMutexes] = !blocking;
 }
-void unlock_mutex(Pipe pipe, uint32_t id, bool of_c_api) { mutex(FenceKind::Unlock, pipe, id, of_c_api); }
+
+void unlock_mutex(Pipe pipe, uint32_t id, bool blocking, bool of_c_api) {
+  mutex(FenceKind::Unlock, pipe, id, of_c_api);
+  Core& core = Core::current();
+  if (core.block_state<TakenIds>().only_claimed[id % kMutexes] == blocking)
+    core.error(FindingKind::EventMisuse, "mutex {} is locked in one mode and unlocked in the other", id)
+        .fix("give `asc_lock` and `asc_unlock` the same mode");
+}
+
+void mark_task_boundary(bool next_starts) {
+  struct Marks {
+    std::array<diag::Site, 2> sites;
+  };
+  Core& core = Core::current();
+  if (const diag::Site first = std::exchange(core.block_state<Marks>().sites[next_starts], core.site()))
+    core.warning(FindingKind::EventMisuse, "`{}` is called a second time on this core",
+                 next_starts ? "SetNextTaskStart" : "WaitPreTaskEnd")
+        .label({first, "called before here", {}, core.name()})
+        .note("in a SuperKernel the kernels' signals no longer pair up, and it hangs");
+}
 
 uint32_t take_mutex_id() {
   Core& core = Core::current();
@@ -112,7 +140,12 @@ uint32_t take_mutex_id() {
 }
 
 void release_mutex_id(uint32_t id) {
-  Core::current().block_state<TakenIds>().mutexes &= ~(1U << id % kMutexes);
+  Core& core = Core::current();
+  uint32_t& taken = core.block_state<TakenIds>().mutexes;
+  if ((taken >> id % kMutexes & 1) == 0)
+    core.warning(FindingKind::EventMisuse, "mutex id {} is released, but `AllocMutexID` has not given it out",
+                 id);
+  taken &= ~(1U << id % kMutexes);
 }
 
 }  // namespace abi

@@ -21,6 +21,7 @@ struct Slot {
 struct Queue {
   abi::PoolId pool = 0;
   Space space = Space::UB;
+  uint8_t position = 0;
   abi::Route route;
   uint32_t depth = 0;
   std::vector<Slot> slots;
@@ -30,6 +31,7 @@ struct Queue {
 
 struct Queues {
   std::vector<Queue> all{1};
+  std::array<uint32_t, 32> in_use{};  // tensors, for each TPosition
 };
 
 Queue& queue_of(Core& core, abi::QueueId id) {
@@ -46,9 +48,23 @@ void flag(Core& core, FenceKind kind, Pipe from, Pipe to, const Slot& slot) {
 
 BufferState state_of(Core& core, const Slot& slot) { return core.buffers()[slot.buffer.id].state; }
 
-void move_to(Core& core, const Slot& slot, BufferState state) {
-  core.buffers()[slot.buffer.id].state = state;
-  core.buffers()[slot.buffer.id].state_site = core.site();
+void count_use(Core& core, const Queue& queue, bool begins) {
+  constexpr uint32_t kMostInUse = 8;
+  uint32_t& in_use = core.block_state<Queues>().in_use[queue.position];
+  in_use += begins ? 1 : -1;
+  if (begins && in_use > kMostInUse)
+    core.warning(FindingKind::QueueMisuse,
+                 "{} tensors of this position's queues are in use at once; the limit is {}", in_use,
+                 kMostInUse)
+        .fix("call `FreeTensor` sooner, or take some of the tensors from a TBuf");
+}
+
+void move_to(Core& core, const Queue& queue, const Slot& slot, BufferState state) {
+  machine::BufferInfo& info = core.buffers()[slot.buffer.id];
+  if ((info.state == BufferState::Free) != (state == BufferState::Free))
+    count_use(core, queue, state != BufferState::Free);
+  info.state = state;
+  info.state_site = core.site();
 }
 
 diag::Label last_move(Core& core, const Slot& slot) {
@@ -73,7 +89,8 @@ void wait_until_free(Core& core, const Queue& queue, Slot& slot) {
 }  // namespace
 
 void api::close_queues(Core& core, abi::PoolId pool) {
-  for (Queue& queue : core.block_state<Queues>().all) {
+  auto& queues = core.block_state<Queues>();
+  for (Queue& queue : queues.all) {
     if (pool != 0 && queue.pool != pool) continue;
     for (const Slot& slot : queue.slots) {
       machine::BufferInfo& info = core.buffers()[slot.buffer.id];
@@ -89,16 +106,21 @@ void api::close_queues(Core& core, abi::PoolId pool) {
                  "this tensor is never given back to its queue")
             .buffer(info.site)
             .fix("call `FreeTensor` after its last use");
+      if (info.state == BufferState::Free) continue;
+      --queues.in_use[queue.position];
+      info.state = BufferState::Free;
+      info.state_site = {};
     }
-    queue.slots.clear();
+    queue.enqueued.clear();
+    if (pool == 0) queue.slots.clear();
   }
 }
 
 namespace abi {
 
-QueueId make_queue(PoolId pool, Space space, Route route, uint32_t depth) {
+QueueId make_queue(PoolId pool, Space space, uint8_t position, Route route, uint32_t depth) {
   std::vector<Queue>& queues = Core::current().block_state<Queues>().all;
-  queues.push_back({pool, space, route, depth});
+  queues.push_back({pool, space, position, route, depth});
   return queues.size() - 1;
 }
 
@@ -129,7 +151,7 @@ Buffer alloc_from_queue(QueueId id) {
         .label(last_move(core, slot))
         .fix("call `FreeTensor` on an earlier tensor first, or give `InitBuffer` more buffers");
   wait_until_free(core, queue, slot);
-  move_to(core, slot, BufferState::Allocated);
+  move_to(core, queue, slot, BufferState::Allocated);
   return slot.buffer;
 }
 
@@ -151,7 +173,7 @@ bool enqueue(QueueId id, BufferId buffer, Route route) {
   slot->enqueued_on = route;
   flag(core, FenceKind::SetFlag, route.producer, route.consumer, *slot);
   queue.enqueued.push_back(slot - queue.slots.data());
-  move_to(core, *slot, BufferState::Enqueued);
+  move_to(core, queue, *slot, BufferState::Enqueued);
   return queue.depth == 0 || queue.enqueued.size() <= queue.depth;
 }
 
@@ -174,7 +196,7 @@ Buffer dequeue(QueueId id, BufferId wanted) {
   const Slot& slot = queue.slots[*entry];
   queue.enqueued.erase(entry);
   flag(core, FenceKind::WaitFlag, slot.enqueued_on.producer, slot.enqueued_on.consumer, slot);
-  move_to(core, slot, BufferState::Dequeued);
+  move_to(core, queue, slot, BufferState::Dequeued);
   return slot.buffer;
 }
 
@@ -192,7 +214,7 @@ void free_to_queue(QueueId id, BufferId buffer) {
   if (state == BufferState::Free) return;
   flag(core, FenceKind::SetFlag, queue.route.consumer, queue.route.producer, *slot);
   slot->freed_before = true;
-  move_to(core, *slot, BufferState::Free);
+  move_to(core, queue, *slot, BufferState::Free);
 }
 
 void free_queue_events(QueueId id) {

@@ -1,8 +1,10 @@
 #include <fmt/ranges.h>
 
 #include <cstring>
+#include <fstream>
 #include <span>
 
+#include "jumar/abi/buffers.h"
 #include "jumar/abi/debug.h"
 #include "machine/core.h"
 #include "machine/last_dump.h"
@@ -27,6 +29,13 @@ std::string type_name(DataType type) {
       return std::string(name.ends_with("_t") ? name.substr(0, name.size() - 2) : name);
     }
   }
+}
+
+std::string element(DataType type, const void* data, size_t index) {
+  const uint64_t code = numeric::load(type, data, index);
+  if (numeric::is_float(type)) return fmt::format("{:f}", numeric::decode(type, code));
+  if (numeric::is_unsigned(type)) return std::to_string(code);
+  return std::to_string(numeric::decode_integer(type, code));
 }
 
 class Printer {
@@ -58,16 +67,9 @@ class Printer {
       if (shape.size() > 1)
         list(shape.subspan(1), separator);
       else
-        text_ += next_ < what_.count ? element(next_++) : "-";
+        text_ += next_ < what_.count ? element(what_.type, data_, next_++) : "-";
     }
     text_ += ']';
-  }
-
-  std::string element(size_t index) const {
-    const uint64_t code = numeric::load(what_.type, data_, index);
-    if (numeric::is_float(what_.type)) return fmt::format("{:f}", numeric::decode(what_.type, code));
-    if (numeric::is_unsigned(what_.type)) return std::to_string(code);
-    return std::to_string(numeric::decode_integer(what_.type, code));
   }
 
   const void* data_;
@@ -118,7 +120,51 @@ std::vector<uint64_t> kept_in_fb(const isa::Place& place, const Dump& what) {
   return words;
 }
 
+void settle(Core& core) {
+  for (const Pipe pipe : kPipes)
+    if (pipe != Pipe::S) core.drain(pipe);
+  core.block_state<machine::LastDump>() = {core.engine().sequence(), core.site()};
+}
+
+// The finished bytes at the start of a tensor, or null if this core cannot read that many.
+const char* contents(Core& core, const Operand& tensor, uint64_t bytes) {
+  if (!arch::has_space(core.kind(), tensor.space)) return nullptr;
+  const isa::Place place = core.resolve(tensor);
+  if (bytes > room_at(core, place)) {
+    core.error(FindingKind::OutOfBounds, "these {} bytes pass the end of {}", bytes, place.space);
+    return nullptr;
+  }
+  settle(core);
+  return place.data<char>();
+}
+
 }  // namespace
+
+void print_tensor(const Operand& tensor, DataType type, uint32_t count) {
+  Core& core = Core::current();
+  if (!printable(core, {type, 0, 0}, 0, {})) return;
+  const char* data = contents(core, tensor, numeric::bytes_of(type, count));
+  const uint32_t per_line = 256 / bits_of(type);
+  for (uint32_t first = 0; data && first < count; first += per_line) {
+    std::string line = fmt::format("{:04}:", first);
+    for (uint32_t i = first; i < std::min(count, first + per_line); ++i) line += ' ' + element(type, data, i);
+    core.print(line + '\n');
+  }
+}
+
+bool save_tensor(const Operand& tensor, const char* path) {
+  Core& core = Core::current();
+  const char* data = contents(core, tensor, tensor.length);
+  bool saved = false;
+  if (data)
+    core.in_core_order([&] {
+      saved = std::ofstream(path, std::ios::binary)
+                  .write(data, static_cast<int64_t>(tensor.length))
+                  .flush()
+                  .good();
+    });
+  return saved;
+}
 
 void dump(const Operand& source, const Dump& what) {
   Core& core = Core::current();
@@ -128,9 +174,11 @@ void dump(const Operand& source, const Dump& what) {
   const bool global = place.space == Space::GM;
   if (what.count == 0) return;
   if (!printable(core, what, room_at(core, place), global ? "its allocation" : name_of(place.space))) return;
-  for (const Pipe pipe : kPipes)
-    if (pipe != Pipe::S) core.drain(pipe);
-  core.block_state<machine::LastDump>() = {core.engine().sequence(), core.site()};
+  // The chip copies a dump out by DMA.
+  if (!global && place.address % arch::alignment_of(place.space) != 0)
+    core.warning(FindingKind::Misaligned, "a dump from {} must start at a multiple of {} bytes", place.space,
+                 arch::alignment_of(place.space));
+  settle(core);
   // In GM the offset into the allocation is shown, which is the same on every run.
   const uintptr_t base =
       global ? machine::GlobalMemory::instance().find(place.address)->begin : core.base_of(place.space);
