@@ -19,6 +19,8 @@ std::unique_ptr<machine::Observer> make_counter_check();
 std::unique_ptr<machine::Observer> make_state_leak_check();
 std::unique_ptr<machine::Observer> make_tensor_check();
 std::unique_ptr<machine::Observer> make_data_cache_check();
+std::unique_ptr<machine::Observer> make_nddma_cache_check();
+std::unique_ptr<machine::Observer> make_watchpoint_check();
 std::unique_ptr<machine::Observer> make_layout_check();
 std::unique_ptr<machine::Observer> make_needless_fence_check();
 std::unique_ptr<machine::Observer> make_shared_cause_tracker();

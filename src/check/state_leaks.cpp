@@ -61,7 +61,7 @@ class StateLeakCheck final : public PerCoreCheck<State> {
           .note("a TPipe waits when it is destroyed; the manual asks a kernel without one to do so itself")
           .fix("end the kernel with `PipeBarrier<PIPE_ALL>()`");
     const auto& loops = core.registers<machine::LoopModes>();
-    for (const machine::LoopMode& mode : {loops.to_ub, loops.to_gm})
+    for (const machine::LoopMode& mode : loops.paths)
       if (mode.on())
         leak(core, Severity::Error, mode.site, "loop mode", "its copies are repeated", "ResetLoopModePara");
     if (const size_t stale = core.engine().unit_flags().full_count())

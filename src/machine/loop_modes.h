@@ -1,4 +1,4 @@
-// dav-3510's loop mode, which repeats copies between GM and UB: Core::registers<LoopModes>().
+// dav-3510's loop mode, which repeats copies between GM and the chip: Core::registers<LoopModes>().
 #pragma once
 
 #include "diag/site.h"
@@ -14,7 +14,7 @@ struct LoopMode {
 };
 
 struct LoopModes {
-  LoopMode to_ub, to_gm;
+  std::array<LoopMode, 3> paths;  // by abi::LoopPath
 };
 
 }  // namespace jumar::machine

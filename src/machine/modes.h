@@ -18,6 +18,7 @@ struct Modes {
   abi::Atomic atomic = abi::Atomic::None;
   DataType atomic_type = DataType::Opaque;
   diag::Site atomic_site;
+  uint64_t store_atomic_config = 0;
 
   bool hf32 = false;
   bool hf32_ties_to_even = true;

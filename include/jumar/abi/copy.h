@@ -35,6 +35,7 @@ struct Padding {
   bool has_value = false;        // otherwise that of set_pad_value, or none
   uint64_t value = 0;            // one element's bits
   bool compact = false;          // bursts follow each other on chip, and only the last is padded
+  bool repeats_first = false;    // each burst is padded with its first element, whatever the values say
 };
 
 // Between GM and the chip. `length` and the gap in GM are in bytes; on chip, bursts start on 32-byte
@@ -87,6 +88,18 @@ struct Axes {
 };
 JUMAR_ENTRY void copy_axes(const Transfer& transfer, const Axes& axes);
 
+// Later NDDMA copies read GM afresh.
+JUMAR_ENTRY void invalidate_nddma_cache();
+
+// From GM to L1, changing the width of pixels. Modes 1 to 5 pad each 1, 2, 4, 8 or 16 bytes to a block, with
+// `value` or else that of set_load_padding. Modes 6 to 8 keep the first 4, 8 or 16 bytes of each block.
+// `bursts` counts on the side that has whole blocks; the other side is contiguous.
+JUMAR_ENTRY void copy_channels(const Transfer& transfer, const Bursts& bursts, uint32_t mode,
+                               const uint64_t* value);
+
+// Bursts of the source's blocks, from L1 to L0C. A float may narrow on the way.
+JUMAR_ENTRY void copy_converted(const Transfer& transfer, const Bursts& bursts, DataType dst_type);
+
 // One loop around a copy. The steps are in bytes, from start to start.
 struct Loop {
   uint64_t count = 1;
@@ -109,12 +122,16 @@ JUMAR_ENTRY void spill(const char* api, bool outwards, const Operand& tensor, co
 
 // Mode registers.
 JUMAR_ENTRY void set_pad_value(uint64_t element);
-// Repeats later copies from GM to UB, or from UB to GM. Two default loops turn that off.
-JUMAR_ENTRY void set_loop_mode(bool to_gm, const Loop& inner, const Loop& outer);
+enum class LoopPath : uint8_t { ToUb, ToGm, ToL1 };  // from GM, from UB, and from GM
+// Repeats later copies on this path. Two default loops turn that off.
+JUMAR_ENTRY void set_loop_mode(LoopPath path, const Loop& inner, const Loop& outer);
 
 enum class Atomic : uint8_t { None, Add, Max, Min };
 // Turns later copies to GM into atomic updates. Opaque keeps the type as it is.
 JUMAR_ENTRY void set_atomic(Atomic operation, DataType type);
 JUMAR_ENTRY void set_atomic_type(DataType type);
+// The register for the scalar unit's atomic stores. It outlives the kernel.
+JUMAR_ENTRY void set_store_atomic_config(uint64_t bits);
+JUMAR_ENTRY uint64_t store_atomic_config();
 
 }  // namespace jumar::abi

@@ -56,8 +56,8 @@ struct LoadRepeat {
   uint16_t dst_stride = 0;  // dav-3510: fractals from one column to the next; 0 packs them
 };
 JUMAR_ENTRY void set_feature_map(const FeatureMap& map, bool second);
-JUMAR_ENTRY void set_load_padding(uint64_t element);
-JUMAR_ENTRY void set_load_repeat(const LoadRepeat& repeat);
+JUMAR_ENTRY void set_load_padding(uint64_t element, bool second = false);
+JUMAR_ENTRY void set_load_repeat(const LoadRepeat& repeat, bool second = false);
 JUMAR_ENTRY void set_load_boundary(uint32_t boundary);
 
 struct Window {
@@ -133,6 +133,7 @@ struct Fixpipe {
   Operand quant_table;  // in L1 or FB
   bool hybrid_rounding = false;
   bool relu = false;
+  bool leaky = false;  // with `relu`: negative sums are scaled by set_fixpipe_slope's factor instead
   bool channel_split = false;
   uint8_t unit_flag = 0;
   Split split = Split::None;
@@ -146,6 +147,7 @@ JUMAR_ENTRY void set_fixpipe_quant(uint64_t quant);
 JUMAR_ENTRY void set_fixpipe_quant_table(const Operand& table);
 JUMAR_ENTRY void set_fixpipe_matrices(int64_t matrices, int64_t src_stride, int64_t dst_stride);
 JUMAR_ENTRY void set_fixpipe_row_stride(int64_t stride);
+JUMAR_ENTRY void set_fixpipe_slope(float slope);
 JUMAR_ENTRY void clear_unit_flags();
 
 // dav-2002 has no Fixpipe: its vector pipe copies between L0C and UB.

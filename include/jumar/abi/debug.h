@@ -43,6 +43,20 @@ struct Dump {
 JUMAR_ENTRY void dump(const Operand& source, const Dump& what);
 JUMAR_ENTRY void dump_register(const void* bytes, size_t size, const Dump& what);
 
+// Accesses to these bytes of UB are faults, from the units and of the kinds that are named.
+struct Watchpoint {
+  struct Unit {
+    bool reads, writes;
+  };
+  uint64_t begin, end;
+  Unit scalar, vector, dma;
+};
+// Null turns the register off.
+JUMAR_ENTRY void set_watchpoint(uint32_t index, const Watchpoint* watch);
+
+// The address of the calling code.
+JUMAR_ENTRY uint64_t program_counter();
+
 // Counts the core's steps, so it is the same on every run. It is no estimate of time.
 JUMAR_ENTRY uint64_t cycle();
 JUMAR_ENTRY void print_time_stamp(uint32_t label);

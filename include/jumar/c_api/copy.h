@@ -68,7 +68,7 @@ struct Loops {
 
   JUMAR_INLINE void apply() const {
     const auto counted = [](abi::Loop loop) { return loop.count ? loop : abi::Loop{}; };
-    abi::set_loop_mode(kToGm, counted(inner), counted(outer));
+    abi::set_loop_mode(kToGm ? abi::LoopPath::ToGm : abi::LoopPath::ToUb, counted(inner), counted(outer));
   }
 };
 

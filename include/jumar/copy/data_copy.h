@@ -56,6 +56,10 @@ JUMAR_INLINE abi::Padding padding(const AscendC::DataCopyPadExtParams<Value>& pa
           mode == AscendC::PaddingMode::Compact};
 }
 
+constexpr abi::LoopPath loop_path(AscendC::DataCopyMVType direction) {
+  return direction == AscendC::DataCopyMVType::UB_TO_OUT ? abi::LoopPath::ToGm : abi::LoopPath::ToUb;
+}
+
 inline abi::cube::AccumulatorCopy accumulator_copy(const AscendC::DataCopyParams& params,
                                                    const AscendC::DataCopyEnhancedParams& extra,
                                                    DataType dst_type) {
@@ -182,6 +186,9 @@ JUMAR_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src
 template <class T, uint8_t Rank, const NdDmaConfig& Config = kDefaultNdDmaConfig>
 JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                            const MultiCopyParams<T, Rank>& params) {
+  static_assert((Config.loopLpSize <= UINT8_MAX || Config.loopLpSize == Config.unsetPad) &&
+                    (Config.loopRpSize <= UINT8_MAX || Config.loopRpSize == Config.unsetPad),
+                "an NDDMA copy pads each side with at most 255 elements");
   const MultiCopyLoopInfo<Rank>& loops = params.loopInfo;
   jumar::abi::Axes axes{{}, Rank, Config.isNearestValueMode, jumar::bit_pattern(params.constantValue)};
   for (uint8_t i = 0; i < Rank; ++i)
@@ -190,9 +197,9 @@ JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src
                     uint32_t(Config.loopRpSize == Config.unsetPad ? loops.loopRpSize[i] : Config.loopRpSize)};
   jumar::abi::copy_axes(jumar::copy::transfer("DataCopy", dst, src), axes);
 }
-// Jumar's NDDMA has no cache, so there is nothing to invalidate.
 JUMAR_INLINE void NdDmaDci() {
   if (!JUMAR_HAS(nddma)) jumar::abi::not_on_this_chip("`NdDmaDci`", nullptr);
+  jumar::abi::invalidate_nddma_cache();
 }
 
 template <class T, uint8_t SubBlock = 0>
@@ -245,18 +252,20 @@ JUMAR_INLINE void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& s
   DataCopyPad(dst, src, DataCopyExtParams(p.blockCount, p.blockLen, p.srcStride, p.dstStride, 0), shape);
 }
 
-template <class T, TPosition = TPosition::MAX>
+template <class T, TPosition kPosition = TPosition::MAX>
 JUMAR_INLINE void SetPadValue(T value) {
+  if constexpr (GetPhyType(kPosition) != Hardware::UB)
+    jumar::abi::not_on_this_chip("`SetPadValue` for this position", "VECIN or VECOUT");
   jumar::abi::set_pad_value(jumar::bit_pattern(value));
 }
 
 JUMAR_INLINE void SetLoopModePara(const LoopModeParams& p, DataCopyMVType direction) {
-  jumar::abi::set_loop_mode(direction == DataCopyMVType::UB_TO_OUT,
+  jumar::abi::set_loop_mode(jumar::copy::loop_path(direction),
                             {p.loop1Size, int64_t(p.loop1SrcStride), int64_t(p.loop1DstStride)},
                             {p.loop2Size, int64_t(p.loop2SrcStride), int64_t(p.loop2DstStride)});
 }
 JUMAR_INLINE void ResetLoopModePara(DataCopyMVType direction) {
-  jumar::abi::set_loop_mode(direction == DataCopyMVType::UB_TO_OUT, {}, {});
+  jumar::abi::set_loop_mode(jumar::copy::loop_path(direction), {}, {});
 }
 
 }  // namespace AscendC

@@ -26,6 +26,28 @@ JUMAR_INLINE void DisableDmaAtomic() {
 }
 JUMAR_INLINE void SetAtomicNone() { DisableDmaAtomic(); }
 
+enum class AtomicDtype {
+  ATOMIC_NONE,
+  ATOMIC_F32,
+  ATOMIC_F16,
+  ATOMIC_S16,
+  ATOMIC_S32,
+  ATOMIC_S8,
+  ATOMIC_BF16
+};
+enum class AtomicOp { ATOMIC_SUM };
+
+// The register has the type in its low three bits, and the operation in the next two.
+template <AtomicDtype kType, AtomicOp kOperation>
+JUMAR_INLINE void SetStoreAtomicConfig() {
+  jumar::abi::set_store_atomic_config(static_cast<uint64_t>(kType) | static_cast<uint64_t>(kOperation) << 3);
+}
+JUMAR_INLINE void GetStoreAtomicConfig(uint16_t& type, uint16_t& operation) {
+  const uint64_t bits = jumar::abi::store_atomic_config();
+  type = bits & 7;
+  operation = bits >> 3 & 3;
+}
+
 template <class T>
 JUMAR_INLINE void Fill(const GlobalTensor<T>& dst, uint64_t count, PrimT<T> value) {
   jumar::abi::fill_global(jumar::copy::filling("Fill", dst), count, jumar::bit_pattern(value));

@@ -52,7 +52,8 @@ class Load2DBitModeParam : public jumar::cube::PackedWords {
   JUMAR_BIT_FIELD(KStartPosition, 0, 16, 16)
   JUMAR_BIT_FIELD(MStep, 0, 32, 8)
   JUMAR_BIT_FIELD(KStep, 0, 40, 8)
-  JUMAR_BIT_FIELD(SrcStride, 1, 0, 16)
+  int32_t GetSrcStride() const { return static_cast<int16_t>(get({1, 0, 16})); }
+  void SetSrcStride(int32_t stride) { set({1, 0, 16}, stride); }
   JUMAR_BIT_FIELD(DstStride, 1, 16, 16)
   bool GetIfTranspose() const { return transpose_; }
   void SetIfTranspose(bool transpose) { transpose_ = transpose; }
@@ -89,6 +90,7 @@ class Load3DBitModeParam : public jumar::cube::PackedWords {
   JUMAR_BIT_FIELD(FilterSizeH, 1, 45, 1)
   JUMAR_BIT_FIELD(Transpose, 1, 46, 1)
   JUMAR_BIT_FIELD(FMatrixCtrl, 1, 47, 1)
+  JUMAR_BIT_FIELD(FmatrixCtrl, 1, 47, 1)
   JUMAR_BIT_FIELD(ChannelSize, 1, 48, 16)
 };
 

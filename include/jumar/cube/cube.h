@@ -3,5 +3,6 @@
 
 #include "jumar/cube/builtins.h"
 #include "jumar/cube/fixpipe.h"
+#include "jumar/cube/image.h"
 #include "jumar/cube/load_data.h"
 #include "jumar/cube/mmad.h"

@@ -10,7 +10,7 @@ namespace jumar::cube {
 // srcNdStride counts fractals on dav-2201, and their rows on dav-3510, in every kind of parameters.
 inline constexpr int kRowsPerNdStride = JUMAR_HAS(fixpipe_v2) ? 1 : 16;
 
-// The type that a mode yields, or Opaque if it leaves that open.
+// The type that a mode yields, where Int8 stands for either sign.
 constexpr DataType result_of(QuantMode_t mode, DataType source) {
   switch (mode) {
     case NoQuant: return source;
@@ -26,8 +26,19 @@ constexpr DataType result_of(QuantMode_t mode, DataType source) {
     case VQF322BF16_PRE: return DataType::BFloat16;
     case QF322F32_PRE:
     case VQF322F32_PRE: return DataType::Float;
-    default: return DataType::Opaque;
+    case QF322FP8_PRE:
+    case VQF322FP8_PRE: return DataType::Fp8E4M3;
+    case QF322B8_PRE:
+    case VQF322B8_PRE:
+    case REQ8:
+    case VREQ8: return DataType::Int8;
+    default: return DataType::HiFloat8;
   }
+}
+
+constexpr bool takes_integers(QuantMode_t mode) {
+  return mode == DEQF16 || mode == VDEQF16 || mode == REQ8 || mode == VREQ8 || mode == QS322BF16_PRE ||
+         mode == VQS322BF16_PRE;
 }
 
 // Scaled modes come in pairs, the scalar one first.
@@ -39,7 +50,9 @@ constexpr abi::cube::Scaling scaling_of(QuantMode_t mode) {
 inline abi::cube::Fixpipe fixpipe_of(const ExtentParams& p, AscendC::CO2Layout layout, DataType from,
                                      DataType to) {
   const DataType yielded = result_of(p.quantPre, from);
-  if (yielded != to && yielded != DataType::Opaque)
+  if (p.quantPre != NoQuant && takes_integers(p.quantPre) != (from == DataType::Int32))
+    abi::report(FindingKind::BadParameter, Severity::Error, "quantPre is not for the source's type");
+  else if (yielded != (to == DataType::UInt8 ? DataType::Int8 : to))
     abi::report(FindingKind::BadParameter, Severity::Error, "quantPre does not yield the destination's type");
   abi::cube::Fixpipe op;
   op.m = p.mSize, op.n = p.nSize;
@@ -96,9 +109,19 @@ inline void fixpipe(const abi::Transfer&, DataType, AscendC::CO2Layout, const ab
   abi::unsupported("`Fixpipe` with the old `FixpipeParams`");
 }
 
+template <const AscendC::FixpipeConfig& Config, class Dst, class Src>
+JUMAR_INLINE abi::Transfer fixpipe_transfer(const Dst& dst, const Src& src) {
+  const abi::Transfer moved = copy::transfer("Fixpipe", dst, src);
+  constexpr bool kToUb = Config.isToUB;
+  if (kToUb ? moved.dst.space == Space::L1 : moved.dst.space == Space::UB)
+    abi::report(FindingKind::BadParameter, Severity::Warning,
+                "isToUB in the FixpipeConfig must say whether the destination is in UB");
+  return moved;
+}
+
 inline void copy_out(const abi::Transfer& moved, DataType to, const AscendC::DataCopyCO12DstParams& p) {
   if (p.clipReluPre != 0 || p.eltWiseOp != 0) abi::not_on_this_chip("clipReluPre or eltWiseOp", nullptr);
-  if (p.reluPre > 1) abi::unsupported("a reluPre above 1");
+  if (p.reluPre > 1) abi::not_on_this_chip("a reluPre above 1", "0, or 1 for a plain ReLU");
   abi::cube::Fixpipe op =
       older_fixpipe_of(moved, p, p.nz2ndEn ? AscendC::CO2Layout::ROW_MAJOR : AscendC::CO2Layout::NZ, to);
   op.relu = p.reluPre != 0, op.channel_split = p.channelSplit;
@@ -112,14 +135,15 @@ namespace AscendC {
 template <class T, class U, const FixpipeConfig& Config = CFG_ROW_MAJOR, template <class> class Tensor,
           class Params = FixpipeParamsV220>
 JUMAR_INLINE void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const Params& params) {
-  jumar::cube::fixpipe(jumar::copy::transfer("Fixpipe", dst, src), jumar::data_type_of<PrimT<T>>,
+  jumar::cube::fixpipe(jumar::cube::fixpipe_transfer<Config>(dst, src), jumar::data_type_of<PrimT<T>>,
                        Config.format, {}, params);
 }
 template <class T, class U, const FixpipeConfig& Config = CFG_ROW_MAJOR, class S = uint64_t,
           template <class> class Tensor, class Params = FixpipeParamsV220>
 JUMAR_INLINE void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& table,
                           const Params& params) {
-  jumar::cube::fixpipe(jumar::copy::transfer("Fixpipe", dst, src), jumar::data_type_of<PrimT<T>>,
+  static_assert(std::is_same_v<PrimT<S>, uint64_t>, "quantisation words are uint64_t");
+  jumar::cube::fixpipe(jumar::cube::fixpipe_transfer<Config>(dst, src), jumar::data_type_of<PrimT<T>>,
                        Config.format, jumar::operand(table), params);
 }
 
@@ -137,7 +161,12 @@ JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src,
 template <class T, bool SetRelu = false>
 JUMAR_INLINE void SetFixPipeConfig(const LocalTensor<T>& table, bool clear_unit_flags = false) {
   static_assert(!SetRelu, "no chip reads a table of ReLU factors");
-  jumar::abi::cube::set_fixpipe_quant_table(jumar::operand(table));
+  const jumar::abi::Operand words = jumar::operand(table);
+  // A tensor in L0C stands for no table, when only the unit flags are to be cleared.
+  if (!clear_unit_flags && (words.space != jumar::Space::FB || !std::is_same_v<PrimT<T>, uint64_t>))
+    jumar::abi::report(jumar::FindingKind::BadParameter, jumar::Severity::Error,
+                       "`SetFixPipeConfig` needs a tensor of uint64_t in FB, at C2PIPE2GM");
+  jumar::abi::cube::set_fixpipe_quant_table(words);
   if (clear_unit_flags) jumar::abi::cube::clear_unit_flags();
 }
 template <class T>

@@ -9,6 +9,16 @@ namespace jumar::cube {
 
 using copy::transfer;
 
+// With packed parameters the template's positions choose the path, whatever the tensors say.
+template <AscendC::TPosition kDst, AscendC::TPosition kSrc, class Tensor>
+JUMAR_INLINE abi::Transfer transfer_between(const Tensor& dst, const Tensor& src) {
+  const abi::Transfer moved = transfer("LoadData", dst, src);
+  if (moved.dst.space != space_of(kDst) || moved.src.space != space_of(kSrc))
+    abi::report(FindingKind::BadParameter, Severity::Error,
+                "the positions in `LoadData<Dst, Src>` are not those of its tensors");
+  return moved;
+}
+
 JUMAR_INLINE abi::cube::Load2D load_of(const AscendC::LoadData2DParams& p) {
   return {p.startIndex, p.repeatTimes, p.srcStride, p.dstGap, p.ifTranspose, p.addrMode != 0};
 }
@@ -47,6 +57,7 @@ JUMAR_INLINE void set_image(const ImageParams<T>& image, AscendC::IsResetLoad3dC
 template <class T>
 JUMAR_INLINE void load_3d(const abi::Transfer& moved, const AscendC::LoadData3DParamsV2<T>& p,
                           AscendC::IsResetLoad3dConfig which) {
+  if (p.enSmallK) abi::not_on_this_chip("enSmallK", nullptr);
   set_image(p, which, p.fMatrixCtrl);
   const abi::cube::Window window = window_of(p.filterW, p.filterH, p.filterSizeW, p.filterSizeH, p.strideW,
                                              p.strideH, p.dilationFilterW, p.dilationFilterH);
@@ -86,12 +97,12 @@ JUMAR_INLINE void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src
                            const LoadData2DParamsV2& params) {
   jumar::abi::cube::load_block(jumar::cube::transfer("LoadData", dst, src), jumar::cube::load_of(params));
 }
-template <TPosition, TPosition, class T>
+template <TPosition kDst, TPosition kSrc, class T>
 JUMAR_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const Load2DBitModeParam& p) {
-  jumar::abi::cube::load_block(jumar::cube::transfer("LoadData", dst, src),
+  jumar::abi::cube::load_block(jumar::cube::transfer_between<kDst, kSrc>(dst, src),
                                {p.GetMStartPosition(), p.GetKStartPosition(), p.GetMStep(), p.GetKStep(),
-                                int16_t(p.GetSrcStride()), p.GetDstStride(), p.GetIfTranspose()});
+                                p.GetSrcStride(), p.GetDstStride(), p.GetIfTranspose()});
 }
 
 // Values and their MX scales.
@@ -145,11 +156,11 @@ JUMAR_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                                               byte(1), byte(4), byte(5)),
                        p.channelSize, p.extConfig, p.enTranspose, p.fMatrixCtrl);
 }
-template <TPosition, TPosition, class T>
+template <TPosition kDst, TPosition kSrc, class T>
 JUMAR_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const Load3DBitModeParam& p) {
   jumar::cube::load_3d(
-      jumar::cube::transfer("LoadData", dst, src),
+      jumar::cube::transfer_between<kDst, kSrc>(dst, src),
       jumar::cube::window_of(p.GetFilterW(), p.GetFilterH(), p.GetFilterSizeW(), p.GetFilterSizeH(),
                              p.GetStrideW(), p.GetStrideH(), p.GetDilationFilterW(), p.GetDilationFilterH()),
       p.GetChannelSize(), p.GetConfig0(), p.GetTranspose(), p.GetFMatrixCtrl());
@@ -201,12 +212,15 @@ JUMAR_INLINE void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTe
 template <class T = int8_t, class U = uint8_t>
 JUMAR_INLINE void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                                      const LocalTensor<U>& indices, const LoadData2DParams& params) {
+  static_assert(std::is_same_v<PrimT<T>, int8_t> && std::is_same_v<PrimT<U>, uint8_t>,
+                "sparse weights are int8_t, and their indices uint8_t");
   jumar::abi::cube::load_sparse(jumar::cube::transfer("LoadDataWithSparse", dst, src),
                                 jumar::operand(indices), params.startIndex, params.repeatTimes);
 }
 
 template <class T, class U = PrimT<T>>
 JUMAR_INLINE void Fill(const LocalTensor<T>& dst, const InitConstValueParams<U>& p) {
+  static_assert(std::is_same_v<PrimT<T>, U>, "the value of Fill must have the tensor's type");
   jumar::abi::fill(jumar::copy::filling("Fill", dst), {p.repeatTimes, p.blockNum, 0, p.dstGap},
                    jumar::bit_pattern(p.initValue));
 }
@@ -223,10 +237,6 @@ JUMAR_INLINE void BroadCastVecToMM(const LocalTensor<T>& dst, const LocalTensor<
                                    {bursts, length, src_gap, dst_gap});
 }
 
-template <class... Arguments>
-JUMAR_INLINE void LoadImageToLocal(const Arguments&...) {
-  jumar::abi::unsupported("`LoadImageToLocal`");
-}
 template <class... Arguments>
 JUMAR_INLINE void LoadDataUnzip(const Arguments&...) {
   jumar::abi::unsupported("`LoadDataUnzip`");

@@ -50,8 +50,13 @@ JUMAR_INLINE abi::cube::Mmad mmad_of(const char* api, const C& c, const A& a, co
 }
 
 // A bias tensor's place says where the sums start.
-JUMAR_INLINE abi::cube::Mmad with_bias(abi::cube::Mmad mmad, const abi::Operand& bias) {
+template <class T>
+JUMAR_INLINE abi::cube::Mmad with_bias(abi::cube::Mmad mmad, const AscendC::LocalTensor<T>& tensor) {
   using abi::cube::Initial;
+  const abi::Operand bias = operand(tensor);
+  if (data_type_of<AscendC::PrimT<T>> != mmad.c_type)
+    abi::report(FindingKind::BadParameter, Severity::Error, "the bias of `%s` must have the result's type",
+                mmad.api);
   mmad.bias = bias;
   if (mmad.initial != Initial::Zero)
     mmad.initial = bias.space == Space::L0C ? Initial::Accumulator : Initial::Bias;
@@ -78,8 +83,7 @@ JUMAR_INLINE void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, cons
 template <class T, class U, class S, class V>
 JUMAR_INLINE void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
                        const LocalTensor<V>& bias, const jumar::cube::AnyMmadParams& params) {
-  jumar::abi::cube::mmad(
-      jumar::cube::with_bias(jumar::cube::mmad_of("Mmad", dst, fm, filter, params), jumar::operand(bias)));
+  jumar::abi::cube::mmad(jumar::cube::with_bias(jumar::cube::mmad_of("Mmad", dst, fm, filter, params), bias));
 }
 
 template <class T, class U, class S>
@@ -91,7 +95,7 @@ template <class T, class U, class S, class V>
 JUMAR_INLINE void MmadMx(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
                          const LocalTensor<V>& bias, const jumar::cube::AnyMmadParams& params) {
   jumar::cube::scaled_mmad(
-      jumar::cube::with_bias(jumar::cube::mmad_of("MmadMx", dst, fm, filter, params), jumar::operand(bias)));
+      jumar::cube::with_bias(jumar::cube::mmad_of("MmadMx", dst, fm, filter, params), bias));
 }
 
 template <class T = int32_t, class U = int8_t>

@@ -4,3 +4,4 @@
 #include "jumar/debug/dump.h"
 #include "jumar/debug/print.h"
 #include "jumar/debug/time.h"
+#include "jumar/debug/watch.h"

@@ -30,6 +30,7 @@ void asc_mark_stamp() {}
 namespace AscendC {
 
 JUMAR_INLINE int64_t GetSystemCycle() { return static_cast<int64_t>(jumar::abi::cycle()); }
+JUMAR_INLINE int64_t GetProgramCounter() { return static_cast<int64_t>(jumar::abi::program_counter()); }
 JUMAR_INLINE void PrintTimeStamp(uint32_t descId) { asc_time_stamp(descId); }
 
 inline void MetricsProfStart() {}

@@ -18,12 +18,14 @@ constexpr uint64_t kAtomicBits = field(kAtomicType, kAtomicOperation + 1);
 constexpr std::array kAtomicTypes = {DataType::Opaque, DataType::Float, DataType::Half,     DataType::Int16,
                                      DataType::Int32,  DataType::Int8,  DataType::BFloat16, DataType::Opaque};
 
+constexpr uint64_t kCounterMode = field(56, 56);  // of the vector mask
+
 uint64_t whole_register(const Modes& modes) {
-  if (modes.atomic == Atomic::None) return modes.control & ~field(kAtomicType, kAtomicOperation - 1);
+  const uint64_t bits = modes.control | (modes.mask_counts ? kCounterMode : 0);
+  if (modes.atomic == Atomic::None) return bits & ~field(kAtomicType, kAtomicOperation - 1);
   const uint64_t type =
       std::find(kAtomicTypes.begin(), kAtomicTypes.end(), modes.atomic_type) - kAtomicTypes.begin();
-  return (modes.control & ~kAtomicBits) | (type % 8) << kAtomicType |
-         (index_of(modes.atomic) - 1) << kAtomicOperation;
+  return (bits & ~kAtomicBits) | (type % 8) << kAtomicType | (index_of(modes.atomic) - 1) << kAtomicOperation;
 }
 
 }  // namespace
@@ -35,6 +37,10 @@ void set_control(int first, int last, uint64_t value) {
   const uint64_t changed = field(first, last);
   core.check_range("SetCtrlSpr", "value", value, 0, std::min<uint64_t>(changed >> first, INT64_MAX));
   modes.control = (whole_register(modes) & ~changed) | ((value << first) & changed);
+  if (const bool counts = (modes.control & kCounterMode) != 0;
+      std::exchange(modes.mask_counts, counts) != counts)
+    modes.mask_mode_site = core.site();
+  modes.control &= ~kCounterMode;
   if ((changed & ~kAtomicBits) != 0) modes.control_site = core.site();
   if ((changed & kAtomicBits) == 0) return;
   modes.atomic_type = kAtomicTypes[(modes.control >> kAtomicType) % 8];

@@ -22,6 +22,8 @@ class Control {
   Control() = default;
   explicit Control(machine::Core& core) : bits_(core.registers<machine::Modes>().control) {}
 
+  bool reads_fp8_as_hifloat8() const { return bit(kHiFloat8); }
+
   // For copies, and for the vector API on tensors, which have no option of their own.
   bool saturates_floats() const { return !bit(kKeepsInfinity); }
   Conversion on_tensors(DataType result, bool is_cast, Rounding rounding) const {
@@ -47,6 +49,7 @@ class Control {
 
  private:
   enum Bit {
+    kHiFloat8 = 45,
     kKeepsInfinity = 48,
     kKeepsFp8NaN = 50,
     kSaturatesIntegers = 53,

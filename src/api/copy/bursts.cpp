@@ -1,6 +1,7 @@
 // Copies that keep the order of their bytes, fills, and the registers that they read.
 #include "api/copy/call.h"
 #include "api/copy/relay.h"
+#include "api/cube/load_registers.h"
 #include "diag/leniencies.h"
 #include "isa/copy/copies.h"
 #include "isa/cube/fractal.h"
@@ -24,15 +25,17 @@ struct PadValue {
 
 isa::Loop signed_loop(const Loop& loop) { return {int64_t(loop.count), loop.src_step, loop.dst_step}; }
 
-// Adds dav-3510's loop mode around a copy between GM and UB.
-void add_loop_mode(const MoveCall& call, const Transfer& transfer, isa::Loops& loops) {
-  const bool to_ub = transfer.src.space == GM && transfer.dst.space == UB;
+// Adds dav-3510's loop mode around a copy between GM and the chip, which writes runs of `run_bytes`.
+void add_loop_mode(MoveCall& call, const Transfer& transfer, int64_t run_bytes, isa::Loops& loops) {
+  const bool to_ub = transfer.src.space == GM;
   const bool to_gm = transfer.src.space == UB && transfer.dst.space == GM;
   if (!call.has("loop_mode") || !(to_ub || to_gm)) return;
-  const auto& modes = call.core().registers<LoopModes>();
-  const machine::LoopMode& mode = to_ub ? modes.to_ub : modes.to_gm;
+  const LoopPath path = to_gm ? LoopPath::ToGm : transfer.dst.space == L1 ? LoopPath::ToL1 : LoopPath::ToUb;
+  const machine::LoopMode& mode = call.core().registers<LoopModes>().paths[index_of(path)];
+  if (!mode.on()) return;
   loops.wrap_in(mode.inner);
   loops.wrap_in(mode.outer);
+  call.lands_once(run_bytes, loops, "the destination strides of the loop mode");
 }
 
 bool is_plain_path(MoveCall& call) { return call.between({GM, UB, L1}, {GM, UB, L1, BT, FB}); }
@@ -43,15 +46,20 @@ bool widens(const Transfer& transfer) {
 
 void issue_blocks(MoveCall& call, const Transfer& transfer, int64_t bytes, const isa::Loops& loops) {
   if (widens(transfer)) {
-    if (transfer.type == DataType::BFloat16) call.needs("bfloat16_bias", "a bfloat16_t bias", "a float bias");
-    return call.issue(isa::WideningCopy(call.endpoints(), bytes / 2, loops));
+    if (transfer.type == DataType::BFloat16)
+      call.needs("bfloat16_bias", "a bfloat16_t bias", "a float bias");
+    return call.issue(isa::ConvertingCopy(call.endpoints(), DataType::Float, bytes / 2, loops));
   }
+  call.starts_on_element();
   isa::BurstCopy::Shape shape{bytes, loops};
-  add_loop_mode(call, transfer, shape.loops);
+  add_loop_mode(call, transfer, bytes, shape.loops);
   isa::BurstCopy copy(call.endpoints(), shape);
   // The tables are filled in larger units than their tensors are declared in.
   if (transfer.dst.space == BT) allow_rounding(copy.footprint, 2 * kBlockBytes);
   if (transfer.dst.space == FB) allow_rounding(copy.footprint, 4 * kBlockBytes);
+  // The C API's pages ask for less.
+  if (transfer.dst.space == FB && transfer.auto_synced && !copy.footprint.empty())
+    copy.footprint.back().alignment = 4 * kBlockBytes;
   call.issue(std::move(copy));
 }
 
@@ -69,11 +77,16 @@ void pad_into_chip(MoveCall& call, const Transfer& transfer, const Bursts& burst
     shape.line_bytes = round_up(shape.left + bursts.length + padding.right * element, kBlockBytes);
     shape.lines.wrap_in({bursts.count, along_gm.src_step, shape.line_bytes + bursts.dst_gap * kBlockBytes});
   }
-  add_loop_mode(call, transfer, shape.lines);
+  add_loop_mode(call, transfer, shape.line_bytes, shape.lines);
   shape.value = padding.has_value ? padding.value : call.core().block_state<PadValue>().element;
+  if (element == 8 && padding.has_value && padding.value != 0 && (padding.left != 0 || padding.right != 0))
+    call.core()
+        .error(FindingKind::BadParameter, "`{}` can pad {} only with 0", transfer.api, transfer.type)
+        .fix("pad with 0, and then set the padding with `Duplicate`");
   // When no padding is asked for, the rest of the block repeats the burst's first element.
   shape.padding_is_junk = !shape.value && (padding.compact || padding.left != 0 || padding.right != 0);
   if (call.has("pad_value_needs_padding") && padding.left == 0 && padding.right == 0) shape.value.reset();
+  if (padding.repeats_first) shape.value.reset(), shape.padding_is_junk = false;
   call.issue(isa::PaddingCopy(call.endpoints(), shape));
 }
 
@@ -158,8 +171,43 @@ void copy_padded(const Transfer& transfer, const Bursts& bursts, const Padding& 
   const int64_t ub_step =
       padding.compact ? bursts.length : round_up(bursts.length, kBlockBytes) + bursts.src_gap * kBlockBytes;
   isa::Loops loops{{bursts.count, ub_step, bursts.length + bursts.dst_gap}};
-  add_loop_mode(call, transfer, loops);
+  add_loop_mode(call, transfer, bursts.length, loops);
   call.issue(isa::BurstCopy(call.endpoints(), {bursts.length, loops}));
+}
+
+void copy_channels(const Transfer& transfer, const Bursts& bursts, uint32_t mode, const uint64_t* value) {
+  MoveCall call(transfer);
+  if (!call.between({GM}, {L1}) || !call.core().check_range(transfer.api, "the padding mode", mode, 1, 8))
+    return;
+  call.range("n_burst", bursts.count, 0, UINT16_MAX);
+  call.range("len_burst", bursts.length, 0, UINT16_MAX);
+  const bool pads = mode <= 5;
+  const int64_t kept = pads ? 1 << (mode - 1) : 1 << (mode - 4);
+  const int64_t wide_step = (bursts.length + (pads ? bursts.dst_gap : bursts.src_gap)) * kBlockBytes;
+  if (!pads)
+    return call.issue(isa::BurstCopy(
+        call.endpoints(),
+        {kept, {{bursts.length, kBlockBytes, kept}, {bursts.count, wide_step, bursts.length * kept}}}));
+  isa::Endpoints ends = call.endpoints();
+  ends.element_bytes = mode == 1 ? 1 : 2;
+  call.issue(isa::PaddingCopy(
+      ends, {.bytes = kept,
+             .line_bytes = kBlockBytes,
+             .lines = {{bursts.length, kept, kBlockBytes}, {bursts.count, bursts.length * kept, wide_step}},
+             .value = value ? *value : call.core().block_state<api::LoadRegisters>().pad_value}));
+}
+
+void copy_converted(const Transfer& transfer, const Bursts& bursts, DataType dst_type) {
+  MoveCall call(transfer);
+  if (!call.between({L1}, {L0C})) return;
+  call.range("n_burst", bursts.count, 0, kMaxBursts);
+  const int64_t bytes = bursts.length * kBlockBytes, count = bytes / transfer.element_bytes;
+  const isa::Loops loops{{bursts.count, bytes + bursts.src_gap * kBlockBytes,
+                          count * bits_of(dst_type) / 8 + bursts.dst_gap * kBlockBytes}};
+  if (dst_type == transfer.type) return call.issue(isa::BurstCopy(call.endpoints(), {bytes, loops}));
+  if (transfer.type != DataType::Float || (dst_type != DataType::Half && dst_type != DataType::BFloat16))
+    call.core().not_on_this_chip(fmt::format("`{}` from {} to {}", transfer.api, transfer.type, dst_type));
+  call.issue(isa::ConvertingCopy(call.endpoints(), dst_type, count, loops, call.narrowing()));
 }
 
 void copy_strided(const Transfer& transfer, uint64_t bytes, const Loop& inner, const Loop& outer) {
@@ -167,6 +215,7 @@ void copy_strided(const Transfer& transfer, uint64_t bytes, const Loop& inner, c
   if (!call) return;
   const isa::Loops loops{signed_loop(inner), signed_loop(outer)};
   if (widens(transfer)) return issue_blocks(call, transfer, bytes, loops);
+  if (transfer.dst.space == L1) call.lands_once(bytes, loops, "the destination's stride");
   call.issue(isa::BurstCopy(call.endpoints(), {int64_t(bytes), loops}));
 }
 
@@ -201,19 +250,21 @@ void fill_global(const Transfer& transfer, uint64_t count, uint64_t element) {
 
 void set_pad_value(uint64_t element) { Core::current().block_state<PadValue>().element = element; }
 
-void set_loop_mode(bool to_gm, const Loop& inner, const Loop& outer) {
-  api::UnitCall call("SetLoopModePara", CoreKind::Vector);
+void set_loop_mode(LoopPath path, const Loop& inner, const Loop& outer) {
+  const bool to_gm = path == LoopPath::ToGm;
+  api::UnitCall call("SetLoopModePara", path == LoopPath::ToL1 ? CoreKind::Cube : CoreKind::Vector);
   if (!call) return;
   call.needs("loop_mode", "loop mode", "a loop around DataCopy");
   for (const Loop& loop : {inner, outer}) {
-    const int64_t ub_step = to_gm ? loop.src_step : loop.dst_step;
+    const int64_t local_step = to_gm ? loop.src_step : loop.dst_step;
     call.range("a loop's size", loop.count, 0, kMax21Bits);
     if (loop.count <= 1) continue;
-    call.range("a loop's stride in UB", ub_step, 0, kMax21Bits);
-    call.multiple("a loop's stride in UB", ub_step, kBlockBytes);
+    call.range("a loop's stride in GM", to_gm ? loop.dst_step : loop.src_step, 0, (int64_t{1} << 40) - 1);
+    call.range("a loop's stride on chip", local_step, 0, kMax21Bits);
+    call.multiple("a loop's stride on chip", local_step, kBlockBytes);
   }
-  auto& modes = call.core().registers<LoopModes>();
-  (to_gm ? modes.to_gm : modes.to_ub) = {signed_loop(inner), signed_loop(outer), call.core().site()};
+  call.core().registers<LoopModes>().paths[index_of(path)] = {signed_loop(inner), signed_loop(outer),
+                                                              call.core().site()};
 }
 
 void set_atomic(Atomic operation, DataType type) {
@@ -230,5 +281,11 @@ void set_atomic_type(DataType type) {
   check_atomic(core, Atomic::None, type);
   core.registers<machine::Modes>().atomic_type = type;
 }
+
+void set_store_atomic_config(uint64_t bits) {
+  Core::current().registers<machine::Modes>().store_atomic_config = bits;
+}
+
+uint64_t store_atomic_config() { return Core::current().registers<machine::Modes>().store_atomic_config; }
 
 }  // namespace jumar::abi

@@ -104,6 +104,22 @@ bool MoveCall::between(std::initializer_list<Space> sources, std::initializer_li
          located("dst", transfer_.dst.space, destinations);
 }
 
+void MoveCall::report_overlap(std::string_view strides) {
+  core_.error(FindingKind::Overlap, "`{}` writes some bytes of its destination more than once", api_)
+      .note("the chip does not say which of the values stays")
+      .fix(fmt::format("raise {}", strides));
+}
+
+void MoveCall::starts_on_element() {
+  const bool loads = transfer_.src.space == GM;
+  const abi::Operand &global = loads ? transfer_.src : transfer_.dst,
+                     &local = loads ? transfer_.dst : transfer_.src;
+  if (global.space == GM && local.space == UB && transfer_.type != DataType::Opaque &&
+      (global.address & (transfer_.element_bytes - 1)) != 0)
+    core_.warning(FindingKind::Misaligned, "`{}` of {} needs its address in GM to be a multiple of {} bytes",
+                  api_, transfer_.type, transfer_.element_bytes);
+}
+
 isa::Place MoveCall::in_vector_core(const abi::Operand& operand, uint32_t sub_block) const {
   isa::Place place = core_.resolve(operand);
   if (sub_block == 0 || core_.kind() != CoreKind::Cube) return place;

@@ -49,6 +49,13 @@ class MoveCall : public UnitCall {
   explicit MoveCall(const abi::Transfer& transfer);
 
   bool between(std::initializer_list<Space> sources, std::initializer_list<Space> destinations);
+  // Reports a copy whose own runs overlap in the destination. `strides` names the parameters that place them.
+  void lands_once(int64_t run_bytes, const isa::Loops& loops, std::string_view strides) {
+    if (loops.writes_twice(run_bytes)) report_overlap(strides);
+  }
+  void report_overlap(std::string_view strides);
+  // Between GM and UB, whole blocks start on an element in GM.
+  void starts_on_element();
   // The UB of one of the group's vector cores.
   isa::Place in_vector_core(const abi::Operand& operand, uint32_t sub_block) const;
   // Captures the atomic mode, for values of this type.

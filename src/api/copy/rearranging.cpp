@@ -12,6 +12,10 @@ using enum Space;
 
 constexpr int64_t kMaxMatrices = 4095;
 
+struct NddmaCache {
+  uint32_t invalidations = 0;
+};
+
 void check(MoveCall& call, const NdToNz& shape, int64_t element) {
   constexpr int64_t kMaxRows = 16384;
   const arch::Operation& rules = call.chip().operation("copy.Nd2Nz");
@@ -39,6 +43,11 @@ void issue_nd_to_nz(MoveCall& call, const NdToNz& given, int64_t element, int64_
       .matrices = {given.matrices, given.src_matrix_stride * element, given.dst_matrix_stride * element}};
   constexpr int64_t kSmallC0 = 4;
   if (given.small_c0 && given.columns <= kSmallC0) shape.cell_bytes = shape.dst_row_step = kSmallC0 * element;
+  call.lands_once(shape.cell_bytes,
+                  {{shape.rows, 1, shape.dst_row_step},
+                   {divide_up(shape.columns * element, shape.cell_bytes), 1, shape.dst_column_step},
+                   shape.matrices},
+                  "dstNzC0Stride or dstNzMatrixStride");
   call.issue(isa::NdToNzCopy(call.endpoints(), shape));
 }
 
@@ -51,6 +60,36 @@ Walk walk_of(const Slice& slice, int64_t piece, int64_t index_bytes) {
   const int64_t period = piece + slice.gap;
   return {(int64_t{slice.last} - slice.first + 1 + slice.gap) / period, period * index_bytes,
           slice.first * index_bytes};
+}
+
+void check(MoveCall& call, const char* api, const Slice& slice, uint32_t axis, int64_t piece) {
+  if (axis > 0) call.range("burstLen of an outer axis", slice.length, 1, 1);
+  call.range("endIndex", slice.last, 0, slice.extent);
+  if (slice.first >= slice.last ||
+      (int64_t{slice.last} - slice.first + 1 + slice.gap) % (piece + slice.gap) != 0)
+    call.core().warning(
+        FindingKind::BadParameter,
+        "on axis {}, `{}` needs endIndex to be the last index of a piece, and past startIndex", axis, api);
+}
+
+// With ascending strides the axes may not even interleave.
+void check_destination(MoveCall& call, std::span<const Axes::Axis> axes) {
+  isa::Loops written;
+  int64_t extent = 1, last_stride = 0;
+  bool ascending = true, nested = true;
+  for (const Axes::Axis& axis : axes) {
+    const int64_t count = axis.left_pad + axis.size + axis.right_pad, stride = axis.dst_stride;
+    if (count == 1 || (stride == 0 && axis.src_stride == 0)) continue;
+    written.wrap_in({count, 1, stride});
+    ascending = ascending && stride >= std::exchange(last_stride, stride);
+    nested = nested && stride >= extent;
+    extent += (count - 1) * stride;
+  }
+  if (!ascending || nested) return call.lands_once(1, written, "loopDstStride");
+  call.core()
+      .error(FindingKind::Overlap,
+             "the destination strides of this NDDMA copy ascend, but one axis reaches into the next")
+      .fix("make each loopDstStride at least as long as the axes inside it, with their padding");
 }
 
 }  // namespace
@@ -91,7 +130,11 @@ void copy_nz_to_nd(const Transfer& transfer, const NzToNd& shape) {
   call.range("dValue", shape.columns, 1, kMaxExtent);
   call.multiple("dValue", shape.columns, kWidth);
   call.range("srcNStride", shape.src_column_stride, 0, 4096);
-  if (shape.matrices > 1) call.range("srcNdMatrixStride", shape.src_matrix_stride, 1, 512);
+  if (shape.rows > 1) call.range("dstDStride", shape.dst_pitch, 1, UINT16_MAX);
+  if (shape.matrices > 1) {
+    call.range("srcNdMatrixStride", shape.src_matrix_stride, 1, 512);
+    call.range("dstNdMatrixStride", shape.dst_matrix_stride, 1, UINT16_MAX);
+  }
   const int64_t element = transfer.element_bytes, cell = kWidth * element;
   const isa::Loops cells{
       {shape.columns / kWidth, shape.src_column_stride * cell, cell},
@@ -120,6 +163,8 @@ void copy_slices(const Transfer& transfer, const Slice* dst, const Slice* src, u
           transfer.api, axis, from.pieces, src[axis].length, to.pieces, dst[axis].length);
       return;
     }
+    check(call, transfer.api, src[axis], axis, piece);
+    check(call, transfer.api, dst[axis], axis, piece);
     shape.loops.wrap_in({from.pieces, from.step, to.step});
     shape.src_offset += from.offset;
     shape.dst_offset += to.offset;
@@ -142,7 +187,17 @@ void copy_axes(const Transfer& transfer, const Axes& axes) {
     call.range("loopSrcStride", axis.src_stride, 0, (int64_t{1} << 40) - 1);
     call.range("loopDstStride", axis.dst_stride, 0, kMax20Bits);
   }
-  call.issue(isa::AxesCopy(call.endpoints(), axes));
+  const std::span used(axes.axes, axes.rank);
+  const bool pads =
+      std::ranges::any_of(used, [](const auto& axis) { return axis.left_pad + axis.right_pad != 0; });
+  if (pads && transfer.element_bytes == 8 && (axes.pad_with_nearest || axes.pad_value != 0))
+    call.core().error(FindingKind::BadParameter, "an NDDMA copy can pad {} only with the constant 0",
+                      transfer.type);
+  call.starts_on_element();
+  check_destination(call, used);
+  call.issue(isa::AxesCopy(call.endpoints(), axes, call.core().block_state<NddmaCache>().invalidations));
 }
+
+void invalidate_nddma_cache() { ++machine::Core::current().block_state<NddmaCache>().invalidations; }
 
 }  // namespace jumar::abi

@@ -1,6 +1,9 @@
 // Copies out of L0C, their registers, and dav-2002's copies into it.
 #include "isa/cube/fixpipe.h"
 
+#include <bit>
+#include <cmath>
+
 #include "api/copy/call.h"
 #include "isa/copy/copies.h"
 
@@ -18,6 +21,7 @@ struct Registers {
   std::optional<uint64_t> quant;
   std::optional<Operand> quant_table;
   std::optional<isa::Loop> matrices;
+  std::optional<float> slope;
   int64_t row_stride = 1;
 };
 
@@ -27,6 +31,11 @@ bool is_byte(DataType type) { return type == Int8 || type == UInt8; }
 
 isa::QuantWord quant_word(const MoveCall& call) {
   return call.has("fixpipe_shift") ? isa::QuantWord::WithShift : isa::QuantWord::Plain;
+}
+
+void check_factor(Core& core, const char* what, float factor) {
+  if (factor != 0 && !std::isnormal(factor))
+    core.error(FindingKind::BadParameter, "{} is {}; it may not be infinite, NaN or subnormal", what, factor);
 }
 
 void check_types(MoveCall& call, const Transfer& transfer, const Fixpipe& op) {
@@ -40,6 +49,16 @@ void check_types(MoveCall& call, const Transfer& transfer, const Fixpipe& op) {
                "a narrower type");
   if (op.scaling == Scaling::PerColumn)
     call.located("the quantisation table", op.quant_table.space, {L1, FB});
+  if (op.scaling == Scaling::Scalar)
+    check_factor(call.core(), "the scale of this copy out of L0C",
+                 std::bit_cast<float>(static_cast<uint32_t>(op.quant)));
+  if (op.leaky && op.dst_type == Int32) call.core().not_on_this_chip("a leaky ReLU with an int32_t result");
+  if (op.hybrid_rounding && op.dst_type != HiFloat8)
+    call.core().error(FindingKind::BadParameter, "`{}` has hybrid rounding only from float to hifloat8_t",
+                      transfer.api);
+  if (op.channel_split && (op.layout != Layout::Nz || op.dst_type != Float))
+    call.core().warning(FindingKind::BadParameter, "`{}` splits channels only for an Nz result of float",
+                        transfer.api);
   if (op.scaling == Scaling::Scalar && is_byte(op.dst_type) &&
       isa::Quantiser::from_word(op.quant, quant_word(call), op.dst_type).is_signed != (op.dst_type == Int8))
     call.core().warning(FindingKind::BadParameter,
@@ -61,7 +80,21 @@ void check_shape(MoveCall& call, const Transfer& transfer, const Fixpipe& op) {
   const bool several_lines =
       op.layout == Layout::RowMajor ? op.m > 1 : op.n > (op.layout == Layout::Nz ? kFractalRows : 1);
   if (several_lines) call.range("dstStride", op.dst_stride, 1, INT64_MAX);
+  if (op.layout == Layout::ColumnMajor && op.m > 1)
+    call.range(op.unit_flag != 0 ? "srcNzC0Stride, with a unitFlag," : "srcNzC0Stride", op.src_row_stride, 1,
+               op.unit_flag != 0 ? 1 : UINT16_MAX);
+  if (transfer.dst.space != GM && op.layout != Layout::Nz)
+    call.multiple("the bytes in each line of its result",
+                  (op.layout == Layout::RowMajor ? op.n : op.m) * bits_of(op.dst_type) / 8, isa::kBlockBytes,
+                  Severity::Warning);
   if (op.split != Split::None) {
+    call.range("dualDstCtl", index_of(op.split), 0, 2);
+    if (op.layout == Layout::ColumnMajor || op.scaling != Scaling::None || op.relu ||
+        op.dst_type != transfer.type)
+      call.core().error(
+          FindingKind::BadParameter,
+          "`{}` cannot convert, scale, rectify or transpose a result that it splits between two UBs",
+          transfer.api);
     call.located("dst", transfer.dst.space, {UB});
     if (op.split == Split::Rows)
       call.multiple("mSize", op.m, 2);
@@ -74,6 +107,8 @@ void issue_fixpipe(MoveCall& call, const Transfer& transfer, Fixpipe op) {
   if (transfer.dst.space == L1 && call.has("fixpipe_l1_only_nz")) op.layout = Layout::Nz;
   if (op.layout == Layout::Nz) op.matrices = 1;
   if (op.layout != Layout::ColumnMajor) op.src_row_stride = 1;
+  if (op.matrices == 0)
+    call.core().warning(FindingKind::BadParameter, "`{}` copies nothing, because ndNum is 0", transfer.api);
   if (op.m == 0 || op.n == 0 || op.matrices == 0) return;
   check_types(call, transfer, op);
   check_shape(call, transfer, op);
@@ -87,6 +122,7 @@ void issue_fixpipe(MoveCall& call, const Transfer& transfer, Fixpipe op) {
   if (op.dst_type == Float) extras.rounding = {};
   if (op.dst_type == HiFloat8)
     extras.rounding.rounding = op.hybrid_rounding ? Rounding::Hybrid : Rounding::NearestAway;
+  if (op.leaky) extras.slope = registers().slope.value_or(0);
   if (!call.sound()) return;
   if (op.scaling == Scaling::PerColumn) extras.quant_table = call.core().resolve(op.quant_table);
   isa::Endpoints ends = call.endpoints(op.dst_type);
@@ -94,7 +130,9 @@ void issue_fixpipe(MoveCall& call, const Transfer& transfer, Fixpipe op) {
     ends.dst = call.in_vector_core(transfer.dst, 0);
     extras.second_dst = call.in_vector_core(transfer.dst, 1);
   }
-  call.issue(isa::Fixpipe(ends, op, extras));
+  isa::Fixpipe instruction(ends, op, extras);
+  if (!ends.store.atomic() && instruction.writes_twice()) call.report_overlap("dstStride or dstNdStride");
+  call.issue(std::move(instruction));
 }
 
 bool has_fixpipe(MoveCall& call) {
@@ -154,6 +192,7 @@ void fixpipe_from_registers(const Transfer& transfer, const Fixpipe& given) {
     op.src_matrix_stride = matrices.src_step;
     op.dst_matrix_stride = matrices.dst_step;
   }
+  if (op.leaky) required(call, transfer, held.slope, "asc_set_l0c2gm_lrelu_alpha");
   op.src_row_stride = held.row_stride;
   issue_fixpipe(call, transfer, op);
 }
@@ -175,6 +214,11 @@ void set_fixpipe_matrices(int64_t matrices, int64_t src_stride, int64_t dst_stri
 
 void set_fixpipe_row_stride(int64_t stride) { registers().row_stride = stride; }
 
+void set_fixpipe_slope(float slope) {
+  check_factor(Core::current(), "the slope of a leaky ReLU", slope);
+  registers().slope = slope;
+}
+
 void clear_unit_flags() {
   if (const api::UnitCall call("SetFixPipeConfig", CoreKind::Cube); call)
     call.core().issue(isa::ClearUnitFlags());
@@ -189,6 +233,15 @@ void copy_accumulator(const Transfer& transfer, const AccumulatorCopy& op) {
         fmt::format("`{}` from {} to {} with this deqScale", transfer.api, transfer.type, op.dst_type));
   call.range("blockCount", op.bursts.count, 0, 4095);
   call.range("sidStoreMode", op.store_mode, 0, 2);
+  if (op.dequant == Dequant::ByWord && !op.per_column) {
+    const auto word = isa::Quantiser::from_word(op.factor, call.arch(), op.dst_type);
+    if (word.relu && !op.relu)
+      call.core().warning(FindingKind::BadParameter,
+                          "bit 47 of deqValue asks for a ReLU, but isRelu does not");
+    if ((word.relu || op.relu) && is_byte(op.dst_type))
+      call.range("the offset in deqValue, with a ReLU,", word.offset, op.dst_type == Int8 ? INT8_MIN : 0,
+                 op.dst_type == Int8 ? INT8_MIN : 0);
+  }
   const isa::Place table = op.per_column ? call.core().resolve(op.table) : isa::Place{};
   const Conversion rounding = op.dst_type == Float ? Conversion{} : call.narrowing();
   call.issue(isa::AccumulatorCopy(call.endpoints(), op, table, rounding));
@@ -204,7 +257,9 @@ void broadcast_rows(const Transfer& transfer, const Bursts& bursts) {
                          {bursts.length, row, fractal},
                          {bursts.count, bursts.length * row + bursts.src_gap * isa::kBlockBytes,
                           (bursts.length + bursts.dst_gap) * fractal}};
-  call.issue(isa::BurstCopy(call.endpoints(), {row, loops}));
+  isa::BurstCopy copy(call.endpoints(), {row, loops});
+  if (!copy.footprint.empty()) copy.footprint.back().alignment = fractal;
+  call.issue(std::move(copy));
 }
 
 }  // namespace jumar::abi::cube

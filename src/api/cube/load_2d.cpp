@@ -59,6 +59,9 @@ void load_2d(const Transfer& transfer, const Load2D& load) {
                 "{} may ignore the dstGap of `{}`, which is {}", call.chip().id, transfer.api, gap)
         .fix("use LoadData2DParamsV2 and its dstStride");
   }
+  if (load.descending && transfer.dst.space != L1)
+    call.core().warning(FindingKind::BadParameter, "`{}` has addrMode only on its way from GM to L1",
+                        transfer.api);
   const int64_t stride = load.descending ? -load.src_stride : load.src_stride;
   moves.squares = {{load.repeats, stride * kFractalBytes, (gap + 1) * kFractalBytes}};
   call.issue(isa::FractalLoad(call.endpoints(), moves, Opcode::Load2D));
@@ -122,6 +125,7 @@ void load_transposed(const Transfer& transfer, const LoadTransposed& load) {
                            .within = {parts, (load.src_fractal_gap + 1) * kFractalBytes,
                                       (load.dst_fractal_gap + 1) * kFractalBytes},
                            .src_offset = load.start * unit};
+  call.lands_once(kFractalBytes, moves.fractals(), "dstGap or dstFracGap");
   call.issue(isa::FractalLoad(call.endpoints(), moves, Opcode::LoadTransposed));
 }
 

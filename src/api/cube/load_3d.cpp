@@ -1,5 +1,8 @@
 // Image-to-column loads, and their registers.
+#include <bit>
+
 #include "api/copy/call.h"
+#include "api/cube/load_registers.h"
 #include "isa/cube/loads.h"
 
 namespace jumar::abi::cube {
@@ -13,14 +16,7 @@ using machine::Core;
 using Selection = isa::UnfoldingLoad::Selection;
 using enum Space;
 
-struct Registers {
-  std::array<FeatureMap, 2> maps;
-  uint64_t pad_value = 0;
-  LoadRepeat repeat;
-  uint32_t boundary = 0;
-};
-
-Registers& registers() { return Core::current().block_state<Registers>(); }
+api::LoadRegisters& registers() { return Core::current().block_state<api::LoadRegisters>(); }
 
 isa::Unfolding unfolding(MoveCall& call, const Transfer& transfer, const Window& window, bool second_map,
                          int64_t boundary_bytes) {
@@ -31,10 +27,15 @@ isa::Unfolding unfolding(MoveCall& call, const Transfer& transfer, const Window&
   call.range("strideW", window.stride_w, 0, kMaxStride);
   call.range("strideH", window.stride_h, 0, kMaxStride);
   const int64_t start = call.core().resolve(transfer.src).address - call.core().base_of(L1);
+  if (boundary_bytes != 0) {
+    call.range("the boundary in bytes", boundary_bytes, 1024, INT64_MAX);
+    call.range("the start of src in L1", start, 0, boundary_bytes - 1);
+  }
+  const uint64_t pad_value = registers().pad_value;
   return {.map = map,
           .window = window,
           .bits = bits_of(transfer.type),
-          .pad_value = registers().pad_value,
+          .pad_value = second_map ? registers().second_pad_value.value_or(pad_value) : pad_value,
           .wrap_at = boundary_bytes - start,
           .wrap_by = boundary_bytes};
 }
@@ -56,16 +57,35 @@ bool is_plain_block(const isa::Unfolding& image, const Load3D& load, int64_t row
          load.m_start + rows <= map.height * map.width && load.k_start + columns * width <= image.channels;
 }
 
+// The last group of channels is whole, or a power of two that is at least 4 elements and 4 bytes.
+void check_channels(MoveCall& call, const Transfer& transfer, int64_t channels) {
+  const unsigned bits = bits_of(transfer.type);
+  const uint64_t rest = channels % isa::fractal_columns(bits);
+  if (rest != 0 && (!std::has_single_bit(rest) || rest < (bits == 4 ? 8 : 4)))
+    call.core()
+        .error(FindingKind::BadParameter, "`{}` of {} cannot have a channelSize of {}", transfer.api,
+               transfer.type, channels)
+        .fix(fmt::format("round it up to a multiple of {}", isa::fractal_columns(bits)));
+}
+
+// Only a block that reaches the matrix's last fractal may end inside one.
+void check_extension(MoveCall& call, const char* name, int64_t start, int64_t count, int64_t total,
+                     int64_t unit) {
+  if (round_up(start + count, unit) < total) call.multiple(name, count, unit, Severity::Warning);
+}
+
 }  // namespace
 
 void set_feature_map(const FeatureMap& map, bool second) { registers().maps[second] = map; }
 
-void set_load_padding(uint64_t element) { registers().pad_value = element; }
+void set_load_padding(uint64_t element, bool second) {
+  (second ? registers().second_pad_value.emplace() : registers().pad_value) = element;
+}
 
-void set_load_repeat(const LoadRepeat& repeat) {
+void set_load_repeat(const LoadRepeat& repeat, bool second) {
   api::UnitCall("SetLoadDataRepeat", CoreKind::Cube)
       .needs("load_3d_repeat", "`SetLoadDataRepeat`", "a loop around LoadData");
-  registers().repeat = repeat;
+  (second ? registers().second_repeat.emplace() : registers().repeat) = repeat;
 }
 
 void set_load_boundary(uint32_t boundary) {
@@ -77,7 +97,8 @@ void set_load_boundary(uint32_t boundary) {
 void load_3d(const Transfer& transfer, const Load3D& load) {
   MoveCall call(transfer);
   if (!call.between({L1}, {L0A, L0B})) return;
-  const LoadRepeat& repeat = registers().repeat;
+  const LoadRepeat repeat =
+      load.second_map ? registers().second_repeat.value_or(registers().repeat) : registers().repeat;
   isa::Unfolding image = unfolding(call, transfer, load.window, load.second_map, registers().boundary);
   image.channels = load.channels;
   if (image.map.height == 0 || image.map.width == 0 || load.channels == 0 || load.m == 0 || load.k == 0 ||
@@ -90,6 +111,13 @@ void load_3d(const Transfer& transfer, const Load3D& load) {
   const int64_t width = isa::fractal_columns(image.bits),
                 parts = transpose ? isa::fractals_per_square(image.bits) : 1;
   call.multiple("kStartPt", load.k_start, width);
+  call.range("mStartPt", load.m_start, 0, INT16_MAX);
+  check_channels(call, transfer, load.channels);
+  check_extension(call, "kExtension", load.k_start, load.k,
+                  image.channels * load.window.width * load.window.height, width);
+  if (image.bits < 32)
+    check_extension(call, "mExtension", load.m_start, load.m,
+                    image.positions_across() * image.positions_down(), kFractalRows);
 
   Selection taken;
   for (int64_t i = 0; i < (repeat.along_k ? 1 : repeat.times); ++i)
@@ -127,9 +155,17 @@ void load_3d_fractals(const Transfer& transfer, const Load3DFractals& load) {
   const Window& window = load.window;
   isa::Unfolding image = unfolding(call, transfer, window, false, registers().boundary * kBlockBytes);
   call.range("jumpStride", load.dst_stride, 1, 127);
+  call.range("repeatTime", load.repeats, 1, UINT8_MAX);
+  call.range("c1Index", load.c1, 0, 4095);
+  call.range("fetchFilterW", load.point_w, 0, 254);
+  call.range("fetchFilterH", load.point_h, 0, 254);
+  call.range("leftTopW", load.left, -255, INT16_MAX);
+  call.range("leftTopH", load.top, -255, INT16_MAX);
   if (!call.core().check_range(
-          transfer.api, "the smallest stride or filter size",
-          std::min<int64_t>({window.stride_w, window.stride_h, window.width, window.height}), 1, 255))
+          transfer.api, "the smallest stride, dilation or size",
+          std::min<int64_t>({window.stride_w, window.stride_h, window.dilation_w, window.dilation_h,
+                             window.width, window.height, image.map.width, image.map.height}),
+          1, 255))
     return;
   // This form names no count of channels: it reads as many groups as its repeats reach.
   image.channels = (load.c1 + load.repeats) * isa::fractal_columns(image.bits);

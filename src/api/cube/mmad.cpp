@@ -1,5 +1,6 @@
 #include "isa/cube/mmad.h"
 
+#include "api/control/control.h"
 #include "api/copy/call.h"
 #include "isa/cube/loads.h"
 #include "machine/modes.h"
@@ -51,20 +52,22 @@ void mmad(const Mmad& op) {
   UnitCall call(op.api, CoreKind::Cube);
   if (!call || !check(call, op)) return;
   Core& core = call.core();
+  const bool as_hifloat8 = op.a_type == Fp8E4M3 && op.b_type == Fp8E4M3 && !op.scaled &&
+                           api::Control(core).reads_fp8_as_hifloat8();
   const int64_t depth = op.align_k_to_16 && op.a_type == Float ? round_up(op.k, 16) : op.k;
   const FractalSteps a_steps =
       call.has("l0a_nz") ? FractalSteps::by_columns(divide_up(op.m, isa::kFractalRows))
-                         : FractalSteps::by_bands(divide_up(depth, isa::fractal_columns(bits_of(op.a_type))));
-  isa::Mmad::Operands operands{
-      .c = core.resolve(op.c),
-      .c_type = op.c_type,
-      .a = {core.resolve(op.a), op.a_type, a_steps},
-      .b = {core.resolve(op.b), op.b_type, FractalSteps::by_columns(divide_up(op.n, isa::kFractalRows))},
-      .m = op.m,
-      .n = op.n,
-      .k = op.k,
-      .initial = op.initial,
-      .gemv = op.m == 1 && !op.sparse && (op.gemv || !call.has("optional_gemv"))};
+             : FractalSteps::by_bands(divide_up(depth, isa::fractal_columns(bits_of(op.a_type))));
+  isa::Mmad::Operands operands{.c = core.resolve(op.c),
+                               .c_type = op.c_type,
+                               .a = {core.resolve(op.a), as_hifloat8 ? HiFloat8 : op.a_type, a_steps},
+                               .b = {core.resolve(op.b), as_hifloat8 ? HiFloat8 : op.b_type,
+                                     FractalSteps::by_columns(divide_up(op.n, isa::kFractalRows))},
+                               .m = op.m,
+                               .n = op.n,
+                               .k = op.k,
+                               .initial = op.initial,
+                               .gemv = op.m == 1 && !op.sparse && (op.gemv || !call.has("optional_gemv"))};
   if (op.initial == Initial::Bias) operands.bias = core.resolve(op.bias);
   if (op.scaled) {
     operands.a.scales = scales_of(core, operands.a.place, Space::L0AMx);

@@ -57,6 +57,8 @@ void print_time_stamp(uint32_t label) {
       fmt::format("descId is {}, rsv is 0, timeStamp is {}, pcPtr is 0, entry is 0.\n", label, cycle()));
 }
 
+uint64_t program_counter() { return reinterpret_cast<uintptr_t>(__builtin_return_address(0)); }
+
 }  // namespace jumar::abi
 
 void jumar_assert_fail(const char* condition, const char* file, unsigned line,

@@ -58,6 +58,13 @@ void store_tensor(const TensorPath& path, const TensorView& dst, const TensorVie
                                    path.name, layout_name(dst));
     return;
   }
+  if (store.layout == Layout::Nz && store.split == Split::Columns)
+    machine::Core::current().error(FindingKind::BadParameter,
+                                   "`{}` cannot split an NZ result by DUAL_DST_SPLIT_N", path.name);
+  if (quant_table != nullptr && quant_table->type != DataType::UInt64)
+    machine::Core::current().error(FindingKind::BadParameter,
+                                   "`{}` needs quantisation words of uint64_t, not {}", path.name,
+                                   quant_table->type);
   store.m = std::min(from->rows, to->rows);
   store.n = std::min(from->columns, to->columns);
   store.src_stride = from->strip_stride / kAccumulatorWidth;
@@ -111,6 +118,9 @@ void multiply_tensors(const TensorView& c, const TensorView& a, const TensorView
     product.initial = Initial::Accumulator;
   } else if (bias != nullptr) {
     if (!check_place(api, "bias", *bias, Space::BT)) return;
+    if (bias->type != c.type)
+      machine::Core::current().error(FindingKind::BadParameter,
+                                     "the bias of `{}` must have the result's type", api);
     product.bias = operand_of(*bias);
     product.initial = Initial::Bias;
   }

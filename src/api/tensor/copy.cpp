@@ -163,8 +163,16 @@ void copy_tensor(const TensorPath& path, const TensorView& dst, const TensorView
     return;
   if (is_empty(src) || is_empty(dst)) return;
   machine::Core& core = machine::Core::current();
+  if (dst.batch != src.batch && path.from == Space::L1)
+    core.error(FindingKind::BadParameter, "`{}` copies a batch of {} matrices to one of {}", path.name,
+               src.batch, dst.batch);
   // Only a bias widens on its way.
-  if (dst.element_bits != src.element_bits && path.to != Space::BT) {
+  const bool widens = path.to == Space::BT && (src.type == DataType::Half || src.type == DataType::BFloat16);
+  const DataType arriving = widens ? DataType::Float : src.type;
+  if (dst.type != arriving && bits_of(dst.type) == bits_of(arriving))
+    core.warning(FindingKind::BadParameter, "`{}` does not convert, so its {} tensor gets the bits of {}",
+                 path.name, dst.type, arriving);
+  if (dst.element_bits != (widens ? 32 : src.element_bits)) {
     core.error(FindingKind::BadParameter, "`{}` does not convert {} to {}", path.name, src.type, dst.type);
   } else if (!lower(path, dst, src)) {
     core.error(FindingKind::Layout,

@@ -55,17 +55,23 @@ void BurstCopy::execute() const {
   });
 }
 
-WideningCopy::WideningCopy(const Endpoints& ends, int64_t count, const Loops& loops)
-    : Movement(ends, Opcode::Copy), count_(count), loops_(loops) {
-  allow_rounding(reads(0, 2 * count, loops), 2 * kBlockBytes);
-  allow_rounding(writes(0, 4 * count, loops), 4 * kBlockBytes);
-  for (Access& access : footprint) access.element_bytes = access.writes() ? 4 : 2;
+ConvertingCopy::ConvertingCopy(const Endpoints& ends, DataType dst_type, int64_t count, const Loops& loops,
+                               Conversion rounding)
+    : Movement(ends, Opcode::Copy), dst_type_(dst_type), count_(count), loops_(loops), rounding_(rounding) {
+  allow_rounding(reads(0, numeric::bytes_of(ends.type, count), loops), 2 * kBlockBytes);
+  allow_rounding(writes(0, numeric::bytes_of(dst_type, count), loops), 4 * kBlockBytes);
+  for (Access& access : footprint)
+    access.element_bytes = numeric::bytes_of(access.writes() ? dst_type : ends.type);
   work.bursts = loops.iterations();
+  work.burst_bytes = numeric::bytes_of(ends.type, count);
 }
 
-void WideningCopy::execute() const {
+void ConvertingCopy::execute() const {
   loops_.for_each([&](int64_t to, int64_t from) {
-    numeric::widen(ends_.type, src() + from, reinterpret_cast<float*>(dst() + to), count_);
+    if (dst_type_ == DataType::Float)
+      numeric::widen(ends_.type, src() + from, reinterpret_cast<float*>(dst() + to), count_);
+    else
+      numeric::narrow(dst_type_, reinterpret_cast<const float*>(src() + from), dst() + to, count_, rounding_);
   });
 }
 
@@ -164,8 +170,8 @@ void NdToNzCopy::copy_columns(std::byte* to, const std::byte* from) const {
   }
 }
 
-AxesCopy::AxesCopy(const Endpoints& ends, const abi::Axes& axes)
-    : Movement(ends, Opcode::ConvertingCopy), axes_(axes) {
+AxesCopy::AxesCopy(const Endpoints& ends, const abi::Axes& axes, uint32_t invalidations)
+    : Movement(ends, Opcode::ConvertingCopy), axes_(axes), invalidations_(invalidations) {
   const int64_t element = ends.element_bytes;
   Loops read, written;
   for (const abi::Axes::Axis& axis : std::span(axes.axes, axes.rank)) {

@@ -23,15 +23,18 @@ class BurstCopy final : public Movement {
   Shape shape_;
 };
 
-// Runs of 16-bit floats, which become floats.
-class WideningCopy final : public Movement {
+// Runs of `count` floats, which widen from 16 bits or narrow to them.
+class ConvertingCopy final : public Movement {
  public:
-  WideningCopy(const Endpoints& ends, int64_t count, const Loops& loops);
+  ConvertingCopy(const Endpoints& ends, DataType dst_type, int64_t count, const Loops& loops,
+                 Conversion rounding = {});
   void execute() const override;
 
  private:
+  DataType dst_type_;
   int64_t count_;
   Loops loops_;
+  Conversion rounding_;
 };
 
 // Lines of whole blocks. Each has `left` bytes of padding, then the bursts that `packed` joins, then padding
@@ -83,14 +86,18 @@ class NdToNzCopy final : public Movement {
 // NDDMA: elements along up to five axes, each with its own strides and padding.
 class AxesCopy final : public Movement {
  public:
-  AxesCopy(const Endpoints& ends, const abi::Axes& axes);
+  AxesCopy(const Endpoints& ends, const abi::Axes& axes, uint32_t invalidations);
   void execute() const override;
+
+  // How often its core had invalidated the NDDMA cache when it was issued.
+  uint32_t invalidations() const { return invalidations_; }
 
  private:
   // `from` is null inside constant padding.
   void copy_axis(size_t axis, std::byte* to, const std::byte* from) const;
 
   abi::Axes axes_;
+  uint32_t invalidations_;
 };
 
 class FillRuns final : public Movement {

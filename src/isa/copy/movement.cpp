@@ -60,8 +60,30 @@ void repeat_element(std::byte* dst, size_t bytes, uint64_t element, size_t eleme
   for (; done < bytes; done *= 2) std::memcpy(dst + done, dst, std::min(done, bytes - done));
 }
 
-Movement::Movement(const Endpoints& ends, Opcode what)
-    : Instruction(ends.name, what, ends.pipe), ends_(ends) {
+bool Loops::writes_twice(int64_t run_bytes) const {
+  if (size_ == 0 || run_bytes <= 0 || iterations() <= 0) return false;
+  Loops moving;
+  for (const Loop& loop : all())
+    if (loop.dst_step != 0 || loop.src_step != 0) moving.wrap_in({loop.count, 0, std::abs(loop.dst_step)});
+  std::ranges::sort(std::span(moving.loops_).first(moving.size_), {}, &Loop::dst_step);
+  int64_t extent = run_bytes;
+  bool nested = true;
+  for (const Loop& loop : moving.all()) {
+    if (loop.dst_step < run_bytes) return true;
+    nested = nested && loop.dst_step >= extent;
+    extent += (loop.count - 1) * loop.dst_step;
+  }
+  if (nested) return false;
+  if (moving.iterations() > extent / run_bytes) return true;
+  // The loops interleave, and may still miss each other.
+  std::vector<int64_t> starts;
+  moving.for_each([&](int64_t to, int64_t) { starts.push_back(to); });
+  std::ranges::sort(starts);
+  return std::ranges::adjacent_find(starts, [&](int64_t a, int64_t b) { return b - a < run_bytes; }) !=
+         starts.end();
+}
+
+Movement::Movement(const Endpoints& ends, Opcode what) : Instruction(ends.name, what, ends.pipe), ends_(ends) {
   work.type = ends.type;
   modes.atomic = ends.store.operation;
   modes.atomic_type = ends.store.type;

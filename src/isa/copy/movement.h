@@ -41,6 +41,9 @@ class Loops {
     return count;
   }
 
+  // Whether two runs of this length land on the same byte, and need not come from the same byte.
+  bool writes_twice(int64_t run_bytes) const;
+
   // Calls visit(dst_offset, src_offset) for each iteration of the loops from `first` outwards.
   template <class Visit>
   void for_each(Visit&& visit, size_t first = 0) const {

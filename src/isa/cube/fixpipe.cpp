@@ -60,19 +60,37 @@ void Fixpipe::add_reads() {
   }
 }
 
-void Fixpipe::add_writes(const Place& to) {
-  const AccessKind kind = ends_.store.atomic() ? AccessKind::Atomic : AccessKind::Write;
+template <class Visit>
+void Fixpipe::for_each_group(Visit&& visit) const {
   const int64_t step = shape_.dst_stride * dst_bytes_;
   const auto add_lines = [&](int64_t first, int64_t count, int64_t elements) {
-    const Loops lines{{count, 0, step}, {shape_.matrices, 0, shape_.dst_matrix_stride * dst_bytes_}};
-    for (Access& access : add_runs("dst", kind, to, first * step, elements * dst_bytes_, lines))
-      access.element_bytes = dst_bytes_;
+    visit(first * step, elements * dst_bytes_,
+          Loops{{count, kSumRowBytes, step},
+                {shape_.matrices, shape_.src_matrix_stride * kSumRowBytes,
+                 shape_.dst_matrix_stride * dst_bytes_}});
   };
   if (shape_.layout == Layout::RowMajor) return add_lines(0, part_m_, part_n_);
   if (shape_.layout == Layout::ColumnMajor) return add_lines(0, part_n_, part_m_);
   const int64_t width = dst_column_width();
   add_lines(0, part_n_ / width, part_m_ * width);
   add_lines(part_n_ / width, 1, part_m_ * (part_n_ % width));
+}
+
+void Fixpipe::add_writes(const Place& to) {
+  const AccessKind kind = ends_.store.atomic() ? AccessKind::Atomic : AccessKind::Write;
+  for_each_group([&](int64_t offset, int64_t run_bytes, const Loops& lines) {
+    for (Access& access : add_runs("dst", kind, to, offset, run_bytes, lines)) {
+      access.element_bytes = dst_bytes_;
+      if (shape_.layout == Layout::Nz) access.alignment = kBlockBytes;
+    }
+  });
+}
+
+bool Fixpipe::writes_twice() const {
+  bool twice = false;
+  for_each_group(
+      [&](int64_t, int64_t run_bytes, const Loops& lines) { twice |= lines.writes_twice(run_bytes); });
+  return twice;
 }
 
 std::vector<Quantiser> Fixpipe::quantisers() const {
@@ -87,7 +105,7 @@ std::vector<Quantiser> Fixpipe::quantisers() const {
 }
 
 void Fixpipe::execute() const {
-  const OutputStage stage{ends_.type, shape_.dst_type, extras_.rounding, shape_.relu};
+  const OutputStage stage{ends_.type, shape_.dst_type, extras_.rounding, shape_.relu, extras_.slope};
   const std::vector<Quantiser> columns = quantisers();
   std::vector<std::byte> sums(shape_.n * kSumBytes), values(shape_.n * dst_bytes_);
   const int64_t whole = shape_.n / kFractalRows, column_step = shape_.src_stride * kSumRowBytes;

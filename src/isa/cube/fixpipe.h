@@ -16,7 +16,8 @@ class Fixpipe final : public Movement {
     Conversion rounding;
     UnitFlag unit_flag = UnitFlag::Off;
     Place quant_table;
-    Place second_dst;  // of a split
+    Place second_dst;            // of a split
+    std::optional<float> slope;  // of a leaky ReLU
   };
 
   Fixpipe(const Endpoints& ends, const abi::cube::Fixpipe& shape, const Extras& extras);
@@ -25,8 +26,13 @@ class Fixpipe final : public Movement {
   const abi::cube::Fixpipe& shape() const { return shape_; }
   // The elements across one column of an Nz destination.
   int64_t dst_column_width() const;
+  // Whether lines of the result overlap.
+  bool writes_twice() const;
 
  private:
+  // Calls visit(offset, run_bytes, loops) for each group of equal lines in one destination.
+  template <class Visit>
+  void for_each_group(Visit&& visit) const;
   void add_reads();
   void add_writes(const Place& to);
   std::vector<Quantiser> quantisers() const;

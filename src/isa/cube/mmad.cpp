@@ -88,6 +88,8 @@ void Mmad::add_factor(const char* operand, const Factor& factor, int64_t bands, 
                        {{uint64_t(bands), factor.steps.band}, {uint64_t(columns), factor.steps.column}});
   access.element_bytes = numeric::bytes_of(factor.type);
   access.rounding = kFractalBytes;
+  // A block of scales covers 64 values along k, which is two fractals of bytes.
+  if (factor.scales && bits_of(factor.type) == 8) access.alignment = 2 * kFractalBytes;
 }
 
 void Mmad::add_scales(const char* operand, const Factor& factor, int64_t bands) {

@@ -27,14 +27,16 @@ std::byte quantise(float value, const Quantiser& how) {
   return static_cast<std::byte>(std::clamp(wide + how.offset, low, low + UINT8_MAX));
 }
 
-void scale(float* values, DataType from, const std::byte* src, std::span<const Quantiser> columns,
-           bool relu) {
+void scale(float* values, DataType from, const std::byte* src, std::span<const Quantiser> columns, bool relu,
+           float slope) {
   for (size_t i = 0; i < columns.size(); ++i) {
     const Quantiser& how = columns[i];
     if (how.shift != 0 && from == DataType::Int32)
       values[i] = std::clamp(integer_at(src, i) >> how.shift, INT16_MIN, INT16_MAX);
-    if ((relu || how.relu) && values[i] < 0) values[i] = 0;
-    values[i] *= how.factor;
+    if (!(relu || how.relu) || !(values[i] < 0))
+      values[i] *= how.factor;
+    else
+      values[i] = slope == 0 ? 0 : values[i] * slope;
   }
 }
 
@@ -67,7 +69,9 @@ void OutputStage::convert(std::byte* dst, const std::byte* src, size_t count,
     std::byte* out = dst + numeric::bytes_of(to, done);
     numeric::widen(from, in, values.data(), part);
     if (!columns.empty()) {
-      scale(values.data(), from, in, columns.subspan(done, part), relu);
+      scale(values.data(), from, in, columns.subspan(done, part), relu, slope.value_or(0));
+    } else if (slope) {
+      for (size_t i = 0; i < part; ++i) values[i] *= values[i] < 0 ? *slope : 1;
     } else if (relu) {
       for (size_t i = 0; i < part; ++i) values[i] = values[i] < 0 ? 0 : values[i];
     }

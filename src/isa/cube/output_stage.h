@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 
 #include "jumar/numbers/formats.h"
@@ -27,6 +28,7 @@ struct OutputStage {
   DataType from = DataType::Float, to = DataType::Float;
   Conversion rounding;
   bool relu = false;
+  std::optional<float> slope;  // of a leaky ReLU: the factor for negative values, in place of a quantiser's
 
   // `columns` is empty for a plain cast; otherwise it has a quantiser for each value.
   void convert(std::byte* dst, const std::byte* src, size_t count, std::span<const Quantiser> columns) const;
