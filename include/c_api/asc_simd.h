@@ -7,6 +7,7 @@
 #include "jumar/debug/debug.h"
 
 #if JUMAR_HAS(vector_registers)
+#include "jumar/c_api/nddma.h"
 #include "jumar/c_api/register_casts.h"
 #include "jumar/c_api/registers.h"
 #endif

@@ -42,9 +42,9 @@ bool is_stale(const CachedRead& cached, const isa::Region& wanted) {
 
 class NddmaCacheCheck final : public PerCoreCheck<State> {
  public:
-  void on_block_begin(Core& core) override { state(core) = {}; }
+  void on_block_begin(const Core& core) override { state(core) = {}; }
 
-  void on_execute(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
+  void on_execute(const Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
     State& cache = state(core);
     const bool may_be_nddma = instruction.opcode == Opcode::ConvertingCopy;
     const auto* copy = may_be_nddma ? dynamic_cast<const isa::AxesCopy*>(&instruction) : nullptr;
@@ -70,7 +70,7 @@ class NddmaCacheCheck final : public PerCoreCheck<State> {
     });
   }
 
-  void read(Core& core, const machine::Op& op, const isa::Region& region) {
+  void read(const Core& core, const machine::Op& op, const isa::Region& region) {
     constexpr size_t kMostReads = 64;  // which bounds the cost of each instruction
     State& cache = state(core);
     for (const CachedRead& cached : cache.reads)

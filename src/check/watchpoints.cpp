@@ -12,18 +12,18 @@ using machine::Watchpoints;
 
 class WatchpointCheck final : public PerCoreCheck<const Watchpoints*> {
  public:
-  void on_block_begin(Core& core) override { state(core) = &core.block_state<Watchpoints>(); }
+  void on_block_begin(const Core& core) override { state(core) = &core.block_state<Watchpoints>(); }
 
-  void on_issue(Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
+  void on_issue(const Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
     if (!state(core)->any) return;
     for (const isa::Access& access : instruction.footprint) judge(core, op, access, instruction.pipe);
   }
 
-  void on_scalar(Core& core, const machine::Op& op, const isa::Access& access, machine::ScalarPath) override {
+  void on_scalar(const Core& core, const machine::Op& op, const isa::Access& access, machine::ScalarPath) override {
     if (state(core)->any) judge(core, op, access, Pipe::S);
   }
 
-  void on_block_end(Core& core) override {
+  void on_block_end(const Core& core) override {
     for (const Watchpoints::Register& held : state(core)->registers)
       if (held.site)
         report(core, FindingKind::StateLeak, Severity::Warning, held.site, {},
@@ -32,7 +32,7 @@ class WatchpointCheck final : public PerCoreCheck<const Watchpoints*> {
   }
 
  private:
-  void judge(Core& core, const machine::Op& op, const isa::Access& access, Pipe pipe) {
+  void judge(const Core& core, const machine::Op& op, const isa::Access& access, Pipe pipe) {
     if (access.place.space != Space::UB) return;
     const uintptr_t base = core.base_of(Space::UB);
     for (const auto& [watch, site] : state(core)->registers) {

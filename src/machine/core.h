@@ -35,8 +35,9 @@ class Core {
   Arch arch() const { return architecture_.id; }
   const arch::Architecture& architecture() const { return architecture_; }
   bool has(arch::Key feature) const { return architecture_.has(feature); }
-  uint32_t index() const { return index_; }  // among the launch's cores
-  uint32_t group() const { return group_; }  // the cores that run one block together
+  uint32_t index() const { return index_; }              // among the launch's cores
+  uint32_t hardware_id() const { return hardware_id_; }  // among the chip's
+  uint32_t group() const { return group_; }              // the cores that run one block together
   CoreKind kind() const { return identity_.kind; }
   const abi::CoreIdentity& identity() const { return identity_; }
   const std::string& name() const { return name_; }

@@ -15,6 +15,10 @@ struct CoreIdentity {
 
 JUMAR_ENTRY CoreIdentity identity();
 
+// The core's number among the chip's, and the top of its scalar unit's stack.
+JUMAR_ENTRY uint32_t physical_core();
+JUMAR_ENTRY uintptr_t stack_base();
+
 // Turns an offset into the current core's buffer into a host address. Real pointers pass through.
 JUMAR_ENTRY void* on_chip_address(Space space, uint64_t address);
 

@@ -2,7 +2,7 @@
 // mostly takes strides in bytes.
 #pragma once
 
-#include "jumar/abi/copy.h"
+#include "jumar/abi/cube.h"
 #include "jumar/c_api/common.h"
 
 enum class asc_load_l2_cache_mode : uint8_t {
@@ -62,14 +62,40 @@ JUMAR_INLINE void copy_with_strides(const abi::Transfer& transfer, int64_t count
   abi::copy_padded(transfer, {count, bytes, loads ? gm_gap : gap, loads ? gap : gm_gap}, padding);
 }
 
-template <bool kToGm>
-struct Loops {
-  abi::Loop inner, outer;
+// The loop mode of one path, which three calls fill in.
+template <abi::LoopPath kPath>
+class Loops {
+ public:
+  static JUMAR_INLINE void set_counts(uint64_t inner, uint64_t outer) {
+    Loops& loops = state<Loops>();
+    loops.levels_[0].count = inner;
+    loops.levels_[1].count = outer;
+    loops.apply();
+  }
+  static JUMAR_INLINE void set_steps(int level, uint64_t src_step, uint64_t dst_step) {
+    Loops& loops = state<Loops>();
+    loops.levels_[level].src_step = src_step;
+    loops.levels_[level].dst_step = dst_step;
+    loops.apply();
+  }
 
+ private:
   JUMAR_INLINE void apply() const {
     const auto counted = [](abi::Loop loop) { return loop.count ? loop : abi::Loop{}; };
-    abi::set_loop_mode(kToGm ? abi::LoopPath::ToGm : abi::LoopPath::ToUb, counted(inner), counted(outer));
+    abi::set_loop_mode(kPath, counted(levels_[0]), counted(levels_[1]));
   }
+
+  abi::Loop levels_[2];
+};
+
+template <class T>
+inline constexpr bool kHasFractalForm =
+    std::is_same_v<T, int8_t> || std::is_same_v<T, uint8_t> || std::is_same_v<T, half> ||
+    std::is_same_v<T, bfloat16_t> || std::is_same_v<T, int32_t> || std::is_same_v<T, uint32_t> ||
+    std::is_same_v<T, float>;
+
+struct L1Padding {
+  uint64_t value;
 };
 
 }  // namespace jumar::c_api
@@ -119,6 +145,41 @@ JUMAR_BLOCK_COPY(asc_copy_gm2ub, UB, GM)
 JUMAR_BLOCK_COPY(asc_copy_ub2gm, GM, UB)
 JUMAR_BLOCK_COPY(asc_copy_gm2l1, L1, GM)
 
+// On pointers to numbers of these types, the same six arguments mean a row of fractals.
+template <class T, std::enable_if_t<jumar::c_api::kHasFractalForm<T>, int> = 0>
+JUMAR_INLINE void asc_copy_gm2l1(T* dst, const T* src, uint16_t start, uint8_t repeat, uint16_t src_stride,
+                                 uint16_t dst_gap) {
+  jumar::abi::cube::load_2d(JUMAR_TRANSFER(asc_copy_gm2l1, L1, GM), {start, repeat, src_stride, dst_gap});
+}
+
+#define JUMAR_CHANNEL_COPY(mode)                                                                          \
+  JUMAR_INLINE void asc_copy_gm2l1_pad##mode(void* dst, const void* src, uint16_t count, uint16_t blocks, \
+                                             uint16_t src_gap, uint16_t dst_gap) {                        \
+    jumar::abi::copy_channels(JUMAR_TRANSFER(asc_copy_gm2l1_pad##mode, L1, GM),                           \
+                              {count, blocks, src_gap, dst_gap}, mode, nullptr);                          \
+  }                                                                                                       \
+  JUMAR_INLINE void asc_copy_gm2l1_pad##mode(void* dst, const void* src, uint32_t size) {                 \
+    asc_copy_gm2l1_pad##mode(dst, src, 1, size / 32, 0, 0);                                               \
+  }                                                                                                       \
+  JUMAR_WITH_SYNC(asc_copy_gm2l1_pad##mode)
+JUMAR_CHANNEL_COPY(1)
+JUMAR_CHANNEL_COPY(2)
+JUMAR_CHANNEL_COPY(3)
+JUMAR_CHANNEL_COPY(4)
+JUMAR_CHANNEL_COPY(5)
+JUMAR_CHANNEL_COPY(6)
+JUMAR_CHANNEL_COPY(7)
+JUMAR_CHANNEL_COPY(8)
+#undef JUMAR_CHANNEL_COPY
+
+template <class T, class U>
+JUMAR_INLINE void asc_copy_l12l0c(T* dst, const U* src, uint16_t count, uint16_t blocks, uint16_t src_gap,
+                                  uint16_t dst_gap) {
+  jumar::abi::copy_converted(JUMAR_TRANSFER(asc_copy_l12l0c, L0C, L1), {count, blocks, src_gap, dst_gap},
+                             jumar::data_type_of<T>);
+}
+JUMAR_WITH_SYNC(asc_copy_l12l0c)
+
 // The gap in GM is in bytes, as it is for DataCopyPad, which is the same instruction.
 #define JUMAR_PADDED_COPY(name, to, from)                                                                   \
   template <class T>                                                                                        \
@@ -144,23 +205,46 @@ JUMAR_INLINE void asc_copy_ub2gm(void* dst, const void* src, uint16_t count, uin
 }
 JUMAR_INLINE void asc_copy_gm2l1(void* dst, const void* src, uint32_t count, uint32_t blocks,
                                  uint8_t pad_mode, uint64_t src_stride, uint32_t dst_stride) {
-  if (pad_mode != 0) jumar::abi::unsupported("the padding modes of `asc_copy_gm2l1`");
-  jumar::c_api::copy_with_strides(JUMAR_TRANSFER(asc_copy_gm2l1, L1, GM), count, 32 * int64_t{blocks},
-                                  32 * src_stride, 32 * int64_t{dst_stride});
+  const jumar::abi::Transfer transfer = JUMAR_TRANSFER(asc_copy_gm2l1, L1, GM);
+  if (pad_mode == 0)
+    return jumar::c_api::copy_with_strides(transfer, count, 32 * int64_t{blocks}, 32 * src_stride,
+                                           32 * int64_t{dst_stride});
+  if (pad_mode <= 5 && blocks != 1)
+    jumar::abi::report(jumar::FindingKind::BadParameter, jumar::Severity::Error,
+                       "`asc_copy_gm2l1` needs len_burst to be 1 when it adds padding, but it is %u", blocks);
+  jumar::abi::copy_channels(transfer,
+                            {count, blocks, int64_t(src_stride) - blocks, int64_t{dst_stride} - blocks},
+                            pad_mode, &jumar::c_api::state<jumar::c_api::L1Padding>().value);
 }
 
-#define JUMAR_PADDED_LOAD(name, to)                                                                         \
-  template <class T>                                                                                        \
-  JUMAR_INLINE void name(T* dst, const T* src, uint32_t count, uint32_t bytes, uint8_t left, uint8_t right, \
-                         bool constant, jumar::c_api::CacheMode cache, uint64_t src_stride,                 \
-                         uint32_t dst_stride) {                                                             \
-    if (!constant && (left || right)) jumar::abi::unsupported("padding with the first element");            \
-    jumar::c_api::copy_with_strides(JUMAR_TRANSFER(name, to, GM, cache), count, bytes, src_stride,          \
-                                    dst_stride, {left, right});                                             \
-  }
-JUMAR_PADDED_LOAD(asc_copy_gm2ub_align, UB)
-JUMAR_PADDED_LOAD(asc_copy_gm2l1_align, L1)
-#undef JUMAR_PADDED_LOAD
+// A block of fractals. No call sets the source's stride, so the manual asks for one row of them.
+JUMAR_INLINE void asc_copy_gm2l1(void* dst, const void* src, uint32_t m_start, uint32_t k_start,
+                                 uint16_t dst_stride, uint16_t m_step, uint16_t k_step, uint8_t compression,
+                                 jumar::c_api::CacheMode cache) {
+  if (compression != 0) jumar::abi::unsupported("decompression in `asc_copy_gm2l1`");
+  if (m_step > 1)
+    jumar::abi::report(jumar::FindingKind::BadParameter, jumar::Severity::Warning,
+                       "`asc_copy_gm2l1` needs m_step to be 1, but it is %u", m_step);
+  jumar::abi::cube::load_block(JUMAR_TRANSFER(asc_copy_gm2l1, L1, GM, cache),
+                               {m_start, k_start, m_step, k_step, m_step, dst_stride});
+}
+
+// Without `constant`, each burst is padded with its first element.
+template <class T>
+JUMAR_INLINE void asc_copy_gm2ub_align(T* dst, const T* src, uint32_t count, uint32_t bytes, uint8_t left,
+                                       uint8_t right, bool constant, jumar::c_api::CacheMode cache,
+                                       uint64_t src_stride, uint32_t dst_stride) {
+  jumar::c_api::copy_with_strides(JUMAR_TRANSFER(asc_copy_gm2ub_align, UB, GM, cache), count, bytes,
+                                  src_stride, dst_stride, {left, right, false, 0, false, !constant});
+}
+template <class T>
+JUMAR_INLINE void asc_copy_gm2l1_align(T* dst, const T* src, uint32_t count, uint32_t bytes, uint8_t left,
+                                       uint8_t right, bool constant, jumar::c_api::CacheMode cache,
+                                       uint64_t src_stride, uint32_t dst_stride) {
+  const uint64_t value = jumar::c_api::state<jumar::c_api::L1Padding>().value;
+  jumar::c_api::copy_with_strides(JUMAR_TRANSFER(asc_copy_gm2l1_align, L1, GM, cache), count, bytes,
+                                  src_stride, dst_stride, {left, right, true, value, false, !constant});
+}
 
 template <class T>
 JUMAR_INLINE void asc_copy_ub2gm_align(T* dst, const T* src, uint16_t count, uint32_t bytes,
@@ -177,26 +261,27 @@ JUMAR_INLINE void asc_copy_l12ub(void* dst, const void* src, bool sub_block, uin
   jumar::abi::copy_bursts(transfer, {count, blocks, src_gap, dst_gap});
 }
 
-#define JUMAR_LOOP_STRIDE(name, to_gm, loop)                         \
-  JUMAR_INLINE void name(uint64_t src_stride, uint64_t dst_stride) { \
-    auto& loops = jumar::c_api::state<jumar::c_api::Loops<to_gm>>(); \
-    loops.loop.src_step = src_stride;                                \
-    loops.loop.dst_step = dst_stride;                                \
-    loops.apply();                                                   \
+#define JUMAR_LOOPS(path, Path)                                                               \
+  JUMAR_INLINE void asc_set_##path##_loop1_stride(uint64_t src_stride, uint64_t dst_stride) { \
+    jumar::c_api::Loops<jumar::abi::LoopPath::Path>::set_steps(0, src_stride, dst_stride);    \
+  }                                                                                           \
+  JUMAR_INLINE void asc_set_##path##_loop2_stride(uint64_t src_stride, uint64_t dst_stride) { \
+    jumar::c_api::Loops<jumar::abi::LoopPath::Path>::set_steps(1, src_stride, dst_stride);    \
+  }                                                                                           \
+  JUMAR_INLINE void asc_set_##path##_loop_size(uint64_t inner, uint64_t outer) {              \
+    jumar::c_api::Loops<jumar::abi::LoopPath::Path>::set_counts(inner, outer);                \
   }
-#define JUMAR_LOOPS(path, to_gm)                                                 \
-  JUMAR_LOOP_STRIDE(asc_set_##path##_loop1_stride, to_gm, inner)                 \
-  JUMAR_LOOP_STRIDE(asc_set_##path##_loop2_stride, to_gm, outer)                 \
-  JUMAR_INLINE void asc_set_##path##_loop_size(uint64_t inner, uint64_t outer) { \
-    auto& loops = jumar::c_api::state<jumar::c_api::Loops<to_gm>>();             \
-    loops.inner.count = inner;                                                   \
-    loops.outer.count = outer;                                                   \
-    loops.apply();                                                               \
-  }
-JUMAR_LOOPS(gm2ub, false)
-JUMAR_LOOPS(ub2gm, true)
+JUMAR_LOOPS(gm2ub, ToUb)
+JUMAR_LOOPS(ub2gm, ToGm)
+JUMAR_LOOPS(gm2l1, ToL1)
 #undef JUMAR_LOOPS
-#undef JUMAR_LOOP_STRIDE
+
+JUMAR_INLINE void asc_set_gm2ub_pad(uint32_t value) { jumar::abi::set_pad_value(value); }
+JUMAR_INLINE void asc_set_gm2l1_pad(uint32_t value) {
+  jumar::c_api::state<jumar::c_api::L1Padding>().value = value;
+}
+JUMAR_WITH_SYNC(asc_copy_gm2l1_align)
+JUMAR_WITH_SYNC(asc_copy_l12ub)
 #endif
 
 JUMAR_WITH_SYNC(asc_copy_gm2ub)

@@ -1,12 +1,27 @@
 // The C API's cube calls: the way into L1, L0A and L0B, Mmad, and the ways out of L0C.
 #pragma once
 
-#include "jumar/c_api/copy.h"
+#include "jumar/abi/vector.h"
+#include "jumar/c_api/loads.h"
 #include "jumar/cube/builtins.h"
 #include "jumar/cube/fixpipe.h"
 
-// Jumar has no step after Fixpipe's first quantisation.
-enum QuantMode_post { NoConv };
+// Jumar has no step after Fixpipe's first quantisation, so it runs only NoConv.
+enum QuantMode_post {
+  NoConv,
+  QS162B8_POST,
+  VQS162B8_POST,
+  QF162B8_POST,
+  VQF162B8_POST,
+  QS162S4_POST,
+  VQS162S4_POST,
+  QF162S4_POST,
+  VQF162S4_POST,
+  QS162S16_POST,
+  VQS162S16_POST,
+  QF162S16_POST,
+  VQF162S16_POST
+};
 
 namespace jumar::c_api {
 
@@ -25,6 +40,14 @@ JUMAR_INLINE void copy_to_nz(const abi::Transfer& transfer, uint64_t pitch, int6
                  nz.column_stride, nz.row_stride, nz.matrix_stride * 32 / kBytes, column_major, small_c0});
 }
 
+inline constexpr uint8_t kLeakyRelu = 2;
+
+// What asc_set_l0c2gm_config was last given.
+struct DrainTables {
+  uint64_t relu, quant;
+  bool clears_unit_flags;
+};
+
 struct Drain {
   uint16_t n, m;
   uint32_t dst_stride;
@@ -39,8 +62,9 @@ struct Drain {
 
 template <class T>
 JUMAR_INLINE void drain(const abi::Transfer& transfer, const Drain& how) {
-  if (how.later_steps || how.relu > 1)
-    abi::unsupported("clipping, a leaky ReLU, element-wise steps or a second quantisation out of L0C");
+  if (how.later_steps || how.relu > kLeakyRelu)
+    abi::unsupported(
+        "clipping, a table of ReLU slopes, element-wise steps or a second quantisation out of L0C");
   using Layout = AscendC::CO2Layout;
   const auto mode = static_cast<QuantMode_t>(how.quantisation);
   const DataType to = std::is_void_v<T> ? cube::result_of(mode, transfer.type)
@@ -54,6 +78,7 @@ JUMAR_INLINE void drain(const abi::Transfer& transfer, const Drain& how) {
   // dav-2201 counts an Nz stride in blocks.
   if (!JUMAR_HAS(c_api_v2) && !how.to_rows) fixpipe.dst_stride *= 256 / bits_of(to);
   fixpipe.relu = how.relu != 0;
+  fixpipe.leaky = how.relu == kLeakyRelu;
   fixpipe.channel_split = how.channel_split;
   fixpipe.split = static_cast<abi::cube::Split>(how.split);
   abi::cube::fixpipe_from_registers(transfer, fixpipe);
@@ -62,7 +87,7 @@ JUMAR_INLINE void drain(const abi::Transfer& transfer, const Drain& how) {
 // A bias is read from the start of BT.
 template <class C, class A, class B>
 JUMAR_INLINE void mmad(const char* api, C* c, A* a, B* b, int64_t m, int64_t k, int64_t n, uint8_t unit_flag,
-                       bool option, bool from_bias, bool from_zero, bool scaled) {
+                       bool option, bool from_bias, bool from_zero, bool scaled, bool sparse = false) {
   using abi::cube::Initial;
   const Initial initial = from_zero ? Initial::Zero : from_bias ? Initial::Bias : Initial::Accumulator;
   constexpr bool kNewer = JUMAR_HAS(c_api_v2);
@@ -81,7 +106,8 @@ JUMAR_INLINE void mmad(const char* api, C* c, A* a, B* b, int64_t m, int64_t k, 
                    unit_flag,
                    !(kNewer && option),
                    !kNewer && option,
-                   scaled});
+                   scaled,
+                   sparse});
 }
 
 }  // namespace jumar::c_api
@@ -93,13 +119,41 @@ JUMAR_INLINE void mmad(const char* api, C* c, A* a, B* b, int64_t m, int64_t k, 
                          bool option, bool from_bias, bool from_zero) {                           \
     jumar::c_api::mmad(#name, c, a, b, m, k, n, unit_flag, option, from_bias, from_zero, scaled); \
   }                                                                                               \
+  template <class C, class A, class B>                                                            \
+  JUMAR_INLINE void name(C* c, A* a, B* b, uint16_t m, uint16_t k, uint16_t n, uint8_t, uint8_t,  \
+                         uint8_t unit_flag, bool option, bool offsets_weights, bool from_bias,    \
+                         bool from_zero) {                                                        \
+    if (offsets_weights) jumar::abi::unsupported("is_weight_offset in `" #name "`");              \
+    name(c, a, b, m, k, n, unit_flag, option, from_bias, from_zero);                              \
+  }                                                                                               \
   JUMAR_WITH_SYNC(name)
 JUMAR_MMAD(asc_mmad, false)
 JUMAR_MMAD(asc_mmad_s4, false)
 JUMAR_MMAD(asc_mmad_mx, true)
 #undef JUMAR_MMAD
 
+JUMAR_INLINE void asc_mmad_sparse(int32_t* c, int8_t* a, int8_t* b, uint16_t m, uint16_t k, uint16_t n,
+                                  uint8_t unit_flag, bool from_bias, bool from_zero) {
+  jumar::c_api::mmad("asc_mmad_sparse", c, a, b, m, k, n, unit_flag, false, from_bias, from_zero, false,
+                     true);
+}
+JUMAR_WITH_SYNC(asc_mmad_sparse)
+
+// The order in which the cube produces its fractals changes no result.
+inline void asc_set_mmad_direction_m() {}
+inline void asc_set_mmad_direction_n() {}
+
+// Bit 45 of CTRL makes the cube read fp8_e4m3fn_t as hifloat8_t.
+JUMAR_INLINE void asc_enable_hif8() { jumar::abi::set_control(45, 45, 1); }
+JUMAR_INLINE void asc_enable_fp8() { jumar::abi::set_control(45, 45, 0); }
+
 JUMAR_INLINE void asc_enable_hf32() { jumar::abi::cube::set_hf32(true); }
+JUMAR_INLINE void asc_enable_hf32_trans(uint32_t towards_zero) {
+  if (towards_zero > 1)
+    jumar::abi::report(jumar::FindingKind::BadParameter, jumar::Severity::Error,
+                       "`asc_enable_hf32_trans` takes 0 or 1, not %u", towards_zero);
+  jumar::abi::cube::set_hf32_rounding(towards_zero == 0);
+}
 JUMAR_INLINE void asc_set_fp32_mode() { jumar::abi::cube::set_hf32(false); }
 
 JUMAR_INLINE void asc_set_l0c_copy_prequant(uint64_t scale) { jumar::abi::cube::set_fixpipe_quant(scale); }
@@ -110,12 +164,31 @@ JUMAR_INLINE void asc_set_l0c_copy_params(uint16_t matrices, uint16_t src_stride
   AscendC::SetFixpipeNz2ndFlag(matrices, src_stride, dst_stride);
 }
 // The table's address in FB is in units of 128 bytes.
-JUMAR_INLINE void asc_set_l0c2gm_config(uint64_t /*relu_table*/, uint64_t quant_table,
-                                        bool clear_unit_flags) {
+JUMAR_INLINE void asc_set_l0c2gm_config(uint64_t relu_table, uint64_t quant_table, bool clear_unit_flags) {
+  jumar::c_api::state<jumar::c_api::DrainTables>() = {relu_table, quant_table, clear_unit_flags};
   jumar::abi::cube::set_fixpipe_quant_table({uint32_t(quant_table * 128), 0, 0, jumar::Space::FB});
   if (clear_unit_flags) jumar::abi::cube::clear_unit_flags();
 }
 
+JUMAR_INLINE uint64_t asc_get_l0c2gm_relu() { return jumar::c_api::state<jumar::c_api::DrainTables>().relu; }
+JUMAR_INLINE uint64_t asc_get_l0c2gm_prequant() {
+  return jumar::c_api::state<jumar::c_api::DrainTables>().quant;
+}
+JUMAR_INLINE uint64_t asc_get_l0c2gm_unitflag() {
+  return jumar::c_api::state<jumar::c_api::DrainTables>().clears_unit_flags;
+}
+
+JUMAR_INLINE void asc_set_l0c2gm_lrelu_alpha(float slope) { jumar::abi::cube::set_fixpipe_slope(slope); }
+// Bits 13 to 31 are those of a float. The top half is for the second stage, which Jumar refuses to run.
+JUMAR_INLINE void asc_set_l0c2gm_relu_alpha(uint64_t bits) {
+  asc_set_l0c2gm_lrelu_alpha(jumar::from_bit_pattern<float>(uint32_t(bits) >> 13 << 13));
+}
+
+JUMAR_INLINE void asc_copy_l12bt(uint64_t offset, const void* src, uint32_t size) {
+  jumar::abi::copy_elements(jumar::c_api::transfer("asc_copy_l12bt", reinterpret_cast<void*>(offset),
+                                                   jumar::Space::BT, src, jumar::Space::L1),
+                            size);
+}
 template <class T>
 JUMAR_INLINE void asc_copy_l12bt(uint64_t offset, const T* src, uint16_t widens, uint16_t count,
                                  uint16_t blocks, uint16_t src_gap, uint16_t dst_gap) {
@@ -181,6 +254,8 @@ template <class... Arguments>
 JUMAR_INLINE void asc_copy_l12l0b_mx(Arguments... arguments) {
   load_cbuf_to_cb_mx(arguments...);
 }
+JUMAR_WITH_SYNC(asc_copy_l12l0a_mx)
+JUMAR_WITH_SYNC(asc_copy_l12l0b_mx)
 
 // The three ways out differ in the parameters between the strides and `clip`.
 #define JUMAR_DRAIN(name, to, cache_mode, halves, core, ...)                                               \
@@ -196,12 +271,25 @@ JUMAR_INLINE void asc_copy_l12l0b_mx(Arguments... arguments) {
                              dequantises_elementwise || pads_c0 || broadcasts;                             \
     jumar::c_api::drain<T>(transfer, {n, m, dst_stride, src_stride, unit_flag, quantisation, relu,         \
                                       channel_split, to_rows, to_columns, later_steps, halves});           \
-  }                                                                                                        \
-  JUMAR_WITH_SYNC(name)
+  }
 JUMAR_DRAIN(asc_copy_l0c2gm, GM, cache, 0, 0, jumar::c_api::CacheMode cache)
 JUMAR_DRAIN(asc_copy_l0c2l1, L1, cache, 0, 0, jumar::c_api::CacheMode cache)
 JUMAR_DRAIN(asc_copy_l0c2ub, UB, 0, split, !split && sub_block, uint8_t split, bool sub_block)
 #undef JUMAR_DRAIN
+
+template <class T, class U>
+JUMAR_INLINE void asc_copy_l0c2l1(T* dst, const U* src, uint16_t n, uint16_t m, uint32_t dst_stride,
+                                  uint16_t src_stride, uint8_t clip, uint8_t unit_flag, uint64_t quantisation,
+                                  uint8_t relu, bool channel_split, bool to_rows, uint64_t quantisation_after,
+                                  uint8_t relu_after, bool clip_after, uint8_t elementwise,
+                                  bool dequantises_elementwise, bool pads_c0) {
+  asc_copy_l0c2l1(dst, src, n, m, dst_stride, src_stride, 0, clip, unit_flag, quantisation, relu,
+                  channel_split, to_rows, quantisation_after, relu_after, clip_after, elementwise,
+                  dequantises_elementwise, pads_c0, false, false);
+}
+JUMAR_WITH_SYNC(asc_copy_l0c2gm)
+JUMAR_WITH_SYNC(asc_copy_l0c2l1)
+JUMAR_WITH_SYNC(asc_copy_l0c2ub)
 
 #else
 template <class T>

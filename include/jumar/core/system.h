@@ -38,6 +38,8 @@ constexpr uint32_t GetUBSizeInBytes() { return JUMAR_HAS(vector_registers) ? TOT
 constexpr uint32_t GetRuntimeUBSize() { return GetUBSizeInBytes(); }
 inline void GetArchVersion(uint32_t& version) { version = JUMAR_CHIP(generation); }
 
+JUMAR_INLINE void* GetSsbufBaseAddr() { return jumar::abi::on_chip_address(jumar::Space::SSBuf, 0); }
+
 JUMAR_INLINE void InitSocState() { jumar::abi::reset_modes(); }
 
 using ::GetSysWorkSpacePtr;

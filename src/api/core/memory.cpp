@@ -26,6 +26,9 @@ struct KeyedMemory {
 
 CoreIdentity identity() { return Core::current().identity(); }
 
+uint32_t physical_core() { return Core::current().hardware_id(); }
+uintptr_t stack_base() { return Core::current().stack_top(); }
+
 void* on_chip_address(Space space, uint64_t address) {
   return Core::current().resolve({.address = address, .space = space}).data<void>();
 }

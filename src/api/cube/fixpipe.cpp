@@ -234,7 +234,7 @@ void copy_accumulator(const Transfer& transfer, const AccumulatorCopy& op) {
   call.range("blockCount", op.bursts.count, 0, 4095);
   call.range("sidStoreMode", op.store_mode, 0, 2);
   if (op.dequant == Dequant::ByWord && !op.per_column) {
-    const auto word = isa::Quantiser::from_word(op.factor, call.arch(), op.dst_type);
+    const auto word = isa::Quantiser::from_word(op.factor, isa::QuantWord::OfVectorPipe, op.dst_type);
     if (word.relu && !op.relu)
       call.core().warning(FindingKind::BadParameter,
                           "bit 47 of deqValue asks for a ReLU, but isRelu does not");

@@ -83,7 +83,8 @@ bool Loops::writes_twice(int64_t run_bytes) const {
          starts.end();
 }
 
-Movement::Movement(const Endpoints& ends, Opcode what) : Instruction(ends.name, what, ends.pipe), ends_(ends) {
+Movement::Movement(const Endpoints& ends, Opcode what)
+    : Instruction(ends.name, what, ends.pipe), ends_(ends) {
   work.type = ends.type;
   modes.atomic = ends.store.operation;
   modes.atomic_type = ends.store.type;

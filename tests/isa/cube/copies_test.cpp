@@ -127,7 +127,7 @@ TEST(AxesCopy, PadsWithAConstantOrTheNearestElement) {
       axes.axes[i] = {uint64_t(trial.between(1, 9)), uint64_t(i * 20 + trial.between(0, 2)),
                       (i == 1) != transposes ? 16U : 1U, uint32_t(trial.between(0, 3)),
                       uint32_t(trial.between(0, 3))};
-    AxesCopy copy(trial.ends(Int16), axes);
+    AxesCopy copy(trial.ends(Int16), axes, 0);
     ASSERT_TRUE(keeps_to_footprint(copy, trial.arena));
     const abi::Axes::Axis &x = axes.axes[0], &y = axes.axes[1];
     for (int64_t j = -int64_t{y.left_pad}; j < int64_t(y.size + y.right_pad); ++j)
@@ -149,7 +149,7 @@ TEST(FillsAndBiases, KeepToTheirFootprints) {
   ASSERT_TRUE(keeps_to_footprint(fill, trial.arena));
   EXPECT_EQ(numeric::load(Int32, trial.dst(), 2 * 40 + 23), 0xdeadbeef);
   numeric::store(Half, trial.src(), 64 + 5, 0x4200);
-  WideningCopy bias(trial.ends(Half), 32, {{2, 128, 256}});
+  ConvertingCopy bias(trial.ends(Half), Float, 32, {{2, 128, 256}});
   ASSERT_TRUE(keeps_to_footprint(bias, trial.arena));
   EXPECT_EQ(numeric::decode(Float, numeric::load(Float, trial.dst(), 64 + 5)), 3.0);
 }
