@@ -19,7 +19,8 @@ class WatchpointCheck final : public PerCoreCheck<const Watchpoints*> {
     for (const isa::Access& access : instruction.footprint) judge(core, op, access, instruction.pipe);
   }
 
-  void on_scalar(const Core& core, const machine::Op& op, const isa::Access& access, machine::ScalarPath) override {
+  void on_scalar(const Core& core, const machine::Op& op, const isa::Access& access,
+                 machine::ScalarPath) override {
     if (state(core)->any) judge(core, op, access, Pipe::S);
   }
 

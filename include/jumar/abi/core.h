@@ -56,6 +56,9 @@ JUMAR_ENTRY void report(FindingKind kind, Severity severity, const char* format,
 
 // Names something that the chosen chip lacks, and ends the launch. `instead` may be null.
 [[noreturn]] JUMAR_ENTRY void not_on_this_chip(const char* what, const char* instead);
+JUMAR_INLINE constexpr void needs(bool feature, const char* what, const char* instead = nullptr) {
+  if (!feature) not_on_this_chip(what, instead);
+}
 
 // The driver infers a kernel's type from the entry points that it can reach: those in abi::vector
 // mean vector work, those in abi::cube mean cube work. These two do nothing else.

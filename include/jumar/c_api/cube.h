@@ -144,8 +144,14 @@ inline void asc_set_mmad_direction_m() {}
 inline void asc_set_mmad_direction_n() {}
 
 // Bit 45 of CTRL makes the cube read fp8_e4m3fn_t as hifloat8_t.
-JUMAR_INLINE void asc_enable_hif8() { jumar::abi::set_control(45, 45, 1); }
-JUMAR_INLINE void asc_enable_fp8() { jumar::abi::set_control(45, 45, 0); }
+JUMAR_INLINE void asc_enable_hif8() {
+  jumar::abi::needs(JUMAR_HAS(c_api_v2), "`asc_enable_hif8`");
+  jumar::abi::set_control(45, 45, 1);
+}
+JUMAR_INLINE void asc_enable_fp8() {
+  jumar::abi::needs(JUMAR_HAS(c_api_v2), "`asc_enable_fp8`");
+  jumar::abi::set_control(45, 45, 0);
+}
 
 JUMAR_INLINE void asc_enable_hf32() { jumar::abi::cube::set_hf32(true); }
 JUMAR_INLINE void asc_enable_hf32_trans(uint32_t towards_zero) {
@@ -158,9 +164,11 @@ JUMAR_INLINE void asc_set_fp32_mode() { jumar::abi::cube::set_hf32(false); }
 
 JUMAR_INLINE void asc_set_l0c_copy_prequant(uint64_t scale) { jumar::abi::cube::set_fixpipe_quant(scale); }
 JUMAR_INLINE void asc_set_l0c2gm_nz2nd(uint64_t matrices, uint64_t src_stride, uint64_t dst_stride) {
+  jumar::abi::needs(JUMAR_HAS(c_api_v2), "`asc_set_l0c2gm_nz2nd`");
   AscendC::SetFixpipeNz2ndFlag(matrices, src_stride, dst_stride);
 }
 JUMAR_INLINE void asc_set_l0c_copy_params(uint16_t matrices, uint16_t src_stride, uint16_t dst_stride) {
+  jumar::abi::needs(!JUMAR_HAS(c_api_v2), "`asc_set_l0c_copy_params`");
   AscendC::SetFixpipeNz2ndFlag(matrices, src_stride, dst_stride);
 }
 // The table's address in FB is in units of 128 bytes.
@@ -170,17 +178,23 @@ JUMAR_INLINE void asc_set_l0c2gm_config(uint64_t relu_table, uint64_t quant_tabl
   if (clear_unit_flags) jumar::abi::cube::clear_unit_flags();
 }
 
-JUMAR_INLINE uint64_t asc_get_l0c2gm_relu() { return jumar::c_api::state<jumar::c_api::DrainTables>().relu; }
+JUMAR_INLINE uint64_t asc_get_l0c2gm_relu() {
+  jumar::abi::needs(!JUMAR_HAS(c_api_v2), "`asc_get_l0c2gm_relu`");
+  return jumar::c_api::state<jumar::c_api::DrainTables>().relu;
+}
 JUMAR_INLINE uint64_t asc_get_l0c2gm_prequant() {
+  jumar::abi::needs(!JUMAR_HAS(c_api_v2), "`asc_get_l0c2gm_prequant`");
   return jumar::c_api::state<jumar::c_api::DrainTables>().quant;
 }
 JUMAR_INLINE uint64_t asc_get_l0c2gm_unitflag() {
+  jumar::abi::needs(!JUMAR_HAS(c_api_v2), "`asc_get_l0c2gm_unitflag`");
   return jumar::c_api::state<jumar::c_api::DrainTables>().clears_unit_flags;
 }
 
 JUMAR_INLINE void asc_set_l0c2gm_lrelu_alpha(float slope) { jumar::abi::cube::set_fixpipe_slope(slope); }
 // Bits 13 to 31 are those of a float. The top half is for the second stage, which Jumar refuses to run.
 JUMAR_INLINE void asc_set_l0c2gm_relu_alpha(uint64_t bits) {
+  jumar::abi::needs(JUMAR_HAS(c_api_v2), "`asc_set_l0c2gm_relu_alpha`");
   asc_set_l0c2gm_lrelu_alpha(jumar::from_bit_pattern<float>(uint32_t(bits) >> 13 << 13));
 }
 

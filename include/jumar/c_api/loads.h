@@ -38,7 +38,8 @@ JUMAR_INLINE void fill(const char* api, T* dst, Space space, Value value,
                        const asc_fill_value_config& shape) {
   using Pattern = std::conditional_t<sizeof(Value) == 2 && !std::is_integral_v<Value>, Value, uint32_t>;
   abi::fill({api, operand(dst, space), {}, data_type_of<T>, sizeof(Pattern), false},
-            {int64_t(shape.repeat), int64_t(shape.blk_num), 0, int64_t(shape.dst_gap)}, bit_pattern(static_cast<Pattern>(value)));
+            {int64_t(shape.repeat), int64_t(shape.blk_num), 0, int64_t(shape.dst_gap)},
+            bit_pattern(static_cast<Pattern>(value)));
 }
 
 JUMAR_INLINE void set_feature_map(const asc_l13d_fmatrix_config& map, bool second) {
@@ -83,12 +84,18 @@ JUMAR_INLINE void asc_set_l13d_fmatrix_b(const asc_l13d_fmatrix_config& map) {
 JUMAR_INLINE void asc_set_l13d_rpt(const asc_load3d_v2_config& repeat) {
   jumar::c_api::set_load_repeat(repeat.config, false);
 }
-JUMAR_INLINE void asc_set_l3d_rpt_b(uint64_t bits) { jumar::c_api::set_load_repeat(bits, true); }
+JUMAR_INLINE void asc_set_l3d_rpt_b(uint64_t bits) {
+  jumar::abi::needs(JUMAR_HAS(c_api_v2), "`asc_set_l3d_rpt_b`");
+  jumar::c_api::set_load_repeat(bits, true);
+}
 template <class T>
 JUMAR_INLINE void asc_set_l13d_padding(T value) {
   jumar::c_api::set_load_padding(jumar::bit_pattern(value), false);
 }
-JUMAR_INLINE void asc_set_l12l0_padding_val(uint64_t bits) { jumar::c_api::set_load_padding(bits, true); }
+JUMAR_INLINE void asc_set_l12l0_padding_val(uint64_t bits) {
+  jumar::abi::needs(JUMAR_HAS(c_api_v2), "`asc_set_l12l0_padding_val`");
+  jumar::c_api::set_load_padding(bits, true);
+}
 JUMAR_INLINE void asc_set_l13d_size(uint64_t bytes) { jumar::abi::cube::set_load_boundary(bytes); }
 
 // c_api/cube.h has the other forms of these two names, and their `_sync`.
@@ -119,6 +126,7 @@ template <class T>
 JUMAR_INLINE void asc_load_image_to_cbuf(T* dst, uint16_t width, uint16_t height, uint16_t left, uint16_t top,
                                          uint16_t src_width, uint8_t pad_top, uint8_t pad_bottom,
                                          uint16_t pad_left, uint16_t pad_right) {
+  jumar::abi::needs(!JUMAR_HAS(c_api_v2), "`asc_load_image_to_cbuf`");
   const T* src = nullptr;
   jumar::abi::load_image(
       JUMAR_TRANSFER(asc_load_image_to_cbuf, L1, GM),

@@ -62,6 +62,7 @@ constexpr int64_t asc_get_vf_len() { return AscendC::GetVecLen(); }
 JUMAR_INLINE int64_t asc_get_ctrl() { return static_cast<int64_t>(jumar::abi::control(0, 63)); }
 JUMAR_INLINE void asc_set_ctrl(uint64_t bits) { jumar::abi::set_control(0, 63, bits); }
 JUMAR_INLINE int64_t asc_get_squeeze_status() {
+  jumar::abi::needs(JUMAR_HAS(c_api_v2), "`asc_get_squeeze_status`");
   return static_cast<int64_t>(jumar::abi::vector::reg::squeezed_bytes());
 }
 JUMAR_INLINE int64_t asc_get_ar_spr() { return asc_get_squeeze_status(); }
@@ -76,12 +77,14 @@ struct FlagMemory {
 };
 }  // namespace jumar::c_api
 JUMAR_INLINE void asc_set_ffts_base_addr(uint64_t address) {
+  jumar::abi::needs(!JUMAR_HAS(c_api_v2), "`asc_set_ffts_base_addr`");
   if (address >> 48 != 0)
     jumar::abi::report(jumar::FindingKind::BadParameter, jumar::Severity::Error,
                        "`asc_set_ffts_base_addr` takes an address of 48 bits");
   jumar::c_api::state<jumar::c_api::FlagMemory>().address = address;
 }
 JUMAR_INLINE int64_t asc_get_ffts_base_addr() {
+  jumar::abi::needs(!JUMAR_HAS(c_api_v2), "`asc_get_ffts_base_addr`");
   return jumar::c_api::state<jumar::c_api::FlagMemory>().address;
 }
 
@@ -93,8 +96,9 @@ JUMAR_INLINE void asc_dcci_entire_all() { jumar::abi::flush_data_cache(nullptr);
 JUMAR_INLINE void asc_dcci_entire_atomic() { jumar::abi::flush_data_cache(nullptr); }
 // Jumar's scalar unit reads UB directly, so there are no such lines to drop.
 inline void asc_ub_dcci_single(const volatile void*) {}
-inline void asc_dcci_entire_ub() {}
+JUMAR_INLINE void asc_dcci_entire_ub() { jumar::abi::needs(!JUMAR_HAS(c_api_v2), "`asc_dcci_entire_ub`"); }
 JUMAR_INLINE void asc_dci() {
+  jumar::abi::needs(JUMAR_HAS(cache_control_v2), "`asc_dci`");
   jumar::abi::report(
       jumar::FindingKind::Unchecked, jumar::Severity::Warning,
       "`asc_dci` drops the scalar stores that are still in the data cache, but Jumar keeps them");
@@ -148,6 +152,7 @@ JUMAR_INLINE void asc_set_store_atomic_config_v1(uint16_t type, uint16_t operati
 }
 // The second version numbers the same types in another way, and a sum as 2.
 JUMAR_INLINE void asc_set_store_atomic_config_v2(uint16_t type, uint16_t operation) {
+  jumar::abi::needs(JUMAR_HAS(c_api_v2), "`asc_set_store_atomic_config_v2`");
   constexpr uint8_t kNone = 7, kFirstVersion[] = {0, 4, kNone, kNone, 2, 1, kNone, 6, kNone, 3, 5};
   asc_set_store_atomic_config_v1(type < sizeof kFirstVersion ? kFirstVersion[type] : kNone, operation - 2);
 }

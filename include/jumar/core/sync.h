@@ -79,6 +79,9 @@ inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG = {PIPE_ALL, PIPE_ALL};
 
 template <bool kVectorOnly = true, const SyncAllConfig& kConfig = DEFAULT_SYNC_ALL_CONFIG>
 JUMAR_INLINE void SyncAll() {
+  jumar::abi::needs(
+      JUMAR_HAS(sync_all_config) || (kConfig.triggerPipe == PIPE_ALL && kConfig.waitPipe == PIPE_ALL),
+      "SyncAllConfig");
   constexpr auto narrowed = [](pipe_t pipe) {
     return pipe == PIPE_ALL || !kVectorOnly ? jumar::Pipe::S : jumar::pipe_of(pipe);
   };

@@ -22,8 +22,14 @@ JUMAR_INLINE void SetSysWorkSpacePtr(uint8_t* workspace) { jumar::system_workspa
 namespace AscendC {
 
 JUMAR_INLINE int64_t GetBlockNum() { return get_block_num(); }
-JUMAR_INLINE int64_t GetSubBlockIdx() { return get_subblockid(); }
-JUMAR_INLINE int64_t GetSubBlockNum() { return get_subblockdim(); }
+JUMAR_INLINE int64_t GetSubBlockIdx() {
+  jumar::abi::needs(JUMAR_HAS(sub_blocks), "`GetSubBlockIdx`");
+  return get_subblockid();
+}
+JUMAR_INLINE int64_t GetSubBlockNum() {
+  jumar::abi::needs(JUMAR_HAS(sub_blocks), "`GetSubBlockNum`");
+  return get_subblockdim();
+}
 JUMAR_INLINE int64_t GetTaskRatio() { return get_subblockdim(); }
 JUMAR_INLINE int64_t GetTaskRation() { return get_subblockdim(); }
 // Counts the cores of this kind, so a MIX kernel's vector cores may number twice its blocks.
@@ -38,7 +44,10 @@ constexpr uint32_t GetUBSizeInBytes() { return JUMAR_HAS(vector_registers) ? TOT
 constexpr uint32_t GetRuntimeUBSize() { return GetUBSizeInBytes(); }
 inline void GetArchVersion(uint32_t& version) { version = JUMAR_CHIP(generation); }
 
-JUMAR_INLINE void* GetSsbufBaseAddr() { return jumar::abi::on_chip_address(jumar::Space::SSBuf, 0); }
+JUMAR_INLINE void* GetSsbufBaseAddr() {
+  jumar::abi::needs(JUMAR_CHIP(SSBuffer) != 0, "`GetSsbufBaseAddr`");
+  return jumar::abi::on_chip_address(jumar::Space::SSBuf, 0);
+}
 
 JUMAR_INLINE void InitSocState() { jumar::abi::reset_modes(); }
 
@@ -60,26 +69,34 @@ inline void SetSyncBaseAddr(uint64_t) {}
 enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 
-template <class T, CacheLine kExtent, DcciDst kTarget = DcciDst::CACHELINE_OUT>
+template <class T, CacheLine kExtent>
 JUMAR_INLINE void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor) {
-  if constexpr (kTarget != DcciDst::CACHELINE_UB)
-    jumar::abi::flush_data_cache(kExtent == CacheLine::SINGLE_CACHE_LINE ? tensor.GetPhyAddr() : nullptr);
+  jumar::abi::flush_data_cache(kExtent == CacheLine::SINGLE_CACHE_LINE ? tensor.GetPhyAddr() : nullptr);
+}
+template <class T, CacheLine kExtent, DcciDst kTarget>
+JUMAR_INLINE void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor) {
+  jumar::abi::needs(JUMAR_HAS(cache_control), "dcciDst", "the form without it");
+  jumar::abi::needs(kTarget != DcciDst::CACHELINE_ATOMIC || JUMAR_HAS(cache_control_v2), "CACHELINE_ATOMIC");
+  if constexpr (kTarget != DcciDst::CACHELINE_UB) DataCacheCleanAndInvalid<T, kExtent>(tensor);
 }
 // UB is not cached, so only the whole-cache form has an effect.
 template <class T, CacheLine kExtent, DcciDst kTarget>
 JUMAR_INLINE void DataCacheCleanAndInvalid(const LocalTensor<T>&) {
+  jumar::abi::needs(JUMAR_HAS(cache_control), "`DataCacheCleanAndInvalid` of a LocalTensor");
   if constexpr (kExtent == CacheLine::ENTIRE_DATA_CACHE && kTarget != DcciDst::CACHELINE_UB)
     jumar::abi::flush_data_cache(nullptr);
 }
 
 template <class T>
 JUMAR_INLINE T ReadGmByPassDCache(const volatile T* address) {
+  jumar::abi::needs(JUMAR_HAS(cache_control), "`ReadGmByPassDCache`");
   T value;
   jumar::abi::load_past_cache(&value, address, sizeof(T));
   return value;
 }
 template <class T>
 JUMAR_INLINE void WriteGmByPassDCache(volatile T* address, T value) {
+  jumar::abi::needs(JUMAR_HAS(cache_control), "`WriteGmByPassDCache`");
   jumar::abi::store_past_cache(address, &value, sizeof(T));
 }
 
@@ -88,10 +105,14 @@ template <class Offset>
 void DataCachePreload(const GlobalTensor<uint64_t>&, Offset) {}
 inline void ICachePreLoad(int64_t lines) { icache_preload(lines); }
 #define PRELOAD(lines) ::icache_preload(lines)
-inline int64_t GetICachePreloadStatus() { return 0; }
+JUMAR_INLINE int64_t GetICachePreloadStatus() {
+  jumar::abi::needs(JUMAR_HAS(cache_control), "`GetICachePreloadStatus`");
+  return 0;
+}
 
 template <int kCount = 1>
 JUMAR_INLINE void Nop() {
+  jumar::abi::needs(JUMAR_HAS(nop), "`Nop`", "PipeBarrier<PIPE_ALL>");
   if constexpr (kCount > 0) jumar::abi::all_pipes_barrier();
 }
 

@@ -160,6 +160,7 @@ JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src,
 
 template <class T, bool SetRelu = false>
 JUMAR_INLINE void SetFixPipeConfig(const LocalTensor<T>& table, bool clear_unit_flags = false) {
+  jumar::abi::needs(JUMAR_HAS(fixpipe), "`SetFixPipeConfig`");
   static_assert(!SetRelu, "no chip reads a table of ReLU factors");
   const jumar::abi::Operand words = jumar::operand(table);
   // A tensor in L0C stands for no table, when only the unit flags are to be cleared.
@@ -174,9 +175,13 @@ JUMAR_INLINE void SetFixPipeConfig(const LocalTensor<T>& /*reserved*/, const Loc
                                    bool clear_unit_flags = false) {
   SetFixPipeConfig(table, clear_unit_flags);
 }
-JUMAR_INLINE void SetFixpipePreQuantFlag(uint64_t quant) { jumar::abi::cube::set_fixpipe_quant(quant); }
+JUMAR_INLINE void SetFixpipePreQuantFlag(uint64_t quant) {
+  jumar::abi::needs(JUMAR_HAS(fixpipe), "`SetFixpipePreQuantFlag`");
+  jumar::abi::cube::set_fixpipe_quant(quant);
+}
 JUMAR_INLINE void SetFixpipeNz2ndFlag(uint16_t matrices, uint16_t src_stride,
                                       jumar::copy::Widened<uint16_t, uint32_t> dst_stride) {
+  jumar::abi::needs(JUMAR_HAS(fixpipe), "`SetFixpipeNz2ndFlag`");
   jumar::abi::cube::set_fixpipe_matrices(matrices, src_stride * jumar::cube::kRowsPerNdStride, dst_stride);
 }
 JUMAR_INLINE void SetFixPipeClipRelu(uint64_t) {

@@ -159,6 +159,7 @@ JUMAR_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 template <TPosition kDst, TPosition kSrc, class T>
 JUMAR_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const Load3DBitModeParam& p) {
+  jumar::abi::needs(JUMAR_HAS(bit_mode), "Load3DBitModeParam", "LoadData3DParamsV2");
   jumar::cube::load_3d(
       jumar::cube::transfer_between<kDst, kSrc>(dst, src),
       jumar::cube::window_of(p.GetFilterW(), p.GetFilterH(), p.GetFilterSizeW(), p.GetFilterSizeH(),
@@ -171,6 +172,7 @@ JUMAR_INLINE void SetFmatrix(uint16_t height, uint16_t width, const uint8_t pads
   jumar::cube::set_feature_map(height, width, pads, which == FmatrixMode::FMATRIX_RIGHT);
 }
 JUMAR_INLINE void SetFmatrix(const SetFMatrixBitModeParams& p, FmatrixMode which) {
+  jumar::abi::needs(JUMAR_HAS(bit_mode), "SetFMatrixBitModeParams");
   const uint8_t pads[] = {p.GetPad(0), p.GetPad(1), p.GetPad(2), p.GetPad(3)};
   SetFmatrix(p.GetL1H(), p.GetL1W(), pads, which);
 }

@@ -16,9 +16,10 @@ inline constexpr bool kHasScales =
 struct AnyMmadParams : AscendC::MmadParams {
   using MmadParams::MmadParams;
   JUMAR_INLINE AnyMmadParams(const MmadParams& plain) : MmadParams(plain) {}
-  AnyMmadParams(const AscendC::MmadBitModeParams& p)
+  JUMAR_INLINE AnyMmadParams(const AscendC::MmadBitModeParams& p)
       : MmadParams(p.GetM(), p.GetN(), p.GetK(), p.GetUnitFlag(), p.GetCmatrixSource(),
                    p.GetCmatrixInitVal()) {
+    abi::needs(JUMAR_HAS(bit_mode), "MmadBitModeParams", "MmadParams");
     disableGemv = p.GetDisableGemv();
   }
 };
@@ -108,14 +109,19 @@ JUMAR_INLINE void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>
 
 JUMAR_INLINE void SetHF32Mode(bool enabled) { jumar::abi::cube::set_hf32(enabled); }
 JUMAR_INLINE void SetHF32Mode(HF32Mode mode) { SetHF32Mode(mode == HF32Mode::ENABLE); }
-JUMAR_INLINE void SetHF32TransMode(bool towards_zero) { jumar::abi::cube::set_hf32_rounding(!towards_zero); }
+JUMAR_INLINE void SetHF32TransMode(bool towards_zero) {
+  jumar::abi::needs(JUMAR_HAS(hf32), "`SetHF32TransMode`");
+  jumar::abi::cube::set_hf32_rounding(!towards_zero);
+}
 JUMAR_INLINE void SetHF32TransMode(HF32TransMode mode) {
   SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO);
 }
 
 // The order in which Mmad produces its fractals changes no result. The manual does not list it for dav-2002,
 // but published kernels for that chip set it.
-JUMAR_INLINE void SetMMLayoutTransform(bool /*n_first*/) {}
+JUMAR_INLINE void SetMMLayoutTransform(bool /*n_first*/) {
+  jumar::abi::needs(JUMAR_HAS(mmad_order), "a choice of the order in which Mmad works");
+}
 JUMAR_INLINE void SetMMRowMajor() { SetMMLayoutTransform(true); }
 JUMAR_INLINE void SetMMColumnMajor() { SetMMLayoutTransform(false); }
 

@@ -29,14 +29,21 @@ void asc_mark_stamp() {}
 
 namespace AscendC {
 
-JUMAR_INLINE int64_t GetSystemCycle() { return static_cast<int64_t>(jumar::abi::cycle()); }
+JUMAR_INLINE int64_t GetSystemCycle() {
+  jumar::abi::needs(JUMAR_HAS(cycle_counter), "`GetSystemCycle`");
+  return static_cast<int64_t>(jumar::abi::cycle());
+}
 JUMAR_INLINE int64_t GetProgramCounter() { return static_cast<int64_t>(jumar::abi::program_counter()); }
-JUMAR_INLINE void PrintTimeStamp(uint32_t descId) { asc_time_stamp(descId); }
+JUMAR_INLINE void PrintTimeStamp(uint32_t descId) {
+  jumar::abi::needs(JUMAR_HAS(cycle_counter), "`PrintTimeStamp`");
+  asc_time_stamp(descId);
+}
 
-inline void MetricsProfStart() {}
-inline void MetricsProfStop() {}
+JUMAR_INLINE void MetricsProfStart() { jumar::abi::needs(JUMAR_HAS(cycle_counter), "`MetricsProfStart`"); }
+JUMAR_INLINE void MetricsProfStop() { jumar::abi::needs(JUMAR_HAS(cycle_counter), "`MetricsProfStop`"); }
 template <pipe_t pipe = PIPE_S>
 JUMAR_INLINE void MarkStamp(uint16_t index) {
+  jumar::abi::needs(JUMAR_HAS(mark_stamp), "`MarkStamp`");
   if (index > UINT8_MAX)
     jumar::abi::report(jumar::FindingKind::BadParameter, jumar::Severity::Warning,
                        "`MarkStamp` needs an index below 256, not %u", index);

@@ -1,6 +1,7 @@
 // Conversions on the scalar unit.
 #pragma once
 
+#include "jumar/abi/core.h"
 #include "jumar/numbers/numbers.h"
 #include "jumar/vector/params.h"
 
@@ -54,9 +55,14 @@ constexpr U ScalarCast(T valueIn) {
   return Cast<T, U, kMode>(valueIn);
 }
 
-constexpr bfloat16_t Cast(const float& value) { return value; }
+template <bool kHas = JUMAR_HAS(scalar_bfloat16)>
+JUMAR_INLINE constexpr bfloat16_t Cast(const float& value) {
+  jumar::abi::needs(kHas, "a scalar `Cast` to bfloat16_t");
+  return value;
+}
 template <class T, class U = float, std::enable_if_t<jumar::numbers::is_small_float<T>, int> = 0>
-constexpr U Cast(T value) {
+JUMAR_INLINE constexpr U Cast(T value) {
+  jumar::abi::needs(JUMAR_HAS(scalar_bfloat16), "a scalar `Cast` to float", "static_cast<float>");
   return value;
 }
 

@@ -35,8 +35,9 @@ namespace AscendC {
 
 // Each has a second form that fills a tensor.
 #define JUMAR_LIMIT(Name, value, any_type)                                                   \
-  static constexpr T Name() {                                                                \
+  static JUMAR_INLINE constexpr T Name() {                                                   \
     static_assert((any_type) || Values::has_infinity, #Name " needs a floating-point type"); \
+    jumar::abi::needs(JUMAR_HAS(numeric_limits), "`NumericLimits`");                         \
     return value;                                                                            \
   }                                                                                          \
   static JUMAR_INLINE void Name(const LocalTensor<T>& dst, uint32_t count) { Duplicate(dst, Name(), count); }

@@ -19,6 +19,17 @@ inline constexpr int kGlobalSaturationBit = 60;
 
 }  // namespace jumar::vector
 
+namespace jumar {
+
+template <int kFirst, int kLast>
+JUMAR_INLINE void check_control_bits() {
+  static_assert(0 <= kFirst && kFirst <= kLast && kLast < 64, "CTRL has bits 0 to 63");
+  constexpr uint64_t kNamed = ~uint64_t{0} >> (63 - kLast + kFirst) << kFirst;
+  abi::needs((kNamed & ~uint64_t{JUMAR_CHIP(ctrl_bits)}) == 0, "these bits of CTRL");
+}
+
+}  // namespace jumar
+
 namespace AscendC {
 
 JUMAR_INLINE void SetMaskCount() { jvec::set_mask_counts(true); }
@@ -36,29 +47,30 @@ JUMAR_INLINE void SetVectorMask(int32_t len) {
 
 template <int8_t startBit, int8_t endBit>
 JUMAR_INLINE void SetCtrlSpr(int64_t value) {
-  static_assert(0 <= startBit && startBit <= endBit && endBit < 64, "CTRL has bits 0 to 63");
+  jumar::check_control_bits<startBit, endBit>();
   jumar::abi::set_control(startBit, endBit, value);
 }
 template <int8_t startBit, int8_t endBit>
 JUMAR_INLINE int64_t GetCtrlSpr() {
-  static_assert(0 <= startBit && startBit <= endBit && endBit < 64, "CTRL has bits 0 to 63");
+  jumar::check_control_bits<startBit, endBit>();
   return jumar::abi::control(startBit, endBit);
 }
 template <int8_t startBit, int8_t endBit>
 JUMAR_INLINE void ResetCtrlSpr() {
-  static_assert(0 <= startBit && startBit <= endBit && endBit < 64, "CTRL has bits 0 to 63");
+  jumar::check_control_bits<startBit, endBit>();
+  jumar::abi::needs(JUMAR_HAS(reset_ctrl), "`ResetCtrlSpr`", "SetCtrlSpr");
   jumar::abi::reset_control(startBit, endBit);
 }
 
 template <SaturationMode mode>
 JUMAR_INLINE void SetSaturationFlag(bool enableSat) {
   constexpr auto kBit = jvec::kSaturationBits[static_cast<int>(mode)];
-  SetCtrlSpr<kBit.position, kBit.position>(enableSat == kBit.saturating);
+  jumar::abi::set_control(kBit.position, kBit.position, enableSat == kBit.saturating);
 }
 template <SaturationMode mode>
 JUMAR_INLINE bool GetSaturationFlag() {
   constexpr auto kBit = jvec::kSaturationBits[static_cast<int>(mode)];
-  return GetCtrlSpr<kBit.position, kBit.position>() == kBit.saturating;
+  return jumar::abi::control(kBit.position, kBit.position) == kBit.saturating;
 }
 template <OverrideStrategy strategy>
 JUMAR_INLINE void SetSaturationStrategy() {

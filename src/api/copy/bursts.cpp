@@ -38,7 +38,14 @@ void add_loop_mode(MoveCall& call, const Transfer& transfer, int64_t run_bytes, 
   call.lands_once(run_bytes, loops, "the destination strides of the loop mode");
 }
 
-bool is_plain_path(MoveCall& call) { return call.between({GM, UB, L1}, {GM, UB, L1, BT, FB}); }
+bool is_plain_copy(MoveCall& call, const Transfer& transfer) {
+  if (!call.between({GM, UB, L1}, {GM, UB, L1, BT, FB})) return false;
+  if (transfer.dst.space == BT)
+    call.takes("copy.ToBiasTable");
+  else if (transfer.src.space != GM || transfer.dst.space != L1 || call.has("coupled"))
+    call.takes("copy.DataCopy");
+  return true;
+}
 
 bool widens(const Transfer& transfer) {
   return transfer.dst.space == BT && (transfer.type == DataType::Half || transfer.type == DataType::BFloat16);
@@ -46,8 +53,7 @@ bool widens(const Transfer& transfer) {
 
 void issue_blocks(MoveCall& call, const Transfer& transfer, int64_t bytes, const isa::Loops& loops) {
   if (widens(transfer)) {
-    if (transfer.type == DataType::BFloat16)
-      call.needs("bfloat16_bias", "a bfloat16_t bias", "a float bias");
+    if (transfer.type == DataType::BFloat16) call.needs("bfloat16_bias", "a bfloat16_t bias", "a float bias");
     return call.issue(isa::ConvertingCopy(call.endpoints(), DataType::Float, bytes / 2, loops));
   }
   call.starts_on_element();
@@ -101,13 +107,24 @@ void check_atomic(Core& core, Atomic operation, DataType type) {
     core.not_on_this_chip(fmt::format("an atomic copy of {}", type));
 }
 
+auto& store_atomic_register() {
+  Core& core = Core::current();
+  if (!core.has("store_atomic_config")) core.not_on_this_chip("the configuration of atomic stores");
+  return core.registers<machine::Modes>().store_atomic_config;
+}
+
 }  // namespace
 
 void copy_elements(const Transfer& transfer, uint64_t count) {
   if (api::relayed(copy_elements, transfer, count)) return;
   MoveCall call(transfer);
-  if (!is_plain_path(call)) return;
+  if (!is_plain_copy(call, transfer)) return;
   const int64_t asked = count * transfer.element_bytes, bytes = asked / kBlockBytes * kBlockBytes;
+  if (api::goes_through_gm(call, transfer)) {
+    const auto [out, in] = api::legs_of(call, transfer, bytes);
+    copy_elements(out, count);
+    return copy_elements(in, bytes / transfer.element_bytes);
+  }
   if (bytes != asked)
     call.core()
         .warning(FindingKind::BadParameter,
@@ -120,7 +137,12 @@ void copy_elements(const Transfer& transfer, uint64_t count) {
 void copy_bursts(const Transfer& transfer, const Bursts& bursts) {
   if (api::relayed(copy_bursts, transfer, bursts)) return;
   MoveCall call(transfer);
-  if (!is_plain_path(call)) return;
+  if (!is_plain_copy(call, transfer)) return;
+  if (api::goes_through_gm(call, transfer)) {
+    const auto [out, in] = api::legs_of(call, transfer, bursts.count * bursts.length * kBlockBytes);
+    copy_bursts(out, {bursts.count, bursts.length, bursts.src_gap, 0});
+    return copy_bursts(in, {bursts.count, bursts.length, 0, bursts.dst_gap});
+  }
   call.range("blockCount", bursts.count, 0, kMaxBursts);
   call.range("blockLen", bursts.length, 0, UINT16_MAX);
   if (bursts.count > 1) {
@@ -153,6 +175,8 @@ void copy_padded(const Transfer& transfer, const Bursts& bursts, const Padding& 
   call.needs("data_copy_pad", "`DataCopyPad`", "DataCopy of whole 32-byte blocks");
   const bool inwards = transfer.src.space == GM;
   if (!(inwards ? call.between({GM}, {UB, L1}) : call.between({UB}, {GM}))) return;
+  call.takes("copy.DataCopyPad");
+  if (padding.compact) call.needs("compact_padding", "PaddingMode::Compact", "one burst for all the data");
   if (transfer.dst.space == L1)
     call.needs("data_copy_pad_to_l1", "`DataCopyPad` to L1", "DataCopy with Nd2NzParams");
   call.range("blockCount", bursts.count, 0, kMaxBursts);
@@ -228,6 +252,7 @@ void fill(const Transfer& transfer, const Bursts& bursts, uint64_t element) {
   Transfer fed = transfer;
   fed.src = {.space = in_l1 ? GM : L1};
   MoveCall call(fed);
+  call.takes("cube.Fill");
   constexpr int64_t kLimit = 32767;
   call.range("repeatTimes", bursts.count, 0, kLimit);
   int64_t bytes = isa::kFractalBytes, gap = 0;
@@ -248,7 +273,11 @@ void fill_global(const Transfer& transfer, uint64_t count, uint64_t element) {
   call.issue(isa::FillRuns(call.endpoints(), count * transfer.element_bytes, {}, element));
 }
 
-void set_pad_value(uint64_t element) { Core::current().block_state<PadValue>().element = element; }
+void set_pad_value(uint64_t element) {
+  Core& core = Core::current();
+  if (!core.has("data_copy_pad")) core.not_on_this_chip("`SetPadValue`");
+  core.block_state<PadValue>().element = element;
+}
 
 void set_loop_mode(LoopPath path, const Loop& inner, const Loop& outer) {
   const bool to_gm = path == LoopPath::ToGm;
@@ -282,10 +311,8 @@ void set_atomic_type(DataType type) {
   core.registers<machine::Modes>().atomic_type = type;
 }
 
-void set_store_atomic_config(uint64_t bits) {
-  Core::current().registers<machine::Modes>().store_atomic_config = bits;
-}
+void set_store_atomic_config(uint64_t bits) { store_atomic_register() = bits; }
 
-uint64_t store_atomic_config() { return Core::current().registers<machine::Modes>().store_atomic_config; }
+uint64_t store_atomic_config() { return store_atomic_register(); }
 
 }  // namespace jumar::abi

@@ -104,6 +104,17 @@ bool MoveCall::between(std::initializer_list<Space> sources, std::initializer_li
          located("dst", transfer_.dst.space, destinations);
 }
 
+void MoveCall::takes(arch::Key operation) const {
+  const arch::Operation& rules = chip().operation(operation);
+  const arch::TypeSet type = arch::set_of(transfer_.type);
+  if ((rules.types & type) != 0 || !transfer_.auto_synced || transfer_.type == DataType::Opaque) return;
+  if ((rules.tolerated_types & type) == 0) return require_type(core_, api_, rules, transfer_.type);
+  core_
+      .report(FindingKind::BadParameter, diag::severity_of(diag::Leniency::UnlistedTypeOfCopy),
+              "the manual does not list {} for this form of `{}`", transfer_.type, api_)
+      .fix("move it as an integer type, with `ReinterpretCast`");
+}
+
 void MoveCall::report_overlap(std::string_view strides) {
   core_.error(FindingKind::Overlap, "`{}` writes some bytes of its destination more than once", api_)
       .note("the chip does not say which of the values stays")

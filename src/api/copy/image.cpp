@@ -59,7 +59,8 @@ void load_image(const Transfer& transfer, const ImageCrop& given) {
   Transfer fed = transfer;
   if (settings) fed.src = settings->pixels;
   MoveCall call(fed);
-  if (!call.between({Space::GM}, {Space::L1, Space::UB})) return;
+  if (!call.between({Space::GM}, {call.has("image_to_ub") ? Space::UB : Space::L1})) return;
+  call.takes("copy.LoadImage");
   if (!settings || settings->type != transfer.type) {
     call.core().error(FindingKind::BadParameter,
                       "`{}` needs a `SetAippFunctions` before it, with AippParams<{}>", transfer.api,

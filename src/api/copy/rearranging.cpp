@@ -1,6 +1,7 @@
 // Copies that change the order of their elements.
 #include "api/copy/call.h"
 #include "api/copy/relay.h"
+#include "api/core/allocation.h"
 #include "isa/copy/copies.h"
 
 namespace jumar::abi {
@@ -49,6 +50,22 @@ void issue_nd_to_nz(MoveCall& call, const NdToNz& given, int64_t element, int64_
                    shape.matrices},
                   "dstNzC0Stride or dstNzMatrixStride");
   call.issue(isa::NdToNzCopy(call.endpoints(), shape));
+}
+
+// The vector core lays the matrix out in the UB that the TPipe has left, and sends it to GM from there.
+void stage_as_nz(MoveCall& call, const Transfer& transfer, const NdToNz& shape) {
+  const int64_t element = transfer.element_bytes, row = round_up(shape.columns * element, kBlockBytes);
+  const int64_t scratch =
+      ((row / kBlockBytes - 1) * shape.dst_column_stride + (shape.rows - 1) * shape.dst_row_stride + 1) *
+      kBlockBytes;
+  const auto [out, in] = api::legs_of(call, transfer, shape.rows * row);
+  if (const int64_t free = api::free_bytes(call.core(), UB); free < scratch)
+    call.core().error(FindingKind::OutOfBounds, "`{}` needs {} bytes of UB as scratch, but only {} are free",
+                      transfer.api, scratch, free);
+  copy_strided(out, shape.columns * element, {uint64_t(shape.rows), shape.src_pitch * element, row}, {});
+  NdToNz staged = shape;
+  staged.src_pitch = row / element;
+  copy_nd_to_nz(in, staged);
 }
 
 // How one side of a sliced copy walks an axis.
@@ -101,8 +118,14 @@ void copy_nd_to_nz(const Transfer& transfer, const NdToNz& shape) {
   if (shape.column_major)
     call.needs("dn_to_nz", "a DN2NZ copy", "a copy with Nd2NzParams, then a transposing LoadData");
   if (shape.small_c0) call.needs("small_c0", "enableSmallC0");
+  if (transfer.src.space == UB) {
+    call.needs("ub_to_l1_as_nz", "a copy from UB with Nd2NzParams", "a copy from GM");
+    call.range("ndNum", shape.matrices, 1, 1);
+  }
+  call.takes(transfer.dst.space == L1 ? arch::Key("copy.Nd2NzToL1") : arch::Key("copy.Nd2NzToUb"));
   if (shape.matrices == 0 || shape.rows == 0 || shape.columns == 0) return;
   check(call, shape, transfer.element_bytes);
+  if (api::goes_through_gm(call, transfer)) return stage_as_nz(call, transfer, shape);
   issue_nd_to_nz(call, shape, transfer.element_bytes, shape.src_pitch * transfer.element_bytes);
 }
 
@@ -115,6 +138,13 @@ void copy_padded_to_nz(const Transfer& transfer, const Bursts& bursts, const NdT
   const int64_t ub_step = round_up(bursts.length, kBlockBytes) + bursts.src_gap * kBlockBytes;
   const int64_t staged_step = bursts.length + bursts.dst_gap,
                 pitch = shape.src_pitch * transfer.element_bytes;
+  call.takes("copy.DataCopyPad");
+  if (api::goes_through_gm(call, transfer)) {
+    const auto [out, in] =
+        api::legs_of(call, transfer, std::max(bursts.count * staged_step, shape.rows * pitch));
+    copy_padded(out, bursts, {});
+    return copy_nd_to_nz(in, shape);
+  }
   const bool same_places = bursts.count == 1 || shape.rows == 1 || ub_step == staged_step;
   if (!same_places && pitch != staged_step)
     call.core().unsupported("`DataCopyPad` from UB to L1 whose blocks are not the rows of its matrix");
@@ -124,6 +154,7 @@ void copy_padded_to_nz(const Transfer& transfer, const Bursts& bursts, const NdT
 void copy_nz_to_nd(const Transfer& transfer, const NzToNd& shape) {
   MoveCall call(transfer);
   if (!call.between({UB}, {GM})) return;
+  call.takes("copy.Nz2Nd");
   constexpr int64_t kWidth = 16, kMaxExtent = 8192;
   call.range("ndNum", shape.matrices, 0, kMaxMatrices);
   call.range("nValue", shape.rows, 1, kMaxExtent);
@@ -146,6 +177,7 @@ void copy_nz_to_nd(const Transfer& transfer, const NzToNd& shape) {
 void copy_slices(const Transfer& transfer, const Slice* dst, const Slice* src, uint32_t rank) {
   MoveCall call(transfer);
   if (!call.between({GM, UB}, {GM, UB})) return;
+  call.takes("copy.Slices");
   if (!call.core().check_range(transfer.api, "dimValue", rank, 1, kMaxSliceRank) ||
       !call.core().check_range(transfer.api, "burstLen", src[0].length, 1, UINT16_MAX))
     return;

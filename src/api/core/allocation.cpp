@@ -104,6 +104,13 @@ void api::check_capacity(Core& core, Space space, uint64_t end) {
       .fix("use smaller tiles or fewer buffers");
 }
 
+uint32_t api::free_bytes(Core& core, Space space) {
+  const auto& state = core.block_state<Allocations>();
+  const uint64_t begin = state.next(space),
+                 end = core.architecture().capacity(space) - state.taken_from_top[index_of(space)];
+  return end > begin ? end - begin : 0;
+}
+
 uint32_t api::place_static_array(Core& core, Space space, size_t bytes, size_t alignment) {
   auto& state = core.block_state<Allocations>();
   const uint64_t offset = round_up(state.next(space), space == Space::L0C ? 1024 : alignment);
@@ -197,10 +204,8 @@ void reset_pool(PoolId pool) {
 
 Buffer unreserved(Space space) {
   Core& core = Core::current();
-  const auto& state = core.block_state<Allocations>();
-  const uint64_t begin = state.next(space),
-                 end = core.architecture().capacity(space) - state.taken_from_top[index_of(space)];
-  const uint32_t bytes = end > begin ? end - begin : 0;
+  const uint64_t begin = core.block_state<Allocations>().next(space);
+  const uint32_t bytes = api::free_bytes(core, space);
   return {add_buffer(space, begin, bytes, false), static_cast<uint32_t>(begin), bytes};
 }
 

@@ -9,6 +9,9 @@ namespace jumar::api {
 uint32_t place_static_array(machine::Core& core, Space space, size_t bytes, size_t alignment);
 uint32_t dynamic_ub_offset(machine::Core& core);
 
+// What the TPipe has not given out.
+uint32_t free_bytes(machine::Core& core, Space space);
+
 // Reports an allocation that ends past its buffer.
 void check_capacity(machine::Core& core, Space space, uint64_t end);
 
@@ -20,6 +23,9 @@ inline void library_barrier(machine::Core& core) {
 // Reports the tensors that a pool's queues never got back, and frees them. The TPipe's end is that of all
 // queues.
 void close_queues(machine::Core& core, abi::PoolId pool);
+// A queue holds the lowest free id of an event from its set to its wait. Returns the id as a bit, or 0.
+uint8_t hold_event_id(machine::Core& core, Pipe from, Pipe to);
+void drop_event_id(machine::Core& core, Pipe from, Pipe to, uint8_t bit);
 // Frees the event ids that the TPipe handed out.
 void forget_event_ids(machine::Core& core);
 // On a cube core a TPipe sets flags 0 to 2 of M_MTE1 when it starts, and waits for them when it ends.

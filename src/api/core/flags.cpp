@@ -3,6 +3,7 @@
 #include <bitset>
 
 #include "api/core/allocation.h"
+#include "diag/leniencies.h"
 #include "jumar/abi/sync.h"
 
 namespace jumar {
@@ -16,14 +17,31 @@ constexpr uint32_t kUserMutexes = 28;
 constexpr uint32_t kMutexes = 32;
 constexpr uint32_t kFlagsHeldByPipe = 3;
 
+// The ids of one event, a bit for each.
+struct EventIds {
+  uint8_t taken = 0;
+  uint8_t of_queues = 0;
+  uint8_t unpaired = 0;  // the program has a set with no wait so far, or the reverse
+  std::array<diag::Site, kEventIds> last_use;
+};
+
 struct TakenIds {
-  std::array<uint8_t, kPipeCount * kPipeCount> events{};
+  std::array<EventIds, kPipeCount * kPipeCount> events;
   uint32_t mutexes = 0;
   std::bitset<kMutexes> only_claimed;  // last locked without blocking
   bool held_by_pipe = false;
 
-  uint8_t& of(Pipe from, Pipe to) { return events[index_of(from) * kPipeCount + index_of(to)]; }
+  EventIds& of(Pipe from, Pipe to) { return events[index_of(from) * kPipeCount + index_of(to)]; }
 };
+
+void report_shared(Core& core, Pipe from, Pipe to, uint32_t id, diag::Site other, const char* other_use) {
+  constexpr auto kRule = diag::Leniency::EventIdOfQueue;
+  core.report(FindingKind::EventMisuse, diag::severity_of(kRule),
+              "a queue and the program both use flag {} of {}_{}", id, from, to)
+      .label({other, other_use, from, core.name()})
+      .note("either wait can pass on the other's set, before its own work is done")
+      .fix("take the id from `AllocEventID`, or from `FetchEventID` just before `SetFlag`");
+}
 
 void flag(FenceKind kind, Pipe from, Pipe to, int32_t id) {
   Core& core = Core::current();
@@ -32,12 +50,23 @@ void flag(FenceKind kind, Pipe from, Pipe to, int32_t id) {
         .note("the hardware keeps only the low three bits, so this flag is confused with another");
   if (from != to && !core.architecture().has_event(from, to))
     core.error(FindingKind::EventMisuse, "there is no event from pipe {} to pipe {}", from, to);
-  core.fence({kind, from, to, static_cast<uint32_t>(id) % kEventIds});
+  const uint32_t index = static_cast<uint32_t>(id) % kEventIds;
+  EventIds& ids = core.block_state<TakenIds>().of(from, to);
+  ids.unpaired ^= 1U << index;
+  if ((ids.of_queues >> index & 1) == 0)
+    ids.last_use[index] = core.site();
+  else if ((ids.unpaired >> index & 1) != 0)
+    report_shared(core, from, to, index, ids.last_use[index], "the queue sets it here");
+  core.fence({kind, from, to, index});
+}
+
+void require_mutexes(Core& core) {
+  if (!core.has("mutexes")) core.not_on_this_chip("mutexes", "use SetFlag and WaitFlag");
 }
 
 void mutex(FenceKind kind, Pipe pipe, uint32_t id, bool of_c_api) {
   Core& core = Core::current();
-  if (!core.has("mutexes")) core.not_on_this_chip("mutexes", "use SetFlag and WaitFlag");
+  require_mutexes(core);
   if (const uint32_t ids = of_c_api ? kMutexes : kUserMutexes; id >= ids)
     core.error(FindingKind::EventMisuse, "mutex id {} is not free for use; ids run from 0 to {}", id,
                ids - 1);
@@ -46,10 +75,32 @@ void mutex(FenceKind kind, Pipe pipe, uint32_t id, bool of_c_api) {
 
 }  // namespace
 
+uint8_t api::hold_event_id(Core& core, Pipe from, Pipe to) {
+  if (!core.has("queues_take_event_ids")) return 0;
+  EventIds& ids = core.block_state<TakenIds>().of(from, to);
+  const uint32_t id = std::countr_one<uint8_t>(ids.taken | ids.of_queues);
+  if (id == kEventIds) {
+    core.report(FindingKind::EventMisuse, diag::severity_of(diag::Leniency::EventIdOfQueue),
+                "this queue needs an id of event {}_{}, but all 8 are taken", from, to)
+        .note("a buffer holds one from `EnQue` to `DeQue`, and from `FreeTensor` to its next `AllocTensor`")
+        .fix("use fewer buffers, or call `FreeAllEvent` on the queues that are done");
+    return 0;
+  }
+  if ((ids.unpaired >> id & 1) != 0)
+    report_shared(core, from, to, id, ids.last_use[id], "the program uses it here");
+  ids.last_use[id] = core.site();
+  ids.of_queues |= 1U << id;
+  return 1U << id;
+}
+
+void api::drop_event_id(Core& core, Pipe from, Pipe to, uint8_t bit) {
+  if (bit != 0) core.block_state<TakenIds>().of(from, to).of_queues &= ~bit;
+}
+
 void api::forget_event_ids(Core& core) {
-  auto& taken = core.block_state<TakenIds>();
-  taken.events = {};
-  if (taken.held_by_pipe) taken.of(Pipe::M, Pipe::MTE1) = (1U << kFlagsHeldByPipe) - 1;
+  auto& all = core.block_state<TakenIds>();
+  for (EventIds& ids : all.events) ids.taken = ids.of_queues = 0;
+  if (all.held_by_pipe) all.of(Pipe::M, Pipe::MTE1).taken = (1U << kFlagsHeldByPipe) - 1;
 }
 
 void api::hold_pipe_flags(Core& core, bool hold) {
@@ -80,10 +131,12 @@ void all_pipes_barrier() { Core::current().fence({FenceKind::BarrierAll}); }
 
 int32_t take_event_id(Pipe from, Pipe to, bool keep) {
   Core& core = Core::current();
-  uint8_t& taken = core.block_state<TakenIds>().of(from, to);
-  const int32_t id = std::countr_one(taken);
+  auto& [taken, of_queues, unpaired, last_use] = core.block_state<TakenIds>().of(from, to);
+  const int32_t id = std::countr_one<uint8_t>(taken | of_queues);
   if (id == kEventIds) {
-    core.error(FindingKind::EventMisuse, "all 8 ids of event {}_{} are taken", from, to)
+    core.report(FindingKind::EventMisuse,
+                of_queues != 0 ? diag::severity_of(diag::Leniency::EventIdOfQueue) : Severity::Error,
+                "all 8 ids of event {}_{} are taken", from, to)
         .fix("call `ReleaseEventID` on one first");
     return kEventIds - 1;
   }
@@ -93,7 +146,7 @@ int32_t take_event_id(Pipe from, Pipe to, bool keep) {
 
 void release_event_id(Pipe from, Pipe to, int32_t id) {
   Core& core = Core::current();
-  uint8_t& taken = core.block_state<TakenIds>().of(from, to);
+  uint8_t& taken = core.block_state<TakenIds>().of(from, to).taken;
   const uint32_t bit = 1U << static_cast<uint32_t>(id) % kEventIds;
   if ((taken & bit) == 0)
     core.warning(FindingKind::EventMisuse,
@@ -128,6 +181,7 @@ void mark_task_boundary(bool next_starts) {
 
 uint32_t take_mutex_id() {
   Core& core = Core::current();
+  require_mutexes(core);
   uint32_t& taken = core.block_state<TakenIds>().mutexes;
   const uint32_t id = std::countr_one(taken);
   if (id >= kUserMutexes) {
@@ -141,6 +195,7 @@ uint32_t take_mutex_id() {
 
 void release_mutex_id(uint32_t id) {
   Core& core = Core::current();
+  require_mutexes(core);
   uint32_t& taken = core.block_state<TakenIds>().mutexes;
   if ((taken >> id % kMutexes & 1) == 0)
     core.warning(FindingKind::EventMisuse, "mutex id {} is released, but `AllocMutexID` has not given it out",

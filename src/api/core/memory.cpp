@@ -8,6 +8,7 @@
 #include "jumar/abi/core.h"
 #include "jumar/abi/sync.h"
 #include "machine/core.h"
+#include "machine/loop_modes.h"
 #include "machine/memory/on_chip_memory.h"
 #include "machine/modes.h"
 #include "machine/pipes/engine.h"
@@ -116,6 +117,11 @@ void reset_modes() {
   if (!core.has("init_resets_mask")) return;
   modes.mask = fresh.mask;
   modes.mask_counts = fresh.mask_counts;
+  if (!core.has("reset_ctrl")) return;
+  constexpr uint64_t kKept = uint64_t{1} << 48;  // whether floats saturate
+  modes.control = (modes.control & kKept) | (fresh.control & ~kKept);
+  modes.store_atomic_config = fresh.store_atomic_config;
+  core.registers<machine::LoopModes>() = {};
 }
 
 }  // namespace jumar::abi

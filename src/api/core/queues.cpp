@@ -16,6 +16,7 @@ struct Slot {
   uint32_t flag;
   abi::Route enqueued_on;
   bool freed_before = false;  // so that the flag back is set
+  uint8_t event_id = 0;       // as a bit, while one of its flags is set
 };
 
 struct Queue {
@@ -42,8 +43,13 @@ Queue& queue_of(Core& core, abi::QueueId id) {
   core.abort_launch();
 }
 
-void flag(Core& core, FenceKind kind, Pipe from, Pipe to, const Slot& slot) {
-  if (from != to) core.fence({kind, from, to, slot.flag, isa::FenceOrigin::Queue});
+void flag(Core& core, FenceKind kind, Pipe from, Pipe to, Slot& slot) {
+  if (from == to) return;
+  if (kind == FenceKind::SetFlag)
+    slot.event_id = api::hold_event_id(core, from, to);
+  else
+    api::drop_event_id(core, from, to, std::exchange(slot.event_id, 0));
+  core.fence({kind, from, to, slot.flag, isa::FenceOrigin::Queue});
 }
 
 BufferState state_of(Core& core, const Slot& slot) { return core.buffers()[slot.buffer.id].state; }
@@ -92,8 +98,10 @@ void api::close_queues(Core& core, abi::PoolId pool) {
   auto& queues = core.block_state<Queues>();
   for (Queue& queue : queues.all) {
     if (pool != 0 && queue.pool != pool) continue;
-    for (const Slot& slot : queue.slots) {
+    for (Slot& slot : queue.slots) {
       machine::BufferInfo& info = core.buffers()[slot.buffer.id];
+      if (slot.freed_before)
+        drop_event_id(core, queue.route.consumer, queue.route.producer, std::exchange(slot.event_id, 0));
       // An EnQue with no DeQue leaves its flag set for the next kernel.
       if (info.state == BufferState::Enqueued)
         core.findings()
@@ -193,7 +201,7 @@ Buffer dequeue(QueueId id, BufferId wanted) {
   auto entry = std::find_if(queue.enqueued.begin(), queue.enqueued.end(),
                             [&](size_t index) { return queue.slots[index].buffer.id == wanted; });
   if (entry == queue.enqueued.end()) entry = queue.enqueued.begin();
-  const Slot& slot = queue.slots[*entry];
+  Slot& slot = queue.slots[*entry];
   queue.enqueued.erase(entry);
   flag(core, FenceKind::WaitFlag, slot.enqueued_on.producer, slot.enqueued_on.consumer, slot);
   move_to(core, queue, slot, BufferState::Dequeued);

@@ -21,8 +21,7 @@ void open_spill_buffer(const Operand* workspace, int32_t bytes) {
   if (!core.check_range("InitSpmBuffer", "bufferSize", bytes, 0, INT32_MAX)) return;
   Operand place = workspace ? *workspace : Operand{.space = Space::L1};
   if (!workspace) {
-    if (core.kind() != CoreKind::Coupled)
-      core.not_on_this_chip("an SPM buffer in L1", "pass a workspace in GM");
+    if (!core.has("coupled")) core.not_on_this_chip("an SPM buffer in L1", "pass a workspace in GM");
     place.address = reserve(0, Space::L1, 1, bytes, Placement::OwnPartOfTop);
   }
   place.length = bytes;

@@ -40,6 +40,7 @@ bool transposes(MoveCall& call, const Transfer& transfer, bool asked) {
 void load_2d(const Transfer& transfer, const Load2D& load) {
   MoveCall call(transfer);
   if (!call.between({GM, L1}, {L1, L0A, L0B})) return;
+  call.takes("cube.Load2D");
   check_repeats(call, load);
   const unsigned bits = bits_moved(transfer);
   FractalMoves moves{.transpose = transposes(call, transfer, load.transpose),
@@ -71,6 +72,7 @@ void load_block(const Transfer& transfer, const LoadBlock& load) {
   MoveCall call(transfer);
   if (!call.between({GM, L1}, {L1, L0A, L0B})) return;
   call.needs("load_2d_v2", "`LoadData` with LoadData2DParamsV2", "LoadData2DParams");
+  call.takes("cube.Load2DV2");
   call.range("mStep", load.m_step, 0, UINT8_MAX);
   call.range("kStep", load.k_step, 0, UINT8_MAX);
   const unsigned bits = bits_moved(transfer);
@@ -115,6 +117,8 @@ void load_transposed(const Transfer& transfer, const LoadTransposed& load) {
                "LoadData2DParamsV2 with ifTranspose");
   if (load.by_fractal)
     call.needs("load_with_transpose_v2", "LoadData2dTransposeParamsV2", "LoadData2dTransposeParams");
+  call.takes("cube.LoadTransposed");
+  if (bits_of(transfer.type) == 4) call.located("dst of int4b_t", transfer.dst.space, {L0B});
   check_repeats(call, load);
   const unsigned bits = bits_moved(transfer);
   const int64_t parts = isa::fractals_per_square(bits), unit = (load.by_fractal ? 1 : parts) * kFractalBytes;

@@ -97,6 +97,7 @@ void set_load_boundary(uint32_t boundary) {
 void load_3d(const Transfer& transfer, const Load3D& load) {
   MoveCall call(transfer);
   if (!call.between({L1}, {L0A, L0B})) return;
+  call.takes("cube.Load3D");
   const LoadRepeat repeat =
       load.second_map ? registers().second_repeat.value_or(registers().repeat) : registers().repeat;
   isa::Unfolding image = unfolding(call, transfer, load.window, load.second_map, registers().boundary);
@@ -151,6 +152,7 @@ void load_3d_fractals(const Transfer& transfer, const Load3DFractals& load) {
   MoveCall call(transfer);
   if (!call.between({L1}, {L0A, L0B})) return;
   call.needs("load_3d_v1", "`LoadData` with LoadData3DParamsV1", "LoadData3DParamsV2");
+  call.takes("cube.Load3D");
   if (load.small_channels) call.core().unsupported("cSize in LoadData3DParamsV1");
   const Window& window = load.window;
   isa::Unfolding image = unfolding(call, transfer, window, false, registers().boundary * kBlockBytes);

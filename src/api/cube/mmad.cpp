@@ -54,10 +54,11 @@ void mmad(const Mmad& op) {
   Core& core = call.core();
   const bool as_hifloat8 = op.a_type == Fp8E4M3 && op.b_type == Fp8E4M3 && !op.scaled &&
                            api::Control(core).reads_fp8_as_hifloat8();
-  const int64_t depth = op.align_k_to_16 && op.a_type == Float ? round_up(op.k, 16) : op.k;
+  const bool aligns_k = op.align_k_to_16 && op.a_type == Float && call.has("k_direction_align");
+  const int64_t depth = aligns_k ? round_up(op.k, 16) : op.k;
   const FractalSteps a_steps =
       call.has("l0a_nz") ? FractalSteps::by_columns(divide_up(op.m, isa::kFractalRows))
-             : FractalSteps::by_bands(divide_up(depth, isa::fractal_columns(bits_of(op.a_type))));
+                         : FractalSteps::by_bands(divide_up(depth, isa::fractal_columns(bits_of(op.a_type))));
   isa::Mmad::Operands operands{.c = core.resolve(op.c),
                                .c_type = op.c_type,
                                .a = {core.resolve(op.a), as_hifloat8 ? HiFloat8 : op.a_type, a_steps},

@@ -9,6 +9,7 @@ namespace jumar::abi {
 
 void set_watchpoint(uint32_t index, const Watchpoint* watch) {
   machine::Core& core = machine::Core::current();
+  if (!core.has("watchpoints")) core.not_on_this_chip("`CheckLocalMemoryIA`");
   auto& [registers, any] = core.block_state<machine::Watchpoints>();
   if (!core.check_range("CheckLocalMemoryIA", "enableBit", index, 0, registers.size() - 1)) return;
   // The scalar accesses so far are judged by the old setting.

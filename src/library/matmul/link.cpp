@@ -168,13 +168,29 @@ void Desk::reply() const {
 void Link::connect(Core& core, void* system_workspace) {
   connected_ = true;
   workspace_ = reinterpret_cast<uintptr_t>(system_workspace);
-  core.block_state<jumar::api::CopyRelay>().send = [&core](const std::function<void()>& copy) {
+  auto& relay = core.block_state<jumar::api::CopyRelay>();
+  relay.send = [this, &core](const std::function<void()>& copy) {
     Core& cube = *core.peer(CoreKind::Cube);
-    post(core, {.work = [&cube, copy](const Desk&) {
-           cube.order(Pipe::MTE1, Pipe::MTE2);
-           copy();
-           cube.order(Pipe::MTE2, Pipe::MTE1);
-         }});
+    const bool staged = std::exchange(staging_, false);
+    const auto work = [&cube, copy, staged](const Desk& desk) {
+      cube.order(Pipe::MTE1, Pipe::MTE2);
+      copy();
+      cube.order(Pipe::MTE2, Pipe::MTE1);
+      if (!staged) return;
+      cube.order(Pipe::MTE2, desk.engine().output_pipe());
+      desk.reply();
+    };
+    const Ticket ticket = send(core, {.work = work, .replies = staged});
+    if (staged) fetched_ = ticket;
+  };
+  relay.stage = [this, &core](int64_t bytes) {
+    wait(core, fetched_);
+    if (staged_.length < static_cast<uint64_t>(bytes)) {
+      staged_ = reserve_staging(core, bytes);
+      staged_.length = bytes;
+    }
+    staging_ = true;
+    return staged_;
   };
   if (!system_workspace)
     core.warning(FindingKind::MatmulMisuse,

@@ -77,6 +77,10 @@ class Link {
   uintptr_t workspace_ = 0;
   int64_t staging_used_ = 0;
   Ticket promised_ = 0, received_ = 0;
+  // For the program's own copies from UB to L1.
+  abi::Operand staged_;
+  bool staging_ = false;  // the next copy that is relayed reads it
+  Ticket fetched_ = 0;
 };
 
 }  // namespace jumar::matmul
