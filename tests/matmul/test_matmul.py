@@ -111,6 +111,7 @@ FEATURES = [
     "two_objects",
     "all_in_ub",
     "a_in_l1",
+    "a_through_ub",
     "shared_inputs",
     "dual_master",
     "batch_bsngd",

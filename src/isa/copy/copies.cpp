@@ -63,7 +63,6 @@ ConvertingCopy::ConvertingCopy(const Endpoints& ends, DataType dst_type, int64_t
   for (Access& access : footprint)
     access.element_bytes = numeric::bytes_of(access.writes() ? dst_type : ends.type);
   work.bursts = loops.iterations();
-  work.burst_bytes = numeric::bytes_of(ends.type, count);
 }
 
 void ConvertingCopy::execute() const {

@@ -36,7 +36,6 @@ ImageLoad::ImageLoad(const Endpoints& ends, const Place& chroma, const abi::Imag
              dst_pixel_bytes(),
          {});
   work.bursts = crop.height;
-  work.burst_bytes = crop.width * pixel;
 }
 
 int64_t ImageLoad::src_pixel_bytes() const {
