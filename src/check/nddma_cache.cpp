@@ -42,6 +42,8 @@ bool is_stale(const CachedRead& cached, const isa::Region& wanted) {
 
 class NddmaCacheCheck final : public PerCoreCheck<State> {
  public:
+  Topics topics() const override { return {Topic::Execute}; }
+
   void on_block_begin(const Core& core) override { state(core) = {}; }
 
   void on_execute(const Core& core, const machine::Op& op, const isa::Instruction& instruction) override {

@@ -12,6 +12,8 @@ using machine::Watchpoints;
 
 class WatchpointCheck final : public PerCoreCheck<const Watchpoints*> {
  public:
+  Topics topics() const override { return {Topic::Issue}; }
+
   void on_block_begin(const Core& core) override { state(core) = &core.block_state<Watchpoints>(); }
 
   void on_issue(const Core& core, const machine::Op& op, const isa::Instruction& instruction) override {

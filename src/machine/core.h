@@ -38,6 +38,7 @@ class Core {
   uint32_t index() const { return index_; }              // among the launch's cores
   uint32_t hardware_id() const { return hardware_id_; }  // among the chip's
   uint32_t group() const { return group_; }              // the cores that run one block together
+  isa::Origin origin() const { return origin_; }
   CoreKind kind() const { return identity_.kind; }
   const abi::CoreIdentity& identity() const { return identity_; }
   const std::string& name() const { return name_; }

@@ -45,7 +45,7 @@ constexpr uint32_t GetRuntimeUBSize() { return GetUBSizeInBytes(); }
 inline void GetArchVersion(uint32_t& version) { version = JUMAR_CHIP(generation); }
 
 JUMAR_INLINE void* GetSsbufBaseAddr() {
-  jumar::abi::needs(JUMAR_CHIP(SSBuffer) != 0, "`GetSsbufBaseAddr`");
+  jumar::abi::needs(JUMAR_HAS(ssbuffer), "`GetSsbufBaseAddr`");
   return jumar::abi::on_chip_address(jumar::Space::SSBuf, 0);
 }
 

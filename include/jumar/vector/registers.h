@@ -25,7 +25,9 @@ template <int kFirst, int kLast>
 JUMAR_INLINE void check_control_bits() {
   static_assert(0 <= kFirst && kFirst <= kLast && kLast < 64, "CTRL has bits 0 to 63");
   constexpr uint64_t kNamed = ~uint64_t{0} >> (63 - kLast + kFirst) << kFirst;
-  abi::needs((kNamed & ~uint64_t{JUMAR_CHIP(ctrl_bits)}) == 0, "these bits of CTRL");
+  // Bits 6 to 10, 45, 48, 50, 53, 59 and 60, or only 48.
+  constexpr uint64_t kFields = JUMAR_HAS(ctrl_v2) ? 0x1825'2000'0000'07C0 : uint64_t{1} << 48;
+  abi::needs((kNamed & ~kFields) == 0, "these bits of CTRL");
 }
 
 }  // namespace jumar
@@ -58,7 +60,7 @@ JUMAR_INLINE int64_t GetCtrlSpr() {
 template <int8_t startBit, int8_t endBit>
 JUMAR_INLINE void ResetCtrlSpr() {
   jumar::check_control_bits<startBit, endBit>();
-  jumar::abi::needs(JUMAR_HAS(reset_ctrl), "`ResetCtrlSpr`", "SetCtrlSpr");
+  jumar::abi::needs(JUMAR_HAS(ctrl_v2), "`ResetCtrlSpr`", "SetCtrlSpr");
   jumar::abi::reset_control(startBit, endBit);
 }
 

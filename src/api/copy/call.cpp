@@ -107,7 +107,9 @@ bool MoveCall::between(std::initializer_list<Space> sources, std::initializer_li
 void MoveCall::takes(arch::Key operation) const {
   const arch::Operation& rules = chip().operation(operation);
   const arch::TypeSet type = arch::set_of(transfer_.type);
-  if ((rules.types & type) != 0 || !transfer_.auto_synced || transfer_.type == DataType::Opaque) return;
+  if ((rules.types & type) != 0 || !transfer_.auto_synced || transfer_.type == DataType::Opaque ||
+      core_.origin() != isa::Origin::User)
+    return;
   if ((rules.tolerated_types & type) == 0) return require_type(core_, api_, rules, transfer_.type);
   core_
       .report(FindingKind::BadParameter, diag::severity_of(diag::Leniency::UnlistedTypeOfCopy),

@@ -49,7 +49,7 @@ class MoveCall : public UnitCall {
   explicit MoveCall(const abi::Transfer& transfer);
 
   bool between(std::initializer_list<Space> sources, std::initializer_list<Space> destinations);
-  // Holds the type against an entry of the chip file. The C API's prototypes name their own types.
+  // Holds the type against an entry of the chip file. The C API and the library have their own types.
   void takes(arch::Key operation) const;
   // Reports a copy whose own runs overlap in the destination. `strides` names the parameters that place them.
   void lands_once(int64_t run_bytes, const isa::Loops& loops, std::string_view strides) {

@@ -117,7 +117,7 @@ void reset_modes() {
   if (!core.has("init_resets_mask")) return;
   modes.mask = fresh.mask;
   modes.mask_counts = fresh.mask_counts;
-  if (!core.has("reset_ctrl")) return;
+  if (!core.has("ctrl_v2")) return;
   constexpr uint64_t kKept = uint64_t{1} << 48;  // whether floats saturate
   modes.control = (modes.control & kKept) | (fresh.control & ~kKept);
   modes.store_atomic_config = fresh.store_atomic_config;
