@@ -77,11 +77,11 @@ JUMAR_INLINE bool GetSaturationFlag() {
 template <OverrideStrategy strategy>
 JUMAR_INLINE void SetSaturationStrategy() {
   constexpr int kBit = jvec::kGlobalSaturationBit;
-  SetCtrlSpr<kBit, kBit>(static_cast<int64_t>(strategy));
+  jumar::abi::set_control(kBit, kBit, static_cast<int64_t>(strategy));
 }
 JUMAR_INLINE OverrideStrategy GetSaturationStrategy() {
   constexpr int kBit = jvec::kGlobalSaturationBit;
-  return static_cast<OverrideStrategy>(GetCtrlSpr<kBit, kBit>());
+  return static_cast<OverrideStrategy>(jumar::abi::control(kBit, kBit));
 }
 
 struct AscendCUtils {
