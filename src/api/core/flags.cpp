@@ -45,6 +45,7 @@ void report_shared(Core& core, Pipe from, Pipe to, uint32_t id, diag::Site other
 
 void flag(FenceKind kind, Pipe from, Pipe to, int32_t id) {
   Core& core = Core::current();
+  const Core::ActingFor call(core, core.site(), core.origin());
   if (id < 0 || id >= kEventIds)
     core.error(FindingKind::EventMisuse, "event id {} does not exist; ids run from 0 to 7", id)
         .note("the hardware keeps only the low three bits, so this flag is confused with another");
