@@ -26,7 +26,7 @@ enum class Leniency : uint8_t {
   UnalignedVectorOperand,
   MutexOnTwoPipes,
   DeQueOfHeldTensor,
-  EventIdOfQueue,
+  SubBlockOfCoupledCore,
   DivisionByZero,
   GapInLoad2D,
   UnitFlagOnCoupledCore,

@@ -23,11 +23,11 @@ namespace AscendC {
 
 JUMAR_INLINE int64_t GetBlockNum() { return get_block_num(); }
 JUMAR_INLINE int64_t GetSubBlockIdx() {
-  jumar::abi::needs(JUMAR_HAS(sub_blocks), "`GetSubBlockIdx`");
+  if (!JUMAR_HAS(sub_blocks)) jumar::abi::lacks_sub_blocks("GetSubBlockIdx");
   return get_subblockid();
 }
 JUMAR_INLINE int64_t GetSubBlockNum() {
-  jumar::abi::needs(JUMAR_HAS(sub_blocks), "`GetSubBlockNum`");
+  if (!JUMAR_HAS(sub_blocks)) jumar::abi::lacks_sub_blocks("GetSubBlockNum");
   return get_subblockdim();
 }
 JUMAR_INLINE int64_t GetTaskRatio() { return get_subblockdim(); }

@@ -1,6 +1,7 @@
 // Entry points for synchronisation across cores.
 #include "api/copy/call.h"
 #include "api/core/allocation.h"
+#include "diag/leniencies.h"
 #include "isa/copy/copies.h"
 #include "jumar/abi/sync.h"
 #include "machine/core.h"
@@ -275,6 +276,12 @@ void group_wait(const Operand& workspace, uint32_t index, uint32_t arrivers, uin
   if (!sync.applies() || !Core::current().check_range("Wait", "waitIndex", index, 0, int64_t{waiters} - 1))
     return;
   for (uint32_t arriver = 0; arriver < arrivers; ++arriver) sync.collect(index * arrivers + arriver);
+}
+
+void lacks_sub_blocks(const char* api) {
+  machine::Core& core = machine::Core::current();
+  core.report(FindingKind::BadParameter, diag::severity_of(diag::Leniency::SubBlockOfCoupledCore),
+              "{} does not have `{}`; each block is one core", core.arch(), api);
 }
 
 }  // namespace jumar::abi

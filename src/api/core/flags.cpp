@@ -3,7 +3,6 @@
 #include <bitset>
 
 #include "api/core/allocation.h"
-#include "diag/leniencies.h"
 #include "jumar/abi/sync.h"
 
 namespace jumar {
@@ -22,6 +21,7 @@ struct EventIds {
   uint8_t taken = 0;
   uint8_t of_queues = 0;
   uint8_t unpaired = 0;  // the program has a set with no wait so far, or the reverse
+  bool ran_out = false;
   std::array<diag::Site, kEventIds> last_use;
 };
 
@@ -34,11 +34,12 @@ struct TakenIds {
   EventIds& of(Pipe from, Pipe to) { return events[index_of(from) * kPipeCount + index_of(to)]; }
 };
 
-void report_shared(Core& core, Pipe from, Pipe to, uint32_t id, diag::Site other, const char* other_use) {
-  constexpr auto kRule = diag::Leniency::EventIdOfQueue;
-  core.report(FindingKind::EventMisuse, diag::severity_of(kRule),
+// Once the ids have run out, it is not known which one a queue has.
+void report_shared(Core& core, Pipe from, Pipe to, uint32_t id, const char* other_use) {
+  const EventIds& ids = core.block_state<TakenIds>().of(from, to);
+  core.report(FindingKind::EventMisuse, ids.ran_out ? Severity::Warning : Severity::Error,
               "a queue and the program both use flag {} of {}_{}", id, from, to)
-      .label({other, other_use, from, core.name()})
+      .label({ids.last_use[id], other_use, from, core.name()})
       .note("either wait can pass on the other's set, before its own work is done")
       .fix("take the id from `AllocEventID`, or from `FetchEventID` just before `SetFlag`");
 }
@@ -57,7 +58,7 @@ void flag(FenceKind kind, Pipe from, Pipe to, int32_t id) {
   if ((ids.of_queues >> index & 1) == 0)
     ids.last_use[index] = core.site();
   else if ((ids.unpaired >> index & 1) != 0)
-    report_shared(core, from, to, index, ids.last_use[index], "the queue sets it here");
+    report_shared(core, from, to, index, "the queue sets it here");
   core.fence({kind, from, to, index});
 }
 
@@ -81,14 +82,14 @@ uint8_t api::hold_event_id(Core& core, Pipe from, Pipe to) {
   EventIds& ids = core.block_state<TakenIds>().of(from, to);
   const uint32_t id = std::countr_one<uint8_t>(ids.taken | ids.of_queues);
   if (id == kEventIds) {
-    core.report(FindingKind::EventMisuse, diag::severity_of(diag::Leniency::EventIdOfQueue),
-                "this queue needs an id of event {}_{}, but all 8 are taken", from, to)
+    ids.ran_out = true;
+    core.warning(FindingKind::EventMisuse, "this queue needs an id of event {}_{}, but all 8 are taken", from,
+                 to)
         .note("a buffer holds one from `EnQue` to `DeQue`, and from `FreeTensor` to its next `AllocTensor`")
         .fix("use fewer buffers, or call `FreeAllEvent` on the queues that are done");
     return 0;
   }
-  if ((ids.unpaired >> id & 1) != 0)
-    report_shared(core, from, to, id, ids.last_use[id], "the program uses it here");
+  if ((ids.unpaired >> id & 1) != 0) report_shared(core, from, to, id, "the program uses it here");
   ids.last_use[id] = core.site();
   ids.of_queues |= 1U << id;
   return 1U << id;
@@ -132,16 +133,16 @@ void all_pipes_barrier() { Core::current().fence({FenceKind::BarrierAll}); }
 
 int32_t take_event_id(Pipe from, Pipe to, bool keep) {
   Core& core = Core::current();
-  auto& [taken, of_queues, unpaired, last_use] = core.block_state<TakenIds>().of(from, to);
-  const int32_t id = std::countr_one<uint8_t>(taken | of_queues);
+  EventIds& ids = core.block_state<TakenIds>().of(from, to);
+  const int32_t id = std::countr_one<uint8_t>(ids.taken | ids.of_queues);
   if (id == kEventIds) {
-    core.report(FindingKind::EventMisuse,
-                of_queues != 0 ? diag::severity_of(diag::Leniency::EventIdOfQueue) : Severity::Error,
+    ids.ran_out = true;
+    core.report(FindingKind::EventMisuse, ids.of_queues != 0 ? Severity::Warning : Severity::Error,
                 "all 8 ids of event {}_{} are taken", from, to)
         .fix("call `ReleaseEventID` on one first");
     return kEventIds - 1;
   }
-  if (keep) taken |= 1U << id;
+  if (keep) ids.taken |= 1U << id;
   return id;
 }
 
