@@ -2,6 +2,7 @@
 // instructions themselves, because a chip's costs are listed by it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace jumar {
@@ -98,5 +99,25 @@ enum class Opcode : uint8_t {
   ScalarStore,
   MemoryBarrier,
 };
+
+inline constexpr size_t kOpcodeCount = static_cast<size_t>(Opcode::MemoryBarrier) + 1;
+
+constexpr const char* name_of(Opcode opcode) {
+  // clang-format off
+  constexpr std::array kNames = {
+      "Copy", "ConvertingCopy", "Fill", "Load2D", "LoadTransposed", "Load3D", "Mmad", "Fixpipe",
+      "ClearUnitFlags", "VectorFunction", "Simt", "Move", "Duplicate", "Sequence", "Cast", "CastDequant",
+      "Abs", "Neg", "Not", "Relu", "Exp", "Ln", "Sqrt", "Rsqrt", "Reciprocal", "Add", "AddCarry", "Sub",
+      "Mul", "MulHigh", "Div", "Max", "Min", "And", "Or", "Xor", "ShiftLeft", "ShiftRight", "AddRelu",
+      "SubRelu", "AbsSub", "ExpSub", "LeakyRelu", "Axpy", "MulAddDst", "MulDstAdd", "MulAddRelu",
+      "AddDeqRelu", "Compare", "Select", "MaskLogic", "MaskMove", "GatherMask", "Unsqueeze", "Gather",
+      "GatherBlocks", "Scatter", "Interpolate", "Shuffle", "Brcb", "Pad", "Transpose", "Interleave", "Pack",
+      "ProposalField", "ReducePair", "ReduceBlock", "ReduceRepeat", "ReduceAll", "Histogram", "Sort",
+      "MergeSort", "Remainder", "OtherStep", "Load", "GatherLoad", "ScalarLoad", "Store", "ScatterStore",
+      "ScalarStore", "MemoryBarrier"};
+  // clang-format on
+  static_assert(kNames.size() == kOpcodeCount);
+  return kNames.at(static_cast<size_t>(opcode));
+}
 
 }  // namespace jumar

@@ -71,12 +71,29 @@ constexpr Constant kConstants[] = {
     {"atomic_trip", &Speeds::atomic_trip, Kind::Simt},
 };
 
+// The last figure of a row stands for wider elements too.
+void read_opcodes(const Entry& section, OpcodeTable& table) {
+  for (const Entry& entry : section.table()) {
+    OpcodeTable::Row& row =
+        table[static_cast<Opcode>(entry.choice("opcode", entry.key, kNamesOf<Opcode, kOpcodeCount>))];
+    const std::vector<Entry> figures = entry.array();
+    if (figures.empty() || figures.size() > row.size())
+      entry.reject(fmt::format("`{}` takes one to three numbers", entry.key));
+    for (size_t width = 0; width < row.size(); ++width)
+      row[width] = figures[std::min(width, figures.size() - 1)].amount();
+  }
+}
+
 }  // namespace
 
 void read_timing(const Entry& section, bool needs_plain, bool needs_simt, Speeds& speeds) {
   for (const Entry& entry : section.table()) {
     if (entry.key == "calibrated") {
       speeds.calibrated = entry.flag();
+      continue;
+    }
+    if (entry.key == "cycles" || entry.key == "slots") {
+      read_opcodes(entry, entry.key == "cycles" ? speeds.cycles : speeds.slots);
       continue;
     }
     const Constant& constant =

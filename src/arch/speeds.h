@@ -2,9 +2,26 @@
 // Times are in core cycles unless a name says otherwise, and rates in bytes per cycle.
 #pragma once
 
+#include "arch/opcode.h"
 #include "arch/soc.h"
 
 namespace jumar::arch {
+
+// A figure for each opcode: for elements of up to 16 bits, of 32 and of 64. It is 1 unless the chip's file
+// gives one.
+class OpcodeTable {
+ public:
+  using Row = std::array<double, 3>;
+
+  OpcodeTable() { rows_.fill({1, 1, 1}); }
+  Row& operator[](Opcode opcode) { return rows_[index_of(opcode)]; }
+  double of(Opcode opcode, DataType type) const {
+    return rows_[index_of(opcode)][bits_of(type) <= 16 ? 0 : bits_of(type) == 32 ? 1 : 2];
+  }
+
+ private:
+  std::array<Row, kOpcodeCount> rows_{};
+};
 
 struct Speeds {
   bool calibrated;  // whether any published time went into the constants
@@ -48,6 +65,10 @@ struct Speeds {
   double vector_head, vector_latency;
   double vector_repeat;                 // the simplest operation on 256 bytes, in the memory-based API
   double register_op, register_access;  // in a vector function
+
+  // Of one repeat of a vector instruction. For LoadTransposed, how many plain loads to L0B it is worth.
+  OpcodeTable cycles;
+  OpcodeTable slots;  // how long an operation of a vector function holds its port, against a float addition
 
   // SIMT. An access is what the lanes of one warp do together.
   double simt_dispatch;           // more for each block of a kernel that is all SIMT

@@ -18,6 +18,4 @@ constexpr bool is_vector(Opcode opcode) { return opcode >= Opcode::Move && opcod
 constexpr bool is_load(Opcode opcode) { return opcode >= Opcode::Load && opcode <= Opcode::ScalarLoad; }
 constexpr bool is_store(Opcode opcode) { return opcode >= Opcode::Store && opcode <= Opcode::ScalarStore; }
 
-const char* name_of(Opcode opcode);
-
 }  // namespace jumar::isa

@@ -10,54 +10,6 @@ constexpr double kRepeatBytes = 256;
 // Bias, quantisation tables and MX scales move on a narrow path of their own.
 constexpr double kTableRate = 32;
 
-// Cycles for one repeat of 16-bit and of 32-bit elements, from the vendor's tables of peak rates. Every
-// other operation takes one.
-struct VectorRate {
-  Opcode opcode;
-  double narrow, wide;
-  double narrow_3510, wide_3510;
-};
-
-constexpr auto kVectorRates = std::to_array<VectorRate>({
-    {Opcode::Exp, 4, 2, 8, 4},
-    {Opcode::ExpSub, 4, 2, 8, 4},
-    {Opcode::Ln, 4, 2, 8, 4},
-    {Opcode::Sqrt, 4, 2, 8, 4},
-    {Opcode::Div, 4, 2, 8, 4},
-    {Opcode::Remainder, 4, 2, 8, 4},
-    {Opcode::Rsqrt, 1, 1, 16, 8},
-    {Opcode::Reciprocal, 1, 1, 8, 4},
-    {Opcode::MulAddDst, 2, 2, 1, 1},
-    {Opcode::GatherMask, 2, 2, 2, 2},
-    {Opcode::GatherBlocks, 3, 3, 2, 2},
-    {Opcode::Gather, 26, 13, 4, 2},
-    {Opcode::Scatter, 26, 13, 4, 2},
-    {Opcode::ReducePair, 1, 1, 2, 2},
-    {Opcode::ReduceBlock, 7, 1, 2, 2},
-    {Opcode::ReduceRepeat, 7, 7, 2, 2},
-    {Opcode::ReduceAll, 7, 7, 2, 2},
-    {Opcode::Sort, 16, 16, 16, 16},
-    {Opcode::MergeSort, 16, 16, 16, 16},
-});
-
-double cycles_per_repeat(const Shape& shape, Arch arch) {
-  const auto* rate = std::ranges::find(kVectorRates, shape.opcode, &VectorRate::opcode);
-  if (rate == kVectorRates.end()) return 1;
-  const bool narrow = bits_of(shape.work.type) <= 16;
-  if (arch::architecture(arch).has("vector_registers")) return narrow ? rate->narrow_3510 : rate->wide_3510;
-  return narrow ? rate->narrow : rate->wide;
-}
-
-// How long an operation of a vector function holds its port, against a float addition. The first two figures
-// are documented rates; the third is from the published time of the routine that divides 64-bit integers.
-double register_slots(const isa::Body::Operation& operation) {
-  using enum Opcode;
-  const Opcode opcode = operation.opcode;
-  if (opcode == Remainder) return 24;
-  if (opcode != Exp && opcode != ExpSub && opcode != Ln && opcode != Sqrt && opcode != Div) return 1;
-  return bits_of(operation.type) == 16 ? 8 : bits_of(operation.type) == 32 ? 4 : 440;
-}
-
 double bytes_in(const Shape& shape, Space space) {
   double bytes = 0;
   for (const Operand& operand : shape.operands)
@@ -74,7 +26,7 @@ void add_vector(Cost& cost, const Shape& shape, Arch arch, const arch::Speeds& s
   // A gather's table, unlike its result, need not be read from end to end.
   const bool counted = shape.work.repeats != 0;
   const double repeats = counted ? shape.work.repeats : whole;
-  const double peak = cycles_per_repeat(shape, arch),
+  const double peak = speeds.cycles.of(shape.opcode, shape.work.type),
                free_of_conflicts = std::max(peak, speeds.vector_repeat);
   const double banks = counted || whole > 1 ? ub_bank_cost(shape, arch).cycles_per_repeat : 1;
   cost.floor = repeats * peak;
@@ -89,7 +41,8 @@ void add_vector_function(Cost& cost, const isa::Body& body, const arch::Speeds& 
   for (const isa::Body::Operation& operation : body.operations) {
     if (isa::is_load(operation.opcode)) loads += operation.repeats;
     if (isa::is_store(operation.opcode)) stores += operation.repeats;
-    if (isa::is_vector(operation.opcode)) slots += operation.repeats * register_slots(operation);
+    if (isa::is_vector(operation.opcode))
+      slots += operation.repeats * speeds.slots.of(operation.opcode, operation.type);
   }
   const double accesses = std::max((loads + stores) / 2, stores);
   const double arithmetic = slots * speeds.register_op;
@@ -141,15 +94,16 @@ double fixpipe_cycles(const Shape& shape, double bytes_out, const arch::Speeds& 
   return std::max(bytes_out, bytes_in(shape, Space::L0C) / 2) / speeds.fixpipe;
 }
 
-void add_on_chip_move(Cost& cost, const Shape& shape, Arch arch, const arch::Speeds& speeds) {
+void add_on_chip_move(Cost& cost, const Shape& shape, const arch::Speeds& speeds) {
   double cycles = table_cycles(shape);
   for (const Operand& operand : shape.operands) {
     if (!operand.writes()) continue;
     const double bytes = operand.region.bytes();
-    const bool half_rate =
-        shape.opcode == Opcode::LoadTransposed && arch::architecture(arch).has("vector_registers");
     if (operand.space == Space::L0A) cycles += bytes / speeds.l1_to_l0a;
-    if (operand.space == Space::L0B) cycles += bytes / (half_rate ? speeds.l1_to_l0b / 2 : speeds.l1_to_l0b);
+    if (operand.space == Space::L0B)
+      cycles +=
+          bytes / speeds.l1_to_l0b *
+          (shape.opcode == Opcode::LoadTransposed ? speeds.cycles.of(shape.opcode, shape.work.type) : 1);
     if (operand.space == Space::L1 || operand.space == Space::UB || operand.space == Space::L0C)
       cycles += fixpipe_cycles(shape, bytes, speeds);
   }
@@ -202,7 +156,7 @@ Cost cost_of(const Shape& shape, Arch arch, const arch::Speeds& speeds) {
   else if (shape.pipe == Pipe::V && !shape.operand_in(Space::L0C))
     add_vector(cost, shape, arch, speeds);
   else
-    add_on_chip_move(cost, shape, arch, speeds);
+    add_on_chip_move(cost, shape, speeds);
   if (speeds.l1_conflict > 0 && shape.pipe == Pipe::MTE1) cost.l1_reads = l1_banks(shape, false, arch);
   if (speeds.l1_conflict > 0 && shape.pipe == Pipe::MTE2) cost.l1_writes = l1_banks(shape, true, arch);
   return cost;
