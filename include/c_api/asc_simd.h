@@ -4,10 +4,12 @@
 #include "jumar/c_api/cube.h"
 #include "jumar/c_api/system.h"
 #include "jumar/c_api/vector.h"
+#include "jumar/c_api/vector_moves.h"
 #include "jumar/debug/debug.h"
 
 #if JUMAR_HAS(vector_registers)
 #include "jumar/c_api/nddma.h"
 #include "jumar/c_api/register_casts.h"
+#include "jumar/c_api/register_moves.h"
 #include "jumar/c_api/registers.h"
 #endif

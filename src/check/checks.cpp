@@ -10,7 +10,8 @@ std::vector<std::unique_ptr<machine::Observer>> make_checks(const CheckOptions& 
   checks.push_back(make_race_across_cores_check());
   checks.push_back(make_thread_race_check());
   checks.push_back(make_register_check());
-  checks.push_back(make_scatter_check());
+  checks.push_back(make_vector_operand_check());
+  checks.push_back(make_reserved_ub_check());
   // It must see which bytes were defined before a store.
   checks.push_back(make_overrun_check());
   checks.push_back(make_definedness_check());

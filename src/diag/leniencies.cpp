@@ -40,6 +40,12 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
      "the vendor's own libraries claim more than its manual gives; an access out there is still an error"},
     {UnalignedVectorOperand, Warning, "A vector operand on dav-2002 is not aligned",
      "the manual forbids it, but MindSpore Lite's and vllm-ascend's 310P operators ship with such operands"},
+    {UnalignedGatherBase, Warning,
+     "The base address of a register `Gather` or `Scatter` is not aligned to 32 bytes",
+     "the manual forbids it, but vllm-ascend's `hc_pre` ships with such addresses"},
+    {PartialCompare, Warning, "The count of a `Compare` on dav-3510 is not a multiple of 256 bytes",
+     "the manual asks for whole repeats on every chip, but also says that this chip's comparisons obey a "
+     "mask"},
     {MutexOnTwoPipes, Warning, "A mutex is locked on one pipe and unlocked on another",
      "the manual forbids it, but the vendor's `scale_cache` sample does it"},
     {DeQueOfHeldTensor, Warning, "`DeQue` is called again for a tensor that it has returned",

@@ -24,6 +24,8 @@ enum class Leniency : uint8_t {
   ShortFractalTensor,
   LargeFbAllocation,
   UnalignedVectorOperand,
+  UnalignedGatherBase,
+  PartialCompare,
   MutexOnTwoPipes,
   DeQueOfHeldTensor,
   SubBlockOfCoupledCore,

@@ -75,7 +75,7 @@ constexpr auto kKinds = std::to_array<KindDescription>({
      "Free each tensor once, after its last use, to the queue that it came from."},
     {BadParameter, "A parameter is outside its documented range",
      "Counts, lengths and strides go into instruction fields of fixed width. Nothing checks them on a chip.",
-     "the value is cut to the field's width, so part of the work is skipped or misplaced",
+     "nothing checks this: a value is cut to its field's width, or the result is undefined",
      "Split the work, or use the form of the call that has wider fields."},
     {MatmulMisuse, "The Matmul object is used against its rules",
      "A Matmul needs its tiling and both inputs before it iterates, and a workspace if it iterates "

@@ -79,6 +79,8 @@ EXPECTED = {
     "sum_half": tree_sum(np.pad(H[:100], (0, 28))),
     "min_with_index": np.array([A[:50].min().view(np.int32), A[:50].argmin()], np.int32),
     "block_max": np.append(N[:56].reshape(7, 8).max(1), np.int32(-(2**31))),
+    "sum_of_pair": N[:100].view(np.int64).sum(),
+    "arange_pair": np.arange(64, dtype=np.int64) + 0xFFFFFFF0,
     "pair_sum": A[::2] + A[1::2],
     "interleave": N[:128].view(np.int16).reshape(2, 128).T,
     "deinterleave": N[:128].reshape(64, 2).T,
@@ -98,6 +100,9 @@ EXPECTED = {
     "load_strided": np.concatenate(
         [F.reshape(32, 8)[:12:2], np.zeros((2, 8), "f"), F.reshape(32, 8)[1:25:3]]
     ),
+    "address_registers": F.reshape(2, 2, 64).transpose(1, 0, 2)[..., :32],
+    "gather_pair": N.view(np.int64)[ORDER],
+    "scatter_pair": N.view(np.int64)[ORDER.argsort()],
     "gather": B[ORDER[:60]],
     "gather_blocks": F.reshape(32, 8)[ORDER[:8] // 2],
     "scatter": scattered(),
@@ -113,6 +118,7 @@ EXPECTED = {
 # The hardware's manual allows these one unit in the last place.
 APPROXIMATE = {
     "exp_sub_odd": np.pad(np.exp(np.float64(H[1:41:2].astype("f") - H[129:169:2].astype("f"))), (0, 44)),
+    "magnitude": np.abs(F[:128].view(np.complex64).astype(complex)),
     "log2": np.log2(np.abs(A).astype(np.float64)),
 }
 

@@ -1,5 +1,6 @@
 """A test program marks the lines of each fault with a comment that names it."""
 
+import re
 from pathlib import Path
 
 
@@ -12,3 +13,19 @@ def assert_only_fault(run, source, name, kind, severity):
     """The run has faults of just this kind and severity, and they point at every marked line."""
     assert {(found["kind"], found["severity"]) for found in run.faults} == {(kind, severity)}, run.stderr
     assert marked_lines(source, name) and marked_lines(source, name) <= run.lines(kind), run.stderr
+
+
+def assert_findings_as_marked(run, source):
+    """Just the lines that end in `// error KIND` or `// warning KIND` draw a finding, and it is that one."""
+    marked = {
+        (number, *mark.groups())
+        for number, line in enumerate(Path(source).read_text().splitlines(), 1)
+        if (mark := re.search(r"// (error|warning) (\S+)$", line))
+    }
+    found = {
+        (at["line"], finding["severity"], finding["kind"])
+        for finding in run.faults
+        for at in finding["locations"]
+        if at["file"].endswith(Path(source).name)
+    }
+    assert found == marked, f"{found ^ marked}\n{run.stderr}"

@@ -53,6 +53,12 @@ class Cases:
                 np.testing.assert_array_equal(got, want)
 
 
+def run_on_zeros(program, folder, *names, arch="dav-2201"):
+    for name in names:
+        (folder / f"{name}.bin").write_bytes(bytes(SLOTS * SLOT_BYTES))
+    return run_program(program, folder, arch=arch, args=names)
+
+
 def normal(*shape, dtype=np.float32, seed=0, scale=1):
     return (np.random.default_rng(seed).standard_normal(shape) * scale).astype(dtype)
 

@@ -158,6 +158,22 @@ def wide_product(x, y):
     return x * y, (x.astype(np.int64) * y >> 32).astype(np.int32)
 
 
+@case(integers(-(2**31), 2**31, 100), integers(-(2**31), 2**31, 100, seed=1), archs=LATEST)
+def wide_product_in_place(x, y):
+    return x * y, (x.astype(np.int64) * y >> 32).astype(np.int32)
+
+
+@case(np.float32([2**24, 1] + [0] * 62 + [-(2**24), 1]), archs=LATEST)
+def short_sum_by_lane(x):
+    """A sum of each repeat first would lose one of the ones."""
+    return np.float32([x.astype(float).sum()])
+
+
+@case(np.float32([1e-40, 4]), archs=LATEST)
+def subnormal_sources(x):
+    return np.sqrt(np.where(x < np.finfo(x.dtype).tiny, 0, x))
+
+
 @case(X[:64].reshape(8, 8), archs=["dav-2002"])
 def mirrored_blocks(x):
     return x[:, ::-1]

@@ -1,36 +1,23 @@
 """Misuses of the vector API are reported at their line, and their legal neighbours are not."""
 
-import re
 from pathlib import Path
 
 import pytest
-from marks import assert_only_fault
+from marks import assert_findings_as_marked, assert_only_fault
 from running import run_program
-from ub_cases import SLOT_BYTES, SLOTS
+from ub_cases import run_on_zeros
 
 PROGRAM = Path(__file__).with_name("faults.asc")
 
 
-def run(folder, *names):
-    for name in names:
-        (folder / f"{name}.bin").write_bytes(bytes(SLOTS * SLOT_BYTES))
-    return run_program(PROGRAM, folder, args=names)
-
-
 def test_findings_are_exactly_the_marked_lines(tmp_path):
-    marked = {
-        (number, *mark.groups())
-        for number, line in enumerate(PROGRAM.read_text().splitlines(), 1)
-        if (mark := re.search(r"// (error|warning) (\S+)$", line))
-    }
-    done = run(tmp_path, "overlaps", "parameters", "masks", "queues")
-    found = {
-        (at["line"], finding["severity"], finding["kind"])
-        for finding in done.faults
-        for at in finding["locations"]
-        if at["file"].endswith(PROGRAM.name)
-    }
-    assert found == marked, done.stderr
+    names = ("overlaps", "parameters", "masks", "results", "reserved_ub", "queues")
+    assert_findings_as_marked(run_on_zeros(PROGRAM, tmp_path, *names), PROGRAM)
+
+
+def test_findings_on_dav_3510(tmp_path):
+    source = PROGRAM.with_name("faults_3510.asc")
+    assert_findings_as_marked(run_on_zeros(source, tmp_path, "memory", "registers", arch="dav-3510"), source)
 
 
 @pytest.mark.parametrize(
@@ -38,7 +25,7 @@ def test_findings_are_exactly_the_marked_lines(tmp_path):
     [("add", "`Add` on bfloat16_t"), ("cast", "`Cast` from float to int8_t"), ("subs", "`Subs`")],
 )
 def test_what_the_chip_lacks_is_named(name, words, tmp_path):
-    done = run(tmp_path, name)
+    done = run_on_zeros(PROGRAM, tmp_path, name)
     assert done.status != 0
     assert any(words in finding["message"] and "dav-2201" in finding["message"] for finding in done.faults), (
         done.stderr

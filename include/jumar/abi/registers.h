@@ -80,10 +80,12 @@ JUMAR_ENTRY void store_pair(Address dst, const Register& even, const Register& o
 JUMAR_ENTRY void store_blocks(Address dst, const Register& src, uint32_t block_stride, uint32_t width,
                               const Mask& mask);
 // Stores whole blocks only. The rest waits in `carry` for the next call, or for flush().
-JUMAR_ENTRY void store_unaligned(Address dst, const Register& src, Unaligned& carry, uint32_t bytes);
+JUMAR_ENTRY void store_unaligned(Address dst, const Register& src, Unaligned& carry, uint32_t bytes,
+                                 uint32_t alignment = 1);
 // The same for what the last counted squeeze() kept. With `append`, it follows what earlier ones kept.
 JUMAR_ENTRY void store_squeezed(Address dst, const Register& src, Unaligned& carry, bool append);
-JUMAR_ENTRY void flush(Unaligned& carry);
+// The stores must have ended at `end`, or `advance` bytes or the AR register beyond it. Null is not checked.
+JUMAR_ENTRY void flush(Unaligned& carry, Address end = nullptr, int32_t advance = 0);
 
 // Lane i moves `element` bytes at `base` + indices[i] * `scale`.
 struct Indexing {
@@ -135,14 +137,14 @@ JUMAR_ENTRY void clear_squeezed_bytes();
 // Each lane becomes the number of active lanes before it.
 JUMAR_ENTRY void count_active(Register& dst, uint32_t width, const Mask& mask);
 
-// Arithmetic, lane by lane. A variant makes an operation that only registers have out of Or or Ln.
-enum class Variant : uint8_t { None, Exclusive, Base2, Base10 };
+// Arithmetic, lane by lane. A variant makes an operation that only registers have out of Or, Ln or Abs.
+enum class Variant : uint8_t { None, Exclusive, Base2, Base10, Magnitude };
 
 struct alignas(8) Arithmetic {
   Operation operation;
   DataType type;
   bool merging = false;  // inactive lanes keep their values; otherwise they become 0
-  bool keeps_subnormals = false;
+  Algorithm algorithm = Algorithm::Intrinsic;
   Variant variant = Variant::None;
   RoundMode rounding = RoundMode::None;
 };

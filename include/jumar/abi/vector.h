@@ -14,6 +14,24 @@ enum class Coverage : uint8_t {
   Register,  // whatever the mask register holds
 };
 
+// What a config's `algo` asks of Div, Exp and the like. A chip with vector registers takes subnormal sources
+// and results of these for zeros, unless it is asked to keep them.
+enum class Algorithm : uint8_t {
+  Intrinsic,
+  Flushing,
+  Exact,
+  ExactWithSubnormals,
+  WithSubnormals,
+};
+constexpr bool keeps_subnormals(Algorithm algorithm) { return algorithm >= Algorithm::ExactWithSubnormals; }
+
+constexpr bool has_algorithm(Algorithm algorithm, DataType type) {
+  if (algorithm <= Algorithm::Flushing || type == DataType::Float) return true;
+  return type == (algorithm == Algorithm::Exact            ? DataType::Complex64
+                  : algorithm == Algorithm::WithSubnormals ? DataType::Half
+                                                           : DataType::Float);
+}
+
 // What every call has.
 struct Call {
   const char* api;  // what the user called; static storage
@@ -21,8 +39,8 @@ struct Call {
   int64_t mask = 0;
   int64_t repeats = 1;
   const uint64_t* bits = nullptr;
-  bool auto_synced = true;        // false for the C API
-  bool keeps_subnormals = false;  // dav-3510 flushes the results of Div, Exp and the like unless asked not to
+  bool auto_synced = true;  // false for the C API
+  Algorithm algorithm = Algorithm::Intrinsic;
 };
 
 enum class Form : uint8_t {
@@ -86,31 +104,45 @@ enum class Operation : uint8_t {
 enum class RoundMode : uint8_t { None, Rint, Floor, Ceil, Round, Trunc, Odd, Hybrid };
 enum class Comparison : uint8_t { Less, Greater, Equal, LessEqual, GreaterEqual, NotEqual };
 
-// Registers.
-JUMAR_ENTRY void set_mask(uint64_t high, uint64_t low);
-JUMAR_ENTRY void set_leading_mask(int64_t lanes, bool as_count);
+// For rules that only a call's form can break. `breach` completes a sentence that starts with the call's
+// name.
+JUMAR_ENTRY void warn(const char* api, const char* breach);
+JUMAR_ENTRY void refuse(const char* api, const char* breach);  // an error
+
+// Registers. The type is the one that the mask is meant for, if the call names one.
+JUMAR_ENTRY void set_mask(uint64_t high, uint64_t low, DataType type = DataType::Opaque);
+JUMAR_ENTRY void set_leading_mask(int64_t lanes, bool as_count, DataType type);
 JUMAR_ENTRY void set_mask_counts(bool counter_mode);
-JUMAR_ENTRY void set_deq_scale(uint64_t bits);  // a half, or what dequantize() describes
-JUMAR_ENTRY void set_deq_table(const Operand& table, const uint64_t* sixteen_entries);
+constexpr uint64_t deq_parameters(float scale, int16_t offset, bool is_signed) {
+  return __builtin_bit_cast(uint32_t, scale) | uint64_t(offset & 0x1ff) << 37 | uint64_t{is_signed} << 46;
+}
+// A half, or deq_parameters() if the scale's type is float.
+JUMAR_ENTRY void set_deq_scale(uint64_t bits, DataType type);
+// Each array has 16 elements.
+JUMAR_ENTRY void set_deq_table(const Operand& table, const float* scales, const int16_t* offsets,
+                               const bool* are_signed);
 JUMAR_ENTRY void set_compare_mask(const Operand& src);
 JUMAR_ENTRY void get_compare_mask(const Operand& dst);
 
-// What the last instruction of its kind left for the scalar unit. Reading one waits for the vector pipe.
+// What the last instruction of its kind left for the scalar unit. Reading one waits for the vector pipe,
+// except in the C API.
 enum class Result : uint8_t {
   Sum,
   Extreme,  // the value in the low 32 bits, and its index above
   Kept,     // how many elements compress() kept
   Merged,   // 16 bits for each list: how many records merge() took from it
 };
-JUMAR_ENTRY uint64_t result(Result which);
+JUMAR_ENTRY uint64_t result(const Call& call, Result which, DataType type = DataType::Opaque);
 
 // Element by element.
 JUMAR_ENTRY void map(const Call& call, Operation operation, const Argument& dst, const Argument& a,
                      const Argument& b = {}, RoundMode mode = RoundMode::None);
+// Mull: the lower and the upper half of each product.
+JUMAR_ENTRY void multiply_wide(const Call& call, const Argument& low, const Argument& high, const Argument& a,
+                               const Argument& b);
 // Cast. From int32_t to half it multiplies by the deq scale; from float to float it rounds to an integer.
 JUMAR_ENTRY void cast(const Call& call, const Argument& dst, const Argument& src, RoundMode mode);
-// From int16_t to 8 bits, into one half of each block. A scale has a float in bits 0 to 31, an offset in
-// bits 37 to 45, and in bit 46 whether the result is signed. `per_lane` takes 16 of them from the deq table.
+// From int16_t to 8 bits, into one half of each block. `per_lane` takes 16 scales from the deq table.
 JUMAR_ENTRY void dequantize(const Call& call, const Argument& dst, const Argument& src, bool per_lane,
                             bool upper_half);
 // The Copy API, whose Counter mode counts the elements of each repeat.
@@ -147,17 +179,25 @@ JUMAR_ENTRY void scatter(const Call& call, const Operand& dst, const Argument& s
 JUMAR_ENTRY void gather_blocks(const Call& call, const Argument& dst, const Operand& src,
                                const Operand& offsets);
 struct Interpolation {
-  Operand src, offsets, weights;
-  int64_t terms;  // repeats that are summed into one repeat of dst
+  Operand src, offsets, weights, scratch;
+  int64_t dst_step;  // in elements, from one repeat to the next
+  int64_t terms;     // repeats that are summed into one repeat of dst
   bool weight_per_block;
 };
 JUMAR_ENTRY void interpolate(const Call& call, const Argument& dst, const Interpolation& interpolation);
 
 // Rearrangements, which ignore the mask.
 JUMAR_ENTRY void broadcast_to_blocks(const Call& call, const Argument& dst, const Operand& src);
-// `batches` matrices of rows x columns. Only one of 16 x 16 may be transposed in place.
-JUMAR_ENTRY void transpose(const Call& call, const Argument& dst, const Operand& src, int64_t batches,
-                           int64_t rows, int64_t columns);
+// One matrix of 16 x 16.
+JUMAR_ENTRY void transpose(const Call& call, const Argument& dst, const Operand& src);
+// Between NCHW and NHWC.
+struct Images {
+  int64_t count, channels, pixels;
+  bool to_channels_last;
+  Operand scratch;
+};
+JUMAR_ENTRY void transpose_images(const Call& call, const Argument& dst, const Operand& src,
+                                  const Images& images);
 struct BlockLists {
   Operand dst[16], src[16];
   DataType type;
@@ -169,6 +209,7 @@ JUMAR_ENTRY void transpose_blocks(const Call& call, const BlockLists& lists);
 struct Strands {
   Operand whole[2], even, odd;
   DataType type;
+  bool one_tensor = false;  // whole[1] goes on where whole[0] ends
 };
 JUMAR_ENTRY void interleave(const Call& call, const Strands& strands);
 JUMAR_ENTRY void deinterleave(const Call& call, const Strands& strands);

@@ -11,11 +11,19 @@ namespace jumar::c_api {
 using abi::vector::Argument;
 using abi::vector::Call;
 
-JUMAR_INLINE Call counted(const char* api, uint32_t count) {
-  return {api, abi::vector::Coverage::Count, count, 1, nullptr, false};
+// For the few calls that chips with vector registers have too.
+JUMAR_INLINE Call on_any_chip(const char* api, int64_t repeats) {
+  return {api, abi::vector::Coverage::Register, 0, repeats, nullptr, false};
 }
 JUMAR_INLINE Call repeated(const char* api, uint32_t repeats) {
-  return {api, abi::vector::Coverage::Register, 0, repeats, nullptr, false};
+  if (JUMAR_HAS(c_api_v2)) abi::not_on_this_chip(api, "the call of that name on registers");
+  return on_any_chip(api, repeats);
+}
+JUMAR_INLINE Call counted(const char* api, uint32_t count) {
+  Call call = repeated(api, 1);
+  call.coverage = abi::vector::Coverage::Count;
+  call.mask = count;
+  return call;
 }
 
 template <class T>
@@ -35,7 +43,16 @@ JUMAR_INLINE Argument negated(const Argument& value) {
   return abi::vector::scalar_argument(value.type, value.type >= DataType::Half ? bits ^ sign : -bits);
 }
 
+template <class T>
+JUMAR_INLINE void get_extreme(const char* api, T& value, uint32_t& index) {
+  const uint64_t both = result(repeated(api, 1), abi::vector::Result::Extreme, data_type_of<T>);
+  value = from_bit_pattern<T>(both);
+  index = both >> 32;
+}
+
 }  // namespace jumar::c_api
+
+inline constexpr int ASC_VDEQ_SIZE = 16;
 
 JUMAR_INLINE void asc_set_mask_count() { jumar::abi::vector::set_mask_counts(true); }
 JUMAR_INLINE void asc_set_mask_norm() { jumar::abi::vector::set_mask_counts(false); }
@@ -43,7 +60,23 @@ JUMAR_INLINE void asc_set_vector_mask(uint64_t high, uint64_t low) {
   jumar::abi::vector::set_mask(high, low);
 }
 JUMAR_INLINE void asc_set_deq_scale(half scale) {
-  jumar::abi::vector::set_deq_scale(jumar::bit_pattern(scale));
+  jumar::abi::vector::set_deq_scale(scale.bits, jumar::DataType::Half);
+}
+JUMAR_INLINE void asc_set_deq_scale(float scale, int16_t offset, bool sign_mode) {
+  using namespace jumar::abi::vector;
+  set_deq_scale(deq_parameters(scale, offset, sign_mode), jumar::DataType::Float);
+}
+JUMAR_INLINE void asc_set_deq_scale(uint64_t* tmp, const float* scales, const int16_t* offsets,
+                                    const bool* sign_modes) {
+  jumar::abi::vector::set_deq_table(jumar::operand(tmp, jumar::Space::UB), scales, offsets, sign_modes);
+}
+template <class T>
+JUMAR_INLINE void asc_get_reduce_max_cnt(T& value, uint32_t& index) {
+  jumar::c_api::get_extreme("asc_get_reduce_max_cnt", value, index);
+}
+template <class T>
+JUMAR_INLINE void asc_get_reduce_min_cnt(T& value, uint32_t& index) {
+  jumar::c_api::get_extreme("asc_get_reduce_min_cnt", value, index);
 }
 JUMAR_INLINE void asc_set_cmp_mask(void* src) {
   jumar::abi::vector::set_compare_mask(jumar::operand(src, jumar::Space::UB));
@@ -153,8 +186,15 @@ JUMAR_SCALAR(asc_shiftleft, ShiftLeft)
 JUMAR_SCALAR(asc_shiftright, ShiftRight)
 JUMAR_SCALAR(asc_shiftright_round, ShiftRightRounding)
 
-#define JUMAR_COMPARE(name, relation)                                     \
-  JUMAR_TWO_SOURCES(name, compare(call, Comparison::relation, dst, a, b)) \
+// With no destination, one repeat goes to the compare mask.
+#define JUMAR_COMPARE(name, relation)                                                                        \
+  template <class T>                                                                                         \
+  JUMAR_INLINE void name(T* src0, T* src1, uint8_t, uint8_t, uint8_t src0_block, uint8_t src1_block,         \
+                         uint8_t, uint8_t, uint8_t) {                                                        \
+    JUMAR_USING;                                                                                             \
+    compare(repeated(#name, 1), Comparison::relation, {}, lanes(src0, src0_block), lanes(src1, src1_block)); \
+  }                                                                                                          \
+  JUMAR_TWO_SOURCES(name, compare(call, Comparison::relation, dst, a, b))                                    \
   JUMAR_SOURCE_AND_SCALAR(name##_scalar, compare(call, Comparison::relation, dst, a, b))
 JUMAR_COMPARE(asc_eq, Equal)
 JUMAR_COMPARE(asc_ne, NotEqual)
@@ -205,6 +245,12 @@ JUMAR_ROUNDED(asc_int322float, float, int32_t)
 JUMAR_ROUNDED(asc_int642float, float, int64_t)
 #endif
 
+#define JUMAR_DEQUANTIZE(name, per_lane)                                           \
+  JUMAR_ONE_SOURCE(name##_h, T, int16_t, dequantize(call, dst, a, per_lane, true)) \
+  JUMAR_ONE_SOURCE(name##_l, T, int16_t, dequantize(call, dst, a, per_lane, false))
+JUMAR_DEQUANTIZE(asc_deq_int162b8, false)
+JUMAR_DEQUANTIZE(asc_vdeq_int162b8, true)
+
 #define JUMAR_REDUCE(name, reduction, group, order)                                                 \
   template <class T>                                                                                \
   JUMAR_INLINE void name(T* dst, T* src, uint32_t count) {                                          \
@@ -232,55 +278,9 @@ JUMAR_REDUCE(asc_repeat_reduce_sum, Sum, Repeat, OnlyValue)
 JUMAR_EXTREME(max, Max)
 JUMAR_EXTREME(min, Min)
 
-template <class T>
-JUMAR_INLINE void asc_duplicate(T* dst, jumar::Given<T> value, uint32_t count) {
-  JUMAR_USING;
-  map(counted("asc_duplicate", count), Operation::Copy, lanes(dst), scalar(value));
-}
-template <class T>
-JUMAR_INLINE void asc_duplicate(T* dst, jumar::Given<T> value, uint8_t repeat, uint16_t dst_block,
-                                uint16_t dst_repeat) {
-  JUMAR_USING;
-  map(repeated("asc_duplicate", repeat), Operation::Copy, lanes(dst, dst_block, dst_repeat), scalar(value));
-}
-JUMAR_WITH_SYNC(asc_duplicate)
-
-template <class T>
-JUMAR_INLINE void asc_brcb(T* dst, T* src, uint16_t dst_block, uint16_t dst_repeat, uint8_t repeat) {
-  JUMAR_USING;
-  broadcast_to_blocks(repeated("asc_brcb", repeat), lanes(dst, dst_block, dst_repeat), lanes(src).tensor);
-}
-JUMAR_WITH_SYNC(asc_brcb)
-
-template <class T>
-JUMAR_INLINE void asc_transpose(T* dst, T* src) {
-  JUMAR_USING;
-  transpose(repeated("asc_transpose", 1), lanes(dst), lanes(src).tensor, 1, 16, 16);
-}
-JUMAR_WITH_SYNC(asc_transpose)
-
-template <class T>
-JUMAR_INLINE void asc_gather(T* dst, T* src, uint32_t* offsets, uint32_t count) {
-  JUMAR_USING;
-  gather(counted("asc_gather", count), lanes(dst), lanes(src).tensor, lanes(offsets).tensor, 0);
-}
-template <class T>
-JUMAR_INLINE void asc_gather(T* dst, T* src, uint32_t* offsets, uint16_t dst_repeat, uint8_t repeat) {
-  JUMAR_USING;
-  gather(repeated("asc_gather", repeat), lanes(dst, 1, dst_repeat), lanes(src).tensor, lanes(offsets).tensor,
-         0);
-}
-JUMAR_WITH_SYNC(asc_gather)
-
-template <class T>
-JUMAR_INLINE void asc_bitsort(T* dst, T* scores, uint32_t* indices, int32_t repeat) {
-  JUMAR_USING;
-  sort_32(repeated("asc_bitsort", repeat), lanes(dst), lanes(scores).tensor, lanes(indices).tensor);
-}
-JUMAR_WITH_SYNC(asc_bitsort)
-
 #undef JUMAR_EXTREME
 #undef JUMAR_REDUCE
+#undef JUMAR_DEQUANTIZE
 #undef JUMAR_ROUNDED
 #undef JUMAR_CAST
 #undef JUMAR_COMPARE

@@ -217,7 +217,7 @@ JUMAR_INLINE void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& li
   jvec::merge_lists("MrgSort", dst, lists, MrgSort4Info(lengths, isExhaustedSuspension, validBit, repeatTime),
                     JUMAR_HAS(proposals));
   if constexpr (isExhaustedSuspension) {
-    const uint64_t taken = jvec::result(jvec::Result::Merged);
+    const uint64_t taken = jvec::result({"MrgSort"}, jvec::Result::Merged);
     for (int list = 0; list < MRG_SORT_ELEMENT_LEN; ++list)
       sortedNum[list] = static_cast<uint16_t>(taken >> (16 * list));
   }

@@ -5,11 +5,45 @@
 
 namespace jumar::reg {
 
+// Reduces each half of a pair, and then takes the sum or the better of the two results.
+template <class R, class S>
+JUMAR_INLINE void reduce_pair(abi::Fold form, R& dst, const S& src, const abi::Mask& mask) {
+  using namespace jumar::abi::vector;
+  constexpr uint32_t kWidth = width_of<S>;
+  const abi::Mask all = full_mask();
+  Joined halves(src), result;
+  for (const bool high : {false, true})
+    abi::reduce(form, halves.part[high], halves.part[high], half_of(mask, high));
+  auto& [first, second] = halves.part;
+  if (form.reduction == Reduction::Sum) {
+    abi::compute({Operation::Add, form.to}, result.part[0], all, first, &second);
+  } else {
+    abi::Register values[2];
+    for (const bool high : {false, true})
+      abi::spread_lane(values[high], halves.part[high], 0, kWidth, false, all);
+    abi::Mask index_lane, second_wins;
+    abi::combine(abi::Logic::Xor, index_lane, pattern_mask(kWidth, AscendC::Reg::MaskPattern::VL2),
+                 pattern_mask(kWidth, AscendC::Reg::MaskPattern::VL1), all);
+    abi::compute_scalar({Operation::Add, form.to, true}, second, index_lane, &second, abi::kBytes / kWidth);
+    abi::compare(second_wins, form.reduction == Reduction::Max ? Comparison::Greater : Comparison::Less,
+                 form.to, values[1], &values[0], 0, all);
+    abi::select(result.part[0], second, first, kWidth, second_wins);
+  }
+  if constexpr (R::REG_NUM == 2) {
+    abi::compute_scalar({Operation::Copy, form.to}, result.part[1], all, nullptr, 0);
+    result.split_into(dst);
+  } else {
+    static_cast<abi::Register&>(single(dst)) = result.part[0];
+  }
+}
+
 template <class R, class S>
 JUMAR_INLINE void reduce(AscendC::ReduceType type, uint16_t span, R& dst, const S& src,
                          const abi::Mask& mask) {
-  abi::reduce({static_cast<jumar::abi::vector::Reduction>(type), type_of<R>, type_of<S>, span}, single(dst),
-              single(src), mask);
+  const abi::Fold form{static_cast<jumar::abi::vector::Reduction>(type), type_of<R>, type_of<S>, span};
+  if constexpr (S::REG_NUM == 2)
+    if (span == abi::kBytes) return reduce_pair(form, dst, src, mask);
+  abi::reduce(form, single(dst), single(src), mask);
 }
 
 }  // namespace jumar::reg
@@ -64,17 +98,15 @@ JUMAR_INLINE void Histograms(R& bins, const S& src, const MaskReg& mask) {
 }
 
 // The low and the high parts of a pair's elements move alike.
-#define JUMAR_WEAVE(Name, weave)                                                                           \
-  template <class T = DefaultType, class R, std::enable_if_t<jumar::reg::is_vector<R>, int> = 0>           \
-  JUMAR_INLINE void Name(R& dst0, R& dst1, const R& src0, const R& src1) {                                 \
-    constexpr uint32_t kWidth = jumar::reg::width_of<R> / R::REG_NUM;                                      \
-    if constexpr (R::REG_NUM == 1) {                                                                       \
-      jumar::reg::abi::weave(jumar::reg::single(dst0), jumar::reg::single(dst1), jumar::reg::single(src0), \
-                             jumar::reg::single(src1), kWidth);                                            \
-    } else {                                                                                               \
-      for (int i = 0; i < 2; ++i)                                                                          \
-        jumar::reg::abi::weave(dst0.reg[i], dst1.reg[i], src0.reg[i], src1.reg[i], kWidth);                \
-    }                                                                                                      \
+#define JUMAR_WEAVE(Name, weave)                                                                          \
+  template <class T = DefaultType, class R, std::enable_if_t<jumar::reg::is_vector<R>, int> = 0>          \
+  JUMAR_INLINE void Name(R& dst0, R& dst1, const R& src0, const R& src1) {                                \
+    constexpr uint32_t kWidth = jumar::reg::width_of<R> / R::REG_NUM;                                     \
+    if constexpr (kWidth == 8)                                                                            \
+      jumar::abi::not_on_this_chip("`" #Name "` on single registers of a 64-bit type", "RegTraitNumTwo"); \
+    for (int i = 0; i < R::REG_NUM; ++i)                                                                  \
+      jumar::reg::abi::weave(jumar::reg::part_of(dst0, i), jumar::reg::part_of(dst1, i),                  \
+                             jumar::reg::part_of(src0, i), jumar::reg::part_of(src1, i), kWidth);         \
   }
 JUMAR_WEAVE(Interleave, interleave)
 JUMAR_WEAVE(DeInterleave, deinterleave)
@@ -83,6 +115,7 @@ JUMAR_WEAVE(DeInterleave, deinterleave)
 template <class T = DefaultType, class U = DefaultType, HighLowPart kPart = HighLowPart::LOWEST, class R,
           class S, std::enable_if_t<jumar::reg::is_vector<R>, int> = 0>
 JUMAR_INLINE void Pack(R& dst, const S& src) {
+  static_assert(S::REG_NUM == 1 || kPart == HighLowPart::LOWEST, "a pair is packed only with LOWEST");
   if constexpr (S::REG_NUM == 2)
     static_cast<jumar::reg::abi::Register&>(jumar::reg::single(dst)) = src.reg[0];
   else
@@ -92,6 +125,7 @@ JUMAR_INLINE void Pack(R& dst, const S& src) {
 template <class T = DefaultType, class U = DefaultType, HighLowPart kPart = HighLowPart::LOWEST, class R,
           class S, std::enable_if_t<jumar::reg::is_vector<R>, int> = 0>
 JUMAR_INLINE void UnPack(R& dst, const S& src) {
+  static_assert(R::REG_NUM == 1 || kPart == HighLowPart::LOWEST, "a pair is unpacked only with LOWEST");
   const auto widen = [&](jumar::reg::abi::Register& to, bool high) JUMAR_INLINED {
     jumar::reg::abi::unpack(to, jumar::reg::single(src), high, jumar::reg::width_of<S>,
                             std::is_signed_v<jumar::reg::Element<S>>);
@@ -109,6 +143,7 @@ template <class T = DefaultType, class U = DefaultType, class R, class I, jumar:
 JUMAR_INLINE void Gather(R& dst, const R& src, const I& indices) {
   static_assert(jumar::reg::width_of<R> == jumar::reg::width_of<I>,
                 "the indices must be as wide as the data");
+  static_assert(jumar::reg::width_of<R> <= 4, "a register is gathered from for types of up to 32 bits");
   jumar::reg::abi::shuffle(jumar::reg::single(dst), jumar::reg::single(src), jumar::reg::single(indices),
                            jumar::reg::width_of<R>);
 }

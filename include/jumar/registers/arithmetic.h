@@ -27,13 +27,13 @@ constexpr abi::Arithmetic arithmetic(Operation operation, abi::Variant variant, 
       operation,
       type_of<R>,
       option(Merge::ZEROING, options...) == Merge::MERGING,
-      false,
+      {},
       variant,
       static_cast<jumar::abi::vector::RoundMode>(option(AscendC::RoundMode::CAST_NONE, options...))};
   [[maybe_unused]] const auto take = [&](auto mode) {
     if constexpr (std::is_pointer_v<decltype(mode)>) {
       form.merging = mode->mrgMode == Merge::MERGING;
-      form.keeps_subnormals = vector::Precision<decltype(mode->algo)>{mode->algo}.keeps_subnormals();
+      form.algorithm = vector::Precision<decltype(mode->algo)>{mode->algo}.algorithm();
     }
   };
   (take(options), ...);
@@ -59,6 +59,12 @@ JUMAR_INLINE void compute_scalar(abi::Arithmetic form, R& dst, const abi::Mask& 
   lanewise([&](auto& to, const auto& active, const auto& x)
                JUMAR_INLINED { abi::compute_scalar(form, to, active, &x, b); },
            dst, mask, a);
+}
+
+// It has 16 bits whatever the width of a lane, and must fit the narrowest.
+JUMAR_INLINE uint64_t shift_distance(const char* api, int16_t distance) {
+  if (distance < 0) refuse(api, "has a negative distance");
+  return distance < 0 || distance > INT8_MAX ? INT8_MAX : distance;
 }
 
 // With no `b`, against the scalar.
@@ -93,6 +99,43 @@ constexpr abi::Cast cast_form(DataType to, DataType from, const AscendC::Reg::Ca
           static_cast<jumar::abi::vector::RoundMode>(trait.roundMode),
           trait.satMode == SatMode::SAT,
           trait.mrgMode == MaskMergeMode::MERGING};
+}
+
+constexpr bool is_float(DataType type) { return type > DataType::UInt64; }
+
+constexpr bool may_round(abi::Cast form) {
+  if (form.to == DataType::Fp8E8M0 || !(is_float(form.to) || is_float(form.from))) return false;
+  return !is_float(form.to) || bits_of(form.to) <= bits_of(form.from);
+}
+
+constexpr bool may_saturate(abi::Cast form) {
+  using T = DataType;
+  if (!is_float(form.from)) return !is_float(form.to) && bits_of(form.to) < bits_of(form.from);
+  if (form.from == T::Half) return form.to != T::Int32 && form.to != T::Float && form.to != T::BFloat16;
+  if (form.from == T::BFloat16) return form.to == T::Int32 || form.to == T::Half;
+  return form.from == T::Float;
+}
+
+constexpr bool has_rounding(abi::Cast form) {
+  using Mode = jumar::abi::vector::RoundMode;
+  const Mode mode = form.rounding;
+  if (!may_round(form) || mode > Mode::Hybrid) return true;
+  if (form.to == DataType::HiFloat8) return mode == Mode::Round || mode == Mode::Hybrid;
+  if (form.to == DataType::Fp8E4M3 || form.to == DataType::Fp8E5M2) return mode <= Mode::Rint;
+  return mode <= Mode::Trunc ||
+         (mode == Mode::Odd && form.from == DataType::Float && form.to == DataType::Half);
+}
+
+// What a trait leaves UNKNOWN although the cast needs it, or null.
+constexpr const char* missing_option(abi::Cast form, const AscendC::Reg::CastTrait& trait, bool with_pair) {
+  if (trait.layoutMode == AscendC::Reg::RegLayout::UNKNOWN && bits_of(form.to) != bits_of(form.from) &&
+      !with_pair)
+    return "needs a RegLayout for these types; Jumar takes ZERO";
+  if (trait.roundMode == AscendC::RoundMode::UNKNOWN && may_round(form))
+    return "needs a RoundMode for these types";
+  if (trait.satMode == AscendC::Reg::SatMode::UNKNOWN && may_saturate(form))
+    return "needs a SatMode for these types; Jumar takes NO_SAT";
+  return nullptr;
 }
 
 // A pair has as many elements as one register of 32-bit ones.
@@ -166,6 +209,26 @@ JUMAR_UNARY(Log2, Ln, Base2)
 JUMAR_UNARY(Log10, Ln, Base10)
 JUMAR_UNARY(Truncate, RoundToInteger, None)
 
+// The magnitudes of complex numbers, packed.
+template <
+    class T = DefaultType, class U = DefaultType, auto... kOptions, class R, class S,
+    std::enable_if_t<!std::is_same_v<R, S> && jumar::reg::type_of<S> >= jumar::DataType::Complex32, int> = 0>
+JUMAR_INLINE void Abs(R& dst, const S& src, const MaskReg& mask) {
+  using namespace jumar::reg;
+  static_assert(2 * width_of<R> == width_of<S>, "a magnitude has the type of the number's parts");
+  JUMAR_FORM(Abs, Magnitude);
+  require_apart("Abs", dst, src);
+  if constexpr (S::REG_NUM == 2) {
+    jumar::reg::abi::compute(kForm, single(dst), mask, src.reg[0], &src.reg[1]);
+  } else {
+    jumar::reg::abi::Register real, imaginary;
+    MaskReg packed;
+    jumar::reg::abi::deinterleave(real, imaginary, single(src), single(src), width_of<R>);
+    Pack(packed, mask);
+    jumar::reg::abi::compute(kForm, single(dst), packed, real, &imaginary);
+  }
+}
+
 #define JUMAR_BINARY(Name, operation, variant)                                        \
   template <class T = DefaultType, auto... kOptions, class R>                         \
   JUMAR_INLINE void Name(R& dst, const R& src0, const R& src1, const MaskReg& mask) { \
@@ -196,16 +259,20 @@ JUMAR_WITH_SCALAR(Adds, Add)
 JUMAR_WITH_SCALAR(Muls, Mul)
 JUMAR_WITH_SCALAR(Maxs, Max)
 JUMAR_WITH_SCALAR(Mins, Min)
-JUMAR_WITH_SCALAR(ShiftLefts, ShiftLeft)
-JUMAR_WITH_SCALAR(ShiftRights, ShiftRight)
 JUMAR_WITH_SCALAR(LeakyRelu, LeakyRelu)
 JUMAR_WITH_SCALAR(Axpy, MulAddDst)
 
-#define JUMAR_SHIFT(Name)                                                                 \
-  template <class T = DefaultType, class U = T, auto... kOptions, class R, class S>       \
-  JUMAR_INLINE void Name(R& dst, const R& src, const S& distances, const MaskReg& mask) { \
-    JUMAR_FORM(Name, None);                                                               \
-    jumar::reg::compute(kForm, dst, mask, src, distances);                                \
+#define JUMAR_SHIFT(Name)                                                                              \
+  template <class T = DefaultType, class U = T, auto... kOptions, class R, class S>                    \
+  JUMAR_INLINE void Name(R& dst, const R& src, const S& distances, const MaskReg& mask) {              \
+    JUMAR_FORM(Name, None);                                                                            \
+    jumar::reg::compute(kForm, dst, mask, src, distances);                                             \
+  }                                                                                                    \
+  template <class T = DefaultType, class U = T, auto... kOptions, class R, class Scalar>               \
+  JUMAR_INLINE void Name##s(R& dst, const R& src, Scalar distance, const MaskReg& mask) {              \
+    JUMAR_FORM(Name, None);                                                                            \
+    jumar::reg::compute_scalar(kForm, dst, mask, src,                                                  \
+                               jumar::reg::shift_distance(#Name "s", static_cast<int16_t>(distance))); \
   }
 JUMAR_SHIFT(ShiftLeft)
 JUMAR_SHIFT(ShiftRight)
@@ -247,10 +314,12 @@ template <class T = DefaultType, auto... kOptions, class R, class Source>
 JUMAR_INLINE void Duplicate(R& dst, const Source& src, const MaskReg& mask) {
   JUMAR_FORM(Copy, None);
   if constexpr (jumar::reg::is_vector<Source>) {
-    constexpr uint32_t kWidth = jumar::reg::width_of<R>;
+    constexpr uint32_t kWidth = jumar::reg::width_of<R> / R::REG_NUM;
     constexpr bool kLast = jumar::reg::option(HighLowPart::LOWEST, kOptions...) == HighLowPart::HIGHEST;
-    jumar::reg::abi::spread_lane(jumar::reg::single(dst), jumar::reg::single(src),
-                                 kLast ? 256 / kWidth - 1 : 0, kWidth, kForm.merging, mask);
+    if constexpr (kLast) jumar::reg::warn("Duplicate", "has only HighLowPart::LOWEST in the vendor's manual");
+    for (int i = 0; i < R::REG_NUM; ++i)
+      jumar::reg::abi::spread_lane(jumar::reg::part_of(dst, i), jumar::reg::part_of(src, i),
+                                   kLast ? 256 / kWidth - 1 : 0, kWidth, kForm.merging, mask);
   } else {
     const uint64_t bits = jumar::reg::scalar_for<R>(src);
     jumar::reg::lanewise(
@@ -272,8 +341,23 @@ JUMAR_INLINE void Duplicate(R& dst, Scalar scalar) {
 template <class T = DefaultType, IndexOrder kOrder = IndexOrder::INCREASE_ORDER, class R, class Scalar,
           jumar::reg::IfRegisters<R> = 0>
 JUMAR_INLINE void Arange(R& dst, Scalar lowest) {
-  jumar::reg::abi::sequence(jumar::reg::single(dst), jumar::reg::type_of<R>,
-                            jumar::reg::scalar_for<R>(lowest), kOrder == IndexOrder::DECREASE_ORDER);
+  using namespace jumar::reg;
+  constexpr bool kDescends = kOrder == IndexOrder::DECREASE_ORDER;
+  if constexpr (R::REG_NUM == 1) {
+    jumar::reg::abi::sequence(single(dst), type_of<R>, scalar_for<R>(lowest), kDescends);
+  } else {
+    Joined joined;
+    for (const bool high : {false, true})
+      jumar::reg::abi::sequence(joined.part[high != kDescends], type_of<R>,
+                                scalar_for<R>(lowest) + high * 256 / width_of<R>, kDescends);
+    joined.split_into(dst);
+  }
+}
+// For callers that name the scalar's type too.
+template <class T, IndexOrder kOrder, class Scalar, class R,
+          std::enable_if_t<!jumar::reg::is_vector<Scalar>, int> = 0>
+JUMAR_INLINE void Arange(R& dst, std::common_type_t<Scalar> lowest) {
+  Arange<T, kOrder>(dst, lowest);
 }
 
 template <class T = DefaultType, CMPMODE kMode = CMPMODE::EQ, class R>
@@ -297,6 +381,10 @@ inline constexpr CastTrait castTrait{};
 template <class T = DefaultType, class U = DefaultType, const CastTrait& kTrait = castTrait, class R, class S>
 JUMAR_INLINE void Cast(R& dst, const S& src, const MaskReg& mask) {
   constexpr auto kForm = jumar::reg::cast_form(jumar::reg::type_of<R>, jumar::reg::type_of<S>, kTrait);
+  constexpr const char* kLacking = jumar::reg::missing_option(kForm, kTrait, R::REG_NUM != S::REG_NUM);
+  if constexpr (kLacking != nullptr) jumar::reg::warn("Cast", kLacking);
+  if constexpr (!jumar::reg::has_rounding(kForm))
+    jumar::reg::refuse("Cast", "does not have this rounding mode for these types");
   jumar::reg::cast(kForm, dst, src, mask);
 }
 
@@ -306,6 +394,7 @@ JUMAR_INLINE void MulsCast(R& dst, const S& src, Scalar scalar, const MaskReg& m
   constexpr auto kForm =
       jumar::reg::cast_form(jumar::reg::type_of<R>, jumar::reg::type_of<S>,
                             {kLayout, SatMode::NO_SAT, MaskMergeMode::ZEROING, RoundMode::CAST_ROUND});
+  jumar::reg::require_apart("MulsCast", dst, src);
   S product;
   Muls(product, src, scalar, mask);
   jumar::reg::cast(kForm, dst, product, mask);
@@ -319,6 +408,8 @@ JUMAR_INLINE void ExpSub(R& dst, const S& src0, const S& src1, const MaskReg& ma
   } else {
     constexpr RegLayout kLayout = jumar::reg::option(RegLayout::ZERO, kOptions...);
     constexpr auto kWiden = jumar::reg::cast_form(jumar::reg::type_of<R>, jumar::reg::type_of<S>, {kLayout});
+    jumar::reg::require_apart("ExpSub", dst, src0);
+    jumar::reg::require_apart("ExpSub", dst, src1);
     R a, b;
     jumar::reg::cast(kWiden, a, src0, mask);
     jumar::reg::cast(kWiden, b, src1, mask);

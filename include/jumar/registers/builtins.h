@@ -45,16 +45,32 @@ JUMAR_PATTERN(Q);
 #undef JUMAR_PATTERN
 
 namespace jumar::reg {
-struct Ports {
-  uint8_t from, to;
-};
+constexpr int barrier_of(AscendC::Reg::MemType from, AscendC::Reg::MemType to) {
+  return ports_of(from) << 4 | ports_of(to);
+}
 }  // namespace jumar::reg
 
-inline constexpr jumar::reg::Ports VST_VLD{jumar::reg::abi::kVectorStores, jumar::reg::abi::kVectorLoads};
-inline constexpr jumar::reg::Ports VLD_VST{jumar::reg::abi::kVectorLoads, jumar::reg::abi::kVectorStores};
-inline constexpr jumar::reg::Ports VST_VST{jumar::reg::abi::kVectorStores, jumar::reg::abi::kVectorStores};
-inline constexpr jumar::reg::Ports VV_ALL{VST_VLD.from | VST_VLD.to, VST_VLD.from | VST_VLD.to};
-JUMAR_INLINE void mem_bar(jumar::reg::Ports ports) { jumar::reg::abi::barrier(ports.from, ports.to); }
+#define JUMAR_BARRIER(from, to) jumar::reg::barrier_of(AscendC::Reg::MemType::from, AscendC::Reg::MemType::to)
+enum MEM_TYPE {
+  VV_ALL = JUMAR_BARRIER(VEC_ALL, VEC_ALL),
+  VS_ALL = JUMAR_BARRIER(VEC_ALL, SCALAR_ALL),
+  SV_ALL = JUMAR_BARRIER(SCALAR_ALL, VEC_ALL),
+  SS_ALL = JUMAR_BARRIER(SCALAR_ALL, SCALAR_ALL),
+  VST_VLD = JUMAR_BARRIER(VEC_STORE, VEC_LOAD),
+  VLD_VST = JUMAR_BARRIER(VEC_LOAD, VEC_STORE),
+  VST_VST = JUMAR_BARRIER(VEC_STORE, VEC_STORE),
+  VST_LD = JUMAR_BARRIER(VEC_STORE, SCALAR_LOAD),
+  VLD_ST = JUMAR_BARRIER(VEC_LOAD, SCALAR_STORE),
+  VST_ST = JUMAR_BARRIER(VEC_STORE, SCALAR_STORE),
+  ST_VLD = JUMAR_BARRIER(SCALAR_STORE, VEC_LOAD),
+  LD_VST = JUMAR_BARRIER(SCALAR_LOAD, VEC_STORE),
+  ST_VST = JUMAR_BARRIER(SCALAR_STORE, VEC_STORE),
+  ST_LD = JUMAR_BARRIER(SCALAR_STORE, SCALAR_LOAD),
+  LD_ST = JUMAR_BARRIER(SCALAR_LOAD, SCALAR_STORE),
+  ST_ST = JUMAR_BARRIER(SCALAR_STORE, SCALAR_STORE),
+};
+#undef JUMAR_BARRIER
+JUMAR_INLINE void mem_bar(MEM_TYPE type) { jumar::reg::abi::barrier(type >> 4, type & 15); }
 
 inline constexpr auto POST_UPDATE = AscendC::Reg::PostLiteral::POST_MODE_UPDATE;
 

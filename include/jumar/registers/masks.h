@@ -50,6 +50,8 @@ JUMAR_INLINE MaskReg MoveMask() {
 
 template <class T = DefaultType, int16_t kOffset, class R>
 JUMAR_INLINE void MaskGenWithRegTensor(MaskReg& dst, const R& src) {
+  static_assert(jumar::reg::width_of<R> == 2 || jumar::reg::width_of<R> == 4,
+                "MaskGenWithRegTensor takes a 16-bit or 32-bit type");
   jumar::reg::abi::mask_from_bits(dst, jumar::reg::single(src), jumar::reg::width_of<R>, kOffset);
 }
 
@@ -71,10 +73,12 @@ JUMAR_INLINE void Move(MaskReg& dst, const MaskReg& src) { dst = src; }
 
 template <class T>
 JUMAR_INLINE void Interleave(MaskReg& dst0, MaskReg& dst1, const MaskReg& src0, const MaskReg& src1) {
+  static_assert(sizeof(T) <= 4, "masks are interleaved for types of up to 32 bits");
   jumar::reg::abi::interleave(dst0, dst1, src0, src1, sizeof(T));
 }
 template <class T>
 JUMAR_INLINE void DeInterleave(MaskReg& dst0, MaskReg& dst1, const MaskReg& src0, const MaskReg& src1) {
+  static_assert(sizeof(T) <= 4, "masks are interleaved for types of up to 32 bits");
   jumar::reg::abi::deinterleave(dst0, dst1, src0, src1, sizeof(T));
 }
 template <HighLowPart kPart = HighLowPart::LOWEST>

@@ -8,7 +8,7 @@ namespace AscendC::Reg {
 
 enum class PostLiteral { POST_MODE_NORMAL, POST_MODE_UPDATE };
 enum class DataCopyMode { DATA_BLOCK_COPY };
-enum class MaskDist { DIST_NORM, DIST_US, DIST_DS, DIST_PACK = DIST_US };
+enum class MaskDist { DIST_NORM, DIST_US, DIST_DS, DIST_PACK };
 enum class MemType { VEC_STORE, VEC_LOAD, SCALAR_STORE, SCALAR_LOAD, VEC_ALL, SCALAR_ALL };
 
 }  // namespace AscendC::Reg
@@ -89,6 +89,25 @@ JUMAR_INLINE auto address(Pointer& pointer, uint32_t unit = 0, Offset offset = {
   }
 }
 
+// Only the forms by blocks have POST_MODE_NORMAL. The hardware has more, which the C API uses without naming
+// it.
+template <auto... kOptions>
+JUMAR_INLINE void require_post_update(const char* api) {
+  using Post = AscendC::Reg::PostLiteral;
+  if constexpr (option(Post::POST_MODE_UPDATE, kOptions...) == Post::POST_MODE_NORMAL)
+    warn(api, "has no POST_MODE_NORMAL in this form in the vendor's manual");
+}
+
+// The bytes by which an address register moves, from its loops' counters and strides, outermost first.
+JUMAR_INLINE AddressOffset address_offset(uint32_t, uint32_t bytes = 0, uint32_t step = 0) {
+  return {bytes, step};
+}
+template <class... Inner>
+JUMAR_INLINE AddressOffset address_offset(uint32_t unit, uint32_t bytes, uint32_t, uint16_t index,
+                                          uint32_t stride, Inner... inner) {
+  return address_offset(unit, bytes + index * stride * unit, stride * unit, inner...);
+}
+
 template <class Pointer>
 using Pointee = std::remove_pointer_t<std::decay_t<Pointer>>;
 template <class Pointer, class R>
@@ -98,14 +117,20 @@ using IfPointer = std::enable_if_t<std::is_pointer_v<std::decay_t<Pointer>>, int
 
 template <class R>
 JUMAR_INLINE void load(R& dst, abi::Address src, int form) {
-  if constexpr (R::REG_NUM == 2)
+  if (form != 0 && (R::REG_NUM == 2 || width_of<R> == 8))
+    jumar::abi::not_on_this_chip("this LoadDist for a 64-bit type or a pair", "DIST_NORM");
+  if constexpr (R::REG_NUM == 2) {
+    require_pair_type<R>();
     abi::load_pair(dst.reg[0], dst.reg[1], src, width_of<R> / 2);
-  else
+  } else {
     abi::load(single(dst), src, static_cast<abi::Spread>(form >> 4), form & 15 ? form & 15 : width_of<R>);
+  }
 }
 
 template <class R>
 JUMAR_INLINE void store(abi::Address dst, const R& src, int form, const abi::Mask& mask) {
+  if (form != 0 && (R::REG_NUM == 2 || (width_of<R> == 8 && form != storing(8, 4))))
+    jumar::abi::not_on_this_chip("this StoreDist for a 64-bit type or a pair", "DIST_NORM");
   if constexpr (R::REG_NUM == 2) {
     const Joined joined(src);
     for (const bool high : {false, true})
@@ -130,9 +155,34 @@ JUMAR_INLINE void for_leading_bytes(const R& src, uint32_t bytes, Use use) {
   }
 }
 
-template <class R, class Element, class Indices>
-inline constexpr abi::Indexing kIndexing = {width_of<R> == 1 ? 2 : width_of<R>, sizeof(Element),
-                                            width_of<Indices>, sizeof(Element)};
+// Calls move(half, indices, form, mask) for the register of a gather or scatter, or for each half of a pair.
+template <class R, class E, uint8_t kLane = width_of<R>, class I, class Move>
+JUMAR_INLINE void for_indexed_halves(const I& indices, const abi::Mask& mask, Move move) {
+  constexpr uint8_t kWidth = kLane == 1 ? 2 : kLane, kElement = sizeof(E);
+  static_assert(kWidth == 8 ? width_of<I> >= 4 : width_of<I> == kWidth,
+                "indices have 16 bits for types of up to 16 bits, and otherwise 32 or the type's 64");
+  static_assert(R::REG_NUM == 1 || I::REG_NUM == 2 || width_of<I> == 4, "a pair needs 64 indices");
+  if constexpr (R::REG_NUM == 1 && I::REG_NUM == 1) {
+    move(0, single(indices), abi::Indexing{kWidth, kElement, width_of<I>, kElement}, mask);
+  } else {
+    Joined wide;
+    if constexpr (I::REG_NUM == 2)
+      wide = Joined(indices);
+    else
+      for (const bool high : {false, true}) abi::unpack(wide.part[high], single(indices), high, 4, false);
+    for (int half = 0; half < R::REG_NUM; ++half)
+      move(half, wide.part[half], abi::Indexing{8, 8, 8, 8}, R::REG_NUM == 2 ? half_of(mask, half) : mask);
+  }
+}
+
+// Loads pass loads, scalar accesses keep their order, and the kinds that end in ALL go only with each other.
+constexpr bool has_barrier(AscendC::Reg::MemType from, AscendC::Reg::MemType to) {
+  using Type = AscendC::Reg::MemType;
+  if (from >= Type::VEC_ALL || to >= Type::VEC_ALL)
+    return from >= Type::VEC_ALL && to >= Type::VEC_ALL && (from == Type::VEC_ALL || to == Type::VEC_ALL);
+  const auto loads = [](Type type) { return type == Type::VEC_LOAD || type == Type::SCALAR_LOAD; };
+  return !(loads(from) && loads(to)) && (from <= Type::VEC_LOAD || to <= Type::VEC_LOAD);
+}
 
 constexpr uint8_t ports_of(AscendC::Reg::MemType type) {
   const int index = static_cast<int>(type);
@@ -145,14 +195,16 @@ namespace AscendC::Reg {
 
 template <MemType kFrom, MemType kTo>
 JUMAR_INLINE void LocalMemBar() {
+  if constexpr (!jumar::reg::has_barrier(kFrom, kTo))
+    jumar::reg::refuse("LocalMemBar", "does not have this pair of kinds");
   jumar::reg::abi::barrier(jumar::reg::ports_of(kFrom), jumar::reg::ports_of(kTo));
 }
 
-template <class T>
-JUMAR_INLINE AddrReg CreateAddrReg(uint16_t index0, uint32_t stride0, uint16_t index1 = 0,
-                                   uint32_t stride1 = 0, uint16_t index2 = 0, uint32_t stride2 = 0,
-                                   uint16_t index3 = 0, uint32_t stride3 = 0) {
-  return {(index0 * stride0 + index1 * stride1 + index2 * stride2 + index3 * stride3) * uint32_t{sizeof(T)}};
+template <class T, class... Loops>
+JUMAR_INLINE AddrReg CreateAddrReg(Loops... indices_and_strides) {
+  static_assert(sizeof...(Loops) % 2 == 0 && sizeof...(Loops) >= 2 && sizeof...(Loops) <= 8,
+                "CreateAddrReg takes an index and a stride for each of one to four loops");
+  return jumar::reg::address_offset(sizeof(T), 0, 0, indices_and_strides...);
 }
 
 #define JUMAR_ACCESS                                                                           \
@@ -169,10 +221,15 @@ JUMAR_INLINE AddrReg CreateAddrReg(uint16_t index0, uint32_t stride0, uint16_t i
 
 JUMAR_ACCESS void LoadAlign(R& dst, P&& src, Offset offset = {}) {
   static_assert(!(JUMAR_FORM(LoadDist) & jumar::reg::kPaired), "a DIST_DINTLV load needs two registers");
+  if constexpr (R::REG_NUM == 2 && std::is_same_v<Offset, AddrReg>)
+    if (offset.step != 0)
+      jumar::abi::not_on_this_chip("a load of a pair with an AddrReg", "POST_MODE_UPDATE");
+  jumar::reg::require_post_update<kOptions...>("LoadAlign");
   jumar::reg::load(dst, JUMAR_ADDRESS(src, offset), JUMAR_FORM(LoadDist));
 }
 JUMAR_ACCESS void LoadAlign(R& dst0, R& dst1, P&& src, Offset offset = {}) {
   static_assert(JUMAR_FORM(LoadDist) & jumar::reg::kPaired, "a load of two registers needs DIST_DINTLV");
+  jumar::reg::require_post_update<kOptions...>("LoadAlign");
   jumar::reg::abi::load_pair(jumar::reg::single(dst0), jumar::reg::single(dst1), JUMAR_ADDRESS(src, offset),
                              JUMAR_FORM(LoadDist) & 15);
 }
@@ -185,6 +242,8 @@ JUMAR_ACCESS void LoadAlign(R& dst, P&& src, uint32_t blockStride, const MaskReg
   LoadAlign(dst, src, blockStride, 0, mask);
 }
 JUMAR_MASK_ACCESS void LoadAlign(MaskReg& dst, P&& src, Offset offset = {}) {
+  static_assert(JUMAR_FORM(MaskDist) != static_cast<int>(MaskDist::DIST_PACK), "DIST_PACK is for stores");
+  jumar::reg::require_post_update<kOptions...>("LoadAlign");
   jumar::reg::abi::load_mask(dst, jumar::reg::address<kOptions...>(src, 1, offset),
                              (JUMAR_FORM(MaskDist) + 1) % 3);
 }
@@ -192,15 +251,20 @@ JUMAR_MASK_ACCESS void LoadAlign(MaskReg& dst, P&& src, Offset offset = {}) {
 JUMAR_ACCESS std::enable_if_t<!jumar::reg::is_vector<Offset>> StoreAlign(P&& dst, const R& src, Offset offset,
                                                                          const MaskReg& mask) {
   static_assert(!(JUMAR_FORM(StoreDist) & jumar::reg::kPaired), "a DIST_INTLV store needs two registers");
-  if constexpr ((std::is_same_v<decltype(kOptions), DataCopyMode> || ...))
+  if constexpr (R::REG_NUM == 2 && std::is_same_v<Offset, AddrReg>)
+    if (offset.step != 0)
+      jumar::abi::not_on_this_chip("a store of a pair with an AddrReg", "POST_MODE_UPDATE");
+  if constexpr ((std::is_same_v<decltype(kOptions), DataCopyMode> || ...)) {
     jumar::reg::abi::store_blocks(dst, jumar::reg::single(src), offset, jumar::reg::width_of<R>, mask);
-  else
+  } else {
+    jumar::reg::require_post_update<kOptions...>("StoreAlign");
     jumar::reg::store(JUMAR_ADDRESS(dst, offset), src, JUMAR_FORM(StoreDist), mask);
+  }
 }
 JUMAR_ACCESS void StoreAlign(P&& dst, const R& src, const MaskReg& mask) {
   StoreAlign<T, kOptions...>(dst, src, AddrReg{}, mask);
 }
-JUMAR_ACCESS void StoreAlign(P&& dst, const R& src0, const R& src1, AddrReg offset, const MaskReg&) {
+JUMAR_ACCESS void StoreAlign(P&& dst, const R& src0, const R& src1, Offset offset, const MaskReg&) {
   static_assert(JUMAR_FORM(StoreDist) & jumar::reg::kPaired, "a store of two registers needs DIST_INTLV");
   jumar::reg::abi::store_pair(JUMAR_ADDRESS(dst, offset), jumar::reg::single(src0), jumar::reg::single(src1),
                               JUMAR_FORM(StoreDist) & 15);
@@ -214,8 +278,12 @@ JUMAR_ACCESS void StoreAlign(P&& dst, const R& src, uint32_t blockStride, uint32
                                 jumar::reg::single(src), blockStride, jumar::reg::width_of<R>, mask);
 }
 JUMAR_MASK_ACCESS void StoreAlign(P&& dst, const MaskReg& src, Offset offset = {}) {
+  constexpr MaskDist kDist = jumar::reg::option(MaskDist::DIST_NORM, kOptions...);
+  static_assert(kDist == MaskDist::DIST_NORM || kDist == MaskDist::DIST_PACK,
+                "a mask is stored with DIST_NORM or DIST_PACK");
+  jumar::reg::require_post_update<kOptions...>("StoreAlign");
   jumar::reg::abi::store_mask(jumar::reg::address<kOptions...>(dst, 1, offset), src,
-                              JUMAR_FORM(MaskDist) + 1);
+                              kDist == MaskDist::DIST_PACK ? 2 : 1);
 }
 
 // Unaligned access.
@@ -237,6 +305,7 @@ JUMAR_ACCESS void LoadUnAlign(R& dst, UnalignReg& carry, P&& src) {
   jumar::reg::abi::load_unaligned(jumar::reg::single(dst), carry, src, 256);
 }
 JUMAR_ACCESS void LoadUnAlign(R& dst, UnalignReg& carry, P&& src, uint32_t stride) {
+  jumar::reg::require_post_update<kOptions...>("LoadUnAlign");
   const auto from = jumar::reg::address<PostLiteral::POST_MODE_UPDATE>(src, sizeof(*src), stride);
   if constexpr (R::REG_NUM == 1) {
     jumar::reg::abi::load_unaligned(jumar::reg::single(dst), carry, from, stride * sizeof(*src));
@@ -249,11 +318,13 @@ JUMAR_ACCESS void LoadUnAlign(R& dst, UnalignReg& carry, P&& src, uint32_t strid
   }
 }
 // The hardware's address register knows its own stride, so there is no wrong place for the next load.
-JUMAR_ACCESS void LoadUnAlign(R& dst, UnalignReg&, P&& src, AddrReg offset, uint32_t) {
-  Load(dst, JUMAR_ADDRESS(src, offset));
+JUMAR_ACCESS void LoadUnAlign(R& dst, UnalignReg& carry, P&& src, AddrReg offset, uint32_t) {
+  if (carry.offset != UnalignReg().offset) LoadUnAlignPre(carry, src, offset);
+  LoadUnAlign(dst, carry, JUMAR_ADDRESS(src, offset));
 }
 
 JUMAR_ACCESS void StoreUnAlign(P&& dst, const R& src, UnalignReg& carry, uint32_t stride) {
+  jumar::reg::require_post_update<kOptions...>("StoreUnAlign");
   const auto to = jumar::reg::address<PostLiteral::POST_MODE_UPDATE>(dst, sizeof(*dst), stride);
   jumar::reg::for_leading_bytes(
       src, stride * sizeof(*dst), [&](auto& part, uint32_t at, uint32_t bytes) JUMAR_INLINED {
@@ -261,7 +332,7 @@ JUMAR_ACCESS void StoreUnAlign(P&& dst, const R& src, UnalignReg& carry, uint32_
       });
 }
 JUMAR_ACCESS void StoreUnAlign(P&& dst, const R& src, UnalignReg& carry, AddrReg offset) {
-  jumar::reg::abi::store_unaligned(JUMAR_ADDRESS(dst, offset), jumar::reg::single(src), carry, 256);
+  jumar::reg::abi::store_unaligned(JUMAR_ADDRESS(dst, offset), jumar::reg::single(src), carry, offset.step);
 }
 JUMAR_ACCESS void StoreUnAlign(P&& dst, const R& src, UnalignReg& carry) {
   constexpr PostLiteral kUpdate = PostLiteral::POST_MODE_UPDATE;
@@ -272,26 +343,45 @@ JUMAR_MASK_ACCESS void StoreUnAlign(P&& dst, const MaskReg& src, UnalignReg& car
   constexpr uint32_t kWidth = sizeof(*dst);
   jumar::reg::Vector<jumar::reg::Pointee<P>> bits;
   jumar::reg::abi::mask_to_bits(bits, src, kWidth);
-  StoreUnAlign(dst, bits, carry, 32 / kWidth / kWidth);
+  jumar::reg::abi::store_unaligned(jumar::reg::address<PostLiteral::POST_MODE_UPDATE>(dst, 1, 32 / kWidth),
+                                   bits, carry, 32 / kWidth, 32 / kWidth);
 }
 JUMAR_MASK_ACCESS void StoreUnAlignPost(P&& dst, UnalignReg& carry, Offset offset = {}) {
-  jumar::reg::address<PostLiteral::POST_MODE_UPDATE, kOptions...>(dst, sizeof(*dst), offset);
-  jumar::reg::abi::flush(carry);
+  jumar::reg::require_post_update<kOptions...>("StoreUnAlignPost");
+  if constexpr (std::is_same_v<Offset, AddrReg>)
+    jumar::reg::abi::flush(carry);
+  else
+    jumar::reg::abi::flush(
+        carry, jumar::reg::address<PostLiteral::POST_MODE_UPDATE, kOptions...>(dst, sizeof(*dst), offset),
+        offset * sizeof(*dst));
 }
 
 template <class T = DefaultType, class U = DefaultType, class V = DefaultType, class R, class E, class I>
 JUMAR_INLINE void Gather(R& dst, E* base, const I& indices, const MaskReg& mask) {
-  jumar::reg::abi::gather(jumar::reg::single(dst), base, jumar::reg::single(indices),
-                          jumar::reg::kIndexing<R, E, I>, mask);
+  // Elements of 16 bits with indices of 32 fill the lower half of the index's lane.
+  constexpr bool kSpread = sizeof(E) == 2 && jumar::reg::width_of<I> == 4;
+  jumar::reg::Joined halves;
+  jumar::reg::for_indexed_halves<R, E, kSpread ? 4 : jumar::reg::width_of<R>>(
+      indices, mask, [&](int half, const auto& at, auto form, const auto& active) JUMAR_INLINED {
+        jumar::reg::abi::gather(R::REG_NUM == 2 ? halves.part[half] : jumar::reg::part_of(dst, 0), base, at,
+                                form, active);
+      });
+  if constexpr (R::REG_NUM == 2) halves.split_into(dst);
 }
 template <class T = DefaultType, class R, class I>
 JUMAR_INLINE void GatherB(R& dst, const void* base, const I& offsets, const MaskReg& mask) {
+  static_assert(jumar::reg::width_of<I> == 4, "the offsets of GatherB are uint32_t");
   jumar::reg::abi::gather(jumar::reg::single(dst), base, jumar::reg::single(offsets), {32, 32, 4, 1}, mask);
 }
 template <class T = DefaultType, class U = DefaultType, class E, class R, class I>
 JUMAR_INLINE void Scatter(E* base, const R& src, const I& indices, const MaskReg& mask) {
-  jumar::reg::abi::scatter(base, jumar::reg::single(src), jumar::reg::single(indices),
-                           jumar::reg::kIndexing<R, E, I>, mask);
+  jumar::reg::for_indexed_halves<R, E>(
+      indices, mask, [&](int half, const auto& at, auto form, const auto& active) JUMAR_INLINED {
+        if constexpr (R::REG_NUM == 2)
+          jumar::reg::abi::scatter(base, jumar::reg::Joined(src).part[half], at, form, active);
+        else
+          jumar::reg::abi::scatter(base, jumar::reg::single(src), at, form, active);
+      });
 }
 
 // Older names. DataCopy loads or stores, by whether it starts with a pointer.

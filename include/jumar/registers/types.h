@@ -15,6 +15,8 @@
 namespace jumar::reg {
 
 namespace abi = ::jumar::abi::vector::reg;
+using jumar::abi::vector::refuse;
+using jumar::abi::vector::warn;
 
 // One register. The C API names these directly.
 template <class T>
@@ -25,6 +27,7 @@ struct Vector : abi::Register {
 
 struct AddressOffset {
   uint32_t bytes = 0;
+  uint32_t step = 0;  // for each turn of the innermost loop
 };
 
 // The template argument of this type among those that a call was given, or the default.
@@ -57,19 +60,39 @@ using IfRegisters = std::enable_if_t<((is_vector<std::decay_t<Operands>> ||
                                       ...),
                                      int>;
 
-// The register of an operand, for operations that take no pair.
 template <class R>
-JUMAR_INLINE auto& single(R& operand) {
-  if constexpr (R::REG_NUM == 2) jumar::abi::unsupported("this operation on a RegTraitNumTwo tensor");
+JUMAR_INLINE auto& part_of(R& operand, int index) {
   if constexpr (std::is_base_of_v<abi::Register, R>)
     return operand;
   else
-    return operand.reg[0];
+    return operand.reg[index];
+}
+
+// The register of an operand, for operations that take no pair.
+template <class R>
+JUMAR_INLINE auto& single(R& operand) {
+  if constexpr (R::REG_NUM == 2)
+    jumar::abi::not_on_this_chip("this operation on a RegTraitNumTwo tensor", "RegTraitNumOne");
+  return part_of(operand, 0);
 }
 
 template <class R, class Scalar>
 JUMAR_INLINE uint64_t scalar_for(Scalar value) {
   return bit_pattern(static_cast<Element<R>>(value));
+}
+
+// Any type may be declared as a pair, whose two registers are then used one by one.
+template <class R>
+JUMAR_INLINE void require_pair_type() {
+  if constexpr (width_of<R> != 8 && type_of<R> != DataType::Complex32)
+    jumar::abi::not_on_this_chip("operations on a whole RegTraitNumTwo tensor of this type",
+                                 "a 64-bit type or complex32");
+}
+
+template <class R, class S>
+JUMAR_INLINE void require_apart(const char* api, const R& dst, const S& src) {
+  if (static_cast<const void*>(&dst) == &src)
+    warn(api, "changes the type, so its destination may not be its source");
 }
 
 // A pair keeps its elements' low parts in one register and their high parts in the other. This is the same
@@ -78,10 +101,12 @@ struct Joined {
   Joined() = default;
   template <class R>
   JUMAR_INLINE explicit Joined(const R& pair) {
+    require_pair_type<R>();
     abi::interleave(part[0], part[1], pair.reg[0], pair.reg[1], width_of<R> / 2);
   }
   template <class R>
   JUMAR_INLINE void split_into(R& pair) const {
+    require_pair_type<R>();
     abi::deinterleave(pair.reg[0], pair.reg[1], part[0], part[1], width_of<R> / 2);
   }
 
@@ -133,8 +158,6 @@ struct RegTensor {
   using RegType = jumar::reg::Vector<T>;
   static constexpr RegTrait trait = kTrait;
   static constexpr int REG_NUM = kTrait.REG_NUM;
-  static_assert(REG_NUM == 1 || sizeof(T) == 8 || std::is_same_v<T, complex32>,
-                "RegTraitNumTwo needs a 64-bit type or complex32");
 
   operator RegType&() { return reg[0]; }
 

@@ -31,15 +31,16 @@ struct Mask {
 using Repeats = int64_t;
 
 template <bool kSetsMask = true>
-JUMAR_INLINE Call repeated(const char* api, Mask mask, Repeats repeats, bool keeps_subnormals = false) {
+JUMAR_INLINE Call repeated(const char* api, Mask mask, Repeats repeats,
+                           Algorithm algorithm = Algorithm::Intrinsic) {
   const Coverage coverage = !kSetsMask ? Coverage::Register : mask.bits ? Coverage::Bits : Coverage::Leading;
-  return {api, coverage, static_cast<int64_t>(mask.lanes), repeats, mask.bits, true, keeps_subnormals};
+  return {api, coverage, static_cast<int64_t>(mask.lanes), repeats, mask.bits, true, algorithm};
 }
 
 template <bool kSetsMask = true>
-JUMAR_INLINE Call counted(const char* api, int64_t count, bool keeps_subnormals = false) {
+JUMAR_INLINE Call counted(const char* api, int64_t count, Algorithm algorithm = Algorithm::Intrinsic) {
   const Coverage coverage = kSetsMask || JUMAR_HAS(counts_ignore_mask) ? Coverage::Count : Coverage::Register;
-  return {api, coverage, count, 1, nullptr, true, keeps_subnormals};
+  return {api, coverage, count, 1, nullptr, true, algorithm};
 }
 
 // For calls that have no mask.

@@ -18,17 +18,17 @@
     jvec::map(jvec::counted(#Name, count), JUMAR_OP(Name), jvec::strided(dst), jvec::strided(src));          \
   }
 
-#define JUMAR_UNARY_WITH_PRECISION(Name, kDefault)                                                        \
-  template <class T, bool isSetMask = true, const Name##Config& config = kDefault>                        \
-  JUMAR_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                            \
-                         JUMAR_REPEATS(UnaryRepeatParams)) {                                              \
-    jvec::unary(jvec::repeated<isSetMask>(#Name, mask, repeatTime, config.keeps_subnormals()),            \
-                JUMAR_OP(Name), dst, src, repeatParams);                                                  \
-  }                                                                                                       \
-  template <class T, const Name##Config& config = kDefault>                                               \
-  JUMAR_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {           \
-    jvec::map(jvec::counted(#Name, count, config.keeps_subnormals()), JUMAR_OP(Name), jvec::strided(dst), \
-              jvec::strided(src));                                                                        \
+#define JUMAR_UNARY_WITH_PRECISION(Name, kDefault)                                                           \
+  template <class T, bool isSetMask = true, const Name##Config& config = kDefault>                           \
+  JUMAR_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                               \
+                         JUMAR_REPEATS(UnaryRepeatParams)) {                                                 \
+    jvec::unary(jvec::repeated<isSetMask>(#Name, mask, repeatTime, config.algorithm()), JUMAR_OP(Name), dst, \
+                src, repeatParams);                                                                          \
+  }                                                                                                          \
+  template <class T, const Name##Config& config = kDefault>                                                  \
+  JUMAR_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {              \
+    jvec::map(jvec::counted(#Name, count, config.algorithm()), JUMAR_OP(Name), jvec::strided(dst),           \
+              jvec::strided(src));                                                                           \
   }
 
 // `Source` is the sources' type, and the rest are the template's parameters.
@@ -166,13 +166,13 @@ JUMAR_INLINE void Abs(const LocalTensor<T>& dst, const LocalTensor<U>& src, int3
 template <class T, bool isSetMask = true, const DivConfig& config = DEFAULT_DIV_CONFIG>
 JUMAR_INLINE void Div(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
                       JUMAR_REPEATS(BinaryRepeatParams)) {
-  jvec::binary(jvec::repeated<isSetMask>("Div", mask, repeatTime, config.keeps_subnormals()), JUMAR_OP(Div),
-               dst, src0, src1, repeatParams);
+  jvec::binary(jvec::repeated<isSetMask>("Div", mask, repeatTime, config.algorithm()), JUMAR_OP(Div), dst,
+               src0, src1, repeatParams);
 }
 template <class T, const DivConfig& config = DEFAULT_DIV_CONFIG>
 JUMAR_INLINE void Div(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
                       int32_t count) {
-  jvec::map(jvec::counted("Div", count, config.keeps_subnormals()), JUMAR_OP(Div), jvec::strided(dst),
+  jvec::map(jvec::counted("Div", count, config.algorithm()), JUMAR_OP(Div), jvec::strided(dst),
             jvec::strided(src0), jvec::strided(src1));
 }
 
@@ -189,18 +189,19 @@ JUMAR_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& sr
                     roundEn ? JUMAR_OP(ShiftRightRounding) : JUMAR_OP(ShiftRight), dst, src, scalarValue, 1,
                     repeatParams);
 }
+template <class T, class U, bool isSetMask = true>
+JUMAR_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                             const jumar::Given<U>& scalarValue, JUMAR_REPEATS(UnaryRepeatParams),
+                             bool roundEn) {
+  ShiftRight<T, isSetMask>(dst, src, scalarValue, mask, repeatTime, repeatParams, roundEn);
+}
 
 // dst0 gets the low half of each product and dst1 the high half.
 template <class T>
 JUMAR_INLINE void Mull(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1, const LocalTensor<T>& src0,
                        const LocalTensor<T>& src1, uint32_t count) {
-  // A half that replaces a source is computed last.
-  const bool high_last = jvec::same_start(dst1, src0) || jvec::same_start(dst1, src1);
-  if (high_last && (jvec::same_start(dst0, src0) || jvec::same_start(dst0, src1)))
-    jumar::abi::unsupported("`Mull` with both results in the place of its sources");
-  for (const bool high : {!high_last, high_last})
-    jvec::map(jvec::counted("Mull", count), high ? JUMAR_OP(MulHigh) : JUMAR_OP(Mul),
-              jvec::strided(high ? dst1 : dst0), jvec::strided(src0), jvec::strided(src1));
+  jvec::multiply_wide(jvec::counted("Mull", count), jvec::strided(dst0), jvec::strided(dst1),
+                      jvec::strided(src0), jvec::strided(src1));
 }
 
 }  // namespace AscendC

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "jumar/abi/vector.h"
+
 namespace AscendC {
 
 enum class RoundMode : uint8_t {
@@ -75,6 +77,10 @@ struct BrcbRepeatParams {
   constexpr BrcbRepeatParams(uint16_t dstBlk, uint16_t dstRep) : dstBlkStride(dstBlk), dstRepStride(dstRep) {}
 
   uint16_t dstBlkStride = 1, dstRepStride = 8;
+  // These have no effect.
+  uint32_t blockNumber = 8;
+  uint8_t src0BlkStride = 1, src1BlkStride = 1, src0RepStride = 8, src1RepStride = 8;
+  bool repeatStrideMode = false, strideSizeMode = false;
 };
 struct GatherRepeatParams : BrcbRepeatParams {
   using BrcbRepeatParams::BrcbRepeatParams;
@@ -137,9 +143,14 @@ template <class Algo>
 struct Precision {
   Algo algo = Algo::INTRINSIC;
 
-  constexpr bool keeps_subnormals() const {
-    if constexpr (__is_same(Algo, AscendC::DivAlgo)) return algo >= Algo::PRECISION_0ULP_FTZ_FALSE;
-    return algo != Algo::INTRINSIC && algo != Algo::PRECISION_1ULP_FTZ_TRUE;
+  constexpr abi::vector::Algorithm algorithm() const {
+    using abi::vector::Algorithm;
+    if (algo == Algo::INTRINSIC) return Algorithm::Intrinsic;
+    if (algo == Algo::PRECISION_1ULP_FTZ_TRUE) return Algorithm::Flushing;
+    if (algo == Algo::PRECISION_1ULP_FTZ_FALSE) return Algorithm::WithSubnormals;
+    if constexpr (__is_same(Algo, AscendC::DivAlgo))
+      if (algo != Algo::PRECISION_0ULP_FTZ_FALSE) return Algorithm::Exact;
+    return Algorithm::ExactWithSubnormals;
   }
 };
 

@@ -124,33 +124,33 @@ JUMAR_INLINE void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTe
                                         const LocalTensor<uint32_t>& src0Offset, const LocalTensor<T>& src1,
                                         jvec::Mask mask, uint8_t hRepeat, bool repeatMode,
                                         uint16_t dstBlkStride, uint16_t vROffset, uint8_t vRepeat,
-                                        const LocalTensor<uint8_t>& /*sharedTmpBuffer*/) {
-  jvec::interpolate(
-      jvec::repeated("BilinearInterpolation", mask, vRepeat),
-      jvec::strided(dst, dstBlkStride, vROffset * sizeof(PrimT<T>) / ONE_BLK_SIZE),
-      {jumar::operand(src0), jumar::operand(src0Offset), jumar::operand(src1), hRepeat, repeatMode});
+                                        const LocalTensor<uint8_t>& sharedTmpBuffer) {
+  jvec::interpolate(jvec::repeated("BilinearInterpolation", mask, vRepeat), jvec::strided(dst, dstBlkStride),
+                    {jumar::operand(src0), jumar::operand(src0Offset), jumar::operand(src1),
+                     jumar::operand(sharedTmpBuffer), vROffset, hRepeat, repeatMode});
 }
 
 template <class T>
 JUMAR_INLINE void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src) {
   static_assert(sizeof(PrimT<T>) == 2, "the 16 x 16 Transpose takes 16-bit types");
-  jvec::transpose(jvec::unmasked("Transpose", 1), jvec::strided(dst), jumar::operand(src), 1, 16, 16);
+  jvec::transpose(jvec::unmasked("Transpose", 1), jvec::strided(dst), jumar::operand(src));
 }
 template <class T>
 JUMAR_INLINE void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-                            const LocalTensor<uint8_t>& /*sharedTmpBuffer*/,
-                            const TransposeParamsExt& params) {
-  const auto matrices = [&](int64_t count, int64_t rows, int64_t columns) {
-    jvec::transpose(jvec::unmasked("Transpose", 1), jvec::strided(dst), jumar::operand(src), count, rows,
-                    columns);
-  };
+                            const LocalTensor<uint8_t>& sharedTmpBuffer, const TransposeParamsExt& params) {
+  const jvec::Call call = jvec::unmasked("Transpose", 1);
   switch (params.transposeType) {
     case TransposeType::TRANSPOSE_TYPE_NONE: return;
-    case TransposeType::TRANSPOSE_ND2ND_B16: return matrices(1, 16, 16);
+    case TransposeType::TRANSPOSE_ND2ND_B16:
+      if (params.hSize != 16 || params.wSize != 16)
+        jvec::warn(call.api, "needs an hSize and a wSize of 16 with TRANSPOSE_ND2ND_B16");
+      return jvec::transpose(call, jvec::strided(dst), jumar::operand(src));
     case TransposeType::TRANSPOSE_NCHW2NHWC:
-      return matrices(params.nSize, params.cSize, params.hSize * params.wSize);
     case TransposeType::TRANSPOSE_NHWC2NCHW:
-      return matrices(params.nSize, params.hSize * params.wSize, params.cSize);
+      return jvec::transpose_images(
+          call, jvec::strided(dst), jumar::operand(src),
+          {params.nSize, params.cSize, int64_t{params.hSize} * params.wSize,
+           params.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC, jumar::operand(sharedTmpBuffer)});
     default:
       jumar::abi::not_on_this_chip("`Transpose` with this transposeType and TransposeParamsExt",
                                    "the form that takes a tiling");
@@ -191,7 +191,12 @@ JUMAR_INLINE void DeInterleave(const LocalTensor<T>& dst0, const LocalTensor<T>&
 template <class T>
 JUMAR_INLINE void DeInterleave(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1,
                                const LocalTensor<T>& src, int32_t srcCount) {
-  DeInterleave(dst0, dst1, src, src[srcCount / 2], srcCount / 2);
+  using jumar::operand;
+  // Each half may have an odd length.
+  if (srcCount % 2 != 0) jvec::refuse("DeInterleave", "needs an even srcCount");
+  jvec::deinterleave(
+      jvec::counted("DeInterleave", srcCount / 2),
+      {{operand(src), operand(src[srcCount / 2])}, operand(dst0), operand(dst1), jvec::type_of<T>, true});
 }
 
 }  // namespace AscendC

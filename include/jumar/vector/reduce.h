@@ -102,7 +102,8 @@ JUMAR_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src
 
 template <class T>
 JUMAR_INLINE T GetReduceRepeatSumSpr() {
-  return jumar::from_bit_pattern<T>(jvec::result(jvec::Result::Sum));
+  return jumar::from_bit_pattern<T>(
+      jvec::result({"GetReduceRepeatSumSpr"}, jvec::Result::Sum, jvec::type_of<T>));
 }
 template <class T>
 JUMAR_INLINE T GetAccVal() {
@@ -112,14 +113,18 @@ JUMAR_INLINE T GetAccVal() {
 // The index comes as the bits of a T.
 template <class T>
 JUMAR_INLINE void GetReduceRepeatMaxMinSpr(T& maxMinValue, T& maxMinIndex) {
-  const uint64_t both = jvec::result(jvec::Result::Extreme);
+  if (!JUMAR_HAS(extreme_register_has_index))
+    jumar::abi::not_on_this_chip("`GetReduceRepeatMaxMinSpr` with an index", "the form with only a value");
+  const uint64_t both = jvec::result({"GetReduceRepeatMaxMinSpr"}, jvec::Result::Extreme, jvec::type_of<T>);
   maxMinValue = jumar::from_bit_pattern<T>(both);
   maxMinIndex = jumar::from_bit_pattern<T>(both >> 32);
 }
 template <class T>
 JUMAR_INLINE void GetReduceRepeatMaxMinSpr(T& maxMinValue) {
-  T index;
-  GetReduceRepeatMaxMinSpr(maxMinValue, index);
+  maxMinValue = jumar::from_bit_pattern<T>(
+      jvec::result({"GetReduceRepeatMaxMinSpr"}, jvec::Result::Extreme, jvec::type_of<T>));
+  if (JUMAR_HAS(extreme_register_has_index))
+    jvec::warn("GetReduceRepeatMaxMinSpr", "has only the form with an index on this chip");
 }
 template <class T, class... Index>
 JUMAR_INLINE void GetReduceMaxMinCount(T& maxMinValue, Index&... maxMinIndex) {

@@ -5,10 +5,6 @@
 
 namespace jumar::vector {
 
-constexpr uint64_t deq_parameters(float scale, int16_t offset, bool is_signed) {
-  return __builtin_bit_cast(uint32_t, scale) | uint64_t(offset & 0x1ff) << 37 | uint64_t{is_signed} << 46;
-}
-
 // A bit of CTRL, and the value of it that means saturation.
 struct SaturationBit {
   int position;
@@ -40,11 +36,11 @@ JUMAR_INLINE void ResetMask() { jvec::set_mask(~uint64_t{0}, ~uint64_t{0}); }
 
 template <class T, MaskMode mode = MaskMode::NORMAL>
 JUMAR_INLINE void SetVectorMask(uint64_t maskHigh, uint64_t maskLow) {
-  jvec::set_mask(maskHigh, maskLow);
+  jvec::set_mask(maskHigh, maskLow, jvec::type_of<T>);
 }
 template <class T, MaskMode mode = MaskMode::NORMAL>
 JUMAR_INLINE void SetVectorMask(int32_t len) {
-  jvec::set_leading_mask(len, mode == MaskMode::COUNTER);
+  jvec::set_leading_mask(len, mode == MaskMode::COUNTER, jvec::type_of<T>);
 }
 
 template <int8_t startBit, int8_t endBit>
@@ -108,17 +104,14 @@ struct VdeqInfo {
   bool vdeqSignMode[VDEQ_TENSOR_SIZE] = {};
 };
 
-JUMAR_INLINE void SetDeqScale(half scale) { jvec::set_deq_scale(scale.bits); }
+JUMAR_INLINE void SetDeqScale(half scale) { jvec::set_deq_scale(scale.bits, jumar::DataType::Half); }
 JUMAR_INLINE void SetDeqScale(float scale, int16_t offset, bool signMode) {
-  jvec::set_deq_scale(jvec::deq_parameters(scale, offset, signMode));
+  jvec::set_deq_scale(jvec::deq_parameters(scale, offset, signMode), jumar::DataType::Float);
 }
 template <class T>
 JUMAR_INLINE void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& info) {
-  uint64_t entries[VDEQ_TENSOR_SIZE];
-  for (int lane = 0; lane < VDEQ_TENSOR_SIZE; ++lane)
-    entries[lane] =
-        jvec::deq_parameters(info.vdeqScale[lane], info.vdeqOffset[lane], info.vdeqSignMode[lane]);
-  jvec::set_deq_table(jumar::operand(vdeq), entries);
+  static_assert(std::is_same_v<PrimT<T>, uint64_t>, "the table of scales is a tensor of uint64_t");
+  jvec::set_deq_table(jumar::operand(vdeq), info.vdeqScale, info.vdeqOffset, info.vdeqSignMode);
 }
 
 }  // namespace AscendC

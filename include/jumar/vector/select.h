@@ -18,6 +18,9 @@ JUMAR_INLINE void select_by_mode(const Call& call, const LocalTensor<T>& dst, co
       sources.a.form = Form::Vector;
       sources.b = strided(b, strides.src1BlkStride, strides.src1RepStride);
     }
+  if ((sources.a.form == Form::Vector && sources.b.form == Form::Vector) ==
+      (mode == AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE))
+    warn(call.api, "takes a scalar source in VSEL_TENSOR_SCALAR_MODE, and in no other mode");
   select(call, strided(dst, strides.dstBlkStride, strides.dstRepStride), strided(bits),
          mode != AscendC::SELMODE::VSEL_CMPMASK_SPR, sources.a, sources.b);
 }
@@ -172,7 +175,13 @@ JUMAR_INLINE void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& sr
   jvec::compress(
       {"GatherMask", reduceMode ? jvec::Coverage::Count : jvec::Coverage::Register, mask, params.repeatTimes},
       jvec::strided(dst), jvec::strided(src0, params.src0BlockStride, params.src0RepeatStride), sources.b);
-  rsvdCnt = jvec::result(jvec::Result::Kept);
+  rsvdCnt = jvec::result({"GatherMask"}, jvec::Result::Kept);
+}
+template <class T, GatherMaskMode>
+JUMAR_INLINE void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0, uint8_t src1Pattern,
+                             bool reduceMode, uint32_t mask, const GatherMaskParams& params,
+                             uint64_t& rsvdCnt) {
+  GatherMask(dst, src0, src1Pattern, reduceMode, mask, params, rsvdCnt);
 }
 
 }  // namespace AscendC

@@ -71,7 +71,7 @@ JUMAR_INLINE void MrgSort4(const LocalTensor<T>& dst, const MrgSortSrcList<T>& s
 }
 
 JUMAR_INLINE void GetMrgSortResult(uint16_t& list1, uint16_t& list2, uint16_t& list3, uint16_t& list4) {
-  const uint64_t taken = jvec::result(jvec::Result::Merged);
+  const uint64_t taken = jvec::result({"GetMrgSortResult"}, jvec::Result::Merged);
   list1 = static_cast<uint16_t>(taken);
   list2 = static_cast<uint16_t>(taken >> 16);
   list3 = static_cast<uint16_t>(taken >> 32);

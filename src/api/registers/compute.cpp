@@ -71,20 +71,6 @@ void fuse(Operation operation, Bytes& result, const Inputs& inputs) {
              std::bit_cast<uint32_t>(std::fma(at(inputs[0], i), at(factor, i), at(addend, i))));
 }
 
-// The single-instruction division takes subnormal operands for zeros.
-Input without_subnormals(Input input, Bytes& scratch) {
-  const uint32_t width = numeric::bytes_of(input.type);
-  const uint64_t sign = uint64_t{1} << (8 * width - 1), exponent = width == 2 ? 0x7c00 : 0x7f800000;
-  with_width(width, [&](auto lane) {
-    using Lane = std::conditional_t<lane == 2, uint16_t, uint32_t>;
-    for (uint32_t i = 0; i < kBytes / lane; ++i) {
-      const Lane code = lane_of(static_cast<const uint8_t*>(input.data), lane, i);
-      set_lane(scratch.data(), lane, i, code & Lane(exponent) ? code : code & Lane(sign));
-    }
-  });
-  return {scratch.data(), input.type};
-}
-
 DataType unsigned_of_width(uint32_t width) {
   using enum DataType;
   return width == 1 ? UInt8 : width == 2 ? UInt16 : width == 4 ? UInt32 : UInt64;
@@ -101,19 +87,22 @@ void evaluate(const Step& step, Arithmetic form, Bytes& result, Inputs inputs, u
 
   Conversion conversion = step.control().register_arithmetic(form.type);
   conversion.rounding = api::rounding_of(form.rounding);
+  const bool flushes =
+      !keeps_subnormals(form.algorithm) && (form.type == DataType::Half || form.type == DataType::Float);
   if (form.variant != Variant::None) {
     for (uint32_t i = 0; i < kBytes / width; ++i) {
-      const double value = numeric::decode(form.type, code_at(inputs[0], i));
-      const double logarithm = form.variant == Variant::Base2 ? std::log2(value) : std::log10(value);
-      set_lane(result.data(), width, i, numeric::encode(form.type, logarithm, conversion));
+      const auto value_of = [&](const Input& input) { return numeric::decode(form.type, code_at(input, i)); };
+      double value = value_of(inputs[0]);
+      if (form.variant == Variant::Magnitude) {
+        value = std::hypot(value, value_of(inputs[1]));
+      } else {
+        if (flushes && std::abs(value) < api::smallest_normal(form.type)) value = 0;
+        value = form.variant == Variant::Base2 ? std::log2(value) : std::log10(value);
+      }
+      set_lane(result.data(), width, i, numeric::encode(form.type, value, conversion));
     }
     return;
   }
-  Bytes dividend, divisor;
-  const bool flushes =
-      !form.keeps_subnormals && (form.type == DataType::Half || form.type == DataType::Float);
-  if (flushes && operation == Operation::Div)
-    inputs = {without_subnormals(inputs[0], dividend), without_subnormals(inputs[1], divisor)};
   isa::vector::evaluate({operation, form.type, conversion, flushes ? api::smallest_normal(form.type) : 0},
                         result.data(), inputs, kBytes / width);
 }
@@ -161,6 +150,16 @@ bool cancels_itself(Arithmetic form) {
   return result;
 }
 
+void check_distances(const Step& step, const Source& distances, const MaskSource& active, uint32_t width) {
+  const Bytes signs = bytes_at(distances.bytes) & ~bytes_at(distances.undefined) &
+                      filled(uint64_t{1} << (8 * width - 1), width);
+  if (first_set(signs) < kBytes &&
+      (nonzero_lanes(signs.data(), width) & active.bits & ~active.undefined).reach())
+    step.core()
+        .warning(FindingKind::BadParameter, "a shift has a negative distance in an active lane")
+        .note("the manual leaves that lane's result undefined");
+}
+
 void apply(Step& step, Arithmetic form, Register& dst, const Mask& mask, const Register* a, const Register* b,
            const uint64_t* scalar) {
   if (!has_type(form.operation, form.type))
@@ -188,13 +187,20 @@ void apply(Step& step, Arithmetic form, Register& dst, const Mask& mask, const R
     value.sources[a ? 1 : 0] = step.scalar_operand();
   }
 
+  const MaskSource active = step.read(mask, width);
+  if (b && (form.operation == Operation::ShiftLeft || form.operation == Operation::ShiftRight))
+    check_distances(step, sources[1], active, width);
+  if (!has_algorithm(form.algorithm, form.type))
+    warn(name_of(isa::vector::opcode_of(form.operation, true, true)),
+         "does not have this mode's `algo` for this type");
+
   Bytes result;
   evaluate(step, form, result, inputs, width);
   const bool defined =
       (!sources[0].origin && !sources[1].origin && !sources[2].origin) || (a == b && cancels_itself(form));
   step.write(dst, result, value,
-             defined ? UndefinedBytes() : undefined_result(step, form, sources, inputs, width),
-             step.read(mask, width), form.merging);
+             defined ? UndefinedBytes() : undefined_result(step, form, sources, inputs, width), active,
+             form.merging);
 }
 
 }  // namespace

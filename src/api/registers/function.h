@@ -15,6 +15,8 @@ using isa::ValueId;
 struct SqueezeCount {
   uint64_t total = 0;
   uint32_t last = 0;
+  bool is_cleared = false;
+  bool awaits_store = false;  // the hardware needs a counted Squeeze and its store to take turns
 };
 
 class Function final : public machine::NativeWork {
@@ -157,6 +159,11 @@ class Step {
   // Says what the step is, before it adds its values. `turns` are those that it takes at UB's banks.
   void perform(Opcode opcode, DataType type = DataType::Opaque, uint32_t turns = 1) {
     function_.flow_.begin_operation(opcode, type, turns);
+  }
+
+  void require_distinct(const void* first, const void* second) const {
+    if (first == second)
+      core().error(FindingKind::Overlap, "the two destinations of an interleaving are one register");
   }
 
   void barrier(uint8_t from, uint8_t to) {

@@ -22,6 +22,7 @@ template <class Pick>
 void permute_pair(Step& step, Mask& first, Mask& second, const Mask& a, const Mask& b, uint32_t width,
                   Pick source) {
   step.perform(Opcode::MaskMove);
+  step.require_distinct(&first, &second);
   const MaskSource x = step.read(a), y = step.read(b);
   const ValueId value = step.add({.sources = {x.value, y.value}, .map = kAcrossLanes});
   const auto permute = [&](bool upper, const Bits& p, const Bits& q) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "api/registers/function.h"
+#include "diag/leniencies.h"
 
 namespace jumar::abi::vector::reg {
 namespace {
@@ -193,6 +194,16 @@ void for_each_indexed(Transfer& step, int64_t base, const Source& indices, Index
   }
 }
 
+int64_t locate_table(Transfer& step, Address base, Indexing form, const char* access) {
+  const int64_t offset = step.locate(base, form.element, access);
+  if (offset % kBlockBytes != 0 && offset % form.element == 0)
+    step.core()
+        .report(FindingKind::Misaligned, diag::severity_of(diag::Leniency::UnalignedGatherBase),
+                "the base address of a register {} is not aligned to 32 bytes", access)
+        .note(diag::note_on(diag::Leniency::UnalignedGatherBase));
+  return offset;
+}
+
 // How many of a register's eight blocks meet in one of UB's 16 banks, or of its 8 groups, and so take turns.
 uint32_t bank_turns(uint32_t block_stride, uint32_t banks) {
   return block_stride == 0 ? 1 : std::max(8 * std::gcd(block_stride, banks) / banks, 1U);
@@ -324,24 +335,36 @@ void store_blocks(Address dst, const Register& src, uint32_t block_stride, uint3
   });
 }
 
-void store_unaligned(Address dst, const Register& src, Unaligned& carry, uint32_t bytes) {
+void store_unaligned(Address dst, const Register& src, Unaligned& carry, uint32_t bytes, uint32_t alignment) {
   Transfer step(Port::VectorStore);
-  store_through(step, step.locate(dst, 1, "store"), src, carry, bytes);
+  store_through(step, step.locate(dst, alignment, "store"), src, carry, bytes);
 }
 
 void store_squeezed(Address dst, const Register& src, Unaligned& carry, bool append) {
   Transfer step(Port::VectorStore);
   SqueezeCount& count = step.core().registers<SqueezeCount>();
+  if (!std::exchange(count.awaits_store, false))
+    warn("StoreUnAlign", "takes its length from a Squeeze with STORE_REG, and none came before it");
   const uint32_t bytes = std::exchange(count.last, 0);
   store_through(step, step.locate(dst, 1, "store") + static_cast<int64_t>(count.total - bytes), src, carry,
                 bytes);
   if (!append) count.total -= bytes;
 }
 
-void flush(Unaligned& carry) {
+void flush(Unaligned& carry, Address end, int32_t advance) {
   Transfer step(Port::VectorStore);
   step.perform(Opcode::Store);
   if (!carry.held_bytes) return;
+  if (end) {
+    const int64_t gap = carry.offset + carry.held_bytes - step.locate(end, 1, "store");
+    if (gap != 0 && gap != advance && std::cmp_not_equal(gap, step.core().registers<SqueezeCount>().total))
+      step.core()
+          .error(
+              FindingKind::BadParameter,
+              "the unaligned stores ended {} bytes from the address at which their last bytes are now stored",
+              gap)
+          .note("a chip stores those bytes before the given address; Jumar stores them where they belong");
+  }
   const ValueId value = step.add({.sources = {step.value_of(carry.tag)}});
   step.store(carry.offset, held_by(carry),
              {.bytes = carry.held_bytes, .value = value, .through = carry.through});
@@ -359,7 +382,7 @@ void gather(Register& dst, Address base, const Register& indices, Indexing form,
       .sources = {from.value}, .in_place = {active.value}, .map = {.reach = index_bytes, .bias = kBytes}};
   const isa::Touch touch{.value = step.add(value), .through = step.into(dst)};
   Pieces result;
-  for_each_indexed(step, step.locate(base, form.element, "gather"), from, form, active,
+  for_each_indexed(step, locate_table(step, base, form, "gather"), from, form, active,
                    [&](uint32_t lane, int64_t offset) {
                      result.load(step, offset, into_lane(touch, lane, form.width, form.element));
                    });
@@ -374,7 +397,7 @@ void scatter(Address base, const Register& src, const Register& indices, Indexin
   const ValueId value = step.add(stored(source.value, to.value, active.value, active.bits.reach()));
   std::array<isa::ScatteredLane, kBytes / 2> lanes;
   size_t count = 0;
-  for_each_indexed(step, step.locate(base, form.element, "scatter"), to, form, active,
+  for_each_indexed(step, locate_table(step, base, form, "scatter"), to, form, active,
                    [&](uint32_t lane, int64_t offset) {
                      step.store(offset, source.from(lane),
                                 {.bytes = form.element, .value = value, .through = Transfer::out_of(src)});

@@ -34,6 +34,7 @@ void interleave(Register& low, Register& high, const Register& a, const Register
   Step step;
   step.perform(Opcode::Interleave);
   const Source x = step.read(a), y = step.read(b);
+  step.require_distinct(&low, &high);
   const auto weave = [&](bool upper, const uint8_t* p, const uint8_t* q) {
     return generate(
         width, [&](auto lane, uint32_t i) { return lane_of((i % 2 ? q : p) + upper * kHalf, lane, i / 2); });
@@ -47,6 +48,7 @@ void deinterleave(Register& even, Register& odd, const Register& a, const Regist
   Step step;
   step.perform(Opcode::Interleave);
   const Source x = step.read(a), y = step.read(b);
+  step.require_distinct(&even, &odd);
   const auto part = [&](bool parity, const uint8_t* p, const uint8_t* q) {
     return generate(width, [&](auto lane, uint32_t i) {
       const uint32_t half = kHalf / lane;
@@ -166,7 +168,14 @@ void squeeze(Register& dst, const Register& src, uint32_t width, bool counted, c
   if (counted) {
     SqueezeCount& count = step.core().registers<SqueezeCount>();
     const uint32_t kept = active.bits.count_below(kBytes);
-    count = {count.total + kept, kept};
+    if (!count.is_cleared)
+      step.core()
+          .warning(FindingKind::Uninitialized,
+                   "`Squeeze` adds to the AR register, which this kernel has not cleared")
+          .fix("call `ClearSpr<SpecialPurposeReg::AR>()` first");
+    if (count.awaits_store)
+      warn("Squeeze", "with STORE_REG follows another, with no StoreUnAlign between them");
+    count = {count.total + kept, kept, true, true};
     // The count needs the whole mask, even if nothing is stored.
     step.add(stored(0, 0, active.value, 0));
   }
@@ -176,7 +185,7 @@ void squeeze(Register& dst, const Register& src, uint32_t width, bool counted, c
 }
 
 uint64_t squeezed_bytes() { return machine::Core::current().registers<SqueezeCount>().total; }
-void clear_squeezed_bytes() { machine::Core::current().registers<SqueezeCount>() = {}; }
+void clear_squeezed_bytes() { machine::Core::current().registers<SqueezeCount>() = {.is_cleared = true}; }
 
 void count_active(Register& dst, uint32_t width, const Mask& mask) {
   Step step;

@@ -18,8 +18,9 @@ constexpr std::array<std::string_view, 8> kModeNames = {"CAST_NONE", "CAST_RINT"
                                                         "CAST_CEIL", "CAST_ROUND", "CAST_TRUNC",
                                                         "CAST_ODD",  "CAST_HYBRID"};
 
-bool may_accumulate(Operation operation) {
+bool may_accumulate(Operation operation, DataType type) {
   using enum Operation;
+  if (type != DataType::Half && type != DataType::Float && type != DataType::Int32) return false;
   return operation == Add || operation == Sub || operation == Mul || operation == Max || operation == Min ||
          operation == AddRelu || operation == SubRelu;
 }
@@ -28,14 +29,19 @@ bool reads_dst(Operation operation) {
   return operation >= Operation::MulAddDst && operation <= Operation::MulDstAddRelu;
 }
 
-uint64_t deq_scale(const Request& request, const Call& call) {
-  const std::optional<uint64_t>& scale = request.core().registers<Registers>().deq_scale;
-  if (!scale)
+// The chip's loop over the repeats loads the scalar anew each time.
+void check_scalar_element(const Request& request, const Call& call, const Layout& dst, const Source& scalar,
+                          const Lanes& lanes) {
+  if (scalar.form != Form::Element || lanes.empty()) return;
+  const uintptr_t offset = scalar.layout.place.address - dst.place.address;
+  if (offset >= dst.extent(lanes)) return;
+  if (offset >= static_cast<uintptr_t>(dst.offset(lanes.repeats - 1, 0)))
+    request.warn_of_overlap("dst", scalar.layout.name);
+  else
     request.core()
-        .error(FindingKind::BadParameter, "`{}` multiplies by the deq scale, which has not been set",
+        .error(FindingKind::Overlap, "`{}` overwrites the element that is its scalar before its last repeat",
                call.api)
-        .fix("call SetDeqScale first");
-  return scale.value_or(0);
+        .fix("keep the scalar outside `dst`");
 }
 
 // Two 4-bit elements share a byte, and so must be masked together.
@@ -56,13 +62,24 @@ void issue_map(Request& request, const Call& call, const Formula& formula, const
                                        request.source(two_tensors ? "src1" : "src", b, lanes.width)};
   if (reads_dst(formula.operation)) sources[2] = {Form::Vector, to};
   if (formula.operation == Operation::AddDeqRelu)
-    sources[2] =
-        request.source("scale", scalar_argument(DataType::Half, deq_scale(request, call)), lanes.width);
+    sources[2] = request.source(
+        "scale", scalar_argument(DataType::Half, request.deq_scale(DataType::Half).bits), lanes.width);
 
   isa::vector::Map instruction(call.api, formula, to, sources, lanes);
   request.check_overlap(to, sources[0].layout, instruction.aliasing_with(0));
   request.check_overlap(to, sources[1].layout, instruction.aliasing_with(1),
-                        may_accumulate(formula.operation));
+                        may_accumulate(formula.operation, a.type));
+  for (const size_t which : {0, 1}) {
+    if (b.form != Form::Absent) check_scalar_element(request, call, to, sources[which], lanes);
+    const Aliasing aliasing = instruction.aliasing_with(which);
+    if (reads_dst(formula.operation) && dst.type != a.type && aliasing != Aliasing::None &&
+        aliasing != Aliasing::Chained)
+      request.warn_of_overlap("dst", sources[which].layout.name);
+  }
+  // The sums are kept there as int32_t.
+  if (formula.operation == Operation::AddDeqRelu && !lanes.empty() && call.auto_synced)
+    instruction.reserved_bytes =
+        sizeof(int32_t) * std::min<uint64_t>(lanes.span(0, lanes.repeats), UINT16_MAX);
   request.issue(std::move(instruction));
 }
 
@@ -117,9 +134,34 @@ void map(const Call& call, Operation operation, const Argument& dst, const Argum
   Formula formula{operation, dst.type, request.conversion(dst.type, dst.type != type, rounding_of(mode))};
   if (operation == Operation::ShiftRightRounding && numeric::is_unsigned(type))
     formula.operation = Operation::ShiftRight;
-  if (request.has("flushes_subnormals") && !call.keeps_subnormals)
+  if (request.has("flushes_subnormals") && !keeps_subnormals(call.algorithm))
     formula.flush_below = api::smallest_normal(dst.type);
+  if (call.algorithm != Algorithm::Intrinsic) {
+    if (!request.has("flushes_subnormals"))
+      request.core().not_on_this_chip(fmt::format("`{}` with a config", call.api), "the default config");
+    const bool root = operation == Operation::Sqrt || operation == Operation::Rsqrt;
+    formula.by_inverse = root && call.algorithm == Algorithm::ExactWithSubnormals && type == DataType::Float;
+    if (!has_algorithm(call.algorithm, type) ||
+        (root && call.algorithm == Algorithm::WithSubnormals && type != DataType::Half))
+      warn(call.api, "does not have this config's `algo` for this type");
+  }
   issue_map(request, call, formula, dst, a, b);
+}
+
+void multiply_wide(const Call& call, const Argument& low, const Argument& high, const Argument& a,
+                   const Argument& b) {
+  Request request(call);
+  if (!request) return;
+  request.require("vector.Mull", a.type);
+  const Lanes lanes = request.lanes(lanes_per_repeat(a.type));
+  const std::array halves = {request.layout("dst0", low, lanes.width),
+                             request.layout("dst1", high, lanes.width)},
+                   factors = {request.layout("src0", a, lanes.width), request.layout("src1", b, lanes.width)};
+  for (const Layout& half : halves)
+    for (const Layout& factor : factors) request.check_overlap(half, Source{Form::Vector, factor}, lanes);
+  if (isa::vector::aliasing(halves[0], lanes, halves[1], lanes) != Aliasing::None)
+    request.core().error(FindingKind::Overlap, "the two destinations of `{}` overlap", call.api);
+  request.issue(isa::vector::WideProduct(call.api, halves, factors, lanes));
 }
 
 void cast(const Call& call, const Argument& dst, const Argument& src, RoundMode mode) {
@@ -145,7 +187,7 @@ void cast(const Call& call, const Argument& dst, const Argument& src, RoundMode 
   if (src.type == DataType::Int32 && dst.type == DataType::Half) {
     formula.operation = Operation::Mul;
     formula.conversion.rounding = Rounding::NearestEven;
-    scale = scalar_argument(DataType::Half, deq_scale(request, call));
+    scale = scalar_argument(DataType::Half, request.deq_scale(DataType::Half).bits);
   } else if (src.type == DataType::Complex64 && dst.type == DataType::Complex64) {
     Call parts = call;
     parts.mask *= 2;
@@ -162,14 +204,13 @@ void dequantize(const Call& call, const Argument& dst, const Argument& src, bool
   if (!request) return;
   if (!request.require("vector.CastDequant", src.type).gives(dst.type, src.type))
     request.core().not_on_this_chip(fmt::format("`{}` from {} to {}", call.api, src.type, dst.type));
+  const Registers::DeqScale& deq = request.deq_scale(per_lane ? DataType::UInt64 : DataType::Float);
   const std::optional<isa::Place> table =
-      per_lane ? request.core().registers<Registers>().deq_table : std::nullopt;
-  if (per_lane && !table)
-    request.core()
-        .error(FindingKind::BadParameter,
-               "`{}` with isVecDeq reads a table of scales, which has not been set", call.api)
-        .fix("give SetDeqScale a tensor and a VdeqInfo first, or set isVecDeq to false");
-  const uint64_t scale = per_lane ? 0 : deq_scale(request, call);
+      per_lane && deq.type == DataType::UInt64 ? std::optional(deq.table) : std::nullopt;
+  const uint64_t scale = deq.bits;
+  if (deq.type == (per_lane ? DataType::UInt64 : DataType::Float) &&
+      ((scale >> 46 & 1) != 0) != (dst.type == DataType::Int8))
+    warn(call.api, "has a destination whose type does not match the signMode of the deq scale");
 
   const Lanes lanes = request.lanes(lanes_per_repeat(src.type));
   const Layout from = request.layout("src", src, lanes.width);
@@ -185,6 +226,7 @@ void dequantize(const Call& call, const Argument& dst, const Argument& src, bool
   if (table)
     instruction.cover(Layout::dense("vdeq", *table, DataType::UInt64, 16), isa::AccessKind::Read,
                       Lanes::counted(16, 16));
+  request.check_chain(to, from, lanes);
   request.issue(std::move(instruction));
 }
 
@@ -233,17 +275,17 @@ void pad(const Call& call, const Argument& dst, const Argument& src, int mode, b
   request.in_range("padMode", mode, 0, 2);
   const Lanes lanes = request.lanes(lanes_per_repeat(src.type));
   const Layout from = request.layout("src", src, lanes.width);
-  Generate instruction(
-      call.api, Opcode::Pad, request.destination(dst, lanes), lanes,
-      [=](uint64_t repeat, uint32_t lane) -> uint64_t {
-        // Mode 0 repeats the block's edge, mode 1 mirrors the block, and mode 2 mirrors it without its edge.
-        const uint32_t size = from.block_lanes, mirrored = size - 1 - lane % size;
-        const uint32_t picked = mode == 0   ? (on_right ? size - 1 : 0)
-                                : mode == 1 ? mirrored
-                                : on_right  ? mirrored - 1
-                                            : mirrored + 1;
-        return picked < size ? numeric::load(from.type, from.at(repeat, lane / size * size), picked) : 0;
-      });
+  const Layout to = request.destination(dst, lanes);
+  Generate instruction(call.api, Opcode::Pad, to, lanes, [=](uint64_t repeat, uint32_t lane) -> uint64_t {
+    // Mode 0 repeats the block's edge, mode 1 mirrors the block, and mode 2 mirrors it without its edge.
+    const uint32_t size = from.block_lanes, mirrored = size - 1 - lane % size;
+    const uint32_t picked = mode == 0   ? (on_right ? size - 1 : 0)
+                            : mode == 1 ? mirrored
+                            : on_right  ? mirrored - 1
+                                        : mirrored + 1;
+    return picked < size ? numeric::load(from.type, from.at(repeat, lane / size * size), picked) : 0;
+  });
+  request.check_overlap(to, Source{Form::Vector, from}, lanes);
   const auto whole_blocks = [&](uint32_t end) -> uint32_t { return round_up(end, from.block_lanes); };
   instruction.cover(from, isa::AccessKind::Read,
                     Lanes{lanes.width, lanes.repeats, whole_blocks(lanes.end), whole_blocks(lanes.last_end)});

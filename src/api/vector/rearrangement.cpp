@@ -33,6 +33,37 @@ void issue_apart(Request& request, Rearrange instruction) {
   request.issue(std::move(instruction));
 }
 
+Rearrange::Move transposing(Request& request, const Argument& dst, const Operand& src, int64_t batches,
+                            int64_t rows, int64_t columns) {
+  const int64_t size = numeric::bytes_of(dst.type), matrix = rows * columns * size;
+  const auto axis = [](int64_t count, int64_t dst_step, int64_t src_step) {
+    return Rearrange::Axis{static_cast<uint64_t>(count), dst_step, src_step};
+  };
+  return {
+      plain(request, "dst", dst.tensor, dst.type),
+      plain(request, "src", src, dst.type),
+      static_cast<uint32_t>(size),
+      {axis(rows, size, columns * size), axis(columns, rows * size, size), axis(batches, matrix, matrix)}};
+}
+
+// A repeat of a sort writes more than it reads, so in place it overwrites what the next one needs.
+void issue_sort(Request& request, isa::vector::SortGroups instruction, bool may_replace_source) {
+  const isa::Access& dst = instruction.footprint.back();
+  for (const isa::Access& src : instruction.footprint) {
+    if (src.writes() || instruction.work.repeats == 0 || !dst.region.overlaps(src.region)) continue;
+    const int64_t repeats = instruction.work.repeats, gap = dst.place.address - src.place.address;
+    const int64_t written = dst.region.bytes() / repeats, read = src.region.bytes() / repeats;
+    bool harms = false;
+    for (int64_t repeat = 1; repeat < repeats; ++repeat)
+      harms |= gap < (repeat + 1) * read && gap + repeat * written > repeat * read;
+    if (harms)
+      request.report_overlap();
+    else if (!may_replace_source || gap != 0)
+      request.warn_of_overlap("dst", src.operand);
+  }
+  request.issue(std::move(instruction));
+}
+
 Rearrange::Move reversed(Rearrange::Move move) {
   std::swap(move.dst, move.src);
   for (Rearrange::Axis& axis : move.axes) std::swap(axis.dst_step, axis.src_step);
@@ -44,6 +75,7 @@ void weave(const Call& call, const Strands& strands, bool joins) {
   if (!request) return;
   request.require("vector.Interleave", strands.type);
   if (!request.in_range("count", call.mask, 0, INT32_MAX)) return;
+  if (call.mask % 2 != 0 && !strands.one_tensor) refuse(call.api, "needs an even count");
   const int64_t size = numeric::bytes_of(strands.type), count = call.mask;
   const std::array<const char*, 4> names = {"src0", "src1", "dst0", "dst1"};
   std::vector<Rearrange::Move> moves;
@@ -56,7 +88,7 @@ void weave(const Call& call, const Strands& strands, bool joins) {
           plain(request, names[2 * !joins + strand], strand == 0 ? strands.even : strands.odd, strands.type);
       whole = whole.advanced((2 * first + strand - part * count) * size);
       single = single.advanced(first * size);
-      if (part > 0) whole.alignment = size;  // it may be the second half of one tensor
+      if (part > 0 && strands.one_tensor) whole.alignment = size;
       const Rearrange::Move join{whole,
                                  single,
                                  static_cast<uint32_t>(size),
@@ -100,30 +132,43 @@ void broadcast_to_blocks(const Call& call, const Argument& dst, const Operand& s
                                {kRepeatBlocks, to.block_step, size},
                                {request.repeats(), to.repeat_step, kRepeatBlocks * size}}}};
   Rearrange instruction(call.api, Opcode::Brcb, {move});
-  // One repeat reads its eight values before it writes, and working programs rely on that.
+  // One repeat reads its eight values before it writes.
   if (instruction.overwrites_source() && overwrites_later_values(to, from, request.repeats()))
     request.report_overlap();
+  else if (to.place.address == from.place.address && request.repeats() > 0)
+    request.warn_of_overlap("dst", "src");
+  if (request.has("brcb_uses_reserved_ub")) instruction.reserved_bytes = kBlockBytes;
   request.issue(std::move(instruction));
 }
 
-void transpose(const Call& call, const Argument& dst, const Operand& src, int64_t batches, int64_t rows,
-               int64_t columns) {
+void transpose(const Call& call, const Argument& dst, const Operand& src) {
   Request request(call);
   if (!request) return;
   request.require("vector.Transpose", dst.type);
-  request.in_range("rows", rows, 0, 4095);
-  request.in_range("columns", columns, 0, 4095);
-  const int64_t size = numeric::bytes_of(dst.type), matrix = rows * columns * size;
-  const auto axis = [](int64_t count, int64_t dst_step, int64_t src_step) {
-    return Rearrange::Axis{static_cast<uint64_t>(count), dst_step, src_step};
-  };
-  const Rearrange::Move move{
-      plain(request, "dst", dst.tensor, dst.type),
-      plain(request, "src", src, dst.type),
-      static_cast<uint32_t>(size),
-      {axis(rows, size, columns * size), axis(columns, rows * size, size), axis(batches, matrix, matrix)}};
+  const Rearrange::Move move = transposing(request, dst, src, 1, 16, 16);
   Rearrange instruction(call.api, Opcode::Transpose, {move});
-  if (batches == 1 && rows == 16 && columns == 16) return request.issue(std::move(instruction));
+  if (instruction.overwrites_source() && move.dst.place.address != move.src.place.address)
+    request.warn_of_overlap("dst", "src");
+  request.issue(std::move(instruction));
+}
+
+void transpose_images(const Call& call, const Argument& dst, const Operand& src, const Images& images) {
+  Request request(call);
+  if (!request) return;
+  const arch::Operation& rules = request.require("vector.TransposeImages", dst.type);
+  request.in_range("cSize", images.channels, 0, 4095);
+  request.in_range("hSize * wSize", images.pixels, 0, 4095);
+  const int64_t size = numeric::bytes_of(dst.type);
+  if (images.pixels * size % kBlockBytes != 0)
+    refuse(call.api, "needs hSize * wSize elements to fill whole blocks of 32 bytes");
+  Rearrange instruction(call.api, Opcode::Transpose,
+                        {images.to_channels_last
+                             ? transposing(request, dst, src, images.count, images.channels, images.pixels)
+                             : transposing(request, dst, src, images.count, images.pixels, images.channels)});
+  const int64_t squares = images.to_channels_last ? images.channels + 2 : 2 * images.channels + 1;
+  if (rules.has_form("scratch"))
+    instruction.cover_scratch(request.place("sharedTmpBuffer", images.scratch),
+                              squares * (size == 1 ? 32 : 16) * kBlockBytes);
   issue_apart(request, std::move(instruction));
 }
 
@@ -141,9 +186,16 @@ void transpose_blocks(const Call& call, const BlockLists& lists) {
       result.blocks[block] = request.place(name, blocks[block]) + skipped;
     return result;
   };
-  request.issue(isa::vector::TransposeBlocks(
+  isa::vector::TransposeBlocks instruction(
       call.api, lists.type, side("dstList", lists.dst, lists.dst_repeat_stride, lists.dst_upper_half),
-      side("srcList", lists.src, lists.src_repeat_stride, lists.src_upper_half), repeats));
+      side("srcList", lists.src, lists.src_repeat_stride, lists.src_upper_half), repeats);
+  const Aliasing aliasing = instruction.aliasing();
+  if (aliasing == Aliasing::Shifted) request.warn_of_overlap("dstList", "srcList");
+  if (aliasing == Aliasing::Chained)
+    request.core().error(FindingKind::Overlap,
+                         "`{}` overwrites a block of its `srcList` before a later repeat has read it",
+                         call.api);
+  request.issue(std::move(instruction));
 }
 
 void interleave(const Call& call, const Strands& strands) { weave(call, strands, true); }
@@ -153,17 +205,21 @@ void sort_32(const Call& call, const Argument& dst, const Operand& scores, const
   Request request(call);
   if (!request) return;
   request.require("vector.Sort32", dst.type);
-  request.issue(isa::vector::SortGroups(call.api, dst.type, request.place("dst", dst.tensor),
-                                        request.place("src0", scores), request.place("src1", indices),
-                                        request.repeats()));
+  issue_sort(request,
+             isa::vector::SortGroups(call.api, dst.type, request.place("dst", dst.tensor),
+                                     request.place("src0", scores), request.place("src1", indices),
+                                     request.repeats()),
+             false);
 }
 
 void sort_16_proposals(const Call& call, const Argument& dst, const Operand& src) {
   Request request(call);
   if (!request) return;
   request.require("vector.RpSort16", dst.type);
-  request.issue(isa::vector::SortGroups(call.api, dst.type, request.place("dst", dst.tensor),
-                                        request.place("src", src), std::nullopt, request.repeats()));
+  issue_sort(request,
+             isa::vector::SortGroups(call.api, dst.type, request.place("dst", dst.tensor),
+                                     request.place("src", src), std::nullopt, request.repeats()),
+             true);
 }
 
 void set_proposal_field(const Call& call, const Argument& dst, const Operand& src, int field) {
@@ -182,6 +238,7 @@ void merge(const Call& call, const Argument& dst, const MergeLists& lists) {
   if (lists.valid != 3 && lists.valid != 7 && lists.valid != 15)
     request.core().error(FindingKind::BadParameter, "`{}` has a validBit of {}, which is not 3, 7 or 15",
                          call.api, lists.valid);
+  if (lists.proposals) request.in_range("repeatTimes", call.repeats, 1, Request::kMaxRepeats);
   isa::vector::Merge::Lists merging{{}, {}, request.repeats(), lists.stop_when_one_ends};
   for (size_t list = 0; list < merging.starts.size(); ++list) {
     if (((lists.valid >> list) & 1) == 0 || !request.in_range("elementLengths", lists.lengths[list], 0, 4095))
@@ -189,19 +246,28 @@ void merge(const Call& call, const Argument& dst, const MergeLists& lists) {
     merging.starts[list] = request.place("src", lists.lists[list]);
     merging.lengths[list] = lists.lengths[list];
   }
+  const RecordFormat format =
+      lists.proposals ? RecordFormat::proposal(dst.type) : RecordFormat::indexed(dst.type);
+  const auto has_gap = [&](const isa::Place& one, const isa::Place& next) {
+    return next.address != one.address + lists.lengths[0] * format.bytes;
+  };
   if (merging.repeats > 1 &&
       (lists.stop_when_one_ends ||
+       std::ranges::adjacent_find(merging.starts, has_gap) != merging.starts.end() ||
        std::count(merging.lengths.begin(), merging.lengths.end(), lists.lengths[0]) != 4)) {
     request.core().warning(
         FindingKind::BadParameter,
-        "`{}` repeats only with four lists of one length and no suspension, so it runs once", call.api);
+        "`{}` repeats only with four adjoining lists of one length and no suspension, so it runs once",
+        call.api);
     merging.repeats = 1;
   }
-  isa::vector::Merge instruction(
-      call.api, lists.proposals ? RecordFormat::proposal(dst.type) : RecordFormat::indexed(dst.type),
-      request.place("dst", dst.tensor), merging, request.results());
+  isa::vector::Merge instruction(call.api, format, request.place("dst", dst.tensor), merging,
+                                 request.results());
   if (instruction.overwrites_source()) request.report_overlap();
   request.issue(std::move(instruction));
+  request.note_result(
+      Result::Merged, dst.type,
+      lists.stop_when_one_ends ? nullptr : "has a result only after a merge with ifExhaustedSuspension");
 }
 
 }  // namespace jumar::abi::vector

@@ -7,6 +7,28 @@ namespace jumar::abi::vector {
 
 using namespace api::vector;
 using isa::vector::lanes_per_repeat;
+using isa::vector::ReduceAll;
+
+namespace {
+
+const char* flaw_of_extreme(const Request& request, const Call& call, const Layout& src) {
+  if (call.coverage != Coverage::Count && request.modes().mask_counts)
+    return "has no result after a reduction in Counter mode";
+  if (src.blocks_adjoin() && (src.repeat_step == isa::vector::kRepeatBytes || call.repeats == 1))
+    return nullptr;
+  return "has no result after a reduction whose source has gaps";
+}
+
+ReduceAll::Order order_of_sum(const Request& request, const Call& call, const Layout& src, const Lanes& lanes,
+                              bool takes_count) {
+  if (takes_count && request.has("reduce_sum_in_turn")) return ReduceAll::Order::InTurn;
+  const bool counted = call.coverage == Coverage::Count || request.modes().mask_counts;
+  const bool is_short = counted && lanes.repeats > 1 && lanes.repeats <= 4 && src.blocks_adjoin();
+  return is_short && request.has("reduce_short_sums_by_lane") ? ReduceAll::Order::LanesFirst
+                                                              : ReduceAll::Order::Tree;
+}
+
+}  // namespace
 
 void reduce(const Call& call, Reduction reduction, Group group, const Argument& dst, const Argument& src,
             ReduceOrder order) {
@@ -17,6 +39,8 @@ void reduce(const Call& call, Reduction reduction, Group group, const Argument& 
                                           : Key("vector.ReducePairElem"),
                   src.type);
   const bool sums = reduction == Reduction::Sum;
+  if (!sums && group == Group::Pair)
+    request.core().not_on_this_chip("`ReducePairElem` with MAX or MIN", "ReduceType::SUM");
   if (dst.type != src.type &&
       !(sums && numeric::is_integer(src.type) && numeric::is_integer(dst.type) && bits_of(dst.type) == 32))
     request.core().not_on_this_chip(fmt::format("`{}` from {} to {}", call.api, src.type, dst.type));
@@ -39,6 +63,8 @@ void reduce(const Call& call, Reduction reduction, Group group, const Argument& 
   if (instruction.aliasing_with_source() == Aliasing::Chained)
     request.check_overlap(instruction.destination(), from, Aliasing::Chained);
   request.issue(std::move(instruction));
+  if (!sums && group == Group::Repeat)
+    request.note_result(Result::Extreme, dst.type, flaw_of_extreme(request, call, from));
 }
 
 void reduce_all(const Call& call, Reduction reduction, const Argument& dst, const Argument& src,
@@ -48,13 +74,21 @@ void reduce_all(const Call& call, Reduction reduction, const Argument& dst, cons
   const bool sums = reduction == Reduction::Sum;
   request.require(sums ? Key("vector.ReduceSum") : Key("vector.ReduceMax"), src.type);
   const Lanes lanes = request.lanes(lanes_per_repeat(src.type), INT32_MAX);
-  isa::vector::ReduceAll::Output output{request.place("dst", dst.tensor), with_index};
-  output.sums_in_turn = sums && request.has("reduce_sum_in_turn") && src.repeat_stride == kDense;
-  if (!output.sums_in_turn && (sums || !request.has("reduce_extreme_in_registers")) && lanes.repeats > 1)
+  const Layout from = request.layout("src", src, lanes.width);
+  ReduceAll::Output output{request.place("dst", dst.tensor), with_index};
+  if (sums) output.order = order_of_sum(request, call, from, lanes, src.repeat_stride == kDense);
+  if (sums ? output.order == ReduceAll::Order::Tree && lanes.repeats > 1
+           : !request.has("reduce_extreme_in_registers"))
     output.scratch = request.place("sharedTmpBuffer", scratch);
-  request.issue(isa::vector::ReduceAll(call.api, {reduction, dst.type, request.conversion(dst.type, false)},
-                                       output, request.layout("src", src, lanes.width), lanes,
-                                       request.results()));
+  if (with_index && bits_of(src.type) == 16 && !lanes.empty() &&
+      (lanes.repeats - 1) * lanes.width + lanes.last_end > UINT16_MAX + 1)
+    refuse(call.api, "covers more than 65536 elements, but an index of this type has 16 bits");
+  request.issue(ReduceAll(call.api, {reduction, dst.type, request.conversion(dst.type, false)}, output, from,
+                          lanes, request.results()));
+  if (!sums) return request.note_result(Result::Extreme, dst.type, flaw_of_extreme(request, call, from));
+  request.note_result(
+      Result::Sum, dst.type,
+      src.repeat_stride == kDense ? nullptr : "has a result only after the ReduceSum that takes a count");
 }
 
 }  // namespace jumar::abi::vector

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "machine/pipes/engine.h"
 #include "numeric/convert.h"
 
 namespace jumar::api::vector {
@@ -156,13 +157,39 @@ void Request::check_overlap(const Layout& dst, const Layout& src, Aliasing alias
   describe(core_.report(FindingKind::Overlap, running_result ? Severity::Warning : Severity::Error,
                         "`{}` overwrites its `{}` before a later repeat has read it", call_.api, src.name))
       .note(running_result ? "only the `src1` of Add, Sub, Mul, Max, Min, AddRelu and SubRelu may carry a "
-                             "result between repeats"
+                             "result between repeats, for half, float and int32_t"
                            : "a chip reports nothing, and computes on the overwritten values");
 }
 
 void Request::check_overlap(const Layout& dst, const Source& source, const Lanes& lanes) const {
   if (source.is_vector())
     check_overlap(dst, source.layout, isa::vector::aliasing(dst, lanes, source.layout, lanes));
+}
+
+diag::FindingDraft Request::warn_of_overlap(const char* dst, const char* src) const {
+  return core_.warning(FindingKind::Overlap, "the `{}` of `{}` overlaps its `{}`", dst, call_.api, src)
+      .fix(fmt::format("give `{}` a buffer of its own", dst));
+}
+
+void Request::note_result(abi::vector::Result which, DataType type, const char* flaw) const {
+  core_.registers<Registers>().producers[index_of(which)] = {type, core_.engine().sequence(), flaw};
+}
+
+const Registers::DeqScale& Request::deq_scale(DataType wanted) const {
+  const Registers::DeqScale& deq = core_.registers<Registers>().deq;
+  if (deq.type == wanted) return deq;
+  const auto form_of = [](DataType type) {
+    return type == DataType::Half    ? "a half"
+           : type == DataType::Float ? "a float, an offset and a sign mode"
+                                     : "a table";
+  };
+  core_
+      .error(FindingKind::BadParameter, "`{}` needs a deq scale that is {}, but {}", call_.api,
+             form_of(wanted),
+             deq.type == DataType::Opaque ? "none has been set"
+                                          : fmt::format("the last one set is {}", form_of(deq.type)))
+      .fix("call that form of SetDeqScale first");
+  return deq;
 }
 
 void Request::report_overlap() const {

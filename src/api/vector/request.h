@@ -26,9 +26,21 @@ using isa::vector::Source;
 
 // The registers that only the vector unit uses: Core::registers<Registers>().
 struct Registers {
-  std::optional<uint64_t> deq_scale;
-  std::optional<isa::Place> deq_table;
-  bool counter_mode_cancelled = false;  // by a call that took a count, and not by the user
+  // The last call that left one of the Results.
+  struct Producer {
+    DataType type;
+    uint32_t sequence;
+    const char* flaw;  // why the manual does not promise the result, or null
+  };
+
+  // One register holds a scale or the address of a table.
+  struct DeqScale {
+    DataType type = DataType::Opaque;  // Half or Float for a scale, and UInt64 for a table
+    uint64_t bits = 0;                 // of the scale; of a table, only its first entry
+    isa::Place table;
+  } deq;
+  std::array<std::optional<Producer>, 4> producers;  // by abi::vector::Result
+  bool counter_mode_cancelled = false;               // by a call that took a count, and not by the user
 };
 
 class Request {
@@ -68,6 +80,8 @@ class Request {
   Layout destination(const Argument& argument, const Lanes& lanes);
   Source source(const char* name, const Argument& argument, uint32_t width);
 
+  const Registers::DeqScale& deq_scale(DataType wanted) const;
+
   // What the CTRL register does to a result of this type.
   Conversion conversion(DataType result, bool is_cast, Rounding rounding = Rounding::NearestEven) const {
     return Control(core_).on_tensors(result, is_cast, rounding);
@@ -77,7 +91,16 @@ class Request {
   // that this source may carry a running result from one repeat to the next.
   void check_overlap(const Layout& dst, const Layout& src, Aliasing aliasing, bool accumulates = false) const;
   void check_overlap(const Layout& dst, const Source& source, const Lanes& lanes) const;
+  // Only what harms: a repeat that reads what an earlier one wrote.
+  void check_chain(const Layout& dst, const Layout& src, const Lanes& lanes) const {
+    if (isa::vector::aliasing(dst, lanes, src, lanes) == Aliasing::Chained)
+      check_overlap(dst, src, Aliasing::Chained);
+  }
   void report_overlap() const;
+  // For an overlap that the manual rules out, where this call shows no harm.
+  diag::FindingDraft warn_of_overlap(const char* dst, const char* src) const;
+  // After issue(), of an instruction that leaves this result.
+  void note_result(abi::vector::Result which, DataType type, const char* flaw = nullptr) const;
 
   // Does nothing once a parameter has been found unusable.
   template <class I>

@@ -1,5 +1,6 @@
 // The entry points that compare, select and gather.
 #include "api/vector/request.h"
+#include "diag/leniencies.h"
 #include "isa/vector/gather.h"
 #include "isa/vector/select.h"
 
@@ -36,12 +37,30 @@ void move_by_index(const Call& call, Key operation, const Argument& regular, con
   const IndexedMove::Index index{request.place(scatters ? "dst" : "src", indexed),
                                  request.place("offsets", offsets), base, scatters};
   const Layout layout = request.layout(scatters ? "src" : "dst", regular, lanes.width);
-  if (layout.place.address == index.indexed.address + base && lanes.repeats > 1)
-    request.core()
-        .warning(FindingKind::Overlap, "`{}` works in place over several repeats", call.api)
-        .note("a chip gives wrong values if a repeat reads what an earlier one wrote; Jumar reads all first")
-        .fix("give the destination a buffer of its own, unless each offset stays within its repeat");
+  if (base % layout.bytes(1) != 0)
+    request.core().error(FindingKind::Misaligned,
+                         "the base address of `{}` is {}, which is not a multiple of the element size",
+                         call.api, base);
   request.issue(IndexedMove(call.api, layout, index, lanes));
+}
+
+// In bytes: the gathered blocks and a block for each weight, or only a copy of the offsets.
+uint64_t interpolation_scratch(const Request& request, uint64_t terms, bool weight_per_block) {
+  const arch::Operation& rules = request.chip().operation("vector.BilinearInterpolation");
+  const uint64_t blocks = terms * kRepeatBlocks;
+  if (rules.has_form("scratch_for_blocks"))
+    return (blocks + (weight_per_block ? blocks : terms)) * kBlockBytes;
+  return rules.has_form("scratch_for_offsets") ? blocks * sizeof(uint32_t) : 0;
+}
+
+// Of `src0` only the start is known before the offsets are read.
+void check_sources_apart(const Request& request, const isa::Instruction& instruction,
+                         const isa::vector::Interpolate::Terms& terms) {
+  const isa::Access &offsets = instruction.footprint[0], &weights = instruction.footprint[1];
+  if (offsets.region.overlaps(weights.region)) request.warn_of_overlap(weights.operand, offsets.operand);
+  for (const isa::Access* other : {&offsets, &weights})
+    if (other->region.touches(terms.src.address, terms.src.address + kBlockBytes))
+      request.warn_of_overlap(other->operand, "src0");
 }
 
 }  // namespace
@@ -56,9 +75,20 @@ void compare(const Call& call, Comparison comparison, const Argument& dst, const
   Lanes lanes = request.lanes(lanes_per_repeat(a.type));
   if (!request.has("compare_takes_mask") && dst.form != Form::Absent)
     lanes = whole_repeats(request, call, lanes);
+  else if (dst.form != Form::Absent && call.coverage == Coverage::Count && !lanes.empty() && !lanes.whole())
+    request.core()
+        .report(FindingKind::BadParameter, diag::severity_of(diag::Leniency::PartialCompare),
+                "the count of `{}` is {}, which is not a multiple of 256 bytes", call.api, call.mask)
+        .note(diag::note_on(diag::Leniency::PartialCompare));
   const auto to = dst.form == Form::Absent ? std::nullopt : std::optional(request.place("dst", dst.tensor));
-  request.issue(isa::vector::Compare(call.api, comparison, to, request.source("src0", a, lanes.width),
-                                     request.source("src1", b, lanes.width), lanes, request.results()));
+  const Source first = request.source("src0", a, lanes.width),
+               second = request.source("src1", b, lanes.width);
+  for (const Source& source : {first, second})
+    if (to && source.is_vector())
+      request.check_chain(Layout::of_bits("dst", *to, lanes.width / 8), source.layout, lanes);
+  isa::vector::Compare instruction(call.api, comparison, to, first, second, lanes, request.results());
+  instruction.keeps_masked_bits = !request.has("compare_takes_mask");
+  request.issue(std::move(instruction));
 }
 
 void select(const Call& call, const Argument& dst, const Argument& bits, bool advance, const Argument& a,
@@ -83,7 +113,13 @@ void select(const Call& call, const Argument& dst, const Argument& bits, bool ad
       request.source("src1", b.form == Form::Absent ? scalar_argument(dst.type, held) : b, lanes.width);
   request.check_overlap(to, first, lanes);
   request.check_overlap(to, second, lanes);
-  request.issue(isa::vector::Select(call.api, to, choice, first, second, lanes));
+  if (choice.layout) request.check_chain(to, *choice.layout, lanes);
+  isa::vector::Select instruction(call.api, to, choice, first, second, lanes);
+  // The call passes the scalar or the address of the bits through there, unless the program has done so
+  // itself.
+  if (advance && bits.form != Form::Absent && b.form != Form::Absent)
+    instruction.reserved_bytes = kBlockBytes;
+  request.issue(std::move(instruction));
 }
 
 void compress(const Call& call, const Argument& dst, const Argument& src, const Argument& pattern) {
@@ -94,6 +130,7 @@ void compress(const Call& call, const Argument& dst, const Argument& src, const 
   request.in_range("repeatTimes", call.repeats, 0, UINT16_MAX);
   Lanes lanes = Lanes::leading(width, call.repeats, width);
   if (call.coverage == Coverage::Count) {
+    if (call.mask == 0) warn(call.api, "needs a mask of at least 1 in Counter mode");
     const Lanes all = request.lanes(width);
     lanes = request.has("gather_mask_counts_all") ? all : Lanes::leading(call.mask, call.repeats, call.mask);
   }
@@ -109,8 +146,14 @@ void compress(const Call& call, const Argument& dst, const Argument& src, const 
     bits.fixed = isa::vector::first_lanes(128) / 0xff * kPatterns[pattern.tensor.address - 1];
   }
   if (lanes.empty()) request.results().kept = 0;
-  request.issue(isa::vector::Compress(call.api, request.place("dst", dst.tensor),
-                                      request.layout("src0", src, width), bits, lanes, request.results()));
+  const isa::Place to = request.place("dst", dst.tensor);
+  const Layout from = request.layout("src0", src, width);
+  // From the source's start or before it, the result never overtakes what is still to be read.
+  if (!lanes.empty() && to.address > from.place.address &&
+      to.address < from.place.address + from.extent(lanes))
+    request.warn_of_overlap("dst", "src0");
+  request.issue(isa::vector::Compress(call.api, to, from, bits, lanes, request.results()));
+  request.note_result(Result::Kept, src.type);
 }
 
 void gather(const Call& call, const Argument& dst, const Operand& src, const Operand& offsets,
@@ -141,13 +184,28 @@ void interpolate(const Call& call, const Argument& dst, const Interpolation& int
   if (!request) return;
   request.require("vector.BilinearInterpolation", dst.type);
   request.in_range("hRepeat", interpolation.terms, 1, Request::kMaxRepeats);
+  request.in_range("vRepeat", call.repeats, 1, Request::kMaxRepeats);
+  request.core().check_range(call.api, "vROffset", interpolation.dst_step, 128, UINT16_MAX - 1);
   const Lanes lanes = request.lanes(lanes_per_repeat(dst.type));
+  Layout to = request.destination(dst, lanes);
+  to.repeat_step = to.bytes(interpolation.dst_step);
+  if (to.repeat_step % kBlockBytes != 0) refuse(call.api, "needs a vROffset that is a multiple of 32 bytes");
+  if (lanes.empty()) return;
+  for (uint32_t block = 1; block * to.block_lanes < lanes.end && to.repeat_step > 0; ++block)
+    if (const int64_t at = block * to.block_step;
+        at > 0 && at % to.repeat_step == 0 && std::cmp_less(at / to.repeat_step, lanes.repeats))
+      request.core().error(FindingKind::Overlap, "two vertical repeats of `{}` write the same block",
+                           call.api);
   const isa::vector::Interpolate::Terms terms{
       request.place("src0", interpolation.src), request.place("src0Offset", interpolation.offsets),
       request.place("src1", interpolation.weights), static_cast<uint32_t>(interpolation.terms),
       interpolation.weight_per_block};
-  request.issue(isa::vector::Interpolate(call.api, request.destination(dst, lanes), terms, lanes,
-                                         request.conversion(dst.type, false)));
+  isa::vector::Interpolate instruction(call.api, to, terms, lanes, request.conversion(dst.type, false));
+  check_sources_apart(request, instruction, terms);
+  instruction.cover_scratch(
+      request.place("sharedTmpBuffer", interpolation.scratch),
+      interpolation_scratch(request, instruction.work.repeats, interpolation.weight_per_block));
+  request.issue(std::move(instruction));
 }
 
 }  // namespace jumar::abi::vector

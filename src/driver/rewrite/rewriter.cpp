@@ -32,6 +32,9 @@ void apply_rules(const Context& context) {
                             "bfloat16_t");  // to clang they are two types, to the vendor's compiler one
     } else if (token == "__BLOCK_LOCAL__") {
       rewrite_block_local(context, at);
+    } else if (token.text.starts_with("asc_update_addr_reg_b") ||
+               token.text.starts_with("asc_create_iter_reg_b")) {
+      rewrite_address_register(context, at);
     } else if (is_on_chip_qualifier(token)) {
       rewrite_on_chip(context, at);
     }

@@ -58,6 +58,9 @@ void rewrite_main(const Context& context, size_t at);
 void rewrite_global_table(const Context& context, size_t at);
 void rewrite_static_setting(const Context& context, size_t at);
 
+// address_registers.cpp
+void rewrite_address_register(const Context& context, size_t at);
+
 // storage.cpp
 void rewrite_on_chip(const Context& context, size_t at);
 void rewrite_block_local(const Context& context, size_t at);

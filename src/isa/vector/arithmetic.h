@@ -11,12 +11,17 @@ namespace jumar::isa::vector {
 
 using abi::vector::Operation;
 
+inline constexpr float kLargestInvertible = 0x1p126F;
+
 // Integers are combined exactly, and anything else as floats; then the result is converted, once.
 struct Formula {
   Operation operation;
   DataType result_type;
   Conversion conversion;
-  float flush_below = 0;  // Div, Exp, Ln, Sqrt, Rsqrt and Reciprocal give 0 for anything smaller
+  // Div, Exp, Ln, Sqrt, Rsqrt and Reciprocal take a source or a result that is smaller for 0.
+  float flush_below = 0;
+  // Sqrt and Rsqrt by way of an inverse, which gives 0 and infinity for sources above kLargestInvertible.
+  bool by_inverse = false;
 };
 
 Opcode opcode_of(Operation operation, bool a_is_vector, bool b_is_vector);

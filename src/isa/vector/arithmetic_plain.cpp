@@ -17,20 +17,23 @@ float combine(const Formula& formula, float a, float b, float c) {
   const auto flushed = [&](float value) {
     return std::abs(value) < formula.flush_below ? std::copysign(0.0F, value) : value;
   };
+  const auto too_large = [&](float value) {
+    return formula.by_inverse && value > kLargestInvertible && value < INFINITY;
+  };
   switch (formula.operation) {
     case Operation::RoundToInteger: return numeric::round_to_integer(a, formula.conversion.rounding);
     case Operation::Abs: return std::abs(a);
     case Operation::Neg: return -a;
     case Operation::Relu: return larger(a, 0);
     case Operation::Exp: return flushed(std::exp(double{a}));
-    case Operation::Ln: return flushed(std::log(double{a}));
-    case Operation::Sqrt: return flushed(std::sqrt(a));
-    case Operation::Rsqrt: return flushed(1 / std::sqrt(a));
-    case Operation::Reciprocal: return flushed(1 / a);
+    case Operation::Ln: return flushed(std::log(double{flushed(a)}));
+    case Operation::Sqrt: return too_large(a) ? 0 : std::sqrt(flushed(a));
+    case Operation::Rsqrt: return too_large(a) ? INFINITY : flushed(1 / std::sqrt(flushed(a)));
+    case Operation::Reciprocal: return flushed(1 / flushed(a));
     case Operation::Add: return a + b;
     case Operation::Sub: return a - b;
     case Operation::Mul: return a * b;
-    case Operation::Div: return flushed(a / b);
+    case Operation::Div: return flushed(flushed(a) / flushed(b));
     case Operation::Max: return larger(a, b);
     case Operation::Min: return smaller(a, b);
     case Operation::AddRelu: return larger(a + b, 0);

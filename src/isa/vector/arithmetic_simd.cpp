@@ -120,15 +120,17 @@ void combine_floats(const Formula& formula, void* results, const Inputs& inputs,
     case Operation::Exp:  // its b is zero
     case Operation::ExpSub:
       return each([=](Vec a, Vec b, Vec) HWY_ATTR { return flushed(exponential(a - b)); });
-    case Operation::Ln: return each([=](Vec a, Vec, Vec) HWY_ATTR { return flushed(logarithm(a)); });
-    case Operation::Sqrt: return each([=](Vec a, Vec, Vec) HWY_ATTR { return flushed(hn::Sqrt(a)); });
+    case Operation::Ln: return each([=](Vec a, Vec, Vec) HWY_ATTR { return flushed(logarithm(flushed(a))); });
+    case Operation::Sqrt: return each([=](Vec a, Vec, Vec) HWY_ATTR { return hn::Sqrt(flushed(a)); });
     case Operation::Rsqrt:
-      return each([=](Vec a, Vec, Vec) HWY_ATTR { return flushed(all(1) / hn::Sqrt(a)); });
-    case Operation::Reciprocal: return each([=](Vec a, Vec, Vec) HWY_ATTR { return flushed(all(1) / a); });
+      return each([=](Vec a, Vec, Vec) HWY_ATTR { return flushed(all(1) / hn::Sqrt(flushed(a))); });
+    case Operation::Reciprocal:
+      return each([=](Vec a, Vec, Vec) HWY_ATTR { return flushed(all(1) / flushed(a)); });
     case Operation::Add: return each([](Vec a, Vec b, Vec) HWY_ATTR { return a + b; });
     case Operation::Sub: return each([](Vec a, Vec b, Vec) HWY_ATTR { return a - b; });
     case Operation::Mul: return each([](Vec a, Vec b, Vec) HWY_ATTR { return a * b; });
-    case Operation::Div: return each([=](Vec a, Vec b, Vec) HWY_ATTR { return flushed(a / b); });
+    case Operation::Div:
+      return each([=](Vec a, Vec b, Vec) HWY_ATTR { return flushed(flushed(a) / flushed(b)); });
     case Operation::Max: return each([](Vec a, Vec b, Vec) HWY_ATTR { return larger(a, b); });
     case Operation::Min:
       return each([](Vec a, Vec b, Vec) HWY_ATTR { return hn::Neg(larger(hn::Neg(a), hn::Neg(b))); });
@@ -241,6 +243,8 @@ void evaluate(const Formula& formula, void* results, const Inputs& inputs, size_
     if (first.uniform) fill(results, bytes, value, element_bytes);
   } else if (formula.operation == Operation::Convert) {
     numeric::convert(formula.result_type, results, first.type, first.data, count, formula.conversion);
+  } else if (formula.by_inverse) {
+    evaluate_plainly(formula, results, inputs, count);
   } else if (!numeric::is_complex(first.type) && !is_integer_arithmetic(inputs)) {
     evaluate_as_floats(formula, results, inputs, count);
   } else if (numeric::is_complex(first.type) ||

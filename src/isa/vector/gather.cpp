@@ -1,6 +1,8 @@
 #include "isa/vector/gather.h"
 
 #include <cstring>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "numeric/convert.h"
 
@@ -73,6 +75,36 @@ std::optional<Collision> IndexedMove::collision() const {
   return find_collision(lanes, regular_.bytes(1));
 }
 
+uint32_t IndexedMove::largest_offset() const {
+  uint32_t largest = 0;
+  for (const uint32_t offset : offsets_) largest = std::max(largest, offset - index_.base);
+  return largest;
+}
+
+Aliasing IndexedMove::aliasing() const {
+  const uintptr_t low = regular_.place.address, high = low + regular_.extent(lanes_);
+  const auto address_of = [&](uint32_t offset) { return indexed_.place.address + offset; };
+  if (std::ranges::none_of(offsets_, [&](uint32_t offset) { return address_of(offset) - low < high - low; }))
+    return Aliasing::None;
+  std::unordered_map<uintptr_t, uint64_t> replaced_in;  // the first repeat to write each element
+  std::vector<std::pair<uintptr_t, uint64_t>> reads;
+  std::unordered_set<uintptr_t> written;
+  for_each_lane(lanes_, [&](uint64_t repeat, uint32_t lane) {
+    uintptr_t to = low + regular_.offset(repeat, lane), from = address_of(offsets_[reads.size()]);
+    if (index_.scatters) std::swap(to, from);
+    reads.emplace_back(from, repeat);
+    written.insert(to);
+    if (to != from) replaced_in.try_emplace(to, repeat);
+  });
+  Aliasing worst = Aliasing::None;
+  for (const auto& [from, repeat] : reads) {
+    const auto found = replaced_in.find(from);
+    if (found != replaced_in.end() && found->second < repeat) return Aliasing::Chained;
+    if (written.contains(from)) worst = Aliasing::Shifted;
+  }
+  return worst;
+}
+
 Interpolate::Interpolate(const char* api, const Layout& dst, const Terms& terms, const Lanes& lanes,
                          Conversion conversion)
     : VectorInstruction(api, Opcode::Interpolate, dst.type, lanes.repeats * terms.count),
@@ -100,6 +132,7 @@ void Interpolate::locate() {
 }
 
 void Interpolate::execute() const {
+  spoil_scratch();
   const DataType type = dst_.type;
   const auto element = [&](const Place& place, uint64_t index) {
     return numeric::decode(type, numeric::load(type, place.data(), index));

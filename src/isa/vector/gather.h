@@ -23,6 +23,9 @@ class IndexedMove final : public VectorInstruction, public Steered {
   void execute() const override;
   // Between locate() and execute().
   std::optional<Collision> collision() const;
+  uint32_t largest_offset() const;
+  // Chained if a repeat reads an element that an earlier one has replaced, and Shifted for any other overlap.
+  Aliasing aliasing() const;
 
  private:
   Layout regular_, indexed_, table_;

@@ -91,4 +91,26 @@ void Map::execute() const {
   });
 }
 
+WideProduct::WideProduct(const char* api, const std::array<Layout, 2>& halves,
+                         const std::array<Layout, 2>& factors, const Lanes& lanes)
+    : VectorInstruction(api, Opcode::MulHigh, factors[0].type, lanes.repeats),
+      halves_(halves),
+      factors_(factors),
+      lanes_(lanes) {
+  for (const Layout& factor : factors) cover(factor, AccessKind::Read, lanes);
+  for (const Layout& half : halves) cover(half, AccessKind::Write, lanes);
+}
+
+void WideProduct::execute() const {
+  std::array<Tile, 2> results;
+  for_each_window(lanes_, 1, lanes_.width, [&](const Tile::Window& window) {
+    const Inputs inputs = {Input{factors_[0].at(window.first, 0), work.type},
+                           Input{factors_[1].at(window.first, 0), work.type}};
+    for (const size_t half : {0, 1})
+      evaluate({half == 0 ? Operation::Mul : Operation::MulHigh, work.type}, results[half].bytes, inputs,
+               lanes_.end_of(window.first));
+    for (const size_t half : {0, 1}) results[half].store(halves_[half], lanes_, window);
+  });
+}
+
 }  // namespace jumar::isa::vector

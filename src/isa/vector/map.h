@@ -14,6 +14,8 @@ class Map final : public VectorInstruction {
   void execute() const override;
 
   Aliasing aliasing_with(size_t source) const { return aliasing_[source]; }
+  const Source& source(size_t which) const { return sources_[which]; }
+  const Lanes& lanes() const { return lanes_; }
 
  private:
   Formula formula_;
@@ -21,6 +23,18 @@ class Map final : public VectorInstruction {
   Sources sources_;
   Lanes lanes_;
   std::array<Aliasing, 3> aliasing_{};
+};
+
+// Both halves of each product of two dense vectors of integers. Either may replace a source.
+class WideProduct final : public VectorInstruction {
+ public:
+  WideProduct(const char* api, const std::array<Layout, 2>& halves, const std::array<Layout, 2>& factors,
+              const Lanes& lanes);
+  void execute() const override;
+
+ private:
+  std::array<Layout, 2> halves_, factors_;
+  Lanes lanes_;
 };
 
 }  // namespace jumar::isa::vector

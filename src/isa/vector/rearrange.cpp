@@ -1,6 +1,7 @@
 #include "isa/vector/rearrange.h"
 
 #include <cstring>
+#include <unordered_set>
 
 #include "numeric/convert.h"
 
@@ -44,6 +45,7 @@ Rearrange::Rearrange(const char* api, Opcode what, std::vector<Move> moves)
 }
 
 void Rearrange::execute() const {
+  spoil_scratch();
   for (const Move& move : moves_) {
     const std::byte* source = move.src.place.data();
     std::vector<std::byte> saved;
@@ -78,6 +80,28 @@ TransposeBlocks::TransposeBlocks(const char* api, DataType type, const Side& dst
   };
   cover_side("srcList", AccessKind::Read, src);
   cover_side("dstList", AccessKind::Write, dst);
+}
+
+Aliasing TransposeBlocks::aliasing() const {
+  const auto bounds = [&](const Side& side) {
+    const auto [low, high] = std::ranges::minmax(side.blocks, {}, &Place::address);
+    return std::pair(low.address, high.address + (work.repeats - 1) * side.repeat_step);
+  };
+  if (work.repeats == 0 || bounds(dst_).second < bounds(src_).first ||
+      bounds(src_).second < bounds(dst_).first)
+    return Aliasing::None;
+  std::unordered_set<uintptr_t> written;
+  Aliasing worst = Aliasing::None;
+  for (uint64_t repeat = 0; repeat < work.repeats; ++repeat) {
+    const auto is_written = [&](const Place& block) {
+      return written.contains(block.address + repeat * src_.repeat_step);
+    };
+    if (std::ranges::any_of(src_.blocks, is_written)) return Aliasing::Chained;
+    for (const Place& block : dst_.blocks) written.insert(block.address + repeat * dst_.repeat_step);
+    if (std::ranges::any_of(src_.blocks, is_written) && !std::ranges::all_of(src_.blocks, is_written))
+      worst = Aliasing::Shifted;
+  }
+  return worst;
 }
 
 template <class Word>

@@ -45,6 +45,8 @@ class TransposeBlocks final : public VectorInstruction {
   TransposeBlocks(const char* api, DataType type, const Side& dst, const Side& src, uint64_t repeats);
   void execute() const override;
 
+  Aliasing aliasing() const;
+
  private:
   template <class Word>
   void transpose_as() const;

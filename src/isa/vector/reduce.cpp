@@ -160,9 +160,31 @@ ReduceAll::ReduceAll(const char* api, const Reducer& reducer, const Output& outp
   if (output.scratch) {
     const uint64_t elements = lanes.repeats * (reducer.reduction == Reduction::Sum ? 1 : 2);
     add("sharedTmpBuffer", AccessKind::Write, *output.scratch, src.bytes(elements)).rounding = kBlockBytes;
+    // To find an index, each later round needs the earlier ones, and so takes whole blocks after them.
+    uint64_t later_bytes = 0;
+    for (uint64_t left = elements; output.with_index && (left > 2 || later_bytes == 0);) {
+      left = 2 * divide_up(left, lanes.width);
+      later_bytes += round_up(src.bytes(left), kBlockBytes);
+    }
+    if (lanes.repeats > 1)
+      cover_scratch(*output.scratch + round_up(src.bytes(elements), kBlockBytes), later_bytes);
   }
   Access& dst = add("dst", AccessKind::Write, output.place, src.bytes(output.with_index ? 2 : 1));
-  dst.alignment = dst.element_bytes = src.bytes(1);
+  dst.element_bytes = src.bytes(1);
+  dst.alignment = dst.region.bytes();
+}
+
+template <class Value>
+Value ReduceAll::sum_lanes_first() const {
+  const DataType type = reducer_.result_type;
+  std::vector<Value> sums(lanes_.width), row(lanes_.width);
+  for (uint64_t repeat = 0; repeat < lanes_.repeats; ++repeat) {
+    decode_all(src_.type, src_.at(repeat, 0), row.data(), lanes_.end_of(repeat));
+    for (uint32_t lane = 0; lane < lanes_.end_of(repeat); ++lane) sums[lane] += row[lane];
+    round_all(type, reducer_.conversion, sums.data(), sums.size());
+  }
+  sum_groups(type, reducer_.conversion, sums.data(), sums.size(), sums.size());
+  return sums[0];
 }
 
 template <class Value>
@@ -184,12 +206,15 @@ void ReduceAll::reduce_as() const {
     if (!sums) numeric::store(type, output_.scratch->data(), 2 * repeat + 1, indices[repeat]);
   }
 
+  spoil_scratch();
   uint64_t winner = 0;
-  if (sums && !output_.sums_in_turn)
+  if (output_.order == Order::LanesFirst)
+    values[0] = sum_lanes_first<Value>();
+  else if (sums && output_.order == Order::Tree)
     sum_groups(type, reducer_.conversion, values.data(), values.size(), values.size());
   for (uint64_t repeat = 1; repeat < lanes_.repeats; ++repeat) {
     if (!sums && beats(reducer_.reduction, values[repeat], values[winner])) winner = repeat;
-    if (!sums || !output_.sums_in_turn) continue;
+    if (output_.order != Order::InTurn) continue;
     values[0] += values[repeat];
     round_all(type, reducer_.conversion, values.data(), 1);
   }

@@ -61,11 +61,16 @@ class Reduce final : public Reducing {
 // One result for all repeats together.
 class ReduceAll final : public Reducing {
  public:
+  enum class Order : uint8_t {
+    Tree,        // the repeats' sums are added as a tree
+    InTurn,      // or one after another
+    LanesFirst,  // the repeats are added lane by lane, and then the lanes as a tree
+  };
   struct Output {
     Place place;
     bool with_index;
     std::optional<Place> scratch;  // gets each repeat's result
-    bool sums_in_turn;             // the repeats' sums are added one after another, not as a tree
+    Order order = Order::Tree;
   };
 
   ReduceAll(const char* api, const Reducer& reducer, const Output& output, const Layout& src,
@@ -75,6 +80,8 @@ class ReduceAll final : public Reducing {
  private:
   template <class Value>
   void reduce_as() const;
+  template <class Value>
+  Value sum_lanes_first() const;
 
   Output output_;
 };

@@ -59,8 +59,10 @@ void Compare::compare_as() const {
       for (uint32_t lane = 0; lane < width; ++lane) holds[lane] &= lanes_.has(window.first, lane);
     for (uint32_t lane = 0; lane < width; lane += 8) bits.bytes[lane / 8] = pack_bits(holds + lane);
     if (dst_) return bits.store(*dst_, written_, window);
-    results_->compare_mask = 0;
-    std::memcpy(&results_->compare_mask, bits.bytes, std::min<size_t>(width / 8, sizeof(LaneBits)));
+    LaneBits mask = 0;
+    std::memcpy(&mask, bits.bytes, std::min<size_t>(width / 8, sizeof mask));
+    const LaneBits active = first_lanes(lanes_.end_of(window.first)) & ~lanes_.holes;
+    results_->compare_mask = mask | (keeps_masked_bits ? results_->compare_mask & ~active : 0);
   });
 }
 

@@ -10,13 +10,15 @@ namespace jumar::isa::vector {
 
 using abi::vector::Comparison;
 
-// Masked lanes give 0.
+// Masked lanes give 0, unless they keep their bits of the compare mask.
 class Compare final : public VectorInstruction {
  public:
   // With no dst, the bits go to the compare mask.
   Compare(const char* api, Comparison comparison, const std::optional<Place>& dst, const Source& a,
           const Source& b, const Lanes& lanes, Results& results);
   void execute() const override;
+
+  bool keeps_masked_bits = false;
 
  private:
   template <class Value>

@@ -77,11 +77,14 @@ uint64_t Merge::total_bytes() const {
 }
 
 bool Merge::overwrites_source() const {
-  const uintptr_t end = dst_.address + lists_.repeats * total_bytes();
-  return !lists_.stops_when_one_ends &&
-         std::any_of(footprint.begin(), footprint.end(), [&](const Access& access) {
-           return access.reads() && access.region.touches(dst_.address, end);
-         });
+  uint64_t bytes = lists_.repeats * total_bytes();
+  // With suspension, only the shortest list's worth is sure to be written.
+  for (const uint32_t length : lists_.lengths)
+    if (lists_.stops_when_one_ends && length > 0) bytes = std::min<uint64_t>(bytes, length * format_.bytes);
+  const uintptr_t end = dst_.address + bytes;
+  return std::any_of(footprint.begin(), footprint.end(), [&](const Access& access) {
+    return access.reads() && access.region.touches(dst_.address, end);
+  });
 }
 
 std::array<uint32_t, Merge::kLists> Merge::merge(uint64_t repeat, std::vector<std::byte>& merged) const {

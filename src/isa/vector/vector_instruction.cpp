@@ -1,6 +1,8 @@
 #include "isa/vector/vector_instruction.h"
 
 #include <algorithm>
+#include <cstring>
+
 #include "numeric/convert.h"
 
 namespace jumar::isa::vector {
@@ -103,6 +105,15 @@ void VectorInstruction::cover(const Source& source, const Lanes& lanes) {
   if (source.form != Form::Element || lanes.empty()) return;
   const uint64_t bytes = source.layout.bytes(1);
   cover(source.layout, AccessKind::Read, Region(source.layout.place.address, bytes)).alignment = bytes;
+}
+
+void VectorInstruction::cover_scratch(const Place& place, uint64_t bytes) {
+  if (bytes > 0) add("sharedTmpBuffer", AccessKind::Write, place, bytes).junk = true;
+}
+
+void VectorInstruction::spoil_scratch() const {
+  for (const Access& access : footprint)
+    if (access.junk) std::memset(access.place.data(), 0xff, access.region.bytes());
 }
 
 void VectorInstruction::cover_scattered(const Layout& layout, AccessKind kind,

@@ -23,8 +23,14 @@ class VectorInstruction : public Instruction {
   void cover(const Layout& layout, AccessKind kind, const Lanes& lanes);
   void cover(const Source& source, const Lanes& lanes);
   Access& cover(const Layout& layout, AccessKind kind, const Region& region);
+  // The chip's call keeps intermediate values there, which no program may count on.
+  void cover_scratch(const Place& place, uint64_t bytes);
+
+  uint32_t reserved_bytes = 0;  // at least this much of the area that the chip keeps at the top of UB is used
 
  protected:
+  // Part of execute(), for an instruction that may have covered scratch space.
+  void spoil_scratch() const;
   // Covers `size` bytes at each of these offsets from the layout's place.
   void cover_scattered(const Layout& layout, AccessKind kind, std::span<const uint32_t> offsets,
                        uint32_t size);

@@ -104,9 +104,8 @@ const char* Emitter::name(Opcode opcode) const {
   static std::mutex lock;
   static auto& names = *new std::map<Key, std::string>;
   const std::scoped_lock hold(lock);
-  return found =
-             names.try_emplace({opcode, routine_}, fmt::format("{} in {}", isa::name_of(opcode), routine_))
-                 .first->second.c_str();
+  return found = names.try_emplace({opcode, routine_}, fmt::format("{} in {}", name_of(opcode), routine_))
+                     .first->second.c_str();
 }
 
 template <class Instruction>
