@@ -64,6 +64,8 @@ machine::LoadWatcher::Filler UndefinedLoads::on_undefined_load(const machine::Co
   const bool steers = trial_.steering() && trial_.steering()->load == load.site;
   if (steers) steering_is_reported_ = true;
   if (steers || !load.may_be_innocent) report(core, load, steers);
+  // The pattern in a variable would lead on to wild addresses and ids, which all have this one cause.
+  if (steers && load.variable) return [](uintptr_t) { return uint8_t{0}; };
   return {};
 }
 

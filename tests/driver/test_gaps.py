@@ -1,4 +1,4 @@
-"""Whose fault a failed build is: what the vendor has and Jumar lacks is `unsupported`, and nothing else is."""
+"""Whose fault a failed build is: only what the vendor has and Jumar lacks is `unsupported`."""
 
 import pytest
 from running import run_program

@@ -72,6 +72,11 @@ def test_no_value_that_the_host_writes_passes_for_unwritten(tmp_path):
     run("shared.asc", tmp_path, "every_last_byte").assert_clean()
 
 
+def test_an_unwritten_id_is_one_finding(tmp_path):
+    faults = run("locals.asc", tmp_path, "id_of_an_event", "faulty").faults
+    assert [(fault["kind"], fault["severity"]) for fault in faults] == [("uninitialized", "error")]
+
+
 def test_a_finding_names_the_variable(tmp_path):
     (finding,) = run("locals.asc", tmp_path, "set_only_in_the_last_round", "faulty").faults
     assert "`at`" in finding["message"]

@@ -34,7 +34,7 @@ class LoadWatcher {
   // Gives the value that a trial wants in the undefined byte at this address.
   using Filler = std::function<uint8_t(uintptr_t)>;
 
-  // May suspend the core. Returns an empty filler unless this is a trial.
+  // May suspend the core. Returns an empty filler if the bytes are to stay as they are.
   virtual Filler on_undefined_load(const Core& core, const UndefinedLoad& load) = 0;
   virtual void on_thread_access(const Core& core, const isa::Access& access) = 0;
   // The scalar unit is about to read a register that instructions leave a result in.
