@@ -99,3 +99,9 @@ JUMAR_BIT_COUNT(clz, x != 0 ? __builtin_clzll(x) : 64)
 JUMAR_BIT_COUNT(sff0, __builtin_ffsll(static_cast<long long>(~x)) - 1)
 JUMAR_BIT_COUNT(sff1, __builtin_ffsll(static_cast<long long>(x)) - 1)
 #undef JUMAR_BIT_COUNT
+
+// clang has this from version 18 on.
+#if !__has_builtin(__builtin_exp10f)
+extern "C" float exp10f(float) noexcept;
+#define __builtin_exp10f ::exp10f
+#endif
