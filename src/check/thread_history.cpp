@@ -14,6 +14,8 @@ using Finding = ThreadConflict::Finding;
 constexpr size_t kExactVisits = size_t{1} << 18;
 // Loads are set aside until they take as much room as their memory, or at least this many.
 constexpr size_t kLoadsSetAside = size_t{1} << 16;
+// A search for a write ends after this many visits, as each poll of a word may add one.
+constexpr uint32_t kRecentVisits = 2 * kWarpSize;
 
 uint32_t bits_of(uint32_t bytes) { return (bytes * 0x204081 & 0x1010101) * 0xFF; }
 bool in_one_warp(uint32_t a, uint32_t b) { return a / kWarpSize == b / kWarpSize; }
@@ -379,13 +381,14 @@ ThreadHistory::Flag ThreadHistory::flag_at(const Event& read, const ThreadOrder&
 
 std::optional<ThreadHistory::Write> ThreadHistory::last_write(uintptr_t address, uint32_t bytes) {
   std::optional<Write> last;
+  uint32_t steps = 0;
   for_each_word(address, bytes, {}, nullptr, [&](Part& part, auto) {
     // A store displaces the atomics before it.
     for (Visit* heads : {part.chunk.updates, part.chunk.stores}) {
-      if (!heads || last) continue;
+      if (!heads || last || steps >= kRecentVisits) continue;
       lists_.walk(heads[part.word], [&](const Visit& visit) {
         if (visit.changes && visit.bytes & part.visit.bytes) last = {&origins_[visit.origin], visit.last};
-        return !last;
+        return !last && ++steps < kRecentVisits;
       });
     }
   });
@@ -393,7 +396,6 @@ std::optional<ThreadHistory::Write> ThreadHistory::last_write(uintptr_t address,
 }
 
 bool ThreadHistory::has_written(const Event& read, const ThreadOrder& order) {
-  constexpr uint32_t kReach = 2 * kWarpSize;
   bool found_own = false;
   for_each_word(read.address, read.bytes, {}, nullptr, [&](Part& part, auto) {
     for (Visit* heads : {part.chunk.updates, part.chunk.stores}) {
@@ -402,7 +404,7 @@ bool ThreadHistory::has_written(const Event& read, const ThreadOrder& order) {
         lists_.walk(heads[part.word], [&](const Visit& visit) {
           found_own |= visit.changes && origins_[visit.origin].agent == order.agent() &&
                        visit.first <= read.thread && read.thread <= visit.last;
-          return !found_own && ++steps < kReach;
+          return !found_own && ++steps < kRecentVisits;
         });
     }
   });

@@ -122,8 +122,7 @@ void ThreadOrder::warp_call(const ThreadEvent& call) {
     if (!own || own == release) return;
     if (!release) return void(release = own);
     Release both = *release;
-    both.block.merge(own->block);
-    both.device.merge(own->device);
+    both.merge(*own);
     if (both != *release) release = std::make_shared<const Release>(std::move(both));
   });
   for_each_lane(call, [&](uint32_t thread) {
@@ -177,8 +176,7 @@ void ThreadOrder::acquire(uint32_t thread, const Release& released) {
     last_acquire_ = {released, own, own};
     to.known.merge(released.block);
     Release passed_on = own.release ? *own.release : Release{};
-    passed_on.block.merge(released.block);
-    passed_on.device.merge(released.device);
+    passed_on.merge(released);
     if (!own.release || passed_on != *own.release)
       to.release = std::make_shared<const Release>(std::move(passed_on));
   }

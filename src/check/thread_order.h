@@ -42,6 +42,10 @@ class ThreadClock {
 struct Release {
   ThreadClock block, device;
 
+  void merge(const Release& other) {
+    block.merge(other.block);
+    device.merge(other.device);
+  }
   bool operator==(const Release&) const = default;
 };
 

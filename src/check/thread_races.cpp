@@ -21,6 +21,7 @@ struct Function {
   ThreadOrder order;
   ThreadHistory unified, global;
   WarpWaits waits;
+  Release relayed;  // what the scalar unit has acquired from the threads
   bool talks = false;
   std::optional<Event> absence;
 };
@@ -77,6 +78,7 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
         if (event.global) load_through_cache(core, own, history, event);
       } else if (!event.swaps || event.value != event.before) {
         history.write(event, function.order);
+        function.waits.note_write();
         if (event.global && event.kind == Kind::Store && !event.is_volatile)
           own.cache.store(event, function.order);
       }
@@ -139,6 +141,8 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
         shared_.absorb(function.global, function.order);
         function.global.clear();
         return take_conflicts(own, shared_, Space::GM);
+      case Kind::Relay:
+        return function.relayed.merge(function.unified.flag_at(event, function.order).released);
       case Kind::Learn: return own.cache.learn(core.engine().sequence() + 1, pipe_clock(core));
       default:
         for (const WaitInWarp& wait : function.waits.found()) report_wait_in_warp(core, wait);
@@ -182,7 +186,7 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
     const bool telling =
         (flag.races && read.value == read.before) || order.would_learn(read.thread, flag.released);
     // The write that a load waits for may come later, or from a block that the shared history lacks.
-    const bool may_wait = read.kind == Kind::Load && (read.global || order.has_fenced());
+    const bool may_wait = paused.spins || (read.kind == Kind::Load && (read.global || order.has_fenced()));
     if ((telling || may_wait) && trials_.wanted(core, read, telling))
       trials_.run(core, read, flag, telling, paused);
   }
@@ -193,7 +197,8 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
     ThreadOrder& order = own.function->order;
     const bool writes = read.value != read.before;
     if (!writes && trials_.holds_back(read)) return;
-    const ThreadHistory::Flag flag = history.flag_at(read, order);
+    ThreadHistory::Flag flag = history.flag_at(read, order);
+    if (paused && paused->relayed) flag.released.merge(own.function->relayed);
     if (paused) try_read(core, read, flag, *paused);
     const ReadVerdict verdict = verdict_on(read.site);
     const bool waits = verdict.use == ReadVerdict::Use::Waits;

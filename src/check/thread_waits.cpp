@@ -4,18 +4,32 @@ namespace jumar::check {
 
 void WarpWaits::note_read(const machine::ThreadEvent& read, bool waits, const ThreadOrder& order,
                           ThreadHistory& history) {
+  const uint32_t lane = 1U << read.thread % kWarpSize;
+  if (read.site != site_ || read.thread / kWarpSize != warp_ || (lanes_ & lane) != 0) end_step();
+  site_ = read.site;
+  warp_ = read.thread / kWarpSize;
+  lanes_ |= lane;
   Line& line = lines_[read.site];
   if (!line.reached[read.thread]) line.wrote_first[read.thread] = history.has_written(read, order);
   line.reached[read.thread] = true;
-  const auto write = waits ? history.last_write(read.address, read.bytes) : std::nullopt;
+  const auto write = waits && !suspect_ ? history.last_write(read.address, read.bytes) : std::nullopt;
   if (write && write->origin->agent == order.agent() &&
       write->thread / kWarpSize == read.thread / kWarpSize &&
       !order.knows(read.thread, *write->origin, write->thread))
-    line.by_writer.try_emplace(write->thread,
-                               WaitInWarp{read.site, write->origin->site, read.thread, write->thread});
+    suspect_ = {read.site, write->origin->site, read.thread, write->thread};
+  if (read.value != read.before) end_step();
 }
 
-std::vector<WaitInWarp> WarpWaits::found() const {
+// A writer that reads in step with the waiter has rejoined it.
+void WarpWaits::end_step() {
+  if (suspect_ && (lanes_ >> suspect_->writer % kWarpSize & 1) == 0)
+    lines_[site_].by_writer.try_emplace(suspect_->writer, *suspect_);
+  suspect_.reset();
+  lanes_ = 0;
+}
+
+std::vector<WaitInWarp> WarpWaits::found() {
+  end_step();
   std::vector<WaitInWarp> waits;
   for (const auto& [site, line] : lines_) {
     for (const auto& [writer, wait] : line.by_writer) {

@@ -25,8 +25,12 @@ class WarpWaits {
   // For a volatile load or an atomic, before it is entered or acquires anything.
   void note_read(const machine::ThreadEvent& read, bool waits, const ThreadOrder& order,
                  ThreadHistory& history);
+  // Any thread writes.
+  void note_write() {
+    if (lanes_ != 0) end_step();
+  }
   // When the function has ended. One for each line of code.
-  std::vector<WaitInWarp> found() const;
+  std::vector<WaitInWarp> found();
 
  private:
   struct Line {
@@ -34,7 +38,13 @@ class WarpWaits {
     std::map<uint32_t, WaitInWarp> by_writer;
   };
 
+  void end_step();
+
   std::map<diag::Site, Line> lines_;
+  // The latest reads, which lanes of one warp made in step.
+  diag::Site site_;
+  uint32_t warp_ = 0, lanes_ = 0;
+  std::optional<WaitInWarp> suspect_;
 };
 
 }  // namespace jumar::check

@@ -8,6 +8,11 @@ namespace jumar::machine {
 void NativeWork::start() {
   core_.engine().settle(Pipe::V);
   site_ = core_.site();
+  go_on();
+}
+
+void NativeWork::go_on() {
+  core_.engine().effects().note_drain();
   steps_before_ = core_.steps();
   core_.engine().scalar().native_work = this;
 }

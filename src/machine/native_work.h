@@ -19,6 +19,8 @@ class NativeWork {
 
   // Waits for the vector pipe.
   void start();
+  // After finish(), for its next instruction.
+  void go_on();
   uint64_t steps() const;
   // The instruction is placed where start() was called.
   void finish(isa::Instruction& instruction);

@@ -39,6 +39,8 @@ struct ThreadEvent {
     // other. From now on no other such function runs at the same time as this one.
     Talk,
     Learn,  // a thread has waited for a copy or a scalar unit, and the vector pipe now knows what that did
+    Relay,  // the scalar unit has waited on the `bytes` at `address` in UB, and its flags pass on what it
+            // learnt
     End,
   };
 
@@ -60,8 +62,10 @@ struct ThreadEvent {
 // The thread of a batch's last event is about to get the value of an atomic, a volatile load, or a
 // plain load in a kernel that flushes the data cache.
 struct PausedRead {
-  uint64_t result = 0;  // of the atomic. Only a trial may change it.
-  bool waits = false;   // the checks' answer: the code repeats this read until the value changes
+  uint64_t result = 0;   // of the atomic. Only a trial may change it.
+  bool spins = false;    // the thread may be waiting for its scalar unit
+  bool relayed = false;  // the scalar unit has stored to the word
+  bool waits = false;    // the checks' answer: the code repeats this read until the value changes
 };
 
 struct ThreadEvents {

@@ -65,7 +65,8 @@ void add_simt(Cost& cost, const isa::SimtWork& work, const arch::Speeds& speeds)
                           cost.atomics + (returning + posted) * speeds.atomic_trip});
   cost.latency = speeds.vector_latency;
   cost.issue += work.whole_kernel ? speeds.simt_dispatch : 0;
-  cost.setup = (work.whole_kernel ? 0 : speeds.simt_setup) + (work.round_trips > 0 ? speeds.simt_cold : 0);
+  cost.setup = (work.whole_kernel || work.warps == 0 ? 0 : speeds.simt_setup) +
+               (work.round_trips > 0 ? speeds.simt_cold : 0);
 }
 
 void add_mmad(Cost& cost, const Shape& shape, const arch::Speeds& speeds) {

@@ -28,3 +28,9 @@ def test_lanes_meet_as_the_source_says(tmp_path, case):
 def test_a_wait_within_a_warp_may_hang(tmp_path, case):
     run(tmp_path, case, "right").assert_clean()
     assert_only_fault(run(tmp_path, case, "faulty"), SOURCE, case, "deadlock", "warning")
+
+
+def test_volatile_loads_of_ub_are_made_in_step(tmp_path):
+    done = run(tmp_path, "volatile_scan", "right")
+    assert done.status == 0, done.stderr
+    assert {(found["kind"], found["severity"]) for found in done.faults} == {("race", "warning")}

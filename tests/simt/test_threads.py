@@ -41,11 +41,10 @@ def test_an_endless_wait_is_a_deadlock(tmp_path):
     assert_only_fault(run("forgotten", tmp_path), SOURCE, "forgotten", "deadlock", "error")
 
 
-@pytest.mark.parametrize("case", ["for_the_scalar_unit", "on_a_plain_word"])
-def test_a_wait_that_a_chip_may_end_is_no_deadlock(tmp_path, case):
+def test_a_wait_that_a_chip_may_end_is_no_deadlock(tmp_path):
     source = SOURCE.with_name("waits.asc")
-    done = run_program(source, tmp_path, "--step-budget", "1000000", arch="dav-3510", args=[case])
-    assert_only_fault(done, source, case, "unsupported", "error")
+    done = run_program(source, tmp_path, "--step-budget", "1000000", arch="dav-3510")
+    assert_only_fault(done, source, "on_a_plain_word", "unsupported", "error")
 
 
 @pytest.mark.parametrize("case", ["into_a_result", "into_an_index"])

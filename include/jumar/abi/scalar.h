@@ -20,9 +20,9 @@ enum class Update : uint8_t {
   Decrement
 };
 
-// Values are bit patterns. Returns what the element held before.
+// Values are bit patterns. Returns what the element held before. A pair is two elements of `type`.
 JUMAR_ENTRY uint64_t atomic_update(Update update, DataType type, volatile void* address, uint64_t value,
-                                   uint64_t expected);
+                                   uint64_t expected, bool is_pair = false);
 // Returns its argument. The chip has a quicker atomic for when the result goes unused, and in that case the
 // compiler drops this call.
 JUMAR_ENTRY __attribute__((pure)) uint64_t atomic_result(uint64_t old);

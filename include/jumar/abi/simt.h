@@ -9,8 +9,10 @@ namespace jumar::abi::vector::simt {
 
 inline constexpr int32_t kWarpSize = 32;
 
-// Calls body(closure) once for each thread.
-JUMAR_ENTRY void run(Dim3 threads, void (*body)(void*), void* closure);
+// Calls body(closure) once for each thread. They may outlive this call, and so get a copy of the closure.
+JUMAR_ENTRY void run(Dim3 threads, void (*body)(void*), void* closure, size_t closure_bytes);
+// For each of the function's parameters that is a pointer or a reference.
+JUMAR_ENTRY void check_argument(const volatile void* address);
 // One block of a kernel whose body is one thread's work.
 JUMAR_ENTRY void run_block(const LaunchRequest& request);
 
@@ -30,11 +32,15 @@ enum class Exchange : uint8_t { Ballot, Lane, Up, Down, Butterfly, Sum, Max, Min
 JUMAR_ENTRY uint64_t exchange(Exchange kind, DataType type, uint64_t value, int32_t distance, int32_t width,
                               uint32_t line);
 // Returns its argument, if that is a size that a tile of a cooperative group can have.
-JUMAR_ENTRY uint32_t tile_size(uint32_t asked);
+// It must also divide `parent`, unless that is 0.
+JUMAR_ENTRY uint32_t tile_size(uint32_t asked, uint32_t parent);
+// Returns its argument, if that names a lane of such a tile.
+JUMAR_ENTRY uint32_t lane_mask(uint32_t mask, uint32_t tile);
 
 // What a store to GM leaves in the data cache.
 enum class Caching : uint8_t { Words, Line, Nothing };
 JUMAR_ENTRY void store(volatile void* address, const void* value, size_t bytes, Caching caching);
+JUMAR_ENTRY void load_uncached(void* value, const volatile void* address, size_t bytes);
 
 enum class Reach : uint8_t { Global, Unified, Local };
 JUMAR_ENTRY Reach reach_of(const void* pointer);

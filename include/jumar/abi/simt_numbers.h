@@ -11,6 +11,9 @@ JUMAR_ENTRY uint64_t convert(DataType to, DataType from, uint64_t bits, Rounding
 // A result of type half or bfloat16_t as a thread gets it: saturated, if the CTRL register says so.
 JUMAR_ENTRY uint16_t saturated(DataType type, uint16_t bits);
 
+// Ends the launch unless the call is made in a kernel that is all SIMT, or else unless it is not.
+JUMAR_ENTRY void require_kernel(bool all_simt, const char* call);
+
 enum class Special : uint8_t {
   SinPi,
   CosPi,
@@ -22,6 +25,10 @@ enum class Special : uint8_t {
   BesselI0,
   BesselI1,
   Atan2,
+  Sinh,
+  Cosh,
+  Asinh,
+  Acosh,
 };
 JUMAR_ENTRY float special(Special function, float x, float y = 0);
 

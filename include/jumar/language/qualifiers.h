@@ -26,9 +26,16 @@
 #define JUMAR_WINS_ON_CORES
 #endif
 
-// These guide the vendor's code generator and scheduler.
+// These bound the threads of a SIMT function. src/driver/ir/threads.cpp reads the annotations.
+#ifdef JUMAR_DEVICE_PASS
+#define __launch_bounds__(...) __attribute__((annotate("jumar.threads", static_cast<long>(__VA_ARGS__))))
+#define __maxnreg__(...) __attribute__((annotate("jumar.registers", static_cast<long>(__VA_ARGS__))))
+#else
 #define __launch_bounds__(...)
 #define __maxnreg__(...)
+#endif
+
+// These guide the vendor's code generator and scheduler.
 #define __no_simd_vf_fusion__
 #define __schedmode__(...)
 #define __in_pipe__(...)

@@ -24,13 +24,31 @@ inline constexpr bool starts_with_dim3 = false;
 template <class... Rest>
 inline constexpr bool starts_with_dim3<dim3, Rest...> = true;
 
-template <auto kFunction, class... Arguments>
-JUMAR_INLINE void run_threads(dim3 threads, Arguments&... arguments) {
-  auto call = [&] { kFunction(arguments...); };
-  abi::vector::simt::run(
-      {threads.x, threads.y, threads.z}, [](void* closure) { (*static_cast<decltype(call)*>(closure))(); },
-      &call);
-}
+// A reference stays one.
+template <class T>
+struct Argument {
+  T value;
+
+  JUMAR_INLINE void check() const {
+    if constexpr (std::is_reference_v<T>) abi::vector::simt::check_argument(&value);
+    if constexpr (std::is_pointer_v<T> && !std::is_function_v<std::remove_pointer_t<T>>)
+      abi::vector::simt::check_argument(value);
+  }
+};
+
+template <auto kFunction, class Signature = decltype(kFunction)>
+struct Threads;
+template <auto kFunction, class Result, class... Parameters, bool kNoExcept>
+struct Threads<kFunction, Result (*)(Parameters...) noexcept(kNoExcept)> {
+  static JUMAR_INLINE void run(dim3 threads, Parameters... arguments) { run_with(threads, {arguments}...); }
+  static JUMAR_INLINE void run_with(dim3 threads, Argument<Parameters>... arguments) {
+    (arguments.check(), ...);
+    auto call = [arguments...] { kFunction(arguments.value...); };
+    abi::vector::simt::run(
+        {threads.x, threads.y, threads.z}, [](void* closure) { (*static_cast<decltype(call)*>(closure))(); },
+        &call, sizeof(call));
+  }
+};
 
 }  // namespace jumar::language
 
@@ -42,7 +60,7 @@ JUMAR_INLINE void run_threads(dim3 threads, Arguments&... arguments) {
 template <auto kFunction, class... Arguments>
 JUMAR_INLINE void asc_vf_call(Arguments&&... arguments) {
   if constexpr (jumar::language::starts_with_dim3<std::decay_t<Arguments>...>) {
-    jumar::language::run_threads<kFunction>(arguments...);
+    jumar::language::Threads<kFunction>::run(arguments...);
   } else {
     const jumar::language::VectorFunction function;
     kFunction(static_cast<Arguments&&>(arguments)...);

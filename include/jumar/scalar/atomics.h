@@ -8,7 +8,7 @@ namespace jumar {
 
 template <class T>
 JUMAR_INLINE T atomically(abi::Update update, volatile T* address, T value, T expected = T{}) {
-  static_assert(data_type_of<T> != DataType::Opaque && sizeof(T) > 1, "there is no atomic for this type");
+  static_assert(data_type_of<T> != DataType::Opaque, "there is no atomic for this type");
   return from_bit_pattern<T>(abi::atomic_result(
       abi::atomic_update(update, data_type_of<T>, address, bit_pattern(value), bit_pattern(expected))));
 }

@@ -12,6 +12,12 @@
     return {jumar::simt::converted<Element>(pair.x, jumar::Rounding::rounding, saturate),  \
             jumar::simt::converted<Element>(pair.y, jumar::Rounding::rounding, saturate)}; \
   }
+// Only a mixed kernel has the 8-bit floats' conversions.
+#define JUMAR_EIGHT_BITS(name, To, From, rounding, saturate)                  \
+  JUMAR_TWO(jumar##name, To, From, rounding, saturate)                        \
+  JUMAR_INLINE To name(From pair) {                                           \
+    return jumar::simt::abi::require_kernel(false, #name), jumar##name(pair); \
+  }
 #define JUMAR_PLAIN(DEFINE, name, To, From, rounding) DEFINE(name, To, From, rounding, false)
 #define JUMAR_AND_SAT(DEFINE, name, To, From, rounding) \
   DEFINE(name, To, From, rounding, false) DEFINE(name##_sat, To, From, rounding, true)
@@ -66,14 +72,14 @@ JUMAR_AND_SAT(JUMAR_TWO, __float22half2_ro, half2, float2, Odd)
 JUMAR_ROUNDINGS(JUMAR_PLAIN, JUMAR_ONE, __half2bfloat16, bfloat16_t, half)
 JUMAR_ROUNDINGS(JUMAR_AND_SAT, JUMAR_ONE, __bfloat162half, half, bfloat16_t)
 
-JUMAR_AND_SAT(JUMAR_TWO, __float22hif82_rna, hifloat8x2_t, float2, NearestAway)
-JUMAR_AND_SAT(JUMAR_TWO, __float22hif82_rh, hifloat8x2_t, float2, Hybrid)
-JUMAR_AND_SAT(JUMAR_TWO, __half22hif82_rna, hifloat8x2_t, half2, NearestAway)
-JUMAR_AND_SAT(JUMAR_TWO, __half22hif82_rh, hifloat8x2_t, half2, Hybrid)
-JUMAR_PLAIN(JUMAR_TWO, __hif822half2, half2, hifloat8x2_t, NearestEven)
-constexpr float2 __hif822float2(hifloat8x2_t pair) { return {pair.x, pair.y}; }
-constexpr float2 __e4m3x22float2(float8_e4m3x2_t pair) { return {pair.x, pair.y}; }
-constexpr float2 __e5m2x22float2(float8_e5m2x2_t pair) { return {pair.x, pair.y}; }
+JUMAR_AND_SAT(JUMAR_EIGHT_BITS, __float22hif82_rna, hifloat8x2_t, float2, NearestAway)
+JUMAR_AND_SAT(JUMAR_EIGHT_BITS, __float22hif82_rh, hifloat8x2_t, float2, Hybrid)
+JUMAR_AND_SAT(JUMAR_EIGHT_BITS, __half22hif82_rna, hifloat8x2_t, half2, NearestAway)
+JUMAR_AND_SAT(JUMAR_EIGHT_BITS, __half22hif82_rh, hifloat8x2_t, half2, Hybrid)
+JUMAR_PLAIN(JUMAR_EIGHT_BITS, __hif822half2, half2, hifloat8x2_t, NearestEven)
+JUMAR_PLAIN(JUMAR_EIGHT_BITS, __hif822float2, float2, hifloat8x2_t, NearestEven)
+JUMAR_PLAIN(JUMAR_EIGHT_BITS, __e4m3x22float2, float2, float8_e4m3x2_t, NearestEven)
+JUMAR_PLAIN(JUMAR_EIGHT_BITS, __e5m2x22float2, float2, float8_e5m2x2_t, NearestEven)
 
 enum __asc_fp8_interpretation_t { __ASC_E4M3, __ASC_E5M2 };
 enum __asc_saturation_t { __ASC_NOSAT, __ASC_SATFINITE };
@@ -81,6 +87,7 @@ using __asc_fp8x2_storage_t = unsigned short;
 
 JUMAR_INLINE __asc_fp8x2_storage_t __asc_cvt_float2_to_fp8x2(float2 pair, __asc_saturation_t saturation,
                                                              __asc_fp8_interpretation_t format) {
+  jumar::simt::abi::require_kernel(false, __func__);
   const auto code = [&](float x) {
     return jumar::simt::abi::convert(
         format == __ASC_E4M3 ? jumar::DataType::Fp8E4M3 : jumar::DataType::Fp8E5M2, jumar::DataType::Float,
@@ -94,5 +101,6 @@ JUMAR_INLINE __asc_fp8x2_storage_t __asc_cvt_float2_to_fp8x2(float2 pair, __asc_
 #undef JUMAR_ROUNDINGS
 #undef JUMAR_AND_SAT
 #undef JUMAR_PLAIN
+#undef JUMAR_EIGHT_BITS
 #undef JUMAR_TWO
 #undef JUMAR_ONE

@@ -33,8 +33,9 @@ struct Members {
       if (index >= first) found |= rest & -rest;
     return found;
   }
-  JUMAR_INLINE Members tile(uint32_t asked) const {
-    const uint32_t size = abi::tile_size(asked), index = rank() / size, tiles = (count() + size - 1) / size;
+  JUMAR_INLINE Members tile(uint32_t asked, bool evenly = false) const {
+    const uint32_t size = abi::tile_size(asked, evenly ? count() : 0), index = rank() / size,
+                   tiles = (count() + size - 1) / size;
     if (!is_block()) return {type, lanes_from(index * size, size), index, tiles};
     const Members warp{cooperative_groups::group_type::tiled_group_type, ~0U};
     return {warp.type, warp.lanes_from(laneid() / size * size, size), index, tiles};
@@ -130,7 +131,7 @@ class thread_block_tile : public coalesced_group {
 
   template <class T>
   JUMAR_INLINE T shfl_xor(T value, unsigned mask, JUMAR_HERE) const {
-    return from_rank(value, thread_rank() ^ mask, line);
+    return from_rank(value, thread_rank() ^ jumar::simt::abi::lane_mask(mask, kSize), line);
   }
 };
 
@@ -141,7 +142,7 @@ JUMAR_INLINE coalesced_group coalesced_threads(JUMAR_HERE) {
 
 template <unsigned kSize, class Parent>
 JUMAR_INLINE thread_block_tile<kSize, Parent> tiled_partition(const Parent& parent) {
-  return thread_block_tile<kSize, Parent>(parent.members.tile(kSize));
+  return thread_block_tile<kSize, Parent>(parent.members.tile(kSize, true));
 }
 JUMAR_INLINE thread_group tiled_partition(const thread_group& parent, unsigned size) {
   return thread_group(parent.members.tile(size));

@@ -24,17 +24,11 @@ JUMAR_INLINE T reciprocal_root(T x) {
   return AscendC::Simt::Rsqrt(x);
 }
 
-// The chip updates both halves of a pair at once; Jumar one after the other, unless they are only moved.
 template <class T>
-JUMAR_INLINE Pair<T> update_both(::jumar::abi::Update update, Pair<T>* address, Pair<T> value) {
-  return {atomically(update, &address->x, value.x), atomically(update, &address->y, value.y)};
-}
-template <class T>
-JUMAR_INLINE Pair<T> update_word(::jumar::abi::Update update, Pair<T>* address, Pair<T> value,
-                                 Pair<T> expected) {
-  return __builtin_bit_cast(
-      Pair<T>, atomically(update, reinterpret_cast<uint32_t*>(address), __builtin_bit_cast(uint32_t, value),
-                          __builtin_bit_cast(uint32_t, expected)));
+JUMAR_INLINE Pair<T> update_pair(::jumar::abi::Update update, Pair<T>* address, Pair<T> value,
+                                 Pair<T> expected = {}) {
+  return from_bit_pattern<Pair<T>>(::jumar::abi::atomic_result(::jumar::abi::atomic_update(
+      update, data_type_of<T>, address, bit_pattern(value), bit_pattern(expected), true)));
 }
 
 }  // namespace jumar::simt
@@ -169,20 +163,17 @@ constexpr JUMAR_PAIR __isnanx2(JUMAR_PAIR a) {
 #define JUMAR_PAIR_ATOMIC(name, update)                                               \
   template <class T>                                                                  \
   JUMAR_INLINE JUMAR_PAIR name(JUMAR_PAIR* address, jumar::Given<JUMAR_PAIR> value) { \
-    return jumar::simt::update_both(jumar::abi::Update::update, address, value);      \
+    return jumar::simt::update_pair(jumar::abi::Update::update, address, value);      \
   }
 JUMAR_PAIR_ATOMIC(asc_atomic_add, Add)
 JUMAR_PAIR_ATOMIC(asc_atomic_sub, Sub)
 JUMAR_PAIR_ATOMIC(asc_atomic_max, Max)
 JUMAR_PAIR_ATOMIC(asc_atomic_min, Min)
-template <class T>
-JUMAR_INLINE JUMAR_PAIR asc_atomic_exch(JUMAR_PAIR* address, jumar::Given<JUMAR_PAIR> value) {
-  return jumar::simt::update_word(jumar::abi::Update::Exchange, address, value, value);
-}
+JUMAR_PAIR_ATOMIC(asc_atomic_exch, Exchange)
 template <class T>
 JUMAR_INLINE JUMAR_PAIR asc_atomic_cas(JUMAR_PAIR* address, jumar::Given<JUMAR_PAIR> compare,
                                        jumar::Given<JUMAR_PAIR> value) {
-  return jumar::simt::update_word(jumar::abi::Update::CompareExchange, address, value, compare);
+  return jumar::simt::update_pair(jumar::abi::Update::CompareExchange, address, value, compare);
 }
 
 #undef JUMAR_PAIR_ATOMIC

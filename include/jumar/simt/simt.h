@@ -2,7 +2,6 @@
 // --enable-simt and the simt_api headers bring them in.
 #pragma once
 
-#include "jumar/abi/sync.h"
 #include "jumar/debug/assert.h"
 #include "jumar/debug/time.h"
 #include "jumar/scalar/data_cache.h"
@@ -17,28 +16,30 @@ inline constexpr jumar::simt::Coordinates<jumar::simt::abi::Variable::GridSize> 
 inline constexpr int32_t warpSize = jumar::simt::abi::kWarpSize;
 
 JUMAR_INLINE int32_t laneid() { return static_cast<int32_t>(jumar::simt::abi::lane()); }
-JUMAR_INLINE uint32_t lanemask_eq() { return 1U << laneid(); }
-JUMAR_INLINE uint32_t lanemask_lt() { return lanemask_eq() - 1; }
-JUMAR_INLINE uint32_t lanemask_ge() { return ~lanemask_lt(); }
-JUMAR_INLINE uint32_t lanemask_le() { return 2 * lanemask_eq() - 1; }
-JUMAR_INLINE uint32_t lanemask_gt() { return ~lanemask_le(); }
+JUMAR_INLINE int32_t lanemask_eq() { return static_cast<int32_t>(1U << laneid()); }
+JUMAR_INLINE int32_t lanemask_lt() { return static_cast<int32_t>((1U << laneid()) - 1); }
+JUMAR_INLINE int32_t lanemask_ge() { return ~lanemask_lt(); }
+JUMAR_INLINE int32_t lanemask_le() { return lanemask_lt() | lanemask_eq(); }
+JUMAR_INLINE int32_t lanemask_gt() { return ~lanemask_le(); }
 
-JUMAR_INLINE unsigned __isGlobal(const void* pointer) {
-  return jumar::simt::abi::reach_of(pointer) == jumar::simt::abi::Reach::Global;
-}
-JUMAR_INLINE unsigned __isUbuf(const void* pointer) {
-  return jumar::simt::abi::reach_of(pointer) == jumar::simt::abi::Reach::Unified;
-}
-JUMAR_INLINE unsigned __isLocal(const void* pointer) {
-  return jumar::simt::abi::reach_of(pointer) == jumar::simt::abi::Reach::Local;
-}
+#define JUMAR_PREDICATE(name, reach)                                              \
+  JUMAR_INLINE unsigned name(const void* pointer) {                               \
+    jumar::simt::abi::require_kernel(true, __func__);                             \
+    return jumar::simt::abi::reach_of(pointer) == jumar::simt::abi::Reach::reach; \
+  }
+JUMAR_PREDICATE(__isGlobal, Global)
+JUMAR_PREDICATE(__isUbuf, Unified)
+JUMAR_PREDICATE(__isLocal, Local)
+#undef JUMAR_PREDICATE
 
 // An address within a space counts from `base`.
 #define JUMAR_ADDRESSES(space, base)                                   \
   JUMAR_INLINE size_t __cvta_generic_to_##space(const void* pointer) { \
+    jumar::simt::abi::require_kernel(true, __func__);                  \
     return reinterpret_cast<uintptr_t>(pointer) - (base);              \
   }                                                                    \
   JUMAR_INLINE void* __cvta_##space##_to_generic(size_t address) {     \
+    jumar::simt::abi::require_kernel(true, __func__);                  \
     return reinterpret_cast<void*>(address + (base));                  \
   }
 JUMAR_ADDRESSES(global, 0)
@@ -52,22 +53,44 @@ JUMAR_INLINE void asc_dcci_entire(const volatile void* address) {
   jumar::abi::invalidate_data_cache(address, true);
 }
 
-// These choose a cache policy. Every store goes straight to GM.
+namespace jumar::simt {
+
+template <class T, class = void>
+inline constexpr bool has_cache_policies =
+    (std::is_integral_v<T> && !std::is_same_v<T, bool>) || std::is_same_v<T, float> ||
+    std::is_same_v<T, half> || std::is_same_v<T, bfloat16_t>;
+template <class T>
+inline constexpr bool has_cache_policies<T, std::enable_if_t<short_vector_length<T> != 0>> =
+    short_vector_length<T> != 3 && has_cache_policies<decltype(T::x)>;
+
+template <class T>
+JUMAR_INLINE T* with_cache_policy(T* address) {
+  static_assert(
+      has_cache_policies<std::remove_cv_t<T>>,
+      "the chip has cache policies only for integers, float, half, bfloat16_t and vectors of 2 or 4");
+  return address;
+}
+
+}  // namespace jumar::simt
+
+// Every store goes straight to GM, whatever its policy.
 template <class T>
 JUMAR_INLINE T asc_ldca(const T* address) {
-  return *address;
+  return *jumar::simt::with_cache_policy(address);
 }
 template <class T>
 JUMAR_INLINE T asc_ldcg(const volatile T* address) {
   T value;
-  jumar::abi::load_past_cache(&value, address, sizeof(T));
+  jumar::simt::abi::load_uncached(&value, jumar::simt::with_cache_policy(address), sizeof(T));
   return value;
 }
 template <class T>
 JUMAR_INLINE void asc_stcg(T* address, jumar::Given<T> value) {
-  jumar::simt::abi::store(address, &value, sizeof(T), jumar::simt::abi::Caching::Nothing);
+  jumar::simt::abi::store(jumar::simt::with_cache_policy(address), &value, sizeof(T),
+                          jumar::simt::abi::Caching::Nothing);
 }
 template <class T>
 JUMAR_INLINE void asc_stwt(T* address, jumar::Given<T> value) {
-  jumar::simt::abi::store(address, &value, sizeof(T), jumar::simt::abi::Caching::Line);
+  jumar::simt::abi::store(jumar::simt::with_cache_policy(address), &value, sizeof(T),
+                          jumar::simt::abi::Caching::Line);
 }

@@ -10,6 +10,9 @@ namespace jumar::simt {
 
 namespace abi = ::jumar::abi::vector::simt;
 
+template <class T>
+struct Pair;
+
 template <abi::Variable kVariable>
 struct Coordinates {
   __declspec(property(get = first)) uint32_t x;
@@ -22,14 +25,24 @@ struct Coordinates {
   JUMAR_INLINE operator dim3() const { return {x, y, z}; }
 };
 
+// The vendor's functions are overloads, so a narrow integer is promoted.
 template <class T>
-JUMAR_INLINE T exchange(abi::Exchange kind, T value, int32_t distance, int32_t width, uint32_t line) {
-  return from_bit_pattern<T>(abi::exchange(kind, data_type_of<T>, bit_pattern(value), distance, width, line));
+using Exchanged =
+    std::conditional_t<(std::is_integral_v<T> || std::is_enum_v<T>) && sizeof(T) < 4, int32_t, T>;
+
+template <class T>
+JUMAR_INLINE Exchanged<T> exchange(abi::Exchange kind, T value, int32_t distance, int32_t width,
+                                   uint32_t line) {
+  using Moved = Exchanged<T>;
+  constexpr bool kIsWord = std::is_same_v<T, Pair<half>> || std::is_same_v<T, Pair<bfloat16_t>>;
+  const DataType type = kIsWord && kind < abi::Exchange::Sum ? DataType::UInt32 : data_type_of<Moved>;
+  return from_bit_pattern<Moved>(
+      abi::exchange(kind, type, bit_pattern(static_cast<Moved>(value)), distance, width, line));
 }
 
 }  // namespace jumar::simt
 
-#define LAUNCH_BOUND(...)
+#define LAUNCH_BOUND(...) __launch_bounds__(__VA_ARGS__)
 
 #define JUMAR_HERE uint32_t line = __builtin_LINE()
 
@@ -51,12 +64,12 @@ JUMAR_INLINE int32_t asc_all(int32_t predicate, JUMAR_HERE) { return !asc_any(!p
 // Each has a C name, and one in AscendC::Simt.
 #define JUMAR_SHUFFLE(name, kind)                                                                 \
   template <class T>                                                                              \
-  JUMAR_INLINE T name(T value, int32_t distance, int32_t width = 32, JUMAR_HERE) {                \
+  JUMAR_INLINE auto name(T value, int32_t distance, int32_t width = 32, JUMAR_HERE) {             \
     return jumar::simt::exchange(jumar::simt::abi::Exchange::kind, value, distance, width, line); \
   }
 #define JUMAR_REDUCE(name, kind)                                                        \
   template <class T>                                                                    \
-  JUMAR_INLINE T name(T value, JUMAR_HERE) {                                            \
+  JUMAR_INLINE auto name(T value, JUMAR_HERE) {                                         \
     return jumar::simt::exchange(jumar::simt::abi::Exchange::kind, value, 0, 32, line); \
   }
 JUMAR_SHUFFLE(asc_shfl, Lane)

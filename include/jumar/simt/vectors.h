@@ -3,12 +3,24 @@
 
 #include "jumar/numbers/numbers.h"
 
-#define JUMAR_SHORT_VECTORS(name, T)                                            \
-  struct alignas(2 * sizeof(T)) name##2 { T x, y; };                            \
-  struct name##3 { T x, y, z; };                                                \
-  struct alignas(sizeof(T) < 8 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; }; \
-  constexpr name##2 make_##name##2(T x, T y) { return {x, y}; }                 \
-  constexpr name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }         \
+namespace jumar::simt {
+template <class T>
+inline constexpr int short_vector_length = 0;
+}
+
+// One of three elements takes the room of four.
+#define JUMAR_SHORT_VECTORS(name, T)                                    \
+  struct alignas(2 * sizeof(T)) name##2 { T x, y; };                    \
+  struct alignas(4 * sizeof(T)) name##3 { T x, y, z; };                 \
+  struct alignas(4 * sizeof(T)) name##4 { T x, y, z, w; };              \
+  template <>                                                           \
+  inline constexpr int jumar::simt::short_vector_length<name##2> = 2;   \
+  template <>                                                           \
+  inline constexpr int jumar::simt::short_vector_length<name##3> = 3;   \
+  template <>                                                           \
+  inline constexpr int jumar::simt::short_vector_length<name##4> = 4;   \
+  constexpr name##2 make_##name##2(T x, T y) { return {x, y}; }         \
+  constexpr name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; } \
   constexpr name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
 JUMAR_SHORT_VECTORS(char, signed char)
 JUMAR_SHORT_VECTORS(uchar, unsigned char)
@@ -38,7 +50,20 @@ struct alignas(2 * sizeof(T)) Pair {
   friend constexpr Pair& operator-=(Pair& a, Pair b) { return a = a - b; }
   friend constexpr Pair& operator*=(Pair& a, Pair b) { return a = a * b; }
   friend constexpr Pair& operator/=(Pair& a, Pair b) { return a = a / b; }
+  friend constexpr Pair& operator++(Pair& a) { return a += {1, 1}; }
+  friend constexpr Pair& operator--(Pair& a) { return a -= {1, 1}; }
+  friend constexpr Pair operator++(Pair& a, int) { return replace(a, a + Pair{1, 1}); }
+  friend constexpr Pair operator--(Pair& a, int) { return replace(a, a - Pair{1, 1}); }
+
+  static constexpr Pair replace(Pair& place, Pair value) {
+    const Pair old = place;
+    place = value;
+    return old;
+  }
 };
+
+template <class T>
+inline constexpr int short_vector_length<Pair<T>> = 2;
 
 }  // namespace jumar::simt
 

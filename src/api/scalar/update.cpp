@@ -39,7 +39,15 @@ uint64_t api::updated(abi::Update update, DataType type, uint64_t old, uint64_t 
   return old;
 }
 
-size_t api::AtomicCall::bytes() const { return numeric::bytes_of(type); }
+size_t api::AtomicCall::bytes() const { return numeric::bytes_of(type) * (is_pair ? 2 : 1); }
+
+uint64_t api::AtomicCall::applied_to(uint64_t old) const {
+  if (!is_pair || swaps()) return updated(update, type, old, value, expected);
+  const auto half = [&](int shift) {
+    return updated(update, type, old >> shift & UINT16_MAX, value >> shift & UINT16_MAX, 0) << shift;
+  };
+  return half(0) | half(16);
+}
 
 bool api::AtomicCall::tests_word() const {
   using enum abi::Update;
@@ -57,19 +65,23 @@ abi::Atomic api::AtomicCall::operation() const {
 }
 
 uint64_t abi::atomic_update(Update update, DataType type, volatile void* address, uint64_t value,
-                            uint64_t expected) {
+                            uint64_t expected, bool is_pair) {
   machine::Core& core = machine::Core::current();
   if (!core.has("scalar_atomics"))
     core.not_on_this_chip("a scalar atomic", "`SetAtomicAdd` and a copy to GM");
   void* element = const_cast<void*>(address);
   const api::AtomicCall atomic{update, type,     reinterpret_cast<uintptr_t>(element),
-                               value,  expected, reinterpret_cast<uintptr_t>(__builtin_return_address(0))};
+                               value,  expected, reinterpret_cast<uintptr_t>(__builtin_return_address(0)),
+                               is_pair};
+  const DataType stored = is_pair ? DataType::UInt32 : type;
   uint64_t old = 0;
   const auto apply = [&] {
-    old = numeric::load(type, element, 0);
-    numeric::store(type, element, 0, atomic.applied_to(old));
+    old = numeric::load(stored, element, 0);
+    numeric::store(stored, element, 0, atomic.applied_to(old));
   };
-  if (api::simt::Function* function = api::simt::Function::running(core)) {
+  api::simt::Function* function = api::simt::Function::running(core);
+  api::simt::check_atomic(core, atomic, function != nullptr);
+  if (function) {
     function->claim_atomic(atomic);
     apply();
   } else {

@@ -15,9 +15,10 @@ struct AtomicCall {
   uintptr_t address;
   uint64_t value, expected;
   uintptr_t caller;  // a return address
+  bool is_pair = false;
 
   size_t bytes() const;
-  uint64_t applied_to(uint64_t old) const { return updated(update, type, old, value, expected); }
+  uint64_t applied_to(uint64_t old) const;
   bool swaps() const { return update == abi::Update::Exchange || update == abi::Update::CompareExchange; }
   // Whether it may leave the word as it is, so that a load before it can spare it.
   bool tests_word() const;

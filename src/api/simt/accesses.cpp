@@ -5,13 +5,14 @@ namespace jumar::api::simt {
 using isa::AccessKind;
 using Kind = machine::ThreadEvent::Kind;
 
-Accesses::Accesses(machine::Core& core, Threads& threads, EventLog& log, Turn& turn)
+Accesses::Accesses(machine::Core& core, Threads& threads, EventLog& log, Turn& turn, bool mixed)
     : threads_(threads),
       log_(log),
       turn_(turn),
       sites_(core.registers<Sites>()),
       spans_(core, turn),
-      bounds_(core) {}
+      bounds_(core),
+      mixed_(mixed) {}
 
 diag::Site Accesses::site_of(uintptr_t caller) {
   auto& [known, site] = sites_.by_caller[(caller ^ caller >> 8) % sites_.by_caller.size()];
@@ -22,7 +23,7 @@ diag::Site Accesses::site_of(uintptr_t caller) {
   return site;
 }
 
-// Returns whether the access polls GM.
+// Returns whether the access polls a word that the machine may see written.
 bool Accesses::tell(Memory& memory, uintptr_t address, Manner manner, bool is_volatile, uintptr_t caller) {
   const AccessKind kind = manner.kind();
   if (kind != AccessKind::Read && !memory.written) begin_writing(memory);
@@ -41,10 +42,11 @@ bool Accesses::tell(Memory& memory, uintptr_t address, Manner manner, bool is_vo
   if (kind != AccessKind::Read) log_.await_value();
   const bool global = memory.space == Space::GM;
   if (kind != AccessKind::Read || !(is_volatile || (flushes && global))) return false;
-  machine::PausedRead paused;
+  machine::PausedRead paused = next_read;
   log_.flush(&paused);
   if (!is_volatile) plain_polls_[caller] = paused.waits;
-  return paused.waits && global;
+  if (paused.waits && mixed_ && !global) flags_.insert(address);
+  return paused.waits && (global || mixed_);
 }
 
 bool Accesses::polls(uintptr_t caller) const {
@@ -89,7 +91,10 @@ void Accesses::close_spans() {
   for (const Span& span : spans_.all()) {
     const diag::Site site = site_of(span.caller);
     if (span.memory->space == Space::UB && !bounds_.holds(span)) bounds_.report(span, site);
-    if (!span.manner.polls) footprint_.add(span, site);
+    // The first load of a wait may have come before the proof.
+    const bool loads_flag = !flags_.empty() && span.manner.kind() == AccessKind::Read && !span.manner.quiet &&
+                            flags_.contains(span.address);
+    if (!span.manner.polls && !loads_flag) footprint_.add(span, site);
   }
   tally_.add(spans_.all());
   spans_.clear();

@@ -17,7 +17,7 @@ class Accesses {
  public:
   using Event = machine::ThreadEvent;
 
-  Accesses(machine::Core& core, Threads& threads, EventLog& log, Turn& turn);
+  Accesses(machine::Core& core, Threads& threads, EventLog& log, Turn& turn, bool mixed);
 
   Memory* locate(uintptr_t address, size_t bytes) { return spans_.locate(address, bytes); }
 
@@ -47,6 +47,8 @@ class Accesses {
   size_t number_of(const Span& span) const { return &span - spans_.all().data(); }
   diag::Site site_of(uintptr_t caller);
 
+  uint64_t allotted_ub() const { return bounds_.allotted_bytes(); }
+
   bool full() const { return spans_.full(); }
   void close_spans();
   void barrier();
@@ -59,6 +61,7 @@ class Accesses {
 
   // The threads may flush the data cache, and so any plain load of GM may be a wait.
   bool flushes = false;
+  machine::PausedRead next_read;                   // what the checks are told of it
   Event::Caching caching = Event::Caching::Words;  // of the next store
 
  private:
@@ -81,6 +84,8 @@ class Accesses {
   Tally tally_;
   std::array<Load, 4> recent_loads_{};
   size_t load_count_ = 0;
+  const bool mixed_;
+  std::set<uintptr_t> flags_;  // the words of UB that threads wait on, in a mixed kernel
   std::unordered_map<uintptr_t, bool> plain_polls_;  // by caller: what the checks said last
 };
 

@@ -16,9 +16,10 @@ class ArrayBounds {
   // For a span of which holds() has just said no.
   void report(const Span& span, diag::Site site);
 
+  uint64_t allotted_bytes() const;
+
  private:
   bool find_buffer(const Span& span);
-  uint64_t allotted_bytes() const;
 
   machine::Core& core_;
   uintptr_t base_;

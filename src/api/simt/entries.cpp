@@ -6,13 +6,18 @@
 #include "jumar/abi/sync.h"
 #include "machine/memory/definedness.h"
 #include "machine/memory/global_memory.h"
+#include "machine/pipes/engine.h"
 
 namespace jumar::api::simt {
 namespace {
 
 using machine::Core;
 
-constexpr uint64_t kMaxThreads = 2048;
+// The closure of the block's latest function, where its threads may load it.
+struct Closure {
+  void* place = nullptr;
+  size_t room = 0;
+};
 
 // Correct code often drops such a value, so trials decide whether it does harm. The real run keeps `value`.
 uint64_t undefined_result(Core& core, uint32_t thread, uint64_t value) {
@@ -63,7 +68,7 @@ namespace jumar::abi::vector::simt {
 
 using namespace api::simt;
 
-void run(Dim3 threads, void (*body)(void*), void* closure) {
+void run(Dim3 threads, void (*body)(void*), void* closure, size_t closure_bytes) {
   Core& core = Core::current();
   if (!core.has("simt")) core.not_on_this_chip("SIMT");
   if (Function::running(core) || core.kind() == CoreKind::Cube) {
@@ -72,14 +77,40 @@ void run(Dim3 threads, void (*body)(void*), void* closure) {
   }
   const double count = 1.0 * threads.x * threads.y * threads.z;
   if (!core.check_range("a SIMT function", "the number of threads",
-                        static_cast<int64_t>(std::min(count, 1e18)), 1, kMaxThreads))
+                        static_cast<int64_t>(std::min(count, 1e18)), 1, kMostThreads))
     core.abort_launch();
+  core.engine().drain(Pipe::V);
+  if (closure_bytes != 0) {
+    auto& [place, room] = core.block_state<Closure>();
+    if (room < closure_bytes) place = core.private_memory(room = closure_bytes);
+    closure = std::memcpy(place, closure, closure_bytes);
+  }
   Function::call(core, threads, body, closure);
+}
+
+void check_argument(const volatile void* address) {
+  Core& core = Core::current();
+  if (core.engine().scalar().is_private(reinterpret_cast<uintptr_t>(address)))
+    core.warning(FindingKind::BadParameter,
+                 "a SIMT function gets the address of a local variable, which its threads cannot reach on "
+                 "the chip")
+        .fix("pass the variable by value, or keep it in UB or GM");
+}
+
+// A kernel's own qualifiers mean nothing, unless it is all SIMT.
+extern "C" JUMAR_ENTRY void jumar_hook_launch_bounds(int64_t threads) {
+  Core& core = Core::current();
+  if (Function* function = Function::running(core)) function->bound.set_threads(core, threads);
+}
+
+extern "C" JUMAR_ENTRY void jumar_hook_max_registers(int64_t registers) {
+  Core& core = Core::current();
+  if (Function* function = Function::running(core)) function->bound.set_registers(core, registers);
 }
 
 void run_block(const LaunchRequest& request) {
   Core::current().block_state<Grid>() = request.grid;
-  run(request.threads, request.call, request.arguments);
+  run(request.threads, request.call, request.arguments, 0);
 }
 
 uint32_t coordinate(Variable variable, uint32_t axis) {
@@ -102,10 +133,20 @@ void barrier(uint32_t line) { running(Core::current()).threads.barrier(line); }
 void fence(Scope scope, uint32_t line) { running(Core::current()).fence(scope == Scope::Device, line); }
 
 void store(volatile void* address, const void* value, size_t bytes, Caching caching) {
+  check_is_global(Core::current(), address);
   running(Core::current())
       .claim_store(reinterpret_cast<uintptr_t>(address), bytes, caching,
                    reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
   std::memcpy(const_cast<void*>(address), value, bytes);
+}
+
+void load_uncached(void* value, const volatile void* address, size_t bytes) {
+  Core& core = Core::current();
+  check_is_global(core, address);
+  core.engine().scalar().access_once(reinterpret_cast<uintptr_t>(address), bytes, isa::AccessKind::Read,
+                                     machine::ScalarPath::Bypass,
+                                     reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
+  std::memcpy(value, const_cast<const void*>(address), bytes);
 }
 
 Reach reach_of(const void* pointer) {
@@ -117,11 +158,22 @@ Reach reach_of(const void* pointer) {
 
 uintptr_t ub_base() { return Core::current().base_of(Space::UB); }
 
-uint32_t tile_size(uint32_t asked) {
-  if (asked <= kWarpSize && std::has_single_bit(asked)) return asked;
+uint32_t tile_size(uint32_t asked, uint32_t parent) {
+  const bool exists = asked <= kWarpSize && std::has_single_bit(asked);
+  if (exists && parent % asked == 0) return asked;
   Core& core = Core::current();
-  core.error(FindingKind::BadParameter, "a tile of {} threads is not a power of two up to 32", asked);
+  if (exists) {
+    core.error(FindingKind::BadParameter, "a group of {} threads does not divide into tiles of {}", parent,
+               asked);
+  } else {
+    core.error(FindingKind::BadParameter, "a tile of {} threads is not a power of two up to 32", asked);
+  }
   core.abort_launch();
+}
+
+uint32_t lane_mask(uint32_t mask, uint32_t tile) {
+  Core::current().check_range("shfl_xor", "lane_mask", mask, 0, tile - 1);
+  return mask;
 }
 
 uint64_t exchange(Exchange kind, DataType type, uint64_t value, int32_t distance, int32_t width,
@@ -131,6 +183,7 @@ uint64_t exchange(Exchange kind, DataType type, uint64_t value, int32_t distance
     core.error(FindingKind::BadParameter, "a shuffle's width is {}, not a power of two up to 32", width);
     width = kWarpSize;
   }
+  if (kind != Exchange::Ballot) check_exchange(core, kind >= Exchange::Sum, type);
   Threads& threads = running(core).threads;
   threads.exchange({kind, type, distance, width, value}, line);
   const Threads::Thread& thread = threads.current();

@@ -28,6 +28,8 @@ constexpr uint64_t kStepsPerPoll = machine::Engine::kStepsPerOp;
 // The compiler may put some loads between an atomic and the use of its result. The thread keeps running for
 // those.
 constexpr uint32_t kLoadsBeforeResult = 32;
+// With the checks off, a poll counts as a wait after this many.
+constexpr uint32_t kRepeatsOfWait = 1 << 16;
 
 }  // namespace
 
@@ -40,37 +42,83 @@ Function::Function(Core& core, abi::Dim3 size, void (*body)(void*), void* closur
       size(size),
       grid(grid_of(core)),
       threads(core, size.x * size.y * size.z, body, closure,
-              {[this](const Event& meeting) { on_meeting(meeting); }, [this] { give_way(); }}),
+              {[this](const Event& meeting) { on_meeting(meeting); }, [this] { return give_way(); }}),
       log_(core),
       turn_(core),
-      accesses_(core, threads, log_, turn_),
+      accesses_(core, threads, log_, turn_, mixed_),
       links_(core, threads.all().size()),
       steps_left_(machine::ScalarUnit::current()->steps_left) {}
 
 void Function::call(Core& core, abi::Dim3 size, void (*body)(void*), void* closure) {
-  Running& function = core.block_state<Running>();
+  std::unique_ptr<Function>& function = core.block_state<Latest>().function;
+  core.engine().scalar().native_work = nullptr;
   function = std::make_unique<Function>(core, size, body, closure);
-  function->run();
-  function.reset();
+  function->begin();
+  // A flag may still be polled.
+  if (function->run() && !core.engine().scalar().native_work) function.reset();
 }
 
-void Function::run() {
+void Function::begin() {
   start();
+  check_room_for_cache(core_, accesses_.allotted_ub());
   log_.add({.kind = Kind::Begin,
             .threads = static_cast<uint16_t>(threads.all().size()),
             .epoch = threads.current().epoch});
-  core_.block_state<machine::EndlessLoop>().report = [this] { return report_blind_wait(); };
+  log_.flush();
   // Its first load may already be a wait for another block.
   accesses_.flushes = core_.launch().spec().flushes;
   if (accesses_.flushes) take_turn();
-  threads.run();
+}
+
+// Returns whether it has ended.
+bool Function::run() {
+  machine::Engine& engine = core_.engine();
+  trial_at_start_ = machine::current_trial();
+  core_.block_state<Latest>().running = this;
+  core_.block_state<machine::EndlessLoop>().report = [this] { return report_blind_wait(); };
+  first_local_.outer = machine::innermost_local();
+  if (first_local_.outer) machine::innermost_local() = &first_local_;
+  const bool ended = threads.run();
   if (trial_) trial_->start_again();
+  machine::innermost_local() = first_local_.outer;
   core_.block_state<machine::EndlessLoop>() = {};
+  core_.block_state<Latest>().running = nullptr;
+  if (ended) {
+    end();
+  } else {
+    had_turn_ = turn_.held();
+    retire({});
+    turn_.release();
+    // The compiler's fences before the call hold for all parts.
+    if (!std::exchange(has_suspended_, true) && engine.auto_sync())
+      engine.ordering().acquire(Pipe::V, engine.ordering().release(Pipe::S, engine.sequence()));
+    engine.suspend_native_work([this] { resume(); });
+  }
+  if (has_suspended_ || (scalar_flags_.has_thread_writes() && !engine.auto_sync()))
+    scalar_flags_.watch_scalar_unit();
+  return ended;
+}
+
+void Function::resume() {
+  if (scalar_flags_.scalar_unit_has_worked()) repeated_loads_ = 0;
+  found_news_ = false;
+  go_on();
+  for (const auto& [address, bytes] : scalar_flags_.take_awaited())
+    log_.add({.kind = Kind::Relay, .bytes = static_cast<uint32_t>(bytes), .address = address});
+  if (had_turn_) {
+    turn_.take();
+    accesses_.begin_turn();
+  }
+  run();
+}
+
+void Function::end() {
+  bound.check(core_, threads.all().size());
   accesses_.close_spans();
   log_.add({.kind = Kind::End});
-  log_.flush();
   retire(work_done());
   turn_.release();
+  core_.engine().end_native_work();
 }
 
 bool Function::claim(uintptr_t address, size_t bytes, AccessKind kind, ScalarPath path, uintptr_t caller) {
@@ -89,6 +137,8 @@ bool Function::claim(uintptr_t address, size_t bytes, AccessKind kind, ScalarPat
                                           (kind != AccessKind::Read || accesses_in_turn_ >= result_due_)))
     begin_turn();
   ++accesses_in_turn_;
+  if (mixed_ && !global && path != ScalarPath::Plain && kind != AccessKind::Read)
+    raise_flag_in_ub(address, bytes, kind == AccessKind::Atomic);
 
   if (global && kind == AccessKind::Read)
     threads.current().round_trips += std::exchange(steps_left_at_load_, steps_left_) != steps_left_;
@@ -97,8 +147,10 @@ bool Function::claim(uintptr_t address, size_t bytes, AccessKind kind, ScalarPat
   if (kind == AccessKind::Atomic) {
     span.posted = true;
     result_due_ = accesses_in_turn_ + kLoadsBeforeResult;
-    last_atomic_ = {accesses_.number_of(span), address, bytes, caller, threads.index(), global};
+    last_atomic_ = {accesses_.number_of(span), {.address = address}, threads.index(), global};
   }
+  if (mixed_ && path != ScalarPath::Plain) threads.current().waits = span.manner.polls;
+  if (span.manner.polls && has_suspended_) scalar_flags_.acquire_for_threads(address);
   if (mixed_ && global && turn_.held()) link_pipes(span, address, path);
   machine::watch_thread_access(core_, memory->space, address, bytes, kind);
   return true;
@@ -114,12 +166,14 @@ void Function::claim_atomic(const AtomicCall& atomic) {
   if (log_.enabled() && atomic.tests_word()) judge_guesses(atomic);
   if (trial_) trial_->watch(atomic);
   last_atomic_ = {};
-  swaps_ = atomic.swaps();
+  may_wait_ = atomic.swaps() || atomic.value == 0;
   const bool claimed =
       claim(atomic.address, atomic.bytes(), AccessKind::Atomic, ScalarPath::Bypass, atomic.caller);
-  swaps_ = false;
+  may_wait_ = false;
   if (!claimed) core_.scalar_access(atomic.address, atomic.bytes(), AccessKind::Atomic, ScalarPath::Bypass);
-  if (last_atomic_.address != atomic.address || !log_.enabled()) return;
+  if (last_atomic_.call.address != atomic.address) return;
+  last_atomic_.call = atomic;
+  if (!log_.enabled()) return;
   log_.last()->swaps = atomic.swaps();
   log_.last()->operation = atomic.operation();
 }
@@ -148,7 +202,8 @@ void Function::judge_guesses(const AtomicCall& atomic) {
 uint64_t Function::use_atomic_result(uint64_t old) {
   const Atomic& atomic = last_atomic_;
   threads.current().went_alone = true;
-  if (!atomic.address || atomic.thread != threads.index()) return old;
+  if (!atomic.call.address || atomic.thread != threads.index()) return old;
+  check_atomic_result(core_, atomic.call);
   accesses_.mark_returning(atomic.span);
   if (!log_.enabled()) return old;
   log_.settle();
@@ -157,23 +212,26 @@ uint64_t Function::use_atomic_result(uint64_t old) {
     log_.add({.kind = Kind::Update,
               .global = atomic.global,
               .thread = static_cast<uint16_t>(atomic.thread),
-              .bytes = static_cast<uint32_t>(atomic.bytes),
+              .bytes = static_cast<uint32_t>(atomic.call.bytes()),
               .epoch = threads.current().epoch,
-              .site = accesses_.site_of(atomic.caller),
-              .address = atomic.address});
+              .site = accesses_.site_of(atomic.call.caller),
+              .address = atomic.call.address});
   Event& event = *log_.last();
   event.result_used = true;
   // A ticket that can acquire nothing needs no trial.
   if (event.value != event.before && !fenced_ && !(atomic.global && turn_.shared().fenced)) return old;
-  if (mixed_ && atomic.global) links_.note_wait(atomic.address, atomic.bytes);
-  machine::PausedRead paused{old};
+  if (mixed_ && atomic.global) links_.note_wait(atomic.call.address, atomic.call.bytes());
+  machine::PausedRead paused = accesses_.next_read;
+  paused.result = old;
   log_.flush(&paused);
+  threads.current().waits = paused.waits;
+  if (paused.waits && has_suspended_) scalar_flags_.acquire_for_threads(atomic.call.address);
   return paused.result;
 }
 
 void Function::fence(bool device, uint32_t line) {
   log_.settle();
-  fenced_ = true;
+  fenced_ = fenced_since_part_ = true;
   if (device) {
     take_turn();
     turn_.shared().fenced = true;
@@ -195,11 +253,14 @@ void Function::flush_data_cache(uintptr_t begin, uintptr_t end) {
 
 // Makes an instruction of the accesses since the last one.
 void Function::retire(const isa::SimtWork& work) {
+  accesses_.close_spans();
+  log_.flush();
   links_.acquire();
   // Whoever sees this function's flag must find its accesses in the machine's history already.
   const bool raised_flags = mixed_ && links_.has_fenced();
   isa::SimtInstruction instruction(work);
   instruction.orders_by_hand = turn_.held();
+  instruction.auto_synced = !has_suspended_;
   instruction.told_flags = raised_flags || !mixed_;
   if (!raised_flags) turn_.release();
   accesses_.describe(instruction);
@@ -237,16 +298,8 @@ bool Function::report_blind_wait() {
 void Function::give_up_polling() {
   accesses_.close_spans();
   log_.flush();
-  if (!mixed_)
-    core_.error(FindingKind::Deadlock, "thread {} waits for a word that nothing changes", threads.index())
-        .note("on a chip, memory that nothing has written need not be zeros");
-  else
-    core_
-        .error(FindingKind::Unsupported,
-               "Jumar does not run the scalar unit beside a SIMT function, and thread {} waits for a word "
-               "that no thread changes",
-               threads.index())
-        .note("unless the scalar unit is meant to change it, a chip would hang here");
+  core_.error(FindingKind::Deadlock, "thread {} waits for a word that nothing changes", threads.index())
+      .note("on a chip, memory that nothing has written need not be zeros");
   core_.abort_launch();
 }
 
@@ -266,19 +319,33 @@ void Function::give_up_polling() {
 // Before an atomic or a volatile access.
 [[gnu::noinline]] void Function::prepare_to_talk(uintptr_t address, size_t bytes, AccessKind kind,
                                                  bool global) {
-  const bool may_wait = std::exchange(swaps_, false) || kind == AccessKind::Read;
+  const bool may_wait = std::exchange(may_wait_, false) || kind == AccessKind::Read;
   if (global) take_turn();
+  // The lanes of a warp load a word together, so none of them sees what one then does to it.
+  if (kind != AccessKind::Read && loaded_turn_ == threads.turn()) {
+    threads.wait(Threads::State::Ready);
+    log_.settle();
+  }
+  const bool in_step = kind == AccessKind::Read && !global;
+  if (in_step) {
+    threads.keep_step();
+    log_.settle();
+    loaded_turn_ = threads.turn();
+  }
   if (kind == AccessKind::Write) return;
   polled_turn_ = threads.turn();
   Threads::Thread& thread = threads.current();
-  thread.went_alone |= kind == AccessKind::Read;
   // Loads in one basic block, as in an unrolled loop, are one look at the word.
   if (std::exchange(polled_step_, core_.steps()) == core_.steps() && thread.polled == address) return;
   const uint64_t value = may_wait ? EventLog::bytes_at(address, bytes) : 0;
-  const bool repeats = may_wait && thread.polled == address && thread.polled_value == value;
+  const auto hash = static_cast<uint32_t>((address ^ std::rotl(value, 32)) * 0x9E3779B97F4A7C15 >> 32);
+  const bool repeats = may_wait && std::ranges::count(thread.seen, hash) != 0;
   thread.polled = address;
-  thread.polled_value = value;
+  accesses_.next_read = {.spins = mixed_ && (repeats || has_suspended_),
+                         .relayed = has_suspended_ && scalar_flags_.is_from_scalar_unit(address)};
   if (!repeats) {
+    std::shift_right(thread.seen.begin(), thread.seen.end(), 1);
+    thread.seen[0] = hash;
     thread.repeats = 0;
     return note_progress();
   }
@@ -287,6 +354,7 @@ void Function::give_up_polling() {
     give_up_polling();
   // A loop with a barrier or a warp operation in it never uses up a turn.
   ++thread.repeats;
+  if (in_step) return;
   if (!std::has_single_bit(thread.repeats) && thread.repeats % Spans::kAccessesPerTurn != 0) return;
   threads.wait(Threads::State::Polling);
   log_.settle();
@@ -294,6 +362,7 @@ void Function::give_up_polling() {
 }
 
 void Function::note_progress() {
+  found_news_ = true;
   repeated_loads_ = 0;
   if (turn_.held()) progress_seen_ = ++turn_.shared().progress;
 }
@@ -307,21 +376,50 @@ void Function::take_turn() {
   log_.add({.kind = Kind::Talk});
 }
 
-void Function::give_way() {
-  if (trial_) return trial_->note_idle();
-  if (!turn_.held()) return;
+// Returns whether the scalar unit should go on.
+bool Function::give_way() {
+  if (trial_) trial_->note_idle();
+  if (trial_ || !turn_.held()) return waits_for_scalar_unit();
   accesses_.close_spans();
   log_.flush();
   // Another core may now go by this function's flag. The last instruction bears the cost of all.
   if (links_.take_published() && machine::current_trial() != machine::Trial::OfCore) {
     retire({});
-    start();
+    go_on();
   }
   turn_.release();
   if (mixed_) core_.engine().yield();  // the group's other cores take no turns
   turn_.take();
   accesses_.begin_turn();
   if (std::exchange(progress_seen_, turn_.shared().progress) != turn_.shared().progress) repeated_loads_ = 0;
+  return waits_for_scalar_unit();
+}
+
+// A wait in GM is nearly always for another core, so that gets half the budget first.
+bool Function::waits_for_scalar_unit() {
+  if (!mixed_ || std::exchange(found_news_, false) || machine::current_trial() != trial_at_start_)
+    return false;
+  if (repeated_loads_ * kStepsPerPoll > core_.launch().options().step_budget / 2) return true;
+  const auto is_held_up = [&](const Threads::Thread& thread) {
+    if (!thread.polls()) return thread.state > Threads::State::Polling;
+    const bool in_ub = core_.find_owner(thread.polled) != nullptr;
+    return thread.repeats != 0 &&
+           (has_suspended_ || (in_ub && (thread.waits || thread.repeats >= kRepeatsOfWait)));
+  };
+  return std::ranges::any_of(threads.all(), &Threads::Thread::polls) &&
+         std::ranges::all_of(threads.all(), is_held_up);
+}
+
+// Before a volatile store or an atomic. The scalar unit may be polling the word.
+[[gnu::noinline]] void Function::raise_flag_in_ub(uintptr_t address, size_t bytes, bool is_atomic) {
+  if (std::exchange(fenced_since_part_, false) && machine::current_trial() == trial_at_start_) {
+    const bool had_turn = turn_.held();
+    retire({});
+    scalar_flags_.set_release(core_.engine().ordering().release(Pipe::V, core_.engine().sequence()));
+    go_on();
+    if (had_turn) turn_.take();
+  }
+  if (fenced_ || has_suspended_ || !is_atomic) scalar_flags_.note_thread_write(address, bytes);
 }
 
 void Function::on_meeting(const Event& meeting) {

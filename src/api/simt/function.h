@@ -6,6 +6,9 @@
 #include "api/simt/accesses.h"
 #include "api/simt/guess_trial.h"
 #include "api/simt/pipe_links.h"
+#include "api/simt/rules.h"
+#include "api/simt/scalar_flags.h"
+#include "machine/memory/locals.h"
 #include "machine/native_work.h"
 
 namespace jumar::api::simt {
@@ -23,7 +26,7 @@ class Function final : public machine::NativeWork {
 
   static void call(machine::Core& core, abi::Dim3 size, void (*body)(void*), void* closure);
   // Null unless one of its threads is the caller.
-  static Function* running(machine::Core& core) { return core.block_state<Running>().get(); }
+  static Function* running(machine::Core& core) { return core.block_state<Latest>().running; }
 
   bool claim(uintptr_t address, size_t bytes, isa::AccessKind kind, machine::ScalarPath path,
              uintptr_t caller) override;
@@ -37,21 +40,26 @@ class Function final : public machine::NativeWork {
 
   const abi::Dim3 size, grid;
   Threads threads;
+  ThreadBound bound;
 
  private:
   // The block owns the function, as a launch may end without unwinding it.
-  using Running = std::unique_ptr<Function>;
+  struct Latest {
+    std::unique_ptr<Function> function;
+    Function* running = nullptr;
+  };
 
   struct Atomic {
     size_t span = 0;
-    uintptr_t address = 0;
-    size_t bytes = 0;
-    uintptr_t caller = 0;
+    AtomicCall call{};
     uint32_t thread = 0;
     bool global = false;
   };
 
-  void run();
+  void begin();
+  bool run();
+  void resume();
+  void end();
   void retire(const isa::SimtWork& work);
   isa::SimtWork work_done() const;
   void judge_guesses(const AtomicCall& atomic);
@@ -59,7 +67,9 @@ class Function final : public machine::NativeWork {
   void prepare_to_talk(uintptr_t address, size_t bytes, isa::AccessKind kind, bool global);
   void note_progress();
   void take_turn();
-  void give_way();
+  bool give_way();
+  bool waits_for_scalar_unit();
+  void raise_flag_in_ub(uintptr_t address, size_t bytes, bool is_atomic);
   void on_meeting(const machine::ThreadEvent& meeting);
   void link_pipes(const Span& span, uintptr_t address, machine::ScalarPath path);
   void learn_from_pipes();
@@ -67,18 +77,25 @@ class Function final : public machine::NativeWork {
   bool report_blind_wait();
   [[noreturn]] void give_up_polling();
 
+  const bool mixed_ = !is_whole_kernel(core_);
   EventLog log_;
   Turn turn_;
   Accesses accesses_;
   PipeLinks links_;
-  const bool mixed_ = !is_whole_kernel(core_);
+  ScalarFlags scalar_flags_{core_};
   const int64_t& steps_left_;  // changes with each basic block
   int64_t steps_left_at_load_ = 0;
   uint32_t counted_turn_ = 0, accesses_in_turn_ = 0, polled_turn_ = 0;
+  uint32_t loaded_turn_ = 0;  // the last with a volatile load of UB
   Atomic last_atomic_;
   uint32_t result_due_ = 0;  // in accesses of this turn
-  bool swaps_ = false;       // the atomic that is being claimed
-  bool fenced_ = false;
+  bool may_wait_ = false;    // the atomic that is being claimed
+  bool fenced_ = false, fenced_since_part_ = false;
+  bool has_suspended_ = false, had_turn_ = false;
+  bool found_news_ = false;                               // some thread has, since all were last idle
+  machine::Trial trial_at_start_ = machine::Trial::None;  // of this stretch
+  // Stands between the threads' watched variables and the scalar unit's, which may go out of scope.
+  machine::Local first_local_{};
   uint64_t repeated_loads_ = 0;  // in a row, each finding what its thread found last
   uint64_t progress_seen_ = 0, polled_step_ = 0;
   std::set<std::pair<uintptr_t, size_t>> fresh_waits_;  // the words polled since the last plain load of GM

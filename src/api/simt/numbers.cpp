@@ -7,7 +7,6 @@
 #include "api/control/control.h"
 #include "api/simt/function.h"
 #include "jumar/numbers/numbers.h"
-#include "machine/pipes/scalar_unit.h"
 #include "numeric/convert.h"
 
 namespace jumar::abi::vector::simt {
@@ -21,6 +20,11 @@ std::optional<api::Control> control() {
   machine::Core* core = machine::Core::current_or_null();
   if (!core || api::simt::is_whole_kernel(*core)) return {};
   return api::Control(*core);
+}
+
+bool in_thread() {
+  machine::Core* core = machine::Core::current_or_null();
+  return core && api::simt::Function::running(*core);
 }
 
 Conversion conversion_of(DataType to, DataType from, Rounding rounding, bool asked) {
@@ -76,6 +80,15 @@ double angle(float y, float x) {
   return std::atan2(x == 0 ? y : numbers::without_subnormal(y), x);
 }
 
+// Beyond `most` the manual promises nothing, except for an infinity.
+double within(const char* call, double x, float most) {
+  machine::Core* core = machine::Core::current_or_null();
+  if (std::abs(x) > most && !std::isinf(x) && core)
+    core->warning(FindingKind::BadParameter, "`{}` gets {}, but the chip's takes only values up to {}", call,
+                  static_cast<float>(x), most);
+  return x;
+}
+
 double value_of(Special function, double x, double y) {
   if (function <= Special::TanPi && std::isinf(static_cast<float>(x * pi))) return NAN;
   switch (function) {
@@ -89,6 +102,10 @@ double value_of(Special function, double x, double y) {
     case Special::BesselI0: return bessel_i(0, x);
     case Special::BesselI1: return bessel_i(1, x);
     case Special::Atan2: return angle(x, y);
+    case Special::Sinh: return std::sinh(within("sinhf", x, 89.4F));
+    case Special::Cosh: return std::cosh(within("coshf", x, 89.4F));
+    case Special::Asinh: return std::asinh(within("asinhf", x, 65504));
+    case Special::Acosh: return std::acosh(x < 1 ? x : within("acoshf", x, 65504));
   }
   return NAN;
 }
@@ -106,10 +123,22 @@ uint64_t convert(DataType to, DataType from, uint64_t bits, Rounding rounding, b
 
 uint16_t saturated(DataType type, uint16_t bits) {
   if ((bits & INT16_MAX) <= numbers::format_of(type).largest) return bits;
-  const machine::ScalarUnit* unit = machine::ScalarUnit::current();
-  const std::optional<api::Control> mode = unit && unit->native_work ? control() : std::nullopt;
+  const std::optional<api::Control> mode = in_thread() ? control() : std::nullopt;
   if (!mode || !mode->saturates_cast(type, false)) return bits;
   return numeric::encode(type, numeric::decode(type, bits), {.saturate = true});
+}
+
+void require_kernel(bool all_simt, const char* call) {
+  machine::Core* core = machine::Core::current_or_null();
+  if (core && api::simt::is_whole_kernel(*core) != all_simt)
+    core->not_on_this_chip(
+        fmt::format("`{}` in {}", call, all_simt ? "a mixed kernel" : "a kernel that is all SIMT"));
+}
+
+// The operator `/` on float; see src/driver/ir/threads.cpp. A thread's takes subnormal operands for zeros.
+extern "C" JUMAR_ENTRY float jumar_hook_divide(float dividend, float divisor) {
+  const float a = numbers::without_subnormal(dividend), b = numbers::without_subnormal(divisor);
+  return (a != dividend || b != divisor) && in_thread() ? a / b : dividend / divisor;
 }
 
 float special(Special function, float x, float y) { return static_cast<float>(value_of(function, x, y)); }

@@ -9,7 +9,7 @@ namespace jumar::api::simt {
 void PipeLinks::publish(const isa::Access& flag) {
   published_ = true;
   machine::Engine& engine = core_.engine();
-  engine.ordering().catch_up(Pipe::V);
+  if (!engine.holds_vector_pipe()) engine.ordering().catch_up(Pipe::V);
   // The vector pipe of this chip runs in order.
   engine.ordering().barrier(Pipe::V, engine.sequence());
   const machine::Op function{engine.sequence() + 1, flag.site};

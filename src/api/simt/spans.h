@@ -30,7 +30,7 @@ struct Manner {
   uint64_t bytes : 27;
   uint64_t kind_index : 3;
   uint64_t quiet : 1;  // plain loads from memory that is not `written`
-  uint64_t polls : 1;  // loads that wait for a flag in GM
+  uint64_t polls : 1;  // loads that wait for a flag that another pipe or core may raise
 
   isa::AccessKind kind() const { return static_cast<isa::AccessKind>(kind_index); }
   // It fits a register, as every access makes one and compares it.

@@ -16,6 +16,7 @@ using Kind = machine::ThreadEvent::Kind;
 
 // Other blocks get a turn at least this often, in case threads wait for them in a way that goes unnoticed.
 constexpr uint32_t kPassesPerTurn = 256;
+constexpr uint32_t kMostPassesHeld = 64;
 
 // The block's next function starts from here.
 struct Epoch {
@@ -48,6 +49,22 @@ int32_t source_lane(const WarpCall& call, int32_t lane) {
   }
 }
 
+using Values = std::array<std::optional<uint64_t>, kWarpSize>;
+
+// The chip combines neighbours, then pairs of them, and so on. That decides how floats round.
+uint64_t reduced(const WarpCall& call, Values values) {
+  const abi::Update update = call.kind == Exchange::Sum   ? abi::Update::Add
+                             : call.kind == Exchange::Max ? abi::Update::Max
+                                                          : abi::Update::Min;
+  for (size_t distance = 1; distance < values.size(); distance *= 2) {
+    for (size_t lane = 0; lane < values.size(); lane += 2 * distance) {
+      std::optional<uint64_t>&low = values[lane], &high = values[lane + distance];
+      if (high) low = low ? updated(update, call.type, *low, *high, 0) : *high;
+    }
+  }
+  return values[0].value_or(0);
+}
+
 }  // namespace
 
 Threads::Threads(machine::Core& core, uint32_t count, void (*body)(void*), void* closure, Hooks hooks)
@@ -58,10 +75,13 @@ Threads::Threads(machine::Core& core, uint32_t count, void (*body)(void*), void*
 
 void Threads::reset() {
   for (Thread& thread : threads_) thread = {};
+  stack_top_ = 0;
 }
 
-void Threads::run() {
-  stack_top_ = (stack_pointer() - kSchedulerStackBytes) / 64 * 64;
+bool Threads::run() {
+  if (stack_top_ == 0) stack_top_ = (stack_pointer() - kSchedulerStackBytes) / 64 * 64;
+  if (stack_pointer() < stack_top_ + kSchedulerStackBytes / 2)
+    core_.unsupported("such large local variables in scalar code that runs beside a SIMT function");
   steps_before_turn_ = core_.steps();
   const auto any = [&](State state) {
     return std::ranges::find(threads_, state, &Thread::state) != threads_.end();
@@ -71,17 +91,24 @@ void Threads::run() {
     for (current_ = 0; current_ < threads_.size(); ++current_) {
       if (current().state > State::Polling) continue;
       resume();
-      works |= current().state == State::Ready || current().state == State::Done;
-      polls |= current().state == State::Polling;
+      const State state = current().state;
+      works |=
+          state == State::Ready || state == State::Done || (state == State::AtLoad && !current().polls());
+      polls |= current().polls();
     }
-    for (uint32_t first = 0; first < threads_.size(); first += kWarpSize)
-      if (!complete_fence(first)) complete_warp_call(first);
-    if ((polls && !works) || pass % kPassesPerTurn == 0) hooks_.on_idle();
-    if (polls || any(State::Ready)) continue;
+    for (uint32_t first = 0; first < threads_.size(); first += kWarpSize) {
+      const bool fences = complete_fence(first);
+      if (!complete_load(first) && !fences) complete_warp_call(first);
+    }
+    if ((polls && !works) || pass % kPassesPerTurn == 0)
+      if (hooks_.on_idle()) return false;
+    if (std::ranges::any_of(threads_, [](const Thread& thread) { return thread.state <= State::AtLoad; }))
+      continue;
     if (!any(State::AtBarrier)) break;
     complete_barrier();
   }
   core_.block_state<Epoch>().next = std::ranges::max_element(threads_, {}, &Thread::epoch)->epoch + 1;
+  return true;
 }
 
 void Threads::wait_at(State state, uint32_t line) {
@@ -125,6 +152,9 @@ bool Threads::complete_fence(uint32_t first) {
   const auto leader = std::ranges::find(warp, State::AtFence, &Thread::state);
   if (leader == warp.end()) return false;
   if (std::ranges::find(warp, State::Ready, &Thread::state) != warp.end()) return true;
+  const auto loads = [](const Thread& lane) { return lane.state == State::AtLoad && !lane.polls(); };
+  if (std::ranges::any_of(warp, loads) && ++leader->passes_held < kMostPassesHeld) return true;
+  leader->passes_held = 0;
   uint32_t lanes = 0;
   for (size_t index = 0; index < warp.size(); ++index) {
     Thread& lane = warp[index];
@@ -133,6 +163,28 @@ bool Threads::complete_fence(uint32_t first) {
     lane.state = State::Ready;
   }
   meet(leader->device_fence ? Kind::DeviceFence : Kind::BlockFence, first, lanes);
+  return true;
+}
+
+// Returns whether any lane was at a load. One that is held for long goes on by itself, as the others may be
+// waiting for it; and so does one that may hold a lock.
+bool Threads::complete_load(uint32_t first) {
+  const std::span<Thread> warp = warp_at(first);
+  const Thread* leader = nullptr;
+  bool all_wait = true;
+  for (const Thread& lane : warp) {
+    all_wait &= lane.state > State::Polling;
+    if (lane.state == State::AtLoad && (!leader || lane.waits_at < leader->waits_at)) leader = &lane;
+  }
+  if (!leader) return false;
+  for (Thread& lane : warp) {
+    if (lane.state != State::AtLoad) continue;
+    const bool in_step = all_wait && lane.waits_at == leader->waits_at;
+    if (!in_step && !lane.went_alone && ++lane.passes_held < kMostPassesHeld) continue;
+    lane.state = lane.polls() ? State::Polling : State::Ready;
+    lane.passes_held = 0;
+    lane.went_alone &= !in_step;
+  }
   return true;
 }
 
@@ -205,17 +257,18 @@ void Threads::complete_warp_call(uint32_t first) {
 
   uint32_t active = 0;
   std::optional<uint64_t> total;
+  Values values;
+  const WarpCall* reduction = nullptr;
   for (size_t index = 0; index < warp.size(); ++index) {
     const WarpCall& call = warp[index].call;
     if (warp[index].state != State::AtWarpCall || warp[index].waits_at != *earliest) continue;
     active |= 1U << index;
     if (call.kind == Exchange::Ballot) total = total.value_or(0) | uint64_t{call.value != 0} << index;
     if (call.kind < Exchange::Sum) continue;
-    const abi::Update update = call.kind == Exchange::Sum   ? abi::Update::Add
-                               : call.kind == Exchange::Max ? abi::Update::Max
-                                                            : abi::Update::Min;
-    total = total ? updated(update, call.type, *total, call.value, 0) : call.value;
+    reduction = &call;
+    values[index] = call.value;
   }
+  if (reduction) total = reduced(*reduction, values);
   for (int32_t index = 0; index < std::ssize(warp); ++index) {
     if (!(active >> index & 1)) continue;
     Thread& lane = warp[index];

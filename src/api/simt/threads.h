@@ -21,6 +21,8 @@ namespace jumar::api::simt {
 using abi::vector::simt::Exchange;
 using abi::vector::simt::kWarpSize;
 
+inline constexpr int64_t kMostThreads = 2048;
+
 struct WarpCall {
   Exchange kind;
   DataType type;
@@ -30,17 +32,19 @@ struct WarpCall {
 
 class Threads {
  public:
-  enum class State : uint8_t { Fresh, Ready, Polling, AtWarpCall, AtFence, AtBarrier, Done };
+  enum class State : uint8_t { Fresh, Ready, Polling, AtLoad, AtWarpCall, AtFence, AtBarrier, Done };
 
   struct Thread {
     State state = State::Fresh;
-    // Since it last met its warp it has gone by a flag or an atomic, and may be in a section of its own.
+    // Since it last met its warp it has gone by an atomic, and may be in a section of its own.
     bool went_alone = false;
     bool device_fence = false;  // the one that it waits at
     uint32_t epoch = 0;         // see ThreadEvent
-    uint32_t repeats = 0;       // of its last poll
+    bool waits = false;         // its last poll has proved to be a wait
+    uint32_t repeats = 0;       // of its polls, since one found anything new
+    uint32_t passes_held = 0;   // at a load or a fence
     uintptr_t polled = 0;
-    uint64_t polled_value = 0;
+    std::array<uint32_t, 4> seen{};  // hashes of the last words that it polled, and of their values
     uint64_t steps = 0, round_trips = 0;
     CallPath waits_at;
     WarpCall call{};
@@ -48,18 +52,24 @@ class Threads {
     bool source_absent = false;  // its last shuffle read a lane that took no part
     std::unique_ptr<machine::Fiber> fiber;
     std::vector<std::byte> stack;
+
+    bool polls() const { return state == State::Polling || (state == State::AtLoad && repeats != 0); }
   };
 
   struct Hooks {
     std::function<void(const machine::ThreadEvent&)> on_meeting;
-    std::function<void()> on_idle;  // other blocks should run, since threads may be waiting for them
+    // Others should run, since threads may be waiting for them. Returns whether run() should return for that.
+    std::function<bool()> on_idle;
   };
 
   Threads(machine::Core& core, uint32_t count, void (*body)(void*), void* closure, Hooks hooks);
 
-  void run();
+  // Returns whether the threads have ended. If not, it may be called again.
+  bool run();
   void barrier(uint32_t line);
   void fence(bool device, uint32_t line);
+  // Before a volatile load of UB, which the lanes of a warp make together.
+  void keep_step() { wait_at(State::AtLoad, 0); }
   // The result is in current().
   void exchange(const WarpCall& call, uint32_t line);
 
@@ -83,6 +93,7 @@ class Threads {
   void end_turn(State state);
   std::span<Thread> warp_at(uint32_t first);
   void complete_warp_call(uint32_t first);
+  bool complete_load(uint32_t first);
   bool complete_fence(uint32_t first);
   void complete_barrier();
   void meet(machine::ThreadEvent::Kind kind, uint32_t first, uint32_t lanes);

@@ -1,5 +1,6 @@
 #include "driver/ir/instrument.h"
 
+#include "arch/soc.h"
 #include "driver/installation.h"
 
 namespace jumar::driver::ir {
@@ -29,6 +30,8 @@ std::string instrument(std::string_view text, const SourceFiles& files, const Co
   watch_locals(module, layouts, is_users, files);
   describe_kernels(module, layouts, is_users, flags);
   check_ends_of_arrays(module, layouts);
+  if (arch::architecture(flags.arch).has("simt")) hook_divisions(module, is_users);
+  announce_bounds_of_threads(module);
   if (!flags.separate_device_code) allow_dropping_functions(module);
   return module.text();
 }

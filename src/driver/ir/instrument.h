@@ -10,9 +10,11 @@ namespace jumar::driver::ir {
 // Takes and returns the text of a module.
 std::string instrument(std::string_view text, const SourceFiles& files, const CompileFlags& flags);
 
-// The steps. src/machine has the hooks that they call.
+// The steps. src/machine and src/api/simt have the hooks that they call.
 void watch_locals(Module& module, Layouts& layouts, const IsUsers& is_users, const SourceFiles& files);
 void describe_kernels(Module& module, Layouts& layouts, const IsUsers& is_users, const CompileFlags& flags);
+void announce_bounds_of_threads(Module& module);
+void hook_divisions(Module& module, const IsUsers& is_users);
 void check_ends_of_arrays(Module& module, Layouts& layouts);
 
 }  // namespace jumar::driver::ir

@@ -57,6 +57,7 @@ void Ordering::begin_block() {
   clocks_.fill(Clock(agent_));
   for (auto& history : histories_) history.reset();
   global_hulls_.clear();
+  beside_vector_pipe_ = false;
   last_started_ = {};
   filled_lines_ = {};
 }
@@ -137,7 +138,8 @@ void Ordering::observe_scalar(const Op& op, const isa::Access& access, ScalarPat
   self_ = describe(op, access.operand, Pipe::S);
   self_.path = path;
   const auto observe = [&](const isa::Access& seen) {
-    search(op, {&seen, 1}, seen.kind != isa::AccessKind::Atomic);
+    search(op, {&seen, 1},
+           seen.kind != isa::AccessKind::Atomic && !(beside_vector_pipe_ && path == ScalarPath::Volatile));
     conclude(op, {&seen, 1});
   };
   if (access.region.low() == programs_.atomic_word) {
@@ -255,6 +257,7 @@ void Ordering::supply_global_fences(const Op& op, Pipe pipe, const isa::Access& 
 }
 
 void Ordering::supply_fence(const Op& op, Pipe from, Pipe to) {
+  if (from == Pipe::V && core_.engine().holds_vector_pipe()) return;
   // The scalar clock has moved on if this op was queued, and what it held at issue is known already.
   if (from == Pipe::S) {
     clocks_[index_of(to)].advance(Pipe::S, op.sequence);

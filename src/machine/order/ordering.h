@@ -66,6 +66,10 @@ class Ordering {
   // Whether this on-chip byte has been written, and not read since.
   bool is_unread(Space space, uintptr_t address) const;
 
+  // The scalar unit polls and raises the flags of a SIMT function. The vendor's compiler gives such volatile
+  // accesses no fence, or they would hang.
+  void run_beside_vector_pipe() { beside_vector_pipe_ = true; }
+
   Programs& programs() { return programs_; }
   // As is_ordered, for an access of this core's to GM or to its group's L1.
   bool is_ordered_in_shared_memory(const PastAccess& earlier, const PastAccess& later,
@@ -104,6 +108,7 @@ class Ordering {
 
   Core& core_;
   bool finds_dependences_;
+  bool beside_vector_pipe_ = false;
   uint32_t agent_ = 0;
   std::array<Clock, kPipeCount> clocks_;
   std::array<bool, kPipeCount> behind_scalar_{};

@@ -39,6 +39,7 @@ Engine::Engine(Core& core, uintptr_t private_begin, size_t private_bytes)
 
 void Engine::begin_block() {
   ordering_.begin_block();
+  scalar_.native_work = nullptr;
   steps_before_budget_ = steps();
   scalar_.steps_left = steps_left_at_last_op_ = budget_;
   unit_flags_ = {};
@@ -86,7 +87,8 @@ bool Engine::runs_at_once(const isa::Instruction& instruction) {
 
 void Engine::run_now(isa::Instruction& instruction, bool completed) {
   const Op op = announce(instruction);
-  ordering_.catch_up(instruction.pipe);
+  // The scalar unit has moved on since suspended work began.
+  if (!completed || !holds_vector_pipe_) ordering_.catch_up(instruction.pipe);
   run(op, instruction, completed);
   advance_while_due();
 }
@@ -290,7 +292,6 @@ void Engine::drain(Pipe pipe) {
 
 void Engine::settle(Pipe pipe) {
   drain(pipe);
-  effects_->note_drain();
   for (Observer* observer : core_.launch().observers()) observer->on_drain(core_, pipe);
 }
 
@@ -300,8 +301,40 @@ void Engine::wait_until(const std::function<bool()>& ready, std::string_view wai
     return ready() || (queued_ != 0 &&
                        std::any_of(kPipes.begin(), kPipes.end(), [&](Pipe pipe) { return can_run(pipe); }));
   };
-  while (!ready())
-    if (!advance()) core_.launch().scheduler().block(core_, can_go_on, waiting_for);
+  while (!ready()) {
+    if (advance()) continue;
+    if (!resume_native_work()) {
+      core_.launch().scheduler().block(core_, can_go_on, waiting_for);
+    } else if (resume_native_work_ && !can_go_on()) {
+      yield();
+    }
+  }
+}
+
+// The pipe's queue begins with a wait for a flag that nothing sets.
+void Engine::suspend_native_work(std::function<void()> resume) {
+  resume_native_work_ = std::move(resume);
+  if (std::exchange(holds_vector_pipe_, true)) return;
+  queue(Pipe::V).push_front(
+      {.op = {UINT32_MAX}, .fence = {FenceKind::WaitFlag, Pipe::V, Pipe::V, kFirstPrivateFlag - 2}});
+  ++queued_;
+  ordering_.run_beside_vector_pipe();
+}
+
+bool Engine::resume_native_work() {
+  if (!resume_native_work_) return false;
+  scalar_.flush();
+  std::exchange(resume_native_work_, {})();
+  return true;
+}
+
+void Engine::end_native_work() {
+  if (!std::exchange(holds_vector_pipe_, false)) return;
+  queue(Pipe::V).pop_front();
+  --queued_;
+  // What was issued meanwhile comes after all of its parts.
+  ordering_.barrier(Pipe::V, sequence_);
+  advance_while_due();
 }
 
 void Engine::yield() { core_.launch().scheduler().park(core_); }

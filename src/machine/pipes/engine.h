@@ -40,6 +40,14 @@ class Engine {
   // The same for the scalar unit, whose loop may be waiting for its own pipes too.
   void let_others_run();
 
+  // Native work lets the scalar unit go on, and holds up the vector pipe until it ends. `resume` runs it
+  // until it suspends itself again, and is called whenever the scalar unit waits.
+  void suspend_native_work(std::function<void()> resume);
+  // Returns whether any was suspended.
+  bool resume_native_work();
+  void end_native_work();
+  bool holds_vector_pipe() const { return holds_vector_pipe_; }
+
   Op next_op(diag::Site site);
   // The next instruction began at `site`, and the last `steps` were its own.
   void backdate_next_op(diag::Site site, uint64_t steps) {
@@ -140,6 +148,8 @@ class Engine {
   uint32_t global_accesses_ = 0;
   uint32_t issued_before_trial_ = 0;
   LastLoad last_load_;
+  std::function<void()> resume_native_work_;
+  bool holds_vector_pipe_ = false;
   std::map<const void*, std::pair<uintptr_t, uintptr_t>> stored_hulls_;  // by allocation
 };
 

@@ -119,7 +119,7 @@ bool ScalarUnit::scatter(Run& run, uintptr_t address) {
 
 void ScalarUnit::access_once(uintptr_t address, size_t bytes, AccessKind kind, ScalarPath path,
                              uintptr_t caller) {
-  if (bytes == 0 || address - private_begin_ < private_bytes_) return;
+  if (bytes == 0 || is_private(address)) return;
   if (native_work && native_work->claim(address, bytes, kind, path, caller)) return;
   end_run(runs_[slot_of(kNoCode)]);
   runs_[slot_of(kNoCode)].start = UINTPTR_MAX;

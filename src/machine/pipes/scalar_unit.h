@@ -24,10 +24,12 @@ class ScalarUnit {
     return unit;
   }
 
+  bool is_private(uintptr_t address) const { return address - private_begin_ < private_bytes_; }
+
   // `code` tells one place in the code from another.
   [[gnu::always_inline]] void access(uintptr_t address, size_t bytes, isa::AccessKind kind, ScalarPath path,
                                      uintptr_t code) {
-    if (address - private_begin_ < private_bytes_) return;
+    if (is_private(address)) return;
     Run& run = runs_[slot_of(code)];
     if (run.code == code && address == run.next && address <= run.last) {
       run.next += run.stride;
