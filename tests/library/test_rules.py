@@ -25,3 +25,13 @@ def test_findings_are_exactly_the_marked_lines(arch, tmp_path):
         (finding["locations"][0]["line"], finding["severity"], finding["kind"]) for finding in done.faults
     }
     assert found == marked, done.stderr
+
+
+@pytest.mark.parametrize("arch", NEWER)
+@pytest.mark.parametrize(
+    ("fault", "kinds"), [(0, set()), (1, {"race"}), (2, {"race"}), (3, {"bad-parameter"}), (4, set())]
+)
+def test_a_fill_of_gm_goes_through_ub(arch, fault, kinds, tmp_path):
+    done = run_program(PROGRAM.with_name("global_fill.asc"), tmp_path, arch=arch, args=(fault,))
+    assert {finding["kind"] for finding in done.faults} == kinds, done.stderr
+    assert done.status == (66 if "race" in kinds else 0), done.stderr

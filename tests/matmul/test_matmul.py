@@ -102,6 +102,7 @@ def test_an_int8_b_is_restored_to_half(tmp_path):
 
 FEATURES = [
     "partial_sums",
+    "batch_partial_sums",
     "partial_output",
     "own_accumulator",
     "scalar_input",

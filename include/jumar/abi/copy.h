@@ -52,6 +52,7 @@ struct NdToNz {
   int64_t dst_matrix_stride = 0;                      // elements
   bool column_major = false;                          // DN2NZ: src_pitch leads from column to column
   bool small_c0 = false;                              // rows of at most 4 elements are packed 4 apart
+  bool by_library = false;                            // which transposes in UB on a chip that has no DN2NZ
 };
 JUMAR_ENTRY void copy_nd_to_nz(const Transfer& transfer, const NdToNz& shape);
 
@@ -111,8 +112,10 @@ JUMAR_ENTRY void copy_strided(const Transfer& transfer, uint64_t bytes, const Lo
 
 // Fills L1 in blocks of 32 bytes, or L0A or L0B in blocks of 512. `src` and `src_gap` are unused.
 JUMAR_ENTRY void fill(const Transfer& transfer, const Bursts& bursts, uint64_t element);
-// Fills GM from a vector core, on MTE3.
+// Fills GM from a vector core, on MTE3. It reads all of `src`, which may be empty.
 JUMAR_ENTRY void fill_global(const Transfer& transfer, uint64_t count, uint64_t element);
+// The library's Fill, which first puts the value in free UB.
+JUMAR_ENTRY void fill_global_through_ub(const Transfer& transfer, uint64_t count, uint64_t element);
 
 // The SPM, where a kernel parks what UB cannot hold: in a workspace in GM, or else in L1.
 JUMAR_ENTRY void open_spill_buffer(const Operand* workspace, int32_t bytes);

@@ -118,6 +118,7 @@ struct Batch {
   uint32_t rounds, a_count, b_count;
   uint32_t a_stride, b_stride;  // elements, or 0 for what the layout implies
   bool sequential = false;
+  bool accumulate = false;  // onto the last result, which is still in L0C
 };
 // With no `output`, the results go to the workspace.
 JUMAR_ENTRY void iterate_batch(ObjectId object, const Batch& batch, const Output* output, bool sync,

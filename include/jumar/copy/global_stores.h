@@ -50,7 +50,7 @@ JUMAR_INLINE void GetStoreAtomicConfig(uint16_t& type, uint16_t& operation) {
 
 template <class T>
 JUMAR_INLINE void Fill(const GlobalTensor<T>& dst, uint64_t count, PrimT<T> value) {
-  jumar::abi::fill_global(jumar::copy::filling("Fill", dst), count, jumar::bit_pattern(value));
+  jumar::abi::fill_global_through_ub(jumar::copy::filling("Fill", dst), count, jumar::bit_pattern(value));
 }
 template <class T>
 JUMAR_INLINE void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count, PrimT<T> value) {

@@ -202,10 +202,9 @@ class MatmulImpl
   template <template <class> class Tensor>
   void IterateBatch(const Tensor<typename C::T>& c, bool accumulate, uint8_t atomic, bool sequential,
                     uint32_t strideA = 0, uint32_t strideB = 0, uint32_t /*strideC*/ = 0) {
-    if (accumulate) jumar::abi::unsupported("Matmul::IterateBatch with enPartialSum");
     const jumar::matmul::api::Output output{jumar::operand(c), atomic, sequential};
-    jumar::matmul::api::iterate_batch(this->id(), {1, batch_a_, batch_b_, strideA, strideB, sequential},
-                                      &output, true, false);
+    jumar::matmul::api::iterate_batch(
+        this->id(), {1, batch_a_, batch_b_, strideA, strideB, sequential, accumulate}, &output, true, false);
   }
 
  private:
@@ -222,10 +221,9 @@ class MatmulClient
   void IterateBatch(const Tensor<typename C::T>& c, uint32_t batchA, uint32_t batchB, bool sequential,
                     uint32_t strideA = 0, uint32_t strideB = 0, uint32_t /*strideC*/ = 0,
                     bool accumulate = false, uint8_t atomic = 0) {
-    if (accumulate) jumar::abi::unsupported("Matmul::IterateBatch with enPartialSum");
     const jumar::matmul::api::Output output{jumar::operand(c), atomic, sequential};
-    jumar::matmul::api::iterate_batch(this->id(), {1, batchA, batchB, strideA, strideB, sequential}, &output,
-                                      kSync, kWillWait);
+    jumar::matmul::api::iterate_batch(
+        this->id(), {1, batchA, batchB, strideA, strideB, sequential, accumulate}, &output, kSync, kWillWait);
   }
 
   template <bool kSync = true, bool kWillWait = false>

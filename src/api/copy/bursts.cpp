@@ -267,10 +267,10 @@ void fill(const Transfer& transfer, const Bursts& bursts, uint64_t element) {
 
 void fill_global(const Transfer& transfer, uint64_t count, uint64_t element) {
   Transfer fed = transfer;
-  fed.src = {.space = UB};
+  fed.src.space = UB;
   MoveCall call(fed);
   if (!call.between({UB}, {GM})) return;
-  call.issue(isa::FillRuns(call.endpoints(), count * transfer.element_bytes, {}, element));
+  call.issue(isa::FillRuns(call.endpoints(), count * transfer.element_bytes, {}, element, fed.src.length));
 }
 
 void set_pad_value(uint64_t element) {

@@ -115,7 +115,7 @@ void copy_nd_to_nz(const Transfer& transfer, const NdToNz& shape) {
   if (api::relayed(copy_nd_to_nz, transfer, shape)) return;
   MoveCall call(transfer);
   if (!call.between({GM, UB}, {L1, UB})) return;
-  if (shape.column_major)
+  if (shape.column_major && !shape.by_library)
     call.needs("dn_to_nz", "a DN2NZ copy", "a copy with Nd2NzParams, then a transposing LoadData");
   if (shape.small_c0) call.needs("small_c0", "enableSmallC0");
   if (transfer.src.space == UB) {

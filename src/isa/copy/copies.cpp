@@ -207,9 +207,11 @@ void AxesCopy::copy_axis(size_t axis, std::byte* to, const std::byte* from) cons
   }
 }
 
-FillRuns::FillRuns(const Endpoints& ends, int64_t bytes, const Loops& loops, uint64_t element)
+FillRuns::FillRuns(const Endpoints& ends, int64_t bytes, const Loops& loops, uint64_t element,
+                   int64_t src_bytes)
     : Movement(ends, Opcode::Fill), bytes_(bytes), loops_(loops), element_(element) {
   ends_.store = {};
+  reads(0, src_bytes, {});
   writes(0, bytes, loops);
   work.bursts = loops.iterations();
 }

@@ -102,7 +102,7 @@ class AxesCopy final : public Movement {
 
 class FillRuns final : public Movement {
  public:
-  FillRuns(const Endpoints& ends, int64_t bytes, const Loops& loops, uint64_t element);
+  FillRuns(const Endpoints& ends, int64_t bytes, const Loops& loops, uint64_t element, int64_t src_bytes = 0);
   void execute() const override;
 
  private:

@@ -47,8 +47,8 @@ std::vector<BatchItem> list_batch(machine::Core& core, const Job& job, const TCu
     core.abort_launch();
   }
   if (job.a.scales) core.unsupported("a batch of MX matrices");
-  if (batch.sequential && c.data.space == Space::GM && job.b.size > job.b.base)
-    core.unsupported("a batch in GM with enSequentialWrite whose matrices are wider than baseN");
+  // The manual does not say which of the last results each matrix would add to.
+  if (batch.accumulate && count > 1) core.unsupported("partial sums in a batch of several matrices");
   const Arrangement a{
       description.a.layout, t.ALayoutInfoB, t.ALayoutInfoN * t.ALayoutInfoG,
       t.ALayoutInfoS,       t.ALayoutInfoD, batch.a_stride ? batch.a_stride : dense_elements(job.a, job.k)};

@@ -198,16 +198,15 @@ void Engine::store(const Owner& owner, const Job& job, const Tile& tile, const T
                           (part.rows.begin - tile.rows.begin) * kFractalRows;
   from.place = from.place + skipped * kAccumulatorBytes;
   Store store{job, from, part.rows.size, part.columns.size, canvas, sub_block};
-  if (job.quant_table && !core_.architecture().coupled) {
+  if (job.quant_table) {
     adopt(job);
-    const abi::Operand given = *job.quant_table + part.columns.begin * sizeof(uint64_t);
+    const abi::Operand given = *job.quant_table + part.columns.begin * kFactorBytes;
     store.quant_table =
-        given.space == Space::L1
+        given.space == Space::L1 || core_.architecture().coupled
             ? given
             : quant_in_l1_.get({static_cast<int64_t>(job.serial), part.columns.begin, 0},
                                [&](const abi::Operand& slot) {
-                                 copy_row_to_l1("Matmul (load of the quantisation vector)", slot, given,
-                                                part.columns.size * sizeof(uint64_t));
+                                 copy_row_to_l1(kQuantLoad, slot, given, part.columns.size * kFactorBytes);
                                });
   }
   store_tile(core_, store, callbacks_of(job).c);

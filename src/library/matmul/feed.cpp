@@ -138,8 +138,8 @@ Feed::Panel Feed::panel_of(const Job& job, const Factor& factor, Span outer, Spa
   const bool copies_companion = factor.sparse_index || (factor.scales && panel.companion.space != Space::L1);
   const auto place = [&](const abi::Operand& slot) {
     if (copies_values) {
-      const int64_t height =
-          factor.k_inner ? round_up(part_outer.size, kFractalRows) : round_up(part_k.size, factor.k_unit());
+      const int64_t height = factor.k_inner_in_l1() ? round_up(part_outer.size, factor.outer_unit())
+                                                    : round_up(part_k.size, factor.k_unit());
       panel.outer = part_outer, panel.k = part_k, panel.values = {slot, factor.values.type, true, height};
     }
     if (copies_companion)
@@ -175,7 +175,15 @@ void Feed::copy_values(const Job& job, const Factor& factor, const Panel& panel,
   const Span k = factor.sparse_index ? Span{panel.k.begin / 2, divide_up(panel.k.size, 2)} : panel.k;
   const Span rows = factor.k_inner ? panel.outer : k, columns = factor.k_inner ? k : panel.outer;
   if (factor.anti_quant) return restore_to_fractals(core_, name_, job, panel.values, rows, columns);
-  copy_to_fractals(name_, panel.values, factor.values, rows, columns);
+  if (!factor.transposed_by_copy) return copy_to_fractals(name_, panel.values, factor.values, rows, columns);
+  abi::copy_nd_to_nz(
+      {name_, panel.values.data, factor.values.at(rows.begin, columns.begin), factor.values.type},
+      {.rows = columns.size,
+       .columns = rows.size,
+       .src_pitch = factor.values.pitch,
+       .dst_column_stride = panel.values.pitch,
+       .column_major = true,
+       .by_library = true});
 }
 
 void Feed::copy_companion(const Factor& factor, const Panel& panel) const {
@@ -193,7 +201,7 @@ void Feed::load(const Factor& factor, const Panel& panel, Span outer, Span k, co
   const BlockLoad block{.name = name_,
                         .l0 = l0,
                         .panel = panel.values,
-                        .k_inner = factor.k_inner,
+                        .k_inner = factor.k_inner_in_l1(),
                         .outer = {outer.begin - panel.outer.begin, round_up(outer.size, factor.outer_unit())},
                         .k = {k.begin - panel.k.begin, round_up(k.size, factor.k_unit())}};
   if (factor.sparse_index) return load_sparse_block(block, panel.companion);

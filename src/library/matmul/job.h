@@ -22,6 +22,8 @@ inline constexpr int64_t kAccumulatorBytes = 4;
 // The stretch of k that a pair of MX scales covers, and that a sparse fractal stands for.
 inline constexpr int64_t kGroupK = 64;
 inline constexpr char kBiasLoad[] = "Matmul (load of the bias)";
+inline constexpr char kQuantLoad[] = "Matmul (load of the quantisation vector)";
+inline constexpr int64_t kFactorBytes = sizeof(uint64_t);  // of that vector
 
 constexpr int64_t bytes_of(DataType type, int64_t count) { return divide_up(count * bits_of(type), 8); }
 constexpr int64_t block_elements(DataType type) { return isa::fractal_columns(bits_of(type)); }
@@ -70,6 +72,7 @@ struct AntiQuant {
 struct Factor {
   Stored values;
   bool k_inner = true;               // stored as [outer, k], as L0 holds it; otherwise as [k, outer]
+  bool transposed_by_copy = false;   // into L1, as the chip cannot transpose this type on the way to L0
   std::optional<uint64_t> constant;  // the bits of every element
   std::optional<Stored> scales;      // MX: pairs of scales, as 16-bit elements
   bool scales_k_inner = true;
@@ -80,6 +83,7 @@ struct Factor {
   int64_t depth = 1;                           // base blocks that L1 holds
   bool double_l0 = true;
 
+  bool k_inner_in_l1() const { return k_inner || transposed_by_copy; }
   // What a base block's outer size is padded to in L0. Narrow types are transposed in wider squares.
   int64_t outer_unit() const {
     return !k_inner && block_elements(values.type) > kFractalRows ? block_elements(values.type)

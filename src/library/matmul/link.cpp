@@ -149,11 +149,11 @@ void Desk::store(const Job& job, const Tile& tile, Destination destination) cons
   }
 }
 
-void Desk::run(const Job& job, Destination destination) const {
+void Desk::run(const Job& job, Destination destination, bool accumulate) const {
   // An earlier request may have written the same bytes.
   core_.order(engine_.output_pipe(), engine_.output_pipe());
   for (const Tile& tile : job.tiles) {
-    multiply(job, tile);
+    multiply(job, tile, accumulate);
     store(job, tile, destination);
     release();
     if (destination.packed)

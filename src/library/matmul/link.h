@@ -29,7 +29,7 @@ class Desk {
   void store(const Job& job, const Tile& tile, Destination destination) const;
   void release() const { engine_.release(owner_); }
   // Computes and stores every tile.
-  void run(const Job& job, Destination destination) const;
+  void run(const Job& job, Destination destination, bool accumulate = false) const;
   // Tells the clients when all that was issued so far is done.
   void reply() const;
 

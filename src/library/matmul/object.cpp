@@ -292,13 +292,15 @@ void Object::iterate_batch(const api::Batch& batch, const api::Output* output, b
   std::vector<std::vector<BatchItem>> rounds;
   for (uint32_t round = 0; round < batch.rounds; ++round)
     rounds.push_back(list_batch(core_, *job, *settings_.tiling, batch, round, first));
+  const bool packed = batch.sequential && first.data.space == Space::GM && !staged;
   const auto work = [=](const Desk& desk) {
     for (const std::vector<BatchItem>& items : rounds) {
-      for (const BatchItem& item : items) desk.run(*item.job, {item.c});
+      for (const BatchItem& item : items) desk.run(*item.job, {item.c, packed}, batch.accumulate);
       desk.reply();
     }
   };
-  const Link::Ticket last = send({.work = work, .replies = batch.rounds, .new_tiles = job});
+  const Link::Ticket last =
+      send({.work = work, .replies = batch.rounds, .new_tiles = batch.accumulate ? nullptr : job});
   finish(last, sync || staged, will_wait);
   pending_batches_.clear();
   for (uint32_t round = 0; !output && round < batch.rounds; ++round) {

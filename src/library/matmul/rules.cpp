@@ -265,6 +265,9 @@ void check_batch(Core& core, const TCubeTiling& t, const Job& job, const api::Ba
   const MatmulConfig& config = it.config;
   const bool normal = it.a.layout == BatchLayout::Normal;
   require(core, config.doNorm, "the Norm template for a batch");
+  require(core, !batch.accumulate || job.tiles.size() == 1, "each C to be one base block for `enPartialSum`");
+  expect(core, !batch.sequential || result != Space::GM || job.b.size <= job.b.base,
+         "`enSequentialWrite` to be false for a batch in GM");
   require(core,
           it.a.layout == it.b.layout || it.a.layout == BatchLayout::BNGS1S2 ||
               it.b.layout == BatchLayout::BNGS1S2,

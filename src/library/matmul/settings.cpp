@@ -104,8 +104,10 @@ Factor make_factor(Core& core, const Settings& settings, const Side& side) {
   if (input.tensor.space == Space::L1 && !factor.values.fractals)
     core.unsupported("a Matmul input in L1 that is not NZ");
 
-  if (core.architecture().coupled && !factor.k_inner && bits_of(factor.values.type) < 16)
-    core.unsupported("a Matmul on dav-2002 whose 8-bit input does not have k as its inner axis");
+  factor.transposed_by_copy =
+      core.architecture().coupled && !factor.k_inner && bits_of(factor.values.type) < 16;
+  if (factor.transposed_by_copy && factor.values.fractals)
+    core.unsupported("a Matmul on dav-2002 whose 8-bit NZ input does not have k as its inner axis");
 
   const int64_t thinning = side.type.sparse ? 2 : 1;
   std::array<int64_t, 2> own{side.size, tiling.singleCoreK / thinning},
@@ -169,13 +171,13 @@ void check_types(Core& core, const TCubeTiling& tiling, const Job& job) {
         .fix("call `EnableBias(true)` before `GetTiling`");
 }
 
-// dav-2002 passes a column of fractals, or a row of bias, through UB.
+// dav-2002 passes a column of fractals with its factors, or a row of bias, through UB.
 abi::Operand scratch_for(Core& core, const Settings& settings, const Job& job) {
   const abi::Buffer free = settings.scratch ? abi::Buffer{} : abi::unreserved(Space::UB);
   const abi::Operand scratch = settings.scratch.value_or(abi::Operand{free.offset, free.bytes, 0, Space::UB});
   const auto bytes = static_cast<uint64_t>(
-      std::max({job.a.base * kFractalRows * kAccumulatorBytes, job.b.base * kAccumulatorBytes,
-                job.b.anti_quant ? 3 * kFractalBytes : int64_t{0}}));
+      std::max({kFractalRows * (job.a.base * kAccumulatorBytes + (job.quant_table ? kFactorBytes : 0)),
+                job.b.base * kAccumulatorBytes, job.b.anti_quant ? 3 * kFractalBytes : int64_t{0}}));
   if (scratch.length < bytes)
     give_up(core, "Matmul needs {} bytes of UB on this chip, but has {}; pass them to `SetLocalWorkspace`",
             bytes, scratch.length);

@@ -44,26 +44,37 @@ void fixpipe(const Store& store) {
 void store_through_ub(machine::Core& core, const Store& store) {
   const Job& job = store.job;
   const Canvas& to = store.to;
-  if (job.quant_table) core.unsupported("Matmul::SetQuantVector on dav-2002");
-  if (bits_of(to.type) == 8) core.unsupported("a Matmul with 8-bit results on dav-2002");
   if (to.format == api::Format::Columns) core.not_on_this_chip("column-major output from L0C");
-  if (to.format == api::Format::Fractals && to.fractal_width() != kFractalRows)
-    core.not_on_this_chip("channel splitting");
+  const bool fractals = to.format == api::Format::Fractals;
+  if (fractals && to.channel_split) core.not_on_this_chip("channel splitting");
   const int64_t row_bytes = bytes_of(to.type, kFractalRows);
-  const int64_t pitch = to.format == api::Format::Fractals ? row_bytes : bytes_of(to.type, to.stride());
+  const int64_t pitch = bytes_of(to.type, fractals ? to.fractal_width() : to.stride());
+  const abi::Operand factors = job.scratch + job.a.base * kFractalRowBytes;
   const Pipe mover = to.data.space == Space::UB ? Pipe::V : Pipe::MTE3;
   for (int64_t column = 0; column < store.columns; column += kFractalRows) {
     const abi::Operand from = store.from.place + column * store.from.height * kAccumulatorBytes;
-    cube::copy_accumulator({to.writer(), job.scratch, from, source_type(job)},
-                           {.bursts = {.length = divide_up(store.rows, kFractalRows)},
-                            .dst_type = to.type,
-                            .dequant = job.quant ? cube::Dequant::ByWord : cube::Dequant::None,
-                            .factor = job.quant.value_or(0),
-                            .relu = job.description.config.enableRelu});
+    const int64_t width = std::min(kFractalRows, store.columns - column);
+    if (job.quant_table) {
+      core.order(Pipe::V, Pipe::MTE2);
+      abi::copy_strided({kQuantLoad, factors, store.quant_table + column * kFactorBytes, DataType::UInt64},
+                        width * kFactorBytes, {}, {});
+      core.order(Pipe::MTE2, Pipe::V);
+    }
+    cube::copy_accumulator(
+        {to.writer(), job.scratch, from, source_type(job)},
+        {.bursts = {.length = divide_up(store.rows, kFractalRows)},
+         .dst_type = to.type,
+         .dequant = job.quant || job.quant_table ? cube::Dequant::ByWord : cube::Dequant::None,
+         .per_column = job.quant_table.has_value(),
+         .factor = job.quant.value_or(0),
+         .table = factors,
+         .relu = job.description.config.enableRelu});
     core.order(Pipe::V, mover);
-    const int64_t bytes = bytes_of(to.type, std::min(kFractalRows, store.columns - column));
-    abi::copy_strided({to.writer(), to.from(0, column).data, job.scratch, to.type}, bytes,
-                      {static_cast<uint64_t>(store.rows), row_bytes, pitch}, {});
+    // A fractal of 8-bit results is as wide as two in L0C.
+    const int64_t within = fractals ? column % to.fractal_width() : 0;
+    abi::copy_strided(
+        {to.writer(), to.from(0, column - within).data + bytes_of(to.type, within), job.scratch, to.type},
+        bytes_of(to.type, width), {static_cast<uint64_t>(store.rows), row_bytes, pitch}, {});
     core.order(mover, Pipe::V);
   }
 }
