@@ -130,6 +130,10 @@ JUMAR_ENTRY void select(Register& dst, const Register& a, const Register& b, uin
 JUMAR_ENTRY void spread_lane(Register& dst, const Register& src, uint32_t lane, uint32_t width, bool merging,
                              const Mask& mask);
 
+// The moves take only widths, so this ends the launch unless the chip has one for these types.
+enum class LaneMove : uint8_t { Pack, UnPack, Gather, Squeeze, Unsqueeze };
+JUMAR_ENTRY void require_types(LaneMove move, DataType result, DataType source);
+
 // If `counted`, this adds the bytes that it keeps to the AR register.
 JUMAR_ENTRY void squeeze(Register& dst, const Register& src, uint32_t width, bool counted, const Mask& mask);
 JUMAR_ENTRY uint64_t squeezed_bytes();

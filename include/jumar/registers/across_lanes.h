@@ -38,8 +38,16 @@ JUMAR_INLINE void reduce_pair(abi::Fold form, R& dst, const S& src, const abi::M
 }
 
 template <class R, class S>
+JUMAR_INLINE void require_types(abi::LaneMove move) {
+  abi::require_types(move, type_of<R>, type_of<S>);
+}
+
+template <auto... kOptions, class R, class S>
 JUMAR_INLINE void reduce(AscendC::ReduceType type, uint16_t span, R& dst, const S& src,
                          const abi::Mask& mask) {
+  using Merge = AscendC::Reg::MaskMergeMode;
+  if constexpr (option(Merge::ZEROING, kOptions...) == Merge::MERGING)
+    jumar::abi::not_on_this_chip("a reduction with MERGING", "ZEROING");
   const abi::Fold form{static_cast<jumar::abi::vector::Reduction>(type), type_of<R>, type_of<S>, span};
   if constexpr (S::REG_NUM == 2)
     if (span == abi::kBytes) return reduce_pair(form, dst, src, mask);
@@ -71,20 +79,20 @@ using AscendC::SpecialPurposeReg;
 template <ReduceType kType = ReduceType::SUM, class T = DefaultType, class U = T, auto... kOptions, class R,
           class S>
 JUMAR_INLINE void Reduce(R& dst, const S& src, const MaskReg& mask) {
-  jumar::reg::reduce(kType, 256, dst, src, mask);
+  jumar::reg::reduce<kOptions...>(kType, 256, dst, src, mask);
 }
 template <ReduceType kType = ReduceType::SUM, class T = DefaultType, class U = T, auto... kOptions, class R,
           class S>
 JUMAR_INLINE void ReduceDataBlock(R& dst, const S& src, const MaskReg& mask) {
-  jumar::reg::reduce(kType, 32, dst, src, mask);
+  jumar::reg::reduce<kOptions...>(kType, 32, dst, src, mask);
 }
-template <ReduceType kType, class T, MaskMergeMode, class R>
+template <ReduceType kType, class T, MaskMergeMode kMode, class R>
 JUMAR_INLINE void ReduceDataBlock(R& dst, const R& src, const MaskReg& mask) {
-  jumar::reg::reduce(kType, 32, dst, src, mask);
+  jumar::reg::reduce<kMode>(kType, 32, dst, src, mask);
 }
 template <PairReduce = PairReduce::SUM, class T = DefaultType, auto... kOptions, class R>
 JUMAR_INLINE void PairReduceElem(R& dst, const R& src, const MaskReg& mask) {
-  jumar::reg::reduce(ReduceType::SUM, 2 * jumar::reg::width_of<R>, dst, src, mask);
+  jumar::reg::reduce<kOptions...>(ReduceType::SUM, 2 * jumar::reg::width_of<R>, dst, src, mask);
 }
 
 template <class T = DefaultType, class U = DefaultType, HistogramsBinType kBins, HistogramsType kType,
@@ -115,6 +123,7 @@ JUMAR_WEAVE(DeInterleave, deinterleave)
 template <class T = DefaultType, class U = DefaultType, HighLowPart kPart = HighLowPart::LOWEST, class R,
           class S, std::enable_if_t<jumar::reg::is_vector<R>, int> = 0>
 JUMAR_INLINE void Pack(R& dst, const S& src) {
+  jumar::reg::require_types<R, S>(jumar::reg::abi::LaneMove::Pack);
   static_assert(S::REG_NUM == 1 || kPart == HighLowPart::LOWEST, "a pair is packed only with LOWEST");
   if constexpr (S::REG_NUM == 2)
     static_cast<jumar::reg::abi::Register&>(jumar::reg::single(dst)) = src.reg[0];
@@ -125,6 +134,7 @@ JUMAR_INLINE void Pack(R& dst, const S& src) {
 template <class T = DefaultType, class U = DefaultType, HighLowPart kPart = HighLowPart::LOWEST, class R,
           class S, std::enable_if_t<jumar::reg::is_vector<R>, int> = 0>
 JUMAR_INLINE void UnPack(R& dst, const S& src) {
+  jumar::reg::require_types<R, S>(jumar::reg::abi::LaneMove::UnPack);
   static_assert(R::REG_NUM == 1 || kPart == HighLowPart::LOWEST, "a pair is unpacked only with LOWEST");
   const auto widen = [&](jumar::reg::abi::Register& to, bool high) JUMAR_INLINED {
     jumar::reg::abi::unpack(to, jumar::reg::single(src), high, jumar::reg::width_of<S>,
@@ -141,6 +151,7 @@ JUMAR_INLINE void UnPack(R& dst, const S& src) {
 
 template <class T = DefaultType, class U = DefaultType, class R, class I, jumar::reg::IfRegisters<R> = 0>
 JUMAR_INLINE void Gather(R& dst, const R& src, const I& indices) {
+  jumar::reg::require_types<R, R>(jumar::reg::abi::LaneMove::Gather);
   static_assert(jumar::reg::width_of<R> == jumar::reg::width_of<I>,
                 "the indices must be as wide as the data");
   static_assert(jumar::reg::width_of<R> <= 4, "a register is gathered from for types of up to 32 bits");
@@ -150,11 +161,13 @@ JUMAR_INLINE void Gather(R& dst, const R& src, const I& indices) {
 
 template <class T = DefaultType, GatherMaskMode kMode = GatherMaskMode::NO_STORE_REG, class R>
 JUMAR_INLINE void Squeeze(R& dst, const R& src, const MaskReg& mask) {
+  jumar::reg::require_types<R, R>(jumar::reg::abi::LaneMove::Squeeze);
   jumar::reg::abi::squeeze(jumar::reg::single(dst), jumar::reg::single(src), jumar::reg::width_of<R>,
                            kMode == GatherMaskMode::STORE_REG, mask);
 }
 template <class T = DefaultType, class R>
 JUMAR_INLINE void Unsqueeze(R& dst, const MaskReg& mask) {
+  jumar::reg::require_types<R, R>(jumar::reg::abi::LaneMove::Unsqueeze);
   jumar::reg::abi::count_active(jumar::reg::single(dst), jumar::reg::width_of<R>, mask);
 }
 

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "api/registers/function.h"
+#include "api/registers/support.h"
 #include "isa/vector/arithmetic.h"
 #include "numeric/convert.h"
 
@@ -13,29 +14,6 @@ using isa::vector::Inputs;
 
 bool reads_destination(Operation operation) {
   return operation == Operation::MulAddDst || operation == Operation::MulDstAdd;
-}
-
-bool has_type(Operation operation, DataType type) {
-  using enum Operation;
-  const bool real = type == DataType::Half || type == DataType::Float;
-  switch (operation) {
-    case Copy:
-    case Not:
-    case And:
-    case Or: return true;
-    case Exp:
-    case ExpSub:
-    case Ln:
-    case Sqrt:
-    case LeakyRelu: return real;
-    case ShiftLeft:
-    case ShiftRight:
-    case MulHigh: return numeric::is_integer(type);
-    default:
-      if (numeric::is_complex(type))
-        return operation == Add || operation == Sub || operation == Mul || operation == Div;
-      return real || type == DataType::BFloat16 || (type >= DataType::Int8 && type <= DataType::UInt64);
-  }
 }
 
 uint64_t code_at(const Input& input, uint32_t lane) {
@@ -162,8 +140,7 @@ void check_distances(const Step& step, const Source& distances, const MaskSource
 
 void apply(Step& step, Arithmetic form, Register& dst, const Mask& mask, const Register* a, const Register* b,
            const uint64_t* scalar) {
-  if (!has_type(form.operation, form.type))
-    step.core().not_on_this_chip(fmt::format("this register operation on {}", form.type));
+  require(step.core(), form, scalar != nullptr);
   step.perform(form.variant == Variant::Exclusive
                    ? Opcode::Xor
                    : isa::vector::opcode_of(form.operation, a != nullptr, b != nullptr),
@@ -243,6 +220,7 @@ void add_with_carry(Mask& carry, Register& dst, const Register& a, const Registe
 
 void sequence(Register& dst, DataType type, uint64_t lowest, bool descending) {
   Step step;
+  require(step.core(), "registers.Arange", type);
   step.perform(Opcode::Sequence, type);
   const uint32_t width = numeric::bytes_of(type), lanes = kBytes / width;
   Bytes result;

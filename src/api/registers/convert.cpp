@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "api/registers/function.h"
+#include "api/registers/support.h"
 #include "isa/vector/values.h"
 
 namespace jumar::abi::vector::reg {
@@ -80,6 +81,7 @@ Bytes undefined_folds(Fold form, const Bits& lanes) {
 void compare(Mask& dst, Comparison comparison, DataType type, const Register& a, const Register* b,
              uint64_t scalar, const Mask& mask) {
   Step step;
+  require(step.core(), "registers.Compare", type);
   step.perform(Opcode::Compare, type);
   const uint32_t width = numeric::bytes_of(type), lanes = kBytes / width;
   const Bytes scalars = filled(scalar, width);
@@ -106,6 +108,7 @@ void compare(Mask& dst, Comparison comparison, DataType type, const Register& a,
 
 void cast(Cast form, Register& dst, const Register& src, const Mask& mask) {
   Step step;
+  require(step.core(), form);
   step.perform(Opcode::Cast, form.from);
   // Four-bit elements go in pairs, so a lane then holds two of the wider type.
   const uint32_t per_lane = bits_of(form.to) == 4 || bits_of(form.from) == 4 ? 2 : 1;
@@ -160,6 +163,7 @@ void cast(Cast form, Register& dst, const Register& src, const Mask& mask) {
 
 void reduce(Fold form, Register& dst, const Register& src, const Mask& mask) {
   Step step;
+  require(step.core(), form);
   step.perform(form.span == kBytes        ? Opcode::ReduceRepeat
                : form.span == kBlockBytes ? Opcode::ReduceBlock
                                           : Opcode::ReducePair,

@@ -114,14 +114,13 @@ void map(const Call& call, Operation operation, const Argument& dst, const Argum
                retyped(b, DataType::UInt16));
 
   const bool scalar = a.form != Form::Vector || (b.form != Form::Vector && b.form != Form::Absent);
-  const arch::Operation& rules = request.require(entry_of(operation, scalar), type);
+  const arch::Operation& rules = request.require(entry_of(operation, scalar, dst.type != type), type);
   if ((a.form == Form::Element || b.form == Form::Element ||
        (a.form == Form::Scalar && b.form != Form::Absent)) &&
       !request.has("flexible_scalar"))
     request.core().not_on_this_chip(fmt::format("`{}` with its scalar first, or in a tensor", call.api),
                                     "a plain scalar as the last source");
-  if (dst.type != type && !rules.gives(dst.type, type))
-    request.core().not_on_this_chip(fmt::format("`{}` from {} to {}", call.api, type, dst.type));
+  if (dst.type != type) api::require_types(request.core(), call.api, rules, dst.type, type);
   if (operation >= Operation::ShiftLeft && operation <= Operation::ShiftRightRounding &&
       b.form == Form::Scalar)
     request.core().check_range(call.api, "scalarValue", numeric::decode_integer(type, b.tensor.address), 0,
@@ -171,6 +170,7 @@ void cast(const Call& call, const Argument& dst, const Argument& src, RoundMode 
   if (modes == 0)
     request.core().not_on_this_chip(fmt::format("`{}` from {} to {}", call.api, src.type, dst.type),
                                     "two casts, through half or float");
+  for (const DataType type : {src.type, dst.type}) request.require("vector.Cast", type);
   if ((modes & set_of(mode)) == 0) {
     auto draft =
         request.core().error(FindingKind::BadParameter, "on {}, `{}` from {} to {} has no {}",
@@ -202,8 +202,8 @@ void dequantize(const Call& call, const Argument& dst, const Argument& src, bool
   if (src.type == DataType::Int32) return cast(call, dst, src, RoundMode::None);
   Request request(call);
   if (!request) return;
-  if (!request.require("vector.CastDequant", src.type).gives(dst.type, src.type))
-    request.core().not_on_this_chip(fmt::format("`{}` from {} to {}", call.api, src.type, dst.type));
+  api::require_types(request.core(), call.api, request.require("vector.CastDequant", src.type), dst.type,
+                     src.type);
   const Registers::DeqScale& deq = request.deq_scale(per_lane ? DataType::UInt64 : DataType::Float);
   const std::optional<isa::Place> table =
       per_lane && deq.type == DataType::UInt64 ? std::optional(deq.table) : std::nullopt;

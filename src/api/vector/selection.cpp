@@ -70,7 +70,11 @@ void compare(const Call& call, Comparison comparison, const Argument& dst, const
   Request request(call);
   if (!request || !request.in_range("cmpMode", index_of(comparison), 0, index_of(Comparison::NotEqual)))
     return;
-  request.require(comparison == Comparison::Equal ? Key("vector.CompareEqual") : Key("vector.Compare"),
+  const bool of_tensors = a.form == Form::Vector && b.form == Form::Vector;
+  request.require(dst.form == Form::Absent          ? Key("vector.CompareToRegister")
+                  : comparison == Comparison::Equal ? Key("vector.CompareEqual")
+                  : of_tensors                      ? Key("vector.Compare")
+                                                    : Key("vector.Compares"),
                   a.type);
   Lanes lanes = request.lanes(lanes_per_repeat(a.type));
   if (!request.has("compare_takes_mask") && dst.form != Form::Absent)

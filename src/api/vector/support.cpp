@@ -2,7 +2,7 @@
 
 namespace jumar::api::vector {
 
-arch::Key entry_of(abi::vector::Operation operation, bool scalar) {
+arch::Key entry_of(abi::vector::Operation operation, bool scalar, bool converts) {
   using arch::Key;
   using enum abi::vector::Operation;
   switch (operation) {
@@ -30,7 +30,7 @@ arch::Key entry_of(abi::vector::Operation operation, bool scalar) {
     case ShiftLeft: return scalar ? Key("vector.ShiftLeft") : Key("vector.ShiftLeftByTensor");
     case ShiftRight: return scalar ? Key("vector.ShiftRight") : Key("vector.ShiftRightByTensor");
     case ShiftRightRounding: return "vector.ShiftRightRounding";
-    case AddRelu: return "vector.AddRelu";
+    case AddRelu: return converts ? Key("vector.AddReluCast") : Key("vector.AddRelu");
     case SubRelu: return "vector.SubRelu";
     case AbsSub: return "vector.AbsSub";
     case ExpSub: return "vector.ExpSub";

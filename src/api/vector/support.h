@@ -6,7 +6,7 @@
 
 namespace jumar::api::vector {
 
-// `scalar` says whether a source is one.
-arch::Key entry_of(abi::vector::Operation operation, bool scalar);
+// `scalar` says whether a source is one, and `converts` whether the result has another type.
+arch::Key entry_of(abi::vector::Operation operation, bool scalar, bool converts);
 
 }  // namespace jumar::api::vector
