@@ -136,6 +136,30 @@ void ThreadFindings::report(const machine::Core& core, const std::set<diag::Site
   }
 }
 
+void ThreadFindings::list_errors(const machine::Core& core, const std::set<diag::Site>& guesses,
+                                 std::vector<other_winner::Race>& races) const {
+  for (const auto& [conflict, space] : conflicts_) {
+    const other_winner::Race race{conflict, space, core.index()};
+    if (conflict.finding == Finding::Race && severity_of(conflict, guesses) == Severity::Error &&
+        std::ranges::none_of(races, [&](const auto& known) { return have_same_lines(known, race); }))
+      races.push_back(race);
+  }
+}
+
+bool have_same_lines(const other_winner::Race& one, const other_winner::Race& other) {
+  return std::minmax(one.conflict.earlier.origin.site, one.conflict.later.origin.site) ==
+         std::minmax(other.conflict.earlier.origin.site, other.conflict.later.origin.site);
+}
+
+void report_other_winner(const machine::Core& core, const other_winner::Race& race) {
+  const ThreadConflict& conflict = race.conflict;
+  diag::FindingDraft draft = report(core, FindingKind::Race, Severity::Error, conflict.later.origin.site,
+                                    conflict.earlier.origin.site, "race with another winner");
+  if (!draft) return;
+  describe(draft, core, conflict, race.space);
+  draft.note("this happens if the first thread to reach a lock or a ticket comes last instead");
+}
+
 void report_stale_load(const machine::Core& core, const StaleLoad& load) {
   report(core, FindingKind::CacheCoherence, Severity::Warning, load.site, load.write,
          "this thread's load may get a stale value from the data cache")

@@ -49,6 +49,8 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
   void on_block_begin(const Core& core) override { state(core).cache.begin_block(); }
 
   void on_thread_events(const Core& core, const machine::ThreadEvents& batch) override {
+    if (other_winner::in_copy() && other_winner::has_run_long(batch.events.size()))
+      other_winner::end_copy(errors_in(core.launch()));
     State& own = state(core);
     for (const Event& event : batch.events) {
       if (trials_.in_copy()) trials_.watch(event);
@@ -100,13 +102,16 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
   }
 
   void on_launch_end(const machine::Launch& launch) override {
-    std::set<diag::Site> guesses;
+    if (other_winner::in_copy()) other_winner::end_copy(errors_in(launch));
+    const std::vector<other_winner::Race> found = errors_in(launch);
+    for (const other_winner::Race& race : other_winner::take_races())
+      if (std::ranges::none_of(found, [&](const auto& own) { return have_same_lines(own, race); }))
+        report_other_winner(*launch.cores()[race.core], race);
+
+    const std::set<diag::Site> guesses = guesses_in(launch);
     spare.reset();
     std::set<std::pair<diag::Site, diag::Site>> pairs;
-    for (const auto& core : launch.cores()) {
-      guesses.merge(state(*core).guesses);
-      pairs.merge(state(*core).guesses_and_atomics);
-    }
+    for (const auto& core : launch.cores()) pairs.merge(state(*core).guesses_and_atomics);
     for (const auto& core : launch.cores()) {
       // A block whose guesses all spare it the atomic is judged by its footprint, which cannot show that.
       core->findings().erase_if([&](const diag::Cause& cause) {
@@ -120,6 +125,20 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
   }
 
  private:
+  std::set<diag::Site> guesses_in(const machine::Launch& launch) {
+    std::set<diag::Site> guesses;
+    for (const auto& core : launch.cores())
+      guesses.insert(state(*core).guesses.begin(), state(*core).guesses.end());
+    return guesses;
+  }
+
+  std::vector<other_winner::Race> errors_in(const machine::Launch& launch) {
+    const std::set<diag::Site> guesses = guesses_in(launch);
+    std::vector<other_winner::Race> races;
+    for (const auto& core : launch.cores()) state(*core).findings.list_errors(*core, guesses, races);
+    return races;
+  }
+
   void synchronise(const Core& core, State& own, const Event& event) {
     if (event.kind == Kind::Begin) return begin(core, own, event);
     Function& function = *own.function;

@@ -32,6 +32,8 @@ PROTOCOLS = {
     "last_block": [*FENCES, "kNoBarrier", "kWrongTest", "kNoWait"],
     "grid_barrier": [*FENCES, "kNoBarrier", "kNoSecondBarrier", "kWrongTest", "kNoWait"],
     "spin_lock": FENCES,
+    "store_before_a_lock": ["kWrongTest"],
+    "last_block_skips_its_fence": ["kNoFence"],
     "ticket_lock": [*FENCES, "kNoWait"],
     "look_back": [*FENCES, "kNoWait"],
     "hash_table": [*FENCES, "kNoWait"],

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "check/thread_winners.h"
 #include "machine/endless_loop.h"
 #include "machine/launch.h"
 #include "machine/memory/bounds.h"
@@ -30,6 +31,7 @@ constexpr uint64_t kStepsPerPoll = machine::Engine::kStepsPerOp;
 constexpr uint32_t kLoadsBeforeResult = 32;
 // With the checks off, a poll counts as a wait after this many.
 constexpr uint32_t kRepeatsOfWait = 1 << 16;
+constexpr uint32_t kIdlePassesOfLoser = 16;
 
 }  // namespace
 
@@ -101,7 +103,7 @@ bool Function::run() {
 
 void Function::resume() {
   if (scalar_flags_.scalar_unit_has_worked()) repeated_loads_ = 0;
-  found_news_ = false;
+  progress_when_idle_ = progress_;
   go_on();
   for (const auto& [address, bytes] : scalar_flags_.take_awaited())
     log_.add({.kind = Kind::Relay, .bytes = static_cast<uint32_t>(bytes), .address = address});
@@ -164,6 +166,8 @@ void Function::claim_store(uintptr_t address, size_t bytes, Event::Caching cachi
 
 void Function::claim_atomic(const AtomicCall& atomic) {
   if (log_.enabled() && atomic.tests_word()) judge_guesses(atomic);
+  if (log_.enabled() && (fenced_ || atomic.swaps()) && !std::exchange(has_competed_, true))
+    try_other_winner(atomic);
   if (trial_) trial_->watch(atomic);
   last_atomic_ = {};
   may_wait_ = atomic.swaps() || atomic.value == 0;
@@ -176,6 +180,21 @@ void Function::claim_atomic(const AtomicCall& atomic) {
   if (!log_.enabled()) return;
   log_.last()->swaps = atomic.swaps();
   log_.last()->operation = atomic.operation();
+}
+
+// In the copy, the thread waits until the others have long done nothing new.
+void Function::try_other_winner(const AtomicCall& atomic) {
+  log_.settle();
+  if (!core_.find_owner(atomic.address)) take_turn();
+  if (!check::other_winner::try_once(core_)) return;
+  const auto progress = [this] { return progress_ + (turn_.held() ? turn_.shared().progress : 0); };
+  for (uint32_t idle = 0; idle < kIdlePassesOfLoser;) {
+    const uint64_t before = progress();
+    threads.current().repeats = 0;
+    threads.wait(Threads::State::Polling);
+    idle = progress() == before ? idle + 1 : 0;
+  }
+  log_.settle();
 }
 
 void Function::judge_guesses(const AtomicCall& atomic) {
@@ -362,7 +381,7 @@ void Function::give_up_polling() {
 }
 
 void Function::note_progress() {
-  found_news_ = true;
+  ++progress_;
   repeated_loads_ = 0;
   if (turn_.held()) progress_seen_ = ++turn_.shared().progress;
 }
@@ -397,7 +416,8 @@ bool Function::give_way() {
 
 // A wait in GM is nearly always for another core, so that gets half the budget first.
 bool Function::waits_for_scalar_unit() {
-  if (!mixed_ || std::exchange(found_news_, false) || machine::current_trial() != trial_at_start_)
+  if (!mixed_ || std::exchange(progress_when_idle_, progress_) != progress_ ||
+      machine::current_trial() != trial_at_start_)
     return false;
   if (repeated_loads_ * kStepsPerPoll > core_.launch().options().step_budget / 2) return true;
   const auto is_held_up = [&](const Threads::Thread& thread) {

@@ -62,6 +62,7 @@ class Function final : public machine::NativeWork {
   void end();
   void retire(const isa::SimtWork& work);
   isa::SimtWork work_done() const;
+  void try_other_winner(const AtomicCall& atomic);
   void judge_guesses(const AtomicCall& atomic);
   void begin_turn();
   void prepare_to_talk(uintptr_t address, size_t bytes, isa::AccessKind kind, bool global);
@@ -92,7 +93,8 @@ class Function final : public machine::NativeWork {
   bool may_wait_ = false;    // the atomic that is being claimed
   bool fenced_ = false, fenced_since_part_ = false;
   bool has_suspended_ = false, had_turn_ = false;
-  bool found_news_ = false;                               // some thread has, since all were last idle
+  bool has_competed_ = false;                             // for a lock or a ticket
+  uint64_t progress_ = 0, progress_when_idle_ = 0;        // it rises whenever a thread does more than wait
   machine::Trial trial_at_start_ = machine::Trial::None;  // of this stretch
   // Stands between the threads' watched variables and the scalar unit's, which may go out of scope.
   machine::Local first_local_{};
