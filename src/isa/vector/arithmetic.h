@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 
 #include "isa/opcode.h"
 #include "jumar/abi/vector.h"

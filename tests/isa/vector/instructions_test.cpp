@@ -163,8 +163,8 @@ TEST(Footprint, OfReduce) {
 TEST(Footprint, OfReduceAll) {
   expect_exact_footprints([](Trial& t) {
     return ReduceAll("Reduce", {static_cast<Reduction>(t.below(3)), t.type},
-                     {t.slot(0), t.below(2) == 0, t.slot(2), t.below(2) == 0}, t.layout(1, t.type, t.width),
-                     t.lanes(t.width), t.results);
+                     {t.slot(0), t.below(2) == 0, t.slot(2), static_cast<ReduceAll::Order>(t.below(2))},
+                     t.layout(1, t.type, t.width), t.lanes(t.width), t.results);
   });
 }
 
