@@ -89,8 +89,11 @@ def test_an_unused_allocation_is_an_output_only_if_most_of_it_is_fetched(fetched
 int main() {{
   aclInit(nullptr);
   aclrtSetDevice(0);
-  void* memory;
+  void *results, *memory;
   char host[1024];
+  aclrtMalloc(&results, 64, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemset(results, 64, 0, 64);
+  aclrtMemcpy(host, 1024, results, 64, ACL_MEMCPY_DEVICE_TO_HOST);
   aclrtMalloc(&memory, 1024, ACL_MEM_MALLOC_HUGE_FIRST);
   aclrtMemcpy(host, 1024, memory, {fetched}, ACL_MEMCPY_DEVICE_TO_HOST);
 }}
