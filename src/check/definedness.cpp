@@ -80,7 +80,7 @@ void undefine(const Core& core, const Access& access, uintptr_t begin, uintptr_t
 
 class DefinednessCheck final : public PerCoreCheck<State> {
  public:
-  Topics topics() const override { return {Topic::Issue, Topic::Execute}; }
+  Topics topics() const override { return {Topic::Issue, Topic::Execute, Topic::Fence}; }
 
   void on_launch_begin(const machine::Launch& launch) override {
     PerCoreCheck::on_launch_begin(launch);
@@ -113,6 +113,11 @@ class DefinednessCheck final : public PerCoreCheck<State> {
       return;
     for (const Access& access : instruction.footprint)
       if (access.writes() && !access.region.empty()) define(core, op, access);
+  }
+
+  void on_fence(const Core& core, const machine::Op& op, const isa::Fence& fence) override {
+    if (loads_.trial().is_copy()) [[unlikely]]
+      loads_.trial().note_fence(core, op, fence);
   }
 
   void on_scalar(const Core& core, const machine::Op& op, const Access& access,

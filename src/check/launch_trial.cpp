@@ -155,6 +155,10 @@ void LaunchTrial::note_access(const machine::Core& core, const machine::Op& op, 
   result.element_bytes = std::max(result.element_bytes, element_bytes);
 }
 
+void LaunchTrial::note_fence(const machine::Core& core, const machine::Op& op, const isa::Fence& fence) {
+  note_event(core, op.site, {op.sequence, fence.id, fence.target});
+}
+
 void LaunchTrial::note_block_end(const machine::Core& core) {
   note_event(core, {}, {core.engine().sequence()});
   if (is_first_copy()) board_->steps += core.steps() + core.engine().sequence() * kStepsPerInstruction;

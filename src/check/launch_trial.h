@@ -41,6 +41,7 @@ class LaunchTrial {
   void note_load(const machine::Core& core, diag::Site site);
   void note_access(const machine::Core& core, const machine::Op& op, const isa::Access& access,
                    size_t element_bytes);
+  void note_fence(const machine::Core& core, const machine::Op& op, const isa::Fence& fence);
   void note_block_end(const machine::Core& core);
   [[noreturn]] void end_copy();
 
