@@ -97,4 +97,19 @@ ACL_FUNC_VISIBILITY aclError aclrtMemsetAsync(void* dst, size_t dst_capacity, in
 
 #ifdef __cplusplus
 }
+
+// A program may include this header inside `extern "C"`.
+extern "C++" {
+template <class T>
+aclError aclrtMalloc(T** pointer, size_t bytes, aclrtMemMallocPolicy policy) {
+  return aclrtMalloc((void**)pointer, bytes, policy);
+}
+template <class T>
+aclError aclrtMallocHost(T** pointer, size_t bytes) {
+  return aclrtMallocHost((void**)pointer, bytes);
+}
+inline aclError aclrtSynchronizeStream(aclrtStream stream, int32_t milliseconds) {
+  return aclrtSynchronizeStreamWithTimeout(stream, milliseconds);
+}
+}
 #endif

@@ -129,7 +129,8 @@ std::optional<Gap> missing_declaration(const Diagnostic& error) {
   const VendorNames& vendor = VendorNames::instance();
   const auto [name, scope, is_in_class] = missing_name(error);
   if (name.empty()) return std::nullopt;
-  const bool is_suggested = contains(error.text, "did you mean");
+  // clang also suggests names that differ by a third of their letters.
+  const bool is_misspelt = base::nearest(name, {between(error.text, "did you mean '", "'")}, 2).has_value();
   bool is_gap = false;
   if (is_in_class) {
     const std::string type = unqualified(scope);
@@ -139,7 +140,8 @@ std::optional<Gap> missing_declaration(const Diagnostic& error) {
   } else if (scope.empty()) {
     // The host's API has too many names to list. If Jumar has the name, the program has left out a header or
     // a namespace; and one in lower case may well be the program's own.
-    const bool is_host_api = starts_with_any(name, {"aclrt", "aclnn", "aclprof", "aclmdl"}) && !is_suggested;
+    const bool is_host_api =
+        starts_with_any(name, {"aclrt", "aclnn", "aclprof", "aclmdl", "aclGet", "ACL_"}) && !is_misspelt;
     const bool is_plain_word = std::ranges::all_of(name, [](char letter) { return letter >= 'a'; });
     is_gap = (is_host_api || (vendor.has_global(name) && !is_plain_word)) && !is_in_headers(name);
   } else if (is_in_headers(unqualified(scope))) {
@@ -166,7 +168,7 @@ std::optional<FailedCall> failed_call(const Report& report) {
   if (contains(text, ", have ")) call.arguments = std::atoi(between(text, ", have ", ";").c_str());
   bool is_api = false;
   for (const Diagnostic& note : report) {
-    if (!is_jumars(note) || note.file.ends_with("/language/addresses.h")) continue;
+    if (!is_jumars(note)) continue;
     if (has_one_candidate && note.text.ends_with("' declared here")) {
       call.function = unqualified(between(note.text, "'", "'"));
     } else if (!note.text.starts_with("note: candidate")) {
@@ -199,13 +201,26 @@ std::optional<Gap> missing_overload(const FailedCall& call, const Diagnostic& er
   return std::nullopt;
 }
 
+// No call can choose the overloads of language/addresses.h, so the notes on them say nothing.
+Strings without_address_overloads(const std::string& messages) {
+  Strings lines;
+  bool skips = false;
+  for (std::string& line : split(messages, '\n')) {
+    if (const std::optional<Diagnostic> diagnostic = parse_diagnostic(line))
+      skips =
+          diagnostic->file.ends_with("/jumar/language/addresses.h") && diagnostic->text.starts_with("note");
+    if (!skips || line.starts_with("In file included")) lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
 }  // namespace
 
 // Errors after the first gap mostly follow from it, so only further gaps are kept from there on.
 SortedErrors sort_errors(const std::string& messages) {
   SortedErrors sorted;
   std::set<std::string> named;
-  for (const std::string& text : split_into_reports(split(messages, '\n'))) {
+  for (const std::string& text : split_into_reports(without_address_overloads(messages))) {
     Report report;
     for (const std::string& line : split(text, '\n'))
       if (const std::optional<Diagnostic> diagnostic = parse_diagnostic(line)) report.push_back(*diagnostic);

@@ -20,6 +20,7 @@ GAPS = {
     "using namespace ConvBackpropApi;": "`ConvBackpropApi`",
     "int a = aclrtcCreateProg();": "`aclrtcCreateProg`",
     "int b = context->SetAicpuBlockDim(1);": "`TilingContext::SetAicpuBlockDim`",
+    "int a2 = ACL_DEVICE_INFO_VECTOR_CORE_NUM;": "`ACL_DEVICE_INFO_VECTOR_CORE_NUM`",
     "gert::OpExecuteContext* c;": "`OpExecuteContext`",
     "auto d = ge::DT_HIFLOAT4;": "`DT_HIFLOAT4`",
     "void e() { pipeline->GetAbsAddr(TPosition::VECIN); }": "`GetAbsAddr` with 1 argument",
@@ -36,6 +37,7 @@ MISTAKES = [
     "void h() { Add(x, x, far, 8); }",
     "void i() { Add(x, x, LocalTensor<half>(), 8); }",
     "void j() { DataCopy(far, far, 8); }",
+    "auto k2 = ACL_SUCCES;",
     "void k() { aclrtFree(); }",
     "void l() { Add<8>(x, x, x, 8); }",
     "struct Own {} own; auto m = own.SetAicpuBlockDim();",
@@ -60,6 +62,7 @@ def test_each_missing_name_of_the_vendors_is_named(tmp_path):
 def test_a_mistake_stays_a_compile_error(tmp_path):
     run = build(tmp_path, HEAD + "\n".join(MISTAKES))
     assert run.status == 2 and not run.findings, run.stderr
+    assert "addresses.h" not in run.stderr
     for number in range(len(MISTAKES)):
         assert f"k.asc:{HEAD.count(chr(10)) + number + 1}:" in run.stderr
 
