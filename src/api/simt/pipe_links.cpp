@@ -29,7 +29,7 @@ bool PipeLinks::has_news(uintptr_t address, size_t bytes) const {
 }
 
 void PipeLinks::acquire() {
-  for (const auto& [begin, end] : awaited_)
+  for (const auto& [begin, end] : std::exchange(awaited_, {}))
     for (const machine::FlagStores& stores : unknown_stores(begin, end))
       core_.engine().ordering().acquire(Pipe::V, stores.back().clock);
 }
