@@ -9,8 +9,13 @@ namespace jumar {
 template <class T>
 JUMAR_INLINE T atomically(abi::Update update, volatile T* address, T value, T expected = T{}) {
   static_assert(data_type_of<T> != DataType::Opaque, "there is no atomic for this type");
-  return from_bit_pattern<T>(abi::atomic_result(
-      abi::atomic_update(update, data_type_of<T>, address, bit_pattern(value), bit_pattern(expected))));
+  const uint64_t old =
+      abi::atomic_update(update, data_type_of<T>, address, bit_pattern(value), bit_pattern(expected));
+#ifndef __OPTIMIZE__
+  // Without the optimiser every result looks used, and that of a 16-bit float would draw a warning.
+  if constexpr (sizeof(T) == 2) return from_bit_pattern<T>(old);
+#endif
+  return from_bit_pattern<T>(abi::atomic_result(old));
 }
 
 }  // namespace jumar
