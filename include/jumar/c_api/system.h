@@ -58,7 +58,10 @@ JUMAR_INLINE int64_t asc_get_sub_block_num() { return get_subblockdim(); }
 JUMAR_INLINE int64_t asc_get_sub_block_id() { return get_subblockid(); }
 JUMAR_INLINE int64_t asc_get_system_cycle() { return AscendC::GetSystemCycle(); }
 JUMAR_INLINE void asc_get_arch_ver(uint32_t& version) { AscendC::GetArchVersion(version); }
-constexpr int64_t asc_get_vf_len() { return AscendC::GetVecLen(); }
+JUMAR_INLINE constexpr int64_t asc_get_vf_len() {
+  jumar::abi::needs(JUMAR_HAS(c_api_v2), "`asc_get_vf_len`");
+  return AscendC::GetVecLen();
+}
 JUMAR_INLINE int64_t asc_get_ctrl() { return static_cast<int64_t>(jumar::abi::control(0, 63)); }
 JUMAR_INLINE void asc_set_ctrl(uint64_t bits) { jumar::abi::set_control(0, 63, bits); }
 JUMAR_INLINE int64_t asc_get_squeeze_status() {
@@ -106,11 +109,12 @@ JUMAR_INLINE void asc_dci() {
 }
 template <class T>
 JUMAR_INLINE void asc_store_dev(T* address, jumar::Given<T> value) {
+  jumar::abi::needs(JUMAR_HAS(c_api_v2), "`asc_store_dev`");
   AscendC::WriteGmByPassDCache(address, value);
 }
 // Prefetches change only timing, and the model has no scalar caches to warm.
 inline void asc_icache_preload(const void*, int64_t) {}
-inline int64_t asc_get_icache_preload_status() { return AscendC::GetICachePreloadStatus(); }
+JUMAR_INLINE int64_t asc_get_icache_preload_status() { return AscendC::GetICachePreloadStatus(); }
 inline void asc_datacache_preload(const void*, int64_t) {}
 
 constexpr int64_t asc_clz(uint64_t value) { return AscendC::CountLeadingZero(value); }
@@ -121,17 +125,27 @@ constexpr int64_t asc_zero_bits_cnt(uint64_t value) { return AscendC::GetBitCoun
 constexpr int64_t asc_sflbits(int64_t value) { return AscendC::CountBitsCntSameAsSignBit(value); }
 constexpr uint64_t asc_set_nthbit(uint64_t bits, int64_t index) { return bits | uint64_t{1} << (index & 63); }
 constexpr uint64_t asc_clear_nthbit(uint64_t bits, int64_t index) { return bits & ~asc_set_nthbit(0, index); }
-constexpr int32_t asc_float2int32_rd(float value) {
-  return jumar::to_integer<int32_t>(value, jumar::Rounding::Floor);
+
+namespace jumar::c_api {
+
+JUMAR_INLINE int32_t rounded(float value, Rounding rounding) {
+  abi::needs(JUMAR_HAS(c_api_v2), "a scalar `asc_float2int32`", "AscendC::Cast");
+  return to_integer<int32_t>(value, rounding);
 }
-constexpr int32_t asc_float2int32_ru(float value) {
-  return jumar::to_integer<int32_t>(value, jumar::Rounding::Ceil);
+
+}  // namespace jumar::c_api
+
+JUMAR_INLINE int32_t asc_float2int32_rd(float value) {
+  return jumar::c_api::rounded(value, jumar::Rounding::Floor);
 }
-constexpr int32_t asc_float2int32_rn(float value) {
-  return jumar::to_integer<int32_t>(value, jumar::Rounding::NearestEven);
+JUMAR_INLINE int32_t asc_float2int32_ru(float value) {
+  return jumar::c_api::rounded(value, jumar::Rounding::Ceil);
 }
-constexpr int32_t asc_float2int32_rna(float value) {
-  return jumar::to_integer<int32_t>(value, jumar::Rounding::NearestAway);
+JUMAR_INLINE int32_t asc_float2int32_rn(float value) {
+  return jumar::c_api::rounded(value, jumar::Rounding::NearestEven);
+}
+JUMAR_INLINE int32_t asc_float2int32_rna(float value) {
+  return jumar::c_api::rounded(value, jumar::Rounding::NearestAway);
 }
 
 inline constexpr uint64_t ASC_STORE_ATOMIC_DEFAULT_VALUE = 0;
@@ -144,17 +158,29 @@ union asc_store_atomic_config {
 JUMAR_INLINE void asc_get_store_atomic_config(asc_store_atomic_config& held) {
   held.config = jumar::abi::store_atomic_config();
 }
-JUMAR_INLINE void asc_set_store_atomic_config_v1(uint16_t type, uint16_t operation) {
+
+namespace jumar::c_api {
+
+JUMAR_INLINE void set_store_atomic_config(uint16_t type, uint16_t operation) {
   if (type > static_cast<uint16_t>(AscendC::AtomicDtype::ATOMIC_BF16) || operation != 0)
-    jumar::abi::report(jumar::FindingKind::BadParameter, jumar::Severity::Error,
-                       "the configuration of atomic stores has no such type or operation");
-  jumar::abi::set_store_atomic_config(type & 7);
+    abi::report(FindingKind::BadParameter, Severity::Error,
+                "the configuration of atomic stores has no such type or operation");
+  abi::set_store_atomic_config(type & 7);
+}
+
+}  // namespace jumar::c_api
+
+JUMAR_INLINE void asc_set_store_atomic_config_v1(uint16_t type, uint16_t operation) {
+  jumar::abi::needs(!JUMAR_HAS(c_api_v2), "`asc_set_store_atomic_config_v1`",
+                    "asc_set_store_atomic_config_v2");
+  jumar::c_api::set_store_atomic_config(type, operation);
 }
 // The second version numbers the same types in another way, and a sum as 2.
 JUMAR_INLINE void asc_set_store_atomic_config_v2(uint16_t type, uint16_t operation) {
   jumar::abi::needs(JUMAR_HAS(c_api_v2), "`asc_set_store_atomic_config_v2`");
   constexpr uint8_t kNone = 7, kFirstVersion[] = {0, 4, kNone, kNone, 2, 1, kNone, 6, kNone, 3, 5};
-  asc_set_store_atomic_config_v1(type < sizeof kFirstVersion ? kFirstVersion[type] : kNone, operation - 2);
+  jumar::c_api::set_store_atomic_config(type < sizeof kFirstVersion ? kFirstVersion[type] : kNone,
+                                        operation - 2);
 }
 
 #define JUMAR_STORE_ATOMIC(name, operation, type)                                 \

@@ -13,6 +13,8 @@ JUMAR_INLINE void by_bursts(const Dst& dst, const Src& src, const AscendC::DataC
   // DataCopy counts FB in 128 bytes on every chip, though dav-3510's instruction counts it in 64.
   if (JUMAR_CHIP(table_copy_unit) == 32 && moved.dst.space == Space::FB)
     shape.length *= 2, shape.dst_gap *= 2;
+  if (JUMAR_HAS(even_bias_blocks) && moved.dst.space == Space::BT && shape.length % 2 != 0)
+    abi::report(FindingKind::BadParameter, Severity::Warning, "`DataCopy` to BT needs an even blockLen");
   abi::copy_bursts(moved, shape);
 }
 

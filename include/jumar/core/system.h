@@ -90,6 +90,8 @@ JUMAR_INLINE void DataCacheCleanAndInvalid(const LocalTensor<T>&) {
 template <class T>
 JUMAR_INLINE T ReadGmByPassDCache(const volatile T* address) {
   jumar::abi::needs(JUMAR_HAS(cache_control), "`ReadGmByPassDCache`");
+  jumar::abi::needs(std::is_integral_v<T>, "`ReadGmByPassDCache` of this type",
+                    "an integer of the same size");
   T value;
   jumar::abi::load_past_cache(&value, address, sizeof(T));
   return value;
@@ -97,13 +99,21 @@ JUMAR_INLINE T ReadGmByPassDCache(const volatile T* address) {
 template <class T>
 JUMAR_INLINE void WriteGmByPassDCache(volatile T* address, T value) {
   jumar::abi::needs(JUMAR_HAS(cache_control), "`WriteGmByPassDCache`");
+  jumar::abi::needs(std::is_integral_v<T>, "`WriteGmByPassDCache` of this type",
+                    "an integer of the same size");
   jumar::abi::store_past_cache(address, &value, sizeof(T));
 }
 
 // Prefetches change only timing, and the model has no scalar caches to warm.
 template <class Offset>
 void DataCachePreload(const GlobalTensor<uint64_t>&, Offset) {}
-inline void ICachePreLoad(int64_t lines) { icache_preload(lines); }
+JUMAR_INLINE void ICachePreLoad(int64_t length) {
+  constexpr int64_t kCacheLength = g_coreType == AIC ? 16 : 8;  // in 2 KiB
+  if (JUMAR_HAS(cache_control) && length >= kCacheLength)
+    jumar::abi::report(jumar::FindingKind::BadParameter, jumar::Severity::Warning,
+                       "`ICachePreLoad` needs a length below %ld, the size of this core's cache in 2 KiB",
+                       kCacheLength);
+}
 #define PRELOAD(lines) ::icache_preload(lines)
 JUMAR_INLINE int64_t GetICachePreloadStatus() {
   jumar::abi::needs(JUMAR_HAS(cache_control), "`GetICachePreloadStatus`");

@@ -40,6 +40,9 @@ void add_loop_mode(MoveCall& call, const Transfer& transfer, int64_t run_bytes, 
 
 bool is_plain_copy(MoveCall& call, const Transfer& transfer) {
   if (!call.between({GM, UB, L1}, {GM, UB, L1, BT, FB})) return false;
+  if (transfer.src.space == L1 && transfer.dst.space == UB && transfer.auto_synced &&
+      !call.core().peer(CoreKind::Vector, 1))
+    call.core().warning(FindingKind::BadParameter, "`{}` needs a kernel that is __mix__(1, 2)", transfer.api);
   if (transfer.dst.space == BT)
     call.takes("copy.ToBiasTable");
   else if (transfer.src.space != GM || transfer.dst.space != L1 || call.has("coupled"))

@@ -52,6 +52,12 @@ void issue_nd_to_nz(MoveCall& call, const NdToNz& given, int64_t element, int64_
   call.issue(isa::NdToNzCopy(call.endpoints(), shape));
 }
 
+void require_scratch(MoveCall& call, const Transfer& transfer, int64_t bytes) {
+  if (const int64_t free = api::free_bytes(call.core(), UB); free < bytes)
+    call.core().error(FindingKind::OutOfBounds, "`{}` needs {} bytes of UB as scratch, but only {} are free",
+                      transfer.api, bytes, free);
+}
+
 // The vector core lays the matrix out in the UB that the TPipe has left, and sends it to GM from there.
 void stage_as_nz(MoveCall& call, const Transfer& transfer, const NdToNz& shape) {
   const int64_t element = transfer.element_bytes, row = round_up(shape.columns * element, kBlockBytes);
@@ -59,9 +65,7 @@ void stage_as_nz(MoveCall& call, const Transfer& transfer, const NdToNz& shape) 
       ((row / kBlockBytes - 1) * shape.dst_column_stride + (shape.rows - 1) * shape.dst_row_stride + 1) *
       kBlockBytes;
   const auto [out, in] = api::legs_of(call, transfer, shape.rows * row);
-  if (const int64_t free = api::free_bytes(call.core(), UB); free < scratch)
-    call.core().error(FindingKind::OutOfBounds, "`{}` needs {} bytes of UB as scratch, but only {} are free",
-                      transfer.api, scratch, free);
+  require_scratch(call, transfer, scratch);
   copy_strided(out, shape.columns * element, {uint64_t(shape.rows), shape.src_pitch * element, row}, {});
   NdToNz staged = shape;
   staged.src_pitch = row / element;
@@ -125,6 +129,8 @@ void copy_nd_to_nz(const Transfer& transfer, const NdToNz& shape) {
   call.takes(transfer.dst.space == L1 ? arch::Key("copy.Nd2NzToL1") : arch::Key("copy.Nd2NzToUb"));
   if (shape.matrices == 0 || shape.rows == 0 || shape.columns == 0) return;
   check(call, shape, transfer.element_bytes);
+  if (call.has("nd_to_nz_needs_scratch") && call.core().origin() == isa::Origin::User)
+    require_scratch(call, transfer, call.chip().number("select_scratch_bytes"));
   if (api::goes_through_gm(call, transfer)) return stage_as_nz(call, transfer, shape);
   issue_nd_to_nz(call, shape, transfer.element_bytes, shape.src_pitch * transfer.element_bytes);
 }
@@ -210,6 +216,7 @@ void copy_axes(const Transfer& transfer, const Axes& axes) {
   MoveCall call(transfer);
   if (!call.between({GM}, {UB})) return;
   call.needs("nddma", "an NDDMA copy", "DataCopyPad in a loop");
+  call.takes("copy.Nddma");
   if (!call.core().check_range(transfer.api, "dim", axes.rank, 1, std::size(axes.axes))) return;
   constexpr int64_t kMax20Bits = (1 << 20) - 1;
   for (const Axes::Axis& axis : std::span(axes.axes, axes.rank)) {

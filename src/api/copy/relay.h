@@ -36,6 +36,7 @@ inline std::array<abi::Transfer, 2> legs_of(const MoveCall& call, const abi::Tra
                                             int64_t bytes) {
   machine::Core& core = call.core();
   const CopyRelay& relay = core.block_state<CopyRelay>();
+  if (!transfer.auto_synced) core.not_on_this_chip(fmt::format("`{}`", transfer.api), "a copy through GM");
   if (!relay.stage) {
     core.error(FindingKind::MatmulMisuse, "`{}` from UB to L1 needs a registered Matmul on {}", transfer.api,
                core.arch())

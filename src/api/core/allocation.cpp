@@ -1,5 +1,6 @@
 #include "api/core/allocation.h"
 
+#include "api/control/control.h"
 #include "diag/leniencies.h"
 #include "jumar/abi/sync.h"
 #include "jumar/numbers/multiples.h"
@@ -195,6 +196,8 @@ uint32_t pool_start(PoolId pool) {
 void reset_pool(PoolId pool) {
   Core& core = Core::current();
   api::library_barrier(core);
+  // Bit 60 of CTRL makes the saturation mode global.
+  if (pool == 0 && core.has("ctrl_v2")) abi::reset_control(60, 60);
   if (pool == 0) return forget_buffers(core);
   if (pool >= core.block_state<Allocations>().pools.size()) return;
   api::close_queues(core, pool);

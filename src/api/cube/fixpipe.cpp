@@ -250,6 +250,7 @@ void copy_accumulator(const Transfer& transfer, const AccumulatorCopy& op) {
 void broadcast_rows(const Transfer& transfer, const Bursts& bursts) {
   MoveCall call(transfer);
   if (!call.between({UB}, {L0C})) return;
+  call.takes("cube.BroadCastVecToMM");
   call.range("blockCount", bursts.count, 1, 255);
   call.range("blockLen", bursts.length, 1, 255);
   const int64_t row = kFractalRows * transfer.element_bytes, fractal = kFractalRows * row;

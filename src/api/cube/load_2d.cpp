@@ -41,6 +41,7 @@ void load_2d(const Transfer& transfer, const Load2D& load) {
   MoveCall call(transfer);
   if (!call.between({GM, L1}, {L1, L0A, L0B})) return;
   call.takes("cube.Load2D");
+  if (transfer.type == DataType::Int4) call.located("src of int4b_t", transfer.src.space, {L1});
   check_repeats(call, load);
   const unsigned bits = bits_moved(transfer);
   FractalMoves moves{.transpose = transposes(call, transfer, load.transpose),

@@ -135,6 +135,11 @@ void load_3d(const Transfer& transfer, const Load3D& load) {
     return;
 
   const int64_t dst_bands = (transpose ? columns * width : rows) / kFractalRows;
+  if (call.has("load_3d_stride") && repeat.dst_stride == 0 && (transpose ? rows / width : columns) > 1 &&
+      call.core().origin() == isa::Origin::User)
+    call.core()
+        .error(FindingKind::BadParameter, "`{}` needs a dstStride on {}", transfer.api, call.chip().id)
+        .fix("set it with `SetLoadDataRepeat` or `SetLoadDataRepeatWithStride` first");
   const FractalSteps to =
       to_a && !call.has("l0a_nz")
           ? FractalSteps::by_bands(transpose ? rows / width : columns)

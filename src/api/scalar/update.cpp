@@ -1,5 +1,6 @@
 #include "api/scalar/update.h"
 
+#include "api/rules.h"
 #include "api/simt/function.h"
 #include "machine/core.h"
 #include "machine/pipes/engine.h"
@@ -85,6 +86,7 @@ uint64_t abi::atomic_update(Update update, DataType type, volatile void* address
     function->claim_atomic(atomic);
     apply();
   } else {
+    api::require_type(core, "a scalar atomic", core.architecture().operation("copy.ScalarAtomic"), type);
     core.engine().scalar().begin_atomic(atomic.address, atomic.bytes(), atomic.operation());
     core.engine().polls().update(apply);
     core.engine().polls().note_result(old);

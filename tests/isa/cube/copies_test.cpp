@@ -1,5 +1,9 @@
 #include "isa/copy/copies.h"
 
+#include <random>
+#include <set>
+
+#include "isa/copy/image.h"
 #include "isa/cube/draws.h"
 #include "numeric/convert.h"
 
@@ -20,6 +24,30 @@ TEST(Loops, VisitEveryIndexInnermostFirst) {
     for (int j = 0; j < 3; ++j)
       for (int i = 0; i < 2; ++i) expected.push_back(i + 10 * j - 100 * k);
   EXPECT_EQ(seen, expected);
+}
+
+TEST(Loops, KnowWhetherTheyWriteAByteTwice) {
+  std::mt19937 random(1);
+  const auto up_to = [&](int64_t most) { return static_cast<int64_t>(random() % most + 1); };
+  for (int trial = 0; trial < 2000; ++trial) {
+    const int64_t run = up_to(4);
+    const Loops loops{{up_to(4), 1, up_to(24)}, {up_to(4), 1, up_to(24)}, {up_to(3), 1, up_to(60)}};
+    std::set<int64_t> written;
+    bool twice = false;
+    loops.for_each([&](int64_t to, int64_t) {
+      for (int64_t byte = 0; byte < run; ++byte) twice |= !written.insert(to + byte).second;
+    });
+    ASSERT_EQ(loops.writes_twice(run), twice) << trial;
+  }
+}
+
+TEST(ImageLoad, KeepsToItsFootprintWithEveryBorder) {
+  using enum abi::ImageBorder;
+  for (const abi::ImageBorder border : {Constant, Edge, Block, Mirror}) {
+    Trial trial(0);
+    ImageLoad load(trial.ends(Half), {}, {.type = Half, .border = border}, {6, 4, 2, 1, 10, 2, 1, 3, 2});
+    ASSERT_TRUE(keeps_to_footprint(load, trial.arena));
+  }
 }
 
 TEST(BurstCopy, KeepsToItsFootprintUnderAnyNestOfLoops) {
