@@ -5,6 +5,7 @@ target_link_libraries(jumar_common INTERFACE fmt::fmt Threads::Threads)
 # libjumar.so: everything that a program built with Jumar needs at run time.
 add_library(jumar SHARED)
 target_link_libraries(jumar PUBLIC jumar_common)
+target_link_options(jumar PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/local_symbols.map)
 
 # Adds every source under the current folder to libjumar. Arguments name the libraries that they use.
 function(jumar_component)

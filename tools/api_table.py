@@ -48,8 +48,8 @@ HEADER = """# Supported API
 
 `tools/api_table.py` generates this page from the headers. A name that is listed may still lack an overload,
 and a chip may lack some of its [types](hardware.md#types), paths or modes. A run names any such gap:
-`unsupported` if it is
-Jumar's, `bad-parameter` if it is the chip's. The host's side is in [host-api.md](host-api.md).
+`unsupported` if it is Jumar's, `bad-parameter` if it is the chip's. The host's side is in
+[host-api.md](host-api.md).
 """
 
 
