@@ -8,7 +8,7 @@ from running import run_program
 from ub_cases import LATEST, NEWER, SLOT_BYTES, SLOTS
 
 PROGRAM = Path(__file__).with_name("rules.asc")
-CASES = ("overlaps", "domains", "shapes", "scratch_space", "spoilt")
+CASES = ("overlaps", "domains", "shapes", "scratch_space", "spoilt", "reserved_ub")
 
 
 @pytest.mark.parametrize("arch", NEWER)
@@ -24,7 +24,7 @@ def test_findings_are_exactly_the_marked_lines(arch, tmp_path):
     found = {
         (finding["locations"][0]["line"], finding["severity"], finding["kind"]) for finding in done.faults
     }
-    assert found == marked, done.stderr
+    assert found == {mark for mark in marked if mark[1]}, done.stderr
 
 
 @pytest.mark.parametrize("arch", NEWER)

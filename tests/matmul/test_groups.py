@@ -17,3 +17,12 @@ def test_each_message_is_served(tmp_path, arch):
 def test_misuse_is_named(tmp_path, fault, words):
     run = run_program(PROGRAM, tmp_path, args=(fault,))
     assert run.status != 0 and words in run.stderr, run.stderr
+
+
+@pytest.mark.parametrize(
+    ("offset", "byte", "kinds"), [(512, 0, set()), (32, 0, {"misaligned"}), (0, 1, {"uninitialized"})]
+)
+def test_a_barrier_needs_an_aligned_workspace_of_zeros(tmp_path, offset, byte, kinds):
+    run = run_program(PROGRAM.with_name("group_barrier.asc"), tmp_path, args=(offset, byte))
+    assert {finding["kind"] for finding in run.faults} == kinds, run.stderr
+    assert run.status == (66 if kinds else 0), run.stderr

@@ -35,6 +35,12 @@ def test_the_prototype_fills_one_output_and_the_kernel_sizes_another():
     assert result.outputs["count"].tolist() == [103]
 
 
+def test_nothing_is_launched_for_empty_outputs():
+    x, nothing = np.ones(8, np.int32), np.zeros(0, np.int32)
+    result = jumar.operator(HERE / "positives")(x, kept=nothing, count=nothing)
+    assert not result.findings and not result.profile
+
+
 def test_an_operator_runs_from_its_own_tiling(scale_rows):
     x = np.arange(50 * 32, dtype=np.float16).reshape(50, 32) % 61
     result = scale_rows(np.array([0.5], np.float32), x, factors=[3, -2])

@@ -34,6 +34,7 @@ struct Definition {
   Signature common;
   std::map<std::string, Signature> chips;  // what each supported chip changes
   std::deque<ops::OpAttrDef> attributes;
+  bool launches_for_empty_outputs = false;
 
   ge::graphStatus (*infer_shape)(gert::InferShapeContext*) = nullptr;
   ge::graphStatus (*infer_type)(gert::InferDataTypeContext*) = nullptr;
@@ -146,8 +147,9 @@ class OpAICoreDef {
   OpAICoreDef& AddConfig(const char* chip, const OpAICoreConfig& changes = {}) {
     return set(this, definition_.chips[chip], changes);
   }
-  // Jumar launches the kernel whatever the sizes of its outputs.
-  OpAICoreDef& LaunchWithZeroEleOutputTensors(bool) { return *this; }
+  OpAICoreDef& LaunchWithZeroEleOutputTensors(bool launches) {
+    return jumar::operators::set(this, definition_.launches_for_empty_outputs, launches);
+  }
   OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC) { return *this; }
   OpAICoreDef& SetOpSelectFormat(optiling::OP_CHECK_FUNC) { return *this; }
   OpAICoreDef& SetOpSpecInfo(optiling::OP_CHECK_FUNC) { return *this; }

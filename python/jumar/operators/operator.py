@@ -63,6 +63,13 @@ class Operator:
         combination = prototype.combination_for(bound)
         decisions = self.tile(bound, combination)
         outputs = self.make_outputs(bound, decisions["outputs"])
+        results = {}
+        for parameter, made in zip(prototype.outputs, outputs, strict=True):
+            arrays = [tensor.array for tensor in made]
+            results[parameter.name] = arrays if parameter.is_list else arrays[0]
+        sizes = [math.prod(tensor.array.shape) for made in outputs for tensor in made]
+        if sizes and not any(sizes) and not prototype.launches_for_empty_outputs:
+            return OperatorResult(findings=[], profile={}, outputs=results)
         read = {parameter.name for parameter in prototype.inputs}
 
         def argument(parameter: Parameter, tensors: list[Tensor]) -> Any:
@@ -97,10 +104,7 @@ class Operator:
                 f"but the prototype gives {len(arguments)} with workspace and tiling"
             )
         names = [*(parameter.name for parameter in parameters), *extras]
-        result = OperatorResult(**vars(launcher.launch(grid, arguments, names)), outputs={})
-        for parameter, made in zip(prototype.outputs, outputs, strict=True):
-            arrays = [tensor.array for tensor in made]
-            result.outputs[parameter.name] = arrays if parameter.is_list else arrays[0]
+        result = OperatorResult(**vars(launcher.launch(grid, arguments, names)), outputs=results)
         for name, (rank, *extents) in zip(resized, shapes.tolist(), strict=True):
             shape = extents[: rank & 0xFF]
             result.outputs[name] = result.outputs[name].reshape(-1)[: math.prod(shape)].reshape(shape)

@@ -84,6 +84,7 @@ class Prototype:
         self.name = name
         self.inputs, self.outputs = parameters("inputs"), parameters("outputs")
         self.attributes: list[dict[str, Any]] = description["attributes"]
+        self.launches_for_empty_outputs: bool = description["launches_for_empty_outputs"]
         self.settings: dict[str, str] = chip["settings"]
         self.combinations = max(
             [1, *(len(one.types) for one in self.inputs + self.outputs if not one.any_type)]

@@ -19,7 +19,8 @@ using machine::Core;
 // Ids past the users' 0 to 15, so that the library's barriers cannot be confused with their flags.
 constexpr uint32_t kSameKindBarrier = 32;
 constexpr uint32_t kEveryCoreBarrier = 33;
-constexpr size_t kSlotBytes = 32;  // of a GM workspace, for each core
+constexpr size_t kSlotBytes = 32;        // of a GM workspace, for each core
+constexpr size_t kGroupSlotBytes = 512;  // of a GroupBarrier
 
 isa::Fence user_flag(Core& core, FenceKind kind, uint32_t mode, Pipe pipe, uint32_t id) {
   if (core.kind() == CoreKind::Coupled)
@@ -268,6 +269,7 @@ void group_arrive(const Operand& workspace, uint32_t index, uint32_t arrivers, u
   if (!sync.applies() ||
       !Core::current().check_range("Arrive", "arriveIndex", index, 0, int64_t{arrivers} - 1))
     return;
+  sync.require_zeroed(index * kGroupSlotBytes, kGroupSlotBytes);
   for (uint32_t waiter = 0; waiter < waiters; ++waiter) sync.post(waiter * arrivers + index);
 }
 
@@ -275,6 +277,7 @@ void group_wait(const Operand& workspace, uint32_t index, uint32_t arrivers, uin
   const WorkspaceSync sync("GroupBarrier::Wait", workspace);
   if (!sync.applies() || !Core::current().check_range("Wait", "waitIndex", index, 0, int64_t{waiters} - 1))
     return;
+  sync.require_zeroed(index * kGroupSlotBytes, kGroupSlotBytes);
   for (uint32_t arriver = 0; arriver < arrivers; ++arriver) sync.collect(index * arrivers + arriver);
 }
 

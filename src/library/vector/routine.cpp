@@ -37,6 +37,14 @@ class Whole final : public isa::Instruction {
   std::function<void()> effect_;
 };
 
+// Stands for the steps of a chip's routine that keep their own data at the top of UB.
+struct ReservedUbUse final : isa::vector::VectorInstruction {
+  explicit ReservedUbUse(const char* api) : VectorInstruction(api, Opcode::OtherStep, DataType::Float, 1) {
+    reserved_bytes = isa::vector::kBlockBytes;
+  }
+  void execute() const override {}
+};
+
 }  // namespace
 
 Routine::Routine(const Invocation& invocation)
@@ -209,6 +217,8 @@ void Routine::run_programs(const Scratch& scratch, bool is_last) {
   std::deque<Program> programs = std::exchange(programs_, {});
   if (!request_) return;
   request_.lanes(isa::vector::kRepeatBytes);  // like any call that takes a count, it resets the mask
+  if (is_last && arch::routine_entry(request_.chip(), call_.api).has_form("reserved_ub"))
+    request_.issue(ReservedUbUse(call_.api));
   const bool may_use_destination = !has_registers_ && !isa::vector::writes_what_it_reads(footprint_);
   int64_t wanted = 0;
   for (Program& program : programs) {

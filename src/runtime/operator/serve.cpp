@@ -87,6 +87,7 @@ Json describe(const Definition& definition) {
         {{"name", attribute.name},
          {"required", attribute.required},
          {"default", std::visit([](const auto& value) { return Json(value); }, attribute.value)}});
+  whole["launches_for_empty_outputs"] = definition.launches_for_empty_outputs;
   whole["inputs_with_values"] = definition.inputs_with_values;
   return whole;
 }
