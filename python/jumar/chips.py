@@ -29,9 +29,9 @@ def chip_in(reply: bytes) -> Chip:
     if not reply.startswith(b"{"):
         raise JumarError(reply.decode(errors="replace"))
     facts = json.loads(reply)
-    return Chip(
-        **{key: frozenset(value) if isinstance(value, list) else value for key, value in facts.items()}
-    )
+    for key in ("features", "families", "source_folders"):
+        facts[key] = frozenset(facts[key])
+    return Chip(**facts)
 
 
 def chip_named(arch: str | None, soc: str | None = None) -> Chip:
