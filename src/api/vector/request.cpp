@@ -37,7 +37,17 @@ bool Request::in_range(const char* parameter, int64_t value, int64_t low, int64_
   return inside;
 }
 
+void Request::check_not_empty(const char* parameter, int64_t value) const {
+  if (value != 0 || core_.origin() != isa::Origin::User || has("empty_vector_calls_do_nothing")) return;
+  core_
+      .warning(FindingKind::BadParameter,
+               "`{}` has a {} of 0, and this chip does not promise to skip such a call", call_.api, parameter)
+      .note("Jumar skips it")
+      .fix(fmt::format("make the call only if the {} is above 0", parameter));
+}
+
 uint64_t Request::repeats() const {
+  check_not_empty("repeatTime", call_.repeats);
   core_.check_range(call_.api, "repeatTime", call_.repeats, 0, kMaxRepeats);
   return call_.repeats & kMaxRepeats;
 }
@@ -78,8 +88,10 @@ void Request::set_mask_for_call(uint32_t width) {
 
 Lanes Request::lanes(uint32_t width, int64_t max_repeats) {
   set_mask_for_call(width);
-  if (call_.coverage == Coverage::Count)
+  if (call_.coverage == Coverage::Count) {
+    check_not_empty("count", call_.mask);
     return Lanes::counted(width, in_range("count", call_.mask, 0, INT32_MAX) ? call_.mask : 0);
+  }
   const machine::Modes& registers = modes();
   if (registers.mask_counts) {
     if (registers.mask[0] <= INT32_MAX) return Lanes::counted(width, registers.mask[0]);
@@ -91,6 +103,7 @@ Lanes Request::lanes(uint32_t width, int64_t max_repeats) {
         .fix("call SetMaskNorm before this, or give the mask a count");
     return Lanes::counted(width, 0);
   }
+  if (max_repeats != kMaxRepeats) check_not_empty("repeatTime", call_.repeats);
   const uint64_t count = max_repeats == kMaxRepeats                              ? repeats()
                          : in_range("repeatTime", call_.repeats, 0, max_repeats) ? call_.repeats
                                                                                  : 0;

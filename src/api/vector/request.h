@@ -111,6 +111,7 @@ class Request {
   }
 
  private:
+  void check_not_empty(const char* parameter, int64_t value) const;
   void set_mask_for_call(uint32_t width);
 
   const Call& call_;
