@@ -27,6 +27,10 @@ struct FieldWriter {
     json[name] = to_value(field);
     return *this;
   }
+  // For a field that stored reports may lack.
+  void unless_zero(const char* name, uint64_t field) const {
+    if (field != 0) json[name] = field;
+  }
 };
 
 template <class T>
@@ -187,6 +191,7 @@ struct FieldReader {
     if (json.contains(name)) from_value(json[name], field);
     return *this;
   }
+  void unless_zero(const char* name, uint64_t& field) const { (*this)(name, field); }
 };
 
 template <class T>

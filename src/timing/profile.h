@@ -59,7 +59,8 @@ struct BufferUse {
 
   void fields(auto&& visit) {
     visit("space", space)("peak_bytes", peak_bytes)("capacity", capacity)("extents", extents);
-    visit("bank_bytes", bank_bytes)("bank_groups", bank_groups);
+    visit.unless_zero("bank_bytes", bank_bytes);
+    visit.unless_zero("bank_groups", bank_groups);
   }
 };
 
