@@ -19,7 +19,7 @@ def test_two_calls_of_a_helper_are_two_barriers(tmp_path, case):
     assert_only_fault(run(tmp_path, case, "faulty"), SOURCE, case, "deadlock", "error")
 
 
-@pytest.mark.parametrize("case", ["copied_calls", "lanes_in_a_helper"])
+@pytest.mark.parametrize("case", ["copied_calls", "lanes_in_a_helper", "rounds_of_a_loop"])
 def test_lanes_meet_as_the_source_says(tmp_path, case):
     run(tmp_path, case, "right").assert_clean()
 

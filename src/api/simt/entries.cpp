@@ -97,6 +97,11 @@ void check_argument(const volatile void* address) {
         .fix("pass the variable by value, or keep it in UB or GM");
 }
 
+// See src/driver/ir/loops.cpp.
+extern "C" JUMAR_ENTRY void jumar_hook_end_of_round() {
+  if (Function* function = Function::running(Core::current())) function->threads.reconverge();
+}
+
 // A kernel's own qualifiers mean nothing, unless it is all SIMT.
 extern "C" JUMAR_ENTRY void jumar_hook_launch_bounds(int64_t threads) {
   Core& core = Core::current();

@@ -119,6 +119,12 @@ void Threads::wait_at(State state, uint32_t line) {
 
 void Threads::barrier(uint32_t line) { wait_at(State::AtBarrier, line); }
 
+void Threads::reconverge() {
+  current().reconverges = true;
+  wait_at(State::AtWarpCall, 0);
+  current().reconverges = false;
+}
+
 void Threads::exchange(const WarpCall& call, uint32_t line) {
   current().call = call;
   current().result = call.value;
@@ -262,12 +268,17 @@ void Threads::complete_warp_call(uint32_t first) {
   for (size_t index = 0; index < warp.size(); ++index) {
     const WarpCall& call = warp[index].call;
     if (warp[index].state != State::AtWarpCall || warp[index].waits_at != *earliest) continue;
+    if (warp[index].reconverges) {
+      warp[index].state = State::Ready;
+      continue;
+    }
     active |= 1U << index;
     if (call.kind == Exchange::Ballot) total = total.value_or(0) | uint64_t{call.value != 0} << index;
     if (call.kind < Exchange::Sum) continue;
     reduction = &call;
     values[index] = call.value;
   }
+  if (active == 0) return;
   if (reduction) total = reduced(*reduction, values);
   for (int32_t index = 0; index < std::ssize(warp); ++index) {
     if (!(active >> index & 1)) continue;

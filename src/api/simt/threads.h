@@ -38,6 +38,7 @@ class Threads {
     State state = State::Fresh;
     // Since it last met its warp it has gone by an atomic, and may be in a section of its own.
     bool went_alone = false;
+    bool reconverges = false;   // its warp call is no operation
     bool device_fence = false;  // the one that it waits at
     uint32_t epoch = 0;         // see ThreadEvent
     bool waits = false;         // its last poll has proved to be a wait
@@ -68,6 +69,8 @@ class Threads {
   bool run();
   void barrier(uint32_t line);
   void fence(bool device, uint32_t line);
+  // Waits for the lanes that are behind this one in the source, and orders nothing.
+  void reconverge();
   // Before a volatile load of UB, which the lanes of a warp make together.
   void keep_step() { wait_at(State::AtLoad, 0); }
   // The result is in current().

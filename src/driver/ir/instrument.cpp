@@ -32,6 +32,7 @@ std::string instrument(std::string_view text, const SourceFiles& files, const Co
   check_ends_of_arrays(module, layouts);
   if (arch::architecture(flags.arch).has("simt")) hook_divisions(module, is_users);
   announce_bounds_of_threads(module);
+  reconverge_in_loops(module, is_users);
   if (!flags.separate_device_code) allow_dropping_functions(module);
   return module.text();
 }
