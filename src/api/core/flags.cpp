@@ -21,7 +21,6 @@ struct EventIds {
   uint8_t taken = 0;
   uint8_t of_queues = 0;
   uint8_t unpaired = 0;  // the program has a set with no wait so far, or the reverse
-  bool ran_out = false;
   std::array<diag::Site, kEventIds> last_use;
 };
 
@@ -34,11 +33,10 @@ struct TakenIds {
   EventIds& of(Pipe from, Pipe to) { return events[index_of(from) * kPipeCount + index_of(to)]; }
 };
 
-// Once the ids have run out, it is not known which one a queue has.
+// The manual says that the ids can clash, but not which one a queue takes. That is inferred.
 void report_shared(Core& core, Pipe from, Pipe to, uint32_t id, const char* other_use) {
   const EventIds& ids = core.block_state<TakenIds>().of(from, to);
-  core.report(FindingKind::EventMisuse, ids.ran_out ? Severity::Warning : Severity::Error,
-              "a queue and the program both use flag {} of {}_{}", id, from, to)
+  core.warning(FindingKind::EventMisuse, "a queue and the program both use flag {} of {}_{}", id, from, to)
       .label({ids.last_use[id], other_use, from, core.name()})
       .note("either wait can pass on the other's set, before its own work is done")
       .fix("take the id from `AllocEventID`, or from `FetchEventID` just before `SetFlag`");
@@ -82,7 +80,6 @@ uint8_t api::hold_event_id(Core& core, Pipe from, Pipe to) {
   EventIds& ids = core.block_state<TakenIds>().of(from, to);
   const uint32_t id = std::countr_one<uint8_t>(ids.taken | ids.of_queues);
   if (id == kEventIds) {
-    ids.ran_out = true;
     core.warning(FindingKind::EventMisuse, "this queue needs an id of event {}_{}, but all 8 are taken", from,
                  to)
         .note("a buffer holds one from `EnQue` to `DeQue`, and from `FreeTensor` to its next `AllocTensor`")
@@ -136,7 +133,6 @@ int32_t take_event_id(Pipe from, Pipe to, bool keep) {
   EventIds& ids = core.block_state<TakenIds>().of(from, to);
   const int32_t id = std::countr_one<uint8_t>(ids.taken | ids.of_queues);
   if (id == kEventIds) {
-    ids.ran_out = true;
     core.report(FindingKind::EventMisuse, ids.of_queues != 0 ? Severity::Warning : Severity::Error,
                 "all 8 ids of event {}_{} are taken", from, to)
         .fix("call `ReleaseEventID` on one first");
