@@ -119,6 +119,41 @@ __aicore__ inline void shift_right_unsigned(const Tile<T>& target, const Tile<T>
   AscendC::ShiftRight(view<Word>(target), view<Word>(source), Word(count), lanes);
 }
 
+// Where the plain instructions take subnormal operands for zeros, 1e-40 / 1e-40 would be NaN.
+#if ASCEND_TILE_HAS(flushes_subnormals)
+inline constexpr AscendC::DivConfig kDivision{AscendC::DivAlgo::PRECISION_1ULP_FTZ_FALSE};
+inline constexpr AscendC::LnConfig kLogarithm{AscendC::LnAlgo::PRECISION_1ULP_FTZ_FALSE};
+inline constexpr AscendC::SqrtConfig kRoot{AscendC::SqrtAlgo::PRECISION_1ULP_FTZ_FALSE};
+#endif
+
+template <class T>
+__aicore__ inline void quotient(const Tile<T>& target, const Tile<T>& left, const Tile<T>& right,
+                                int32_t lanes) {
+#if ASCEND_TILE_HAS(flushes_subnormals)
+  AscendC::Div<T, kDivision>(target, left, right, lanes);
+#else
+  AscendC::Div(target, left, right, lanes);
+#endif
+}
+
+template <class T>
+__aicore__ inline void logarithm(const Tile<T>& target, const Tile<T>& source, int32_t lanes) {
+#if ASCEND_TILE_HAS(flushes_subnormals)
+  AscendC::Ln<T, kLogarithm>(target, source, lanes);
+#else
+  AscendC::Ln(target, source, lanes);
+#endif
+}
+
+// The only form that keeps subnormal floats gives 0 for the largest ones, so floats take the plain form.
+template <class T>
+__aicore__ inline void square_root(const Tile<T>& target, const Tile<T>& source, int32_t lanes) {
+#if ASCEND_TILE_HAS(flushes_subnormals)
+  if constexpr (sizeof(T) == 2) return AscendC::Sqrt<T, kRoot>(target, source, lanes);
+#endif
+  AscendC::Sqrt(target, source, lanes);
+}
+
 // Comparisons take whole repeats.
 template <class T>
 __aicore__ inline void compare(const Bits& target, const Tile<T>& left, const Tile<T>& right,

@@ -13,7 +13,7 @@ bool is_one_of(const Type& type, std::initializer_list<Element> elements) {
 
 // clang-format off
 const std::map<Opcode, std::string> kBinary = {
-    {Opcode::Add, "Add"}, {Opcode::Sub, "Sub"}, {Opcode::Mul, "Mul"}, {Opcode::Div, "Div"},
+    {Opcode::Add, "Add"}, {Opcode::Sub, "Sub"}, {Opcode::Mul, "Mul"}, {Opcode::Div, "tile::quotient"},
     {Opcode::Max, "Max"}, {Opcode::Min, "Min"}, {Opcode::And, "tile::bitwise_and"}, {Opcode::Or, "tile::bitwise_or"}};
 const std::map<Opcode, std::string> kShifts = {
     {Opcode::Shl, "ShiftLeft"}, {Opcode::Shr, "ShiftRight"}, {Opcode::ShrU, "tile::shift_right_unsigned"}};
@@ -22,7 +22,8 @@ const std::map<Opcode, std::string> kOrders = {
 const std::map<Opcode, std::string> kMirroredOrders = {
     {Opcode::Eq, "EQ"}, {Opcode::Ne, "NE"}, {Opcode::Lt, "GT"}, {Opcode::Le, "GE"}};
 const std::map<std::string, std::pair<std::string, std::string>> kMath = {
-    {"exp", {"Exp", ""}}, {"log", {"Ln", ""}}, {"sqrt", {"Sqrt", ""}}, {"floor", {"Cast", "RoundMode::CAST_FLOOR, "}},
+    {"exp", {"Exp", ""}}, {"log", {"tile::logarithm", ""}}, {"sqrt", {"tile::square_root", ""}},
+    {"floor", {"Cast", "RoundMode::CAST_FLOOR, "}},
     {"ceil", {"Cast", "RoundMode::CAST_CEIL, "}}, {"rint", {"Cast", "RoundMode::CAST_RINT, "}}};
 const std::map<std::pair<Element, Element>, std::string> kCasts = {
     {{F16, F32}, "NONE"}, {{BF16, F32}, "NONE"}, {{I16, F32}, "NONE"}, {{I8, F16}, "NONE"}, {{I32, I64}, "NONE"},
