@@ -65,7 +65,7 @@ std::vector<Kernel> forms_of(Kernel plain, CoreKind core, bool is_mixed, const S
 bool needs_expanding(const Op& op) { return op.opcode == Opcode::Math || skips_nan(op.opcode); }
 
 void expand_functions(Kernel& form, bool has_buffers, const Settings& settings) {
-  expand_math(form);
+  expand_math(form, arch::architecture(settings.soc->arch).has("flushes_subnormals"));
   expand_rare_paths(form, has_buffers);
   legalize(form);
   finish("expand-math", form, settings);

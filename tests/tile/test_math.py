@@ -69,9 +69,7 @@ UNARY = """
 def test_functions_of_one_argument_hold_over_all_floats(arch):
     x = any_floats(0)
     for name, result in zip(UNARY, results(UNARY, x), strict=True):
-        flushes = arch == "dav-3510" and name in ("sqrt", "rsqrt")
-        seen = np.where(np.abs(x) < LIMITS.tiny, 0 * x, x) if flushes else x
-        assert_close(result, (REFERENCES.get(name) or getattr(np, name))(seen.astype("f8")), 2e-6, name)
+        assert_close(result, (REFERENCES.get(name) or getattr(np, name))(x.astype("f8")), 2e-6, name)
 
 
 def test_functions_of_two_arguments_hold_over_all_floats(arch):

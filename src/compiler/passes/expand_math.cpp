@@ -197,8 +197,16 @@ Real fma(Real a, Real b, Real c) {
   return where(equal(lost, lost), total + lost, total);
 }
 
-Real expand(const Op& op, const std::vector<Real>& operands) {
+// For a chip whose instruction takes a subnormal for zero.
+Real scaled_sqrt(Real x) {
+  const Real is_tiny = abs(x) < 0x1p-100, root = sqrt(where(is_tiny, x * 0x1p64, x));
+  return where(is_tiny, root * 0x1p-32, root);
+}
+
+Real expand(const Op& op, const std::vector<Real>& operands, bool flushes_subnormals) {
   const Real x = operands.front(), y = operands.back();
+  if (flushes_subnormals && !op.type().is(Element::F16) && (op.text == "sqrt" || op.text == "rsqrt"))
+    return op.text == "sqrt" ? scaled_sqrt(x) : 1 / scaled_sqrt(x);
   // The product of two 16-bit floats is exact.
   if (op.text == "fma") return op.type().is(Element::F32) ? fma(x, operands[1], y) : x * operands[1] + y;
   if (op.text == "fmod") return {x.build, x.build->remake(op, {x.value, y.value}, x.value->type)};
@@ -210,7 +218,7 @@ Real expand(const Op& op, const std::vector<Real>& operands) {
 }  // namespace real
 
 bool compute_math_in_pieces(Kernel& kernel) {
-  constexpr std::array<std::string_view, 6> kInstructions = {"exp", "log", "sqrt", "floor", "ceil", "rint"};
+  constexpr std::array<std::string_view, 5> kInstructions = {"exp", "log", "floor", "ceil", "rint"};
   return rewrite_values(kernel, [&](const Op& op, Builder& build) -> Value* {
     if (op.opcode != Opcode::Math || op.type().count() < 2 * kLanesOfAPiece ||
         std::ranges::count(kInstructions, op.text) > 0)
@@ -225,12 +233,12 @@ bool compute_math_in_pieces(Kernel& kernel) {
   });
 }
 
-void expand_math(Kernel& kernel) {
-  rewrite_values(kernel, [](const Op& op, Builder& build) -> Value* {
+void expand_math(Kernel& kernel, bool flushes_subnormals) {
+  rewrite_values(kernel, [&](const Op& op, Builder& build) -> Value* {
     if (op.opcode != Opcode::Math) return nullptr;
     std::vector<real::Real> operands;
     for (Value* operand : op.operands) operands.push_back({&build, build.convert(operand, Element::F32)});
-    return build.convert(real::expand(op, operands).value, op.type().element);
+    return build.convert(real::expand(op, operands, flushes_subnormals).value, op.type().element);
   });
 }
 

@@ -32,7 +32,7 @@ bool compute_math_in_pieces(Kernel& kernel);
 
 // Writes every function in terms of the vector unit's own: exp, log, sqrt, floor, ceil and rint on f32. It
 // leaves sin, cos and fmod on f32 to expand_rare_paths.
-void expand_math(Kernel& kernel);
+void expand_math(Kernel& kernel, bool flushes_subnormals);
 
 // Expands sin, cos, fmod and the reductions that skip NaN into a short path, and a long one for the tiles
 // that need it. A tile is tested as a whole, so this must follow the passes that cut tiles.
