@@ -115,13 +115,13 @@ void rewrite_vector_function(const Context& context, size_t at) {
   if (open == kNone) return;
   const size_t close = tokens.partner(open), list = tokens.partner(open - 1);
   if (context.in_macro || close == kNone || list == kNone || !is_unconditional(tokens, open, close))
-    return context.edits.after(tokens[open], " JUMAR_VECTOR_FUNCTION");
+    return context.edits.after(tokens[open], " JUMAR_VECTOR_FUNCTION ");
 
   std::string uses;
   for (const Parameter& parameter : parameters_of(tokens, list))
     if (!parameter.name.empty() && !parameter.is_pack) uses += "(void)" + parameter.name + ";";
   const auto resume = [&](size_t brace) { return "\n" + context.edits.resume_at(tokens[brace]); };
-  context.edits.after(tokens[open], "\n#ifdef JUMAR_DEVICE_PASS" + resume(open) + "JUMAR_VECTOR_FUNCTION");
+  context.edits.after(tokens[open], "\n#ifdef JUMAR_DEVICE_PASS" + resume(open) + "JUMAR_VECTOR_FUNCTION ");
   context.edits.before(tokens[close], "\n#else\n" + uses + "\n#endif" + resume(close));
 }
 
