@@ -203,7 +203,8 @@ JUMAR_COMPARE(asc_le, LessEqual)
 JUMAR_COMPARE(asc_gt, Greater)
 JUMAR_COMPARE(asc_ge, GreaterEqual)
 
-#define JUMAR_CAST(name, To, From, mode) JUMAR_ONE_SOURCE(name, To, From, cast(call, dst, a, RoundMode::mode))
+#define JUMAR_CAST(name, To, From, mode) \
+  JUMAR_ONE_SOURCE(name, To, From, cast(call, dst, a, jumar::abi::vector::RoundMode::mode))
 #define JUMAR_ROUNDED(name, To, From)     \
   JUMAR_CAST(name##_rn, To, From, Rint)   \
   JUMAR_CAST(name##_rd, To, From, Floor)  \
@@ -256,14 +257,14 @@ JUMAR_DEQUANTIZE(asc_vdeq_int162b8, true)
   JUMAR_INLINE void name(T* dst, T* src, uint32_t count) {                                          \
     JUMAR_USING;                                                                                    \
     reduce(counted(#name, count), Reduction::reduction, Group::group, lanes(dst, 1, 1), lanes(src), \
-           ReduceOrder::order);                                                                     \
+           jumar::abi::vector::ReduceOrder::order);                                                 \
   }                                                                                                 \
   template <class T>                                                                                \
   JUMAR_INLINE void name(T* dst, T* src, uint8_t repeat, uint16_t dst_repeat, uint16_t src_block,   \
                          uint16_t src_repeat) {                                                     \
     JUMAR_USING;                                                                                    \
     reduce(repeated(#name, repeat), Reduction::reduction, Group::group, lanes(dst, 1, dst_repeat),  \
-           lanes(src, src_block, src_repeat), ReduceOrder::order);                                  \
+           lanes(src, src_block, src_repeat), jumar::abi::vector::ReduceOrder::order);              \
   }                                                                                                 \
   JUMAR_WITH_SYNC(name)
 #define JUMAR_EXTREME(word, reduction)                                                \
