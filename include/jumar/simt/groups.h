@@ -79,8 +79,8 @@ class coalesced_group : public thread_group {
  public:
   using thread_group::thread_group;
 
-  JUMAR_INLINE unsigned meta_group_rank() const { return members.place; }
-  JUMAR_INLINE unsigned meta_group_size() const { return members.siblings; }
+  JUMAR_INLINE unsigned long long meta_group_rank() const { return members.place; }
+  JUMAR_INLINE unsigned long long meta_group_size() const { return members.siblings; }
 
   template <class T>
   JUMAR_INLINE T shfl(T value, int rank, JUMAR_HERE) const {

@@ -32,19 +32,38 @@ JUMAR_PREDICATE(__isUbuf, Unified)
 JUMAR_PREDICATE(__isLocal, Local)
 #undef JUMAR_PREDICATE
 
-// An address within a space counts from `base`.
-#define JUMAR_ADDRESSES(space, base)                                   \
-  JUMAR_INLINE size_t __cvta_generic_to_##space(const void* pointer) { \
-    jumar::simt::abi::require_kernel(true, __func__);                  \
-    return reinterpret_cast<uintptr_t>(pointer) - (base);              \
-  }                                                                    \
-  JUMAR_INLINE void* __cvta_##space##_to_generic(size_t address) {     \
-    jumar::simt::abi::require_kernel(true, __func__);                  \
-    return reinterpret_cast<void*>(address + (base));                  \
+namespace jumar::simt {
+
+// The vendor's compiler refuses a pointer into another on-chip space. It cannot see through one into GM.
+JUMAR_INLINE void check_reach(const char* api, const void* pointer, abi::Reach wanted) {
+  const abi::Reach found = abi::reach_of(pointer);
+  const bool ends_array =
+      found == abi::Reach::Local && abi::reach_of(static_cast<const char*>(pointer) - 1) == wanted;
+  if (found == wanted || ends_array) return;
+  constexpr const char* kNames[] = {"GM", "UB", "the stack"};
+  jumar::abi::report(FindingKind::BadParameter,
+                     found == abi::Reach::Global ? Severity::Warning : Severity::Error,
+                     "`%s` needs a pointer into %s, but this one is into %s", api,
+                     kNames[static_cast<int>(wanted)], kNames[static_cast<int>(found)]);
+}
+
+}  // namespace jumar::simt
+
+// An address within a space counts from `base`. The manual gives that of a null pointer.
+#define JUMAR_ADDRESSES(space, reach, base, of_null)                             \
+  JUMAR_INLINE size_t __cvta_generic_to_##space(const void* pointer) {           \
+    jumar::simt::abi::require_kernel(true, __func__);                            \
+    if (!pointer) return of_null;                                                \
+    jumar::simt::check_reach(__func__, pointer, jumar::simt::abi::Reach::reach); \
+    return reinterpret_cast<uintptr_t>(pointer) - (base);                        \
+  }                                                                              \
+  JUMAR_INLINE void* __cvta_##space##_to_generic(size_t address) {               \
+    jumar::simt::abi::require_kernel(true, __func__);                            \
+    return reinterpret_cast<void*>(address + (base));                            \
   }
-JUMAR_ADDRESSES(global, 0)
-JUMAR_ADDRESSES(local, 0)
-JUMAR_ADDRESSES(ubuf, jumar::simt::abi::ub_base())
+JUMAR_ADDRESSES(global, Global, 0, 0)
+JUMAR_ADDRESSES(local, Local, 0, 0xfff00000)
+JUMAR_ADDRESSES(ubuf, Unified, jumar::simt::abi::ub_base(), 0xfff80000)
 #undef JUMAR_ADDRESSES
 
 JUMAR_INLINE void asc_nop() {}
