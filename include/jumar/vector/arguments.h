@@ -43,6 +43,13 @@ JUMAR_INLINE Call counted(const char* api, int64_t count, Algorithm algorithm = 
   return {api, coverage, count, 1, nullptr, true, algorithm};
 }
 
+// For the calls whose pages insist on the placeholder. Elsewhere the manual only suggests it.
+JUMAR_INLINE void check_placeholder(const char* api, Mask mask) {
+  if (mask.bits ? mask.bits[0] != 0 : mask.lanes != AscendC::MASK_PLACEHOLDER)
+    abi::report(FindingKind::BadParameter, Severity::Warning,
+                "`%s` ignores its mask when `isSetMask` is false, so it must be `MASK_PLACEHOLDER`", api);
+}
+
 // For calls that have no mask.
 JUMAR_INLINE Call unmasked(const char* api, Repeats repeats) { return repeated<false>(api, 0, repeats); }
 

@@ -69,6 +69,7 @@
             const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class T, class A, class B>                \
   JUMAR_INLINE void Name(const LocalTensor<T>& dst, const A& src0, const B& src1,                         \
                          JUMAR_REPEATS(UnaryRepeatParams)) {                                              \
+    if constexpr (!isSetMask) jvec::check_placeholder(#Name, mask);                                       \
     jvec::with_scalar(jvec::repeated<isSetMask>(#Name, mask, repeatTime), JUMAR_OP(operation), dst, src0, \
                       src1, config.scalarTensorIndex, repeatParams);                                      \
   }                                                                                                       \
