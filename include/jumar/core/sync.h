@@ -43,10 +43,12 @@ class Mutex {
  public:
   template <pipe_t kPipe>
   static JUMAR_INLINE void Lock(MutexID id) {
+    static_assert(kPipe != PIPE_ALL, "a mutex is locked on one pipe");
     jumar::abi::lock_mutex(jumar::pipe_of(kPipe), id);
   }
   template <pipe_t kPipe>
   static JUMAR_INLINE void Unlock(MutexID id) {
+    static_assert(kPipe != PIPE_ALL, "a mutex is unlocked on one pipe");
     jumar::abi::unlock_mutex(jumar::pipe_of(kPipe), id);
   }
 };

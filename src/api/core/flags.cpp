@@ -3,6 +3,7 @@
 #include <bitset>
 
 #include "api/core/allocation.h"
+#include "jumar/abi/buffers.h"
 #include "jumar/abi/sync.h"
 
 namespace jumar {
@@ -64,12 +65,25 @@ void require_mutexes(Core& core) {
   if (!core.has("mutexes")) core.not_on_this_chip("mutexes", "use SetFlag and WaitFlag");
 }
 
+void check_free_for_use(Core& core, uint32_t id) {
+  if (id >= kUserMutexes)
+    core.warning(FindingKind::EventMisuse, "mutex id {} is reserved for the system", id)
+        .fix("use an id from 0 to 27");
+  else if (abi::current_pipe() != nullptr && (core.block_state<TakenIds>().mutexes >> id & 1) == 0)
+    core.warning(FindingKind::EventMisuse, "mutex id {} is locked, but `AllocMutexID` has not given it out",
+                 id)
+        .note("the queues of a TPipe may use the same id")
+        .fix("take the id from `AllocMutexID`");
+}
+
 void mutex(FenceKind kind, Pipe pipe, uint32_t id, bool of_c_api) {
   Core& core = Core::current();
   require_mutexes(core);
-  if (const uint32_t ids = of_c_api ? kMutexes : kUserMutexes; id >= ids)
-    core.error(FindingKind::EventMisuse, "mutex id {} is not free for use; ids run from 0 to {}", id,
-               ids - 1);
+  if (id >= kMutexes)
+    core.error(FindingKind::EventMisuse, "mutex id {} does not exist; ids run from 0 to {}", id,
+               kMutexes - 1);
+  else if (!of_c_api && kind == FenceKind::Lock)
+    check_free_for_use(core, id);
   core.fence({kind, pipe, pipe, id % kMutexes});
 }
 

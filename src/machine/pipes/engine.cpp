@@ -244,8 +244,15 @@ void Engine::run(const Op& op, const isa::Fence& fence) {
     case FenceKind::Await: return pass(op, fence, take_token(counter_of(fence)));
     case FenceKind::Lock: {
       const Mutex& mutex = mutexes_[fence.id];
-      if (mutex.unlocks_run != 0) pass(op, fence, mutex.last);
-      return;
+      if (mutex.unlocks_run == 0) return;
+      const bool unlocked_here =
+          fence.to != Pipe::S && mutex.last.clock.own(fence.to) == mutex.last.signal.sequence;
+      if (!unlocked_here) return pass(op, fence, mutex.last);
+      // A pipe does not wait for its own Unlock, so its earlier work may still be in flight.
+      Token of_others{Clock(ordering_.agent()), mutex.last.signal};
+      for (const Pipe pipe : kPipes)
+        if (pipe != fence.to) of_others.clock.advance(pipe, mutex.last.clock.own(pipe));
+      return pass(op, fence, of_others);
     }
     case FenceKind::Claim: return;
     case FenceKind::Unlock: {
