@@ -4,6 +4,7 @@
 #include <set>
 
 #include "check/per_core.h"
+#include "diag/leniencies.h"
 #include "machine/memory/bounds.h"
 #include "machine/scheduler.h"
 
@@ -63,9 +64,10 @@ machine::LoadWatcher::Filler UndefinedLoads::on_undefined_load(const machine::Co
   }
   const bool steers = trial_.steering() && trial_.steering()->load == load.site;
   if (steers) steering_is_reported_ = true;
-  if (steers || !load.may_be_innocent) report(core, load, steers);
+  const bool numbers = trial_.numbering() == load.site;
+  if (steers || numbers || !load.may_be_innocent) report(core, load, steers);
   // The pattern in a variable would lead on to wild addresses and ids, which all have this one cause.
-  if (steers && load.variable) return [](uintptr_t) { return uint8_t{0}; };
+  if ((steers || numbers) && load.variable) return [](uintptr_t) { return uint8_t{0}; };
   return {};
 }
 
@@ -97,6 +99,10 @@ void UndefinedLoads::report(const machine::Core& core, const machine::UndefinedL
                       : fmt::format("{} loads a value from {} that is undefined",
                                     load.pipe == Pipe::S ? "the scalar unit" : "the vector pipe", load.space);
   if (steers) draft->message += ", and it decides a branch, an address or a length";
+  if (!steers && trial_.numbering() == load.site) {
+    draft->message += ", and it is the id of a flag";
+    draft.note(diag::note_on(diag::Leniency::UndefinedEventId));
+  }
   if (is_call_result(load)) {
     draft.here("undefined on the chip", load.pipe)
         .note("a shuffle's result is undefined if the source lane takes no part in the call");

@@ -46,6 +46,9 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
     {PartialCompare, Warning, "The count of a `Compare` on dav-3510 is not a multiple of 256 bytes",
      "the manual asks for whole repeats on every chip, but also says that this chip's comparisons obey a "
      "mask"},
+    {UndefinedEventId, Warning,
+     "A flag's id is undefined, but its set and its wait pair up under every value that was tried",
+     "CATLASS ships so: with the unit flag on, its `BlockMmad` never writes `l0CEventList`"},
     {MutexOnTwoPipes, Warning, "A mutex is locked on one pipe and unlocked on another",
      "the manual forbids it, but the vendor's `scale_cache` sample does it"},
     {DeQueOfHeldTensor, Warning, "`DeQue` is called again for a tensor that it has returned",

@@ -26,6 +26,7 @@ enum class Leniency : uint8_t {
   UnalignedVectorOperand,
   UnalignedGatherBase,
   PartialCompare,
+  UndefinedEventId,
   MutexOnTwoPipes,
   DeQueOfHeldTensor,
   SubBlockOfCoupledCore,

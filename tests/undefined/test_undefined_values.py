@@ -72,9 +72,10 @@ def test_no_value_that_the_host_writes_passes_for_unwritten(tmp_path):
     run("shared.asc", tmp_path, "every_last_byte").assert_clean()
 
 
-def test_an_unwritten_id_is_one_finding(tmp_path):
-    faults = run("locals.asc", tmp_path, "id_of_an_event", "faulty").faults
-    assert [(fault["kind"], fault["severity"]) for fault in faults] == [("uninitialized", "error")]
+@pytest.mark.parametrize("name, severity", [("id_of_an_event", "warning"), ("id_of_a_set_alone", "error")])
+def test_an_unwritten_id_is_one_finding(name, severity, tmp_path):
+    faults = run("locals.asc", tmp_path, name, "faulty").faults
+    assert [(fault["kind"], fault["severity"]) for fault in faults] == [("uninitialized", severity)]
 
 
 def test_a_finding_names_the_variable(tmp_path):
