@@ -67,6 +67,7 @@ EXPECTED = {
     "arange_down": np.arange(122, -6, -1, np.int16),
     "select_less": np.where((A < 0.5) & (LANE < 50), A, B),
     "add_pair": (N[:128].view(np.int64) + N[128:].view(np.int64))[:45],
+    "abs_sub_pair": np.abs((N[:128].view(np.int64) >> 2) - 7),
     "c_api": np.where(A[3] < A, 2 * A, 0).astype(np.float16),
     "widen_odd": H[1:128:2].astype(np.float32),
     "narrow_bf16": placed(A[:9].astype(ml_dtypes.bfloat16), 2, 1),

@@ -90,6 +90,7 @@ Integer combine(Operation operation, DataType type, Integer a, Integer b, Intege
     case Operation::ShiftRightRounding: return (a + ((Integer{1} << distance) >> 1)) >> distance;
     case Operation::AddRelu: return std::max<Integer>(a + b, 0);
     case Operation::SubRelu: return std::max<Integer>(a - b, 0);
+    case Operation::AbsSub: return a < b ? b - a : a - b;
     case Operation::MulAddDst: return product(a, b) + c;
     case Operation::MulDstAdd: return product(a, c) + b;
     case Operation::MulDstAddRelu: return std::max<Integer>(product(a, c) + b, 0);
