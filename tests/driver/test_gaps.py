@@ -81,3 +81,17 @@ def test_a_mistake_stays_a_compile_error(tmp_path):
 def test_whose_header_is_missing(tmp_path, header, status):
     run = build(tmp_path, f'#include "{header}"')
     assert run.status == status and header in run.stderr
+
+
+def test_the_headers_that_the_manual_names_declare_their_calls(tmp_path):
+    source = """#include "basic_api/kernel_operator_scalar_intf.h"
+#include "c_api/vector_compute/vector_compute.h"
+__global__ __vector__ void kernel(__gm__ int* far) {
+  __ubuf__ int near[64];
+  asc_duplicate_sync(near, AscendC::ReadGmByPassDCache(far), 64);
+}
+int main() {}
+"""
+    (tmp_path / "k.asc").write_text(source)
+    run = run_program(tmp_path / "k.asc", tmp_path)
+    assert run.status == 0, run.stderr
