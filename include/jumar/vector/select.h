@@ -7,6 +7,14 @@ namespace jumar::vector {
 
 constexpr Comparison comparison_of(AscendC::CMPMODE mode) { return static_cast<Comparison>(mode); }
 
+// The destination of a comparison.
+template <class U>
+JUMAR_INLINE Argument bits_for(const char* api, const LocalTensor<U>& dst) {
+  if constexpr (!std::is_same_v<PrimT<U>, uint8_t> && !std::is_same_v<PrimT<U>, int8_t>)
+    warn(api, "needs a `dst` of uint8_t or int8_t");
+  return strided(dst);
+}
+
 // In mode 1 one source is a scalar, even if it is passed as a tensor.
 template <class T, class U, class A, class B>
 JUMAR_INLINE void select_by_mode(const Call& call, const LocalTensor<T>& dst, const LocalTensor<U>& bits,
@@ -33,7 +41,7 @@ struct Expression {
   template <class U>
   JUMAR_INLINE void assign_to(const LocalTensor<U>& dst) const {
     if constexpr (std::is_same_v<Kind, Comparison>)
-      compare(counted(api, a.GetSize()), kind, strided(dst), strided(a), strided(b));
+      compare(counted(api, a.GetSize()), kind, bits_for(api, dst), strided(a), strided(b));
     else if (kind == Operation::And || kind == Operation::Or)
       bitwise(dst.template ReinterpretCast<Word>());
     else
@@ -63,23 +71,23 @@ struct Expression {
     return {"operator" #symbol, jvec::Kind::name, a, b};                                  \
   }
 
-#define JUMAR_COMPARE_WITH_SCALAR(Name)                                                                     \
-  template <class = BinaryDefaultType, class = BinaryDefaultType, bool isSetMask = true,                    \
-            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class U, class A, class B>                  \
-  JUMAR_INLINE void Name(const LocalTensor<U>& dst, const A& src0, const B& src1, CMPMODE cmpMode,          \
-                         jvec::Mask mask, jvec::Repeats repeatTime, const UnaryRepeatParams& strides) {     \
-    const jvec::TensorAndScalar sources(src0, src1, config.scalarTensorIndex, strides.srcBlkStride,         \
-                                        strides.srcRepStride);                                              \
-    jvec::compare(jvec::repeated<isSetMask>(#Name, mask, repeatTime), jvec::comparison_of(cmpMode),         \
-                  jvec::strided(dst), sources.a, sources.b);                                                \
-  }                                                                                                         \
-  template <class = BinaryDefaultType, class = BinaryDefaultType, bool isSetMask = true,                    \
-            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class U, class A, class B>                  \
-  JUMAR_INLINE void Name(const LocalTensor<U>& dst, const A& src0, const B& src1, CMPMODE cmpMode,          \
-                         uint32_t count) {                                                                  \
-    const jvec::TensorAndScalar sources(src0, src1, config.scalarTensorIndex);                              \
-    jvec::compare(jvec::counted(#Name, count), jvec::comparison_of(cmpMode), jvec::strided(dst), sources.a, \
-                  sources.b);                                                                               \
+#define JUMAR_COMPARE_WITH_SCALAR(Name)                                                                  \
+  template <class = BinaryDefaultType, class = BinaryDefaultType, bool isSetMask = true,                 \
+            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class U, class A, class B>               \
+  JUMAR_INLINE void Name(const LocalTensor<U>& dst, const A& src0, const B& src1, CMPMODE cmpMode,       \
+                         jvec::Mask mask, jvec::Repeats repeatTime, const UnaryRepeatParams& strides) {  \
+    const jvec::TensorAndScalar sources(src0, src1, config.scalarTensorIndex, strides.srcBlkStride,      \
+                                        strides.srcRepStride);                                           \
+    jvec::compare(jvec::repeated<isSetMask>(#Name, mask, repeatTime), jvec::comparison_of(cmpMode),      \
+                  jvec::bits_for(#Name, dst), sources.a, sources.b);                                     \
+  }                                                                                                      \
+  template <class = BinaryDefaultType, class = BinaryDefaultType, bool isSetMask = true,                 \
+            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class U, class A, class B>               \
+  JUMAR_INLINE void Name(const LocalTensor<U>& dst, const A& src0, const B& src1, CMPMODE cmpMode,       \
+                         uint32_t count) {                                                               \
+    const jvec::TensorAndScalar sources(src0, src1, config.scalarTensorIndex);                           \
+    jvec::compare(jvec::counted(#Name, count), jvec::comparison_of(cmpMode), jvec::bits_for(#Name, dst), \
+                  sources.a, sources.b);                                                                 \
   }
 
 namespace AscendC {
@@ -105,13 +113,14 @@ JUMAR_INLINE void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0,
                           CMPMODE cmpMode, jvec::Mask mask, jvec::Repeats repeatTime,
                           const BinaryRepeatParams& strides) {
   jvec::compare(jvec::repeated<isSetMask>("Compare", mask, repeatTime), jvec::comparison_of(cmpMode),
-                jvec::strided(dst), jvec::strided(src0, strides.src0BlkStride, strides.src0RepStride),
+                jvec::bits_for("Compare", dst),
+                jvec::strided(src0, strides.src0BlkStride, strides.src0RepStride),
                 jvec::strided(src1, strides.src1BlkStride, strides.src1RepStride));
 }
 template <class T, class U>
 JUMAR_INLINE void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
                           CMPMODE cmpMode, uint32_t count) {
-  jvec::compare(jvec::counted("Compare", count), jvec::comparison_of(cmpMode), jvec::strided(dst),
+  jvec::compare(jvec::counted("Compare", count), jvec::comparison_of(cmpMode), jvec::bits_for("Compare", dst),
                 jvec::strided(src0), jvec::strided(src1));
 }
 // Into the compare mask.
