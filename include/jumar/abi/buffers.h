@@ -37,6 +37,7 @@ JUMAR_ENTRY PoolId make_pool(PoolId parent, Space space, uint32_t bytes, uint32_
 JUMAR_ENTRY uint32_t pool_start(PoolId pool);
 // Waits for all work on the pool's buffers, and gives out its memory afresh. Its queues stay usable.
 JUMAR_ENTRY void reset_pool(PoolId pool);
+JUMAR_ENTRY uint32_t pool_resets(PoolId pool);
 // Where a TPipe puts buffers. The vector cores of a group share the top of L1: each takes a part of its own
 // there, or both take the same.
 enum class Placement : uint8_t { Next, OwnPartOfTop, SamePartOfTop };

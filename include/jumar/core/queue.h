@@ -64,6 +64,23 @@ constexpr AscendC::TPosition queue_target(AscendC::TPosition position) {
   return position == P::CO1 ? P::CO2 : position == P::CO2 || position == P::VECOUT ? P::GM : position;
 }
 
+// The buffers of a pool of the user's own end with its Reset, unlike those of a TBufPool.
+class PoolLease {
+ public:
+  PoolLease() = default;
+  JUMAR_INLINE explicit PoolLease(abi::PoolId pool) : pool_(pool), resets_(abi::pool_resets(pool)) {}
+
+  JUMAR_INLINE void check() const {
+    if (pool_ != 0 && abi::pool_resets(pool_) != resets_)
+      abi::report(FindingKind::QueueMisuse, Severity::Warning,
+                  "this buffer is used after the `Reset` of its custom pool");
+  }
+
+ private:
+  abi::PoolId pool_ = 0;
+  uint32_t resets_ = 0;
+};
+
 }  // namespace jumar
 
 namespace AscendC {
@@ -74,11 +91,13 @@ class TQueBind {
   template <class T>
   JUMAR_INLINE LocalTensor<T> AllocTensor() {
     RequireInPlace<false>("AllocTensor");
+    lease_.check();
     return LocalTensor<T>(jumar::address_of(jumar::abi::alloc_from_queue(queue_), kPosition));
   }
   template <class T>
   JUMAR_INLINE void AllocTensor(LocalTensor<T>& tensor) {
     RequireInPlace<true>("AllocTensor");
+    lease_.check();
     tensor = LocalTensor<T>(jumar::address_of(jumar::abi::alloc_from_queue(queue_), kPosition));
   }
 
@@ -130,6 +149,7 @@ class TQueBind {
   template <class Pool>
   JUMAR_INLINE void InitBufHandle(Pool* pool, uint32_t index, TBufHandle, uint32_t offset, uint32_t bytes) {
     if (index == 0) jumar_open(pool->jumar_pool);
+    lease_ = jumar::PoolLease(pool->jumar_pool);
     jumar_add(offset, bytes);
   }
 
@@ -142,6 +162,7 @@ class TQueBind {
   JUMAR_INLINE void jumar_open(jumar::abi::PoolId pool) {
     queue_ = jumar::abi::make_queue(pool, jumar::space_of(kPosition), static_cast<uint8_t>(kPosition),
                                     jumar::route_of(kSource, kTarget), kDepth);
+    lease_ = {};
   }
   JUMAR_INLINE void jumar_add(uint32_t offset, uint32_t bytes) {
     jumar::abi::add_to_queue(queue_, offset, bytes);
@@ -167,6 +188,7 @@ class TQueBind {
   }
 
   jumar::abi::QueueId queue_ = 0;
+  jumar::PoolLease lease_;
 };
 
 template <TPosition kPosition, int32_t kDepth, auto kMask = 0>
@@ -217,13 +239,17 @@ class TBuf {
     buffer_ = {};
   }
   template <class Pool>
-  JUMAR_INLINE void InitBufHandle(Pool*, uint32_t, TBufHandle, uint32_t offset, uint32_t bytes) {
+  JUMAR_INLINE void InitBufHandle(Pool* pool, uint32_t, TBufHandle, uint32_t offset, uint32_t bytes) {
+    lease_ = jumar::PoolLease(pool->jumar_pool);
     jumar_add(offset, bytes);
   }
 
   static constexpr TPosition kPosition = kWhere;
   static constexpr TQueConfig kConfig{};
-  void jumar_open(jumar::abi::PoolId) { buffer_ = {}; }
+  void jumar_open(jumar::abi::PoolId) {
+    buffer_ = {};
+    lease_ = {};
+  }
   JUMAR_INLINE void jumar_add(uint32_t offset, uint32_t bytes) {
     buffer_ = {jumar::abi::allocate_buffer(jumar::space_of(kWhere), offset, bytes), offset, bytes};
   }
@@ -231,6 +257,7 @@ class TBuf {
  private:
   template <class T>
   JUMAR_INLINE LocalTensor<T> View(uint32_t bytes, uint32_t offset) {
+    lease_.check();
     if (buffer_.id == 0)
       jumar::abi::report(jumar::FindingKind::QueueMisuse, jumar::Severity::Warning,
                          "this TBuf is used before `InitBuffer`");
@@ -242,6 +269,7 @@ class TBuf {
   }
 
   jumar::abi::Buffer buffer_;
+  jumar::PoolLease lease_;
 };
 
 }  // namespace AscendC

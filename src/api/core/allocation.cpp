@@ -1,5 +1,7 @@
 #include "api/core/allocation.h"
 
+#include <algorithm>
+
 #include "api/control/control.h"
 #include "diag/leniencies.h"
 #include "jumar/abi/sync.h"
@@ -21,6 +23,7 @@ struct Pool {
   Space space = Space::UB;
   uint64_t begin = 0, next = 0, end = 0;
   uint32_t buffer_limit = 64, buffers = 0;  // the default is the TPipe's
+  uint32_t resets = 0;
 };
 
 struct Allocations {
@@ -31,7 +34,7 @@ struct Allocations {
   std::optional<uint32_t> dynamic_ub;
   std::vector<Pool> pools{1};
   void* pipe = nullptr;
-  diag::Site pipe_site;
+  diag::Site pipe_site, end_site;
 
   uint64_t next(Space space) const {
     return std::max(static_end[index_of(space)], pipe_end[index_of(space)]);
@@ -75,6 +78,10 @@ uint32_t take_bytes(Core& core, abi::PoolId pool, Space space, uint64_t total, a
     return source.next - total;
   }
   auto& state = core.block_state<Allocations>();
+  if (!state.pipe && state.end_site)
+    core.warning(FindingKind::QueueMisuse, "this takes memory from a TPipe that has been destroyed")
+        .label({state.end_site, "destroyed here", {}, core.name()})
+        .fix("call its `Init` first");
   const uint64_t offset = state.next(space);
   uint64_t& top = state.taken_from_top[index_of(space)];
   const bool in_parts = placement == abi::Placement::OwnPartOfTop;
@@ -139,6 +146,9 @@ void open_pipe(void* pipe) {
                  "a second TPipe hands out the same memory and event ids as the first")
         .label({state.pipe_site, "the first, which is still alive", {}, core.name()})
         .fix("pass the first one along, or call its `Destroy` before this");
+  if (state.pipe == pipe && std::ranges::any_of(state.pipe_end, [](uint64_t end) { return end != 0; }))
+    core.warning(FindingKind::QueueMisuse, "`Init` is called on a TPipe that is still in use")
+        .fix("call its `Destroy` first");
   api::hold_pipe_flags(core, true);
   forget_buffers(core);
   state.pipe = pipe;
@@ -154,6 +164,7 @@ void close_pipe(const void* pipe, bool with_barrier) {
   if (with_barrier) api::library_barrier(core);
   forget_buffers(core);
   state.pipe = nullptr;
+  state.end_site = core.site();
 }
 
 void* current_pipe() { return Core::current().block_state<Allocations>().pipe; }
@@ -203,6 +214,12 @@ void reset_pool(PoolId pool) {
   api::close_queues(core, pool);
   pool_of(core, pool).next = pool_of(core, pool).begin;
   pool_of(core, pool).buffers = 0;
+  ++pool_of(core, pool).resets;
+}
+
+uint32_t pool_resets(PoolId pool) {
+  const std::vector<Pool>& pools = Core::current().block_state<Allocations>().pools;
+  return pool < pools.size() ? pools[pool].resets : 0;
 }
 
 Buffer unreserved(Space space) {
