@@ -95,6 +95,7 @@ JUMAR_INLINE T* with_cache_policy(T* address) {
 // Every store goes straight to GM, whatever its policy.
 template <class T>
 JUMAR_INLINE T asc_ldca(const T* address) {
+  jumar::simt::check_reach(__func__, address, jumar::simt::abi::Reach::Global);
   return *jumar::simt::with_cache_policy(address);
 }
 template <class T>
