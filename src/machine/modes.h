@@ -7,6 +7,7 @@
 
 #include "diag/site.h"
 #include "jumar/abi/copy.h"
+#include "jumar/abi/cube.h"
 
 namespace jumar::machine {
 
@@ -21,7 +22,7 @@ struct Modes {
   uint64_t store_atomic_config = 0;
 
   bool hf32 = false;
-  bool hf32_ties_to_even = true;
+  abi::cube::Ties hf32_ties = abi::cube::Ties::ToEven;
   diag::Site hf32_site;
 
   // The CTRL register's saturation bits, as documented at reset.

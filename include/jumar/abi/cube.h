@@ -107,7 +107,9 @@ struct Mmad {
 JUMAR_ENTRY void mmad(const Mmad& mmad);
 
 JUMAR_ENTRY void set_hf32(bool enabled);
-JUMAR_ENTRY void set_hf32_rounding(bool ties_to_even);
+// Where a float goes that lies halfway between two HF32 values.
+enum class Ties : uint8_t { ToEven, TowardsZero, AwayFromZero };
+JUMAR_ENTRY void set_hf32_rounding(Ties ties);
 
 enum class Layout : uint8_t { Nz, RowMajor, ColumnMajor };
 enum class Scaling : uint8_t {

@@ -158,7 +158,8 @@ JUMAR_INLINE void asc_enable_hf32_trans(uint32_t towards_zero) {
   if (towards_zero > 1)
     jumar::abi::report(jumar::FindingKind::BadParameter, jumar::Severity::Error,
                        "`asc_enable_hf32_trans` takes 0 or 1, not %u", towards_zero);
-  jumar::abi::cube::set_hf32_rounding(towards_zero == 0);
+  using jumar::abi::cube::Ties;
+  jumar::abi::cube::set_hf32_rounding(towards_zero != 0 ? Ties::TowardsZero : Ties::ToEven);
 }
 JUMAR_INLINE void asc_set_fp32_mode() { jumar::abi::cube::set_hf32(false); }
 

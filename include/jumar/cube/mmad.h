@@ -111,7 +111,8 @@ JUMAR_INLINE void SetHF32Mode(bool enabled) { jumar::abi::cube::set_hf32(enabled
 JUMAR_INLINE void SetHF32Mode(HF32Mode mode) { SetHF32Mode(mode == HF32Mode::ENABLE); }
 JUMAR_INLINE void SetHF32TransMode(bool towards_zero) {
   jumar::abi::needs(JUMAR_HAS(hf32), "`SetHF32TransMode`");
-  jumar::abi::cube::set_hf32_rounding(!towards_zero);
+  using jumar::abi::cube::Ties;
+  jumar::abi::cube::set_hf32_rounding(towards_zero ? Ties::TowardsZero : Ties::ToEven);
 }
 JUMAR_INLINE void SetHF32TransMode(HF32TransMode mode) {
   SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO);

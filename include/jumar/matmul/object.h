@@ -121,7 +121,8 @@ class ObjectBase {
     if (tiesAwayFromZero != 0 && tiesAwayFromZero != 1)
       abi::report(FindingKind::MatmulMisuse, Severity::Warning, "`SetHF32` needs a `transMode` of 0 or 1");
     abi::cube::set_hf32(enabled);
-    abi::cube::set_hf32_rounding(tiesAwayFromZero == 0);
+    abi::cube::set_hf32_rounding(tiesAwayFromZero != 0 ? abi::cube::Ties::AwayFromZero
+                                                       : abi::cube::Ties::ToEven);
   }
 
   void SetSubBlockIdx(uint8_t index) { sub_block_ = index; }

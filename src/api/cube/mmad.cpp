@@ -80,7 +80,7 @@ void mmad(const Mmad& op) {
   if (const auto& modes = core.registers<machine::Modes>(); modes.hf32 && op.a_type == Float) {
     // HF32 keeps 10 bits of fraction on dav-3510. The 11 of dav-2201 are assumed.
     operands.hf32_dropped_bits = call.chip().number("hf32_dropped_bits");
-    operands.hf32_ties_to_even = modes.hf32_ties_to_even;
+    operands.hf32_ties = modes.hf32_ties;
   }
   isa::Mmad instruction(op.api, operands);
   instruction.unit_flag = call.unit_flag(op.unit_flag);
@@ -95,8 +95,6 @@ void set_hf32(bool enabled) {
   modes.hf32_site = core.site();
 }
 
-void set_hf32_rounding(bool ties_to_even) {
-  Core::current().registers<machine::Modes>().hf32_ties_to_even = ties_to_even;
-}
+void set_hf32_rounding(Ties ties) { Core::current().registers<machine::Modes>().hf32_ties = ties; }
 
 }  // namespace jumar::abi::cube

@@ -48,12 +48,13 @@ void widen_transposed(DataType type, const std::byte* fractal, float* to) {
     for (int64_t row = 0; row < kFractalRows; ++row) *to++ = wide[row * columns + column];
 }
 
-float round_to_hf32(float value, int dropped_bits, bool ties_to_even) {
+float round_to_hf32(float value, int dropped_bits, abi::cube::Ties ties) {
+  using enum abi::cube::Ties;
   if (!std::isfinite(value)) return value;
   const auto bits = std::bit_cast<uint32_t>(value);
   const uint32_t below_tie = (1U << (dropped_bits - 1)) - 1,
-                 odd = ties_to_even ? bits >> dropped_bits & 1 : 0;
-  return std::bit_cast<float>((bits + below_tie + odd) >> dropped_bits << dropped_bits);
+                 up = ties == AwayFromZero || (ties == ToEven && (bits >> dropped_bits & 1) != 0) ? 1 : 0;
+  return std::bit_cast<float>((bits + below_tie + up) >> dropped_bits << dropped_bits);
 }
 
 }  // namespace
@@ -194,7 +195,7 @@ void Mmad::spread_sparse(int64_t band, float* panel) const {
 void Mmad::adjust(const Factor& factor, int64_t band, float* panel) const {
   if (op_.hf32_dropped_bits != 0)
     for (float& value : std::span(panel, panel_floats()))
-      value = round_to_hf32(value, op_.hf32_dropped_bits, op_.hf32_ties_to_even);
+      value = round_to_hf32(value, op_.hf32_dropped_bits, op_.hf32_ties);
   if (!factor.scales) return;
   for (int64_t first = 0; first < op_.k; first += kValuesPerScale) {
     float scales[kFractalRows];

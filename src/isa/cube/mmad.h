@@ -30,7 +30,7 @@ class Mmad final : public Instruction {
     // If set, B holds half of k, and these say which two of each four places its values have.
     std::optional<std::span<const uint8_t>> sparse_indices;
     int hf32_dropped_bits = 0;
-    bool hf32_ties_to_even = true;
+    abi::cube::Ties hf32_ties = abi::cube::Ties::ToEven;
   };
 
   Mmad(const char* api_name, const Operands& operands);

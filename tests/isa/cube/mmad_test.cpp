@@ -147,16 +147,17 @@ TEST(Mmad, SumsBytesExactlyBeyondTheReachOfFloatAndSaturates) {
 }
 
 TEST(Mmad, RoundsTiesToHf32AsAsked) {
-  for (const bool to_even : {true, false}) {
+  using enum abi::cube::Ties;
+  for (const auto ties : {ToEven, TowardsZero, AwayFromZero}) {
     Trial trial(0);
     Product product(trial, Float, Float, 2, 1, 1);
     product.op.hf32_dropped_bits = 13;
-    product.op.hf32_ties_to_even = to_even;
+    product.op.hf32_ties = ties;
     product.put(product.op.a, 0, 0, 1 + 0x3p-11);
     product.put(product.op.a, 1, 0, 1 + 0x3p-12);
     product.put(product.op.b, 0, 0, 1);
     ASSERT_TRUE(product.run());
-    EXPECT_EQ(product.sum(0, 0), to_even ? 1 + 0x2p-10 : 1 + 0x1p-10);
+    EXPECT_EQ(product.sum(0, 0), ties == TowardsZero ? 1 + 0x1p-10 : 1 + 0x2p-10);
     EXPECT_EQ(product.sum(1, 0), 1 + 0x1p-10);
   }
 }
