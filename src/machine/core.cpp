@@ -14,11 +14,14 @@ namespace {
 
 constexpr uint32_t kCoresPerCluster = 3;  // a cube core and its two vector cores
 
+bool is_paired(const Launch& launch) {
+  return launch.spec().type == abi::KernelType::Mix11 || launch.spec().type == abi::KernelType::Mix12;
+}
+
 uint32_t hardware_id_of(const Launch& launch, uint32_t group, CoreKind kind, uint32_t sub_block) {
   if (kind != CoreKind::Vector) return group * kCoresPerCluster;
-  const bool paired =
-      launch.spec().type == abi::KernelType::Mix11 || launch.spec().type == abi::KernelType::Mix12;
-  return paired ? group * kCoresPerCluster + 1 + sub_block : group / 2 * kCoresPerCluster + 1 + group % 2;
+  return is_paired(launch) ? group * kCoresPerCluster + 1 + sub_block
+                           : group / 2 * kCoresPerCluster + 1 + group % 2;
 }
 
 // Never destroyed: a launch may come from a static destructor.
@@ -45,7 +48,8 @@ Core::Core(Launch& launch, uint32_t index, uint32_t group, CoreKind kind, uint32
   const uint32_t cube = hardware_id_ / kCoresPerCluster * kCoresPerCluster;
   for (size_t slot = index_of(Space::UB); slot < kSpaceCount; ++slot) {
     const auto space = static_cast<Space>(slot);
-    const bool own = arch::has_space(kind, space) && (space != Space::SSBuf || hardware_id_ == cube);
+    const bool shared = space == Space::SSBuf && is_paired(launch);
+    const bool own = arch::has_space(kind, space) && (!shared || hardware_id_ == cube);
     const uint32_t owner = own ? hardware_id_ : space == Space::UB ? cube + 1 : cube;
     bases_[slot] = memory.buffer(owner, space, own ? architecture_.capacity(space) : 0);
   }

@@ -6,6 +6,7 @@
 #include "jumar/numbers/multiples.h"
 #include "machine/core.h"
 #include "machine/kernel_facts.h"
+#include "machine/launch.h"
 #include "machine/memory/buffer_table.h"
 #include "machine/memory/global_memory.h"
 #include "machine/memory/on_chip_memory.h"
@@ -94,6 +95,18 @@ void check_global(const Subject& subject) {
   if (high > allocation->end + GlobalMemory::kGuardBytes) subject.core.abort_launch();
 }
 
+// Cube and vector cores that run different kernels each have an equal part of their cluster's SSBuffer.
+void check_share_of_ssbuffer(const Subject& subject, uint64_t end) {
+  constexpr uint32_t kSharers = 3;  // a cube core and its two vector cores
+  const uint32_t share = subject.core.architecture().capacity(Space::SSBuf) / kSharers;
+  const abi::KernelType type = subject.core.launch().spec().type;
+  if (end <= share || type == abi::KernelType::Mix11 || type == abi::KernelType::Mix12) return;
+  subject.report(FindingKind::OutOfBounds, Severity::Error, "share", [&] {
+    return fmt::format("{} {} {} bytes past the {} of SSBuffer that a core has outside a MIX kernel",
+                       subject.actor(), subject.verb(), end - share, share);
+  });
+}
+
 void check_on_chip(const Subject& subject) {
   const isa::Access& access = subject.access;
   const Space space = access.place.space;
@@ -105,6 +118,7 @@ void check_on_chip(const Subject& subject) {
   const auto location = OnChipMemory::instance().locate(access.region.low());
   if (!location || location->space != space || !subject.core.find_owner(access.region.low())) wild(subject);
   const uint64_t end = location->offset + (access.region.high() - access.region.low());
+  if (space == Space::SSBuf && end <= capacity) return check_share_of_ssbuffer(subject, end);
   if (end <= usable_bytes(subject.core, space)) return;
   if (end <= subject.core.architecture().extent(space)) {
     subject.report(FindingKind::OutOfBounds, diag::severity_of(Leniency::ReservedUb), "reserved", [&] {
