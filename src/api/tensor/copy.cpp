@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/tensor/strips.h"
+#include "arch/operations.h"
 #include "diag/names.h"
 #include "machine/core.h"
 
@@ -146,6 +147,26 @@ bool lower(const abi::TensorPath& path, const abi::TensorView& dst_view, const a
   }
 }
 
+// Forms that Jumar can copy but the manual does not list.
+void check_copy_to_l1(machine::Core& core, const Oriented& copy, const abi::TensorView& dst) {
+  const auto unlisted = [&](bool applies, std::string_view form) {
+    if (applies)
+      core.warning(FindingKind::BadParameter, "the manual does not list {} for `{}`", form, copy.api);
+  };
+  core.check_range(copy.api, "batch", copy.matrices(), 1, 4095);
+  const std::optional<Strips> from = strips_of(copy.src_view), to = strips_of(copy.dst_view);
+  if (holds_scales(dst) || !from || !to) return;
+  if ((core.architecture().operation("copy.TensorToL1").types & arch::set_of(dst.type)) == 0)
+    unlisted(dst.type != DataType::Opaque, fmt::format("{} of {}", layout_name(dst), dst.type));
+  unlisted(
+      runs_down_columns(dst) && to->row_major() && from->row_major() && from->rows > 1 && from->columns > 1,
+      "DN to DN");
+  unlisted(copy.matrices() > 1 && from->fractal(), "a batch that is already NZ or ZN");
+  unlisted(from->element_bits == 4 && from->row_major() &&
+               (from->columns % 2 != 0 || (from->rows > 1 && from->row_stride % 2 != 0)),
+           "rows of 4-bit elements that are not whole bytes");
+}
+
 bool is_empty(const abi::TensorView& view) {
   return view.batch == 0 || view.rows.outer == 0 || view.columns.outer == 0;
 }
@@ -180,6 +201,8 @@ void copy_tensor(const TensorPath& path, const TensorView& dst, const TensorView
                "must be 32 bytes, L0A takes NZ and L0B takes ZN",
                path.name, layout_name(src), src.type, src.rows.inner, src.columns.inner, layout_name(dst),
                dst.rows.inner, dst.columns.inner);
+  } else if (path.from == Space::GM && path.to == Space::L1) {
+    check_copy_to_l1(core, orient(path.name, dst, src), dst);
   }
 }
 
