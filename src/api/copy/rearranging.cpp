@@ -167,11 +167,20 @@ void copy_nz_to_nd(const Transfer& transfer, const NzToNd& shape) {
   call.range("dValue", shape.columns, 1, kMaxExtent);
   call.multiple("dValue", shape.columns, kWidth);
   call.range("srcNStride", shape.src_column_stride, 0, 4096);
-  if (shape.rows > 1) call.range("dstDStride", shape.dst_pitch, 1, UINT16_MAX);
-  if (shape.matrices > 1) {
-    call.range("srcNdMatrixStride", shape.src_matrix_stride, 1, 512);
-    call.range("dstNdMatrixStride", shape.dst_matrix_stride, 1, UINT16_MAX);
-  }
+  // A stride that is never taken does no harm in this run.
+  const auto stride = [&](const char* name, int64_t value, int64_t high, int64_t count) {
+    if (count > 1) {
+      call.range(name, value, 1, high);
+    } else if ((value < 1 || value > high) && call.core().origin() == isa::Origin::User) {
+      call.core().warning(
+          FindingKind::BadParameter,
+          "`{}` of `{}` is {}, outside its range of 1 to {}, though this copy does not use it", name,
+          transfer.api, value, high);
+    }
+  };
+  stride("dstDStride", shape.dst_pitch, UINT16_MAX, shape.rows);
+  stride("srcNdMatrixStride", shape.src_matrix_stride, 512, shape.matrices);
+  stride("dstNdMatrixStride", shape.dst_matrix_stride, UINT16_MAX, shape.matrices);
   const int64_t element = transfer.element_bytes, cell = kWidth * element;
   const isa::Loops cells{
       {shape.columns / kWidth, shape.src_column_stride * cell, cell},

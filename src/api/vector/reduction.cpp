@@ -60,8 +60,18 @@ void reduce(const Call& call, Reduction reduction, Group group, const Argument& 
                                            order, request.has("reduce_fills_masked_groups")};
   isa::vector::Reduce instruction(call.api, {reduction, dst.type, request.conversion(dst.type, false)},
                                   output, from, lanes, request.results());
-  if (instruction.aliasing_with_source() == Aliasing::Chained)
-    request.check_overlap(instruction.destination(), from, Aliasing::Chained);
+  const Aliasing aliasing = instruction.aliasing_with_source();
+  if (aliasing == Aliasing::Chained) request.check_overlap(instruction.destination(), from, aliasing);
+  // The C API's pages ask for more than the basic API's do of the same instruction.
+  if (!call.auto_synced && group != Group::Repeat) {
+    const uintptr_t start = instruction.destination().place.address;
+    if (group == Group::Block && start % isa::vector::kBlockBytes == isa::vector::kBlockBytes / 2 &&
+        bits_of(dst.type) == 16)
+      request.core().warning(FindingKind::Misaligned,
+                             "the `dst` of `{}` starts 16 bytes past a 32-byte boundary in UB", call.api);
+    if (aliasing == Aliasing::Shifted && start != from.place.address)
+      request.check_overlap(instruction.destination(), from, aliasing);
+  }
   request.issue(std::move(instruction));
   if (!sums && group == Group::Repeat)
     request.note_result(Result::Extreme, dst.type, flaw_of_extreme(request, call, from));
