@@ -67,7 +67,7 @@ machine::LoadWatcher::Filler UndefinedLoads::on_undefined_load(const machine::Co
   const bool numbers = trial_.numbering() == load.site;
   if (steers || numbers || !load.may_be_innocent) report(core, load, steers);
   // The pattern in a variable would lead on to wild addresses and ids, which all have this one cause.
-  if ((steers || numbers) && load.variable) return [](uintptr_t) { return uint8_t{0}; };
+  if ((trial_.steering() || trial_.numbering()) && load.variable) return [](uintptr_t) { return uint8_t{0}; };
   return {};
 }
 
