@@ -1,4 +1,6 @@
 // Copies that change the order of their elements.
+#include <algorithm>
+
 #include "api/copy/call.h"
 #include "api/copy/relay.h"
 #include "api/core/allocation.h"
