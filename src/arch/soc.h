@@ -40,6 +40,8 @@ struct Fact {
   T value{};
 };
 
+inline constexpr Arch kDefaultArch = Arch::Dav3510;
+
 struct Architecture {
   bool has(Key feature) const {
     const Fact<bool>* fact = features.find(feature);
@@ -65,7 +67,7 @@ struct Architecture {
     return (m + 15) / 16 * ((n + 15) / 16) >= number("mmad_ordering_fractals");
   }
 
-  Arch id{};
+  Arch id = kDefaultArch;
   // The features of these names, which the machine asks for at every instruction.
   bool coupled = false, vector_pipe_in_order = false, cross_core_wait_blocks_scalar = false;
   uint32_t reserved_ub_bytes = 0;  // past the capacity, for the vendor's compiler
@@ -84,8 +86,6 @@ struct Architecture {
   std::vector<std::string> device_macros, cube_macros, vector_macros;
   std::vector<std::string> source_folders;  // in which operator projects keep this architecture's code
 };
-
-inline constexpr Arch kDefaultArch = Arch::Dav3510;
 
 // A file is read at its first use. These two throw InputError if no file describes the architecture.
 const Architecture& architecture(Arch arch);

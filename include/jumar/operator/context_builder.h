@@ -39,7 +39,7 @@ class ContextBuilder {
 
   ContextBuilder& SetOpNameType(const std::string& name, const std::string& type);
   ContextBuilder& NodeIoNum(size_t inputs, size_t outputs);
-  ContextBuilder& IrInstanceNum(std::vector<uint32_t> counts);
+  ContextBuilder& IrInstanceNum(const std::vector<uint32_t>& counts);
   ContextBuilder& AddInputTd(int32_t index, ge::DataType type, ge::Format origin, ge::Format storage,
                              const gert::StorageShape& shape, void* values = nullptr);
   ContextBuilder& AddInputTd(int32_t index, ge::DataType type, ge::Format origin, ge::Format storage,

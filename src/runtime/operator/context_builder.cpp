@@ -45,7 +45,7 @@ ContextBuilder& ContextBuilder::NodeIoNum(size_t inputs, size_t outputs) {
   return *this;
 }
 
-ContextBuilder& ContextBuilder::IrInstanceNum(std::vector<uint32_t> counts) {
+ContextBuilder& ContextBuilder::IrInstanceNum(const std::vector<uint32_t>& counts) {
   has_instances_ = true;
   lay_out(call_.inputs, counts);
   return *this;
