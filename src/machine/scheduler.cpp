@@ -6,7 +6,6 @@
 #include <thread>
 
 #include "machine/core.h"
-#include "machine/host/interrupt.h"
 #include "machine/host/traps.h"
 #include "machine/host/trial.h"
 #include "machine/launch.h"
@@ -63,7 +62,6 @@ bool Scheduler::run() {
   for (uint32_t group = 0; group < groups_.size(); ++group) begin_block(group, group);
 
   const TrapHandlers traps;
-  const InterruptHandler interrupts(launch_);
   const unsigned threads = std::clamp<size_t>(launch_.options().threads, 1, groups_.size());
   for (uint32_t group = 0; kDealsGroups && group < groups_.size(); ++group)
     groups_[group].thread = group % threads;

@@ -97,12 +97,12 @@ void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::Kerne
   for (const auto& observer : owned) observers.push_back(observer.get());
 
   machine::Launch launch(spec, session.machine_options(), std::move(observers));
+  const machine::InterruptHandler interrupts(launch);
   session.begin_launch(spec);
   session.has_fetched_results = false;
   const machine::LaunchResult result = launch.run();
   jumar_selector = {abi::Pass::Describe, nullptr};
   session.end_launch(result);
-  machine::pass_on_interrupt();
   if (result.completed) return;
   const std::vector<diag::Finding> findings = result.findings.findings();
   const bool hung = std::any_of(findings.begin(), findings.end(), [](const diag::Finding& found) {

@@ -54,9 +54,6 @@ InterruptHandler::~InterruptHandler() {
   sigaction(SIGINT, &previous_action, nullptr);
   current_launch = nullptr;
   while (handlers_running != 0) std::this_thread::yield();
-}
-
-void pass_on_interrupt() {
   if (held_back.exchange(false)) raise(SIGINT);
 }
 

@@ -7,7 +7,8 @@ namespace jumar::machine {
 
 class Launch;
 
-// Takes SIGINT for its lifetime, unless the process ignores it. A second one goes to whoever had it before.
+// Takes SIGINT for its lifetime, unless the process ignores it, and raises it again at the end. A second key
+// press goes at once to whoever had it before. Keep it until the launch is recorded.
 class InterruptHandler {
  public:
   explicit InterruptHandler(Launch& launch);
@@ -15,8 +16,5 @@ class InterruptHandler {
   InterruptHandler(const InterruptHandler&) = delete;
   InterruptHandler& operator=(const InterruptHandler&) = delete;
 };
-
-// Raises the SIGINT that a launch held back, if there was one. Call it once the launch is recorded.
-void pass_on_interrupt();
 
 }  // namespace jumar::machine
