@@ -41,6 +41,15 @@ void allow_keys(const Entry& table, std::initializer_list<std::string_view> keys
   for (const Entry& entry : table.table()) entry.choice("key", entry.key, keys);
 }
 
+Range range_of_number(std::string_view name) {
+  if (name == "table_copy_unit") return {32, 64};
+  if (name == "hf32_dropped_bits") return {1, 22};
+  if (name == "vector_cores_per_cube") return {1, 8};
+  if (name == "event_ids") return {4, kMaxEventIds};
+  if (name == "reserved_event_ids") return {0, 4};
+  return {0, INT32_MAX};
+}
+
 // Fills in an architecture from a file. With a base, the file has only what differs from that.
 class Reader {
  public:
@@ -116,10 +125,13 @@ class Reader {
     const std::vector<Entry> items = require(file_, "socs").array();
     for (size_t index = 0; index < items.size(); ++index) {
       const Soc& soc = chip_.socs[index];
-      if (soc.vector_cores != (chip_.coupled ? 1 : 2) * soc.cube_cores)
-        items[index].reject(chip_.coupled ? "with coupled cores, `vector_cores` must equal `cube_cores`"
-                                          : "`vector_cores` must be twice `cube_cores`");
-      if (!chip_.coupled && soc.cube_cores + soc.vector_cores > kMaxCores)
+      if (chip_.coupled && chip_.vector_cores_per_cube != 1)
+        items[index].reject("with coupled cores, `vector_cores_per_cube` must be 1");
+      if (soc.vector_cores != chip_.vector_cores_per_cube * soc.cube_cores)
+        items[index].reject(
+            fmt::format("`vector_cores` must be `cube_cores` times `vector_cores_per_cube`, which is {}",
+                        chip_.vector_cores_per_cube));
+      if (soc.cube_cores + soc.vector_cores > kMaxCores)
         items[index].reject(fmt::format("Jumar has room for {} cores in all", kMaxCores));
     }
   }
@@ -210,13 +222,17 @@ class Reader {
   void read_numbers(const Entry& section) {
     for (const Entry& entry : section.table()) {
       check_name(entry, "number", entry.key, std::mem_fn(&Architecture::numbers));
-      const auto [low, high] = entry.key == "table_copy_unit"     ? Range{32, 64}
-                               : entry.key == "hf32_dropped_bits" ? Range{1, 22}
-                                                                  : Range{0, INT32_MAX};
+      const auto [low, high] = range_of_number(entry.key);
       chip_.numbers[entry.key] = {std::string(entry.key), entry.integer(low, high)};
     }
-    if (author_ == Author::Jumar || has_base_) return;
-    for (const Fact<int64_t>& number : architecture(kDefaultArch).numbers) require(section, number.name);
+    if (author_ == Author::User && !has_base_)
+      for (const Fact<int64_t>& number : architecture(kDefaultArch).numbers) require(section, number.name);
+    chip_.vector_cores_per_cube = chip_.number("vector_cores_per_cube");
+    chip_.event_ids = chip_.number("event_ids");
+    chip_.user_event_ids = chip_.event_ids - chip_.number("reserved_event_ids");
+    // A TPipe on a cube core holds three ids of one event.
+    if (chip_.user_event_ids < 4)
+      section.reject("at least 4 `event_ids` must be left after the reserved ones");
   }
 
   void read_operations(const Entry& section) {

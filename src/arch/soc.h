@@ -41,6 +41,7 @@ struct Fact {
 };
 
 inline constexpr Arch kDefaultArch = Arch::Dav3510;
+inline constexpr uint32_t kMaxEventIds = 8;  // that a chip file may give a pair of pipes
 
 struct Architecture {
   bool has(Key feature) const {
@@ -62,6 +63,9 @@ struct Architecture {
   // Whether SetFlag and WaitFlag have an event for this pair of pipes.
   bool has_event(Pipe from, Pipe to) const { return events[index_of(from)][index_of(to)]; }
 
+  // A cube core and its vector cores.
+  uint32_t cores_per_cluster() const { return 1 + vector_cores_per_cube; }
+
   // Whether the hardware orders an Mmad with a result of this size after the one before.
   bool orders_mmads(int64_t m, int64_t n) const {
     return (m + 15) / 16 * ((n + 15) / 16) >= number("mmad_ordering_fractals");
@@ -70,7 +74,9 @@ struct Architecture {
   Arch id = kDefaultArch;
   // The features of these names, which the machine asks for at every instruction.
   bool coupled = false, vector_pipe_in_order = false, cross_core_wait_blocks_scalar = false;
-  uint32_t reserved_ub_bytes = 0;  // past the capacity, for the vendor's compiler
+  uint32_t vector_cores_per_cube = 0;
+  uint32_t event_ids = 0, user_event_ids = 0;  // of each pair of pipes; the vendor's compiler keeps the rest
+  uint32_t reserved_ub_bytes = 0;              // past the capacity, for the vendor's compiler
   std::array<uint32_t, kSpaceCount> capacities{};
   Banks banks{};
   std::array<std::array<std::optional<Pipe>, kSpaceCount>, kSpaceCount> paths{};

@@ -9,11 +9,9 @@
 namespace jumar::check {
 namespace {
 
+using arch::kMaxEventIds;
 using isa::FenceKind;
 using machine::Core;
-
-constexpr uint32_t kEventIds = 8;
-constexpr uint32_t kFirstReservedId = 6;
 
 struct Flag {
   int balance = 0;  // sets less waits, in program order
@@ -21,7 +19,7 @@ struct Flag {
   bool held_by_pipe = false;
   // A second set is harmless while its pipe waits for flags that the other pipe sets only after taking the
   // first. These are the ids of the flags that still hold it back.
-  std::bitset<kEventIds> held_by;
+  std::bitset<kMaxEventIds> held_by;
 };
 
 struct HeldMutex {
@@ -30,7 +28,7 @@ struct HeldMutex {
 };
 
 struct State {
-  std::array<std::array<std::array<Flag, kEventIds>, kPipeCount>, kPipeCount> flags;
+  std::array<std::array<std::array<Flag, kMaxEventIds>, kPipeCount>, kPipeCount> flags;
   std::array<HeldMutex, machine::Engine::kMutexCount> mutexes;
 };
 
@@ -43,7 +41,7 @@ class EventCheck final : public PerCoreCheck<State> {
   void on_fence(const Core& core, const machine::Op& op, const isa::Fence& fence) override {
     // Of the library's flags, only those that a TPipe holds have ids that a user can name.
     const bool of_pipe = fence.origin == isa::FenceOrigin::Library && fence.kind <= FenceKind::WaitFlag &&
-                         fence.id < kEventIds;
+                         fence.id < kMaxEventIds;
     if (fence.origin != isa::FenceOrigin::User && !of_pipe) return;
     switch (fence.kind) {
       case FenceKind::SetFlag: return set(core, op, fence);
@@ -58,7 +56,7 @@ class EventCheck final : public PerCoreCheck<State> {
   void on_block_end(const Core& core) override {
     for (const Pipe from : kPipes)
       for (const Pipe to : kPipes)
-        for (uint32_t id = 0; id < kEventIds; ++id)
+        for (uint32_t id = 0; id < kMaxEventIds; ++id)
           if (const Flag& left = state(core).flags[index_of(from)][index_of(to)][id];
               left.balance > (left.held_by_pipe ? 1 : 0))
             report(core, FindingKind::EventMisuse, Severity::Error, left.last_set, {},
@@ -108,23 +106,24 @@ class EventCheck final : public PerCoreCheck<State> {
     own.held_by_pipe |= fence.origin != isa::FenceOrigin::User;
     own.set_before = std::exchange(own.last_set, op.site);
     if (++own.balance > 1) {
-      for (uint32_t id = 0; id < kEventIds; ++id)
+      for (uint32_t id = 0; id < kMaxEventIds; ++id)
         own.held_by[id] = own.balance == 2 && opposite[id].balance < 0;
       if (own.held_by.none()) report_set_twice(core, fence.from, fence.to, fence.id, own);
     } else if (own.balance == 0) {
-      for (uint32_t id = 0; id < kEventIds; ++id)
+      for (uint32_t id = 0; id < kMaxEventIds; ++id)
         if (opposite[id].held_by[fence.id] && opposite[id].held_by.reset(fence.id).none())
           report_set_twice(core, fence.to, fence.from, id, opposite[id]);
     }
-    // Id 7 is the one that the compiler's own fences take, and only on the vector side.
-    if (fence.id >= kFirstReservedId)
+    // The last id is the one that the compiler's own fences take, and only on the vector side.
+    const arch::Architecture& chip = core.architecture();
+    if (fence.id >= chip.user_event_ids)
       report(core, FindingKind::EventMisuse,
-             fence.id > kFirstReservedId && core.engine().auto_sync() &&
+             fence.id + 1 == chip.event_ids && core.engine().auto_sync() &&
                      machine::Ordering::auto_sync_covers(fence.from, fence.to)
                  ? Severity::Warning
                  : Severity::Advice,
              op.site, {}, "event id {} is reserved for the vendor's compiler", fence.id)
-          .fix("use ids 0 to 5");
+          .fix(fmt::format("use ids 0 to {}", chip.user_event_ids - 1));
   }
 
   void lock(const Core& core, const machine::Op& op, const isa::Fence& fence) {

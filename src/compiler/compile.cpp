@@ -46,7 +46,8 @@ std::vector<Kernel> forms_of(Kernel plain, CoreKind core, bool is_mixed, const S
   std::vector<Kernel> forms;
   if (core == CoreKind::Vector) {
     const bool has_buffers = uses_buffers(plain);
-    if (Kernel half = plain.clone(); is_mixed && share_between_vector_cores(half)) {
+    const bool has_pair = is_mixed && arch::architecture(settings.soc->arch).vector_cores_per_cube > 1;
+    if (Kernel half = plain.clone(); has_pair && share_between_vector_cores(half)) {
       finish("share-between-vector-cores", half, settings);
       plain = std::move(half);
     }

@@ -280,7 +280,7 @@ class Emitter {
 
 uint32_t cores_for(const std::vector<Program>& programs, const arch::Soc& soc) {
   if (std::ranges::any_of(programs, &Program::needs_one_core)) return 1;
-  if (programs.front().is_paired) return soc.vector_cores / 2;
+  if (programs.front().is_paired) return soc.cube_cores;
   return programs.front().core == CoreKind::Cube ? soc.cube_cores : soc.vector_cores;
 }
 

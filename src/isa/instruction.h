@@ -51,8 +51,6 @@ struct Access {
   abi::Atomic atomic = abi::Atomic::None;
   // Cleared by the machine once it has reported the access as out of bounds.
   bool in_bounds = true;
-  // Set by the machine: the allocation is too large for the host's caches to keep.
-  bool outlasts_cache = false;
   // Within a vector function or a SIMT function, the line that made this access.
   diag::Site site{};
   // With `junk`: the line that first read the undefined bytes, if the values come from any.

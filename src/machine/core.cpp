@@ -12,16 +12,16 @@
 namespace jumar::machine {
 namespace {
 
-constexpr uint32_t kCoresPerCluster = 3;  // a cube core and its two vector cores
-
 bool is_paired(const Launch& launch) {
   return launch.spec().type == abi::KernelType::Mix11 || launch.spec().type == abi::KernelType::Mix12;
 }
 
 uint32_t hardware_id_of(const Launch& launch, uint32_t group, CoreKind kind, uint32_t sub_block) {
-  if (kind != CoreKind::Vector) return group * kCoresPerCluster;
-  return is_paired(launch) ? group * kCoresPerCluster + 1 + sub_block
-                           : group / 2 * kCoresPerCluster + 1 + group % 2;
+  const arch::Architecture& chip = arch::architecture(launch.spec().soc->arch);
+  const uint32_t cluster = chip.cores_per_cluster(), vectors = chip.vector_cores_per_cube;
+  if (kind != CoreKind::Vector) return group * cluster;
+  return is_paired(launch) ? group * cluster + 1 + sub_block
+                           : group / vectors * cluster + 1 + group % vectors;
 }
 
 // Never destroyed: a launch may come from a static destructor.
@@ -45,7 +45,7 @@ Core::Core(Launch& launch, uint32_t index, uint32_t group, CoreKind kind, uint32
   name_ = fmt::format("{}{}", prefix, group * identity_.sub_blocks + sub_block);
 
   OnChipMemory& memory = OnChipMemory::instance();
-  const uint32_t cube = hardware_id_ / kCoresPerCluster * kCoresPerCluster;
+  const uint32_t cube = hardware_id_ - hardware_id_ % architecture_.cores_per_cluster();
   for (size_t slot = index_of(Space::UB); slot < kSpaceCount; ++slot) {
     const auto space = static_cast<Space>(slot);
     const bool shared = space == Space::SSBuf && is_paired(launch);

@@ -80,6 +80,12 @@ void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::Kerne
     return refuse(FindingKind::BadParameter, "blocks", "a launch needs 1 to {} blocks, not {:.0f}",
                   kMaxBlocks, blocks);
 
+  const arch::Architecture& chip = arch::architecture(session.soc().arch);
+  if (type.value_or(kernel->type) == abi::KernelType::Mix12 && chip.vector_cores_per_cube < 2 &&
+      !chip.coupled)
+    return refuse(FindingKind::BadParameter, "ratio",
+                  "{} has one vector core for each cube core, and the kernel needs two", chip.id);
+
   const machine::LaunchSpec spec{.name = readable_name(kernel->symbol),
                                  .soc = &session.soc(),
                                  .type = type.value_or(kernel->type),

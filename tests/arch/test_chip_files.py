@@ -24,7 +24,7 @@ def run(folder: Path, name: str, *options: str, command: str = "run") -> Run:
 def test_kernels_and_the_host_see_its_sizes_and_use_its_features(tmp_path: Path) -> None:
     done = run(tmp_path, "")
     done.assert_clean()
-    assert "host: 10 cores, L1 262144\n" in done.stdout
+    assert "host: 15 cores, L1 262144\n" in done.stdout
     assert "kernel: 9001, UB 327680, L0C 32768, workspace 4194304\n" in done.stdout
     assert (done.report["arch"], done.report["soc"]) == ("dav-9001", "Sample1")
 
@@ -36,6 +36,7 @@ def test_kernels_and_the_host_see_its_sizes_and_use_its_features(tmp_path: Path)
         ("sqrt", "bad-parameter", "dav-9001 does not have `Sqrt`"),
         ("integers", "bad-parameter", "dav-9001 does not have `Add` on int16_t"),
         ("stride", "bad-parameter", "100"),
+        ("event", "event-misuse", "ids run from 0 to 5"),
     ],
 )
 def test_kernels_are_checked_by_its_rules(tmp_path: Path, name: str, kind: str, words: str) -> None:
@@ -72,6 +73,16 @@ def test_matmul_tiles_for_its_buffers(tmp_path: Path) -> None:
     run_program(ROOT / "examples/faults/sync-iterate.asc", tmp_path, "-DFAULT=0", arch=CHIP).assert_clean()
 
 
+def test_a_cube_core_may_have_one_vector_core(tmp_path: Path) -> None:
+    single = tmp_path / "single.toml"
+    text = CHIP.read_text().replace("per_cube = 3", "per_cube = 1")
+    single.write_text(text.replace("vector_cores = 15", "vector_cores = 5").replace("cores = 9", "cores = 3"))
+    assert "host: 5 cores" in run(tmp_path, "", "--arch", str(single)).stdout
+    run(tmp_path, "pair").assert_clean()
+    [refusal] = run(tmp_path, "pair", "--arch", str(single)).faults
+    assert "one vector core for each cube core" in refusal["message"]
+
+
 def test_the_tile_compiler_targets_it(tmp_path: Path) -> None:
     done = run_program(ROOT / "examples/triton/softmax.py", tmp_path, arch=CHIP)
     done.assert_clean()
@@ -87,9 +98,9 @@ def test_a_built_program_finds_the_file_or_asks_for_it(tmp_path: Path) -> None:
     assert alone.returncode != 0 and "dav-9001 is not one of Jumar's chips" in alone.stderr
 
     elsewhere = ["--", "sh", "-c", f"cd / && {tmp_path}/program"]
-    assert "host: 10 cores" in jumar("run", "--arch", "chip.toml", *elsewhere, cwd=tmp_path).stdout
+    assert "host: 15 cores" in jumar("run", "--arch", "chip.toml", *elsewhere, cwd=tmp_path).stdout
     (tmp_path / "jumar.toml").write_text('[options]\narch = "chip.toml"\nsoc = "Sample1Slow"\n')
-    assert "host: 6 cores" in jumar("run", *elsewhere, cwd=tmp_path / "sub").stdout
+    assert "host: 9 cores" in jumar("run", *elsewhere, cwd=tmp_path / "sub").stdout
 
 
 def doctor(folder: Path, content: bytes) -> subprocess.CompletedProcess[str]:
@@ -126,7 +137,8 @@ def test_a_file_may_be_saved_on_windows(tmp_path: Path, encoding: str) -> None:
         ("number = 9001", "number = 2201", "there already is a dav-2201"),
         ('"dav-2201"', '"dav-2200"', "unknown base `dav-2200`"),
         ('"Sample1Slow"', '"Ascend910B1"', "there already is a chip named `Ascend910B1`"),
-        ("vector_cores = 6", "vector_cores = 7", "`vector_cores` must be twice `cube_cores`"),
+        ("vector_cores = 9", "vector_cores = 6", "`vector_cores_per_cube`, which is 3"),
+        ("event_ids = 6", "event_ids = 9", "`event_ids` takes a whole number from 4 to 8"),
         ("clock_mhz = 250, ", "", "this chip lacks `clock_mhz`"),
         ("ub_groups = 32", "ub_groups = 12", "power of two"),
         ("mutexes = true", "mutex = true", "unknown feature `mutex`; did you mean `mutexes`?"),

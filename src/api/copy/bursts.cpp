@@ -62,7 +62,7 @@ void issue_blocks(MoveCall& call, const Transfer& transfer, int64_t bytes, const
   call.starts_on_element();
   isa::BurstCopy::Shape shape{bytes, loops};
   add_loop_mode(call, transfer, bytes, shape.loops);
-  isa::BurstCopy copy(call.endpoints(), shape);
+  isa::BurstCopy copy(call.burst_endpoints(bytes), shape);
   // The tables are filled in larger units than their tensors are declared in.
   if (transfer.dst.space == BT) allow_rounding(copy.footprint, 2 * kBlockBytes);
   if (transfer.dst.space == FB) allow_rounding(copy.footprint, 4 * kBlockBytes);
@@ -199,7 +199,7 @@ void copy_padded(const Transfer& transfer, const Bursts& bursts, const Padding& 
       padding.compact ? bursts.length : round_up(bursts.length, kBlockBytes) + bursts.src_gap * kBlockBytes;
   isa::Loops loops{{bursts.count, ub_step, bursts.length + bursts.dst_gap}};
   add_loop_mode(call, transfer, bursts.length, loops);
-  call.issue(isa::BurstCopy(call.endpoints(), {bursts.length, loops}));
+  call.issue(isa::BurstCopy(call.burst_endpoints(bursts.length), {bursts.length, loops}));
 }
 
 void copy_channels(const Transfer& transfer, const Bursts& bursts, uint32_t mode, const uint64_t* value) {

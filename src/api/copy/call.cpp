@@ -5,6 +5,7 @@
 
 #include "api/control/control.h"
 #include "diag/leniencies.h"
+#include "machine/host/host_cache.h"
 #include "machine/launch.h"
 #include "machine/modes.h"
 
@@ -159,6 +160,13 @@ isa::Endpoints MoveCall::endpoints(DataType stored) const {
           transfer_.type,
           transfer_.element_bytes,
           dst.space == GM ? store(stored) : isa::Store{}};
+}
+
+isa::Endpoints MoveCall::burst_endpoints(int64_t run_bytes) const {
+  isa::Endpoints ends = endpoints();
+  ends.store.streams =
+      ends.dst.space == GM && !ends.store.atomic() && machine::worth_streaming(ends.dst.address, run_bytes);
+  return ends;
 }
 
 isa::Store MoveCall::store(DataType stored) const {

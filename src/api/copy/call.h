@@ -63,6 +63,8 @@ class MoveCall : public UnitCall {
   // Captures the atomic mode, for values of this type.
   isa::Endpoints endpoints(DataType stored) const;
   isa::Endpoints endpoints() const { return endpoints(transfer_.type); }
+  // The same, for a BurstCopy whose runs have this length.
+  isa::Endpoints burst_endpoints(int64_t run_bytes) const;
 
   template <std::derived_from<isa::Instruction> I>
   void issue(I&& instruction) {

@@ -220,7 +220,7 @@ void copy_slices(const Transfer& transfer, const Slice* dst, const Slice* src, u
     src_index_bytes *= src[axis].extent;
     dst_index_bytes *= dst[axis].extent;
   }
-  call.issue(isa::BurstCopy(call.endpoints(), shape));
+  call.issue(isa::BurstCopy(call.burst_endpoints(shape.bytes), shape));
 }
 
 void copy_axes(const Transfer& transfer, const Axes& axes) {

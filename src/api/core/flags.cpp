@@ -1,6 +1,7 @@
 // Entry points for synchronisation within a core.
 #include <bit>
 #include <bitset>
+#include <utility>
 
 #include "api/core/allocation.h"
 #include "jumar/abi/buffers.h"
@@ -12,7 +13,6 @@ namespace {
 using isa::FenceKind;
 using machine::Core;
 
-constexpr int32_t kEventIds = 8;
 constexpr uint32_t kUserMutexes = 28;
 constexpr uint32_t kMutexes = 32;
 constexpr uint32_t kFlagsHeldByPipe = 3;
@@ -22,7 +22,7 @@ struct EventIds {
   uint8_t taken = 0;
   uint8_t of_queues = 0;
   uint8_t unpaired = 0;  // the program has a set with no wait so far, or the reverse
-  std::array<diag::Site, kEventIds> last_use;
+  std::array<diag::Site, arch::kMaxEventIds> last_use;
 };
 
 struct TakenIds {
@@ -46,12 +46,14 @@ void report_shared(Core& core, Pipe from, Pipe to, uint32_t id, const char* othe
 void flag(FenceKind kind, Pipe from, Pipe to, int32_t id) {
   Core& core = Core::current();
   const Core::ActingFor call(core, core.site(), core.origin());
-  if (id < 0 || id >= kEventIds)
-    core.error(FindingKind::EventMisuse, "event id {} does not exist; ids run from 0 to 7", id)
-        .note("the hardware keeps only the low three bits, so this flag is confused with another");
+  auto index = static_cast<uint32_t>(id);
+  if (const uint32_t count = core.architecture().event_ids; index >= count) {
+    core.error(FindingKind::EventMisuse, "event id {} does not exist; ids run from 0 to {}", id, count - 1)
+        .note("the hardware keeps only the low bits, so this flag is confused with another");
+    index %= count;
+  }
   if (from != to && !core.architecture().has_event(from, to))
     core.error(FindingKind::EventMisuse, "there is no event from pipe {} to pipe {}", from, to);
-  const uint32_t index = static_cast<uint32_t>(id) % kEventIds;
   EventIds& ids = core.block_state<TakenIds>().of(from, to);
   ids.unpaired ^= 1U << index;
   if ((ids.of_queues >> index & 1) == 0)
@@ -93,9 +95,9 @@ uint8_t api::hold_event_id(Core& core, Pipe from, Pipe to) {
   if (!core.has("queues_take_event_ids")) return 0;
   EventIds& ids = core.block_state<TakenIds>().of(from, to);
   const uint32_t id = std::countr_one<uint8_t>(ids.taken | ids.of_queues);
-  if (id == kEventIds) {
-    core.warning(FindingKind::EventMisuse, "this queue needs an id of event {}_{}, but all 8 are taken", from,
-                 to)
+  if (id == core.architecture().event_ids) {
+    core.warning(FindingKind::EventMisuse, "this queue needs an id of event {}_{}, but all {} are taken",
+                 from, to, id)
         .note("a buffer holds one from `EnQue` to `DeQue`, and from `FreeTensor` to its next `AllocTensor`")
         .fix("use fewer buffers, or call `FreeAllEvent` on the queues that are done");
     return 0;
@@ -146,11 +148,11 @@ int32_t take_event_id(Pipe from, Pipe to, bool keep) {
   Core& core = Core::current();
   EventIds& ids = core.block_state<TakenIds>().of(from, to);
   const int32_t id = std::countr_one<uint8_t>(ids.taken | ids.of_queues);
-  if (id == kEventIds) {
+  if (std::cmp_equal(id, core.architecture().event_ids)) {
     core.report(FindingKind::EventMisuse, ids.of_queues != 0 ? Severity::Warning : Severity::Error,
-                "all 8 ids of event {}_{} are taken", from, to)
+                "all {} ids of event {}_{} are taken", id, from, to)
         .fix("call `ReleaseEventID` on one first");
-    return kEventIds - 1;
+    return id - 1;
   }
   if (keep) ids.taken |= 1U << id;
   return id;
@@ -159,7 +161,7 @@ int32_t take_event_id(Pipe from, Pipe to, bool keep) {
 void release_event_id(Pipe from, Pipe to, int32_t id) {
   Core& core = Core::current();
   uint8_t& taken = core.block_state<TakenIds>().of(from, to).taken;
-  const uint32_t bit = 1U << static_cast<uint32_t>(id) % kEventIds;
+  const uint32_t bit = 1U << static_cast<uint32_t>(id) % core.architecture().event_ids;
   if ((taken & bit) == 0)
     core.warning(FindingKind::EventMisuse,
                  "id {} of {}_{} is released, but `AllocEventID` has not given it out", id, from, to);

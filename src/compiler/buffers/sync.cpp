@@ -34,7 +34,7 @@ void BufferLowering::reserve_events() {
     if (op.opcode != Opcode::Sync || !op.text.starts_with("set ")) return;
     const std::vector<std::string> words = words_of(op);
     const Interval ids = values_.ranges_.of(op.operands[0]);
-    for (int id = 0; id < kEventIds; ++id)
+    for (int id = 0; id < int{arch::kMaxEventIds}; ++id)
       if (ids.contains(id))
         program_.written_events[{*pipe_named(words[1]), *pipe_named(words[2])}].insert(id);
   });

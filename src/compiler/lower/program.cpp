@@ -42,7 +42,8 @@ std::string parameter_name(const Parameter& parameter, const Kernel& kernel) {
 std::vector<int> free_events(const Program& program, Pipe source, Pipe waiter) {
   const auto written = program.written_events.find({source, waiter});
   std::vector<int> ids;
-  for (int id = 0; id < kEventIds && program.architecture->has_event(source, waiter); ++id)
+  const int count = static_cast<int>(program.architecture->user_event_ids);
+  for (int id = 0; id < count && program.architecture->has_event(source, waiter); ++id)
     if (written == program.written_events.end() || !written->second.contains(id)) ids.push_back(id);
   return ids;
 }

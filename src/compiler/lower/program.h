@@ -97,8 +97,6 @@ struct Program {
   std::map<std::pair<Pipe, Pipe>, std::set<int>> written_events;  // the ids that hand-written flags may take
 };
 
-// The ids above these are reserved.
-inline constexpr int kEventIds = 6;
 // The first is for fences, and the next two for a ring.
 std::vector<int> free_events(const Program& program, Pipe source, Pipe waiter);
 // The statement that makes `waiter` wait for `source`.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "arch/soc.h"
 #include "driver/system/error.h"
 #include "driver/system/text.h"
 
@@ -123,11 +124,12 @@ std::optional<KernelType> declared_type(const Kernel& kernel, const Passes& pass
   return std::nullopt;
 }
 
-KernelType kernel_type(const Kernel& kernel, const Passes& passes) {
+KernelType kernel_type(const Kernel& kernel, const Passes& passes, Arch arch) {
   if (const std::optional<KernelType> declared = declared_type(kernel, passes)) return *declared;
   const Names cube = reached_by(kernel, passes.cube), vector = reached_by(kernel, passes.vector);
   if (!first_with_prefix(cube, kCubeEntry)) return KernelType::VectorOnly;
-  return has_vector_part(cube, vector) ? KernelType::Mix12 : KernelType::CubeOnly;
+  if (!has_vector_part(cube, vector)) return KernelType::CubeOnly;
+  return arch::architecture(arch).vector_cores_per_cube > 1 ? KernelType::Mix12 : KernelType::Mix11;
 }
 
 bool can_flush(const Kernel& kernel, const Passes& passes) {

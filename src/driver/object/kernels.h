@@ -30,7 +30,7 @@ std::vector<Kernel> find_kernels(const elf::Object& host);
 std::optional<abi::KernelType> declared_type(const Kernel& kernel, const Passes& passes);
 
 // The declared type; otherwise the one that suits the work that the kernel can reach.
-abi::KernelType kernel_type(const Kernel& kernel, const Passes& passes);
+abi::KernelType kernel_type(const Kernel& kernel, const Passes& passes, Arch arch);
 
 bool can_flush(const Kernel& kernel, const Passes& passes);
 

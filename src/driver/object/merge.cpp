@@ -101,9 +101,10 @@ class Merger {
       uint64_t table[3];
       abi::KernelInfo info;
     };
-    const Record record{{},
-                        {nullptr, static_cast<uint32_t>(options_.arch), kernel_type(kernel, passes),
-                         options_.auto_sync, options_.simt, can_flush(kernel, passes)}};
+    const Record record{
+        {},
+        {nullptr, static_cast<uint32_t>(options_.arch), kernel_type(kernel, passes, options_.arch),
+         options_.auto_sync, options_.simt, can_flush(kernel, passes)}};
     Section data{".data.rel.ro.jumar", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, alignof(Record)};
     data.bytes.assign(reinterpret_cast<const char*>(&record), sizeof(record));
     data.bytes.append(kernel.symbol.c_str(), kernel.symbol.size() + 1);

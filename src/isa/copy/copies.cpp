@@ -44,14 +44,11 @@ BurstCopy::BurstCopy(const Endpoints& ends, const Shape& shape, Opcode what)
 }
 
 void BurstCopy::execute() const {
-  constexpr int64_t kLeastStreamed = 4096;
-  const bool streams = shape_.bytes >= kLeastStreamed && !footprint.empty() &&
-                       footprint.back().outlasts_cache && !ends_.store.atomic() &&
-                       ends_.src.space != Space::GM;
   shape_.loops.for_each([&](int64_t to, int64_t from) {
     std::byte* target = dst() + shape_.dst_offset + to;
     const std::byte* source = src() + shape_.src_offset + from;
-    streams ? stream_bytes(target, source, shape_.bytes) : ends_.store(target, source, shape_.bytes);
+    ends_.store.streams ? stream_bytes(target, source, shape_.bytes)
+                        : ends_.store(target, source, shape_.bytes);
   });
 }
 

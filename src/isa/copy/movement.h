@@ -75,6 +75,7 @@ struct Store {
   abi::Atomic operation = abi::Atomic::None;
   DataType type = DataType::Opaque;
   Conversion rounding;
+  bool streams = false;  // a BurstCopy writes with stream_bytes; the result is the same
 
   bool atomic() const { return operation != abi::Atomic::None; }
   void operator()(std::byte* dst, const std::byte* src, size_t bytes) const;

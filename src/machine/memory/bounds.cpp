@@ -16,8 +16,6 @@ namespace {
 
 using diag::Leniency;
 
-constexpr size_t kHostCacheBytes = size_t{32} << 20;
-
 std::string name_before_comma(const Allocation& allocation) {
   return allocation.name.empty() ? "" : fmt::format("`{}`, ", allocation.name);
 }
@@ -69,7 +67,6 @@ void check_global(const Subject& subject) {
   if (!allocation || high < low) wild(subject);
   if (!__atomic_load_n(&allocation->touched, __ATOMIC_RELAXED))
     __atomic_store_n(&allocation->touched, true, __ATOMIC_RELAXED);
-  subject.access.outlasts_cache = allocation->end - allocation->begin >= kHostCacheBytes;
   if (low >= allocation->begin && high <= allocation->end) return;
   subject.access.in_bounds = false;
   // The runtime rounds allocations up to 32 bytes, and before dav-3510 adds 32 more.
@@ -97,8 +94,8 @@ void check_global(const Subject& subject) {
 
 // Cube and vector cores that run different kernels each have an equal part of their cluster's SSBuffer.
 void check_share_of_ssbuffer(const Subject& subject, uint64_t end) {
-  constexpr uint32_t kSharers = 3;  // a cube core and its two vector cores
-  const uint32_t share = subject.core.architecture().capacity(Space::SSBuf) / kSharers;
+  const arch::Architecture& chip = subject.core.architecture();
+  const uint32_t share = chip.capacity(Space::SSBuf) / chip.cores_per_cluster();
   const abi::KernelType type = subject.core.launch().spec().type;
   if (end <= share || type == abi::KernelType::Mix11 || type == abi::KernelType::Mix12) return;
   subject.report(FindingKind::OutOfBounds, Severity::Error, "share", [&] {
