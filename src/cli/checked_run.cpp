@@ -64,21 +64,26 @@ int run_script(const std::string& script, const Strings& arguments, const base::
 
 int report_build_failure(const driver::BuildFailure& failure, const base::Options& options,
                          const report::ChosenChip& chip) {
-  const driver::SortedErrors errors = driver::sort_errors(failure.messages);
+  const driver::SortedErrors errors = driver::sort_errors(failure.messages, chip.soc->arch);
   driver::print_messages(errors.others);
-  if (errors.gaps.empty()) return report::kStatusBadInput;
+  if (errors.gaps.empty() && errors.misuses.empty()) return report::kStatusBadInput;
 
   report::Report report;
   name_chip(report, chip);
-  for (const driver::Gap& gap : errors.gaps) {
-    report::Finding finding{FindingKind::Unsupported, Severity::Error, gap.what,
-                            gap.what + " is not supported by Jumar"};
-    if (gap.at.line != 0)
-      finding.labels.push_back({{{gap.at.file, gap.at.line, gap.at.column}}, "used here"});
-    finding.notes = {gap.reason};
+  const auto add = [&](FindingKind kind, const std::string& key, const std::string& message,
+                       const std::string& note, const driver::Diagnostic& at) {
+    report::Finding finding{kind, Severity::Error, key, message};
+    if (at.line != 0) finding.labels.push_back({{{at.file, at.line, at.column}}, "used here"});
+    finding.notes = {note};
     report.findings.push_back(std::move(finding));
-  }
-  return report::finish(std::move(report), options, report::kStatusBadInput);
+  };
+  for (const driver::Gap& gap : errors.gaps)
+    add(FindingKind::Unsupported, gap.what, gap.what + " is not supported by Jumar", gap.reason, gap.at);
+  for (const driver::Misuse& misuse : errors.misuses)
+    add(FindingKind::BadParameter, misuse.message, misuse.message, misuse.note, misuse.at);
+  const int status = report::finish(std::move(report), options, report::kStatusBadInput);
+  // A build that fails by the program's fault has one status, whether or not a finding explains it.
+  return errors.gaps.empty() ? report::kStatusBadInput : status;
 }
 
 }  // namespace jumar::cli

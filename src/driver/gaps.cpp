@@ -3,9 +3,11 @@
 // place.
 #include "driver/gaps.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "base/spelling.h"
+#include "diag/names.h"
+#include "driver/chip_names.h"
 #include "driver/installation.h"
 #include "driver/system/files.h"
 #include "driver/vendor_names.h"
@@ -157,6 +159,7 @@ struct FailedCall {
   std::string function;
   std::optional<size_t> arguments;
   bool has_wrong_template = false, has_wrong_type = false;  // for a declaration that takes so many arguments
+  bool is_of_c_api = false;
 };
 
 std::optional<FailedCall> failed_call(const Report& report) {
@@ -181,6 +184,7 @@ std::optional<FailedCall> failed_call(const Report& report) {
       (of_template ? call.has_wrong_template : call.has_wrong_type) = true;
     }
     is_api = true;
+    call.is_of_c_api |= contains(note.file, "/jumar/c_api/");
   }
   return is_api ? std::optional(call) : std::nullopt;
 }
@@ -201,6 +205,44 @@ std::optional<Gap> missing_overload(const FailedCall& call, const Diagnostic& er
   return std::nullopt;
 }
 
+// The first place of a report that is the program's own.
+Diagnostic place_in_program(const Report& report) {
+  const auto place = std::ranges::find_if_not(report, is_jumars);
+  return place != report.end() ? *place : report[0];
+}
+
+std::optional<Misuse> name_of_other_chip(const Report& report, Arch arch) {
+  const MissingName missing = missing_name(report[0]);
+  const std::string& name = missing.name;
+  // A plain word may well be the program's own.
+  const bool is_vendors = VendorNames::instance().has_in_any_scope(name) || name.starts_with("vector_") ||
+                          name.starts_with("asc_");
+  if (missing.is_in_class || !is_vendors ||
+      std::ranges::all_of(name, [](char letter) { return letter >= 'a'; }))
+    return std::nullopt;
+  const Strings chips = other_chips_with(name, arch);
+  if (chips.empty()) return std::nullopt;
+  return Misuse{fmt::format("{} does not have `{}`", name_of(arch), name),
+                fmt::format("it is on {}", fmt::join(chips, " and ")), place_in_program(report)};
+}
+
+// Jumar has every prototype of the C API, so there even the count of arguments is the program's fault.
+std::optional<Misuse> wrong_arguments(const Report& report, const std::optional<FailedCall>& call,
+                                      Arch arch) {
+  const Diagnostic& error = report[0];
+  if (call && (call->has_wrong_type || call->is_of_c_api))
+    return Misuse{fmt::format("{} does not have `{}` with these arguments", name_of(arch), call->function),
+                  "the compiler's messages list the declarations", place_in_program(report)};
+  if (!is_jumars(error) ||
+      !starts_with_any(error.text, {"error: static assertion failed", "error: static_assert failed"}))
+    return std::nullopt;
+  // The condition comes first, in quotes.
+  const size_t condition_end = error.text.rfind("': ");
+  const size_t start = condition_end != std::string::npos ? condition_end + 3 : error.text.rfind(": ") + 2;
+  return Misuse{error.text.substr(start), "this is checked when the program is compiled",
+                place_in_program(report)};
+}
+
 // No call can choose the overloads of language/addresses.h, so the notes on them say nothing.
 Strings without_address_overloads(const std::string& messages) {
   Strings lines;
@@ -216,24 +258,33 @@ Strings without_address_overloads(const std::string& messages) {
 
 }  // namespace
 
-// Errors after the first gap mostly follow from it, so only further gaps are kept from there on.
-SortedErrors sort_errors(const std::string& messages) {
+// Errors after the first gap mostly follow from it, so only further gaps are kept from there on. The same
+// goes for a name that the chip lacks.
+SortedErrors sort_errors(const std::string& messages, Arch arch) {
   SortedErrors sorted;
   std::set<std::string> named;
+  bool lacks_name = false;
   for (const std::string& text : split_into_reports(without_address_overloads(messages))) {
     Report report;
     for (const std::string& line : split(text, '\n'))
       if (const std::optional<Diagnostic> diagnostic = parse_diagnostic(line)) report.push_back(*diagnostic);
     std::optional<Gap> gap;
     std::optional<FailedCall> call;
-    if (!report.empty() && starts_with_any(report[0].text, {"error", "fatal"})) {
+    const bool is_error = !report.empty() && starts_with_any(report[0].text, {"error", "fatal"});
+    if (const std::optional<Misuse> misuse = is_error ? name_of_other_chip(report, arch) : std::nullopt) {
+      if (named.insert(misuse->message).second) sorted.misuses.push_back(*misuse);
+      lacks_name = true;
+    } else if (is_error) {
       call = failed_call(report);
-      gap = call ? missing_overload(*call, report[0]) : missing_header(report[0]);
+      if (!call || !call->is_of_c_api)
+        gap = call ? missing_overload(*call, report[0]) : missing_header(report[0]);
       if (!gap) gap = missing_declaration(report[0]);
     }
     if (gap && named.insert(gap->what).second) sorted.gaps.push_back(*gap);
-    if (!sorted.gaps.empty()) continue;
+    if (!sorted.gaps.empty() || lacks_name) continue;
     sorted.others += text;
+    if (const std::optional<Misuse> misuse = is_error ? wrong_arguments(report, call, arch) : std::nullopt)
+      sorted.misuses.push_back(*misuse);
     if (call && named.insert(call->function).second)
       sorted.others += fmt::format(
           "note: these are Jumar's declarations of `{}`; if the vendor's compiler takes this call, "

@@ -1,8 +1,9 @@
-// Finds the build errors that are Jumar's fault: the program uses a part of the vendor's API that Jumar
-// lacks.
+// Finds the build errors that concern the vendor's API: the program uses a part of it that Jumar lacks, or
+// one that the chip lacks.
 #pragma once
 
 #include "driver/messages.h"
+#include "jumar/abi/types.h"
 
 namespace jumar::driver {
 
@@ -12,11 +13,19 @@ struct Gap {
   Diagnostic at;
 };
 
+// A use of the API that the chip does not take.
+struct Misuse {
+  std::string message;
+  std::string note;
+  Diagnostic at;
+};
+
 struct SortedErrors {
   std::vector<Gap> gaps;
+  std::vector<Misuse> misuses;
   std::string others;  // the messages that remain to be shown
 };
 
-SortedErrors sort_errors(const std::string& messages);
+SortedErrors sort_errors(const std::string& messages, Arch arch);
 
 }  // namespace jumar::driver

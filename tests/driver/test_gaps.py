@@ -61,10 +61,33 @@ def test_each_missing_name_of_the_vendors_is_named(tmp_path):
 
 def test_a_mistake_stays_a_compile_error(tmp_path):
     run = build(tmp_path, HEAD + "\n".join(MISTAKES))
-    assert run.status == 2 and not run.findings, run.stderr
+    assert run.status == 2 and {found["kind"] for found in run.findings} == {"bad-parameter"}, run.stderr
+    assert run.lines("bad-parameter") == {
+        HEAD.count("\n") + number
+        for number, line in enumerate(MISTAKES, 1)
+        if line.startswith(("void h", "void i", "void j"))
+    }
     assert "addresses.h" not in run.stderr
     for number in range(len(MISTAKES)):
         assert f"k.asc:{HEAD.count(chr(10)) + number + 1}:" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("arch", "line", "message"),
+    [
+        ("dav-2002", "asc_sync();", "dav-2002 does not have `asc_sync`"),
+        ("dav-2201", "vector_float a; asc_loadalign(a, x);", "dav-2201 does not have `vector_float`"),
+        ("dav-3510", "asc_copy_l12gm(x, x, 1, 1, 0, 0);", "dav-3510 does not have `asc_copy_l12gm`"),
+        ("dav-3510", "asc_copy_gm2l1_sync(x, x, 32);", "dav-3510 does not have `asc_copy_gm2l1` with these"),
+        ("dav-2201", "asc_atomic_add((char**)x, nullptr);", "there is no atomic for this type"),
+    ],
+)
+def test_what_the_chip_lacks_is_a_finding(tmp_path, arch, line, message):
+    source = f'#include "c_api/asc_simd.h"\n__global__ __vector__ void k(float* x) {{\n{line}\n}}\n'
+    write_files(tmp_path, {"k.asc": source})
+    run = run_program("k.asc", tmp_path, arch=arch)
+    assert run.status == 2 and run.lines("bad-parameter") == {3}, run.stderr
+    assert any(found["message"].startswith(message) for found in run.findings), run.stderr
 
 
 @pytest.mark.parametrize(
