@@ -2,14 +2,16 @@
 // for the place of the narrower type within a lane. Each line below lists the parts that a pair takes.
 #pragma once
 
+#include "jumar/c_api/common.h"
 #include "jumar/registers/registers.h"
 
-#define JUMAR_CAST(name, To, From, rounding, saturate, position)                           \
-  JUMAR_INLINE void name(jumar::reg::Vector<To>& dst, const jumar::reg::Vector<From>& src, \
-                         const vector_bool& mask) {                                        \
-    jumar::reg::abi::cast({jumar::data_type_of<To>, jumar::data_type_of<From>, position,   \
-                           jumar::abi::vector::RoundMode::rounding, saturate},             \
-                          dst, src, mask);                                                 \
+namespace jumar::c_api::calls {
+
+#define JUMAR_CAST(name, To, From, rounding, saturate, position)                                           \
+  JUMAR_INLINE void name(reg::Vector<To>& dst, const reg::Vector<From>& src, const vector_bool& mask) {    \
+    reg::abi::cast(                                                                                        \
+        {data_type_of<To>, data_type_of<From>, position, abi::vector::RoundMode::rounding, saturate}, dst, \
+        src, mask);                                                                                        \
   }
 #define JUMAR_PLACES_1(name, ...) JUMAR_CAST(name, __VA_ARGS__, 0)
 #define JUMAR_PLACES_2(name, ...) JUMAR_PLACES_1(name, __VA_ARGS__) JUMAR_CAST(name##_v2, __VA_ARGS__, 1)
@@ -92,3 +94,5 @@ JUMAR_ROUNDED(JUMAR_OR_SATURATED, 1, asc_half2int16, int16_t, half)
 #undef JUMAR_PLACES_2
 #undef JUMAR_PLACES_1
 #undef JUMAR_CAST
+
+}  // namespace jumar::c_api::calls

@@ -6,7 +6,7 @@
 inline constexpr int ASC_C_API_MRGSORT_ELEMENT_LEN = 4;
 
 // Each holds the addresses of eight blocks. A transposition takes two in a row on each side.
-enum ub_addr8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
+enum ub_addr8_t : uint8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
 
 namespace jumar::c_api {
 
@@ -32,70 +32,59 @@ JUMAR_INLINE void transpose_blocks(const char* api, DataType type, ub_addr8_t ds
   abi::vector::transpose_blocks(on_any_chip(api, repeats), lists);
 }
 
-template <class T>
-inline constexpr bool is_word = std::is_same_v<T, uint16_t> || std::is_same_v<T, uint32_t>;
+inline constexpr Types kWords = kTypes<uint16_t, uint32_t>;
 
 }  // namespace jumar::c_api
 
-#define JUMAR_USING             \
-  using namespace jumar::c_api; \
-  using namespace jumar::abi::vector
+namespace jumar::c_api::calls {
 
 template <class T>
-JUMAR_INLINE void asc_duplicate(T* dst, jumar::Given<T> value, uint32_t count) {
-  JUMAR_USING;
+JUMAR_INLINE void asc_duplicate(T* dst, Given<T> value, uint32_t count) {
   map(counted("asc_duplicate", count), Operation::Copy, lanes(dst), scalar(value));
 }
 template <class T>
-JUMAR_INLINE void asc_duplicate(T* dst, jumar::Given<T> value, uint8_t repeat, uint16_t dst_block,
-                                uint16_t dst_repeat) {
-  JUMAR_USING;
+JUMAR_INLINE void asc_duplicate(T* dst, Given<T> value, U8 repeat, U16 dst_block, U16 dst_repeat) {
   map(repeated("asc_duplicate", repeat), Operation::Copy, lanes(dst, dst_block, dst_repeat), scalar(value));
 }
-JUMAR_WITH_SYNC(asc_duplicate)
+JUMAR_WITH_SYNC_IF(asc_duplicate, == 3)
 
 template <class T>
-JUMAR_INLINE void asc_brcb(T* dst, T* src, uint16_t dst_block, uint16_t dst_repeat, uint8_t repeat) {
-  JUMAR_USING;
-  static_assert(is_word<T>, "asc_brcb takes uint16_t or uint32_t");
+JUMAR_INLINE void asc_brcb(T* dst, T* src, U16 dst_block, U16 dst_repeat, U8 repeat) {
+  takes("asc_brcb", kWords, data_type_of<T>);
   broadcast_to_blocks(repeated("asc_brcb", repeat), lanes(dst, dst_block, dst_repeat), lanes(src).tensor);
 }
 JUMAR_WITH_SYNC(asc_brcb)
 
 template <class T>
 JUMAR_INLINE void asc_transpose(T* dst, T* src) {
-  JUMAR_USING;
-  static_assert(std::is_integral_v<T> && sizeof(T) == 2, "asc_transpose takes int16_t or uint16_t");
+  takes("asc_transpose", kInts16, data_type_of<T>);
   transpose(on_any_chip("asc_transpose", 1), lanes(dst), lanes(src).tensor);
 }
 JUMAR_WITH_SYNC(asc_transpose)
 
 template <class T>
 JUMAR_INLINE void asc_gather(T* dst, T* src, uint32_t* offsets, uint32_t count) {
-  JUMAR_USING;
   gather(counted("asc_gather", count), lanes(dst), lanes(src).tensor, lanes(offsets).tensor, 0);
 }
 template <class T>
-JUMAR_INLINE void asc_gather(T* dst, T* src, uint32_t* offsets, uint16_t dst_repeat, uint8_t repeat) {
-  JUMAR_USING;
+JUMAR_INLINE void asc_gather(T* dst, T* src, uint32_t* offsets, U16 dst_repeat, U8 repeat) {
   gather(repeated("asc_gather", repeat), lanes(dst, 1, dst_repeat), lanes(src).tensor, lanes(offsets).tensor,
          0);
 }
-JUMAR_WITH_SYNC(asc_gather)
+JUMAR_WITH_SYNC_IF(asc_gather, == 4)
 
 template <class T>
 JUMAR_INLINE void asc_bitsort(T* dst, T* scores, uint32_t* indices, int32_t repeat) {
-  JUMAR_USING;
   sort_32(on_any_chip("asc_bitsort", repeat), lanes(dst), lanes(scores).tensor, lanes(indices).tensor);
 }
 JUMAR_WITH_SYNC(asc_bitsort)
 
 template <class T>
-JUMAR_INLINE void asc_mrgsort4(T* dst, T* src[ASC_C_API_MRGSORT_ELEMENT_LEN], uint8_t repeat,
-                               uint16_t length0, uint16_t length1, uint16_t length2, uint16_t length3,
-                               bool if_exhausted_suspension, uint8_t valid_bit) {
-  JUMAR_USING;
-  MergeLists lists{{}, {length0, length1, length2, length3}, valid_bit, if_exhausted_suspension, false};
+JUMAR_INLINE void asc_mrgsort4(T* dst, T* src[ASC_C_API_MRGSORT_ELEMENT_LEN], U8 repeat, U16 length0,
+                               U16 length1, U16 length2, U16 length3, bool if_exhausted_suspension,
+                               U8 valid_bit) {
+  abi::vector::MergeLists lists{
+      {}, {length0, length1, length2, length3}, valid_bit, if_exhausted_suspension, false};
   for (int list = 0; list < ASC_C_API_MRGSORT_ELEMENT_LEN; ++list)
     if (((valid_bit >> list) & 1) != 0) lists.lists[list] = lanes(src[list]).tensor;
   merge(on_any_chip("asc_mrgsort4", repeat), lanes(dst), lists);
@@ -103,17 +92,15 @@ JUMAR_INLINE void asc_mrgsort4(T* dst, T* src[ASC_C_API_MRGSORT_ELEMENT_LEN], ui
 JUMAR_WITH_SYNC(asc_mrgsort4)
 
 JUMAR_INLINE void asc_get_vms4_sr(uint16_t sorted_num[ASC_C_API_MRGSORT_ELEMENT_LEN]) {
-  JUMAR_USING;
   const uint64_t taken = result(repeated("asc_get_vms4_sr", 1), Result::Merged);
   for (int list = 0; list < ASC_C_API_MRGSORT_ELEMENT_LEN; ++list)
     sorted_num[list] = static_cast<uint16_t>(taken >> 16 * list);
 }
 
 template <class T>
-JUMAR_INLINE void asc_gather_datablock(T* dst, T* src, uint32_t* offsets, uint16_t dst_repeat,
-                                       uint8_t dst_block, uint8_t repeat) {
-  JUMAR_USING;
-  static_assert(is_word<T>, "asc_gather_datablock takes uint16_t or uint32_t");
+JUMAR_INLINE void asc_gather_datablock(T* dst, T* src, uint32_t* offsets, U16 dst_repeat, U8 dst_block,
+                                       U8 repeat) {
+  takes("asc_gather_datablock", kWords, data_type_of<T>);
   gather_blocks(repeated("asc_gather_datablock", repeat), lanes(dst, dst_block, dst_repeat),
                 lanes(src).tensor, lanes(offsets).tensor);
 }
@@ -122,60 +109,59 @@ JUMAR_WITH_SYNC(asc_gather_datablock)
 // These keep the elements of src0 whose bit in src1 is 1. A `pattern_mode` other than 0 stands for src1.
 template <class T>
 JUMAR_INLINE void asc_reduce(T* dst, T* src0, T* src1, uint32_t count) {
-  JUMAR_USING;
-  static_assert(is_word<T>, "asc_reduce takes uint16_t or uint32_t");
+  takes("asc_reduce", kWords, data_type_of<T>);
   compress(counted("asc_reduce", count), lanes(dst), lanes(src0), lanes(src1, 1, 0));
 }
 template <class T>
-JUMAR_INLINE void asc_reduce(T* dst, T* src0, jumar::Given<T>* src1, uint16_t repeat, uint8_t src0_block,
-                             uint8_t pattern_mode, uint16_t src0_repeat, uint8_t src1_repeat) {
-  JUMAR_USING;
-  static_assert(is_word<T>, "asc_reduce takes uint16_t or uint32_t");
+JUMAR_INLINE void asc_reduce(T* dst, T* src0, Given<T>* src1, U16 repeat, U8 src0_block, U8 pattern_mode,
+                             U16 src0_repeat, U8 src1_repeat) {
+  takes("asc_reduce", kWords, data_type_of<T>);
   compress(repeated("asc_reduce", repeat), lanes(dst), lanes(src0, src0_block, src0_repeat),
-           pattern_mode == 0 ? lanes(src1, 1, src1_repeat) : scalar(pattern_mode));
+           pattern_mode == 0 ? lanes(src1, 1, src1_repeat) : scalar<uint8_t>(pattern_mode));
 }
-JUMAR_WITH_SYNC(asc_reduce)
+JUMAR_WITH_SYNC_IF(asc_reduce, == 4)
 // The result is packed, and a repeat's bits are in one block, so three of the strides have no effect.
 template <class T>
-JUMAR_INLINE void asc_squeeze(T* dst, T* src0, T* src1, uint8_t repeat, uint8_t /*dst_block*/,
-                              uint8_t src0_block, uint8_t /*src1_block*/, uint8_t /*dst_repeat*/,
-                              uint8_t src0_repeat, uint8_t src1_repeat) {
-  JUMAR_USING;
-  static_assert(is_word<T>, "asc_squeeze takes uint16_t or uint32_t");
+JUMAR_INLINE void asc_squeeze(T* dst, T* src0, T* src1, U8 repeat, uint8_t /*dst_block*/, U8 src0_block,
+                              uint8_t /*src1_block*/, uint8_t /*dst_repeat*/, U8 src0_repeat,
+                              U8 src1_repeat) {
+  takes("asc_squeeze", kWords, data_type_of<T>);
   compress(repeated("asc_squeeze", repeat), lanes(dst), lanes(src0, src0_block, src0_repeat),
            lanes(src1, 1, src1_repeat));
 }
-JUMAR_WITH_SYNC(asc_squeeze)
 
 JUMAR_INLINE int64_t asc_get_rsvd_count() {
-  JUMAR_USING;
   return static_cast<int64_t>(result(repeated("asc_get_rsvd_count", 1), Result::Kept));
 }
 
 template <class T>
 JUMAR_INLINE void asc_set_va_reg(ub_addr8_t addr, T** src_array) {
-  using jumar::c_api::BlockAddresses;
-  for (int block = 0; block < BlockAddresses::kBlocks; ++block)
-    jumar::c_api::state<BlockAddresses>().blocks[addr * BlockAddresses::kBlocks + block] =
-        reinterpret_cast<uintptr_t>(src_array[block]);
+  takes("asc_set_va_reg", kInts | kFloats, data_type_of<T>);
+  if (static_cast<int>(addr) >= BlockAddresses::kRegisters)
+    return abi::vector::refuse("asc_set_va_reg", "takes VA0 to VA7");
+  uintptr_t* held = state<BlockAddresses>().blocks + addr * BlockAddresses::kBlocks;
+  for (int block = 0; block < BlockAddresses::kBlocks; ++block) {
+    held[block] = reinterpret_cast<uintptr_t>(src_array[block]);
+    if (held[block] % 32 != 0)
+      abi::report(FindingKind::Misaligned, Severity::Warning,
+                  "address %d of `asc_set_va_reg` is not aligned to 32 bytes", block);
+  }
 }
-JUMAR_INLINE void asc_transto5hd_b8(ub_addr8_t dst, ub_addr8_t src, uint8_t repeat, uint16_t dst_stride,
-                                    uint16_t src_stride, bool dst_high_half, bool src_high_half) {
-  jumar::c_api::transpose_blocks("asc_transto5hd_b8", jumar::DataType::UInt8, dst, src, repeat, dst_stride,
-                                 src_stride, dst_high_half, src_high_half);
+JUMAR_INLINE void asc_transto5hd_b8(ub_addr8_t dst, ub_addr8_t src, U8 repeat, U16 dst_stride, U16 src_stride,
+                                    bool dst_high_half, bool src_high_half) {
+  transpose_blocks("asc_transto5hd_b8", DataType::UInt8, dst, src, repeat, dst_stride, src_stride,
+                   dst_high_half, src_high_half);
 }
-JUMAR_INLINE void asc_transto5hd_b16(ub_addr8_t dst, ub_addr8_t src, uint8_t repeat, uint16_t dst_stride,
-                                     uint16_t src_stride) {
-  jumar::c_api::transpose_blocks("asc_transto5hd_b16", jumar::DataType::UInt16, dst, src, repeat, dst_stride,
-                                 src_stride);
+JUMAR_INLINE void asc_transto5hd_b16(ub_addr8_t dst, ub_addr8_t src, U8 repeat, U16 dst_stride,
+                                     U16 src_stride) {
+  transpose_blocks("asc_transto5hd_b16", DataType::UInt16, dst, src, repeat, dst_stride, src_stride);
 }
-JUMAR_INLINE void asc_transto5hd_b32(ub_addr8_t dst, ub_addr8_t src, uint8_t repeat, uint16_t dst_stride,
-                                     uint16_t src_stride) {
-  jumar::c_api::transpose_blocks("asc_transto5hd_b32", jumar::DataType::UInt32, dst, src, repeat, dst_stride,
-                                 src_stride);
+JUMAR_INLINE void asc_transto5hd_b32(ub_addr8_t dst, ub_addr8_t src, U8 repeat, U16 dst_stride,
+                                     U16 src_stride) {
+  transpose_blocks("asc_transto5hd_b32", DataType::UInt32, dst, src, repeat, dst_stride, src_stride);
 }
 JUMAR_WITH_SYNC(asc_transto5hd_b8)
 JUMAR_WITH_SYNC(asc_transto5hd_b16)
 JUMAR_WITH_SYNC(asc_transto5hd_b32)
 
-#undef JUMAR_USING
+}  // namespace jumar::c_api::calls

@@ -203,10 +203,3 @@ namespace MicroAPI = Reg;
   JUMAR_INLINE void alias(Operands&&... operands) {                                                \
     AscendC::Reg::name<__VA_ARGS__, kOptions...>(operands...);                                     \
   }
-
-// Declares another name for one use of an operation.
-#define JUMAR_REG_FORWARD(alias, ...)                                    \
-  template <class... Operands, jumar::reg::IfRegisters<Operands...> = 0> \
-  JUMAR_INLINE void alias(Operands&&... operands) {                      \
-    AscendC::Reg::__VA_ARGS__(operands...);                              \
-  }

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "api/c_api/placement.h"
 #include "api/core/allocation.h"
 #include "api/simt/function.h"
 #include "jumar/abi/core.h"
@@ -45,6 +46,7 @@ void* on_chip_array(Space space, const void* key, size_t bytes, size_t alignment
   Core& core = Core::current();
   void*& place = core.block_state<KeyedMemory>().places[{key, bytes}];
   if (!place) {
+    api::note_placed_array(core);
     const uint32_t offset =
         api::place_static_array(core, space, bytes, std::max<size_t>(alignment, arch::alignment_of(space)));
     place = on_chip_address(space, offset);
