@@ -147,9 +147,19 @@ def full_sort(x):
     return x[order], order.astype(np.uint32)
 
 
-@case(X)
+@case(np.where(np.arange(64) < 60, X, 9).astype(np.float32))
 def smallest_eight(x):
     return np.sort(x[:, :60])[:, :8], np.argsort(x[:, :60])[:, :8].astype(np.int32)
+
+
+@case(np.where(np.arange(64) < 60, X, -9).astype(np.float32), archs=("dav-2002",))
+def padding_is_ranked_too(x):
+    return np.sort(x)[:, :8]
+
+
+@cases.case(np.array([9.7, 1.01, 0.3], np.float32), np.array([38.1, 7000, -70.5], np.float32), archs=LATEST)
+def precise_power(x, y):
+    return (x.astype(float) ** y).astype(np.float32)
 
 
 @case(X, archs=NEWER)
@@ -158,7 +168,9 @@ def broadcast_and_transpose(x):
 
 
 @cases.case(
-    integers(-999, 999, 2, 160, dtype=np.float16), np.arange(160, dtype=np.int32) * 3, np.array([False, True])
+    np.where(np.arange(160) < 150, integers(-999, 999, 2, 160), -1000).astype(np.float16),
+    np.arange(160, dtype=np.int32) * 3,
+    np.array([False, True]),
 )
 def largest_of_many(x, labels, _):
     order = np.argsort(-x[:, :150], kind="stable")[:, :16]

@@ -9,6 +9,7 @@ from ub_cases import LATEST, NEWER, SLOT_BYTES, SLOTS
 
 PROGRAM = Path(__file__).with_name("rules.asc")
 CASES = ("overlaps", "domains", "shapes", "scratch_space", "spoilt", "reserved_ub")
+CASES += ("results", "welford", "types", "volumes")
 
 
 @pytest.mark.parametrize("arch", NEWER)

@@ -93,6 +93,7 @@ struct Normalization {
   Argument residual;  // DeepNorm normalises src * alpha + residual
   float alpha;
   int64_t channels, group_channels;  // GroupNorm: each row is a channel
+  bool one_statistic;                // Normalize with an `aLength` of 1 in its config
 };
 JUMAR_ENTRY void normalize(const Invocation& invocation, const Normalization& call);
 // `forward.dst` gets the normalised input.
@@ -108,9 +109,11 @@ struct Moments {
 JUMAR_ENTRY void welford_update(const Invocation& invocation, const Moments& after, const Moments& before,
                                 const Argument& x, const Extents& extents, float weight, bool in_place);
 struct WelfordCounts {
-  Argument tensor;  // or else the first `head_length` have `head` samples each, and the rest `tail`
-  uint32_t length, head_length, head, tail;
-  float mean_scale, variance_scale;
+  // Or else the last `tail_length` have `tail` samples each, and the rest `head`; with no tail, `rounds`.
+  Argument tensor;
+  uint32_t rounds, length, head, head_length, tail, tail_length;
+  float over_length, over_total, corrected;  // the reciprocals that the caller worked out
+  bool corrects;
 };
 JUMAR_ENTRY void welford_finalize(const Invocation& invocation, const Moments& total, const Moments& parts,
                                   const WelfordCounts& counts);
@@ -136,8 +139,10 @@ struct Affine {
   int64_t dst_pitch;  // 0 if it is the source's
   // The forms that take a policy compute in float, and have rules of their own.
   bool has_policy;
-  bool may_share;      // dst may start where src does
-  int64_t group_size;  // -1 unless the policy is PER_GROUP
+  bool may_share;                    // dst may start where src does
+  int64_t group_size;                // -1 unless the policy is PER_GROUP
+  bool by_rows;                      // the policy is PER_TOKEN or PER_GROUP
+  DataType scale_type, offset_type;  // as given: a scalar arrives as a float
 };
 JUMAR_ENTRY void quantize(const Invocation& invocation, const Affine& call);
 
@@ -150,8 +155,11 @@ struct Ranking {
   bool is_top_k;      // NaN comes first in either order
   bool merges;        // rather than going by radix
   bool whole_blocks;  // rows of the results are padded to blocks, and all rows share one row of src_index
+  bool has_options;   // its config sets the order, or leaves the results unsorted
 };
 JUMAR_ENTRY void rank(const Invocation& invocation, const Ranking& call);
+// Checks an operand of a call that has nothing to do on this chip.
+JUMAR_ENTRY void check_scores(const Invocation& invocation, const Argument& src);
 // A repeat is 32 records, or 16 proposals on dav-2002.
 JUMAR_ENTRY void sort_records(const Invocation& invocation, const Argument& dst, const Operand& src,
                               const Operand& indices, int64_t repeats, bool fully);

@@ -19,6 +19,7 @@ constexpr uint32_t most(int64_t elements) { return for_floats(elements); }
 // TopK merges records of 8 bytes to and fro between two lists.
 constexpr uint32_t for_top_k(int64_t row_length) { return for_floats(4 * row_length); }
 
+constexpr uint32_t for_sort(int64_t elements) { return for_floats(2 * elements); }
 // Sum and Mean keep the sum of each repeat of a row.
 constexpr uint32_t for_partial_sums(int64_t row_length, int64_t element_bytes) {
   return static_cast<uint32_t>(round_up(divide_up(row_length * element_bytes, 256) * element_bytes, 32));

@@ -98,6 +98,7 @@ JUMAR_INLINE void Fma(const LocalTensor<T>& dst, const LocalTensor<T>& src0, con
 template <const SinCosConfig& = DEFAULT_SINCOS_CONFIG, class T>
 JUMAR_INLINE void SinCos(const LocalTensor<T>& sines, const LocalTensor<T>& cosines,
                          const LocalTensor<T>& src, JUMAR_SCRATCH uint32_t count) {
+  jvec::require(!jvec::same_start(sines, cosines), "SinCos", "a buffer of its own for each result");
   // It has the whole range of the other algorithm. A result that replaces the source is computed last.
   const bool sines_last = jvec::same_start(sines, src);
   for (const bool sine : {!sines_last, sines_last})
@@ -156,6 +157,8 @@ JUMAR_INLINE void DropOut(const LocalTensor<T>& dst, const LocalTensor<T>& src,
   jvec::require(info.maskLastAxis > 0, "DropOut", "a `maskLastAxis` above 0");
   jvec::require(!has_gaps || used % 2 == 0, "DropOut",
                 "an even number of used bytes in each row of a padded mask");
+  jvec::require(!has_gaps || rows == 1 || info.maskLastAxis % ONE_BLK_SIZE == 0, "DropOut",
+                "the rows of a padded mask to be multiples of 32 bytes", jumar::Severity::Warning);
   jvec::require(keepProb > 0 && keepProb < 1, "DropOut", "a `keepProb` between 0 and 1",
                 keepProb == 1 ? jumar::Severity::Warning : jumar::Severity::Error);
   const jvec::Extents extents = mode == 2 || mode == 3 || (!has_gaps && (!bits || columns % 8 == 0))

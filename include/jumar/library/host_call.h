@@ -24,6 +24,22 @@ inline uint32_t size_of(ge::DataType type) {
   return size > ge::kDataTypeSizeBitOffset ? 1 : size < 0 ? 0 : size;
 }
 
+inline DataType type_of(ge::DataType type) {
+  constexpr std::pair<ge::DataType, DataType> kTypes[] = {
+      {ge::DT_BOOL, DataType::Bool},           {ge::DT_INT4, DataType::Int4},
+      {ge::DT_INT8, DataType::Int8},           {ge::DT_UINT8, DataType::UInt8},
+      {ge::DT_INT16, DataType::Int16},         {ge::DT_UINT16, DataType::UInt16},
+      {ge::DT_INT32, DataType::Int32},         {ge::DT_UINT32, DataType::UInt32},
+      {ge::DT_INT64, DataType::Int64},         {ge::DT_UINT64, DataType::UInt64},
+      {ge::DT_FLOAT16, DataType::Half},        {ge::DT_BF16, DataType::BFloat16},
+      {ge::DT_FLOAT, DataType::Float},         {ge::DT_HIFLOAT8, DataType::HiFloat8},
+      {ge::DT_FLOAT8_E5M2, DataType::Fp8E5M2}, {ge::DT_FLOAT8_E4M3FN, DataType::Fp8E4M3},
+      {ge::DT_FLOAT4_E2M1, DataType::Fp4E2M1}, {ge::DT_FLOAT4_E1M2, DataType::Fp4E1M2}};
+  for (const auto& [code, known] : kTypes)
+    if (code == type) return known;
+  return DataType::Opaque;
+}
+
 // Bytes of scratch space.
 struct Range {
   uint32_t most = 0, least = 0;
@@ -33,8 +49,8 @@ struct Range {
     minValue = least;
   }
 };
-inline Range for_elements(const ge::Shape& shape) {
-  return {abi::scratch::most(shape.GetShapeSize()), abi::scratch::least(1)};
+inline Range for_elements(const ge::Shape& shape, uint32_t size = 4) {
+  return {abi::scratch::most(shape.GetShapeSize() * divide_up(size, 4U)), abi::scratch::least(1)};
 }
 inline Range for_rows(int64_t elements, int64_t row_length) {
   return {abi::scratch::most(elements), abi::scratch::least(row_length)};
@@ -51,6 +67,23 @@ class Call {
 
   explicit operator bool() const { return valid_; }
 
+  // For a rule whose breach leaves the answer usable.
+  Call& expect(bool holds, const char* rule) {
+    if (valid_ && !holds) abi::report_on_host(Severity::Warning, "`%s` needs %s", api_, rule);
+    return *this;
+  }
+  Call& reuse_of_floats(bool reuses_source, uint32_t size) {
+    return expect(!reuses_source || size == 4, "float for `isReuseSource`");
+  }
+  Call& size_for(const char* routine, uint32_t size) {
+    return require(abi::routine_takes_size(routine, size), "a type size that its routine has on this chip");
+  }
+  Call& type_for(const char* routine, ge::DataType type) {
+    return require(abi::routine_takes(routine, type_of(type)), "a type that its routine has on this chip");
+  }
+  Call& newer_library(bool asked, const char* otherwise) {
+    return require(!asked || abi::host_chip_has_newer_library(), otherwise);
+  }
   Call& require(bool holds, const char* rule) {
     if (fails(holds)) abi::report_on_host(Severity::Error, "`%s` needs %s", api_, rule);
     return *this;

@@ -52,17 +52,25 @@ inline uint32_t rows_of(const ge::Shape& shape) {
   return columns == 0 ? 0 : static_cast<uint32_t>(shape.GetShapeSize() / columns);
 }
 
+inline Call softmax_call(const char* api, uint32_t size, uint32_t statistic_size) {
+  return Call(api)
+      .type_size(size)
+      .type_size(statistic_size)
+      .require(statistic_size >= size, "statistics that are no narrower than the source");
+}
+
 inline Range softmax_range(const char* api, const ge::Shape& shape, uint32_t size,
                            uint32_t statistic_size = 4) {
-  Call(api).shape(shape).type_size(size).type_size(statistic_size);
+  softmax_call(api, size, statistic_size).shape(shape);
   return for_rows(shape);
 }
 
 template <class Plain, class Host>
 void tile_softmax(Call call, const ge::Shape& shape, uint32_t statistic_size, uint32_t bytes,
-                  Either<Plain, Host> tiling) {
+                  Either<Plain, Host> tiling, bool packed = false) {
   call.shape(shape).type_size(statistic_size).room(bytes, for_rows(shape));
-  const uint32_t k = extent_from_end(shape, 0), m = rows_of(shape), lanes = 32 / std::max(statistic_size, 1U);
+  const uint32_t k = extent_from_end(shape, 0), m = rows_of(shape),
+                 lanes = packed ? 1 : 32 / std::max(statistic_size, 1U);
   tiling.store({m, k, m * k, m, lanes, m * lanes, m, k, m * k, m, lanes, m * lanes, 1});
 }
 
@@ -127,6 +135,7 @@ inline Call transposition(const char* api, const ge::Shape& shape, uint32_t size
   return Call(api)
       .require((scenario >= 1 && scenario <= 7) || (scenario >= 13 && scenario <= 16),
                "a `transposeTypeIn` from 1 to 7, or from 13 to 16")
+      .newer_library(scenario > 7, "a `transposeTypeIn` from 1 to 7 on this chip")
       .shape(shape,
              of_heads    ? 4
              : of_planes ? 3
@@ -136,7 +145,10 @@ inline Call transposition(const char* api, const ge::Shape& shape, uint32_t size
                                            : 2)
       .type_size(size, scenario <= 7    ? kFloatSizes
                        : scenario == 16 ? 1
-                                        : 1 | 2 | 4);
+                                        : 1 | 2 | 4)
+      .require((scenario != 7 && scenario != 16) || shape.GetDim(0) % 16 == 0,
+               "an H that is a multiple of 16")
+      .require(scenario != 7 || shape.GetDim(1) % 16 == 0, "a W that is a multiple of 16");
 }
 // Only the scenarios of NZ matrices go through the scratch space.
 inline Range transposition_range(uint32_t scenario) {
@@ -205,9 +217,12 @@ inline void SoftMaxGradTilingFunc(const ge::Shape& srcShape, uint32_t dataTypeSi
 inline void SoftMaxFlashV2TilingFunc(const ge::Shape& srcShape, uint32_t dataTypeSize1,
                                      uint32_t dataTypeSize2, uint32_t localWorkSpaceSize,
                                      jtile::SoftMaxTiling tiling, bool /*isUpdate*/,
-                                     bool /*isBasicBlock*/ = false, bool /*isFlashOutputBrc*/ = false) {
-  jtile::tile_softmax(jtile::Call(__func__).type_size(dataTypeSize1), srcShape, dataTypeSize2,
-                      localWorkSpaceSize, tiling);
+                                     bool isBasicBlock = false, bool isFlashOutputBrc = false) {
+  const bool is_basic =
+      jumar::abi::scratch::is_basic_block(jtile::rows_of(srcShape), jtile::extent_from_end(srcShape, 0));
+  jtile::tile_softmax(jtile::softmax_call(__func__, dataTypeSize1, dataTypeSize2)
+                          .expect(!isBasicBlock || is_basic, "the shape of a basic block for `isBasicBlock`"),
+                      srcShape, dataTypeSize2, localWorkSpaceSize, tiling, isFlashOutputBrc);
 }
 inline void SoftMaxFlashV3TilingFunc(const ge::Shape& srcShape, uint32_t dataTypeSize1,
                                      uint32_t dataTypeSize2, uint32_t localWorkSpaceSize,
@@ -385,6 +400,7 @@ inline void PadTilingFunc(const ge::Shape& srcShape, const ge::Shape& oriSrcShap
       .shape(oriSrcShape, 2, 2)
       .type_size(typeSize)
       .require(oriSrcShape.GetDim(1) <= srcShape.GetDim(1), "an original width that is at most the width")
+      .expect(oriSrcShape.GetDim(0) == srcShape.GetDim(0), "one height in both shapes")
       .room(stackBufferSize, jtile::for_elements(srcShape));
   tiling.store({jtile::extent(srcShape, 0), jtile::extent(srcShape, 1), jtile::extent(oriSrcShape, 1)});
 }
@@ -393,6 +409,7 @@ inline void UnPadTilingFunc(const ge::Shape& srcShape, uint32_t stackBufferSize,
   jtile::Call(__func__)
       .shape(srcShape, 2, 2)
       .type_size(typeSize)
+      .whole_blocks(srcShape.GetDim(1), typeSize)
       .room(stackBufferSize, jtile::for_elements(srcShape));
   tiling.store({jtile::extent(srcShape, 0), jtile::extent(srcShape, 1)});
 }
@@ -405,8 +422,10 @@ inline void GetTransposeMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSi
 inline void GetTransposeTilingInfo(const ge::Shape& srcShape, uint32_t /*stackBufferSize*/, uint32_t typeSize,
                                    uint32_t transposeTypeIn, jtile::ConfusionTransposeTiling tiling) {
   jtile::transposition(__func__, srcShape, typeSize, transposeTypeIn);
-  tiling.store({jtile::extent_from_end(srcShape, 3), jtile::extent_from_end(srcShape, 2),
-                jtile::extent_from_end(srcShape, 1), jtile::extent_from_end(srcShape, 0)});
+  ::ConfusionTransposeTiling plain{jtile::extent_from_end(srcShape, 3), jtile::extent_from_end(srcShape, 2),
+                                   jtile::extent_from_end(srcShape, 1), jtile::extent_from_end(srcShape, 0)};
+  plain.param17 = transposeTypeIn;
+  tiling.store(plain);
 }
 inline void GetConfusionTransposeMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize,
                                                uint32_t transposeTypeIn, uint32_t& maxValue,
@@ -437,6 +456,7 @@ inline bool GetTopKMaxMinTmpSize(int32_t inner, int32_t outter, int32_t k, bool 
                                  uint32_t& minValue) {
   return jtile::ranking(__func__, inner, outter, mode)
       .type_size(jtile::size_of(dataType), jtile::kAnySize)
+      .type_for("TopK", dataType)
       .require(k >= 1 && k <= inner && config.algo == TopKAlgo::RADIX_SELECT,
                "RADIX_SELECT, and a k from 1 to `inner`")
       .give(jtile::ranking_range(inner), maxValue, minValue);
@@ -445,8 +465,7 @@ inline bool TopKTilingFunc(const jtile::Platform&, int32_t inner, int32_t outter
                            uint32_t dataTypeSize, bool /*isInitIndex*/, TopKMode mode, bool /*isLargest*/,
                            jtile::TopkTiling tiling) {
   tiling.store({2 * inner, inner * outter, 2 * inner});
-  return k >= 1 && k <= inner &&
-         jtile::ranking(__func__, inner, outter, mode).type_size(dataTypeSize, jtile::kAnySize);
+  return k >= 1 && k <= inner && jtile::ranking(__func__, inner, outter, mode).size_for("TopK", dataTypeSize);
 }
 
 }  // namespace AscendC

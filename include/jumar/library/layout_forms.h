@@ -34,6 +34,8 @@ JUMAR_INLINE void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, co
   template <class T>                                                                                   \
   JUMAR_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                         \
                          JUMAR_SCRATCH TransposeType type, const ConfusionTransposeTiling& tiling) {   \
+    jvec::require(tiling.param17 == 0 || tiling.param17 == static_cast<uint32_t>(type), #Name,         \
+                  "a tiling that was made for its `transposeType`", jumar::Severity::Warning);         \
     const uint32_t shape[] = {tiling.param0, tiling.param1, tiling.param2, tiling.param3};             \
     jvec::permute(JUMAR_INVOKE(Name), jvec::strided(dst), jumar::operand(src), static_cast<int>(type), \
                   shape);                                                                              \
@@ -49,26 +51,27 @@ JUMAR_INLINE void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& src
   constexpr DataFormat kBlocked = kToBlocked ? config.dstFormat : config.srcFormat;
   static_assert(jumar::converts_volumes(config),
                 "TransData converts between NCDHW and either NDC1HWC0 or FRACTAL_Z_3D");
-  const auto convert = [&](const auto& shape) {
-    const auto extent = [](auto value) { return static_cast<int64_t>(value); };
-    jvec::reformat(JUMAR_INVOKE(TransData), jvec::strided(dst), jumar::operand(src),
-                   {extent(Std::get<0>(shape)), extent(Std::get<1>(shape)), extent(Std::get<2>(shape)),
-                    extent(Std::get<3>(shape)) * extent(Std::get<4>(shape)),
-                    kBlocked == DataFormat::FRACTAL_Z_3D, kToBlocked});
-  };
-  if constexpr (kToBlocked)
-    convert(params.srcLayout.Shape());
-  else
-    convert(params.dstLayout.Shape());
+  constexpr bool kFractal = kBlocked == DataFormat::FRACTAL_Z_3D;
+  const jvec::Axes from(params.srcLayout.Shape()), to(params.dstLayout.Shape());
+  const jvec::Axes &plain = kToBlocked ? from : to, &blocked = kToBlocked ? to : from;
+  if (plain.rank != 5 || blocked.rank != (kFractal ? 7 : 6))
+    return jvec::break_rule("TransData", "shapes that have the axes of their formats");
+  jvec::require(jumar::is_same_volume(plain.extents, blocked.extents, kFractal), "TransData",
+                "two shapes of one tensor");
+  const int64_t* shape = plain.extents;
+  jvec::reformat(JUMAR_INVOKE(TransData), jvec::strided(dst), jumar::operand(src),
+                 {shape[0], shape[1], shape[2], shape[3] * shape[4], kFractal, kToBlocked});
 }
 
-template <class T, bool isInitIndex = false, bool isHasfinish = false, bool = false,
+template <class T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,
           TopKMode mode = TopKMode::TOPK_NORMAL, const TopKConfig& config = defaultTopKConfig>
 JUMAR_INLINE void TopK(const LocalTensor<T>& dst, const LocalTensor<int32_t>& dstIndex,
                        const LocalTensor<T>& src, const LocalTensor<int32_t>& srcIndex,
-                       const LocalTensor<bool>& finish, JUMAR_SCRATCH int32_t k, const TopkTiling&,
+                       const LocalTensor<bool>& finish, JUMAR_SCRATCH int32_t k, const TopkTiling& tiling,
                        const TopKInfo& info, bool isLargest = true) {
-  jvec::rank(JUMAR_INVOKE(TopK),
+  jvec::require(tiling.allDataSize == 0 || tiling.innerDataSize == 2 * info.inner, "TopK",
+                "a tiling that was made for its `inner`", jumar::Severity::Warning);
+  jvec::rank(JUMAR_INVOKE(TopK, isReuseSrc),
              {jvec::strided(dst),
               jvec::strided(dstIndex),
               jvec::strided(src),
@@ -79,31 +82,32 @@ JUMAR_INLINE void TopK(const LocalTensor<T>& dst, const LocalTensor<int32_t>& ds
               config.order == TopKOrder::UNSET ? isLargest : config.order == TopKOrder::LARGEST,
               true,
               config.algo == TopKAlgo::MERGE_SORT,
-              mode == TopKMode::TOPK_NORMAL});
+              mode == TopKMode::TOPK_NORMAL,
+              config.order != TopKOrder::UNSET || !config.sorted});
 }
 
-#define JUMAR_SORT(dstIndex, srcIndex)                \
-  jvec::rank(JUMAR_INVOKE(Sort), {jvec::strided(dst), \
-                                  dstIndex,           \
-                                  jvec::strided(src), \
-                                  srcIndex,           \
-                                  {},                 \
-                                  {1, count, count},  \
-                                  count,              \
-                                  config.isDescend,   \
-                                  false,              \
-                                  config.type == SortType::MERGE_SORT})
+#define JUMAR_SORT(dstIndex, srcIndex)                               \
+  jvec::rank(JUMAR_INVOKE(Sort, isReuseSource), {jvec::strided(dst), \
+                                                 dstIndex,           \
+                                                 jvec::strided(src), \
+                                                 srcIndex,           \
+                                                 {},                 \
+                                                 {1, count, count},  \
+                                                 count,              \
+                                                 config.isDescend,   \
+                                                 false,              \
+                                                 config.type == SortType::MERGE_SORT})
 
-template <class T, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+template <class T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
 JUMAR_INLINE void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& src, JUMAR_SCRATCH uint32_t count) {
   JUMAR_SORT({}, {});
 }
-template <class T, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+template <class T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
 JUMAR_INLINE void Sort(const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndex,
                        const LocalTensor<T>& src, JUMAR_SCRATCH uint32_t count) {
   JUMAR_SORT(jvec::strided(dstIndex), {});
 }
-template <class T, class U, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+template <class T, class U, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
 JUMAR_INLINE void Sort(const LocalTensor<T>& dst, const LocalTensor<U>& dstIndex, const LocalTensor<T>& src,
                        const LocalTensor<U>& srcIndex, JUMAR_SCRATCH uint32_t count) {
   JUMAR_SORT(jvec::strided(dstIndex), jvec::strided(srcIndex));

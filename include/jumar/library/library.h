@@ -8,6 +8,11 @@
 
 namespace jumar::vector {
 
+template <class Scalar>
+inline constexpr DataType element_type = data_type_of<Scalar>;
+template <class T>
+inline constexpr DataType element_type<LocalTensor<T>> = type_of<T>;
+
 // A tensor as it is, and anything else as a scalar of type T.
 template <class T, class Value>
 JUMAR_INLINE Argument either(const Value& value) {
@@ -25,6 +30,13 @@ JUMAR_INLINE Argument only_if(bool wanted, const T& value) {
 JUMAR_INLINE void require(bool holds, const char* api, const char* rule,
                           Severity severity = Severity::Error) {
   if (!holds) break_rule(api, rule, severity);
+}
+
+// The manual wants a scalar to have the type of the tensors. Jumar converts any other.
+template <class T, class... Values>
+JUMAR_INLINE void require_scalars_of(const char* api) {
+  require(((is_tensor<Values> || std::is_same_v<Values, PrimT<T>>) && ...), api,
+          "scalars of the type of its tensors", Severity::Warning);
 }
 
 // A count that may be left out, for the size of the first tensor.
@@ -57,13 +69,30 @@ JUMAR_INLINE Extents last_axis(const LocalTensor<T>& tensor, uint32_t rows, uint
           info.originalShapeDim > 0 ? info.originalShape[info.originalShapeDim - 1] : pitch, pitch};
 }
 
+// The extents of a Layout's shape.
+struct Axes {
+  template <class... Numbers>
+  JUMAR_INLINE explicit Axes(const AscendC::Std::tuple<Numbers...>& shape)
+      : Axes(shape, std::index_sequence_for<Numbers...>()) {}
+  template <class Shape, size_t... kAxis>
+  JUMAR_INLINE Axes(const Shape& shape, std::index_sequence<kAxis...>)
+      : rank(sizeof...(kAxis)), extents{static_cast<int64_t>(AscendC::Std::get<kAxis>(shape))...} {}
+
+  size_t rank;
+  int64_t extents[8];
+};
+
 // The shape comes from the first of these that has one: the config, the argument, the source tensor, the
 // tiling.
-template <bool kFractal, uint32_t kRows = 0, uint32_t kColumns = 0, class T, class U, class Tiling>
+template <bool kFractal, uint32_t kRows = 0, uint32_t kColumns = 0, bool kChecksTiling = true, class T,
+          class U, class Tiling>
 JUMAR_INLINE Softmax softmax_of(Softmax::Kind kind, const LocalTensor<T>& dst, const LocalTensor<U>& src,
                                 const Tiling& tiling, const AscendC::SoftMaxShapeInfo& shape) {
   require(shape.oriSrcM <= shape.srcM || shape.srcM == 0, "SoftMaxShapeInfo",
           "an `oriSrcM` of at most `srcM`");
+  if constexpr (!kChecksTiling && kColumns == 0)
+    require(shape.srcK == 0 || tiling.srcK == 0 || (tiling.srcM == shape.srcM && tiling.srcK == shape.srcK),
+            "isCheckTiling = false", "a tiling that was made for this shape", Severity::Warning);
   Softmax call{kind, strided(dst), strided(src)};
   call.extents = shape.srcM != 0 && shape.srcK != 0 ? Extents{shape.oriSrcM, shape.oriSrcK, shape.srcK}
                                                     : last_axis(src, tiling.srcM, tiling.srcK);
@@ -97,6 +126,21 @@ JUMAR_INLINE Extents rows_of(const Tiling& tiling) {
   return {int64_t{tiling.bLength} * tiling.sLength, tiling.originalHLength, tiling.hLength};
 }
 
+JUMAR_INLINE WelfordCounts counts_of(const Argument& tensor, const AscendC::WelfordFinalizePara& para,
+                                     const AscendC::WelfordFinalizeConfig& config) {
+  return {tensor,
+          para.rnLength,
+          para.abLength,
+          para.headCount,
+          para.headCountLength,
+          para.tailCount,
+          para.tailCountLength,
+          para.abRec,
+          para.rRec,
+          para.rRecWithCorrection,
+          config.isCorrection};
+}
+
 JUMAR_INLINE int64_t rows_asked(const char*, const AscendC::QuantizeParams& params) { return params.m; }
 JUMAR_INLINE int64_t rows_asked(const char* api, const AscendC::AscendQuantParam& params) {
   require(params.n != 0 && params.calCount % params.n == 0, api, "a `calCount` that is a multiple of `n`");
@@ -122,15 +166,12 @@ template <class D, class S, class Scale, class Offset>
 JUMAR_INLINE Affine affine(const LocalTensor<D>& dst, const LocalTensor<S>& src, const Scale& scale,
                            const Offset& offset, bool has_offset, bool offset_first = false,
                            AscendC::RoundMode mode = {}) {
-  return {strided(dst),
-          strided(src),
-          either<float>(scale),
-          only_if(has_offset, offset),
-          {},
-          1,
-          1,
-          offset_first,
-          static_cast<RoundMode>(mode)};
+  Affine call{strided(dst), strided(src), either<float>(scale), only_if(has_offset, offset)};
+  call.offset_first = offset_first;
+  call.mode = static_cast<RoundMode>(mode);
+  call.scale_type = element_type<Scale>;
+  call.offset_type = element_type<Offset>;
+  return call;
 }
 
 JUMAR_INLINE Affine sharing(Affine call) {
@@ -140,7 +181,8 @@ JUMAR_INLINE Affine sharing(Affine call) {
 
 // For the forms that take a policy. The older names have only two of them.
 template <bool kOlder, QuantizationPolicy kPolicy, class Scale, class Params>
-JUMAR_INLINE Affine with_policy(const char* api, Affine call, const Params& params, bool groups_columns) {
+JUMAR_INLINE Affine with_policy(const char* api, Affine call, const Params& params, int32_t k_axis,
+                                bool transposed = false) {
   using Policy = QuantizationPolicy;
   require(kPolicy <= Policy::PER_GROUP && (!kOlder || kPolicy >= Policy::PER_TOKEN), api,
           "a policy that is not reserved");
@@ -149,9 +191,16 @@ JUMAR_INLINE Affine with_policy(const char* api, Affine call, const Params& para
   require(kOlder || call.offset.form == Form::Absent ||
               (bits_of(call.src.type) != 4 && bits_of(call.dst.type) != 4),
           api, "`hasOffset` to be false for a float of 4 bits");
+  require(kPolicy != Policy::PER_GROUP || k_axis == 0 || k_axis == 1, api, "a `kDim` of 0 or 1");
+  // Only a quantisation takes one offset with many scales.
+  require(call.offset.form == Form::Absent || call.offset.form == call.scale.form ||
+              (call.offset.form == Form::Scalar && !call.offset_first),
+          api, "an offset that is a scalar for PER_TENSOR, and else has the form of the scale");
   call.has_policy = true;
+  call.by_rows = kPolicy >= Policy::PER_TOKEN;
   call.group_size = kPolicy == Policy::PER_GROUP ? int64_t{params.groupSize} : -1;
-  return by_policy(call, kPolicy, rows_asked(api, params), params.n, params.groupSize, groups_columns);
+  return by_policy(call, kPolicy, rows_asked(api, params), params.n, params.groupSize,
+                   (k_axis != 0) != transposed);
 }
 
 // The counts in a config that has them all stand for those of the call.
@@ -165,6 +214,14 @@ JUMAR_INLINE Affine by_channel(const char* api, const Affine& call, int64_t coun
     return by_policy(call, QuantizationPolicy::PER_TENSOR, 1, count, 0, true);
   require(count % scales == 0, api, "a count that is a multiple of the number of scales");
   return by_policy(call, QuantizationPolicy::PER_CHANNEL, count / scales, scales, 0, true);
+}
+
+JUMAR_INLINE void check_config(const Invocation& invocation, const AscendC::AscendQuantConfig& config) {
+  const uint64_t room = invocation.scratch.tensor.length;
+  require(room == 0 || config.workLocalSize <= room, invocation.api,
+          "a `workLocalSize` of at most the size of `sharedTmpBuffer`");
+  require(config.offsetCount == 0 || config.offsetCount == config.scaleCount, invocation.api,
+          "an `offsetCount` in its config that equals `scaleCount`");
 }
 
 // From the argument if it says, else from the shape of the scales, else from their number.
@@ -183,11 +240,16 @@ JUMAR_INLINE int64_t groups_along_k(const Scales& scales, int64_t given, int64_t
 
 // The source is [k, n], or [n, k] if it is transposed, and groups lie along k.
 JUMAR_INLINE Affine along_k(const Affine& call, int64_t count, int64_t k, int64_t groups, bool transposed) {
-  const int64_t n = k == 0 ? 0 : count / k, group = groups == 0 ? 0 : divide_up(k, groups);
+  constexpr int64_t kMxGroup = 32;
+  const int64_t n = k == 0 ? 0 : count / k;
+  const int64_t group = call.scale_type == DataType::Fp8E8M0 ? kMxGroup
+                        : groups == 0                        ? 0
+                                                             : divide_up(k, groups);
   require(!transposed || k * bits_of(call.src.type) % 256 == 0, "AscendAntiQuant",
           "a `k` that is a multiple of 32 bytes, if it is transposed");
   if (call.scale.form == Form::Scalar)
     return by_policy(call, QuantizationPolicy::PER_TENSOR, 1, count, 0, true);
+  require(k != 0 && count % k == 0, "AscendAntiQuant", "a `k` that divides the size of its source");
   return by_policy(call, QuantizationPolicy::PER_GROUP, transposed ? n : k, transposed ? k : n, group,
                    transposed);
 }

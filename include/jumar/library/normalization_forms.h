@@ -29,7 +29,12 @@ template <class U, class T, bool = false, const LayerNormConfig& config = LNCFG_
 JUMAR_INLINE void LayerNorm(const LocalTensor<T>& dst, const LocalTensor<float>& mean,
                             const LocalTensor<float>& spread, const LocalTensor<T>& src,
                             const LocalTensor<U>& gamma, const LocalTensor<U>& beta, float epsilon,
-                            JUMAR_SCRATCH const LayerNormPara& para, const LayerNormSeparateTiling&) {
+                            JUMAR_SCRATCH const LayerNormPara& para, const LayerNormSeparateTiling& tiling) {
+  jvec::require(tiling.aLength == 0 || para.aLength <= tiling.aLength, "LayerNorm",
+                "an `aLength` of at most the A that its tiling was made for");
+  jvec::require(
+      tiling.rLength == 0 || (tiling.rLength >= para.rLength && tiling.rLength <= para.rLengthWithPadding),
+      "LayerNorm", "the R that its tiling was made for", jumar::Severity::Warning);
   jvec::require(!config.isOnlyOutput, "LayerNorm", "`isOnlyOutput` to be false");
   jvec::normalize(JUMAR_INVOKE(LayerNorm), {JUMAR_NORM(Rows, !config.isNoGamma, !config.isNoBeta),
                                             jvec::only_if(!config.isOutputRstd, spread),
@@ -48,11 +53,13 @@ JUMAR_INLINE void Normalize(const LocalTensor<T>& dst, const LocalTensor<float>&
   jvec::require(config.aLength == -1 || config.aLength == int64_t{para.aLength}, "Normalize",
                 "one `aLength` in its config and its parameters");
   jvec::require(!config.isOnlyOutput, "Normalize", "`isOnlyOutput` to be false", jumar::Severity::Warning);
-  jvec::normalize(JUMAR_INVOKE(Normalize), {JUMAR_NORM(FromStatistics, !config.isNoGamma, !config.isNoBeta),
-                                            jvec::strided(variance),
-                                            jvec::only_if(!config.isOnlyOutput, rstd),
-                                            {para.aLength, para.rLength, para.rLengthWithPadding},
-                                            epsilon});
+  jvec::Normalization call{JUMAR_NORM(FromStatistics, !config.isNoGamma, !config.isNoBeta),
+                           jvec::strided(variance),
+                           jvec::only_if(!config.isOnlyOutput, rstd),
+                           {para.aLength, para.rLength, para.rLengthWithPadding},
+                           epsilon};
+  call.one_statistic = config.aLength == 1;
+  jvec::normalize(JUMAR_INVOKE(Normalize), call);
 }
 
 // The vendor's sample expects the variance in the third tensor, though its manual calls that rstd.
@@ -129,10 +136,11 @@ JUMAR_INLINE void LayerNormGradBeta(const LocalTensor<T>& gamma, const LocalTens
 #define JUMAR_PASS_MOMENTS \
   {jvec::strided(outMean), jvec::strided(outVariance)}, { jvec::strided(inMean), jvec::strided(inVariance) }
 
-template <class T, class U, bool = false, const WelfordUpdateConfig& config = WFUPDATE_DEFAULT_CFG>
+template <class T, class U, bool isReuseSource = false,
+          const WelfordUpdateConfig& config = WFUPDATE_DEFAULT_CFG>
 JUMAR_INLINE void WelfordUpdate(JUMAR_MOMENTS(U), const LocalTensor<T>& x,
                                 JUMAR_SCRATCH const WelfordUpdateParam& para) {
-  jvec::welford_update(JUMAR_INVOKE(WelfordUpdate), JUMAR_PASS_MOMENTS, jvec::strided(x),
+  jvec::welford_update(JUMAR_INVOKE(WelfordUpdate, isReuseSource), JUMAR_PASS_MOMENTS, jvec::strided(x),
                        {para.rnLength, para.abComputeLength, para.abLength}, para.nRec, config.isInplace);
 }
 
@@ -140,24 +148,13 @@ template <bool = false, const WelfordFinalizeConfig& config = WFFINALIZE_DEFAULT
 JUMAR_INLINE void WelfordFinalize(JUMAR_MOMENTS(float), const LocalTensor<int32_t>& counts,
                                   JUMAR_SCRATCH const WelfordFinalizePara& para) {
   jvec::welford_finalize(JUMAR_INVOKE(WelfordFinalize), JUMAR_PASS_MOMENTS,
-                         {jvec::strided(counts), para.abLength, 0, 0, 0, para.rRec,
-                          config.isCorrection ? para.rRecWithCorrection : para.rRec});
+                         jvec::counts_of(jvec::strided(counts), para, config));
 }
 
 template <bool = false, const WelfordFinalizeConfig& config = WFFINALIZE_DEFAULT_CFG>
 JUMAR_INLINE void WelfordFinalize(JUMAR_MOMENTS(float), JUMAR_SCRATCH const WelfordFinalizePara& para) {
-  const bool even = para.tailCountLength == 0;
-  jvec::require(para.headCountLength + para.tailCountLength == para.abLength, "WelfordFinalize",
-                "`headCountLength` and `tailCountLength` to add up to `abLength`",
-                even ? jumar::Severity::Warning : jumar::Severity::Error);
   jvec::welford_finalize(JUMAR_INVOKE(WelfordFinalize), JUMAR_PASS_MOMENTS,
-                         {{},
-                          para.abLength,
-                          para.abLength - para.tailCountLength,
-                          even ? para.rnLength : para.headCount,
-                          para.tailCount,
-                          even ? para.abRec / static_cast<float>(para.rnLength) : para.rRec,
-                          config.isCorrection ? para.rRecWithCorrection : para.rRec});
+                         jvec::counts_of({}, para, config));
 }
 
 }  // namespace AscendC

@@ -1,12 +1,14 @@
 // Quantisation and its inverses. Included twice: see library.h.
 
 #define JUMAR_TENSORS(D, S) const LocalTensor<D>&dst, const LocalTensor<S>&src
-#define JUMAR_BY_POLICY(Name, older, policy, groupsColumns, ...)   \
-  jvec::with_policy<older, policy, std::decay_t<decltype(scale)>>( \
-      #Name, jvec::affine(dst, src, scale, offset, config.hasOffset, __VA_ARGS__), params, groupsColumns)
+#define JUMAR_BY_POLICY(Name, older, policy, transposed, ...)                                           \
+  jvec::with_policy<older, policy, std::decay_t<decltype(scale)>>(                                      \
+      #Name, jvec::affine(dst, src, scale, offset, config.hasOffset, __VA_ARGS__), params, config.kDim, \
+      transposed)
 #define JUMAR_QUANTIZE(Name, ...) jvec::quantize(JUMAR_INVOKE(Name), JUMAR_BY_POLICY(Name, __VA_ARGS__))
 
 #define JUMAR_QUANT(config, scales)                                                                          \
+  jvec::check_config(JUMAR_INVOKE(AscendQuant), config);                                                     \
   jvec::quantize(JUMAR_INVOKE(AscendQuant),                                                                  \
                  jvec::by_channel("AscendQuant", jvec::sharing(jvec::affine(dst, src, scale, offset, true)), \
                                   jvec::fixed_or(config, config.calcCount, count.or_size_of(src)),           \
@@ -38,41 +40,40 @@ namespace AscendC {
 template <const QuantizeConfig& config, class D, class S, class Scale, class Offset>
 JUMAR_INLINE void Quantize(JUMAR_TENSORS(D, S), JUMAR_SCRATCH const Scale& scale, const Offset& offset,
                            const QuantizeParams& params) {
-  JUMAR_QUANTIZE(Quantize, false, config.policy, config.kDim != 0, false, config.roundMode);
+  JUMAR_QUANTIZE(Quantize, false, config.policy, false, false, config.roundMode);
 }
 template <const DequantizeConfig& config, class D, class S, class Scale, class Offset>
 JUMAR_INLINE void Dequantize(JUMAR_TENSORS(D, S), const Scale& scale, const Offset& offset,
                              JUMAR_SCRATCH const DequantizeParams& params) {
   jvec::require(!config.hasOffset, "Dequantize", "`hasOffset` to be false");
-  JUMAR_QUANTIZE(Dequantize, false, config.policy, config.kDim != 0, true);
+  JUMAR_QUANTIZE(Dequantize, false, config.policy, false, true);
 }
 template <const AntiQuantizeConfig& config, class D, class S, class Scale, class Offset>
 JUMAR_INLINE void AntiQuantize(JUMAR_TENSORS(D, S), const Scale& scale, const Offset& offset,
                                JUMAR_SCRATCH const AntiQuantizeParams& params) {
-  JUMAR_QUANTIZE(AntiQuantize, false, config.policy, config.kDim != 0, true);
+  JUMAR_QUANTIZE(AntiQuantize, false, config.policy, false, true);
 }
 
 template <class D, class S, class Scale, bool = false, const AscendQuantConfig& config,
           const AscendQuantPolicy& policy, class Offset>
 JUMAR_INLINE void AscendQuant(JUMAR_TENSORS(D, S), JUMAR_SCRATCH const LocalTensor<Scale>& scale,
                               const Offset& offset, const AscendQuantParam& params) {
-  jvec::quantize(
-      JUMAR_INVOKE(AscendQuant),
-      jvec::sharing(JUMAR_BY_POLICY(AscendQuant, true, policy, config.kDim != 0, false, config.roundMode)));
+  jvec::quantize(JUMAR_INVOKE(AscendQuant),
+                 jvec::sharing(JUMAR_BY_POLICY(AscendQuant, true, policy, false, false, config.roundMode)));
 }
 template <class D, class S, class Scale, const AscendDeQuantConfig& config, const AscendDeQuantPolicy& policy>
 JUMAR_INLINE void AscendDequant(JUMAR_TENSORS(D, S), const LocalTensor<Scale>& scale,
                                 const LocalTensor<Scale>& offset,
                                 JUMAR_SCRATCH const AscendDeQuantParam& params) {
   jvec::require(!config.hasOffset, "AscendDequant", "`hasOffset` to be false");
-  JUMAR_QUANTIZE(AscendDequant, true, policy, config.kDim != 0, true);
+  JUMAR_QUANTIZE(AscendDequant, true, policy, false, true);
 }
 template <class D, class S, class Scale, const AscendAntiQuantConfig& config,
           const AscendAntiQuantPolicy& policy>
 JUMAR_INLINE void AscendAntiQuant(JUMAR_TENSORS(D, S), const LocalTensor<Scale>& scale,
                                   const LocalTensor<Scale>& offset,
                                   JUMAR_SCRATCH const AscendAntiQuantParam& params) {
-  JUMAR_QUANTIZE(AscendAntiQuant, true, policy, (config.kDim != 0) != config.isTranspose, true);
+  JUMAR_QUANTIZE(AscendAntiQuant, true, policy, config.isTranspose, true);
 }
 
 JUMAR_ASCEND_QUANT(int8_t, config, class S, bool = false,
@@ -106,6 +107,8 @@ template <class S, class D, bool isTranspose, class Parameter>
 JUMAR_INLINE void AscendAntiQuant(JUMAR_TENSORS(D, S), const Parameter& offset,
                                   const jumar::Given<Parameter>& scale, JUMAR_SCRATCH uint32_t k,
                                   const AntiQuantShapeInfo& shape = {}) {
+  jvec::require(shape.offsetHeight == shape.scaleHeight && shape.offsetWidth == shape.scaleWidth,
+                "AscendAntiQuant", "one shape for its offset and its scale", jumar::Severity::Warning);
   const int64_t groups = jvec::groups_along_k(offset, isTranspose ? shape.offsetWidth : shape.offsetHeight,
                                               src.GetSize(), k, isTranspose);
   jvec::quantize(JUMAR_INVOKE(AscendAntiQuant),

@@ -12,6 +12,8 @@
 #define JUMAR_LOGIC_WITH_SCALAR(Name)                                                                  \
   template <const jvec::ReuseConfig& config = jvec::kDefaultReuse, class T, class A, class B>          \
   JUMAR_INLINE void Name##s(const LocalTensor<T>& dst, const A& src0, const B& src1, uint32_t count) { \
+    jvec::require(config.scalarTensorIndex == 0 || config.scalarTensorIndex == 1, #Name "s",           \
+                  "a `scalarTensorIndex` of 0 or 1");                                                  \
     const jvec::TensorAndScalar sources(src0, src1, config.scalarTensorIndex);                         \
     jvec::apply({#Name "s"}, jvec::Function::Name, count, jvec::strided(dst), sources.a, sources.b);   \
   }
@@ -60,6 +62,8 @@ JUMAR_INLINE void select_by_bytes(const Invocation& invocation, const LocalTenso
   require(Count().or_size_of(src0, src1) == rows * columns && mask.GetSize() == rows * mask_pitch,
           invocation.api, "a source and a mask whose sizes are those that its shape gives",
           Severity::Warning);
+  require(rows > 1 || columns * sizeof(PrimT<T>) % 32 == 0, invocation.api,
+          "a `srcLastAxis` that is a multiple of 32 bytes", Severity::Warning);
   filter(invocation, {strided(dst),
                       either<T>(src1),
                       either<T>(src0),
@@ -69,6 +73,12 @@ JUMAR_INLINE void select_by_bytes(const Invocation& invocation, const LocalTenso
                       false,
                       1,
                       kReusesMask && mask_pitch != columns});
+}
+
+template <class T>
+JUMAR_INLINE uint32_t elements_of_records(const char* api, uint32_t count) {
+  require(type_of<T> == DataType::Half || type_of<T> == DataType::Float, api, "half or float");
+  return JUMAR_HAS(proposals) ? count * 8 : count * 8 / sizeof(T);
 }
 
 JUMAR_INLINE Philox philox_start(const AscendC::PhiloxKey& key, const AscendC::PhiloxCounter& counter,
@@ -105,6 +115,7 @@ JUMAR_INLINE void IsFinite(const LocalTensor<U>& dst, const LocalTensor<T>& src,
 template <const ClampConfig& = DEFAULT_CLAMP_CONFIG, class T, class Low, class High>
 JUMAR_INLINE void Clamp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Low& low,
                         const High& high, uint32_t count) {
+  jvec::require_scalars_of<T, Low, High>("Clamp");
   jvec::apply({"Clamp"}, jvec::Function::Clamp, count, jvec::strided(dst), jvec::strided(src),
               jvec::either<T>(low), jvec::either<T>(high));
 }
@@ -112,6 +123,7 @@ JUMAR_INLINE void Clamp(const LocalTensor<T>& dst, const LocalTensor<T>& src, co
 template <class T, class A, class B, class V>
 JUMAR_INLINE void Where(const LocalTensor<T>& dst, const A& src0, const B& src1,
                         const LocalTensor<V>& condition, uint32_t count) {
+  jvec::require_scalars_of<T, A, B>("Where");
   jvec::apply({"Where"}, jvec::Function::Where, count, jvec::strided(dst), jvec::either<T>(src0),
               jvec::either<T>(src1), jvec::strided(condition));
 }
@@ -130,7 +142,6 @@ JUMAR_INLINE void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, ui
 template <class T, class U, bool = false>
 JUMAR_INLINE void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, PrimT<U> scalarValue,
                        const LocalTensor<uint8_t>& sharedTmpBuffer, uint32_t count) {
-  jvec::require(sizeof(PrimT<U>) <= sizeof(PrimT<T>), "Axpy", "a source that is no wider than the result");
   jvec::apply({"Axpy", jvec::strided(sharedTmpBuffer)}, jvec::Function::Axpy, count, jvec::strided(dst),
               jvec::strided(src), jvec::scalar<U>(scalarValue), jvec::strided(dst));
 }
@@ -187,11 +198,11 @@ JUMAR_INLINE void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src
 // Sorting by records, which are proposals on dav-2002.
 template <class T>
 JUMAR_INLINE uint32_t GetSortLen(uint32_t count) {
-  return JUMAR_HAS(proposals) ? count * 8 : count * 8 / sizeof(T);
+  return jvec::elements_of_records<T>("GetSortLen", count);
 }
 template <class T>
 JUMAR_INLINE uint32_t GetSortOffset(uint32_t index) {
-  return GetSortLen<T>(index);
+  return jvec::elements_of_records<T>("GetSortOffset", index);
 }
 
 template <class T>
@@ -200,6 +211,7 @@ JUMAR_INLINE void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, cons
   constexpr int32_t kScoreField = 4;
   jvec::require(repeatTime >= 0 && repeatTime <= 255, "Concat", "a `repeatTime` from 0 to 255",
                 jumar::Severity::Warning);
+  jvec::check_scores({"Concat"}, jvec::strided(src));
   if constexpr (JUMAR_HAS(proposals)) ProposalConcat(tmp, src, repeatTime, kScoreField);
   concat = JUMAR_HAS(proposals) ? tmp : src;
 }

@@ -1,7 +1,7 @@
 // The softmax family. S is the type of the statistics. Included twice: see library.h.
 
 #define JUMAR_SHAPE JUMAR_SCRATCH const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shape = {}
-#define JUMAR_FIXED_SHAPE config.oriSrcM, config.oriSrcK
+#define JUMAR_FIXED_SHAPE config.oriSrcM, config.oriSrcK, config.isCheckTiling
 #define JUMAR_SOFTMAX_OF(kind, ...) \
   jvec::softmax_of<__VA_ARGS__>(jvec::Softmax::kind, dst, src, tiling, shape)
 
@@ -11,12 +11,16 @@ template <class T, bool = false, bool isBasicBlock = false, bool isDataFormatNZ 
           const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, class S>
 JUMAR_INLINE void SoftMax(const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max,
                           const LocalTensor<T>& src, JUMAR_SHAPE) {
+  jvec::require(config.mode == SoftmaxMode::SOFTMAX_NORMAL, "SoftMax", "the mode SOFTMAX_NORMAL",
+                jumar::Severity::Warning);
   jvec::softmax(JUMAR_INVOKE(SoftMax, false, isBasicBlock && config.oriSrcK == 0),
                 jvec::with_totals(JUMAR_SOFTMAX_OF(Plain, isDataFormatNZ, JUMAR_FIXED_SHAPE), sum, max));
 }
 
 template <class T, bool = false, bool isBasicBlock = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>
 JUMAR_INLINE void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, JUMAR_SHAPE) {
+  jvec::require(config.mode == SoftmaxMode::SOFTMAX_NORMAL, "SoftMax", "the mode SOFTMAX_NORMAL",
+                jumar::Severity::Warning);
   jvec::softmax(JUMAR_INVOKE(SoftMax, false, isBasicBlock && config.oriSrcK == 0),
                 JUMAR_SOFTMAX_OF(Plain, false, JUMAR_FIXED_SHAPE));
 }
@@ -61,8 +65,8 @@ JUMAR_INLINE void SoftmaxFlashV2(const LocalTensor<T>& dst, JUMAR_FLASH_TENSORS,
   jvec::softmax(JUMAR_INVOKE(SoftmaxFlashV2, false, isBasicBlock && config.oriSrcK == 0), call);
 }
 
-template <class T, bool isUpdate = false, bool = false, bool isBasicBlock = false, bool = false,
-          const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, class S>
+template <class T, bool isUpdate = false, bool = false, bool isBasicBlock = false,
+          bool isDataFormatNZ = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, class S>
 JUMAR_INLINE void SoftmaxFlashV2(const LocalTensor<T>& dst, const LocalTensor<S>& reduceMax,
                                  JUMAR_FLASH_TENSORS, const LocalTensor<S>& inSum,
                                  const LocalTensor<S>& inMax, JUMAR_SHAPE) {
@@ -70,13 +74,14 @@ JUMAR_INLINE void SoftmaxFlashV2(const LocalTensor<T>& dst, const LocalTensor<S>
     return jvec::break_rule(
         "SoftmaxFlashV2",
         "SOFTMAX_OUTPUT_WITHOUT_BRC in the form with `outReduceMax`, and does nothing in another mode");
-  jvec::Softmax call = JUMAR_FLASH_OF(FlashUnscaled, false, JUMAR_FIXED_SHAPE);
+  jvec::require(!isDataFormatNZ, "SoftmaxFlashV2", "ND in the form with `outReduceMax`");
+  jvec::Softmax call = JUMAR_FLASH_OF(FlashUnscaled, false, config.oriSrcM, config.oriSrcK);
   call.packed = true;
   call.local_max = jvec::strided(reduceMax);
   jvec::softmax(JUMAR_INVOKE(SoftmaxFlashV2, false, isBasicBlock && config.oriSrcK == 0), call);
 }
 
-template <class T, class S, bool isUpdate = false, bool = false, bool = false, bool = false,
+template <class T, class S, bool isUpdate = false, bool = false, bool = false, bool isDataFormatNZ = false,
           const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>
 JUMAR_INLINE void SoftmaxFlashV3(const LocalTensor<T>& dst, const LocalTensor<S>& mean, JUMAR_FLASH_TENSORS,
                                  const LocalTensor<S>& inMean, const LocalTensor<S>& inSum,
@@ -84,6 +89,7 @@ JUMAR_INLINE void SoftmaxFlashV3(const LocalTensor<T>& dst, const LocalTensor<S>
                                  const SoftMaxParams& shape) {
   jvec::Softmax call = JUMAR_FLASH_OF(FlashShifted, false, JUMAR_FIXED_SHAPE);
   if (shape.splitMeanCnt != 8) jumar::abi::not_on_this_chip("`SoftmaxFlashV3` with this splitMeanCnt", "8");
+  jvec::require(!isDataFormatNZ, "SoftmaxFlashV3", "the format ND");
   jvec::require(shape.srcM == shape.oriSrcM, "SoftmaxFlashV3", "`srcM` to equal `oriSrcM`");
   call.mean = jvec::strided(mean);
   call.in_mean = jvec::strided(inMean);

@@ -175,4 +175,13 @@ constexpr bool converts_volumes(const AscendC::TransDataConfig& config) {
          (blocked == DataFormat::NDC1HWC0 || blocked == DataFormat::FRACTAL_Z_3D);
 }
 
+// Whether a shape in NDC1HWC0 or FRACTAL_Z_3D is that of one in NCDHW.
+constexpr bool is_same_volume(const int64_t* plain, const int64_t* blocked, bool fractal) {
+  const int64_t batches = (plain[0] + 15) / 16, groups = (plain[1] + 15) / 16;
+  const int64_t* shared = fractal ? blocked : blocked + 1;
+  return shared[0] == plain[2] && shared[1] == groups && shared[2] == plain[3] && shared[3] == plain[4] &&
+         (fractal ? blocked[4] == batches && blocked[5] == 16 && blocked[6] == 16
+                  : blocked[0] == plain[0] && blocked[5] == 16);
+}
+
 }  // namespace jumar

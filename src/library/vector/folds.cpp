@@ -46,7 +46,9 @@ void fold(const Invocation& invocation, Fold kind, const Argument& dst, const Ar
             kind == Fold::Mean ? static_cast<double>(length) : 1);
   routine.check_overlaps();
   const bool is_logical = kind == Fold::Any || kind == Fold::All;
-  routine.require(padded || (!is_logical && routine.request().has("library_v2")), "`srcInnerPad` to be true",
+  const bool may_be_packed =
+      arch::routine_entry(routine.request().chip(), invocation.api).has_form("packed_rows");
+  routine.require(padded || may_be_packed, "`srcInnerPad` to be true",
                   extents.pitch % block_lanes(src.type) == 0 ? Severity::Warning : Severity::Error);
   if (is_logical) {
     routine.check_domain(
@@ -68,6 +70,8 @@ void sum_rows(const Invocation& invocation, Fold kind, const Argument& dst, cons
                        "an `accType` that is the source's type, or float"))
     return;
   routine.require_whole_blocks("`inner`", pitch, src.type);
+  routine.require(pitch <= round_up(columns, block_lanes(src.type)),
+                  "an `inner` that is `n`, rounded up to 32 bytes", Severity::Warning);
   const View values = routine.input("src", src, extents), sums = routine.output("dst", dst, one_row(rows));
   routine.check_overlaps();
   const int64_t repeats = divide_up(columns, isa::vector::lanes_per_repeat(working)),

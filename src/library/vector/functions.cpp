@@ -152,8 +152,10 @@ std::optional<Domain> domain_of(Function function, const Invocation& invocation,
                     "arguments whose magnitude is between 0.001 and 0.99"};
     case Function::Cos:
     case Function::Sin: return invocation.other_algorithm ? std::nullopt : std::optional(kHalves);
-    case Function::Asinh:
-    case Function::Tan: return kHalves;
+    case Function::Asinh: return kHalves;
+    case Function::Tan:
+      return Domain{[](float x) { return std::abs(x) >= kLargestHalf && std::isfinite(x); },
+                    "arguments whose magnitude is below 65504", Severity::Error};
     case Function::Ceil:
     case Function::Floor:
     case Function::Fmod:
@@ -161,6 +163,32 @@ std::optional<Domain> domain_of(Function function, const Invocation& invocation,
     case Function::Trunc: return chip.has("rounds_through_int32") ? std::optional(kWords) : std::nullopt;
     default: return std::nullopt;
   }
+}
+
+// A test gives bool, and a test of floats may also give their type. All else is of one type.
+void check_types(Routine& routine, Function function, const View& result, std::span<const View, 3> sources) {
+  const DataType type = sources[0].type;
+  const bool gives_bool = is_between(function, Function::LogicalAnd, Function::LogicalNot) ||
+                          (is_between(function, Function::IsFinite, Function::IsNan) && result.type != type);
+  const bool widens = function == Function::Axpy && result.type == DataType::Float;
+  routine.require_same_type(result, gives_bool ? DataType::Bool : widens ? DataType::Float : type);
+  routine.require_same_type(sources[1], type);
+  routine.require_same_type(sources[2], function == Function::Where ? DataType::Bool : result.type);
+}
+
+void check_values(Routine& routine, const Invocation& invocation, Function function, int64_t count,
+                  std::span<const View, 3> sources) {
+  if (const std::optional<Domain> domain = domain_of(function, invocation, routine.request().chip()))
+    routine.check_domain(sources[0], one_row(count), *domain);
+  const bool rounds_second = function == Function::Power || function == Function::Fmod;
+  if (rounds_second && routine.request().has("rounds_through_int32"))
+    routine.check_domain(sources[1], one_row(count), kWords);
+  if (function != Function::Fmod || !invocation.other_algorithm) return;
+  const auto reach = static_cast<float>(std::numeric_limits<float>::digits * invocation.steps);
+  routine.check_pairs(sources[0], sources[1], count, "exponents that differ by at most 24 * `iterationNum`",
+                      [reach](float a, float b) {
+                        return std::isfinite(a) && b != 0 && std::logb(a) - std::logb(b) > reach;
+                      });
 }
 
 void check_algorithm(Routine& routine, const Invocation& invocation, Function function, DataType type) {
@@ -191,18 +219,19 @@ void apply(const Invocation& invocation, Function function, int64_t count, const
   const auto load = [&](const View& view) {
     return only_chooses || numeric::is_integer(view.type) ? pass.load_as_is(view) : pass.load(view);
   };
+  check_types(routine, function, result, sources);
   const Value first = load(sources[0]), second = load(sources[1]), third = load(sources[2]);
-  pass.store(result, function == Function::Exp && invocation.steps > 0
-                         ? exp_by_series(first, invocation.steps)
-                         : value_of(function, first, second, third, dst.type));
+  if (function == Function::Exp && invocation.steps > 0)
+    pass.store(result, exp_by_series(first, invocation.steps));
+  else if (function == Function::Power && invocation.other_algorithm && !numeric::is_integer(a.type))
+    pass.store(result, pass.exactly([](double x, double y) { return std::pow(x, y); }, first, second));
+  else
+    pass.store(result, value_of(function, first, second, third, dst.type));
 
   check_algorithm(routine, invocation, function, dst.type);
   routine.check_overlaps(
       {{"dst", works_in_place(function) ? "src0" : ""}, {"dst", function == Function::Axpy ? "src2" : ""}});
-  if (const std::optional<Domain> domain = domain_of(function, invocation, routine.request().chip()))
-    routine.check_domain(sources[0], one_row(count), *domain);
-  if (function == Function::Power && routine.request().has("rounds_through_int32"))
-    routine.check_domain(sources[1], one_row(count), kWords);
+  check_values(routine, invocation, function, count, sources);
   if (invocation.reuses_source && a.type == DataType::Float) routine.spoil(sources[0]);
   routine.run({need_of(function, a.type, invocation.scratch.form != Form::Absent)});
 }
@@ -238,6 +267,10 @@ void filter(const Invocation& invocation, const Filter& call) {
   const Value kept = call.scale == 1 ? pass.load_as_is(a) : pass.convert(pass.load(a) * call.scale, a.type);
   const Value otherwise = pass.load_as_is(b);
   if (call.mask_has_bits) mask.step = 1;
+  routine.require_same_type(a, call.dst.type);
+  routine.require_same_type(b, call.dst.type);
+  routine.require(numeric::is_integer(mask.type) && bits_of(mask.type) <= 32,
+                  "a mask of bool, or of integers of up to 32 bits");
   if (extents.rows > 1) routine.require_whole_blocks("a row of the source", extents.columns, call.dst.type);
   pass.store(routine.output("dst", call.dst, extents),
              call.mask_has_bits ? pass.choose_by_bit(mask, kept, otherwise)

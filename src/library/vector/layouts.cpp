@@ -98,7 +98,7 @@ void pad_rows(const Invocation& invocation, const Argument& dst, const Operand& 
   middle.store(padded.at(0, left), middle.load_as_is(rows));
   routine.pass(extents.rows, left).store(padded, value);
   routine.pass(extents.rows, right).store(padded.at(0, width - right), value);
-  routine.run({Scratch::Perhaps});
+  routine.run({Scratch::Perhaps, scratch::least(1), scratch::most(extents.rows * extents.pitch)});
 }
 
 void pack_rows(const Invocation& invocation, const Argument& dst, const Operand& src,
@@ -166,6 +166,8 @@ void permute(const Invocation& invocation, const Argument& dst, const Operand& s
   const int bits = static_cast<int>(bits_of(dst.type));
   routine.require(scenario == Interleaved ? bits == 8 : bits <= 32 && (bits > 8 || scenario > Plain),
                   "elements of a size that this `transposeType` has");
+  routine.require(scenario > Plain || dst.type != DataType::BFloat16 || !routine.request().has("library_v2"),
+                  "a `transposeType` from 13 to 15 for bfloat16_t", Severity::Warning);
   moves.issue(Overlap::Spoils, scenario < Plain ? kSomeScratch : Scratch{});
 }
 

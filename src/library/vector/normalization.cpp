@@ -103,6 +103,7 @@ void check_rows(Routine& routine, const Invocation& invocation, const Normalizat
     else if (!invocation.reuses_source)
       routine.keep_apart(io.dst, io.src);
     check_padding(routine, "src", call.src, call.extents);
+    if (io.residual) check_padding(routine, "gx", call.residual, call.extents);
   } else {
     routine.require_v2(call.kind == Normalization::Rows && call.variance.form != Form::Absent,
                        "with `isOutputRstd` off");
@@ -165,6 +166,29 @@ Part normalize_groups(Routine& routine, const Normalization& call) {
   return whole;
 }
 
+void check_counts(Routine& routine, const WelfordCounts& counts) {
+  const bool given = counts.tensor.form != Form::Absent, has_tail = counts.tail_length != 0;
+  routine.require_v2(counts.corrects, "with `isCorrection`");
+  routine.require_whole_blocks("`abLength`", counts.length, DataType::Float);
+  routine.require(counts.head_length + counts.tail_length == counts.length,
+                  "`headCountLength` and `tailCountLength` to add up to `abLength`",
+                  has_tail && !given ? Severity::Error : Severity::Warning);
+  routine.require(counts.tail != 0 || !has_tail || routine.request().has("library_v2"),
+                  "a `tailCountLength` of 0 if `tailCount` is 0");
+  if (given) return;
+  const auto inverts = [](double reciprocal, double count) {
+    return std::abs(reciprocal * count - 1) < 1e-3;
+  };
+  const double length = counts.length;
+  const double total =
+      has_tail ? (length - counts.tail_length) * counts.head + 1.0 * counts.tail_length * counts.tail
+               : length * counts.rounds;
+  routine.require(has_tail || inverts(counts.over_length, length), "an `abRec` of 1 / `abLength`",
+                  Severity::Warning);
+  routine.require((counts.corrects && !has_tail) || inverts(counts.over_total, total),
+                  "an `rRec` of 1 over the number of samples", Severity::Warning);
+}
+
 }  // namespace
 
 void normalize(const Invocation& invocation, const Normalization& call) {
@@ -172,15 +196,17 @@ void normalize(const Invocation& invocation, const Normalization& call) {
   routine.require_type(call.src.type);
   if (!routine) return;
   if (!routine.request().in_range("row length", call.extents.columns, 1, call.extents.pitch)) return;
+  if (call.one_statistic && routine.request().has("library_v2")) routine.allow_unaligned_lines();
   const bool by_rows = call.kind != Normalization::Batch && call.kind != Normalization::Group;
   const Part io = (by_rows                             ? normalize_rows
                    : call.kind == Normalization::Batch ? normalize_batch
                                                        : normalize_groups)(routine, call);
   if (by_rows) check_rows(routine, invocation, call, io);
-  if (invocation.reuses_source && call.src.type == DataType::Float) routine.spoil(io.src);
+  routine.reuse_floats(io.src);
   routine.run(
       {Scratch::Always,
-       scratch::least(by_rows && call.kind != Normalization::FromStatistics ? call.extents.columns : 1)});
+       scratch::least(by_rows && call.kind != Normalization::FromStatistics ? call.extents.columns : 1),
+       scratch::most(call.extents.rows * call.extents.columns)});
 }
 
 void layer_norm_gradient(const Invocation& invocation, const Normalization& forward, const Argument& dx,
@@ -221,8 +247,7 @@ void layer_norm_gradient(const Invocation& invocation, const Normalization& forw
   routine.require_whole_blocks("the last axis", pitch, dy.type);
   check_padding(routine, "src", forward.src, forward.extents);
   check_padding(routine, "inputDy", dy, forward.extents);
-  for (const View& source : {io.src, upstream})
-    if (invocation.reuses_source && source.type == DataType::Float) routine.spoil(source);
+  for (const View& source : {io.src, upstream}) routine.reuse_floats(source);
   routine.run({Scratch::Always, scratch::least(columns)});
 }
 
@@ -249,7 +274,8 @@ void layer_norm_weight_gradients(const Invocation& invocation, const Normalizati
   write(routine.output("outputPdGamma", forward.gamma, one_row(pitch)), for_gamma);
   write(routine.output("outputPdBeta", forward.beta, one_row(pitch)), for_beta);
   routine.require_whole_blocks("the last axis", pitch, dy.type);
-  if (invocation.reuses_source && dy.type == DataType::Float) routine.spoil(upstream);
+  routine.reuse_floats(upstream);
+  check_padding(routine, "inputDy", dy, forward.extents);
   routine.run({Scratch::Perhaps});
 }
 
@@ -266,7 +292,9 @@ void welford_update(const Invocation& invocation, const Moments& after, const Mo
   const std::array new_moments{routine.output("outputMean", after.mean, all),
                                routine.output("outputVariance", after.deviation, all)};
   Pass& pass = routine.pass(1, extents.columns);
-  const Value sample = pass.load(routine.input("inputX", x, one_row(extents.columns)));
+  const View samples = routine.input("inputX", x, one_row(extents.columns));
+  routine.require_same_type(old_moments[0], DataType::Float);
+  const Value sample = pass.load(samples);
   const Value old_mean = pass.load(old_moments[0]), distance = sample - old_mean,
               mean = distance * weight + old_mean;
   pass.store(new_moments[1], (sample - mean) * distance + pass.load(old_moments[1]));
@@ -278,6 +306,9 @@ void welford_update(const Invocation& invocation, const Moments& after, const Mo
   }
   in_place ? routine.check_overlaps({{"outputMean", "inputMean"}, {"outputVariance", "inputVariance"}})
            : routine.check_overlaps();
+  if (invocation.reuses_source &&
+      arch::routine_entry(routine.request().chip(), invocation.api).has_form("reuse"))
+    routine.spoil(samples);
   routine.run({Scratch::Perhaps});
 }
 
@@ -291,28 +322,29 @@ void welford_finalize(const Invocation& invocation, const Moments& total, const 
              given = routine.input("counts", counts.tensor, all);
   const View deviations = routine.input("inputVariance", parts.deviation, all);
   Program& program = routine.program(Kept::Rows, 1);
+  const bool even = !given && counts.tail_length == 0;
   const View centre = program.hold(), spread = program.hold();
   // Sums term(pass, first column, samples in each element) over the head and the tail, and writes it scaled.
   const auto sum = [&](const View& held, double scale, const View& result, const auto& term) {
-    const int64_t head = given ? counts.length : std::min(counts.head_length, counts.length);
+    const int64_t head = given ? counts.length : counts.length - std::min(counts.tail_length, counts.length);
     Pass &leading = program.pass(head), &rest = program.pass(counts.length - head);
-    leading.fold(Operation::Add, held, term(leading, 0, given ? leading.load(given) : Value(counts.head)));
+    leading.fold(Operation::Add, held,
+                 term(leading, 0, given ? leading.load(given) : Value(even ? counts.rounds : counts.head)));
     rest.fold(Operation::Add, held, term(rest, head, counts.tail), head > 0);
     Pass& line = program.pass_over_lines();
     line.store(held, line.load(held) * scale);
     line.store(result, line.load(held));
   };
-  sum(centre, counts.mean_scale, routine.output_line("outputMean", total.mean, 1),
+  sum(centre, even ? counts.over_length / static_cast<float>(counts.rounds) : counts.over_total,
+      routine.output_line("outputMean", total.mean, 1),
       [&](Pass& pass, int64_t first, Value samples) { return pass.load(means.at(0, first)) * samples; });
-  sum(spread, counts.variance_scale, routine.output_line("outputVariance", total.deviation, 1),
+  sum(spread, counts.corrects ? counts.corrected : counts.over_total,
+      routine.output_line("outputVariance", total.deviation, 1),
       [&](Pass& pass, int64_t first, Value samples) {
         const Value distance = pass.load(means.at(0, first)) - pass.statistic(centre);
         return distance * distance * samples + pass.load(deviations.at(0, first));
       });
-  routine.require(
-      given || counts.tail != 0 || counts.head_length == counts.length || routine.request().has("library_v2"),
-      "a `tailCountLength` of 0 if `tailCount` is 0");
-  routine.require_whole_blocks("`abLength`", counts.length, DataType::Float);
+  check_counts(routine, counts);
   routine.check_overlaps();
   routine.run({Scratch::Always});
 }

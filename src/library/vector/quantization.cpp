@@ -13,7 +13,8 @@ using namespace library;
 Rounding rounding_for(DataType type, RoundMode mode) {
   const Rounding asked = api::vector::rounding_of(mode);
   if (type == DataType::Fp8E4M3 || type == DataType::Fp8E5M2) return Rounding::NearestEven;
-  return type == DataType::HiFloat8 && asked != Rounding::Hybrid ? Rounding::NearestAway : asked;
+  if (type == DataType::HiFloat8) return asked == Rounding::Hybrid ? asked : Rounding::NearestAway;
+  return asked == Rounding::Hybrid || asked == Rounding::Odd ? Rounding::NearestEven : asked;
 }
 
 bool is_float4(DataType type) { return numeric::is_float(type) && bits_of(type) == 4; }
@@ -26,7 +27,33 @@ DataType working_type(const Affine& call) {
   return !call.has_policy && (quantizes || restores) ? DataType::Half : DataType::Float;
 }
 
-void check_rules(Routine& routine, const Affine& call) {
+bool narrows(const Affine& call) { return bits_of(call.dst.type) <= 8; }
+
+// The chip lists the types of a source, a scale and a result that go together.
+arch::Key scale_types_of(const Affine& call) {
+  using arch::Key;
+  if (narrows(call)) return Key("library.QuantizeScales");
+  if (bits_of(call.src.type) <= 8)
+    return call.by_rows ? Key("library.AntiQuantizeRowScales") : Key("library.AntiQuantizeScales");
+  if (call.by_rows) return Key("library.DequantizeRowScales");
+  return call.scale.form == Form::Scalar ? Key("library.DequantizeScale") : Key("library.DequantizeScales");
+}
+
+void check_scale_types(Routine& routine, const char* api, const Affine& call) {
+  if (narrows(call) && !call.has_policy) return;  // its prototypes fix the types
+  const DataType from = call.src.type, to = call.dst.type;
+  machine::Core& core = routine.request().core();
+  if (!routine.request().chip().operation(scale_types_of(call)).gives(to, from, call.scale_type))
+    core.error(FindingKind::BadParameter, "{} does not have `{}` from {} to {} with {} of {} in this form",
+               core.arch(), api, from, to, call.scale.form == Form::Scalar ? "a scale" : "scales",
+               call.scale_type);
+  routine.require(call.offset.form == Form::Absent || is_float4(from) || is_float4(to) ||
+                      call.offset_type == call.scale_type,
+                  "an offset of the type of the scale",
+                  call.offset.form == Form::Scalar ? Severity::Warning : Severity::Error);
+}
+
+void check_rules(Routine& routine, const Affine& call, const View& scales) {
   const auto [rows, columns, pitch] = call.extents;
   const DataType from = call.src.type, to = call.dst.type, narrow = bits_of(from) < bits_of(to) ? from : to;
   routine.require_v2(call.has_policy, "with a policy");
@@ -43,10 +70,15 @@ void check_rules(Routine& routine, const Affine& call) {
   } else {
     routine.require_whole_blocks("the count", pitch, from, Severity::Warning);
   }
-  const bool is_older_quant = !call.has_policy && narrow == to && from != DataType::Int32;
-  if (is_older_quant && call.scale.form == Form::Scalar)
-    routine.require(!(std::abs(numeric::decode(call.scale.type, call.scale.tensor.address)) > 65504),
-                    "a scale that a half can hold");
+  if (narrows(call) && !call.has_policy) {
+    routine.require(!is_float4(to), "PER_GROUP for a float of 4 bits");
+    routine.require(!scales.is_vector() || rows > 1 || columns % 32 == 0,
+                    "a `scaleCount` that is a multiple of 32", Severity::Warning);
+    if (scales.type == DataType::Float)
+      routine.check_domain(
+          scales, one_row(columns),
+          {[](float x) { return std::abs(x) > 65504; }, "a scale that a half can hold", Severity::Error});
+  }
   call.may_share ? routine.check_overlaps({{"dst", "src"}}) : routine.check_overlaps();
 }
 
@@ -71,7 +103,8 @@ void quantize(const Invocation& invocation, const Affine& call) {
   // A uint64_t scale is a float in its low half.
   if (scales.type == DataType::UInt64) scales.type = DataType::Float;
   if (!routine) return;
-  check_rules(routine, call);
+  check_rules(routine, call, scales);
+  check_scale_types(routine, invocation.api, call);
   const DataType working = working_type(call);
 
   // A pass takes the rows that share a row of scales, and the columns that share a column of them.

@@ -65,6 +65,7 @@ View Routine::operand(const char* name, const Argument& argument, const Extents&
   const bool single = argument.form == Form::Element;
   View view{name, Form::Vector, argument.type, request_.place(name, argument.tensor)};
   view.on_a_block = !single && extents.columns != 1;
+  if (!single && !view.on_a_block && lines_start_blocks_) check_starts_a_block(view);
   const auto cover = [&](int64_t column, int64_t length, int64_t strips) {
     const isa::Region region(view.at(0, column).place.address, divide_up(length * bits, 8),
                              {{static_cast<uint64_t>(strips), view.strip_step / 8},
@@ -145,6 +146,12 @@ void Routine::spoil(const View& source) {
   }
 }
 
+void Routine::reuse_floats(const View& source) {
+  if (invocation_.reuses_source &&
+      require(source.type == DataType::Float, "float for `isReuseSource`", Severity::Warning))
+    spoil(source);
+}
+
 // The vendor's routine is sure to need the least only where it cannot keep its steps in registers.
 bool Routine::has_enough(const abi::Operand& buffer, const Scratch& scratch) {
   if (std::cmp_greater_equal(buffer.length, scratch.least)) return true;
@@ -169,7 +176,7 @@ std::optional<abi::Operand> Routine::clear_part(abi::Operand buffer, const Scrat
     const bool needs_those_bytes = access.region.touches(start, start + scratch.least);
     // A buffer that is cut from a larger one reaches to its end, though a chip may use only its start.
     const bool may_need_no_more = scratch.need == Scratch::Perhaps || has_registers_;
-    if (may_need_no_more && access.region.low() > start) {
+    if (may_need_no_more && access.region.low() > start && !needs_those_bytes) {
       buffer.length = access.region.low() - start;
       continue;
     }

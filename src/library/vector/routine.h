@@ -66,6 +66,12 @@ class Routine {
   void require_v2(bool asked, const char* what);
   void check_basic_block(int64_t rows, int64_t columns);
   void check_domain(const View& view, const Extents& extents, const Domain& domain);
+  // The same for two rows of floats. `excludes` judges the elements of one column.
+  void check_pairs(const View& first, const View& second, int64_t count, const char* rule,
+                   std::function<bool(float, float)> excludes);
+  void require_same_type(const View& view, DataType type);
+  // For a chip's routine that takes its operands of one column at any address.
+  void allow_unaligned_lines() { lines_start_blocks_ = false; }
   // No result may overlap a source, but the named pairs of a result and a source may have one start.
   using OperandPair = std::pair<std::string_view, std::string_view>;
   void check_overlaps(std::initializer_list<OperandPair> may_share = {});
@@ -73,6 +79,9 @@ class Routine {
 
   // The routine may compute in this source, which is undefined afterwards, unless a result has its place.
   void spoil(const View& source);
+  // The same if `isReuseSource` is set, for a routine that rules that out for halves.
+  void reuse_floats(const View& source);
+
   // Takes the scratch space, and returns it if steps can run there: it has `wanted` bytes clear of the
   // operands.
   std::optional<abi::Operand> claim(const Scratch& scratch, int64_t wanted);
@@ -83,6 +92,7 @@ class Routine {
   void finish();
   // Claims the scratch space, and does both.
   void run(const Scratch& scratch) {
+    check_harmful_overlaps();
     run_programs(scratch, true);
     finish();
   }
@@ -92,6 +102,10 @@ class Routine {
  private:
   View operand(const char* name, const Argument& argument, const Extents& extents, int64_t fractal_rows,
                isa::AccessKind kind);
+  // These are wrong even where the page says nothing of overlaps.
+  void check_harmful_overlaps();
+  void issue_check(std::initializer_list<std::string_view> operands, std::function<void()> check);
+  void check_starts_a_block(const View& view);
   void report_overlap(const isa::Access& result, const isa::Access& source);
   std::optional<abi::Operand> offered_scratch() const;
   bool has_enough(const abi::Operand& buffer, const Scratch& scratch);
@@ -110,6 +124,7 @@ class Routine {
   isa::Footprint footprint_, spoilt_;
   std::deque<Program> programs_;
   int64_t elements_ = 0;  // of the largest operand
+  bool overlaps_checked_ = false, lines_start_blocks_ = true;
 };
 
 }  // namespace jumar::library

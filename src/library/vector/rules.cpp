@@ -34,37 +34,31 @@ std::optional<float> first_outside(const View& view, const Extents& extents, con
   return std::nullopt;
 }
 
-// Looks at the values once, when the pipe reaches it.
-class DomainCheck final : public isa::Instruction {
+// Looks at values once, when the pipe reaches it.
+class ValueCheck final : public isa::Instruction {
  public:
-  DomainCheck(const char* api, machine::Core& core, const View& view, const Extents& extents,
-              const Domain& domain)
-      : Instruction(api, Opcode::VectorFunction, Pipe::V),
-        core_(core),
-        site_(core.site()),
-        view_(view),
-        extents_(extents),
-        domain_(domain) {}
+  ValueCheck(const char* api, std::function<void()> check)
+      : Instruction(api, Opcode::VectorFunction, Pipe::V), check_(std::move(check)) {}
 
   void execute() const override {}
   void locate() override {
-    if (!std::ranges::all_of(footprint, &isa::Access::in_bounds)) return;
-    if (const std::optional<float> value = first_outside(view_, extents_, domain_))
-      core_.findings()
-          .add(FindingKind::BadParameter, domain_.severity, {domain_.rule, site_, {}}, core_.name(),
-               "`{}` needs {}, but its `{}` holds {}", name, domain_.rule, view_.name, *value)
-          .note("a chip's result for such a value is not valid, and may differ from Jumar's");
+    if (std::ranges::all_of(footprint, &isa::Access::in_bounds)) check_();
   }
 
  private:
-  machine::Core& core_;
-  diag::Site site_;
-  View view_;
-  Extents extents_;
-  Domain domain_;
+  std::function<void()> check_;
 };
 
+constexpr const char* kOutsideDomain =
+    "a chip's result for such a value is not valid, and may differ from Jumar's";
+
 uint64_t elements_of(const isa::Access& access) { return access.region.bytes() / access.element_bytes; }
+
+// A routine goes through its elements in order, so only a result that runs ahead of its source spoils it.
+bool runs_ahead(const isa::Access& result, const isa::Access& source) {
+  return elements_of(result) == elements_of(source) &&
+         (result.region.low() > source.region.low() || result.region.high() > source.region.high());
+}
 
 }  // namespace
 
@@ -104,17 +98,90 @@ void Routine::check_basic_block(int64_t rows, int64_t columns) {
             Severity::Warning);
 }
 
-void Routine::check_domain(const View& view, const Extents& extents, const Domain& domain) {
-  if (!request_ || !view.is_vector() || extents.rows * extents.columns == 0) return;
-  DomainCheck check(call_.api, request_.core(), view, extents, domain);
+void Routine::require_same_type(const View& view, DataType type) {
+  if (view.is_vector() && view.type != type)
+    request_.core().not_on_this_chip(
+        fmt::format("`{}` with a `{}` of {} here", call_.api, view.name, view.type), fmt::format("{}", type));
+}
+
+// One column can be reached anywhere, so this rule of the manual is only a warning.
+void Routine::check_starts_a_block(const View& view) {
+  if (request_ && view.is_vector() && view.place.address % isa::vector::kBlockBytes != 0)
+    request_.core().warning(FindingKind::Misaligned, "the `{}` of `{}` does not start on a block of 32 bytes",
+                            view.name, call_.api);
+}
+
+void Routine::issue_check(std::initializer_list<std::string_view> operands, std::function<void()> check) {
+  ValueCheck instruction(call_.api, std::move(check));
   for (const isa::Access& access : footprint_)
-    if (access.operand == view.name && access.reads()) check.footprint.push_back(access);
-  request_.issue(std::move(check));
+    if (access.reads() && std::ranges::count(operands, access.operand) != 0)
+      instruction.footprint.push_back(access);
+  request_.issue(std::move(instruction));
   barrier();
+}
+
+void Routine::check_domain(const View& view, const Extents& extents, const Domain& domain) {
+  if (!request_ || !view || extents.rows * extents.columns == 0) return;
+  machine::Core& core = request_.core();
+  const auto report = [&core, api = call_.api, site = core.site(), name = view.name, domain](float value) {
+    core.findings()
+        .add(FindingKind::BadParameter, domain.severity, {domain.rule, site, {}}, core.name(),
+             "`{}` needs {}, but its `{}` holds {}", api, domain.rule, name, value)
+        .note(kOutsideDomain);
+  };
+  if (!view.is_vector()) {
+    const auto value = static_cast<float>(numeric::decode(view.type, view.scalar));
+    if (domain.excludes(value)) report(value);
+    return;
+  }
+  issue_check({view.name}, [=] {
+    if (const std::optional<float> value = first_outside(view, extents, domain)) report(*value);
+  });
+}
+
+void Routine::check_pairs(const View& first, const View& second, int64_t count, const char* rule,
+                          std::function<bool(float, float)> excludes) {
+  if (!request_ || count == 0) return;
+  machine::Core& core = request_.core();
+  issue_check({first.name, second.name}, [=, &core, api = call_.api, site = core.site()] {
+    const auto at = [](const View& view, int64_t column) {
+      return static_cast<float>(
+          numeric::decode(view.type, numeric::load(view.type, view.place.data(), column)));
+    };
+    for (int64_t column = 0; column < count; ++column) {
+      if (!excludes(at(first, column), at(second, column))) continue;
+      core.findings()
+          .add(FindingKind::BadParameter, Severity::Error, {rule, site, {}}, core.name(),
+               "`{}` needs {}, but is given {} and {}", api, rule, at(first, column), at(second, column))
+          .note(kOutsideDomain);
+      return;
+    }
+  });
+}
+
+void Routine::check_harmful_overlaps() {
+  if (!request_) return;
+  for (const isa::Access& result : footprint_) {
+    for (const isa::Access& other : footprint_) {
+      if (!result.writes() || std::string_view(result.operand) == other.operand ||
+          !result.region.overlaps(other.region))
+        continue;
+      if (!other.writes()) {
+        if (!overlaps_checked_ && runs_ahead(result, other)) report_overlap(result, other);
+      } else if (&result < &other) {
+        request_.core()
+            .warning(FindingKind::Overlap, "the results `{1}` and `{2}` of `{0}` overlap", call_.api,
+                     result.operand, other.operand)
+            .note("one of them is lost, and a chip may compute the others from it")
+            .fix("give each result a buffer of its own");
+      }
+    }
+  }
 }
 
 void Routine::check_overlaps(std::initializer_list<OperandPair> may_share) {
   if (!request_) return;
+  overlaps_checked_ = true;
   for (const isa::Access& result : footprint_) {
     for (const isa::Access& source : footprint_) {
       if (!result.writes() || source.writes() || !result.region.overlaps(source.region)) continue;
@@ -135,20 +202,17 @@ void Routine::keep_apart(const View& result, const View& source) {
         report_overlap(written, read);
 }
 
-// A routine goes through its elements in order, so only a result that runs ahead of its source spoils it.
 void Routine::report_overlap(const isa::Access& result, const isa::Access& source) {
-  const bool runs_ahead =
-      elements_of(result) == elements_of(source) &&
-      (result.region.low() > source.region.low() || result.region.high() > source.region.high());
   machine::Core& core = request_.core();
   diag::FindingDraft draft =
-      runs_ahead ? core.error(FindingKind::Overlap,
-                              "`{}` writes its `{}` over a part of its `{}` that it has yet to read",
-                              call_.api, result.operand, source.operand)
-                 : core.report(FindingKind::Overlap, diag::severity_of(diag::Leniency::RoutineInPlace),
-                               "the `{1}` of `{0}` overlaps its `{2}`, which the manual rules out", call_.api,
-                               result.operand, source.operand)
-                       .note(diag::note_on(diag::Leniency::RoutineInPlace));
+      runs_ahead(result, source)
+          ? core.error(FindingKind::Overlap,
+                       "`{}` writes its `{}` over a part of its `{}` that it has yet to read", call_.api,
+                       result.operand, source.operand)
+          : core.report(FindingKind::Overlap, diag::severity_of(diag::Leniency::RoutineInPlace),
+                        "the `{1}` of `{0}` overlaps its `{2}`, which the manual rules out", call_.api,
+                        result.operand, source.operand)
+                .note(diag::note_on(diag::Leniency::RoutineInPlace));
   draft.fix("give the result a buffer of its own");
 }
 

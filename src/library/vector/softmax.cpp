@@ -165,6 +165,15 @@ class Builder {
   View src_, in_sum_, in_max_;
 };
 
+// Statistics are floats, or have the type of the scores.
+void check_types(Routine& routine, const Softmax& call) {
+  const DataType type = call.max.form != Form::Absent ? call.max.type : call.in_max.type;
+  if (type == DataType::Opaque || type == DataType::Float) return;
+  if (call.kind == Softmax::FlashShifted || type != call.src.type)
+    routine.request().core().not_on_this_chip(
+        fmt::format("this softmax of {} with statistics of {}", call.src.type, type), "float");
+}
+
 void check_shape(Routine& routine, const Invocation& invocation, const Softmax& call) {
   const auto [rows, columns, pitch] = call.extents;
   routine.require_whole_blocks("`srcK`", pitch, call.src.type);
@@ -191,6 +200,7 @@ void softmax(const Invocation& invocation, const Softmax& call) {
   if (!routine.request().in_range("row length", call.extents.columns,
                                   call.kind == Softmax::FlashShifted ? 512 : 1, call.extents.pitch))
     return;
+  check_types(routine, call);
   check_shape(routine, invocation, call);
   Builder(routine, call).build();
   routine.run({call.kind == Softmax::FromStatistics ? Scratch::Perhaps : Scratch::Always,
@@ -201,6 +211,7 @@ void softmax(const Invocation& invocation, const Softmax& call) {
 bool adjust_softmax(const Invocation& invocation, const Softmax& call, uint32_t from) {
   Routine routine(invocation);
   routine.require_type(call.dst.type);
+  routine.require_type(call.max.type);
   if (!routine) return false;
   const auto [rows, columns, pitch] = call.extents;
   routine.require_whole_blocks("`srcK`", pitch, call.dst.type);

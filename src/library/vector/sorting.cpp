@@ -128,7 +128,8 @@ std::vector<uint32_t> order_of(const View& row, const Ranking& call) {
   return order;
 }
 
-void rank_row(const Ranking& call, const Ranked& io, int64_t row) {
+// `length` is the index of a finished row.
+void rank_row(const Ranking& call, const Ranked& io, int64_t row, int64_t length) {
   const auto code_at = [](const View& view, int64_t at_row, int64_t column) {
     return numeric::load(view.type, view.at(at_row, column).place.data(), 0);
   };
@@ -138,7 +139,7 @@ void rank_row(const Ranking& call, const Ranked& io, int64_t row) {
   const bool finished = io.finished && code_at(io.finished, 0, row) != 0;
   std::vector<std::pair<uint64_t, uint64_t>> kept;
   for (const uint32_t place : std::span(order).first(call.kept))
-    kept.emplace_back(code_at(io.src, row, place), finished    ? call.extents.columns
+    kept.emplace_back(code_at(io.src, row, place), finished    ? length
                                                    : io.labels ? code_at(io.labels, row, place)
                                                                : place);
   for (size_t rank = 0; rank < kept.size(); ++rank) {
@@ -155,6 +156,9 @@ void check_rules(Routine& routine, const Ranking& call, const Ranked& io) {
   routine.require(!call.merges || call.src.type == DataType::Half || call.src.type == DataType::Float,
                   "half or float for MERGE_SORT");
   routine.require_v2(!call.merges, "by radix");
+  routine.require_v2(call.has_options, "with a config");
+  routine.require(!io.indices || (numeric::is_integer(io.indices.type) && bits_of(io.indices.type) >= 32),
+                  "indices that are integers of 32 or 64 bits");
   if (call.is_top_k && call.src.type == DataType::Half && routine.request().has("top_k_indices_as_values")) {
     routine.require(io.labels || pitch <= 2048, "an `inner` of at most 2048 for half on this chip");
     routine.check_domain(io.labels, one_row(columns),
@@ -164,6 +168,8 @@ void check_rules(Routine& routine, const Ranking& call, const Ranked& io) {
   if (call.is_top_k) {
     routine.require(pitch % kGroup == 0 && columns <= pitch,
                     "an `inner` that is a multiple of 32, and at least `n`");
+    routine.require(pitch <= round_up(columns, kGroup), "an `inner` that is `n`, rounded up to 32",
+                    Severity::Warning);
     routine.require(pitch <= kLongestRow, "an `inner` of at most 4096",
                     call.merges ? Severity::Error : Severity::Warning);
     routine.require(call.whole_blocks || (pitch == kGroup && call.finished.form == Form::Absent),
@@ -181,17 +187,24 @@ void check_rules(Routine& routine, const Ranking& call, const Ranked& io) {
 
 }  // namespace
 
-void rank(const Invocation& invocation, const Ranking& call) {
+void rank(const Invocation& invocation, const Ranking& asked) {
   using namespace api::vector;
   Routine routine(invocation);
   if (!routine) return;
-  routine.request().require(call.is_top_k ? Key("library.TopK") : Key("library.SortByCount"), call.src.type);
-  const auto [rows, columns, pitch] = call.extents;
+  Ranking call = asked;
+  const arch::Operation& entry = routine.request().require(
+      call.is_top_k ? Key("library.TopK") : Key("library.SortByCount"), call.src.type);
+  const auto [rows, columns, pitch] = asked.extents;
   if (!routine.request().in_range("k", call.kept, call.is_top_k ? 1 : 0, columns)) return;
+  if (entry.has_form("sorts_padding")) call.extents.columns = std::max(columns, pitch);
   const Ranked io(routine, call);
-  check_rules(routine, call, io);
+  check_rules(routine, asked, io);
+  if (invocation.reuses_source && entry.has_form("reuse") &&
+      (!call.is_top_k || call.src.type == DataType::Float))
+    routine.spoil(io.src);
   // No sort gets by with less than one list of records.
-  const int64_t wanted = scratch::for_top_k(round_up(columns, 32));
+  const int64_t wanted =
+      call.is_top_k ? scratch::for_top_k(round_up(columns, 32)) : scratch::for_sort(columns);
   const std::optional<Operand> lists = routine.claim({Scratch::Always, 8 * columns, wanted}, wanted);
   if (lists && routine.request().has("top_k_by_merging")) {
     top_by_merging(routine, invocation.api, call, io, *lists);
@@ -200,9 +213,15 @@ void rank(const Invocation& invocation, const Ranking& call) {
   // The number of passes is assumed.
   const int64_t passes = 2 * std::bit_width<uint64_t>(columns);
   routine.run_whole(passes * rows * divide_up(columns, isa::vector::lanes_per_repeat(call.src.type)),
-                    [call, io] {
-                      for (int64_t row = 0; row < call.extents.rows; ++row) rank_row(call, io, row);
+                    [call, io, length = columns] {
+                      for (int64_t row = 0; row < call.extents.rows; ++row) rank_row(call, io, row, length);
                     });
+}
+
+void check_scores(const Invocation& invocation, const Argument& src) {
+  Routine routine(invocation);
+  routine.require_type(src.type);
+  if (routine) routine.input_line("src", src, 1);
 }
 
 void sort_records(const Invocation& invocation, const Argument& dst, const Operand& src,
