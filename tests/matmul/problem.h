@@ -87,7 +87,7 @@ mt::MultiCoreMatmulTiling tiler_for(int m, int n, int k, bool a_transposed = fal
   using A = typename Object::AType;
   using B = typename Object::BType;
   using C = typename Object::CType;
-  mt::MultiCoreMatmulTiling tiler;
+  mt::MultiCoreMatmulTiling tiler(*platform_ascendc::PlatformAscendCManager::GetInstance());
   tiler.SetAType(mt::TPosition(A::pos), mt::CubeFormat(A::format), tiling_type<typename A::T>(),
                  a_transposed);
   tiler.SetBType(mt::TPosition(B::pos), mt::CubeFormat(B::format), tiling_type<typename B::T>(),

@@ -29,7 +29,8 @@ def test_random_products_equal_a_plain_loop(tmp_path, arch):
 
 @pytest.mark.parametrize("arch", SPLIT_CHIPS)
 @pytest.mark.parametrize(
-    ("idiom", "messages"), [("Synchronous", TILES), ("Counted", 1), ("Looped", 1), ("Whole", 1)]
+    ("idiom", "messages"),
+    [("Synchronous", TILES), ("Counted", 1), ("Looped", 1), ("Whole", 1), ("Forwarded", 2)],
 )
 def test_each_idiom_gives_the_product_with_its_number_of_messages(tmp_path, arch, idiom, messages):
     run = run_mix(tmp_path, idiom, arch=arch)

@@ -32,6 +32,7 @@ struct MatrixType {
   bool sparse;
   Format scale_format;
   bool scales_may_transpose;
+  bool at_listed_position;  // the manual has one position in UB for inputs, and another for results
 };
 
 struct CopyOutShape {
@@ -63,7 +64,36 @@ struct Description {
 };
 
 JUMAR_ENTRY ObjectId create(const Description& description);
-JUMAR_ENTRY void set_tiling(ObjectId object, const TCubeTiling& tiling);
+// `tiling` is the `given` one, which may be null, with what the object's template fixes.
+JUMAR_ENTRY void set_tiling(ObjectId object, const TCubeTiling& tiling, const TCubeTiling* given);
+
+// The calls that a chip, a config or a mode can rule out.
+enum class Call : uint8_t {
+  Iterate,
+  IterateAll,
+  IterateBatch,
+  IterateNBatch,
+  GetTensorC,
+  GetBatch,
+  Wait,
+  SetOrgShape,
+  SetTail,
+  SetQuant,
+  SetSelfDefineData,
+  SetSelfDefineStruct,
+  SetUserDefInfo,
+  SetWorkspace,
+  SetLocalWorkspace,
+  SetScales,
+  SetSparseIndex,
+  SetBatchNum,
+  SubBlock,
+};
+// For a call that leaves nothing in libjumar.
+JUMAR_ENTRY void note_call(ObjectId object, Call call);
+// Warns that "Matmul needs `rule`", on a core that takes the object's calls.
+JUMAR_ENTRY void break_rule(ObjectId object, const char* rule);
+JUMAR_ENTRY bool is_registered(ObjectId object);
 
 // REGIST_MATMUL_OBJ. On the cube core of a MIX kernel `connect` serves the vector cores until they have
 // all disconnected, and then returns true: the kernel has nothing more to do there.
@@ -104,7 +134,7 @@ struct Output {
 JUMAR_ENTRY bool iterate(ObjectId object, bool sync, bool accumulate, const Operand* accumulator);
 // Delivers the next tile to each of `outputs`. Returns its address in the workspace, if it is there.
 JUMAR_ENTRY void* fetch_tile(ObjectId object, bool sync, const Output* outputs, uint32_t count);
-JUMAR_ENTRY void wait_for_tile();
+JUMAR_ENTRY void wait_for_tile(ObjectId object);
 // Where the last tile that Iterate gave lies in C.
 struct TilePosition {
   int32_t offset, row, col, height, width;
@@ -123,9 +153,9 @@ struct Batch {
 // With no `output`, the results go to the workspace.
 JUMAR_ENTRY void iterate_batch(ObjectId object, const Batch& batch, const Output* output, bool sync,
                                bool will_wait);
-JUMAR_ENTRY void* fetch_batch(ObjectId object, const Operand* tensor);
+JUMAR_ENTRY void* fetch_batch(ObjectId object, uint32_t count, const Operand* tensor);
 
-JUMAR_ENTRY void wait(ObjectId object, const char* api);
+JUMAR_ENTRY void wait(ObjectId object, bool for_batch);
 JUMAR_ENTRY void end(ObjectId object);
 
 }  // namespace jumar::abi::cube::matmul

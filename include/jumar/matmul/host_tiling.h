@@ -91,8 +91,9 @@ struct TilingRequest {
     matmul_tiling::CubeFormat format = matmul_tiling::CubeFormat::ND;
     matmul_tiling::DataType type = matmul_tiling::DataType::DT_FLOAT;
     bool transposed = false;
-    matmul_tiling::TPosition scale_position = matmul_tiling::TPosition::GM;
+    bool declared = false;
   };
+  enum Role : uint8_t { A, B, C, Bias, ScaleA, ScaleB };
   // What is asked of m, n or k. A value that is not positive leaves the choice to the solver.
   struct Axis {
     int32_t size = -1, base = -1, least_base = -1, most_base = -1;
@@ -101,18 +102,30 @@ struct TilingRequest {
 
   matmul_tiling::PlatformInfo room;
   uint64_t bias_table_bytes = 0;
-  Matrix a, b, c, bias;
+  NpuArch arch{};
+  int32_t chip_cores = 0;
+  std::array<int32_t, 4> space{-1, -1, -1, -1};  // of L1, L0C, UB and the bias table, if not all of it
+  Matrix a, b, c, bias, scale_a, scale_b;
   std::array<Axis, 3> axes;
   TCubeTiling given;  // the fields that pass through: whole shape, bias and batch layouts
   int32_t cores = 1;
   matmul_tiling::MatrixTraverse traverse = matmul_tiling::MatrixTraverse::NOSET;
   matmul_tiling::ScheduleType schedule = matmul_tiling::ScheduleType::INNER_PRODUCT;
+  int32_t config_type = -1;  // 0 for Norm and 1 for MDL, if the user said which
+  bool caches_ub = false, declares_quant = false;
   bool split_k = false, scaled = false, sparse = false, quant_per_column = false;
 };
 
 // An empty request for the buffers of this chip.
 __attribute__((visibility("default"))) TilingRequest
 request_for(const platform_ascendc::PlatformAscendC& chip);
+// The same for the chip that the program runs on, where the manual lets a tiling assume that.
+__attribute__((visibility("default"))) TilingRequest default_request();
+
+// Returns -1 for a matrix that no chip could take in this role, and else 0.
+__attribute__((visibility("default"))) int32_t declare(TilingRequest& request, TilingRequest::Role role,
+                                                       const TilingRequest::Matrix& matrix);
+
 // Returns false, and says why on stderr, if no tiling meets the request.
 __attribute__((visibility("default"))) bool solve(const TilingRequest& request, TCubeTiling& tiling);
 
@@ -123,32 +136,35 @@ namespace matmul_tiling {
 // Setters return 0, or -1 for an argument that can never be right.
 class MatmulApiTilingBase {
  public:
-  MatmulApiTilingBase() : MatmulApiTilingBase(platform_ascendc::PlatformAscendC(nullptr)) {}
+  MatmulApiTilingBase() : request_(jumar::matmul::default_request()) {}
   explicit MatmulApiTilingBase(const platform_ascendc::PlatformAscendC& chip)
       : request_(jumar::matmul::request_for(chip)) {}
-  explicit MatmulApiTilingBase(const PlatformInfo& room) : MatmulApiTilingBase() { request_.room = room; }
+  explicit MatmulApiTilingBase(const PlatformInfo& room)
+      : MatmulApiTilingBase(platform_ascendc::PlatformAscendC(nullptr)) {
+    request_.room = room;
+  }
   virtual ~MatmulApiTilingBase() = default;
 
   int32_t SetAType(TPosition position, CubeFormat format, DataType type, bool transposed = false) {
-    return request_.a = {position, format, type, transposed, request_.a.scale_position}, 0;
+    return declare(request_, Role::A, {position, format, type, transposed});
   }
   int32_t SetBType(TPosition position, CubeFormat format, DataType type, bool transposed = false) {
-    return request_.b = {position, format, type, transposed, request_.b.scale_position}, 0;
+    return declare(request_, Role::B, {position, format, type, transposed});
   }
   int32_t SetCType(TPosition position, CubeFormat format, DataType type) {
-    return request_.c = {position, format, type}, 0;
+    return declare(request_, Role::C, {position, format, type});
   }
   int32_t SetBiasType(TPosition position, CubeFormat format, DataType type) {
-    return request_.bias = {position, format, type}, 0;
+    return declare(request_, Role::Bias, {position, format, type});
   }
-  int32_t SetScaleAType(TPosition position, CubeFormat, bool = false) {
-    return request_.a.scale_position = position, 0;
+  int32_t SetScaleAType(TPosition position, CubeFormat format, bool transposed = false) {
+    return declare(request_, Role::ScaleA, {position, format, DataType::DT_FLOAT8_E8M0, transposed});
   }
-  int32_t SetScaleBType(TPosition position, CubeFormat, bool = true) {
-    return request_.b.scale_position = position, 0;
+  int32_t SetScaleBType(TPosition position, CubeFormat format, bool transposed = true) {
+    return declare(request_, Role::ScaleB, {position, format, DataType::DT_FLOAT8_E8M0, transposed});
   }
   int32_t SetDequantType(DequantType type) {
-    return request_.quant_per_column = type == DequantType::TENSOR, 0;
+    return request_.declares_quant = true, request_.quant_per_column = type == DequantType::TENSOR, 0;
   }
   int32_t SetMadType(MatrixMadType type) { return request_.scaled = type == MatrixMadType::MXMODE, 0; }
   int32_t SetSparse(bool sparse = false) { return request_.sparse = sparse, 0; }
@@ -164,6 +180,11 @@ class MatmulApiTilingBase {
   }
 
   int32_t SetFixSplit(int32_t m = -1, int32_t n = -1, int32_t k = -1) {
+    // The vendor's own samples fix it, so this is only advice.
+    if (k > 0)
+      jumar::abi::report_on_host(
+          jumar::Severity::Advice,
+          "the manual lets `SetFixSplit` take only -1 for baseK, so the vendor's tiling may choose another");
     return set_axes(&Axis::base, m, n, k);
   }
   int32_t SetSplitRange(int32_t mostM = -1, int32_t mostN = -1, int32_t mostK = -1, int32_t leastM = -1,
@@ -174,10 +195,7 @@ class MatmulApiTilingBase {
   int32_t SetTraverse(MatrixTraverse order) { return request_.traverse = order, 0; }
 
   int32_t SetBufferSpace(int32_t l1 = -1, int32_t l0c = -1, int32_t ub = -1, int32_t biasTable = -1) {
-    if (l1 >= 0) request_.room.l1Size = l1;
-    if (l0c >= 0) request_.room.l0CSize = l0c;
-    if (ub >= 0) request_.room.ubSize = ub;
-    if (biasTable >= 0) request_.bias_table_bytes = biasTable;
+    request_.space = {l1, l0c, ub, biasTable};
     return l1 < -1 || l0c < -1 || ub < -1 || biasTable < -1 ? -1 : 0;
   }
   // Reserved in the API: the solver doubles every buffer that has room.
@@ -187,6 +205,8 @@ class MatmulApiTilingBase {
     if (parameters.mmConfigType != 0 && parameters.mmConfigType != 1)
       jumar::abi::report_on_host(jumar::Severity::Warning,
                                  "`SetMatmulConfigParams` needs an `mmConfigType` of 0 or 1");
+    request_.config_type = parameters.mmConfigType;
+    request_.caches_ub = parameters.enableL1CacheUB;
     request_.schedule = parameters.scheduleType;
     if (parameters.traverse != MatrixTraverse::NOSET) request_.traverse = parameters.traverse;
   }
@@ -240,6 +260,7 @@ class MatmulApiTilingBase {
 
  protected:
   using Axis = jumar::matmul::TilingRequest::Axis;
+  using Role = jumar::matmul::TilingRequest::Role;
 
   const AscendC::tiling::TCubeTiling& result(const char* api) const {
     if (result_.usedCoreNum <= 0)
@@ -267,10 +288,13 @@ class BatchMatmulTiling : public MatmulApiTilingBase {
  public:
   using MatmulApiTilingBase::MatmulApiTilingBase;
 
+  int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1) {
+    return set_axes(&Axis::share, m, n, k);
+  }
   int32_t GetCoreNum(int32_t& cores, int32_t& alongM, int32_t& alongN, int32_t& batchM,
                      int32_t& batchN) const {
     cores = alongM = alongN = batchM = batchN = 1;
-    return result_.usedCoreNum > 0 ? 0 : -1;
+    return result(__func__).usedCoreNum > 0 ? 0 : -1;
   }
 };
 
@@ -293,10 +317,10 @@ class MultiCoreMatmulTiling : public MatmulApiTilingBase {
 
   int32_t GetSingleShape(int32_t& m, int32_t& n, int32_t& k) const {
     m = result_.singleCoreM, n = result_.singleCoreN, k = result_.singleCoreK;
-    return result_.usedCoreNum > 0 ? 0 : -1;
+    return result(__func__).usedCoreNum > 0 ? 0 : -1;
   }
   int32_t GetCoreNum(int32_t& cores, int32_t& alongM, int32_t& alongN) const {
-    if (result_.usedCoreNum <= 0) return -1;
+    if (result(__func__).usedCoreNum <= 0) return -1;
     const auto pieces = [](int32_t size, int32_t whole, int32_t share) {
       return jumar::divide_up(size > 0 ? size : whole, share);
     };

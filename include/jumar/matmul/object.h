@@ -27,11 +27,11 @@ class ObjectBase {
   static_assert(!config_of(kConfig).intraBlockPartSum,
                 "Jumar does not support MatmulConfig::intraBlockPartSum");
 
-  api::ObjectId id() { return id_ ? id_ : id_ = api::create(description); }
+  api::ObjectId id() const { return id_ ? id_ : id_ = api::create(description); }
 
   void Init(const TCubeTiling* tiling, AscendC::TPipe* = nullptr) {
     constexpr auto kEvaluated = kConfig;  // clang 19 emits a local of a template as zeros
-    api::set_tiling(id(), effective_tiling(kEvaluated, tiling));
+    api::set_tiling(id(), effective_tiling(kEvaluated, tiling), tiling);
   }
 
   void SetOrgShape(int m, int n, int k) { api::set_whole_shape(id(), m, n, k, k, 0); }
@@ -43,22 +43,22 @@ class ObjectBase {
 
   template <template <class> class Tensor>
   void SetTensorA(const Tensor<typename A::T>& a, bool transposed = false) {
-    api::set_input(id(), api::Input::A, operand(a), transposed);
+    api::set_input(id(), api::Input::A, source(a), transposed);
   }
   template <template <class> class Tensor>
   void SetTensorB(const Tensor<typename B::T>& b, bool transposed = false) {
-    api::set_input(id(), api::Input::B, operand(b), transposed);
+    api::set_input(id(), api::Input::B, source(b), transposed);
   }
   void SetTensorA(typename A::T value) { api::set_constant_input(id(), api::Input::A, bit_pattern(value)); }
   void SetTensorB(typename B::T value) { api::set_constant_input(id(), api::Input::B, bit_pattern(value)); }
 
   template <template <class> class Tensor>
   void SetTensorScaleA(const Tensor<fp8_e8m0_t>& scales, bool transposed = false) {
-    api::set_input(id(), api::Input::ScaleA, operand(scales), transposed);
+    api::set_input(id(), api::Input::ScaleA, source(scales), transposed);
   }
   template <template <class> class Tensor>
   void SetTensorScaleB(const Tensor<fp8_e8m0_t>& scales, bool transposed = true) {
-    api::set_input(id(), api::Input::ScaleB, operand(scales), transposed);
+    api::set_input(id(), api::Input::ScaleB, source(scales), transposed);
   }
   void SetSparseIndex(const Global<uint8_t>& indices) {
     api::set_input(id(), api::Input::SparseIndex, operand(indices));
@@ -67,7 +67,7 @@ class ObjectBase {
   template <template <class> class Tensor>
   void SetBias(const Tensor<typename Bias::T>& bias) {
     if constexpr (config_of(kConfig).enableSetBias)
-      api::set_input(id(), api::Input::Bias, operand(bias));
+      api::set_input(id(), api::Input::Bias, JUMAR_HAS(coupled) ? operand(bias) : source(bias));
     else
       abi::report(FindingKind::MatmulMisuse, Severity::Warning,
                   "`SetBias` does nothing, since `enableSetBias` is false");
@@ -94,6 +94,7 @@ class ObjectBase {
   // A callback receives one word, so that is all that a struct may fill.
   template <class T, std::enable_if_t<std::is_class_v<T>, int> = 0>
   void SetSelfDefineData(const T& data) {
+    api::note_call(id(), api::Call::SetSelfDefineStruct);
     uint64_t word = 0;
     if constexpr (sizeof(T) > sizeof word)
       abi::unsupported("Matmul::SetSelfDefineData with a struct of more than 8 bytes");
@@ -110,7 +111,10 @@ class ObjectBase {
   void SetWorkspace(const T* workspace, int count) {
     api::set_workspace(id(), {reinterpret_cast<uintptr_t>(workspace), count > 0 ? count * sizeof(T) : 0});
   }
-  void SetLocalWorkspace(const Local<uint8_t>& scratch) { api::set_workspace(id(), operand(scratch)); }
+  void SetLocalWorkspace(const Local<uint8_t>& scratch) {
+    expect(is_at(scratch, AscendC::TPosition::VECCALC), "the tensor of `SetLocalWorkspace` to be in VECCALC");
+    api::set_workspace(id(), operand(scratch));
+  }
 
   void SetHF32(bool enabled = false, int32_t tiesAwayFromZero = 0) {
     if (abi::identity().kind == CoreKind::Vector) {
@@ -125,8 +129,22 @@ class ObjectBase {
                                                        : abi::cube::Ties::ToEven);
   }
 
-  void SetSubBlockIdx(uint8_t index) { sub_block_ = index; }
-  uint8_t GetSubBlockIdx() const { return sub_block_ < 0 ? abi::identity().sub_block : sub_block_; }
+  void SetSubBlockIdx(uint8_t index) {
+    api::note_call(id(), api::Call::SubBlock);
+    expect(index == 0 || (index == 1 && kMix), "an index of 0 for `SetSubBlockIdx`, or of 1 in a MIX kernel");
+    sub_block_ = index;
+  }
+  uint8_t GetSubBlockIdx() const {
+    api::note_call(id(), api::Call::SubBlock);
+    expect(sub_block_ >= 0 || !description.by_messages || api::is_registered(id()),
+           "`REGIST_MATMUL_OBJ` before `GetSubBlockIdx`");
+    return sub_block_ < 0 ? abi::identity().sub_block : sub_block_;
+  }
+  void SetBatchNum(int32_t batchA, int32_t batchB) {
+    api::note_call(id(), api::Call::SetBatchNum);
+    expect(!kMix, "cube-only mode for `SetBatchNum`");
+    batch_a_ = batchA, batch_b_ = batchB, has_batch_ = true;
+  }
 
   template <bool kSync = true>
   bool Iterate(bool accumulate = false) {
@@ -135,6 +153,7 @@ class ObjectBase {
   template <bool kSync = true, class T>
   bool Iterate(bool accumulate, const Local<T>& accumulator) {
     static_assert(C::pos == AscendC::TPosition::CO1, "this form of Iterate needs C at TPosition::CO1");
+    static_assert(std::is_same_v<T, Result>, "this form of Iterate needs a tensor of C's type");
     const abi::Operand place = operand(accumulator);
     return api::iterate(id(), kSync, accumulate, &place);
   }
@@ -165,14 +184,14 @@ class ObjectBase {
   }
   void AsyncGetTensorC(const Local<Result>& c) { GetTensorC<false>(c, 0, true); }
   AscendC::MatrixOffset GetOffsetC() { return api::last_tile(id()); }
-  void WaitGetTensorC() { api::wait_for_tile(); }
+  void WaitGetTensorC() { api::wait_for_tile(id()); }
 
   template <bool kSync = true, template <class> class Tensor>
   void IterateAll(const Tensor<Result>& c, uint8_t atomic = 0, bool sequential = false, bool willWait = false,
                   bool pretend = false) {
     api::iterate_all(id(), {operand(c), atomic, sequential}, kSync, willWait, pretend);
   }
-  void WaitIterateAll() { api::wait(id(), "WaitIterateAll"); }
+  void WaitIterateAll() { api::wait(id(), false); }
 
   void End() { api::end(id()); }
 
@@ -182,9 +201,31 @@ class ObjectBase {
     results.SetGlobalBuffer(static_cast<Result*>(address));
     return results;
   }
+  void expect(bool holds, const char* rule) const {
+    if (!holds) api::break_rule(id(), rule);
+  }
+
+  uint32_t batch_a_ = 1, batch_b_ = 1;
+  bool has_batch_ = false;
 
  private:
-  api::ObjectId id_ = 0;
+  template <class T>
+  static bool is_at(const Local<T>& tensor, AscendC::TPosition position) {
+    return tensor.GetPosition() == static_cast<int32_t>(position);
+  }
+  template <class T>
+  abi::Operand source(const Global<T>& tensor) const {
+    return operand(tensor);
+  }
+  template <class T>
+  abi::Operand source(const Local<T>& tensor) const {
+    const abi::Operand place = operand(tensor);
+    expect(place.space != Space::UB || is_at(tensor, AscendC::TPosition::VECOUT),
+           "an input in UB to be in VECOUT");
+    return place;
+  }
+
+  mutable api::ObjectId id_ = 0;
   int16_t sub_block_ = -1;
 };
 
@@ -198,18 +239,15 @@ template <class A, class B, class C, class Bias = C, const auto& kConfig = CFG_N
 class MatmulImpl
     : public jumar::matmul::ObjectBase<false, A, B, C, Bias, kConfig, Callbacks, MATMUL_POLICY<kConfig>> {
  public:
-  void SetBatchNum(int32_t batchA, int32_t batchB) { batch_a_ = batchA, batch_b_ = batchB; }
-
   template <template <class> class Tensor>
   void IterateBatch(const Tensor<typename C::T>& c, bool accumulate, uint8_t atomic, bool sequential,
                     uint32_t strideA = 0, uint32_t strideB = 0, uint32_t /*strideC*/ = 0) {
+    this->expect(this->has_batch_, "`SetBatchNum` before `IterateBatch` in cube-only mode");
     const jumar::matmul::api::Output output{jumar::operand(c), atomic, sequential};
     jumar::matmul::api::iterate_batch(
-        this->id(), {1, batch_a_, batch_b_, strideA, strideB, sequential, accumulate}, &output, true, false);
+        this->id(), {1, this->batch_a_, this->batch_b_, strideA, strideB, sequential, accumulate}, &output,
+        true, false);
   }
-
- private:
-  uint32_t batch_a_ = 1, batch_b_ = 1;
 };
 
 // The object of a MIX kernel: a vector core's handle on work that the cube core does.
@@ -235,28 +273,28 @@ class MatmulClient
   }
 
   template <bool kSync = true>
-  GlobalTensor<typename C::T> GetBatchTensorC(uint32_t /*batchA*/, uint32_t /*batchB*/,
-                                              bool /*sequential*/ = false) {
-    return this->results_at(jumar::matmul::api::fetch_batch(this->id(), nullptr));
-  }
-  template <bool kSync = true>
-  void GetBatchTensorC(const LocalTensor<typename C::T>& c, uint32_t /*batchA*/, uint32_t /*batchB*/,
-                       bool /*sequential*/ = false) {
-    const jumar::abi::Operand place = jumar::operand(c);
-    jumar::matmul::api::fetch_batch(this->id(), &place);
-  }
-
-  template <bool kSync = true>
-  GlobalTensor<typename C::T> GetBatchC(uint32_t batchA, uint32_t batchB, bool sequential = false) {
-    return GetBatchTensorC<kSync>(batchA, batchB, sequential);
+  GlobalTensor<typename C::T> GetBatchC(uint32_t batchA, uint32_t batchB, bool /*sequential*/ = false) {
+    return this->results_at(
+        jumar::matmul::api::fetch_batch(this->id(), batchA > batchB ? batchA : batchB, nullptr));
   }
   template <bool kSync = true>
   void GetBatchC(const LocalTensor<typename C::T>& c, uint32_t batchA, uint32_t batchB,
-                 bool sequential = false) {
-    GetBatchTensorC<kSync>(c, batchA, batchB, sequential);
+                 bool /*sequential*/ = false) {
+    const jumar::abi::Operand place = jumar::operand(c);
+    jumar::matmul::api::fetch_batch(this->id(), batchA > batchB ? batchA : batchB, &place);
   }
-
-  void WaitIterateBatch() { jumar::matmul::api::wait(this->id(), "WaitIterateBatch"); }
+  template <bool kSync = true>
+  GlobalTensor<typename C::T> GetBatchTensorC(uint32_t batchA, uint32_t batchB, bool sequential = false) {
+    this->expect(!kSync, "`sync` to be false for `GetBatchTensorC`");
+    return GetBatchC(batchA, batchB, sequential);
+  }
+  template <bool kSync = true>
+  void GetBatchTensorC(const LocalTensor<typename C::T>& c, uint32_t batchA, uint32_t batchB,
+                       bool sequential = false) {
+    this->expect(!kSync, "`sync` to be false for `GetBatchTensorC`");
+    GetBatchC(c, batchA, batchB, sequential);
+  }
+  void WaitIterateBatch() { jumar::matmul::api::wait(this->id(), true); }
 };
 
 }  // namespace AscendC

@@ -105,7 +105,7 @@ constexpr api::Format format_of(CubeFormat format) {
 }
 
 template <class Type>
-constexpr api::MatrixType describe_matrix() {
+constexpr api::MatrixType describe_matrix(AscendC::TPosition in_ub = AscendC::TPosition::VECOUT) {
   static_assert(
       Type::format != CubeFormat::ZN && Type::format != CubeFormat::ZZ && Type::format != CubeFormat::NN,
       "Matmul takes no matrix in the ZN, ZZ or NN format");
@@ -117,7 +117,8 @@ constexpr api::MatrixType describe_matrix() {
           Type::ibShare,
           Type::isSparse,
           format_of(Type::scaleFormat),
-          Type::isScaleTrans};
+          Type::isScaleTrans,
+          space_of(Type::pos) != Space::UB || Type::pos == in_ub};
 }
 
 inline AscendC::LocalTensor<int8_t> library_tensor(AscendC::TPosition position, uint32_t offset,
@@ -149,8 +150,8 @@ constexpr api::CopyOut copy_out_through() {
 
 template <class A, class B, class C, class Bias, class Callbacks>
 constexpr api::Description describe(const MatmulConfig& config, api::Policy policy, bool mix) {
-  api::Description it{describe_matrix<A>(), describe_matrix<B>(), describe_matrix<C>(),
-                      describe_matrix<Bias>(), policy};
+  api::Description it{describe_matrix<A>(), describe_matrix<B>(),
+                      describe_matrix<C>(AscendC::TPosition::VECIN), describe_matrix<Bias>(), policy};
   it.callbacks = {copy_in_through<Callbacks::CopyA1, AscendC::TPosition::A1>(),
                   copy_in_through<Callbacks::CopyB1, AscendC::TPosition::B1>(),
                   copy_out_through<Callbacks::DataCopyOut>()};

@@ -1,5 +1,6 @@
 #include "library/matmul/courier.h"
 
+#include "jumar/abi/buffers.h"
 #include "jumar/abi/copy.h"
 #include "library/matmul/link.h"
 
@@ -57,6 +58,29 @@ void Courier::fetch_now(const Canvas& from, const Canvas& to) {
   core_.order(Pipe::V, Pipe::MTE2);
   fetch(from, to);
   core_.order(Pipe::MTE2, Pipe::V);
+}
+
+void Courier::forward(const Canvas& from, const Canvas& to) {
+  const machine::Core::ActingFor call(core_, core_.site(), isa::Origin::Matmul);
+  const abi::Buffer free = abi::unreserved(Space::UB);
+  const abi::Operand ub{free.offset, free.bytes, 0, Space::UB};
+  const int64_t run = bytes_of(from.type, from.stride()), runs = from.bytes() / run,
+                pitch = round_up(run, kBlockBytes), step = bytes_of(to.type, to.stride());
+  const auto at_once = static_cast<int64_t>(free.bytes) / pitch;
+  if (at_once == 0)
+    core_.unsupported("`GetTensorC` to GM after `Iterate<false>`, when the TPipe has given out all of UB");
+  core_.order(Pipe::V, Pipe::MTE2);
+  for (int64_t first = 0; first < runs; first += at_once) {
+    const auto count = static_cast<uint64_t>(std::min(at_once, runs - first));
+    abi::copy_strided({"Matmul (copy of C to UB)", ub, from.data + first * run, from.type}, run,
+                      {count, run, pitch}, {});
+    core_.order(Pipe::MTE2, Pipe::MTE3);
+    if (to.atomic != 0) abi::set_atomic(static_cast<abi::Atomic>(to.atomic), to.type);
+    abi::copy_strided({to.writer(), to.data + first * step, ub, to.type}, run, {count, pitch, step}, {});
+    if (to.atomic != 0) abi::set_atomic(abi::Atomic::None, DataType::Opaque);
+    core_.order(Pipe::MTE3, Pipe::MTE2);
+  }
+  core_.order(Pipe::MTE3, Pipe::V);
 }
 
 }  // namespace jumar::matmul

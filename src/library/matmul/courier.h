@@ -24,6 +24,8 @@ class Courier {
   void fetch(const Canvas& from, const Canvas& to);
   // The same, with the fences that let the vector unit use `to` before and after.
   void fetch_now(const Canvas& from, const Canvas& to);
+  // From GM to GM, by way of the UB that the TPipe has not given out.
+  void forward(const Canvas& from, const Canvas& to);
 
  private:
   abi::Operand area(abi::Operand& kept, int64_t bytes);

@@ -1,10 +1,10 @@
+#include "jumar/abi/buffers.h"
 #include "library/matmul/object.h"
 #include "library/matmul/rules.h"
 
 namespace jumar::abi::cube::matmul {
 namespace {
 
-using jumar::matmul::Call;
 using jumar::matmul::Link;
 using jumar::matmul::Object;
 using jumar::matmul::Settings;
@@ -23,7 +23,7 @@ Object& find(ObjectId id) {
 // The object, for a call that its config or its mode may rule out.
 Object& find(ObjectId id, Call call, bool sync = true) {
   Object& object = find(id);
-  if (object.takes_calls_here()) check_call(Core::current(), object.description(), call, sync);
+  if (object.takes_calls_here()) jumar::matmul::check_call(Core::current(), object.description(), call, sync);
   return object;
 }
 
@@ -33,7 +33,13 @@ void expect(const Object& object, bool holds, const char* rule) {
 
 void note_input(Object& object, Input input) {
   if (input <= Input::B) object.settings().has_new_factors = true;
-  if (object.takes_calls_here()) check_input(Core::current(), object.settings(), input);
+  if (input == Input::Bias) object.settings().has_new_parts = true;
+  if (object.takes_calls_here()) jumar::matmul::check_input(Core::current(), object.settings(), input);
+}
+
+void note_output(ObjectId id, Call call, const Output& output) {
+  if (const Object& object = find(id); object.takes_calls_here())
+    jumar::matmul::check_output(Core::current(), object.description(), call, output);
 }
 
 // Shapes that are set before the tiling would be lost when it comes.
@@ -54,7 +60,13 @@ ObjectId create(const Description& description) {
   return objects.size();
 }
 
-void set_tiling(ObjectId object, const TCubeTiling& tiling) {
+void note_call(ObjectId object, Call call) { find(object, call); }
+void break_rule(ObjectId object, const char* rule) { expect(find(object), false, rule); }
+bool is_registered(ObjectId object) { return find(object).is_registered(); }
+
+void set_tiling(ObjectId object, const TCubeTiling& tiling, const TCubeTiling* given) {
+  if (given && find(object).takes_calls_here())
+    jumar::matmul::check_constants(Core::current(), tiling, *given);
   Settings& settings = find(object).restart();
   settings.tiling = tiling;
   settings.c_columns = 0;
@@ -64,6 +76,8 @@ bool connect(const ObjectId* objects, uint32_t count, void* system_workspace) {
   Core& core = Core::current();
   const bool on_cube = core.kind() == CoreKind::Cube;
   if (!core.peer(on_cube ? CoreKind::Vector : CoreKind::Cube)) return false;
+  jumar::matmul::expect(core, on_cube || unreserved(Space::UB).offset == 0,
+                        "`REGIST_MATMUL_OBJ` before `InitBuffer`");
   for (uint32_t place = 1; place <= count; ++place) {
     Object& object = find(objects[place - 1]);
     object.set_registration(place);
@@ -86,9 +100,11 @@ void disconnect() {
 
 void set_input(ObjectId object, Input input, const Operand& tensor, bool transposed) {
   const bool is_scale = input == Input::ScaleA || input == Input::ScaleB;
-  Object& found = input == Input::Quant ? find(object, Call::SetQuant)
-                  : is_scale            ? find(object, Call::SetScales)
-                                        : find(object);
+  Object& found = input == Input::Quant         ? find(object, Call::SetQuant)
+                  : input == Input::SparseIndex ? find(object, Call::SetSparseIndex)
+                  : is_scale                    ? find(object, Call::SetScales)
+                                                : find(object);
+  expect(found, input != Input::Quant || !found.has_unfetched_tile(), "`SetQuantVector` before `Iterate`");
   Settings& settings = found.restart();
   settings[input] = {tensor, transposed};
   if (input == Input::Quant) settings.quant.reset();
@@ -101,7 +117,7 @@ void set_constant_input(ObjectId object, Input input, uint64_t element) {
 }
 
 void set_shape(ObjectId object, int32_t m, int32_t n, int32_t k) {
-  find(object, Call::SetTail);
+  find(object, Call::SetTail).settings().has_new_parts = true;
   TCubeTiling* tiling = tiling_to_change(object);
   if (!tiling) return;
   if (m != -1) tiling->singleCoreM = m;
@@ -111,7 +127,8 @@ void set_shape(ObjectId object, int32_t m, int32_t n, int32_t k) {
 
 void set_whole_shape(ObjectId object, int32_t m, int32_t n, int32_t ka, int32_t kb, int32_t c_columns) {
   Object& found = find(object, Call::SetOrgShape);
-  expect(found, !found.settings().has_new_factors, "`SetOrgShape` before `SetTensorA` and `SetTensorB`");
+  expect(found, !found.settings().has_new_factors && !found.settings().has_new_parts,
+         "`SetOrgShape` before `SetTensorA`, `SetTensorB`, `SetBias` and `SetSingleShape`");
   TCubeTiling* tiling = tiling_to_change(object);
   if (!tiling) return;
   tiling->M = m, tiling->N = n, tiling->Ka = ka, tiling->Kb = kb;
@@ -121,7 +138,7 @@ void set_whole_shape(ObjectId object, int32_t m, int32_t n, int32_t ka, int32_t 
 void set(ObjectId object, Setting setting, uint64_t value) {
   Settings& settings = find(object).settings();
   switch (setting) {
-    case Setting::NoBias: settings[Input::Bias].reset(); break;
+    case Setting::NoBias: settings[Input::Bias].reset(), settings.bias_disabled = true; break;
     case Setting::QuantScalar:
       expect(find(object, Call::SetQuant), !find(object).has_unfetched_tile(),
              "`SetQuantScalar` before `Iterate`");
@@ -137,7 +154,8 @@ void set(ObjectId object, Setting setting, uint64_t value) {
 }
 
 void set_workspace(ObjectId object, const Operand& workspace) {
-  find(object, Call::SetWorkspace).set_workspace(workspace);
+  find(object, workspace.space == Space::UB ? Call::SetLocalWorkspace : Call::SetWorkspace)
+      .set_workspace(workspace);
 }
 
 bool iterate(ObjectId object, bool sync, bool accumulate, const Operand* accumulator) {
@@ -145,29 +163,44 @@ bool iterate(ObjectId object, bool sync, bool accumulate, const Operand* accumul
 }
 
 void* fetch_tile(ObjectId object, bool sync, const Output* outputs, uint32_t count) {
+  for (const Output& output : std::span(outputs, count)) note_output(object, Call::GetTensorC, output);
+  expect(find(object),
+         count < 2 || find(object).description().by_messages || Core::current().architecture().coupled,
+         "a MIX kernel for `GetTensorC` to both GM and UB");
   return find(object, Call::GetTensorC, sync).fetch_tile(sync, {outputs, count});
 }
 
 TilePosition last_tile(ObjectId object) { return find(object).last_tile(); }
 
-void wait_for_tile() {
+void wait_for_tile(ObjectId object) {
+  const Object& found = find(object, Call::Wait);
+  expect(found, !found.description().dual_master, "no `WaitGetTensorC` with `enableMixDualMaster`");
   if (Core& core = Core::current(); core.kind() == CoreKind::Vector) core.order(Pipe::MTE2, Pipe::V);
 }
 
 void iterate_all(ObjectId object, const Output& output, bool sync, bool will_wait, bool pretend) {
-  Object& found = find(object, Call::IterateAll);
+  Object& found = find(object, Call::IterateAll, sync);
+  note_output(object, Call::IterateAll, output);
   expect(found, !pretend || found.description().a.shared || found.description().b.shared,
          "IBSHARE for `fakeMsg`");
   found.iterate_all(output, sync, will_wait, pretend);
 }
 
 void iterate_batch(ObjectId object, const Batch& batch, const Output* output, bool sync, bool will_wait) {
+  if (output) note_output(object, Call::IterateBatch, *output);
   find(object, output ? Call::IterateBatch : Call::IterateNBatch)
       .iterate_batch(batch, output, sync, will_wait);
 }
 
-void* fetch_batch(ObjectId object, const Operand* tensor) { return find(object).fetch_batch(tensor); }
-void wait(ObjectId object, const char* api) { find(object).wait(api); }
+void* fetch_batch(ObjectId object, uint32_t count, const Operand* tensor) {
+  return find(object, Call::GetBatch).fetch_batch(count, tensor);
+}
+void wait(ObjectId object, bool for_batch) {
+  Object& found = find(object, Call::Wait);
+  expect(found, !for_batch || !found.description().dual_master,
+         "no `WaitIterateBatch` with `enableMixDualMaster`");
+  found.wait(for_batch);
+}
 void end(ObjectId object) { find(object).end(); }
 
 }  // namespace jumar::abi::cube::matmul

@@ -49,14 +49,15 @@ void restore_to_fractals(machine::Core& core, const char* name, const Job& job, 
                          Span columns) {
   using namespace abi::vector;
   const Factor& factor = job.b;
-  const Stored from{factor.values.data, DataType::Int8, false, factor.values.pitch};
+  const Stored from{factor.values.data, DataType::Int8, factor.values.fractals, factor.values.pitch};
   const int64_t most_rows =
       static_cast<int64_t>(job.scratch.length) / (3 * kBlockBytes) / kFractalRows * kFractalRows;
   const abi::Operand bytes = job.scratch, halves = job.scratch + most_rows * kBlockBytes;
   for (int64_t row = 0; row < rows.size; row += most_rows) {
-    for (int64_t column = 0; column < columns.size; column += kBlockBytes) {
-      const int64_t height = std::min(most_rows, rows.size - row),
-                    width = std::min<int64_t>(kBlockBytes, columns.size - column);
+    for (int64_t column = 0, width = 0; column < columns.size; column += width) {
+      const int64_t height = std::min(most_rows, rows.size - row);
+      const int64_t lead = from.fractals ? (columns.begin + column) % kBlockBytes : 0;
+      width = std::min<int64_t>(kBlockBytes - lead, columns.size - column);
       const auto count = static_cast<uint64_t>(height);
       const auto from_here = [&](Argument table) {
         if (table.form == Form::Vector)
@@ -64,8 +65,9 @@ void restore_to_fractals(machine::Core& core, const char* name, const Job& job, 
         return table;
       };
       core.order(Pipe::V, Pipe::MTE2);
-      abi::copy_strided({name, bytes, from.at(rows.begin + row, columns.begin + column), from.type}, width,
-                        {count, from.pitch, kBlockBytes}, {});
+      abi::copy_strided(
+          {name, bytes, from.at(rows.begin + row, columns.begin + column - lead) + lead, from.type}, width,
+          {count, from.fractals ? kBlockBytes : from.pitch, kBlockBytes}, {});
       core.order(Pipe::MTE2, Pipe::V);
       quantize({"AscendAntiQuant"}, {.dst = {halves, DataType::Half, Form::Vector},
                                      .src = {bytes, DataType::Int8, Form::Vector},
@@ -74,7 +76,9 @@ void restore_to_fractals(machine::Core& core, const char* name, const Job& job, 
                                      .extents = {height, width, kBlockBytes},
                                      .tile_rows = factor.k_inner ? 1 : height,
                                      .tile_columns = factor.k_inner ? width : 1,
-                                     .offset_first = true});
+                                     .offset_first = true,
+                                     .scale_type = DataType::Half,
+                                     .offset_type = DataType::Half});
       core.order(Pipe::V, Pipe::MTE3);
       for (int64_t half = 0; half < width; half += kFractalRows)
         abi::copy_strided({name, to.at(row, column + half), halves + 2 * half, DataType::Half},
@@ -176,14 +180,18 @@ void Feed::copy_values(const Job& job, const Factor& factor, const Panel& panel,
   const Span rows = factor.k_inner ? panel.outer : k, columns = factor.k_inner ? k : panel.outer;
   if (factor.anti_quant) return restore_to_fractals(core_, name_, job, panel.values, rows, columns);
   if (!factor.transposed_by_copy) return copy_to_fractals(name_, panel.values, factor.values, rows, columns);
-  abi::copy_nd_to_nz(
-      {name_, panel.values.data, factor.values.at(rows.begin, columns.begin), factor.values.type},
-      {.rows = columns.size,
-       .columns = rows.size,
-       .src_pitch = factor.values.pitch,
-       .dst_column_stride = panel.values.pitch,
-       .column_major = true,
-       .by_library = true});
+  // A column of fractals is a narrow matrix of its own.
+  const Stored& from = factor.values;
+  const int64_t strip = from.fractals ? block_elements(from.type) : columns.size;
+  for (int64_t column = 0; column < columns.size; column += strip)
+    abi::copy_nd_to_nz(
+        {name_, panel.values.at(column, 0), from.at(rows.begin, columns.begin + column), from.type},
+        {.rows = std::min(strip, columns.size - column),
+         .columns = rows.size,
+         .src_pitch = from.fractals ? strip : from.pitch,
+         .dst_column_stride = panel.values.pitch,
+         .column_major = true,
+         .by_library = true});
 }
 
 void Feed::copy_companion(const Factor& factor, const Panel& panel) const {

@@ -2,6 +2,7 @@
 // it is made, so the client and the server of a MIX kernel can share it.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -29,6 +30,12 @@ constexpr int64_t bytes_of(DataType type, int64_t count) { return divide_up(coun
 constexpr int64_t block_elements(DataType type) { return isa::fractal_columns(bits_of(type)); }
 constexpr DataType accumulator_type(DataType input) {
   return input == DataType::Int8 || input == DataType::Int4 ? DataType::Int32 : DataType::Float;
+}
+
+// dav-2002 passes a column of fractals with its factors, a row of bias, or a strip of B through UB.
+constexpr int64_t least_scratch(int64_t base_m, int64_t base_n, bool quant_table, bool anti_quant) {
+  return std::max({kFractalRows * (base_m * kAccumulatorBytes + (quant_table ? kFactorBytes : 0)),
+                   base_n * kAccumulatorBytes, anti_quant ? 3 * kFractalBytes : int64_t{0}});
 }
 
 // Whether both vector cores of a group ask for each product, and share its result.

@@ -70,13 +70,14 @@ SharedJob Object::begin_job(bool batch) {
   if (description().config.enableEnd && !batch) unended_ = core_.site();
 
   if (!std::exchange(is_checked_, true)) check_description(core_, description());
-  settings_.has_new_factors = false;
+  settings_.has_new_factors = settings_.has_new_parts = false;
 
   // The cube core knows nothing of this core's buffers.
   for (std::optional<Settings::Input>& input : settings_.inputs)
     if (is_client() && input && input->tensor.space == Space::L1) input->tensor.buffer = 0;
   Job job = make_job(core_, settings_);
   check_job(core_, *settings_.tiling, job);
+  check_agreement(core_, settings_);
   const auto in_ub = [](const auto& input) { return input && input->tensor.space == Space::UB; };
   if (is_client() && std::ranges::any_of(settings_.inputs, in_ub)) {
     courier_.send_inputs(settings_, job, batch);
@@ -94,11 +95,11 @@ Link::Ticket Object::send(Request request) {
   return 0;
 }
 
-void Object::finish(Link::Ticket ticket, bool sync, bool will_wait) {
+void Object::finish(Link::Ticket ticket, bool sync, bool will_wait, bool is_batch) {
   if (sync)
     link_.wait(core_, ticket);
   else if (will_wait)
-    awaited_.push_back({ticket, core_.site()});
+    awaited_.push_back({ticket, core_.site(), is_batch});
 }
 
 bool Object::iterate(bool sync, bool accumulate, const abi::Operand* accumulator) {
@@ -203,8 +204,12 @@ void* Object::fetch_tile(bool sync, std::span<const api::Output> outputs) {
   }
   link_.wait(core_, result.ticket);
   for (const api::Output& output : outputs) {
-    if (output.tensor.space != Space::UB) core_.unsupported("GetTensorC to GM after Iterate<false>");
-    courier_.fetch(result.parked, destination_of(*result.job, output).canvas_of(result.tile));
+    const Canvas place = destination_of(*result.job, output).canvas_of(result.tile);
+    if (output.tensor.space == Space::GM) {
+      courier_.forward(result.parked, place);
+      continue;
+    }
+    courier_.fetch(result.parked, place);
     if (sync) core_.order(Pipe::MTE2, Pipe::V);
   }
   if (pending_.empty()) workspace_.release();
@@ -301,7 +306,8 @@ void Object::iterate_batch(const api::Batch& batch, const api::Output* output, b
   };
   const Link::Ticket last =
       send({.work = work, .replies = batch.rounds, .new_tiles = batch.accumulate ? nullptr : job});
-  finish(last, sync || staged, will_wait);
+  finish(last, sync || staged, will_wait, true);
+  round_size_ = std::max(batch.a_count, batch.b_count);
   pending_batches_.clear();
   for (uint32_t round = 0; !output && round < batch.rounds; ++round) {
     wanted.data = rounds[round].front().c.data;
@@ -314,13 +320,18 @@ void Object::iterate_batch(const api::Batch& batch, const api::Output* output, b
   courier_.fetch_now(from, wanted);
 }
 
-void* Object::fetch_batch(const abi::Operand* tensor) {
+void* Object::fetch_batch(uint32_t count, const abi::Operand* tensor) {
   if (pending_batches_.empty()) {
     core_.error(kMisuse, "`GetBatchTensorC` has no batch to fetch: `IterateNBatch` gives each round once");
     return nullptr;
   }
   const Pending result = std::move(pending_batches_.front());
   pending_batches_.pop_front();
+  require(core_, count == round_size_, "the `batchA` and `batchB` of `IterateNBatch` for `GetBatchTensorC`");
+  require(core_,
+          !tensor || result.parked.format != api::Format::Rows ||
+              result.parked.columns % block_elements(result.parked.type) == 0,
+          "ND_ALIGN for a batch in UB whose rows are not a multiple of 32 bytes");
   if (is_client()) link_.wait(core_, result.ticket);
   if (tensor) {
     Canvas to = result.parked;
@@ -330,19 +341,22 @@ void* Object::fetch_batch(const abi::Operand* tensor) {
   return reinterpret_cast<void*>(result.parked.data.address);
 }
 
-void Object::wait(const char* api) {
+void Object::wait(bool for_batch) {
+  const char* api = for_batch ? "WaitIterateBatch" : "WaitIterateAll";
   if (awaited_.empty()) {
     if (is_client())
       core_.error(kMisuse, "`{}` has nothing to wait for, so a device would hang", api)
           .fix("pair it with one asynchronous call whose `waitIterateAll` or `waitIterateBatch` is true");
     return;
   }
+  expect(core_, awaited_.front().is_batch == for_batch,
+         "`WaitIterateAll` for `IterateAll`, and `WaitIterateBatch` for a batch");
   link_.wait(core_, awaited_.front().ticket);
   awaited_.pop_front();
 }
 
 void Object::end() {
-  settings_.has_new_factors = false;
+  settings_.has_new_factors = settings_.has_new_parts = false;
   if (has_unfetched_tile()) send({.work = [](const Desk& desk) { desk.release(); }, .replies = 0});
   if (core_.kind() != CoreKind::Vector) Engine::of(core_).drain();
   forget_pass();

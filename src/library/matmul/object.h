@@ -25,6 +25,7 @@ class Object {
     return !pending_.empty() && pending_.back().where == Pending::Where::InL0c;
   }
   api::TilePosition last_tile() const;
+  bool is_registered() const { return registration_ != 0; }
   void set_registration(uint32_t place) { registration_ = place; }
 
   // The settings, for a change that starts a new product.
@@ -37,8 +38,8 @@ class Object {
   void* fetch_tile(bool sync, std::span<const api::Output> outputs);
   void iterate_all(const api::Output& output, bool sync, bool will_wait, bool pretend);
   void iterate_batch(const api::Batch& batch, const api::Output* output, bool sync, bool will_wait);
-  void* fetch_batch(const abi::Operand* tensor);
-  void wait(const char* api);
+  void* fetch_batch(uint32_t count, const abi::Operand* tensor);
+  void wait(bool for_batch);
   void end();
   // Reports what is unfinished when a vector core leaves the kernel.
   void check_finished();
@@ -62,6 +63,7 @@ class Object {
   struct Awaited {
     Link::Ticket ticket;
     diag::Site site;
+    bool is_batch;
   };
 
   bool is_client() const { return core_.kind() == CoreKind::Vector && description().by_messages; }
@@ -70,8 +72,7 @@ class Object {
   void forget_pass();
   SharedJob begin_job(bool batch = false);
   Link::Ticket send(Request request);
-  void finish(Link::Ticket ticket, bool sync, bool will_wait);
-
+  void finish(Link::Ticket ticket, bool sync, bool will_wait, bool is_batch = false);
   void start_asynchronously();
   void store_from_l0c(const Pending& result, std::span<const api::Output> outputs);
 
@@ -87,6 +88,7 @@ class Object {
   std::optional<Pass> pass_;
   std::deque<Pending> pending_, pending_batches_;
   std::deque<Awaited> awaited_;
+  uint32_t round_size_ = 0;  // the matrices in each of pending_batches_
   bool is_checked_ =
       false;            // its description, which waits for the first product since an object may go unused
   diag::Site unended_;  // the last product since End

@@ -44,6 +44,9 @@ void check_places(Core& core, const api::Description& it) {
     require(core, matrix->space == Space::GM && it.policy != Policy::Scaled,
             "a column-major matrix to be in GM, with no MX scales");
   }
+  expect(core, it.a.at_listed_position && it.b.at_listed_position,
+         "VECOUT in the MatmulType of an input in UB");
+  expect(core, it.c.at_listed_position, "VECIN in the MatmulType of a C in UB");
   require_form(core, it.a.space == Space::L1 || it.b.space == Space::L1, "l1_inputs", "an input in TSCM");
   require_form(core, it.c.space == Space::L0C, "l0c_result", "C in CO1");
   require_form(core, it.a.shared || it.b.shared, "shared_inputs", "IBSHARE");
@@ -87,6 +90,26 @@ void check_config(Core& core, const api::Description& it) {
   require(core, it.a.space == Space::GM && it.b.space == Space::GM, "inputs in GM for `enableMixDualMaster`");
   require(core, !core.peer(CoreKind::Vector, 1) || (it.a.shared && it.b.shared),
           "one vector core for each cube core, or IBSHARE on A and B, for `enableMixDualMaster`");
+}
+
+// None of these changes a value here.
+void check_options(Core& core, const api::Description& it) {
+  const MatmulConfig& config = it.config;
+  const auto lacks = [&](bool asked, arch::Key form) { return asked && !has_form(core, form); };
+  const bool tunes = config.doSpecialMDL || config.isPartialOutput || config.enableMixDualMaster ||
+                     config.isA2B2Shared || config.enableKdimReorderLoad || config.isCO1Shared ||
+                     config.enableL1BankConflictOptimise || config.enableRelu ||
+                     config.scheduleType != ScheduleType::INNER_PRODUCT ||
+                     config.iterateMode != ITERATE_MODE_DEFAULT;
+  expect(core, !lacks(tunes, "tuning"), "a MatmulConfig with only the options that this chip has");
+  expect(core, !lacks(config.enableL1CacheUB, "ub_cache"), "`enableL1CacheUB` to be false on this chip");
+  expect(core, !lacks(config.enableDoubleCache, "double_cache"),
+         "`enableDoubleCache` to be false on this chip");
+  expect(core, !config.isNBatch || config.doNorm, "the Norm template for `isNBatch`");
+  expect(core,
+         it.policy != Policy::Scaled || !(config.intrinsicsCheck || config.isNBatch || config.enVecND2NZ ||
+                                          config.enableMixDualMaster || config.hasAntiQuantOffset),
+         "a MatmulConfig with only the options that an MX product has");
 }
 
 void check_policy(Core& core, const api::Description& it) {
@@ -145,6 +168,7 @@ struct CallRule {
   bool MatmulConfig::* enabled;
   uint8_t mode;  // an IterateMode
   bool for_dual_master;
+  std::optional<arch::Key> form;  // that the chip must have
 };
 
 constexpr CallRule kCalls[] = {
@@ -153,13 +177,20 @@ constexpr CallRule kCalls[] = {
     {"`IterateBatch`", nullptr, ITERATE_MODE_BATCH, false},
     {"`IterateNBatch`", &MatmulConfig::isNBatch, ITERATE_MODE_N_BATCH, false},
     {"`GetTensorC`", &MatmulConfig::enableGetTensorC, 0, false},
+    {"`GetBatchTensorC`", nullptr, 0, false},
+    {"a wait for a result", nullptr, 0, true, "asynchronous"},
     {"`SetOrgShape`", &MatmulConfig::enableSetOrgShape, 0, true},
     {"`SetTail` or `SetSingleShape`", &MatmulConfig::enableSetTail, 0, true},
     {"`SetQuantScalar` or `SetQuantVector`", &MatmulConfig::enableQuantVector, 0, true},
-    {"`SetSelfDefineData`", &MatmulConfig::enableSetDefineData, 0, false},
-    {"`SetUserDefInfo`", nullptr, 0, false},
-    {"a workspace", nullptr, 0, false},
+    {"`SetSelfDefineData`", &MatmulConfig::enableSetDefineData, 0, false, "callbacks"},
+    {"`SetSelfDefineData` with a struct", nullptr, 0, true, "callback_structs"},
+    {"`SetUserDefInfo`", nullptr, 0, false, "callbacks"},
+    {"`SetWorkspace`", nullptr, 0, false, "asynchronous"},
+    {"`SetLocalWorkspace`", nullptr, 0, false, "local_workspace"},
     {"an MX scale", nullptr, 0, false},
+    {"`SetSparseIndex`", nullptr, 0, true, "sparse"},
+    {"`SetBatchNum`", nullptr, 0, false},
+    {"`SetSubBlockIdx` or `GetSubBlockIdx`", nullptr, 0, true, "sub_blocks"},
 };
 
 }  // namespace
@@ -179,8 +210,16 @@ void check_call(Core& core, const api::Description& description, Call call, bool
                 "{} is called, but the object's MatmulConfig leaves it out", rule.name);
   if (description.dual_master && !rule.for_dual_master)
     core.error(kMisuse, "{} cannot be used with `enableMixDualMaster`", rule.name);
+  if (rule.form && !has_form(core, *rule.form))
+    core.warning(kMisuse, "the manual does not list {} for Matmul on {}", rule.name, core.arch());
   expect(core, sync || has_form(core, "asynchronous"), "synchronous calls on this chip");
+  expect(core, call != Call::SetScales || description.policy == Policy::Scaled,
+         "MatmulWithScalePolicy for MX scales");
+  expect(core, call != Call::SetSparseIndex || description.b.sparse,
+         "a SparseMatmulType as B for `SetSparseIndex`");
   if (call != Call::Iterate) return;
+  expect(core, !(description.a.shared && description.b.shared) || has_form(core, "shared_tiles"),
+         "`IterateAll` when A and B both have IBSHARE, on this chip");
   require(core, description.policy != Policy::ThreeByThree, "`IterateAll` for NBuffer33MatmulPolicy");
   expect(core, !config.doMultiDataLoad || config.scheduleType != ScheduleType::OUTER_PRODUCT,
          "`IterateAll` for OUTER_PRODUCT in the MDL template");
@@ -199,6 +238,12 @@ void check_input(Core& core, const Settings& settings, Input which) {
     require(core,
             input.tensor.space != Space::L1 || bits_of(it.bias.type) < 32 || input.tensor.address % 64 == 0,
             "a 32-bit bias in TSCM to start on 64 bytes");
+    expect(core, it.bias.format == Format::Rows, "a bias that is ND");
+  } else if (which == Input::Quant) {
+    expect(
+        core,
+        input.tensor.space == Space::GM || (input.tensor.space == Space::L1 && has_form(core, "l1_inputs")),
+        "the tensor of `SetQuantVector` to be in GM, or in L1 on a chip that has TSCM");
   } else if (which == Input::ScaleA || which == Input::ScaleB) {
     expect(core, type.scale_format != Format::Fractals || input.transposed != left,
            "NZ scales of B to be transposed, and those of A not to be");
@@ -232,10 +277,20 @@ void check_input(Core& core, const Settings& settings, Input which) {
   }
 }
 
+void check_output(Core& core, const api::Description& it, Call call, const api::Output& output) {
+  if (output.tensor.space == Space::GM) return;
+  expect(core, output.atomic == 0, "a result in GM for `enAtomic`");
+  if (has_form(core, "any_local_result")) return;
+  expect(core, call != Call::IterateAll, "a result in GM for `IterateAll` on this chip");
+  expect(core, call != Call::GetTensorC || it.c.format == Format::Fractals,
+         "NZ for `GetTensorC` to UB on this chip");
+}
+
 void check_description(Core& core, const api::Description& description) {
   check_types(core, description);
   check_places(core, description);
   check_config(core, description);
+  check_options(core, description);
   check_policy(core, description);
 }
 
@@ -280,6 +335,20 @@ void check_batch(Core& core, const TCubeTiling& t, const Job& job, const api::Ba
   expect(core, !job.quant && !job.quant_table, "no quantisation in a batch");
   expect(core, has_form(core, "batches_in_ub") || (it.a.space != Space::UB && it.b.space != Space::UB),
          "the inputs of a batch to be outside UB on this chip");
+  if (!has_form(core, "batches_in_ub")) {
+    expect(core, result != Space::UB || it.c.layout == BatchLayout::BSNGD,
+           "the layout BSNGD for a batch that goes to UB on this chip");
+    expect(core, normal || (it.a.space != Space::L1 && it.b.space != Space::L1),
+           "the layout NORMAL for a batch in TSCM on this chip");
+  }
+  expect(core, batch.sequential || result != Space::UB || it.a.space != Space::UB || it.b.space != Space::UB,
+         "`enSequentialWrite` for a batch that is all in UB");
+  expect(core, std::cmp_greater_equal(t.BatchNum, std::max(batch.a_count, batch.b_count)),
+         "a tiling that `SetBatchNum` or `SetBatchInfoForNormal` has told of so large a batch");
+  expect(
+      core,
+      it.a.layout != BatchLayout::BNGS1S2 || std::min({t.ALayoutInfoS, t.BLayoutInfoS, t.CLayoutInfoS1}) > 0,
+      "`SetALayout`, `SetBLayout` and `SetCLayout` for the layout BNGS1S2");
   require(core, config.isBiasBatch || config.batchMode != BatchMode::SINGLE_LARGE_THAN_L1,
           "`isBiasBatch` for SINGLE_LARGE_THAN_L1");
   require(core,

@@ -5,21 +5,7 @@
 
 namespace jumar::matmul {
 
-// The calls that a config or a mode can rule out.
-enum class Call : uint8_t {
-  Iterate,
-  IterateAll,
-  IterateBatch,
-  IterateNBatch,
-  GetTensorC,
-  SetOrgShape,
-  SetTail,
-  SetQuant,
-  SetSelfDefineData,
-  SetUserDefInfo,
-  SetWorkspace,
-  SetScales,
-};
+using api::Call;
 
 // Reports that "Matmul needs `rule`", and returns whether the rule holds.
 bool require(machine::Core& core, bool holds, const char* rule, Severity severity = Severity::Error);
@@ -36,7 +22,13 @@ void check_description(machine::Core& core, const api::Description& description)
 void check_job(machine::Core& core, const TCubeTiling& tiling, const Job& job);
 void check_batch(machine::Core& core, const TCubeTiling& tiling, const Job& job, const api::Batch& batch,
                  Space result);
+void check_output(machine::Core& core, const api::Description& description, Call call,
+                  const api::Output& output);
 // Of two objects in one kernel.
 void check_pair(machine::Core& core, const api::Description& first, const api::Description& second);
+
+// These hold the kernel against what the host's tiling was told.
+void check_constants(machine::Core& core, const TCubeTiling& used, const TCubeTiling& given);
+void check_agreement(machine::Core& core, const Settings& settings);
 
 }  // namespace jumar::matmul

@@ -73,8 +73,7 @@ AntiQuant anti_quant_of(Core& core, const Settings& settings) {
     return {input.tensor, DataType::Half, abi::vector::Form::Vector};
   };
   const api::Description& it = settings.description;
-  if (it.b.space != Space::GM || it.b.format != api::Format::Rows)
-    core.unsupported("the anti-quantisation of a B that is not ND in GM");
+  if (it.b.space != Space::GM) core.unsupported("the anti-quantisation of a B that is not in GM");
   const AntiQuant result{argument(Input::AntiQuantOffset), argument(Input::AntiQuantScale)};
   if (!it.bulk_loads || it.config.isPerTensor != (result.scale.form == abi::vector::Form::Scalar))
     core.error(kMisuse, "anti-quantisation needs the MDL template, with `isPerTensor` set only for a scalar");
@@ -106,8 +105,6 @@ Factor make_factor(Core& core, const Settings& settings, const Side& side) {
 
   factor.transposed_by_copy =
       core.architecture().coupled && !factor.k_inner && bits_of(factor.values.type) < 16;
-  if (factor.transposed_by_copy && factor.values.fractals)
-    core.unsupported("a Matmul on dav-2002 whose 8-bit NZ input does not have k as its inner axis");
 
   const int64_t thinning = side.type.sparse ? 2 : 1;
   std::array<int64_t, 2> own{side.size, tiling.singleCoreK / thinning},
@@ -171,16 +168,18 @@ void check_types(Core& core, const TCubeTiling& tiling, const Job& job) {
         .fix("call `EnableBias(true)` before `GetTiling`");
 }
 
-// dav-2002 passes a column of fractals with its factors, or a row of bias, through UB.
 abi::Operand scratch_for(Core& core, const Settings& settings, const Job& job) {
   const abi::Buffer free = settings.scratch ? abi::Buffer{} : abi::unreserved(Space::UB);
   const abi::Operand scratch = settings.scratch.value_or(abi::Operand{free.offset, free.bytes, 0, Space::UB});
   const auto bytes = static_cast<uint64_t>(
-      std::max({kFractalRows * (job.a.base * kAccumulatorBytes + (job.quant_table ? kFactorBytes : 0)),
-                job.b.base * kAccumulatorBytes, job.b.anti_quant ? 3 * kFractalBytes : int64_t{0}}));
+      least_scratch(job.a.base, job.b.base, job.quant_table.has_value(), job.b.anti_quant.has_value()));
   if (scratch.length < bytes)
     give_up(core, "Matmul needs {} bytes of UB on this chip, but has {}; pass them to `SetLocalWorkspace`",
             bytes, scratch.length);
+  if (settings.scratch && std::cmp_less(scratch.length, settings.tiling->shareUbSize))
+    core.warning(kMisuse, "`SetLocalWorkspace` was given {} bytes, but the tiling asks for {}",
+                 scratch.length, settings.tiling->shareUbSize)
+        .fix("size it with `MatmulGetTmpBufSize`");
   return scratch;
 }
 

@@ -26,6 +26,8 @@ struct Settings {
   std::optional<TCubeTiling> tiling;  // with the shapes that were set since
   int32_t c_columns = 0;
   bool has_new_factors = false;  // A or B was set after the last product
+  bool has_new_parts = false;    // so was the bias, or the shape of this core's part
+  bool bias_disabled = false;
   std::array<std::optional<Input>, kInputCount> inputs;
   std::optional<uint64_t> quant;
   uint64_t callback_info = 0, callback_data = 0;

@@ -11,7 +11,8 @@
 
 #include "jumar/matmul/buffering.h"
 #include "jumar/matmul/host_tiling.h"
-#include "library/matmul/job.h"
+#include "library/matmul/declaration.h"
+#include "library/matmul/request.h"
 
 namespace jumar::matmul {
 namespace {
@@ -33,37 +34,21 @@ struct Refusal : std::runtime_error {
 };
 
 int64_t bits_of(mt::DataType type) {
-  using enum mt::DataType;
-  switch (type) {
-    case DT_INT4:
-    case DT_FLOAT4_E2M1:
-    case DT_FLOAT4_E1M2: return 4;
-    case DT_INT8:
-    case DT_HIFLOAT8:
-    case DT_FLOAT8_E4M3FN:
-    case DT_FLOAT8_E5M2: return 8;
-    case DT_FLOAT16:
-    case DT_BF16:
-    case DT_BFLOAT16: return 16;
-    case DT_FLOAT:
-    case DT_INT32: return 32;
-    default: throw Refusal("the cube has no use for data type {}", static_cast<int>(type));
-  }
+  if (type_of(type) == DataType::Opaque)
+    throw Refusal("the cube has no use for data type {}", static_cast<int>(type));
+  return jumar::bits_of(type_of(type));
 }
 
-bool in_ub(mt::TPosition position) {
-  return position >= mt::TPosition::VECIN && position <= mt::TPosition::VECCALC;
-}
-bool in_l1(const TilingRequest::Matrix& matrix) {
-  return matrix.position == mt::TPosition::TSCM || matrix.scale_position == mt::TPosition::TSCM;
+bool in_ub(mt::TPosition position) { return space_of(position) == Space::UB; }
+
+bool in_l1(const TilingRequest::Matrix& values, const TilingRequest::Matrix& scales) {
+  return values.position == mt::TPosition::TSCM || scales.position == mt::TPosition::TSCM;
 }
 
-void check_options(const TilingRequest& request) {
+void check_bias(const TilingRequest& request) {
   const bool of_integers = request.a.type == mt::DataType::DT_INT8 || request.a.type == mt::DataType::DT_INT4;
   if (request.given.isBias && request.bias.type == mt::DataType::DT_INT32 && !of_integers)
     throw Refusal("a bias of int32_t needs inputs of integers");
-  if (request.split_k && (request.given.isBias || request.c.position != mt::TPosition::GM))
-    abi::report_on_host(Severity::Warning, "`EnableMultiCoreSplitK` needs C in GM, and no bias");
 }
 
 struct Choice {
@@ -109,7 +94,7 @@ Solver::Solver(const TilingRequest& request)
   // An int8_t B beside a half A is made half on its way to L1.
   if (request.a.type == mt::DataType::DT_FLOAT16 && request.b.type == mt::DataType::DT_INT8)
     b_bits_ = a_bits_;
-  check_options(request);
+  check_bias(request);
   if (a_bits_ != b_bits_) throw Refusal("A has elements of {} bits, and B of {}", a_bits_, b_bits_);
 
   // An axis that runs along the rows in memory is cut in blocks of 32 bytes.
@@ -229,8 +214,8 @@ TCubeTiling Solver::solve() const {
   const bool prefer_columns = in_ub(request_.c.position);
   const int64_t least_n = request_.b.transposed ? 1 : kShortestRowBytes * 8 / b_bits_;
   for (const int64_t k : shares(k_, k_unit_, kShortestRowBytes * 8 / a_bits_, request_.split_k))
-    for (const int64_t n : shares(n_, n_unit_, least_n, !in_l1(request_.b)))
-      for (const int64_t m : shares(m_, m_unit_, 1, !in_l1(request_.a))) {
+    for (const int64_t n : shares(n_, n_unit_, least_n, !in_l1(request_.b, request_.scale_b)))
+      for (const int64_t m : shares(m_, m_unit_, 1, !in_l1(request_.a, request_.scale_a))) {
         const int64_t cores = divide_up(m_.size, m) * divide_up(n_.size, n) * divide_up(k_.size, k);
         const bool all_fixed = m_.share > 0 && n_.share > 0;  // the kernel may then loop over shares
         if (cores > request_.cores && !all_fixed) continue;
@@ -264,31 +249,18 @@ TCubeTiling Solver::solve() const {
   tiling.shareL1Size = (tiling.depthA1 * base.m * a_bits_ + tiling.depthB1 * base.n * b_bits_) * base.k / 8;
   tiling.shareL0CSize = tiling.dbL0C * base.m * base.n * kAccumulatorBytes;
   if (request_.room.socVersion == platform_ascendc::SocVersion::ASCEND310P)
-    tiling.shareUbSize = tiling.transLength = base.m * base.n * kAccumulatorBytes;
-  tiling.batchM = tiling.batchN = tiling.singleBatchM = tiling.singleBatchN = 1;
+    tiling.shareUbSize = tiling.transLength =
+        std::max(base.m * base.n * kAccumulatorBytes, least_scratch(base.m, base.n, true, true));
+  Declaration::of(request_).put_in(tiling);
   tiling.mxTypePara = request_.scaled ? 0x01010101 : 0;  // scales are loaded with their values
   return tiling;
 }
 
 }  // namespace
 
-TilingRequest request_for(const platform_ascendc::PlatformAscendC& chip) {
-  using enum platform_ascendc::CoreMemType;
-  TilingRequest request;
-  mt::PlatformInfo& room = request.room;
-  room.socVersion = chip.GetSocVersion();
-  chip.GetCoreMemSize(L1, room.l1Size);
-  chip.GetCoreMemSize(L0_A, room.l0ASize);
-  chip.GetCoreMemSize(L0_B, room.l0BSize);
-  chip.GetCoreMemSize(L0_C, room.l0CSize);
-  chip.GetCoreMemSize(UB, room.ubSize);
-  chip.GetCoreMemSize(BT, request.bias_table_bytes);
-  return request;
-}
-
 bool solve(const TilingRequest& request, TCubeTiling& tiling) {
   try {
-    tiling = Solver(request).solve();
+    tiling = Solver(checked(request)).solve();
     return true;
   } catch (const Refusal& refusal) {
     fmt::print(stderr, "jumar: GetTiling finds no tiling: {}\n", refusal.what());
