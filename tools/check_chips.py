@@ -28,7 +28,9 @@ USES = {
         r"""\b(?:has|needs)\(\s*"(\w+)"|\b(?:JUMAR|ASCEND_TILE)_HAS\((?!feature\))(\w+)\)"""
     ),
     "numbers": re.compile(r"""\bnumber(?:\(\s*|s\[)"(\w+)"|\bJUMAR_CHIP\((?!name\))([a-z]\w+)\)"""),
-    "operations": re.compile(r'"((?:copy|cube|scalar|simt|vector|registers|library|opcodes)\.[A-Z]\w+)"'),
+    "operations": re.compile(
+        r'"((?:copy|cube|utility|scalar|simt|vector|registers|library|opcodes)\.[A-Z]\w+)"'
+    ),
 }
 
 

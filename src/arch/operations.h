@@ -47,10 +47,11 @@ struct Operation {
     return found ? *found : 1;
   }
 
-  std::string name;             // with its group, such as "vector.Add"; empty if the chip lacks it
-  TypeSet types = 0;            // in every form
-  TypeSet count_types = 0;      // only in the form that takes a count
-  TypeSet tolerated_types = 0;  // not in the manual, but used by published kernels that work
+  std::string name;                      // with its group, such as "vector.Add"; empty if the chip lacks it
+  TypeSet types = 0;                     // in every form
+  TypeSet count_types = 0;               // only in the form that takes a count
+  TypeSet tolerated_types = 0;           // not in the manual, but used by published kernels that work
+  std::vector<std::string> unlisted_on;  // families of chips for which the manual does not list it
   std::vector<Signature> signatures;
   KeyMap<std::string> forms;
   KeyMap<Range> ranges;

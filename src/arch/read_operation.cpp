@@ -64,6 +64,8 @@ void read_operation(const Entry& entry, Operation& operation) {
       operation.count_types = types_in(field, field.text());
     } else if (field.key == "tolerated_types") {
       operation.tolerated_types = types_in(field, field.text());
+    } else if (field.key == "unlisted_on") {
+      operation.unlisted_on = field.texts();
     } else if (field.key == "signatures") {
       operation.signatures.clear();
       for (const Entry& item : field.array()) operation.signatures.push_back(signature_in(item));
@@ -75,9 +77,9 @@ void read_operation(const Entry& entry, Operation& operation) {
     } else if (field.key == "alignments") {
       for (const Entry& item : field.table()) operation.alignments[item.key] = item.integer(1, UINT16_MAX);
     } else {
-      field.reject_unknown(
-          "key", field.key,
-          {"types", "count_types", "tolerated_types", "signatures", "forms", "ranges", "alignments"});
+      field.reject_unknown("key", field.key,
+                           {"types", "count_types", "tolerated_types", "unlisted_on", "signatures", "forms",
+                            "ranges", "alignments"});
     }
   }
 }

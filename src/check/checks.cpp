@@ -22,6 +22,7 @@ std::vector<std::unique_ptr<machine::Observer>> make_checks(const CheckOptions& 
   checks.push_back(make_data_cache_check());
   checks.push_back(make_nddma_cache_check());
   checks.push_back(make_watchpoint_check());
+  checks.push_back(make_duty_check());
   checks.push_back(make_layout_check());
   checks.push_back(make_needless_fence_check());
   checks.push_back(make_shared_cause_tracker());

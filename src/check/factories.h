@@ -22,6 +22,7 @@ std::unique_ptr<machine::Observer> make_tensor_check();
 std::unique_ptr<machine::Observer> make_data_cache_check();
 std::unique_ptr<machine::Observer> make_nddma_cache_check();
 std::unique_ptr<machine::Observer> make_watchpoint_check();
+std::unique_ptr<machine::Observer> make_duty_check();
 std::unique_ptr<machine::Observer> make_layout_check();
 std::unique_ptr<machine::Observer> make_needless_fence_check();
 std::unique_ptr<machine::Observer> make_shared_cause_tracker();

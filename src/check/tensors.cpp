@@ -48,6 +48,7 @@ class TensorCheck final : public PerCoreCheck<State> {
       if (buffer.state == abi::BufferState::Free && buffer.queue != 0 && buffer.state_site &&
           arch::has_space(core.kind(), buffer.space))
         report_use_after_free(core, op, instruction, access);
+      if (buffer.reset_site) machine::report_use_after_reset(core, op.site, buffer);
       if (access.reads() && !unread.empty()) read(core, op, access);
     }
     for (const isa::Access& access : instruction.footprint)

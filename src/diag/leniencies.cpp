@@ -81,6 +81,17 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
      "that nothing has written",
      "that need not be an output: CATLASS's example 70 fetches the start of an unused workspace, and never "
      "reads it"},
+    {UnalignedSsbuffer, Warning, "A stretch of scalar accesses to SSBuffer does not start on 32 bytes",
+     "the manual asks it of each access, but vllm-ascend's attention kernels copy a record there word by "
+     "word"},
+    {UnlistedFamily, Warning, "Cube groups or `GroupBarrier` on the 910_93",
+     "the manual leaves that chip out, but the vendor's `group_barrier` sample lists it"},
+    {IgnoredKAlignment, Warning, "`Mmad` has kDirectionAlign where the manual allows only false",
+     "the vendor's `mmad_load3dv2` sample sets it on dav-3510"},
+    {ShortTscmRound, Warning, "A tensor of a TSCM queue is freed with no `EnQue` and `DeQue`",
+     "the vendor's `matmul_mx_ub_tscm_nz` sample does so"},
+    {KernelTypeOfOtherChip, Warning, "A kernel declares a type that belongs to another architecture",
+     "vllm-ascend's `recurrent_gated_delta_rule_v310` declares a type of the 910B on the 310P"},
 });
 
 constexpr bool is_in_order() {

@@ -41,6 +41,11 @@ enum class Leniency : uint8_t {
   MergingCast,
   UnusedOperatorOutput,
   PartOfUnusedAllocation,
+  UnalignedSsbuffer,
+  UnlistedFamily,
+  IgnoredKAlignment,
+  ShortTscmRound,
+  KernelTypeOfOtherChip,
   Count,
 };
 

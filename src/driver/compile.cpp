@@ -119,6 +119,8 @@ class Compilation {
     for (const Kernel& kernel : find_kernels(passes_.host)) {
       const abi::KernelType type = declared_type(kernel, passes_).value_or(abi::KernelType::Mix12);
       want(passes, {runs_on_cube(type), runs_on_vector(type)});
+      for (const abi::KeyedType& keyed : keyed_types(kernel, passes_))
+        want(passes, {runs_on_cube(keyed.type), runs_on_vector(keyed.type)});
     }
     if (passes_.cube) passes.erase(Pass::Cube);
     if (passes_.vector) passes.erase(Pass::Vector);

@@ -27,6 +27,8 @@ struct LaunchSpec {
   uint32_t blocks = 1;
   bool auto_sync = true;
   bool flushes = false;  // see abi::KernelInfo
+  bool calls_simt = false;
+  bool is_direct = false;  // by <<<...>>>, and not as an operator or from a unit test
   uint64_t dynamic_ub_bytes = 0;
   std::function<void(Core&)> body;  // runs once for each block on each of its cores
 };

@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "jumar/abi/operator.h"
 #include "jumar/abi/simt.h"
 #include "machine/core.h"
 #include "machine/host/interrupt.h"
@@ -65,7 +66,20 @@ const abi::KernelInfo* runtime::describe(const abi::LaunchRequest& request) {
   return jumar_selector.described;
 }
 
-void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::KernelType> type) {
+abi::KernelType runtime::own_type(const abi::KernelInfo& kernel) {
+  const uint64_t key = abi::tiling_key();
+  for (const abi::KeyedType& keyed : std::span(kernel.keyed_types, kernel.keyed_count))
+    if (keyed.key == key) return keyed.type;
+  if (kernel.only_keyed != 0)
+    Session::instance()
+        .host_findings()
+        .add(FindingKind::BadParameter, Severity::Warning, {"no type", diag::capture_host_site(), {}}, "",
+             "other tiling keys of this kernel have a `KERNEL_TASK_TYPE`, but key {} has none", key)
+        .fix("add `KERNEL_TASK_TYPE_DEFAULT`; the vendor's build refuses the kernel without it");
+  return kernel.type;
+}
+
+void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::KernelType> type, bool is_direct) {
   if (machine::Core* core = machine::Core::current_or_null())
     core->unsupported("launching a kernel from a kernel");
   Session& session = Session::instance();
@@ -80,18 +94,20 @@ void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::Kerne
     return refuse(FindingKind::BadParameter, "blocks", "a launch needs 1 to {} blocks, not {:.0f}",
                   kMaxBlocks, blocks);
 
+  if (!type) type = runtime::own_type(*kernel);
   const arch::Architecture& chip = arch::architecture(session.soc().arch);
-  if (type.value_or(kernel->type) == abi::KernelType::Mix12 && chip.vector_cores_per_cube < 2 &&
-      !chip.coupled)
+  if (type == abi::KernelType::Mix12 && chip.vector_cores_per_cube < 2 && !chip.coupled)
     return refuse(FindingKind::BadParameter, "ratio",
                   "{} has one vector core for each cube core, and the kernel needs two", chip.id);
 
   const machine::LaunchSpec spec{.name = readable_name(kernel->symbol),
                                  .soc = &session.soc(),
-                                 .type = type.value_or(kernel->type),
+                                 .type = *type,
                                  .blocks = static_cast<uint32_t>(blocks),
                                  .auto_sync = kernel->auto_sync != 0,
                                  .flushes = kernel->flushes != 0,
+                                 .calls_simt = kernel->calls_simt != 0,
+                                 .is_direct = is_direct,
                                  .dynamic_ub_bytes = request.dynamic_ub_bytes,
                                  .body = [&](machine::Core&) {
                                    kernel->simt ? abi::vector::simt::run_block(request)
@@ -119,7 +135,7 @@ void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::Kerne
 
 int runtime::take_launch_error() { return launch_error.exchange(0); }
 
-void abi::launch(const LaunchRequest& request) { runtime::launch(request); }
+void abi::launch(const LaunchRequest& request) { runtime::launch(request, {}, true); }
 
 void abi::register_architecture(uint32_t arch) {
   runtime::Session::instance().adopt_architecture(static_cast<Arch>(arch));

@@ -37,18 +37,23 @@ JUMAR_ENTRY PoolId make_pool(PoolId parent, Space space, uint32_t bytes, uint32_
 JUMAR_ENTRY uint32_t pool_start(PoolId pool);
 // Waits for all work on the pool's buffers, and gives out its memory afresh. Its queues stay usable.
 JUMAR_ENTRY void reset_pool(PoolId pool);
-JUMAR_ENTRY uint32_t pool_resets(PoolId pool);
+// The same for a pool of the user's own class, whose buffers end with it.
+JUMAR_ENTRY void reset_custom_pool(PoolId pool);
+// Announces a queue's or a TBuf's buffer whose address the program chose, within a pool or the TPipe.
+JUMAR_ENTRY void place_in_pool(PoolId pool, Space space, uint32_t offset, uint32_t bytes);
 // Where a TPipe puts buffers. The vector cores of a group share the top of L1: each takes a part of its own
 // there, or both take the same.
 enum class Placement : uint8_t { Next, OwnPartOfTop, SamePartOfTop };
 // Takes `count` buffers in a row, each rounded up to 32 bytes, and returns the offset of the first.
 JUMAR_ENTRY uint32_t reserve(PoolId pool, Space space, uint32_t count, uint32_t bytes, Placement placement);
+// Announces buffers of a TSCM queue that UB fills.
+JUMAR_ENTRY void count_shared_buffers(uint32_t count);
 // All of the buffer that the TPipe has not given out: scratch space for the library.
 JUMAR_ENTRY Buffer unreserved(Space space);
 
 // A tensor that the program placed itself; one in memory that is reserved; and one that must also fit.
 JUMAR_ENTRY BufferId place_buffer(Space space, uint32_t offset, uint32_t bytes);
-JUMAR_ENTRY BufferId allocate_buffer(Space space, uint32_t offset, uint32_t bytes);
+JUMAR_ENTRY BufferId allocate_buffer(Space space, uint32_t offset, uint32_t bytes, PoolId pool = 0);
 JUMAR_ENTRY BufferId take_buffer(Space space, uint32_t offset, uint32_t bytes);
 
 // Announces a LocalMemAllocator, and returns the offset that it starts at.
@@ -61,6 +66,8 @@ JUMAR_ENTRY Buffer alloc_from_queue(QueueId queue);
 JUMAR_ENTRY bool enqueue(QueueId queue, BufferId buffer, Route route);
 // The oldest enqueued buffer, or `wanted` if that is not 0.
 JUMAR_ENTRY Buffer dequeue(QueueId queue, BufferId wanted);
+// The DeQue that names positions.
+JUMAR_ENTRY Buffer dequeue_on(QueueId queue, Route route);
 JUMAR_ENTRY void free_to_queue(QueueId queue, BufferId buffer);
 JUMAR_ENTRY void free_queue_events(QueueId queue);
 JUMAR_ENTRY QueueStatus queue_status(QueueId queue);

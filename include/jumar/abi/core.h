@@ -60,6 +60,14 @@ JUMAR_INLINE constexpr void needs(bool feature, const char* what, const char* in
   if (!feature) not_on_this_chip(what, instead);
 }
 
+// Warnings for what the manual does not list; see jumar/core/listed.h.
+JUMAR_ENTRY void report_unlisted(const char* what);
+JUMAR_ENTRY void report_unlisted_kernel_type();
+JUMAR_ENTRY void check_listed(const char* entry, const char* api, DataType type);
+
+// The UB that is left beside the cache of SIMT threads, if the kernel has any.
+JUMAR_ENTRY uint32_t runtime_ub_bytes();
+
 // The driver infers a kernel's type from the entry points that it can reach: those in abi::vector
 // mean vector work, those in abi::cube mean cube work. These two do nothing else.
 namespace vector {

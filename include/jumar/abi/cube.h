@@ -19,6 +19,7 @@ JUMAR_ENTRY void load_2d(const Transfer& transfer, const Load2D& load);
 struct LoadBlock {
   int64_t m_start = 0, k_start = 0, m_step = 0, k_step = 0, src_stride = 0, dst_stride = 0;
   bool transpose = false;
+  bool of_tensor_api = false;  // which lists more types
 };
 JUMAR_ENTRY void load_block(const Transfer& transfer, const LoadBlock& load);
 
@@ -170,5 +171,23 @@ JUMAR_ENTRY void copy_accumulator(const Transfer& transfer, const AccumulatorCop
 
 // Repeats each 16 elements of UB into a fractal of L0C. UB's gap is in 32 bytes, the rest in fractals.
 JUMAR_ENTRY void broadcast_rows(const Transfer& transfer, const Bursts& bursts);
+
+// Gemm and Conv2D. The right operand is [K / C0][N][C0], and the result [N / 16][M][16], in whole fractals.
+struct WholeProduct {
+  const char* api;
+  Operand c, a, b;  // c is in L0C or UB, and the others in L1
+  DataType c_type, a_type, b_type;
+  uint32_t overwrites;  // 0 adds to what L0C holds
+  bool keeps_in_l0c;    // a result for UB is not copied there yet
+};
+// The left operand is [K / C0][M][C0].
+JUMAR_ENTRY void gemm(const WholeProduct& op, int64_t m, int64_t k, int64_t n);
+
+// The left operand is [C / C0][H][W][C0]. The arrays are as in Conv2dParams.
+struct Convolution {
+  const uint32_t *image, *window, *stride, *dilation, *pads;
+  uint32_t channels, filters, positions;
+};
+JUMAR_ENTRY void convolve(const WholeProduct& op, const Convolution& given);
 
 }  // namespace jumar::abi::cube

@@ -61,6 +61,9 @@ JUMAR_ENTRY uint64_t program_counter();
 JUMAR_ENTRY uint64_t cycle();
 JUMAR_ENTRY void print_time_stamp(uint32_t label);
 
+// TRACE_START or TRACE_STOP, which pair up by both numbers.
+JUMAR_ENTRY void mark_trace(bool starts, uint32_t id, uint32_t pipe);
+
 }  // namespace jumar::abi
 
 // Stands in for the C library's __assert_fail in device passes.

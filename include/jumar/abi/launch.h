@@ -8,14 +8,24 @@ namespace jumar::abi {
 // Mix types are named by their cube-to-vector ratio; only they can synchronise across cores.
 enum class KernelType : uint32_t { VectorOnly, CubeOnly, Mix01, Mix10, Mix11, Mix12 };
 
+struct KeyedType {
+  uint64_t key;
+  KernelType type;
+};
+
 // What the driver records beside each kernel.
 struct KernelInfo {
   const char* symbol;  // mangled
   uint32_t arch;       // an Arch
   KernelType type;
-  uint32_t auto_sync;  // whether the vendor's compiler would add its own fences
-  uint32_t simt;       // built with --enable-simt: the body is one thread's work
-  uint32_t flushes;    // it can reach invalidate_data_cache, and so may poll by plain loads
+  uint32_t auto_sync;   // whether the vendor's compiler would add its own fences
+  uint32_t simt;        // built with --enable-simt: the body is one thread's work
+  uint32_t flushes;     // it can reach invalidate_data_cache, and so may poll by plain loads
+  uint32_t calls_simt;  // it can reach a SIMT function
+  // What KERNEL_TASK_TYPE says of single tiling keys. If `only_keyed`, nothing gives the type of the others.
+  const KeyedType* keyed_types;
+  uint32_t keyed_count;
+  uint32_t only_keyed;
 };
 
 enum class Pass : uint64_t { Describe, Cube, Vector };

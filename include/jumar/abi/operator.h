@@ -9,6 +9,16 @@ namespace jumar::abi {
 JUMAR_ENTRY void set_tiling_key(uint64_t key);
 JUMAR_ENTRY uint64_t tiling_key();
 
+// Each of the kernel's tiling macros calls one of these.
+namespace tiling {
+JUMAR_ENTRY void use_macro();
+JUMAR_ENTRY void register_none();
+JUMAR_ENTRY void register_default();
+// `type` is the same address for the same struct.
+JUMAR_ENTRY void register_for_keys(const char* condition, const void* type, bool has_default);
+JUMAR_ENTRY void check_key_list(uint64_t first, uint64_t second);
+}  // namespace tiling
+
 // Device memory that the host reads and writes directly, so all of it counts as defined.
 JUMAR_ENTRY void* allocate_shared(size_t bytes);
 JUMAR_ENTRY void release_shared(void* memory);

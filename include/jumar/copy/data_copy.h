@@ -6,6 +6,16 @@
 
 namespace jumar::copy {
 
+// Only a bias changes its type on the way: 16-bit floats become float.
+template <class Dst>
+JUMAR_INLINE void check_arrival(const abi::Transfer& moved) {
+  const bool widens =
+      moved.dst.space == Space::BT && (moved.type == DataType::Half || moved.type == DataType::BFloat16);
+  if (data_type_of<typename Dst::PrimType> != (widens ? DataType::Float : moved.type))
+    abi::report(FindingKind::BadParameter, Severity::Warning,
+                "`DataCopy` does not convert to the type of this destination");
+}
+
 template <class Dst, class Src>
 JUMAR_INLINE void by_bursts(const Dst& dst, const Src& src, const AscendC::DataCopyParams& params) {
   const abi::Transfer moved = transfer("DataCopy", dst, src);
@@ -37,7 +47,7 @@ inline void read_slices(abi::Slice* slices, const AscendC::SliceInfo* given, uin
                         const Tensor& tensor) {
   for (uint32_t axis = 0; axis < rank && axis < abi::kMaxSliceRank; ++axis) {
     const AscendC::SliceInfo& slice = given[axis];
-    const uint32_t extent = slice.shapeValue != 0 ? slice.shapeValue : tensor.GetShapeInfo().shape[axis];
+    const uint32_t extent = slice.shapeValue != 0 ? slice.shapeValue : tensor.shapeInfo_.shape[axis];
     slices[axis] = {slice.startIndex, slice.endIndex, slice.stride, slice.burstLen, extent};
   }
 }
@@ -103,6 +113,7 @@ JUMAR_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src
 }
 template <class T>
 JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+  jumar::copy::check_arrival<LocalTensor<T>>(jumar::copy::transfer("DataCopy", dst, src));
   jumar::abi::copy_elements(jumar::copy::transfer("DataCopy", dst, src),
                             jumar::copy::whole_bytes_count<T>(count));
 }
@@ -121,6 +132,7 @@ JUMAR_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src
 template <class T, class U = T>
 JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src,
                            const DataCopyParams& params) {
+  jumar::copy::check_arrival<LocalTensor<T>>(jumar::copy::transfer("DataCopy", dst, src));
   jumar::copy::by_bursts(dst, src, params);
 }
 
@@ -161,6 +173,8 @@ JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 template <class T, bool SmallC0 = false, class Params,
           std::enable_if_t<std::is_same_v<Params, Dn2NzParams>, int> = 0>
 JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& p) {
+  jumar::listed_if(jumar::bits_of_type<PrimT<T>> != 4 || p.nValue % 2 == 0,
+                   "an odd nValue of 4-bit elements in Dn2NzParams");
   jumar::abi::copy_nd_to_nz(jumar::copy::transfer("DataCopy", dst, src),
                             {p.dnNum, p.nValue, p.dValue, int64_t(p.srcDnMatrixStride), int64_t(p.srcDValue),
                              p.dstNzC0Stride, p.dstNzNStride, p.dstNzMatrixStride, true, SmallC0});

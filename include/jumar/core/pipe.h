@@ -25,6 +25,7 @@ class BufferSource {
     constexpr abi::Placement kPlacement = !kShared                ? abi::Placement::Next
                                           : kConfig.scmBlockGroup ? abi::Placement::SamePartOfTop
                                                                   : abi::Placement::OwnPartOfTop;
+    if constexpr (kShared && Queue::kFromUb) abi::count_shared_buffers(count);
     const uint32_t first = abi::reserve(jumar_pool, kSpace, count, bytes, kPlacement);
     const uint32_t rounded = round_up(bytes, AscendC::ONE_BLK_SIZE);
     queue.jumar_open(jumar_pool);
@@ -80,6 +81,7 @@ class TPipe : public jumar::BufferSource {
   JUMAR_INLINE bool InitBuffer(Queue& queue, const Tuple<Offset, Bytes>& first, const Places&... rest) {
     const auto add = [&](const auto& place) {
       const auto& [offset, bytes] = place;
+      jumar::abi::place_in_pool(0, jumar::space_of(Queue::kPosition), offset, bytes);
       queue.jumar_add(offset, bytes);
     };
     queue.jumar_open(0);
@@ -164,6 +166,7 @@ class TBufPool : public jumar::BufferSource {
 // All that the TPipe has not given out.
 template <class T, TPosition kPosition>
 JUMAR_INLINE bool PopStackBuffer(LocalTensor<T>& tensor) {
+  jumar::listed_in<PrimT<T>>("utility.PopStackBuffer", "`PopStackBuffer`");
   const jumar::abi::Buffer rest = jumar::abi::unreserved(jumar::space_of(kPosition));
   tensor.SetAddr(jumar::address_of(rest, kPosition));
   return rest.bytes > 0;
@@ -185,7 +188,7 @@ using ::GetTPipePtr;
   static constexpr uint32_t jumar_limit = limit;                                                            \
   void Init() { jumar_adopt(~jumar::abi::PoolId{0}); }                                                      \
   void Reset() {                                                                                            \
-    jumar::abi::reset_pool(jumar_pool);                                                                     \
+    jumar::abi::reset_custom_pool(jumar_pool);                                                              \
     jumar_adopt(jumar_pool);                                                                                \
   }                                                                                                         \
   JUMAR_INLINE AscendC::TBufHandle GetBufHandle(uint8_t index) { return jumar::pool_handle(index, limit); } \

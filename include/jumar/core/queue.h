@@ -64,22 +64,15 @@ constexpr AscendC::TPosition queue_target(AscendC::TPosition position) {
   return position == P::CO1 ? P::CO2 : position == P::CO2 || position == P::VECOUT ? P::GM : position;
 }
 
-// The buffers of a pool of the user's own end with its Reset, unlike those of a TBufPool.
-class PoolLease {
- public:
-  PoolLease() = default;
-  JUMAR_INLINE explicit PoolLease(abi::PoolId pool) : pool_(pool), resets_(abi::pool_resets(pool)) {}
-
-  JUMAR_INLINE void check() const {
-    if (pool_ != 0 && abi::pool_resets(pool_) != resets_)
-      abi::report(FindingKind::QueueMisuse, Severity::Warning,
-                  "this buffer is used after the `Reset` of its custom pool");
-  }
-
- private:
-  abi::PoolId pool_ = 0;
-  uint32_t resets_ = 0;
-};
+// Whether the manual lists a queue between these positions.
+constexpr bool is_listed_route(AscendC::TPosition source, AscendC::TPosition target) {
+  using P = AscendC::TPosition;
+  const Space from = space_of(source), to = space_of(target);
+  if (source == P::CO1 || source == P::C1) return target == P::CO2 || to >= Space::L0C;
+  if (source == P::CO2) return target == P::GM || to == Space::UB;
+  if (from == Space::GM) return to == Space::UB || to == Space::L1;
+  return from == Space::UB ? to <= Space::L1 : from == Space::L1 && (to == Space::L0A || to == Space::L0B);
+}
 
 }  // namespace jumar
 
@@ -91,23 +84,21 @@ class TQueBind {
   template <class T>
   JUMAR_INLINE LocalTensor<T> AllocTensor() {
     RequireInPlace<false>("AllocTensor");
-    lease_.check();
     return LocalTensor<T>(jumar::address_of(jumar::abi::alloc_from_queue(queue_), kPosition));
   }
   template <class T>
   JUMAR_INLINE void AllocTensor(LocalTensor<T>& tensor) {
     RequireInPlace<true>("AllocTensor");
-    lease_.check();
     tensor = LocalTensor<T>(jumar::address_of(jumar::abi::alloc_from_queue(queue_), kPosition));
   }
 
   template <TPosition kFrom, TPosition kTo, class T>
   JUMAR_INLINE bool EnQue(const LocalTensor<T>& tensor) {
-    return jumar::abi::enqueue(queue_, jumar::operand(tensor).buffer, jumar::route_of(kFrom, kTo));
+    return jumar::abi::enqueue(queue_, jumar::operand(tensor).buffer, NamedRoute<kFrom, kTo>());
   }
   template <class T>
   JUMAR_INLINE bool EnQue(const LocalTensor<T>& tensor) {
-    return EnQue<kSource, kTarget, T>(tensor);
+    return jumar::abi::enqueue(queue_, jumar::operand(tensor).buffer, jumar::route_of(kSource, kTarget));
   }
 
   template <class T>
@@ -115,9 +106,11 @@ class TQueBind {
     RequireInPlace<false>("DeQue");
     return LocalTensor<T>(jumar::address_of(jumar::abi::dequeue(queue_, 0), kPosition));
   }
-  template <TPosition, TPosition, class T>
+  template <TPosition kFrom, TPosition kTo, class T>
   JUMAR_INLINE LocalTensor<T> DeQue() {
-    return DeQue<T>();
+    RequireInPlace<false>("DeQue");
+    return LocalTensor<T>(
+        jumar::address_of(jumar::abi::dequeue_on(queue_, NamedRoute<kFrom, kTo>()), kPosition));
   }
   template <class T>
   JUMAR_INLINE void DeQue(LocalTensor<T>& tensor) {
@@ -149,7 +142,7 @@ class TQueBind {
   template <class Pool>
   JUMAR_INLINE void InitBufHandle(Pool* pool, uint32_t index, TBufHandle, uint32_t offset, uint32_t bytes) {
     if (index == 0) jumar_open(pool->jumar_pool);
-    lease_ = jumar::PoolLease(pool->jumar_pool);
+    jumar::abi::place_in_pool(pool->jumar_pool, jumar::space_of(kPosition), offset, bytes);
     jumar_add(offset, bytes);
   }
 
@@ -158,11 +151,16 @@ class TQueBind {
                                                  (kSource == TPosition::VECIN && kTarget == TPosition::VECOUT)
                                              ? kSource
                                              : kTarget;
+  static constexpr bool kFromUb = jumar::space_of(kSource) == jumar::Space::UB;
   static constexpr TQueConfig kConfig = jumar::queue_config(kMask);
   JUMAR_INLINE void jumar_open(jumar::abi::PoolId pool) {
+    jumar::listed_if(jumar::is_listed_route(kSource, kTarget), "a queue between these positions");
+    jumar::listed_if(
+        (!kConfig.nd2nz || (JUMAR_HAS(coupled) && (kTarget == TPosition::A1 || kTarget == TPosition::B1))) &&
+            (!kConfig.nz2nd || (JUMAR_HAS(coupled) && kSource == TPosition::CO2)),
+        "nd2nz or nz2nd in this position's queue");
     queue_ = jumar::abi::make_queue(pool, jumar::space_of(kPosition), static_cast<uint8_t>(kPosition),
                                     jumar::route_of(kSource, kTarget), kDepth);
-    lease_ = {};
   }
   JUMAR_INLINE void jumar_add(uint32_t offset, uint32_t bytes) {
     jumar::abi::add_to_queue(queue_, offset, bytes);
@@ -178,6 +176,13 @@ class TQueBind {
                                   : "a queue of depth 0 has only the form of `%s` that takes a tensor",
                          call);
   }
+  template <TPosition kFrom, TPosition kTo>
+  static JUMAR_INLINE jumar::abi::Route NamedRoute() {
+    constexpr jumar::Space kStart = jumar::space_of(kFrom), kEnd = jumar::space_of(kTo);
+    jumar::listed_if(kFrom != kTo && kStart <= jumar::Space::UB && kEnd <= jumar::Space::UB,
+                     "these positions in `EnQue` or `DeQue`");
+    return jumar::route_of(kFrom, kTo);
+  }
   static JUMAR_INLINE void Lacks(const char* call) {
     jumar::abi::report(jumar::FindingKind::QueueMisuse, jumar::Severity::Error, "%s has no `%s`",
                        kDepth == 0 ? "a queue of depth 0" : "a TSCM queue", call);
@@ -188,7 +193,6 @@ class TQueBind {
   }
 
   jumar::abi::QueueId queue_ = 0;
-  jumar::PoolLease lease_;
 };
 
 template <TPosition kPosition, int32_t kDepth, auto kMask = 0>
@@ -240,24 +244,22 @@ class TBuf {
   }
   template <class Pool>
   JUMAR_INLINE void InitBufHandle(Pool* pool, uint32_t, TBufHandle, uint32_t offset, uint32_t bytes) {
-    lease_ = jumar::PoolLease(pool->jumar_pool);
-    jumar_add(offset, bytes);
+    jumar::abi::place_in_pool(pool->jumar_pool, jumar::space_of(kWhere), offset, bytes);
+    jumar_add(offset, bytes, pool->jumar_pool);
   }
 
   static constexpr TPosition kPosition = kWhere;
+  static constexpr bool kFromUb = false;
   static constexpr TQueConfig kConfig{};
-  void jumar_open(jumar::abi::PoolId) {
-    buffer_ = {};
-    lease_ = {};
-  }
-  JUMAR_INLINE void jumar_add(uint32_t offset, uint32_t bytes) {
-    buffer_ = {jumar::abi::allocate_buffer(jumar::space_of(kWhere), offset, bytes), offset, bytes};
+  void jumar_open(jumar::abi::PoolId) { buffer_ = {}; }
+  JUMAR_INLINE void jumar_add(uint32_t offset, uint32_t bytes, jumar::abi::PoolId pool = 0) {
+    jumar::listed_if(kWhere != TPosition::GM, "a TBuf in GM");
+    buffer_ = {jumar::abi::allocate_buffer(jumar::space_of(kWhere), offset, bytes, pool), offset, bytes};
   }
 
  private:
   template <class T>
   JUMAR_INLINE LocalTensor<T> View(uint32_t bytes, uint32_t offset) {
-    lease_.check();
     if (buffer_.id == 0)
       jumar::abi::report(jumar::FindingKind::QueueMisuse, jumar::Severity::Warning,
                          "this TBuf is used before `InitBuffer`");
@@ -269,7 +271,6 @@ class TBuf {
   }
 
   jumar::abi::Buffer buffer_;
-  jumar::PoolLease lease_;
 };
 
 }  // namespace AscendC

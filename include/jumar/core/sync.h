@@ -132,17 +132,27 @@ class GroupBarrier {
   }
 
   JUMAR_INLINE void Arrive(uint32_t index) {
+    CountRound(arrivals_);
     jumar::abi::group_arrive(Workspace(), index, arrivers_, waiters_);
   }
-  JUMAR_INLINE void Wait(uint32_t index) { jumar::abi::group_wait(Workspace(), index, arrivers_, waiters_); }
+  JUMAR_INLINE void Wait(uint32_t index) {
+    CountRound(waits_);
+    jumar::abi::group_wait(Workspace(), index, arrivers_, waiters_);
+  }
   uint64_t GetWorkspaceLen() const { return uint64_t{512} * (arrivers_ > waiters_ ? arrivers_ : waiters_); }
 
  private:
+  static JUMAR_INLINE void CountRound(uint32_t& rounds) {
+    if (++rounds == 1U << 20)
+      jumar::abi::report(jumar::FindingKind::EventMisuse, jumar::Severity::Warning,
+                         "a GroupBarrier serves at most 1,048,575 rounds");
+  }
   jumar::abi::Operand Workspace() const { return jumar::operand(workspace_, jumar::Space::GM); }
 
   uint8_t* workspace_;
   uint32_t arrivers_;
   uint32_t waiters_;
+  uint32_t arrivals_ = 0, waits_ = 0;
 };
 
 // Jumar's scalar unit completes each access before the next, which is all that this asks for.

@@ -39,9 +39,17 @@ JUMAR_INLINE int64_t GetBlockIdx() {
 }
 
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
-constexpr uint32_t GetVecLen() { return JUMAR_HAS(vector_registers) ? VECTOR_REG_WIDTH : 0; }
-constexpr uint32_t GetUBSizeInBytes() { return JUMAR_HAS(vector_registers) ? TOTAL_UB_SIZE : 0; }
-constexpr uint32_t GetRuntimeUBSize() { return GetUBSizeInBytes(); }
+JUMAR_INLINE constexpr uint32_t GetVecLen() {
+  jumar::listed_if(JUMAR_HAS(vector_registers), "`GetVecLen`");
+  return JUMAR_HAS(vector_registers) ? VECTOR_REG_WIDTH : 0;
+}
+JUMAR_INLINE constexpr uint32_t GetUBSizeInBytes() {
+  jumar::listed_if(JUMAR_HAS(vector_registers), "a call that gives the size of UB");
+  return JUMAR_HAS(vector_registers) ? TOTAL_UB_SIZE : 0;
+}
+JUMAR_INLINE uint32_t GetRuntimeUBSize() {
+  return JUMAR_HAS(simt) ? jumar::abi::runtime_ub_bytes() : GetUBSizeInBytes();
+}
 inline void GetArchVersion(uint32_t& version) { version = JUMAR_CHIP(generation); }
 
 JUMAR_INLINE void* GetSsbufBaseAddr() {
@@ -83,6 +91,7 @@ JUMAR_INLINE void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor) {
 template <class T, CacheLine kExtent, DcciDst kTarget>
 JUMAR_INLINE void DataCacheCleanAndInvalid(const LocalTensor<T>&) {
   jumar::abi::needs(JUMAR_HAS(cache_control), "`DataCacheCleanAndInvalid` of a LocalTensor");
+  jumar::abi::needs(kTarget != DcciDst::CACHELINE_ATOMIC || JUMAR_HAS(cache_control_v2), "CACHELINE_ATOMIC");
   if constexpr (kExtent == CacheLine::ENTIRE_DATA_CACHE && kTarget != DcciDst::CACHELINE_UB)
     jumar::abi::flush_data_cache(nullptr);
 }
@@ -106,7 +115,10 @@ JUMAR_INLINE void WriteGmByPassDCache(volatile T* address, T value) {
 
 // Prefetches change only timing, and the model has no scalar caches to warm.
 template <class Offset>
-void DataCachePreload(const GlobalTensor<uint64_t>&, Offset) {}
+JUMAR_INLINE void DataCachePreload(const GlobalTensor<uint64_t>&, Offset) {
+  jumar::listed_if(std::is_same_v<Offset, int16_t> || std::is_same_v<Offset, int64_t>,
+                   "an offset of `DataCachePreload` that is not int16_t or int64_t");
+}
 JUMAR_INLINE void ICachePreLoad(int64_t length) {
   constexpr int64_t kCacheLength = g_coreType == AIC ? 16 : 8;  // in 2 KiB
   if (JUMAR_HAS(cache_control) && length >= kCacheLength)
@@ -129,6 +141,7 @@ JUMAR_INLINE void Nop() {
 enum class EngineType : int32_t { AIC = AIC, AIV = AIV };
 template <EngineType kEngine, auto kFunction, class... Arguments>
 JUMAR_INLINE void Async(Arguments... arguments) {
+  jumar::listed_if(!JUMAR_HAS(coupled), "`Async`");
   if constexpr (g_coreType == static_cast<int32_t>(kEngine)) kFunction(arguments...);
 }
 

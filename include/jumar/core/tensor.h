@@ -60,6 +60,13 @@ JUMAR_INLINE AscendC::TBuffAddr address_of(const abi::Buffer& buffer, AscendC::T
   return {buffer.bytes, buffer.offset, handle_of(buffer.id), static_cast<uint8_t>(position)};
 }
 
+JUMAR_INLINE const AscendC::ShapeInfo& shape_that_was_set(const AscendC::ShapeInfo& info) {
+  if (info.shapeDim == 0 && runs_on_core())
+    abi::report(FindingKind::Uninitialized, Severity::Warning,
+                "this tensor has no shape: call `SetShapeInfo` before `GetShapeInfo`");
+  return info;
+}
+
 // Gives a tensor whose type argument is a TensorTrait the value of that trait.
 template <class T, bool = std::is_same_v<T, AscendC::PrimT<T>>>
 class TraitHolder {};
@@ -178,7 +185,7 @@ class LocalTensor : public jumar::TraitHolder<T> {
   void SetUserTag(TTagType tag) { jumar::abi::set_buffer_tag(jumar::id_of(address_.bufferHandle), tag); }
   TTagType GetUserTag() const { return jumar::abi::buffer_tag(jumar::id_of(address_.bufferHandle)); }
   void SetShapeInfo(const ShapeInfo& info) { shapeInfo_ = info; }
-  ShapeInfo GetShapeInfo() const { return shapeInfo_; }
+  JUMAR_INLINE ShapeInfo GetShapeInfo() const { return jumar::shape_that_was_set(shapeInfo_); }
 
   // For debugging on a CPU. `name` is a std::string or a literal.
   JUMAR_INLINE void Print() const { Print(GetSize()); }
@@ -226,7 +233,10 @@ class GlobalTensor : public jumar::TraitHolder<T> {
                                        jumar::bytes_of<PrimType>(index));
   }
 
-  JUMAR_INLINE PrimType& operator()(uint64_t index) const { return *GetPhyAddr(index); }
+  JUMAR_INLINE PrimType& operator()(uint64_t index) const {
+    jumar::listed_if(JUMAR_HAS(global_references), "`operator()` of a GlobalTensor");
+    return *GetPhyAddr(index);
+  }
   JUMAR_INLINE PrimType GetValue(uint64_t index) const { return *GetPhyAddr(index); }
   JUMAR_INLINE void SetValue(uint64_t index, PrimType value) const { *GetPhyAddr(index) = value; }
 
@@ -238,6 +248,7 @@ class GlobalTensor : public jumar::TraitHolder<T> {
 
   template <class U>
   JUMAR_INLINE GlobalTensor<U> ReinterpretCast() const {
+    jumar::listed_if(JUMAR_HAS(global_reinterpret), "`ReinterpretCast` of a GlobalTensor");
     GlobalTensor<U> view;
     view.SetGlobalBuffer(reinterpret_cast<PrimT<U>*>(address_),
                          jumar::elements_in<PrimT<U>>(jumar::bytes_of<PrimType>(bufferSize_)));
@@ -247,9 +258,11 @@ class GlobalTensor : public jumar::TraitHolder<T> {
 
   uint64_t GetSize() const { return bufferSize_; }
   void SetShapeInfo(const ShapeInfo& info) { shapeInfo_ = info; }
-  ShapeInfo GetShapeInfo() const { return shapeInfo_; }
+  JUMAR_INLINE ShapeInfo GetShapeInfo() const { return jumar::shape_that_was_set(shapeInfo_); }
   template <CacheRwMode = CacheRwMode::RW>
-  void SetL2CacheHint(CacheMode mode) {
+  JUMAR_INLINE void SetL2CacheHint(CacheMode mode) {
+    jumar::listed_if(JUMAR_HAS(l2_cache_hint), "`SetL2CacheHint`");
+    jumar::listed_if(mode != CacheMode::CACHE_MODE_PERSISTENT, "CACHE_MODE_PERSISTENT");
     cacheMode_ = mode;
   }
 

@@ -6,6 +6,7 @@
 
 #include "jumar/core/data_format.h"
 #include "jumar/core/fractal.h"
+#include "jumar/core/listed.h"
 #include "jumar/language/builtins.h"
 #include "jumar/numbers/multiples.h"
 #include "jumar/numbers/numbers.h"

@@ -57,6 +57,8 @@ template <class T, class U>
 JUMAR_INLINE void SetAippFunctions(const GlobalTensor<T>& pixels, const GlobalTensor<T>& chroma,
                                    AippInputFormat format, const AippParams<U>& config) {
   static_assert(std::is_same_v<PrimT<T>, uint8_t>, "images are made of uint8_t");
+  jumar::listed_if(config.cPaddingParams.cPaddingMode <= 1, "a cPaddingMode above 1");
+  jumar::listed_if(config.dtcParams.dtcRoundMode == 0, "dtcRoundMode");
   const auto bits = [](U value) { return static_cast<uint16_t>(jumar::bit_pattern(value)); };
   const auto& [border, swaps, line, conversion, channels, colours] = config;
   jumar::abi::set_image(

@@ -19,6 +19,13 @@ JUMAR_INLINE abi::Transfer transfer_between(const Tensor& dst, const Tensor& src
   return moved;
 }
 
+// For a field that is wider than its range, and whose wrong value does no harm yet.
+JUMAR_INLINE void check_range(const char* api, const char* field, int value, int low, int high) {
+  if (value < low || value > high)
+    abi::report(FindingKind::BadParameter, Severity::Warning, "`%s` needs %s to be %d to %d, but it is %d",
+                api, field, low, high, value);
+}
+
 JUMAR_INLINE abi::cube::Load2D load_of(const AscendC::LoadData2DParams& p) {
   return {p.startIndex, p.repeatTimes, p.srcStride, p.dstGap, p.ifTranspose, p.addrMode != 0};
 }
@@ -100,6 +107,7 @@ JUMAR_INLINE void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src
 template <TPosition kDst, TPosition kSrc, class T>
 JUMAR_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const Load2DBitModeParam& p) {
+  jumar::abi::needs(JUMAR_HAS(bit_mode), "Load2DBitModeParam", "LoadData2DParams");
   jumar::abi::cube::load_block(jumar::cube::transfer_between<kDst, kSrc>(dst, src),
                                {p.GetMStartPosition(), p.GetKStartPosition(), p.GetMStep(), p.GetKStep(),
                                 p.GetSrcStride(), p.GetDstStride(), p.GetIfTranspose()});
@@ -110,6 +118,10 @@ template <class T, class U = T>
 JUMAR_INLINE void LoadData(const LocalTensor<U>& dst, const LocalTensor<T>& src,
                            const LocalTensor<fp8_e8m0_t>& scales, const LoadData2DParamsV2& params,
                            const LoadData2DMxParams& mx) {
+  constexpr jumar::DataType kType = jumar::data_type_of<PrimT<T>>;
+  jumar::abi::needs(kType >= jumar::DataType::Fp4E2M1 && kType <= jumar::DataType::Fp8E5M2,
+                    "`LoadData` with MX scales for this type");
+  jumar::listed_if(kType == jumar::data_type_of<PrimT<U>>, "`LoadData` between different types");
   jumar::abi::cube::load_block(jumar::cube::transfer("LoadData", dst, src), jumar::cube::load_of(params));
   jumar::abi::cube::load_scales(
       jumar::cube::transfer("LoadData", dst, scales),
@@ -120,6 +132,7 @@ JUMAR_INLINE void LoadData(const LocalTensor<U>& dst, const LocalTensor<T>& src,
 template <class T, const IsResetLoad3dConfig& Config = IS_RESER_LOAD3D_DEFAULT_CONFIG, class U = PrimT<T>>
 JUMAR_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData3DParamsV1<U>& p) {
+  jumar::cube::check_range("LoadData", "repeatMode", p.repeatMode, 0, 1);
   jumar::cube::set_image(p, {Config.isSetFMatrix, Config.isSetPadding}, false);
   jumar::abi::cube::load_3d_fractals(
       jumar::cube::transfer("LoadData", dst, src),
@@ -169,6 +182,8 @@ JUMAR_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 
 JUMAR_INLINE void SetFmatrix(uint16_t height, uint16_t width, const uint8_t pads[PAD_SIZE],
                              FmatrixMode which) {
+  jumar::cube::check_range("SetFmatrix", "l1H", height, 1, INT16_MAX);
+  jumar::cube::check_range("SetFmatrix", "l1W", width, 1, INT16_MAX);
   jumar::cube::set_feature_map(height, width, pads, which == FmatrixMode::FMATRIX_RIGHT);
 }
 JUMAR_INLINE void SetFmatrix(const SetFMatrixBitModeParams& p, FmatrixMode which) {
@@ -181,10 +196,13 @@ JUMAR_INLINE void Load3DSetFMatrixCal(uint16_t height, uint16_t width, const uin
 }
 template <class T>
 JUMAR_INLINE void SetLoadDataPaddingValue(T value) {
+  jumar::listed_in<T>("utility.LoadPadding", "`SetLoadDataPaddingValue`");
   jumar::abi::cube::set_load_padding(jumar::bit_pattern(value));
 }
 JUMAR_INLINE void SetLoadDataBoundary(uint32_t boundary) { jumar::abi::cube::set_load_boundary(boundary); }
 JUMAR_INLINE void SetLoadDataRepeat(const LoadDataRepeatParam& p) {
+  jumar::cube::check_range("SetLoadDataRepeat", "repeatMode", p.repeatMode, 0, 1);
+  jumar::listed_if(JUMAR_HAS(load_3d_stride) || p.dstStride == 0, "dstStride in `SetLoadDataRepeat`");
   jumar::abi::cube::set_load_repeat({p.repeatStride, p.repeatTime, p.repeatMode != 0,
                                      JUMAR_HAS(load_3d_stride) ? p.dstStride : uint16_t{0}});
 }
@@ -216,6 +234,8 @@ JUMAR_INLINE void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTenso
                                      const LocalTensor<U>& indices, const LoadData2DParams& params) {
   static_assert(std::is_same_v<PrimT<T>, int8_t> && std::is_same_v<PrimT<U>, uint8_t>,
                 "sparse weights are int8_t, and their indices uint8_t");
+  jumar::listed_if(!params.ifTranspose && params.dstGap == 0 && params.srcStride <= 1,
+                   "a transpose or a stride in `LoadDataWithSparse`");
   jumar::abi::cube::load_sparse(jumar::cube::transfer("LoadDataWithSparse", dst, src),
                                 jumar::operand(indices), params.startIndex, params.repeatTimes);
 }
@@ -241,10 +261,12 @@ JUMAR_INLINE void BroadCastVecToMM(const LocalTensor<T>& dst, const LocalTensor<
 
 template <class... Arguments>
 JUMAR_INLINE void LoadDataUnzip(const Arguments&...) {
+  jumar::abi::needs(JUMAR_HAS(unzip), "`LoadDataUnzip`");
   jumar::abi::unsupported("`LoadDataUnzip`");
 }
 template <class... Arguments>
 JUMAR_INLINE void LoadUnzipIndex(const Arguments&...) {
+  jumar::abi::needs(JUMAR_HAS(unzip), "`LoadUnzipIndex`");
   jumar::abi::unsupported("`LoadUnzipIndex`");
 }
 

@@ -54,7 +54,7 @@ enum KernelMetaType : uint8_t {
 };
 
 #define KERNEL_TASK_TYPE_DEFAULT(type) ::jumar::language::declare_type<type>()
-#define KERNEL_TASK_TYPE(key, type) ::jumar::language::declare_type_for_key<type>(TILING_KEY_IS(key))
+#define KERNEL_TASK_TYPE(key, type) ::jumar::language::declare_type_for_key<type, (key)>(TILING_KEY_IS(key))
 
 namespace jumar::language {
 
@@ -74,7 +74,7 @@ template <uint32_t kType>
 __attribute__((noinline)) void default_type() {
   asm volatile("");
 }
-template <uint32_t kType>
+template <uint32_t kType, uint64_t kKey>
 __attribute__((noinline)) void keyed_type() {
   asm volatile("");
 }
@@ -85,20 +85,25 @@ constexpr uint32_t kernel_type_of(KernelMetaType type) {
 }
 
 template <KernelMetaType kType>
-JUMAR_INLINE void declare_type() {
-  default_type<kernel_type_of(kType)>();
+JUMAR_INLINE void check_type() {
+  constexpr bool kOfCoupledCore = kType == KERNEL_TYPE_AICORE || kType == KERNEL_TYPE_MIX_VECTOR_CORE;
+  if (kType == KERNEL_TYPE_VECTORCORE || kType == KERNEL_TYPE_MIX_AICORE || kType == KERNEL_TYPE_MAX)
+    abi::not_on_this_chip("this kernel type, which is reserved", nullptr);
+  if (kOfCoupledCore != JUMAR_HAS(coupled) && kType != KERNEL_TYPE_MIX_AIC)
+    abi::report_unlisted_kernel_type();
   if (kType == KERNEL_TYPE_MIX_VECTOR_CORE) abi::unsupported("KERNEL_TYPE_MIX_VECTOR_CORE");
 }
 
-__attribute__((noinline, no_sanitize("thread"))) inline uint32_t running_type() {
-  return static_cast<uint32_t>(jumar_selector.described->type);
+template <KernelMetaType kType>
+JUMAR_INLINE void declare_type() {
+  default_type<kernel_type_of(kType)>();
+  check_type<kType>();
 }
 
-template <KernelMetaType kType>
+template <KernelMetaType kType, uint64_t kKey>
 JUMAR_INLINE void declare_type_for_key(bool is_current_key) {
-  keyed_type<kernel_type_of(kType)>();
-  if (is_current_key && running_type() != kernel_type_of(kType))
-    abi::unsupported("KERNEL_TASK_TYPE that differs from the type of the kernel's other tiling keys");
+  keyed_type<kernel_type_of(kType), kKey>();
+  if (is_current_key) check_type<kType>();
 }
 
 }  // namespace jumar::language

@@ -62,7 +62,7 @@ constexpr int64_t block_multiple(int64_t count, int64_t element_bytes) {
 
 template <class T>
 JUMAR_INLINE Extents last_axis(const LocalTensor<T>& tensor, uint32_t rows, uint32_t columns) {
-  const AscendC::ShapeInfo info = tensor.GetShapeInfo();
+  const AscendC::ShapeInfo info = tensor.shapeInfo_;
   if (info.shapeDim == 0 || info.shape[info.shapeDim - 1] == 0) return {rows, columns, columns};
   const int64_t pitch = info.shape[info.shapeDim - 1];
   return {static_cast<int64_t>(GetShapeSize(info)) / pitch,
@@ -229,7 +229,7 @@ template <class Scales>
 JUMAR_INLINE int64_t groups_along_k(const Scales& scales, int64_t given, int64_t count, int64_t k,
                                     bool transposed) {
   if constexpr (is_tensor<Scales>) {
-    const AscendC::ShapeInfo info = scales.GetShapeInfo();
+    const AscendC::ShapeInfo info = scales.shapeInfo_;
     if (given == 0)
       return info.shapeDim == 2 ? info.shape[transposed ? 1 : 0]
              : count == 0       ? 0

@@ -18,11 +18,29 @@ class KfcWorkspace {
  public:
   KfcWorkspace(uint8_t* workspace) : next_(workspace) {}
 
-  uint8_t* GetKfcWorkspace() const { return next_; }
-  void UpdateKfcWorkspace(uint32_t offset) { next_ += offset; }
+  JUMAR_INLINE uint8_t* GetKfcWorkspace() const { return Use(kByHand); }
+  JUMAR_INLINE void UpdateKfcWorkspace(uint32_t offset) { next_ = Use(kByHand) + offset; }
+
+  // For CreateCubeResGroup.
+  JUMAR_INLINE uint8_t* jumar_take(uint32_t bytes) {
+    uint8_t* const start = Use(kByLibrary);
+    next_ += bytes;
+    return start;
+  }
 
  private:
+  static constexpr uint8_t kByHand = 1, kByLibrary = 2;
+
+  JUMAR_INLINE uint8_t* Use(uint8_t way) const {
+    if ((ways_ |= way) != way)
+      jumar::abi::report(
+          jumar::FindingKind::BadParameter, jumar::Severity::Warning,
+          "`CreateCubeResGroup` cannot be used with `GetKfcWorkspace` or `UpdateKfcWorkspace`");
+    return next_;
+  }
+
   uint8_t* next_;
+  mutable uint8_t ways_ = 0;
 };
 
 template <class Message>
@@ -84,8 +102,8 @@ JUMAR_INLINE CubeResGroupHandle<Message> CreateCubeResGroup(KfcWorkspace& desc, 
                                                             uint8_t blockSize, uint8_t msgQueueSize,
                                                             uint8_t* tiling) {
   namespace groups = jumar::abi::groups;
-  CubeResGroupHandle<Message> handle(desc.GetKfcWorkspace(), blockStart, blockSize, msgQueueSize, 0);
-  desc.UpdateKfcWorkspace(groups::kQueueDepth * msgQueueSize * sizeof(Message));
+  CubeResGroupHandle<Message> handle(desc.jumar_take(groups::kQueueDepth * msgQueueSize * sizeof(Message)),
+                                     blockStart, blockSize, msgQueueSize, 0);
   if (groups::serves(handle.group())) {
     Object object;
     Callback<Object, Message> callback;

@@ -21,6 +21,7 @@ namespace jumar::cpu_debug {
 
 template <class Callee, class... Arguments>
 void run(Callee callee, uint32_t blocks, Arguments... arguments) {
+  static_assert(sizeof...(Arguments) <= 32, "ICPU_RUN_KF takes at most 32 arguments");
   auto call = [&] { callee(arguments...); };
   abi::LaunchRequest request;
   request.grid.x = blocks;

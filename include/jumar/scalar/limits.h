@@ -38,6 +38,7 @@ namespace AscendC {
   static JUMAR_INLINE constexpr T Name() {                                                   \
     static_assert((any_type) || Values::has_infinity, #Name " needs a floating-point type"); \
     jumar::abi::needs(JUMAR_HAS(numeric_limits), "`NumericLimits`");                         \
+    jumar::listed_in<T>("utility.NumericLimits", "`NumericLimits`");                         \
     return value;                                                                            \
   }                                                                                          \
   static JUMAR_INLINE void Name(const LocalTensor<T>& dst, uint32_t count) { Duplicate(dst, Name(), count); }

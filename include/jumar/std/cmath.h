@@ -1,13 +1,18 @@
 // AscendC::Std's scalar mathematics.
 #pragma once
 
+#include "jumar/core/listed.h"
 #include "jumar/std/type_traits.h"
 
 namespace AscendC::Std {
 
 // An integer's root is rounded down.
 template <class T>
-T sqrt(const T value) {
+JUMAR_INLINE T sqrt(const T value) {
+  jumar::listed_in<T>("utility.Sqrt", "`Std::sqrt`");
+  if (jumar::runs_on_core() && static_cast<double>(value) < 0)
+    jumar::abi::report(jumar::FindingKind::BadParameter, jumar::Severity::Warning,
+                       "`Std::sqrt` of a negative number has no meaning");
   if constexpr (is_integral_v<T>) {
     if (value <= 0) return 0;
     auto root = static_cast<T>(__builtin_sqrt(static_cast<double>(value)));
@@ -21,7 +26,8 @@ T sqrt(const T value) {
 }
 
 template <class T>
-T abs(const T value) {
+JUMAR_INLINE T abs(const T value) {
+  jumar::listed_in<T>("utility.Abs", "`Std::abs`");
   if constexpr (is_integral_v<T>) {
     return value < 0 ? static_cast<T>(-value) : value;
   } else {

@@ -3,6 +3,7 @@
 // a program may use both namespaces at once.
 #pragma once
 
+#include "jumar/core/listed.h"
 #include "jumar/std/tuple.h"
 
 namespace jumar::layouts {
@@ -45,6 +46,15 @@ inline constexpr size_t kDepth<Std::tuple<Types...>> = [] {
   ((deepest = kDepth<Types> > deepest ? kDepth<Types> : deepest), ...);
   return deepest + 1;
 }();
+
+template <class T>
+JUMAR_INLINE constexpr void check_sign([[maybe_unused]] const T& value, [[maybe_unused]] const char* api) {
+  if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
+    if (value < 0 && runs_on_core())
+      abi::report(FindingKind::BadParameter, Severity::Warning, "`%s` is given the negative number %ld", api,
+                  long{value});
+  }
+}
 
 // The number of coordinates in a shape.
 template <size_t from = 0, class Shape>
@@ -129,14 +139,17 @@ using Coord = Std::tuple<Positions...>;
 
 template <class... Extents>
 JUMAR_INLINE constexpr Shape<Extents...> MakeShape(const Extents&... extents) {
+  (jumar::layouts::check_sign(extents, "MakeShape"), ...);
   return {extents...};
 }
 template <class... Steps>
 JUMAR_INLINE constexpr Stride<Steps...> MakeStride(const Steps&... steps) {
+  (jumar::layouts::check_sign(steps, "MakeStride"), ...);
   return {steps...};
 }
 template <class... Positions>
 JUMAR_INLINE constexpr Coord<Positions...> MakeCoord(const Positions&... positions) {
+  (jumar::layouts::check_sign(positions, "MakeCoord"), ...);
   return {positions...};
 }
 
@@ -190,7 +203,11 @@ struct Layout {
     return jumar::layouts::product(Shape<path...>());
   }
   constexpr auto GetSize() const { return Size(); }
-  constexpr size_t Capacity() const { return jumar::layouts::capacity(Shape(), Stride()); }
+  template <size_t... modes>
+  constexpr size_t Capacity() const {
+    return jumar::layouts::capacity(jumar::layouts::choose<modes...>(Shape()),
+                                    jumar::layouts::choose<modes...>(Stride()));
+  }
 
   template <class CoordType>
   JUMAR_INLINE constexpr auto operator()(const CoordType& coord) const {

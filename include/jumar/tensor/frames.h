@@ -31,8 +31,7 @@ JUMAR_INLINE constexpr auto mode(Outer outer) {
 template <class RowShape, class ColumnShape, class RowStride, class ColumnStride>
 JUMAR_INLINE constexpr auto matrix(RowShape rows, ColumnShape columns, RowStride row_stride,
                                    ColumnStride column_stride) {
-  return AscendC::MakeLayout(AscendC::MakeShape(rows, columns),
-                             AscendC::MakeStride(row_stride, column_stride));
+  return AscendC::MakeLayout(Std::make_tuple(rows, columns), Std::make_tuple(row_stride, column_stride));
 }
 
 struct Nz {

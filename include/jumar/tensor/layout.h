@@ -145,7 +145,7 @@ constexpr auto Size(const Layout<Parts...>& layout) {
 
 template <size_t... modes, class... Parts>
 constexpr size_t Capacity(const Layout<Parts...>& layout) {
-  return Select<modes...>(layout).Capacity();
+  return layout.template Capacity<modes...>();
 }
 
 template <size_t... modes, class... Parts>

@@ -238,6 +238,14 @@ JUMAR_INLINE constexpr auto MakeTensor(const Iterator& begin, const First& first
   }
 }
 
+template <class Iterator, class First, class... Rest>
+JUMAR_INLINE constexpr auto MakeTensor(const ViewEngine<Iterator>& engine, const First& first,
+                                       const Rest&... rest) {
+  auto tensor = MakeTensor(engine.Begin(), first, rest...);
+  tensor.Engine() = engine;
+  return tensor;
+}
+
 template <class Attribute, class CoordType, class Part>
 JUMAR_INLINE auto Slice(const BaseTensor<Attribute>& tensor, const CoordType& coord, const Part& part) {
   return tensor.Slice(coord, part);

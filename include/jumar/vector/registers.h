@@ -50,13 +50,15 @@ JUMAR_INLINE void SetCtrlSpr(int64_t value) {
 }
 template <int8_t startBit, int8_t endBit>
 JUMAR_INLINE int64_t GetCtrlSpr() {
-  jumar::check_control_bits<startBit, endBit>();
+  static_assert(0 <= startBit && startBit <= endBit && endBit < 64, "CTRL has bits 0 to 63");
+  jumar::abi::needs(JUMAR_HAS(ctrl_register), "`GetCtrlSpr`");
   return jumar::abi::control(startBit, endBit);
 }
 template <int8_t startBit, int8_t endBit>
 JUMAR_INLINE void ResetCtrlSpr() {
   jumar::check_control_bits<startBit, endBit>();
   jumar::abi::needs(JUMAR_HAS(ctrl_v2), "`ResetCtrlSpr`", "SetCtrlSpr");
+  jumar::listed_if(startBit != 45, "a reset of bit 45 of CTRL");
   jumar::abi::reset_control(startBit, endBit);
 }
 
@@ -68,6 +70,7 @@ JUMAR_INLINE void SetSaturationFlag(bool enableSat) {
 template <SaturationMode mode>
 JUMAR_INLINE bool GetSaturationFlag() {
   constexpr auto kBit = jvec::kSaturationBits[static_cast<int>(mode)];
+  jumar::abi::needs(JUMAR_HAS(ctrl_register), "`GetSaturationFlag`");
   return jumar::abi::control(kBit.position, kBit.position) == kBit.saturating;
 }
 template <OverrideStrategy strategy>

@@ -45,6 +45,8 @@ bool is_plain_copy(MoveCall& call, const Transfer& transfer) {
     call.core().warning(FindingKind::BadParameter, "`{}` needs a kernel that is __mix__(1, 2)", transfer.api);
   if (transfer.dst.space == BT)
     call.takes("copy.ToBiasTable");
+  else if (transfer.dst.space == FB)
+    call.takes("copy.ToFixpipeBuffer");
   else if (transfer.src.space != GM || transfer.dst.space != L1 || call.has("coupled"))
     call.takes("copy.DataCopy");
   return true;

@@ -127,6 +127,9 @@ void copy_nd_to_nz(const Transfer& transfer, const NdToNz& shape) {
   if (transfer.src.space == UB) {
     call.needs("ub_to_l1_as_nz", "a copy from UB with Nd2NzParams", "a copy from GM");
     call.range("ndNum", shape.matrices, 1, 1);
+    if (shape.rows == 0 || shape.columns == 0)
+      call.core().warning(FindingKind::BadParameter, "`{}` from UB needs nValue and dValue above 0",
+                          transfer.api);
   }
   call.takes(transfer.dst.space == L1 ? arch::Key("copy.Nd2NzToL1") : arch::Key("copy.Nd2NzToUb"));
   if (shape.matrices == 0 || shape.rows == 0 || shape.columns == 0) return;
@@ -143,6 +146,15 @@ void copy_padded_to_nz(const Transfer& transfer, const Bursts& bursts, const NdT
   call.needs("data_copy_pad", "`DataCopyPad`", "DataCopy of whole 32-byte blocks");
   call.range("ndNum", shape.matrices, 1, 1);
   check(call, shape, transfer.element_bytes);
+  call.range("blockCount", bursts.count, 1, kMaxMatrices);
+  call.range("blockLen", bursts.length, 1, (1 << 21) - 1);
+  if (bursts.count > 1) {
+    const arch::Operation& rules = call.chip().operation("copy.DataCopyPadToL1");
+    call.range(rules, "srcStride", bursts.src_gap);
+    call.range(rules, "dstStride", bursts.dst_gap);
+  }
+  if (!api::goes_through_gm(call, transfer))
+    call.multiple("blockLen", bursts.length, transfer.element_bytes, Severity::Warning);
   const int64_t ub_step = round_up(bursts.length, kBlockBytes) + bursts.src_gap * kBlockBytes;
   const int64_t staged_step = bursts.length + bursts.dst_gap,
                 pitch = shape.src_pitch * transfer.element_bytes;

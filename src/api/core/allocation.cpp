@@ -4,6 +4,7 @@
 
 #include "api/control/control.h"
 #include "diag/leniencies.h"
+#include "jumar/abi/core.h"
 #include "jumar/abi/sync.h"
 #include "jumar/numbers/multiples.h"
 #include "machine/kernel_facts.h"
@@ -23,7 +24,6 @@ struct Pool {
   Space space = Space::UB;
   uint64_t begin = 0, next = 0, end = 0;
   uint32_t buffer_limit = 64, buffers = 0;  // the default is the TPipe's
-  uint32_t resets = 0;
 };
 
 struct Allocations {
@@ -31,6 +31,9 @@ struct Allocations {
   std::array<uint64_t, kSpaceCount> pipe_end{};
   std::array<uint64_t, kSpaceCount> taken_from_top{};
   std::array<diag::Site, kSpaceCount> allocators;
+  // The lowest buffer whose address the TPipe did not choose, though it was meant to be new memory.
+  std::array<std::optional<uint32_t>, kSpaceCount> lowest_placed;
+  uint32_t shared_buffers = 0;
   std::optional<uint32_t> dynamic_ub;
   std::vector<Pool> pools{1};
   void* pipe = nullptr;
@@ -53,7 +56,8 @@ void forget_buffers(Core& core) {
   api::forget_event_ids(core);
   auto& state = core.block_state<Allocations>();
   state.pipe_end = state.taken_from_top = {};
-  state.pools[0].buffers = 0;
+  state.lowest_placed = {};
+  state.pools[0].buffers = state.shared_buffers = 0;
 }
 
 abi::BufferId add_buffer(Space space, uint32_t offset, uint32_t bytes, bool hand_placed) {
@@ -65,6 +69,37 @@ void check_space(Core& core, const Pool& pool, Space space) {
   if (pool.space != space)
     core.error(FindingKind::BadParameter, "this needs memory in {}, but the pool that gives it is in {}",
                space, pool.space);
+}
+
+void check_start(Core& core, uint32_t offset) {
+  if (offset % kBlockBytes != 0)
+    core.warning(FindingKind::Misaligned, "a tensor must start at a multiple of 32 bytes, not at {}", offset);
+}
+
+void count_buffers(Core& core, abi::PoolId pool, uint32_t count) {
+  Pool& source = pool_of(core, pool);
+  source.buffers += count;
+  if (source.buffers > source.buffer_limit)
+    core.error(FindingKind::Capacity, "this makes {} buffers, but the {} can keep only {}", source.buffers,
+               pool == 0 ? "TPipe" : "buffer pool", source.buffer_limit)
+        .fix(pool == 0 ? "cut several tensors from one TBuf" : "raise bufIDSize in the pool's type");
+}
+
+void check_one_allocator(Core& core, Space space) {
+  const auto& state = core.block_state<Allocations>();
+  const std::optional<uint32_t>& placed = state.lowest_placed[index_of(space)];
+  if (placed && *placed < state.pipe_end[index_of(space)] && arch::has_space(core.kind(), space))
+    core.warning(FindingKind::QueueMisuse,
+                 "the TPipe hands out bytes of {} that are also handed out another way", space)
+        .fix(
+            "take all of one buffer from `InitBuffer` with lengths, from `InitBuffer` with addresses, or "
+            "from a LocalMemAllocator");
+}
+
+void note_own_placement(Core& core, Space space, uint32_t offset) {
+  std::optional<uint32_t>& lowest = core.block_state<Allocations>().lowest_placed[index_of(space)];
+  lowest = std::min(lowest.value_or(offset), offset);
+  check_one_allocator(core, space);
 }
 
 uint32_t take_bytes(Core& core, abi::PoolId pool, Space space, uint64_t total, abi::Placement placement) {
@@ -91,6 +126,10 @@ uint32_t take_bytes(Core& core, abi::PoolId pool, Space space, uint64_t total, a
     return core.architecture().capacity(space) - (top += all) +
            (in_parts ? total * core.identity().sub_block : 0);
   state.pipe_end[index_of(space)] = offset + total;
+  check_one_allocator(core, space);
+  if (space != Space::UB && state.static_end[index_of(space)] != 0)
+    core.warning(FindingKind::QueueMisuse,
+                 "`InitBuffer` cannot share {} with an array that the kernel declares there", space);
   return offset;
 }
 
@@ -171,12 +210,7 @@ void* current_pipe() { return Core::current().block_state<Allocations>().pipe; }
 
 uint32_t reserve(PoolId pool, Space space, uint32_t count, uint32_t bytes, Placement placement) {
   Core& core = Core::current();
-  Pool& source = pool_of(core, pool);
-  source.buffers += count;
-  if (source.buffers > source.buffer_limit)
-    core.error(FindingKind::Capacity, "this makes {} buffers, but the {} can keep only {}", source.buffers,
-               pool == 0 ? "TPipe" : "buffer pool", source.buffer_limit)
-        .fix(pool == 0 ? "cut several tensors from one TBuf" : "raise bufIDSize in the pool's type");
+  count_buffers(core, pool, count);
   return take_bytes(core, pool, space, count * round_up(bytes, kBlockBytes), placement);
 }
 
@@ -190,8 +224,10 @@ PoolId make_pool(PoolId parent, Space space, uint32_t bytes, uint32_t buffer_lim
   if (shared && begin + rounded > pool_of(core, shared).end)
     core.error(FindingKind::Capacity, "a pool of {} bytes cannot share the memory of one of {}", rounded,
                pool_of(core, shared).end - begin);
-  if (const uint32_t most = parent == 0 ? kMostBuffers : pool_of(core, parent).buffer_limit;
-      buffer_limit > most)
+  if (space != Space::UB && space != Space::L1) report_unlisted("a buffer pool outside UB and L1");
+  const Pool& outer = pool_of(core, parent);
+  const uint32_t left = outer.buffer_limit - (shared ? 0 : std::min(outer.buffers, outer.buffer_limit));
+  if (const uint32_t most = parent == 0 ? kMostBuffers : left; buffer_limit > most)
     core.warning(FindingKind::BadParameter, "this pool's bufIDSize is {}, but it may be at most {}",
                  buffer_limit, most);
   std::vector<Pool>& pools = core.block_state<Allocations>().pools;
@@ -209,17 +245,43 @@ void reset_pool(PoolId pool) {
   api::library_barrier(core);
   // Bit 60 of CTRL makes the saturation mode global.
   if (pool == 0 && core.has("ctrl_v2")) abi::reset_control(60, 60);
-  if (pool == 0) return forget_buffers(core);
+  if (pool == 0) {
+    api::forgive_event_ids(core);
+    return forget_buffers(core);
+  }
   if (pool >= core.block_state<Allocations>().pools.size()) return;
   api::close_queues(core, pool);
   pool_of(core, pool).next = pool_of(core, pool).begin;
   pool_of(core, pool).buffers = 0;
-  ++pool_of(core, pool).resets;
 }
 
-uint32_t pool_resets(PoolId pool) {
-  const std::vector<Pool>& pools = Core::current().block_state<Allocations>().pools;
-  return pool < pools.size() ? pools[pool].resets : 0;
+void reset_custom_pool(PoolId pool) {
+  reset_pool(pool);
+  Core& core = Core::current();
+  core.buffers().end_pool(pool, core.site());
+}
+
+void place_in_pool(PoolId pool, Space space, uint32_t offset, uint32_t bytes) {
+  Core& core = Core::current();
+  Pool& source = pool_of(core, pool);
+  const uint64_t end = uint64_t{offset} + bytes;
+  check_start(core, offset);
+  api::check_capacity(core, space, end);
+  count_buffers(core, pool, 1);
+  if (pool == 0) return note_own_placement(core, space, offset);
+  check_space(core, source, space);
+  if (offset < source.begin || end > source.end)
+    core.warning(FindingKind::Capacity, "this buffer takes bytes {} to {} of {}, but its pool has {} to {}",
+                 offset, end, space, source.begin, source.end);
+}
+
+void count_shared_buffers(uint32_t count) {
+  constexpr uint32_t kMost = 10;
+  Core& core = Core::current();
+  if (const uint32_t total = core.block_state<Allocations>().shared_buffers += count; total > kMost)
+    core.warning(FindingKind::Capacity,
+                 "this makes {} TSCM buffers that UB fills; with the Matmul objects, the limit is {}", total,
+                 kMost);
 }
 
 Buffer unreserved(Space space) {
@@ -242,25 +304,34 @@ uint32_t open_allocator(Space space) {
 }
 
 BufferId place_buffer(Space space, uint32_t offset, uint32_t bytes) {
-  if (offset % kBlockBytes != 0)
-    Core::current().warning(FindingKind::Misaligned,
-                            "a tensor must start at a multiple of 32 bytes, not at {}", offset);
+  Core& core = Core::current();
+  check_start(core, offset);
   // Programs declare such tensors longer than they use them, so only an access can be out of bounds.
+  if (const uint64_t end = uint64_t{offset} + bytes, extent = core.architecture().extent(space);
+      end > extent && space != Space::GM && arch::has_space(core.kind(), space))
+    core.report(FindingKind::Capacity, offset >= extent ? Severity::Warning : Severity::Advice,
+                "this tensor is declared to end at byte {} of {}, which has {}", end, space, extent);
   return add_buffer(space, offset, bytes, true);
 }
 
-BufferId allocate_buffer(Space space, uint32_t offset, uint32_t bytes) {
-  return add_buffer(space, offset, bytes, false);
+BufferId allocate_buffer(Space space, uint32_t offset, uint32_t bytes, PoolId pool) {
+  Core& core = Core::current();
+  return core.buffers().add(
+      {.site = core.site(), .space = space, .offset = offset, .bytes = bytes, .pool = pool});
 }
 
 BufferId take_buffer(Space space, uint32_t offset, uint32_t bytes) {
   api::check_capacity(Core::current(), space, uint64_t{offset} + bytes);
+  note_own_placement(Core::current(), space, offset);
   return allocate_buffer(space, offset, bytes);
 }
 
 void* tensor_address(Space space, uint32_t address, BufferId buffer) {
   Core& core = Core::current();
-  core.buffers()[buffer].has_pointer = true;
+  machine::BufferInfo& info = core.buffers()[buffer];
+  info.has_pointer = true;
+  if (info.reset_site) [[unlikely]]
+    machine::report_use_after_reset(core, core.site(), info);
   return core.resolve({.address = address, .space = space}).data<void>();
 }
 

@@ -15,6 +15,11 @@ uint32_t free_bytes(machine::Core& core, Space space);
 // Reports an allocation that ends past its buffer.
 void check_capacity(machine::Core& core, Space space, uint64_t end);
 
+// In the block state: the registered Matmul objects take the cross-core flags below this, two for each.
+struct MatmulFlags {
+  uint32_t count = 0;
+};
+
 // Waits for every pipe, on behalf of a call that does so inside.
 inline void library_barrier(machine::Core& core) {
   core.fence({.kind = isa::FenceKind::BarrierAll, .origin = isa::FenceOrigin::Library});
@@ -28,6 +33,8 @@ uint8_t hold_event_id(machine::Core& core, Pipe from, Pipe to);
 void drop_event_id(machine::Core& core, Pipe from, Pipe to, uint8_t bit);
 // Frees the event ids that the TPipe handed out.
 void forget_event_ids(machine::Core& core);
+// After a Reset, they need no ReleaseEventID.
+void forgive_event_ids(machine::Core& core);
 // On a cube core a TPipe sets flags 0 to 2 of M_MTE1 when it starts, and waits for them when it ends.
 void hold_pipe_flags(machine::Core& core, bool hold);
 

@@ -5,6 +5,7 @@
 #include "isa/copy/copies.h"
 #include "jumar/abi/sync.h"
 #include "machine/core.h"
+#include "machine/duties.h"
 #include "machine/launch.h"
 #include "machine/memory/global_memory.h"
 
@@ -156,7 +157,21 @@ std::optional<uint32_t> mailbox_slot(const WorkspaceSync& sync, const Operand& s
 // The blocks take turns, in the order of their numbers.
 struct BlockChain {
   bool opened = false, started = false;
+  int64_t waits_ahead = 0;  // less the notifications
 };
+
+void count_chain_call(bool waits) {
+  static constexpr machine::Duty kPairUp{
+      FindingKind::EventMisuse, Severity::Warning,
+      "this core calls `WaitPreBlock` and `NotifyNextBlock` different numbers of times",
+      "call both once in each turn"};
+  Core& core = Core::current();
+  auto& duties = core.block_state<machine::Duties>();
+  if ((core.block_state<BlockChain>().waits_ahead += waits ? 1 : -1) == 0)
+    duties.end(kPairUp, 0);
+  else
+    duties.begin(kPairUp, 0, core.site());
+}
 
 bool joins_chain(const WorkspaceSync& sync, const Operand& scratch) {
   Core& core = Core::current();
@@ -175,7 +190,16 @@ void cross_core_set(uint32_t mode, Pipe pipe, uint32_t id) {
   Core& core = Core::current();
   if (mode == 0) require_resident(core, "CrossCoreSetFlag");
   core.fence(user_flag(core, FenceKind::Signal, mode, pipe, id));
+  const KernelType type = core.launch().spec().type;
+  if (core.launch().is_mix() &&
+      (mode == 4 ? type != KernelType::Mix12 : mode != 0 && core.launch().group_size() == 1))
+    core.warning(FindingKind::EventMisuse, "cross-core mode {} needs a kernel that is {}__mix__(1, 2)", mode,
+                 mode == 4 ? "" : "__mix__(1, 1) or ");
   if (mode == 4) return;
+  if (id < core.block_state<api::MatmulFlags>().count)
+    core.warning(FindingKind::EventMisuse, "cross-core flag {} is one that this kernel's Matmul objects use",
+                 id)
+        .fix(fmt::format("use ids from {} on", core.block_state<api::MatmulFlags>().count));
   if (pipe == Pipe::S)
     core.warning(FindingKind::EventMisuse, "a cross-core flag of mode {} cannot be set on PIPE_S", mode)
         .fix("name the pipe that wrote the data");
@@ -255,12 +279,14 @@ void begin_block_chain(const Operand& workspace, const Operand& scratch) {
 // The first block goes first, and in each later turn it follows the last block.
 void wait_for_previous_block(const Operand& workspace, const Operand& scratch) {
   const WorkspaceSync sync("WaitPreBlock", workspace);
+  count_chain_call(true);
   const bool started = std::exchange(Core::current().block_state<BlockChain>().started, true);
   if (joins_chain(sync, scratch) && (sync.rank() != 0 || started)) sync.receive(0);
 }
 
 void notify_next_block(const Operand& workspace, const Operand& scratch) {
   const WorkspaceSync sync("NotifyNextBlock", workspace);
+  count_chain_call(false);
   if (joins_chain(sync, scratch)) sync.send((sync.rank() + 1) % sync.ranks(), 0);
 }
 

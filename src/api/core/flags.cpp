@@ -6,16 +6,27 @@
 #include "api/core/allocation.h"
 #include "jumar/abi/buffers.h"
 #include "jumar/abi/sync.h"
+#include "machine/duties.h"
 
 namespace jumar {
 namespace {
 
 using isa::FenceKind;
 using machine::Core;
+using machine::Duties;
 
 constexpr uint32_t kUserMutexes = 28;
 constexpr uint32_t kMutexes = 32;
 constexpr uint32_t kFlagsHeldByPipe = 3;
+
+constexpr machine::Duty kReleaseEvent{FindingKind::Leak, Severity::Advice, "this event id is never released",
+                                      "call `ReleaseEventID` after its last use"};
+constexpr machine::Duty kReleaseMutex{FindingKind::Leak, Severity::Advice, "this mutex id is never released",
+                                      "call `ReleaseMutexID` after its last use"};
+
+uint64_t subject_of(Pipe from, Pipe to, uint32_t id) {
+  return (index_of(from) * kPipeCount + index_of(to)) * arch::kMaxEventIds + id;
+}
 
 // The ids of one event, a bit for each.
 struct EventIds {
@@ -118,6 +129,8 @@ void api::forget_event_ids(Core& core) {
   if (all.held_by_pipe) all.of(Pipe::M, Pipe::MTE1).taken = (1U << kFlagsHeldByPipe) - 1;
 }
 
+void api::forgive_event_ids(Core& core) { core.block_state<Duties>().end_all(kReleaseEvent); }
+
 void api::hold_pipe_flags(Core& core, bool hold) {
   if (core.kind() != CoreKind::Cube || std::exchange(core.block_state<TakenIds>().held_by_pipe, hold) == hold)
     return;
@@ -154,7 +167,9 @@ int32_t take_event_id(Pipe from, Pipe to, bool keep) {
         .fix("call `ReleaseEventID` on one first");
     return id - 1;
   }
-  if (keep) ids.taken |= 1U << id;
+  if (!keep) return id;
+  ids.taken |= 1U << id;
+  core.block_state<Duties>().begin(kReleaseEvent, subject_of(from, to, id), core.site());
   return id;
 }
 
@@ -166,6 +181,7 @@ void release_event_id(Pipe from, Pipe to, int32_t id) {
     core.warning(FindingKind::EventMisuse,
                  "id {} of {}_{} is released, but `AllocEventID` has not given it out", id, from, to);
   taken &= ~bit;
+  core.block_state<Duties>().end(kReleaseEvent, subject_of(from, to, id));
 }
 
 void lock_mutex(Pipe pipe, uint32_t id, bool blocking, bool of_c_api) {
@@ -182,13 +198,10 @@ void unlock_mutex(Pipe pipe, uint32_t id, bool blocking, bool of_c_api) {
 }
 
 void mark_task_boundary(bool next_starts) {
-  struct Marks {
-    std::array<diag::Site, 2> sites;
-  };
   Core& core = Core::current();
-  if (const diag::Site first = std::exchange(core.block_state<Marks>().sites[next_starts], core.site()))
+  if (const diag::Site first = std::exchange(core.block_state<Duties>().task_marks[next_starts], core.site()))
     core.warning(FindingKind::EventMisuse, "`{}` is called a second time on this core",
-                 next_starts ? "SetNextTaskStart" : "WaitPreTaskEnd")
+                 machine::kTaskMarkNames[next_starts])
         .label({first, "called before here", {}, core.name()})
         .note("in a SuperKernel the kernels' signals no longer pair up, and it hangs");
 }
@@ -204,6 +217,7 @@ uint32_t take_mutex_id() {
     return kUserMutexes - 1;
   }
   taken |= 1U << id;
+  core.block_state<Duties>().begin(kReleaseMutex, id, core.site());
   return id;
 }
 
@@ -215,6 +229,7 @@ void release_mutex_id(uint32_t id) {
     core.warning(FindingKind::EventMisuse, "mutex id {} is released, but `AllocMutexID` has not given it out",
                  id);
   taken &= ~(1U << id % kMutexes);
+  core.block_state<Duties>().end(kReleaseMutex, id);
 }
 
 }  // namespace abi

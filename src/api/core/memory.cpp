@@ -5,10 +5,13 @@
 
 #include "api/c_api/placement.h"
 #include "api/core/allocation.h"
+#include "api/cube/load_registers.h"
 #include "api/simt/function.h"
 #include "jumar/abi/core.h"
 #include "jumar/abi/sync.h"
+#include "jumar/abi/vector.h"
 #include "machine/core.h"
+#include "machine/launch.h"
 #include "machine/loop_modes.h"
 #include "machine/memory/on_chip_memory.h"
 #include "machine/modes.h"
@@ -30,6 +33,12 @@ CoreIdentity identity() { return Core::current().identity(); }
 
 uint32_t physical_core() { return Core::current().hardware_id(); }
 uintptr_t stack_base() { return Core::current().stack_top(); }
+
+uint32_t runtime_ub_bytes() {
+  const Core& core = Core::current();
+  const arch::Architecture& chip = core.architecture();
+  return chip.capacity(Space::UB) - (core.launch().spec().calls_simt ? chip.number("simt_cache_bytes") : 0);
+}
 
 void* on_chip_address(Space space, uint64_t address) {
   return Core::current().resolve({.address = address, .space = space}).data<void>();
@@ -119,11 +128,15 @@ void reset_modes() {
   if (!core.has("init_resets_mask")) return;
   modes.mask = fresh.mask;
   modes.mask_counts = fresh.mask_counts;
+  auto& loads = core.block_state<api::LoadRegisters>();
+  loads.pad_value = loads.boundary = 0;
   if (!core.has("ctrl_v2")) return;
   constexpr uint64_t kKept = uint64_t{1} << 48;  // whether floats saturate
   modes.control = (modes.control & kKept) | (fresh.control & ~kKept);
   modes.store_atomic_config = fresh.store_atomic_config;
   core.registers<machine::LoopModes>() = {};
+  constexpr uint64_t kHalfOne = 0x3C00;
+  vector::set_deq_scale(kHalfOne, DataType::Half);
 }
 
 }  // namespace jumar::abi

@@ -2,6 +2,7 @@
 // AllocTensor of that buffer are a flag back. Each buffer has flags of its own, and they go round in turn.
 #include "api/core/allocation.h"
 #include "diag/leniencies.h"
+#include "jumar/core/fractal.h"
 #include "machine/memory/buffer_table.h"
 
 namespace jumar {
@@ -10,6 +11,9 @@ namespace {
 using abi::BufferState;
 using isa::FenceKind;
 using machine::Core;
+
+enum class Position : uint8_t { JUMAR_POSITIONS };
+constexpr auto kTscm = static_cast<uint8_t>(Position::TSCM);
 
 struct Slot {
   abi::Buffer buffer;
@@ -140,7 +144,8 @@ void add_to_queue(QueueId id, uint32_t offset, uint32_t bytes) {
                                               .offset = offset,
                                               .bytes = bytes,
                                               .queue = id,
-                                              .state = BufferState::Free});
+                                              .state = BufferState::Free,
+                                              .pool = queue.pool});
   queue.slots.push_back({{buffer, offset, bytes}, core.private_flag()});
 }
 
@@ -158,6 +163,8 @@ Buffer alloc_from_queue(QueueId id) {
     core.error(FindingKind::QueueMisuse, "`AllocTensor` finds all {} buffers of its queue in use", tried)
         .label(last_move(core, slot))
         .fix("call `FreeTensor` on an earlier tensor first, or give `InitBuffer` more buffers");
+  if (const machine::BufferInfo& info = core.buffers()[slot.buffer.id]; info.reset_site)
+    machine::report_use_after_reset(core, core.site(), info);
   wait_until_free(core, queue, slot);
   move_to(core, queue, slot, BufferState::Allocated);
   return slot.buffer;
@@ -208,6 +215,20 @@ Buffer dequeue(QueueId id, BufferId wanted) {
   return slot.buffer;
 }
 
+Buffer dequeue_on(QueueId id, Route route) {
+  Core& core = Core::current();
+  if (const Queue& queue = queue_of(core, id); !queue.enqueued.empty()) {
+    const Slot& slot = queue.slots[queue.enqueued.front()];
+    if (const Route set = slot.enqueued_on; set.producer != route.producer || set.consumer != route.consumer)
+      core.error(FindingKind::QueueMisuse,
+                 "`DeQue` waits for a flag from {} to {}, but `EnQue` has set one from {} to {}",
+                 route.producer, route.consumer, set.producer, set.consumer)
+          .label(last_move(core, slot))
+          .fix("give both calls the same positions");
+  }
+  return dequeue(id, 0);
+}
+
 void free_to_queue(QueueId id, BufferId buffer) {
   Core& core = Core::current();
   const Core::ActingFor call(core, core.site());
@@ -219,6 +240,9 @@ void free_to_queue(QueueId id, BufferId buffer) {
     core.error(FindingKind::QueueMisuse, "`FreeTensor` is given a tensor that is {}",
                state == BufferState::Free ? "already freed" : "still enqueued")
         .label(last_move(core, *slot));
+  if (state == BufferState::Allocated && queue.position == kTscm)
+    core.report(FindingKind::QueueMisuse, diag::severity_of(diag::Leniency::ShortTscmRound),
+                "a tensor of a TSCM queue must pass `EnQue` and `DeQue` before `FreeTensor`");
   if (state == BufferState::Free) return;
   flag(core, FenceKind::SetFlag, queue.route.consumer, queue.route.producer, *slot);
   slot->freed_before = true;

@@ -73,7 +73,7 @@ void load_block(const Transfer& transfer, const LoadBlock& load) {
   MoveCall call(transfer);
   if (!call.between({GM, L1}, {L1, L0A, L0B})) return;
   call.needs("load_2d_v2", "`LoadData` with LoadData2DParamsV2", "LoadData2DParams");
-  call.takes("cube.Load2DV2");
+  call.takes(load.of_tensor_api ? arch::Key("cube.TensorToL0") : arch::Key("cube.Load2DV2"));
   call.range("mStep", load.m_step, 0, UINT8_MAX);
   call.range("kStep", load.k_step, 0, UINT8_MAX);
   const unsigned bits = bits_moved(transfer);

@@ -21,7 +21,12 @@ api::LoadRegisters& registers() { return Core::current().block_state<api::LoadRe
 isa::Unfolding unfolding(MoveCall& call, const Transfer& transfer, const Window& window, bool second_map,
                          int64_t boundary_bytes) {
   constexpr int64_t kMaxExtent = 32767, kMaxStride = 63;
-  const FeatureMap& map = registers().maps[second_map];
+  if (!registers().maps[second_map])
+    call.core()
+        .error(FindingKind::BadParameter, "`{}` reads the {} feature map, which this kernel has not set",
+               transfer.api, second_map ? "right" : "left")
+        .fix("call `SetFmatrix` first, with the mode that fMatrixCtrl chooses");
+  const FeatureMap map = registers().maps[second_map].value_or(FeatureMap{});
   call.range("l1H", map.height, 0, kMaxExtent);
   call.range("l1W", map.width, 0, kMaxExtent);
   call.range("strideW", window.stride_w, 0, kMaxStride);
@@ -157,7 +162,7 @@ void load_3d_fractals(const Transfer& transfer, const Load3DFractals& load) {
   MoveCall call(transfer);
   if (!call.between({L1}, {L0A, L0B})) return;
   call.needs("load_3d_v1", "`LoadData` with LoadData3DParamsV1", "LoadData3DParamsV2");
-  call.takes("cube.Load3D");
+  call.takes("cube.Load3DV1");
   if (load.small_channels) call.core().unsupported("cSize in LoadData3DParamsV1");
   const Window& window = load.window;
   isa::Unfolding image = unfolding(call, transfer, window, false, registers().boundary * kBlockBytes);

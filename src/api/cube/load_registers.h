@@ -9,7 +9,7 @@
 namespace jumar::api {
 
 struct LoadRegisters {
-  std::array<abi::cube::FeatureMap, 2> maps;
+  std::array<std::optional<abi::cube::FeatureMap>, 2> maps;
   uint64_t pad_value = 0;
   abi::cube::LoadRepeat repeat;
   // Only the C API sets these, for loads that use the second map.

@@ -2,6 +2,7 @@
 
 #include "api/control/control.h"
 #include "api/copy/call.h"
+#include "diag/leniencies.h"
 #include "isa/cube/loads.h"
 #include "machine/modes.h"
 
@@ -37,6 +38,13 @@ bool check(UnitCall& call, const Mmad& op) {
   call.range("m", op.m, 0, kMaxExtent);
   call.range("n", op.n, 0, kMaxExtent);
   call.range("k", op.k, 0, kMaxExtent);
+  if (op.m == 1 && !op.gemv && !call.has("optional_gemv") && call.core().origin() == isa::Origin::User)
+    call.core().warning(FindingKind::BadParameter,
+                        "{} does not have disableGemv, so `{}` reads A as a plain row", call.chip().id,
+                        op.api);
+  if (op.align_k_to_16 && (op.sparse || !call.has("k_direction_align")))
+    call.core().report(FindingKind::BadParameter, diag::severity_of(diag::Leniency::IgnoredKAlignment),
+                       "`{}` ignores kDirectionAlign on {}", op.api, call.chip().id);
   if (op.scaled) call.multiple("k", op.k, 64);
   return call.sound() && op.m > 0 && op.n > 0 && op.k > 0;
 }

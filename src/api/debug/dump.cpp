@@ -4,8 +4,11 @@
 #include <fstream>
 #include <span>
 
+#include "api/debug/room.h"
 #include "jumar/abi/buffers.h"
+#include "jumar/abi/core.h"
 #include "jumar/abi/debug.h"
+#include "jumar/numbers/multiples.h"
 #include "machine/core.h"
 #include "machine/last_dump.h"
 #include "machine/memory/global_memory.h"
@@ -95,6 +98,11 @@ bool printable(Core& core, const Dump& what, uint64_t room, std::string_view sou
   return false;
 }
 
+void use_room(Core& core, const Dump& what) {
+  constexpr size_t kHeaderBytes = 72;
+  api::use_debug_room(core, kHeaderBytes + round_up(numeric::bytes_of(what.type, what.count), 32));
+}
+
 uint64_t room_at(const Core& core, const isa::Place& place) {
   uintptr_t begin = 0, end = 0;
   if (place.space != Space::GM) {
@@ -174,6 +182,9 @@ void dump(const Operand& source, const Dump& what) {
   const bool global = place.space == Space::GM;
   if (what.count == 0) return;
   if (!printable(core, what, room_at(core, place), global ? "its allocation" : name_of(place.space))) return;
+  check_listed("utility.Dump", "a dump", what.type);
+  if (place.space == Space::L0A || place.space == Space::L0B) report_unlisted("a dump of L0A or L0B");
+  use_room(core, what);
   // The chip copies a dump out by DMA.
   if (!global && place.address % arch::alignment_of(place.space) != 0)
     core.warning(FindingKind::Misaligned, "a dump from {} must start at a multiple of {} bytes", place.space,
@@ -191,7 +202,9 @@ void dump(const Operand& source, const Dump& what) {
 
 void dump_register(const void* bytes, size_t size, const Dump& what) {
   Core& core = Core::current();
-  if (printable(core, what, size, "the register")) core.print(Printer(bytes, what).print(0, "REG"));
+  if (!printable(core, what, size, "the register")) return;
+  use_room(core, what);
+  core.print(Printer(bytes, what).print(0, "REG"));
 }
 
 }  // namespace jumar::abi

@@ -39,9 +39,14 @@ class Formatter {
   Formatted run() {
     while (true) {
       result_.text += take(rest_.find('%'));
-      if (rest_.empty()) return std::move(result_);
+      if (rest_.empty()) break;
       conversion();
     }
+    if (used_ < message_.count && result_.fault.empty())
+      result_.fault = fmt::format("argument {} has no conversion", used_ + 1);
+    if (std::string_view(message_.format).find_first_of("\a\b\t\v\f\r") != std::string_view::npos)
+      result_.unlisted = "an escape other than \\n";
+    return std::move(result_);
   }
 
  private:
@@ -75,6 +80,8 @@ class Formatter {
     }
     const std::string_view written = start.substr(0, start.size() - rest_.size());
     result_.text += text.value_or(std::string(written));
+    if (text && !is_one_of(letter, "diuxfFsp")) result_.unlisted = fmt::format("`{}`", written);
+    if (text && letter == 's') result_.string_bytes += text->size();
     if (text || !result_.fault.empty()) return;
     result_.fault = value ? fmt::format("`{}` cannot print argument {}", written, used_)
                           : fmt::format("`{}` has no argument", written);

@@ -1,8 +1,12 @@
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 #include "api/debug/format.h"
+#include "api/debug/room.h"
+#include "jumar/numbers/multiples.h"
 #include "machine/core.h"
+#include "machine/duties.h"
 
 namespace jumar::abi {
 
@@ -15,6 +19,14 @@ int print(const Message& message) {
     core.warning(FindingKind::BadParameter, "in the format of `printf`, {}", formatted.fault)
         .fix("give %f a floating-point value, %s a string, and %d, %u or %x an integer");
   }
+  if (!formatted.unlisted.empty())
+    core.warning(FindingKind::BadParameter, "the manual does not list {} for `printf`", formatted.unlisted);
+  constexpr size_t kMostBytes = size_t{32} << 10, kHeaderBytes = 32, kWordBytes = 8;
+  const size_t bytes = std::strlen(message.format) + 1 + kWordBytes * message.count + formatted.string_bytes;
+  api::use_debug_room(core, kHeaderBytes + round_up(bytes, kWordBytes));
+  if (bytes > kMostBytes)
+    core.warning(FindingKind::Capacity, "a chip prints nothing for a `printf` of {} bytes: the limit is {}",
+                 bytes, kMostBytes);
   core.print(formatted.text);
   return static_cast<int>(formatted.text.size());
 }
@@ -55,6 +67,19 @@ void print_time_stamp(uint32_t label) {
   Core& core = Core::current();
   core.print(
       fmt::format("descId is {}, rsv is 0, timeStamp is {}, pcPtr is 0, entry is 0.\n", label, cycle()));
+}
+
+void mark_trace(bool starts, uint32_t id, uint32_t pipe) {
+  static constexpr machine::Duty kStop{FindingKind::BadParameter, Severity::Warning,
+                                       "this `TRACE_START` has no `TRACE_STOP`",
+                                       "stop it on the same core, with the same arguments"};
+  Core& core = Core::current();
+  auto& duties = core.block_state<machine::Duties>();
+  const uint64_t subject = uint64_t{pipe} << 32 | id;
+  if (starts)
+    duties.begin(kStop, subject, core.site());
+  else if (!duties.end(kStop, subject))
+    core.warning(FindingKind::BadParameter, "this `TRACE_STOP` has no `TRACE_START` on its core");
 }
 
 uint64_t program_counter() { return reinterpret_cast<uintptr_t>(__builtin_return_address(0)); }

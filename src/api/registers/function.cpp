@@ -38,6 +38,7 @@ void Function::begin(const void* frame) {
     core_.abort_launch();
   }
   outer_frame_ = *static_cast<const uintptr_t*>(frame);
+  debug_bytes = 0;
   start();
   control_ = api::Control(core_);
 }

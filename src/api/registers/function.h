@@ -35,6 +35,8 @@ class Function final : public machine::NativeWork {
   bool claim(uintptr_t address, size_t bytes, isa::AccessKind kind, machine::ScalarPath,
              uintptr_t caller) override;
 
+  size_t debug_bytes = 0;  // that this call has printed and dumped
+
  private:
   friend class Step;
   friend class Transfer;

@@ -13,7 +13,6 @@ using machine::Core;
 
 // All the threads of a block share this many registers.
 constexpr int64_t kRegisters = 32 * 1024, kLeastRegisters = 16, kMostRegisters = 128;
-constexpr uint64_t kLeastCacheBytes = 32 << 10;
 
 struct AtomicRule {
   const char* name;
@@ -101,12 +100,13 @@ void ThreadBound::check(Core& core, uint32_t threads) const {
 
 void check_room_for_cache(Core& core, uint64_t allotted) {
   const arch::Architecture& chip = core.architecture();
-  if (allotted + kLeastCacheBytes <= chip.capacity(Space::UB)) return;
-  const bool fits_without_reserve = allotted + kLeastCacheBytes <= chip.extent(Space::UB);
+  const uint64_t least = chip.number("simt_cache_bytes");
+  if (allotted + least <= chip.capacity(Space::UB)) return;
+  const bool fits_without_reserve = allotted + least <= chip.extent(Space::UB);
   core.report(FindingKind::BadParameter, fits_without_reserve ? Severity::Warning : Severity::Error,
               "the kernel has {} bytes of UB, which leaves its SIMT threads less than {} KiB of data cache",
-              allotted, kLeastCacheBytes >> 10)
-      .fix(fmt::format("use at most {} bytes{}", chip.capacity(Space::UB) - kLeastCacheBytes,
+              allotted, least >> 10)
+      .fix(fmt::format("use at most {} bytes{}", chip.capacity(Space::UB) - least,
                        fits_without_reserve ? ", or build with --cce-disable-vf-stack-reserved-ubuf" : ""));
 }
 

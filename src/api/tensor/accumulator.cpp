@@ -61,12 +61,18 @@ void store_tensor(const TensorPath& path, const TensorView& dst, const TensorVie
   if (store.layout == Layout::Nz && store.split == Split::Columns)
     machine::Core::current().error(FindingKind::BadParameter,
                                    "`{}` cannot split an NZ result by DUAL_DST_SPLIT_N", path.name);
+  if (quant_table != nullptr && !check_place(path.name, "quantisation table", *quant_table, Space::L1))
+    return;
   if (quant_table != nullptr && quant_table->type != DataType::UInt64)
     machine::Core::current().error(FindingKind::BadParameter,
                                    "`{}` needs quantisation words of uint64_t, not {}", path.name,
                                    quant_table->type);
   store.m = std::min(from->rows, to->rows);
   store.n = std::min(from->columns, to->columns);
+  if (store.layout == Layout::Nz && dst.element_bits == 8 && store.n % (2 * kAccumulatorWidth) != 0)
+    machine::Core::current().warning(FindingKind::BadParameter,
+                                     "`{}` needs a multiple of 32 columns for an NZ result of 8 bits, not {}",
+                                     path.name, store.n);
   store.src_stride = from->strip_stride / kAccumulatorWidth;
   store.dst_type = dst.type;
   if (quant_table != nullptr) store.scaling = Scaling::PerColumn;
@@ -103,6 +109,14 @@ void multiply_tensors(const TensorView& c, const TensorView& a, const TensorView
   if (!options.gemv || options.m != 1)
     fractals_of(api, "left matrix", a, isa::fractal_columns(a.element_bits));
   fractals_of(api, "right matrix", b, isa::fractal_columns(b.element_bits), /*zn=*/true);
+
+  const auto extent = [](const TensorAxis& axis) { return axis.inner * axis.outer; };
+  if (options.m > std::min(extent(a.rows), extent(c.rows)) ||
+      options.n > std::min(extent(b.columns), extent(c.columns)) ||
+      options.k > std::min(extent(a.columns), extent(b.rows)))
+    machine::Core::current().warning(
+        FindingKind::BadParameter, "`{}` has m = {}, n = {} and k = {}, which is more than its tensors hold",
+        api, options.m, options.n, options.k);
 
   Mmad product = options;
   product.c = operand_of(c);

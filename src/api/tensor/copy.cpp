@@ -99,7 +99,13 @@ bool load_values(const Oriented& copy, const Strips& dst) {
                                   .k_step = divide_up(transpose ? dst.rows : dst.columns, dst.width),
                                   .src_stride = src->fractals_per_strip(),
                                   .dst_stride = dst.fractals_per_strip(),
-                                  .transpose = transpose};
+                                  .transpose = transpose,
+                                  .of_tensor_api = true};
+  if (copy.matrices() > 1 && (copy.src_view.batch_stride != src->strips() * src->strip_stride ||
+                              copy.dst_view.batch_stride != dst.strips() * dst.strip_stride))
+    machine::Core::current().warning(FindingKind::BadParameter,
+                                     "`{}` needs the matrices of a batch to follow each other with no gap",
+                                     copy.api);
   for (int64_t matrix = 0; matrix < copy.matrices(); ++matrix)
     abi::cube::load_block(copy.transfer(matrix), load);
   return true;
@@ -126,6 +132,10 @@ bool load_table(const Oriented& copy, const Strips& dst) {
   const std::optional<Strips> src = strips_of(copy.src_view);
   if (!dst.row_major() || !src || !src->row_major()) return false;
   const int64_t unit = copy.dst_view.space == Space::FB ? 2 * kBlockBytes : kBlockBytes;
+  if (src->bytes(src->rows * src->columns) % kBlockBytes != 0)
+    machine::Core::current().report(
+        FindingKind::BadParameter, copy.matrices() > 1 ? Severity::Warning : Severity::Advice,
+        "`{}` needs a size that is a multiple of 32 bytes, and rounds this one up", copy.api);
   const abi::Bursts row{.length = divide_up(src->bytes(src->rows * src->columns), unit)};
   for (int64_t matrix = 0; matrix < copy.matrices(); ++matrix) abi::copy_bursts(copy.transfer(matrix), row);
   return true;

@@ -22,6 +22,7 @@ constexpr std::string_view kKeyedTypeMarker = "_ZN5jumar8language10keyed_typeILj
 constexpr std::string_view kAnyEntry = "_ZN5jumar3abi";
 constexpr std::string_view kVectorEntry = "_ZN5jumar3abi6vector";
 constexpr std::string_view kCubeEntry = "_ZN5jumar3abi4cube";
+constexpr std::string_view kSimtEntry = "_ZN5jumar3abi6vector4simt";
 constexpr std::string_view kFlushEntry = "_ZN5jumar3abi21invalidate_data_cache";
 
 std::string demangled(const std::string& symbol) {
@@ -77,6 +78,16 @@ bool has_vector_part(const Names& cube, const Names& vector) {
   return std::ranges::any_of(cube, is_kept) && std::ranges::any_of(vector, is_neutral_work);
 }
 
+Names reached_in_either(const Kernel& kernel, const Passes& passes) {
+  Names names = reached_by(kernel, passes.vector);
+  names.merge(reached_by(kernel, passes.cube));
+  return names;
+}
+
+KernelType type_in(std::string_view name, std::string_view marker) {
+  return static_cast<KernelType>(name[marker.size()] - '0');
+}
+
 }  // namespace
 
 std::vector<bool> reachable_sections(const elf::Object& object, std::vector<uint32_t> symbols) {
@@ -116,12 +127,22 @@ std::vector<Kernel> find_kernels(const elf::Object& host) {
 
 std::optional<KernelType> declared_type(const Kernel& kernel, const Passes& passes) {
   if (kernel.qualifier) return kernel.qualifier;
-  Names names = reached_by(kernel, passes.vector);
-  names.merge(reached_by(kernel, passes.cube));
-  for (const std::string_view marker : {kDefaultTypeMarker, kKeyedTypeMarker})
-    if (const auto name = first_with_prefix(names, marker))
-      return static_cast<KernelType>((*name)[marker.size()] - '0');
-  return std::nullopt;
+  const auto name = first_with_prefix(reached_in_either(kernel, passes), kDefaultTypeMarker);
+  return name ? std::optional(type_in(*name, kDefaultTypeMarker)) : std::nullopt;
+}
+
+std::vector<abi::KeyedType> keyed_types(const Kernel& kernel, const Passes& passes) {
+  std::vector<abi::KeyedType> types;
+  // The key is the marker's second argument, mangled as `Lm` and its digits.
+  for (const std::string_view name : reached_in_either(kernel, passes))
+    if (name.starts_with(kKeyedTypeMarker))
+      types.push_back({std::stoull(std::string(name.substr(name.find("Lm", kKeyedTypeMarker.size()) + 2))),
+                       type_in(name, kKeyedTypeMarker)});
+  return types;
+}
+
+bool can_call_simt(const Kernel& kernel, const Passes& passes) {
+  return first_with_prefix(reached_by(kernel, passes.vector), kSimtEntry).has_value();
 }
 
 KernelType kernel_type(const Kernel& kernel, const Passes& passes, Arch arch) {

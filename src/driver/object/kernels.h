@@ -29,9 +29,13 @@ std::vector<Kernel> find_kernels(const elf::Object& host);
 // What the qualifier or KERNEL_TASK_TYPE_DEFAULT says, as far as the passes compiled so far tell.
 std::optional<abi::KernelType> declared_type(const Kernel& kernel, const Passes& passes);
 
+// What KERNEL_TASK_TYPE says of single tiling keys.
+std::vector<abi::KeyedType> keyed_types(const Kernel& kernel, const Passes& passes);
+
 // The declared type; otherwise the one that suits the work that the kernel can reach.
 abi::KernelType kernel_type(const Kernel& kernel, const Passes& passes, Arch arch);
 
+bool can_call_simt(const Kernel& kernel, const Passes& passes);
 bool can_flush(const Kernel& kernel, const Passes& passes);
 
 bool runs_on_cube(abi::KernelType type);

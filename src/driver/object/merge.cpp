@@ -101,12 +101,21 @@ class Merger {
       uint64_t table[3];
       abi::KernelInfo info;
     };
+    const std::vector<abi::KeyedType> keyed = keyed_types(kernel, passes);
     const Record record{
         {},
         {nullptr, static_cast<uint32_t>(options_.arch), kernel_type(kernel, passes, options_.arch),
-         options_.auto_sync, options_.simt, can_flush(kernel, passes)}};
+         options_.auto_sync, options_.simt, can_flush(kernel, passes), can_call_simt(kernel, passes), nullptr,
+         static_cast<uint32_t>(keyed.size()), !keyed.empty() && !declared_type(kernel, passes)}};
     Section data{".data.rel.ro.jumar", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, alignof(Record)};
     data.bytes.assign(reinterpret_cast<const char*>(&record), sizeof(record));
+    for (const auto& [key, type] : keyed) {
+      // As words, so that no padding reaches the object.
+      const uint64_t words[] = {key, static_cast<uint64_t>(type)};
+      static_assert(sizeof(words) == sizeof(abi::KeyedType));
+      data.bytes.append(reinterpret_cast<const char*>(words), sizeof(words));
+    }
+    const auto symbol_at = static_cast<int64_t>(data.bytes.size());
     data.bytes.append(kernel.symbol.c_str(), kernel.symbol.size() + 1);
     const uint32_t section = object_.add(std::move(data));
     const uint32_t table = object_.add(Symbol{kernel.symbol + ".table", STB_LOCAL, STT_OBJECT, section});
@@ -116,7 +125,8 @@ class Merger {
         {0, pointer, table, offsetof(Record, info)},
         {8, pointer, cube_body != 0 ? cube_body : absent},
         {16, pointer, vector_body != 0 ? vector_body : absent},
-        {offsetof(Record, info.symbol), pointer, table, sizeof(Record)},
+        {offsetof(Record, info.symbol), pointer, table, symbol_at},
+        {offsetof(Record, info.keyed_types), pointer, table, sizeof(Record)},
     };
     Section& code = object_.sections[kernel.section];
     processor_.jump.write(code, processor_.load_table.write(code, kernel.offset, table),

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "jumar/abi/buffers.h"
+#include "jumar/abi/core.h"
 #include "jumar/numbers/multiples.h"
 #include "library/matmul/link.h"
 #include "machine/launch.h"
@@ -91,14 +92,19 @@ uint32_t server_of(const Core& core, const Group& group, uint32_t queue) {
   return (group.first_block / 2 + queue / queues_per_cube(group)) * core.launch().group_size();
 }
 
-void check_surroundings(Core& core, const char* api, uint32_t ub_bytes) {
-  if (core.kind() == CoreKind::Coupled) core.not_on_this_chip(api);
+void check_room(Core& core, const char* api, uint32_t ub_bytes) {
   if (core.kind() != CoreKind::Vector) return;
   if (matmul::Link::of(core).connected())
     core.error(FindingKind::MatmulMisuse, "{} cannot be used together with `REGIST_MATMUL_OBJ`", api);
   if (current_pipe() != nullptr && unreserved(Space::UB).bytes < ub_bytes)
     core.error(FindingKind::Capacity,
                "{} takes the last {} bytes of UB, but the TPipe has given some of them out", api, ub_bytes);
+}
+
+void check_surroundings(Core& core, const char* api, uint32_t ub_bytes) {
+  if (core.kind() == CoreKind::Coupled) core.not_on_this_chip(api);
+  check_listed("utility.CubeGroups", api, DataType::Opaque);
+  check_room(core, api, ub_bytes);
 }
 
 void check_zeroed(Core& core, const Group& group, uint32_t queue) {
@@ -200,7 +206,7 @@ void* allocate_message(const Group& group, Pipe pipe) {
 uint16_t post(const Group& group, void* message, MessageState state, const void* contents, Pipe pipe) {
   Core& core = Core::current();
   if (core.kind() != CoreKind::Vector) return 0;
-  check_surroundings(core, "a cube group", kUbBytes + group.message_bytes);
+  check_room(core, "a cube group", kUbBytes + group.message_bytes);
   Member& member = client_of(core, group);
   Queue& queue = member.queues[member.own];
   const uint32_t place = queue.next;

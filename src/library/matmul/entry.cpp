@@ -1,3 +1,4 @@
+#include "api/core/allocation.h"
 #include "jumar/abi/buffers.h"
 #include "library/matmul/object.h"
 #include "library/matmul/rules.h"
@@ -84,6 +85,7 @@ bool connect(const ObjectId* objects, uint32_t count, void* system_workspace) {
     jumar::matmul::check_pair(core, find(objects[0]).description(), object.description());
     if (on_cube) jumar::matmul::Engine::of(core).set_callbacks(place, object.description().callbacks);
   }
+  core.block_state<api::MatmulFlags>().count = 2 * count;
   if (on_cube)
     Link::serve(core);
   else

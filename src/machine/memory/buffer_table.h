@@ -25,6 +25,10 @@ struct BufferInfo {
   abi::BufferState state = abi::BufferState::Allocated;
   diag::Site state_site;
 
+  // For a buffer of a pool: the pool, and the Reset that ended the buffer, if the pool is the user's own.
+  abi::PoolId pool = 0;
+  diag::Site reset_site;
+
   // Tells apart the buffers that one line makes. Those of one queue are one.
   std::string name() const { return queue != 0 ? "queue " + std::to_string(queue) : std::to_string(offset); }
 };
@@ -33,10 +37,16 @@ class BufferTable {
  public:
   // A call that makes the same buffer again gets the same id, so loops do not grow the table.
   abi::BufferId add(const BufferInfo& info) {
-    const auto [entry, added] =
-        ids_.try_emplace({info.site, info.space, info.offset, info.bytes, info.queue}, buffers_.size());
+    const auto [entry, added] = ids_.try_emplace(
+        {info.site, info.space, info.offset, info.bytes, info.queue, info.pool}, buffers_.size());
     if (added) buffers_.push_back(info);
+    buffers_[entry->second].reset_site = {};
     return entry->second;
+  }
+
+  void end_pool(abi::PoolId pool, diag::Site reset) {
+    for (BufferInfo& buffer : buffers_)
+      if (buffer.pool == pool) buffer.reset_site = reset;
   }
 
   // An id that this core never gave out gets a blank entry.
@@ -58,7 +68,12 @@ class BufferTable {
 
  private:
   std::vector<BufferInfo> buffers_{1};
-  std::map<std::tuple<diag::Site, Space, uint32_t, uint32_t, abi::QueueId>, abi::BufferId> ids_;
+  std::map<std::tuple<diag::Site, Space, uint32_t, uint32_t, abi::QueueId, abi::PoolId>, abi::BufferId> ids_;
 };
+
+class Core;
+
+// For a buffer that has a `reset_site`.
+void report_use_after_reset(const Core& core, diag::Site use, const BufferInfo& buffer);
 
 }  // namespace jumar::machine

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "machine/core.h"
+#include "machine/duties.h"
 #include "machine/endless_loop.h"
 #include "machine/launch.h"
 #include "machine/memory/bounds.h"
@@ -230,6 +231,10 @@ Op ScalarUnit::batch_op(diag::Site site) {
 void ScalarUnit::announce(const Run& run, const isa::Access& access) {
   const Op op = batch_op(run.site);
   if (access.writes()) engine_.effects().note_scalar_store(access);
+  if (run.space == Space::SSBuf) {
+    Duties::Stretch& stretch = core_.block_state<Duties>().ssbuffer[access.region.low() - run.low];
+    stretch = {std::max<uint32_t>(stretch.end, access.region.high() - run.low), run.site};
+  }
   Ordering& ordering = engine_.ordering();
   ordering.observe_scalar(op, access, run.path);
   if (core_.launch().options().compares_stores() && StoreValues::is_watched(core_, access) &&

@@ -77,8 +77,9 @@ void choose_cores(Cores cores) { chosen_cores = cores; }
 void run_kernel(const LaunchRequest& request) {
   const KernelInfo* kernel = runtime::describe(request);
   const bool split_cores = kernel != nullptr && !arch::architecture(static_cast<Arch>(kernel->arch)).coupled;
-  runtime::launch(request, chosen_cores && split_cores ? std::optional(type_for(*chosen_cores, kernel->type))
-                                                       : std::nullopt);
+  runtime::launch(request, chosen_cores && split_cores
+                               ? std::optional(type_for(*chosen_cores, runtime::own_type(*kernel)))
+                               : std::nullopt);
   // There is no stream to fail, and the findings tell what happened.
   runtime::take_launch_error();
 }
