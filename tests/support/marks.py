@@ -29,3 +29,13 @@ def assert_findings_as_marked(run, source):
         if at["file"].endswith(Path(source).name)
     }
     assert found == marked, f"{found ^ marked}\n{run.stderr}"
+
+
+def assert_findings_by_chip(run, source, chip):
+    """Just the lines that end in `// CHIPS KIND SEVERITY` with this chip draw a fault, or such advice."""
+    marks = [re.search(r"// ([\d ]+) (\S+) (\w+)$", line) for line in Path(source).read_text().splitlines()]
+    expected = {(line, *mark.group(2, 3)) for line, mark in enumerate(marks, 1) if mark and chip in mark[1]}
+    advised = {kind for _, kind, severity in expected if severity == "advice"}
+    judged = run.faults + [one for one in run.findings if one["kind"] in advised]
+    found = {(one["locations"][0]["line"], one["kind"], one["severity"]) for one in judged}
+    assert found == expected, f"{found ^ expected}\n{run.stderr}"

@@ -6,3 +6,4 @@
 #include "jumar/cube/image.h"
 #include "jumar/cube/load_data.h"
 #include "jumar/cube/mmad.h"
+#include "jumar/cube/whole_products.h"
