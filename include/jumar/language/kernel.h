@@ -5,6 +5,7 @@
 
 #include "jumar/abi/core.h"
 #include "jumar/abi/launch.h"
+#include "jumar/language/super_kernel.h"
 
 #ifdef JUMAR_DEVICE_PASS
 
