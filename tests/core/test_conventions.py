@@ -1,0 +1,35 @@
+"""The manual's constraints on allocation, tiling macros, debugging calls and other small calls."""
+
+from pathlib import Path
+
+import pytest
+from marks import assert_findings_by_chip
+from running import run_program
+
+HERE = Path(__file__).parent
+
+
+@pytest.mark.parametrize("chip", ["2201", "3510"])
+def test_just_the_marked_lines_draw_their_findings(chip, tmp_path):
+    source = HERE / "conventions.asc"
+    run = run_program(source, tmp_path, "-DASCENDC_TRACE_ON", arch=f"dav-{chip}")
+    assert_findings_by_chip(run, source, chip)
+    if chip == "3510":
+        assert f"UB with threads: {216 << 10}\nUB without: {248 << 10}\n" in run.stdout
+
+
+def test_each_tiling_key_has_its_own_kernel_type_and_struct(tmp_path):
+    source = HERE / "tiling_keys.asc"
+    run = run_program(source, tmp_path)
+    assert_findings_by_chip(run, source, "2201")
+    assert run.stdout == "c v cvv "
+
+
+@pytest.mark.parametrize(("soc", "count"), [("Ascend910B1", 0), ("Ascend910_9391", 1)])
+def test_a_call_may_be_listed_for_only_some_chips_of_an_architecture(soc, count, tmp_path):
+    (tmp_path / "k.asc").write_text("""#include "kernel_operator.h"
+__global__ __vector__ void meet() { AscendC::GroupBarrier<AscendC::PipeMode::MTE3_MODE>(nullptr, 1, 1); }
+int main() { meet<<<1, nullptr, nullptr>>>(); }
+""")
+    run = run_program("k.asc", tmp_path, "--soc", soc)
+    assert ["Ascend910_93" in one["message"] for one in run.faults] == [True] * count, run.stderr
