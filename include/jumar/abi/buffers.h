@@ -39,6 +39,8 @@ JUMAR_ENTRY uint32_t pool_start(PoolId pool);
 JUMAR_ENTRY void reset_pool(PoolId pool);
 // The same for a pool of the user's own class, whose buffers end with it.
 JUMAR_ENTRY void reset_custom_pool(PoolId pool);
+// Reports a buffer that such a Reset has ended.
+JUMAR_ENTRY void check_not_reset(BufferId buffer);
 // Announces a queue's or a TBuf's buffer whose address the program chose, within a pool or the TPipe.
 JUMAR_ENTRY void place_in_pool(PoolId pool, Space space, uint32_t offset, uint32_t bytes);
 // Where a TPipe puts buffers. The vector cores of a group share the top of L1: each takes a part of its own

@@ -254,12 +254,14 @@ class TBuf {
   void jumar_open(jumar::abi::PoolId) { buffer_ = {}; }
   JUMAR_INLINE void jumar_add(uint32_t offset, uint32_t bytes, jumar::abi::PoolId pool = 0) {
     jumar::listed_if(kWhere != TPosition::GM, "a TBuf in GM");
+    is_of_custom_pool_ = pool != 0;
     buffer_ = {jumar::abi::allocate_buffer(jumar::space_of(kWhere), offset, bytes, pool), offset, bytes};
   }
 
  private:
   template <class T>
   JUMAR_INLINE LocalTensor<T> View(uint32_t bytes, uint32_t offset) {
+    if (is_of_custom_pool_) jumar::abi::check_not_reset(buffer_.id);
     if (buffer_.id == 0)
       jumar::abi::report(jumar::FindingKind::QueueMisuse, jumar::Severity::Warning,
                          "this TBuf is used before `InitBuffer`");
@@ -271,6 +273,7 @@ class TBuf {
   }
 
   jumar::abi::Buffer buffer_;
+  bool is_of_custom_pool_ = false;
 };
 
 }  // namespace AscendC

@@ -261,6 +261,12 @@ void reset_custom_pool(PoolId pool) {
   core.buffers().end_pool(pool, core.site());
 }
 
+void check_not_reset(BufferId buffer) {
+  Core& core = Core::current();
+  if (const machine::BufferInfo& info = core.buffers()[buffer]; info.reset_site)
+    machine::report_use_after_reset(core, core.site(), info);
+}
+
 void place_in_pool(PoolId pool, Space space, uint32_t offset, uint32_t bytes) {
   Core& core = Core::current();
   Pool& source = pool_of(core, pool);

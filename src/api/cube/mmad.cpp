@@ -42,7 +42,8 @@ bool check(UnitCall& call, const Mmad& op) {
     call.core().warning(FindingKind::BadParameter,
                         "{} does not have disableGemv, so `{}` reads A as a plain row", call.chip().id,
                         op.api);
-  if (op.align_k_to_16 && (op.sparse || !call.has("k_direction_align")))
+  if (op.align_k_to_16 && (op.sparse || !call.has("k_direction_align")) &&
+      call.core().origin() == isa::Origin::User)
     call.core().report(FindingKind::BadParameter, diag::severity_of(diag::Leniency::IgnoredKAlignment),
                        "`{}` ignores kDirectionAlign on {}", op.api, call.chip().id);
   if (op.scaled) call.multiple("k", op.k, 64);

@@ -11,7 +11,6 @@ void report_use_after_reset(const Core& core, diag::Site use, const BufferInfo& 
            "this buffer is used after the `Reset` of its custom pool")
       .label({buffer.reset_site, "reset here", {}, core.name()})
       .buffer(buffer.site)
-      .culprit(buffer.reset_site)
       .fix("call the pool's `InitBuffer` again, and take a new tensor");
 }
 
