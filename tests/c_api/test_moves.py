@@ -41,6 +41,34 @@ def chosen(x, y):
     return np.minimum(x, y)
 
 
+@case(normal(3, 128, dtype=np.float16))
+def extremes(x):
+    pairs = np.zeros((3, 4), np.uint16)
+    pairs[:, 0], pairs[:, 1] = x.argmax(1), x.max(1).view(np.uint16)
+    return x.argmax(1).astype(np.uint32), pairs, np.array([x.argmax()], np.uint32), x.max().reshape(1)
+
+
+@case(integers(-60, 60, 8, 16, dtype=np.int16))
+def dequantised(x):
+    lane = np.arange(16)
+    return np.hstack([np.rint(x / 2) + 3, np.rint(x * lane / 4) - lane]).clip(-128, 127).astype(np.int8)
+
+
+@case(np.array([60000, 60000, -30000, 100], np.float16))
+def saturated_sum(x):
+    return np.array([65504 + float(x[2] + x[3])], np.float16)
+
+
+@case(integers(-30000, 30000, 128, dtype=np.int16))
+def shifted(x):
+    return (x + 4) >> 3, x >> 15
+
+
+@case(integers(-40, 40, 128, dtype=np.float16) / 2, integers(-20, 20, 128, dtype=np.float16, seed=1))
+def narrowed_product(x, y):
+    return np.rint(x * y).clip(-128, 127).astype(np.int8)
+
+
 @pytest.mark.parametrize(("arch", "name"), cases.pairs())
 def test_result(arch, name, tmp_path_factory):
     cases.check(arch, name, tmp_path_factory)

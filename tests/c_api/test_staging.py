@@ -32,3 +32,17 @@ def test_each_move_equals_numpy(arch, tmp_path):
     run.assert_clean()
     expected = [values.ravel() for values in EXPECTED[arch]] + [np.roll(X[:64], 32)]
     np.testing.assert_array_equal(np.loadtxt(run.stdout.splitlines()), expected)
+
+
+def test_bursts_may_overlap_at_their_source(tmp_path):
+    run = run_program(Path(__file__).with_name("bursts.asc"), tmp_path, arch="dav-3510")
+    run.assert_clean()
+    x = np.arange(1, 257)
+    expected = [
+        [np.pad(x[at : at + 5], (2, 9), constant_values=-1) for at in (0, 2, 4)],
+        [np.pad(np.pad(x[at : at + 5], (1, 10), constant_values=x[at]), (0, 16)) for at in (1, 21)],
+        [np.tile(x[at : at + 16], 2) for at in (0, 100, 1, 101)],
+        [np.append(x[:5], 0)] * 3,
+    ]
+    padded = [np.pad(np.ravel(rows), (0, 128 - np.size(rows))) for rows in expected]
+    np.testing.assert_array_equal(np.loadtxt(run.stdout.splitlines()), padded)

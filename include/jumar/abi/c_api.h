@@ -23,4 +23,9 @@ JUMAR_ENTRY void place_by_offset(uint64_t offset);
 
 JUMAR_ENTRY void set_hf32_rounding(uint32_t mode);
 
+// These come before the call that sets or reads a register of the vector unit.
+JUMAR_ENTRY void check_mask(uint64_t high, uint64_t low);
+JUMAR_ENTRY void require_compare_mask(const char* api);
+JUMAR_ENTRY void require_extreme(const char* api, bool is_maximum);
+
 }  // namespace jumar::abi::c_api

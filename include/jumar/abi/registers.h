@@ -176,6 +176,7 @@ struct alignas(8) Cast {
   RoundMode rounding = RoundMode::None;
   bool saturate = false;  // unless the control register decides
   bool merging = false;
+  bool chosen_by_name = false;  // the C API has one name that saturates and one that does not
 };
 JUMAR_ENTRY void cast(Cast form, Register& dst, const Register& src, const Mask& mask);
 

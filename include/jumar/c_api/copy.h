@@ -51,15 +51,33 @@ struct CubeCache {
 
 inline constexpr Types kEveryType = ~Types{0};
 
-// A pointer to void has no type to check.
 template <class T>
 JUMAR_INLINE abi::Transfer transfer(const char* api, const volatile void* dst, Space to, const T* src,
                                     Space from, Types listed = kEveryType, bool bypasses_l2 = false) {
-  using Element = std::conditional_t<std::is_void_v<T>, uint8_t, T>;
-  if constexpr (!std::is_void_v<T>) takes(api, listed, data_type_of<T>);
-  return {api,   operand(dst, to), operand(src, from), data_type_of<Element>, sizeof(Element),
-          false, bypasses_l2};
+  takes(api, listed, data_type_of<T>);
+  return {api, operand(dst, to), operand(src, from), data_type_of<T>, sizeof(T), false, bypasses_l2};
 }
+// Bytes of no type, which suit any atomic mode.
+JUMAR_INLINE abi::Transfer transfer(const char* api, const volatile void* dst, Space to, const void* src,
+                                    Space from, Types = kEveryType, bool bypasses_l2 = false) {
+  return {api, operand(dst, to), operand(src, from), DataType::Opaque, 1, false, bypasses_l2};
+}
+
+// A parameter that points to void in GM. The argument must still be aligned to its own type.
+struct InGm {
+  template <class T>
+  JUMAR_INLINE InGm(T* pointer) : address(pointer) {
+    if constexpr (!std::is_void_v<T>)
+      if (reinterpret_cast<uintptr_t>(pointer) % alignof(T) != 0)
+        abi::report(FindingKind::Misaligned, Severity::Warning,
+                    "this copy's address in GM is not aligned to its type of %zu bytes", alignof(T));
+  }
+  JUMAR_INLINE operator const void*() const { return address; }
+
+  const void* address;
+};
+template <Space kSpace>
+using Untyped = std::conditional_t<kSpace == Space::GM, InGm, const void*>;
 
 JUMAR_INLINE void check_bursts(const char* api, int64_t count, int64_t length) {
   not_zero(api, "n_burst", count);
@@ -103,7 +121,12 @@ JUMAR_INLINE void copy_with_strides(const abi::Transfer& transfer, int64_t count
                 "the on-chip stride of `%s` is %ld: it must be the burst's length or a multiple of 32",
                 transfer.api, stride);
   // Strides, unlike gaps, let bursts overlap.
-  if (count > 1 && bytes == padded && (stride < bytes || (!loads && gm_gap < 0))) {
+  const bool overlaps_on_chip = count > 1 && !padding.compact && stride < padded;
+  if (loads && overlaps_on_chip && bytes != padded)
+    return abi::report(FindingKind::Overlap, Severity::Error,
+                       "the padded bursts of `%s` take %ld bytes each, but start %ld apart", transfer.api,
+                       padded, stride);
+  if (overlaps_on_chip || (!loads && gm_gap < 0)) {
     if (transfer.dst.space != Space::L1) in_range(transfer.api, "n_burst", count, 0, 4095);
     return abi::copy_strided(transfer, bytes, {static_cast<uint64_t>(count), src_stride, dst_stride}, {});
   }
@@ -161,14 +184,15 @@ struct L1Padding {
 
 #define JUMAR_TRANSFER(name, to, from, ...) \
   c_api::transfer(#name, dst, Space::to, src, Space::from, ##__VA_ARGS__)
-#define JUMAR_SIZED_COPY(name, to, from)                              \
-  JUMAR_INLINE void name(void* dst, const void* src, uint32_t size) { \
-    abi::copy_elements(JUMAR_TRANSFER(name, to, from), size);         \
+#define JUMAR_SIZED_COPY(name, to, from)                                                    \
+  JUMAR_INLINE void name(Untyped<Space::to> dst, Untyped<Space::from> src, uint32_t size) { \
+    abi::copy_elements(JUMAR_TRANSFER(name, to, from), size);                               \
   }
-#define JUMAR_BLOCK_COPY(name, to, from)                                                                \
-  JUMAR_INLINE void name(void* dst, const void* src, U16 count, U16 blocks, U16 src_gap, U16 dst_gap) { \
-    check_bursts(#name, count, blocks);                                                                 \
-    abi::copy_bursts(JUMAR_TRANSFER(name, to, from), {count, blocks, src_gap, dst_gap});                \
+#define JUMAR_BLOCK_COPY(name, to, from)                                                          \
+  JUMAR_INLINE void name(Untyped<Space::to> dst, Untyped<Space::from> src, U16 count, U16 blocks, \
+                         U16 src_gap, U16 dst_gap) {                                              \
+    check_bursts(#name, count, blocks);                                                           \
+    abi::copy_bursts(JUMAR_TRANSFER(name, to, from), {count, blocks, src_gap, dst_gap});          \
   }
 #define JUMAR_COPY(name, to, from) \
   JUMAR_SIZED_COPY(name, to, from) JUMAR_BLOCK_COPY(name, to, from) JUMAR_WITH_SYNC_IF(name, == 3)
@@ -178,10 +202,10 @@ namespace jumar::c_api::calls {
 JUMAR_COPY(asc_copy_ub2ub, UB, UB)
 JUMAR_COPY(asc_copy_l12fb, FB, L1)
 
-JUMAR_INLINE void asc_copy_gm2ub(void* dst, const void* src, uint32_t size) {
+JUMAR_INLINE void asc_copy_gm2ub(void* dst, InGm src, uint32_t size) {
   copy_size(JUMAR_TRANSFER(asc_copy_gm2ub, UB, GM), size);
 }
-JUMAR_INLINE void asc_copy_ub2gm(void* dst, const void* src, uint32_t size) {
+JUMAR_INLINE void asc_copy_ub2gm(InGm dst, const void* src, uint32_t size) {
   copy_size(JUMAR_TRANSFER(asc_copy_ub2gm, GM, UB), size);
 }
 
@@ -269,11 +293,10 @@ JUMAR_PADDED_COPY(asc_copy_ub2gm_align, GM, UB, kPaddedStores)
 #else
 JUMAR_COPY(asc_copy_ub2l1, L1, UB)
 
-JUMAR_INLINE void asc_copy_gm2ub(void* dst, const void* src, U16 count, U16 bytes, U16 src_stride,
-                                 U16 dst_stride) {
+JUMAR_INLINE void asc_copy_gm2ub(void* dst, InGm src, U16 count, U16 bytes, U16 src_stride, U16 dst_stride) {
   copy_with_strides(JUMAR_TRANSFER(asc_copy_gm2ub, UB, GM), count, bytes, src_stride, dst_stride);
 }
-JUMAR_INLINE void asc_copy_ub2gm(void* dst, const void* src, U16 count, U16 bytes, U16 dst_stride,
+JUMAR_INLINE void asc_copy_ub2gm(InGm dst, const void* src, U16 count, U16 bytes, U16 dst_stride,
                                  U16 src_stride) {
   copy_with_strides(JUMAR_TRANSFER(asc_copy_ub2gm, GM, UB), count, bytes, src_stride, dst_stride);
 }

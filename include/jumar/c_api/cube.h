@@ -124,6 +124,9 @@ JUMAR_INLINE void drain(const abi::Transfer& transfer, const Drain& how) {
   abi::cube::fixpipe_from_registers(transfer, fixpipe);
 }
 
+// The manual makes the offset from a pointer, divided by 16. Only its low bits would be there on a chip.
+JUMAR_INLINE void* in_bias_table(uint64_t offset) { return reinterpret_cast<void*>(offset % (1 << 20)); }
+
 // A bias is read from the start of BT.
 template <class C, class A, class B>
 JUMAR_INLINE void mmad(const char* api, C* c, A* a, B* b, int64_t m, int64_t k, int64_t n, uint8_t unit_flag,
@@ -257,14 +260,14 @@ JUMAR_INLINE void asc_set_l0c2gm_quant_post(uint64_t bits) {
 }
 
 JUMAR_INLINE void asc_copy_l12bt(uint64_t offset, const void* src, uint32_t size) {
-  void* dst = reinterpret_cast<void*>(offset);
+  void* dst = in_bias_table(offset);
   abi::copy_elements(JUMAR_TRANSFER(asc_copy_l12bt, BT, L1), size);
 }
 template <class T>
 JUMAR_INLINE void asc_copy_l12bt(uint64_t offset, const T* src, uint16_t widens, U16 count, U16 blocks,
                                  U16 src_gap, U16 dst_gap) {
   check_bursts("asc_copy_l12bt", count, blocks);
-  void* dst = reinterpret_cast<void*>(offset);
+  void* dst = in_bias_table(offset);
   abi::Transfer transfer = JUMAR_TRANSFER(asc_copy_l12bt, BT, L1);
   if (!widens || transfer.type != DataType::BFloat16)
     transfer.type = widens ? DataType::Half : DataType::Float;
@@ -336,12 +339,12 @@ JUMAR_LOAD_SCALES(asc_copy_l12l0b_mx, L0BMx)
   JUMAR_INLINE void name(T* dst, const U* src, U16 n, U16 m, uint32_t dst_stride, U16 src_stride,            \
                          __VA_ARGS__, uint8_t clip, uint8_t unit_flag, uint64_t quantisation, uint8_t relu,  \
                          bool channel_split, bool to_rows, uint64_t quantisation_after, uint8_t relu_after,  \
-                         bool clip_after, uint8_t elementwise, bool dequantises_elementwise, bool pads_c0,   \
-                         bool broadcasts, bool to_columns) {                                                 \
+                         bool clip_after, uint8_t elementwise, bool /*dequantises_elementwise*/,             \
+                         bool pads_c0, bool broadcasts, bool to_columns) {                                   \
     abi::Transfer transfer = JUMAR_TRANSFER(name, to, L0C, kAccumulators, bypasses_l2);                      \
     transfer.sub_block = core;                                                                               \
-    const bool later_steps = clip || quantisation_after || relu_after || clip_after || elementwise ||        \
-                             dequantises_elementwise || pads_c0 || broadcasts;                               \
+    const bool later_steps =                                                                                 \
+        clip || quantisation_after || relu_after || clip_after || elementwise || pads_c0 || broadcasts;      \
     drain<T>(transfer, {n, m, dst_stride, src_stride, unit_flag, quantisation, relu, channel_split, to_rows, \
                         to_columns, later_steps, halves});                                                   \
   }

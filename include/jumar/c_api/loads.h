@@ -56,8 +56,13 @@ JUMAR_INLINE void set_feature_map(const char* api, const asc_l13d_fmatrix_config
                              second);
 }
 
+// The part of asc_set_l3d_rpt_b that the C++ API lacks.
+struct SecondRepeat {
+  uint64_t m_start;  // in the destination, in fractals
+};
+
 JUMAR_INLINE void set_load_repeat(uint64_t bits, bool second) {
-  if (bits >> 48 != 0) abi::unsupported("a start along m in the repeat register of a 3D load");
+  if (second) state<SecondRepeat>().m_start = bits >> 48;
   abi::cube::set_load_repeat(
       {uint16_t(bits), uint8_t(bits >> 16), (bits >> 24 & 1) != 0, uint16_t(bits >> 32)}, second);
 }
@@ -129,9 +134,7 @@ JUMAR_INLINE void asc_set_l13d_size(uint64_t bytes) {
     not_zero(#name, "an extension, stride, size or dilation",                                            \
              k&& m&& stride_w&& stride_h && (filter_w || wide) && (filter_h || tall) && dilation_w &&    \
                  dilation_h && channels);                                                                \
-    if (second_map)                                                                                      \
-      abi::report(FindingKind::BadParameter, Severity::Warning,                                          \
-                  "the manual allows only false for the f_matrix_ctrl of `" #name "`");                  \
+    if (second_map) dst += state<SecondRepeat>().m_start * 512 / sizeof(T);                              \
     abi::cube::load_3d(                                                                                  \
         JUMAR_TRANSFER(name, to, L1, types_of_3d_load(Space::to)),                                       \
         {cube::window_of(filter_w, filter_h, wide, tall, stride_w, stride_h, dilation_w, dilation_h),    \

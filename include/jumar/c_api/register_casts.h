@@ -5,22 +5,30 @@
 #include "jumar/c_api/common.h"
 #include "jumar/registers/registers.h"
 
+namespace jumar::c_api {
+
+// What a cast's name says of results that are out of range.
+enum Naming { kOnlyForm, kWrapping, kSaturating };
+
+}  // namespace jumar::c_api
+
 namespace jumar::c_api::calls {
 
-#define JUMAR_CAST(name, To, From, rounding, saturate, position)                                           \
-  JUMAR_INLINE void name(reg::Vector<To>& dst, const reg::Vector<From>& src, const vector_bool& mask) {    \
-    reg::abi::cast(                                                                                        \
-        {data_type_of<To>, data_type_of<From>, position, abi::vector::RoundMode::rounding, saturate}, dst, \
-        src, mask);                                                                                        \
+#define JUMAR_CAST(name, To, From, rounding, naming, position)                                          \
+  JUMAR_INLINE void name(reg::Vector<To>& dst, const reg::Vector<From>& src, const vector_bool& mask) { \
+    reg::abi::cast({data_type_of<To>, data_type_of<From>, position, abi::vector::RoundMode::rounding,   \
+                    naming == kSaturating, false, naming != kOnlyForm},                                 \
+                   dst, src, mask);                                                                     \
   }
 #define JUMAR_PLACES_1(name, ...) JUMAR_CAST(name, __VA_ARGS__, 0)
 #define JUMAR_PLACES_2(name, ...) JUMAR_PLACES_1(name, __VA_ARGS__) JUMAR_CAST(name##_v2, __VA_ARGS__, 1)
 #define JUMAR_PLACES_4(name, ...)   \
   JUMAR_PLACES_2(name, __VA_ARGS__) \
   JUMAR_CAST(name##_v3, __VA_ARGS__, 2) JUMAR_CAST(name##_v4, __VA_ARGS__, 3)
-#define JUMAR_PLAIN(places, name, ...) JUMAR_PLACES_##places(name, __VA_ARGS__, false)
-#define JUMAR_OR_SATURATED(places, name, ...) \
-  JUMAR_PLAIN(places, name, __VA_ARGS__) JUMAR_PLACES_##places(name##_sat, __VA_ARGS__, true)
+#define JUMAR_PLAIN(places, name, ...) JUMAR_PLACES_##places(name, __VA_ARGS__, kOnlyForm)
+#define JUMAR_OR_SATURATED(places, name, ...)         \
+  JUMAR_PLACES_##places(name, __VA_ARGS__, kWrapping) \
+      JUMAR_PLACES_##places(name##_sat, __VA_ARGS__, kSaturating)
 #define JUMAR_ROUNDED(FORMS, places, name, To, From) \
   FORMS(places, name##_rn, To, From, Rint)           \
   FORMS(places, name##_rd, To, From, Floor)          \

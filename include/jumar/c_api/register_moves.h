@@ -68,7 +68,10 @@ JUMAR_INLINE void scatter(P* dst, const R& src, const I& indices, const vector_b
 }
 
 template <class P>
-JUMAR_INLINE void check_last_store(const char* api, P* dst) {
+JUMAR_INLINE void check_last_store(const char* api, P* dst, const vector_align& carry) {
+  if (carry.offset == vector_align().offset)
+    abi::report(FindingKind::BadParameter, Severity::Warning,
+                "`%s` has a register that no unaligned store has used", api);
   takes(api, kUnaligned, data_type_of<P>);
   if (reinterpret_cast<uintptr_t>(dst) % sizeof(P) != 0)
     abi::report(FindingKind::Misaligned, Severity::Error, "the `dst` of `%s` is not aligned to its type",
@@ -211,7 +214,11 @@ JUMAR_ACCESS asc_loadunalign_postupdate(R& dst, vector_align& carry, P*& src, ui
 }
 JUMAR_ACCESS asc_loadunalign_postupdate(R& dst, vector_align& carry, P* src, addr_reg& offset, uint32_t inc) {
   moves("asc_loadunalign_postupdate", kUnaligned, dst, src);
-  Reg::LoadUnAlign(dst, carry, src, offset, inc);
+  if (inc != 0)
+    abi::report(FindingKind::Unchecked, Severity::Warning,
+                "Jumar ignores the `inc` of `asc_loadunalign_postupdate`, on which the vendor's pages "
+                "disagree; use 0");
+  Reg::LoadUnAlign(dst, carry, src, offset, 0);
 }
 
 JUMAR_ACCESS asc_storeunalign(P* dst, vector_align& carry, const R& src, uint32_t count) {
@@ -236,15 +243,15 @@ JUMAR_MASK_ACCESS asc_storeunalign_postupdate(P*& dst, vector_align& carry, cons
   Reg::StoreUnAlign(dst, src, carry);
 }
 JUMAR_MASK_ACCESS asc_storeunalign_post(P* dst, vector_align& carry, int32_t offset = 0) {
-  check_last_store("asc_storeunalign_post", dst);
+  check_last_store("asc_storeunalign_post", dst, carry);
   reg::abi::flush(carry, dst + offset);
 }
 JUMAR_MASK_ACCESS asc_storeunalign_post(P* dst, vector_align& carry, addr_reg) {
-  check_last_store("asc_storeunalign_post", dst);
+  check_last_store("asc_storeunalign_post", dst, carry);
   reg::abi::flush(carry);
 }
 JUMAR_MASK_ACCESS asc_storeunalign_post_postupdate(P*& dst, vector_align& carry, int32_t offset) {
-  check_last_store("asc_storeunalign_post_postupdate", dst);
+  check_last_store("asc_storeunalign_post_postupdate", dst, carry);
   Reg::StoreUnAlignPost(dst, carry, offset);
 }
 

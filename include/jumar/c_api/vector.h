@@ -67,7 +67,8 @@ JUMAR_INLINE abi::Operand compare_mask_at(const char* api, void* address) {
 }
 
 template <class T>
-JUMAR_INLINE void get_extreme(const char* api, T& value, uint32_t& index) {
+JUMAR_INLINE void get_extreme(const char* api, bool is_maximum, T& value, uint32_t& index) {
+  abi::c_api::require_extreme(api, is_maximum);
   const uint64_t both = result(repeated(api, 1), Result::Extreme, data_type_of<T>);
   value = from_bit_pattern<T>(both);
   index = both >> 32;
@@ -89,6 +90,7 @@ JUMAR_INLINE void asc_set_mask_norm() {
 }
 JUMAR_INLINE void asc_set_vector_mask(uint64_t high, uint64_t low) {
   only_in_version(1, __func__, "AscendC::SetVectorMask");
+  abi::c_api::check_mask(high, low);
   abi::vector::set_mask(high, low);
 }
 JUMAR_INLINE void asc_set_deq_scale(half scale) {
@@ -106,17 +108,19 @@ JUMAR_INLINE void asc_set_deq_scale(uint64_t* tmp, const float* scales, const in
 }
 template <class T>
 JUMAR_INLINE void asc_get_reduce_max_cnt(T& value, uint32_t& index) {
-  get_extreme("asc_get_reduce_max_cnt", value, index);
+  get_extreme("asc_get_reduce_max_cnt", true, value, index);
 }
 template <class T>
 JUMAR_INLINE void asc_get_reduce_min_cnt(T& value, uint32_t& index) {
-  get_extreme("asc_get_reduce_min_cnt", value, index);
+  get_extreme("asc_get_reduce_min_cnt", false, value, index);
 }
 JUMAR_INLINE void asc_set_cmp_mask(void* src) {
   abi::vector::set_compare_mask(compare_mask_at(__func__, src));
 }
 JUMAR_INLINE void asc_get_cmp_mask(void* dst) {
-  abi::vector::get_compare_mask(compare_mask_at(__func__, dst));
+  const abi::Operand to = compare_mask_at(__func__, dst);
+  abi::c_api::require_compare_mask(__func__);
+  abi::vector::get_compare_mask(to);
 }
 
 // Each of these declares `name` in one form or both. Its last arguments are the body, which sees `call`,
@@ -202,7 +206,8 @@ JUMAR_BINARY(asc_mul_cast_half2int8, int8_t, half, Mul)
 JUMAR_BINARY(asc_mul_cast_half2uint8, uint8_t, half, Mul)
 JUMAR_TWO_SOURCES(asc_and, T, T, takes(call.api, kInts16, a.type), map(call, Operation::And, dst, a, b))
 JUMAR_TWO_SOURCES(asc_or, T, T, takes(call.api, kInts16, a.type), map(call, Operation::Or, dst, a, b))
-JUMAR_TWO_SOURCES(asc_select, T, T, select(call, dst, {}, false, a, b))
+JUMAR_TWO_SOURCES(asc_select, T, T, abi::c_api::require_compare_mask(call.api),
+                  select(call, dst, {}, false, a, b))
 
 #define JUMAR_SCALAR(name, Dst, operation) \
   JUMAR_SOURCE_AND_SCALAR(name, Dst, Given<T>, map(call, Operation::operation, dst, a, scalar(value)))

@@ -40,6 +40,10 @@ void add_loop_mode(MoveCall& call, const Transfer& transfer, int64_t run_bytes, 
 
 bool is_plain_copy(MoveCall& call, const Transfer& transfer) {
   if (!call.between({GM, UB, L1}, {GM, UB, L1, BT, FB})) return false;
+  if (transfer.src.space == L1 && transfer.dst.space == UB && !call.core().peer(CoreKind::Vector))
+    call.core().not_on_this_chip(
+        fmt::format("`{}` from L1 to UB in a kernel with no vector core", transfer.api),
+        "a `__mix__` kernel");
   if (transfer.src.space == L1 && transfer.dst.space == UB && transfer.auto_synced &&
       !call.core().peer(CoreKind::Vector, 1))
     call.core().warning(FindingKind::BadParameter, "`{}` needs a kernel that is __mix__(1, 2)", transfer.api);
@@ -242,9 +246,10 @@ void copy_converted(const Transfer& transfer, const Bursts& bursts, DataType dst
 void copy_strided(const Transfer& transfer, uint64_t bytes, const Loop& inner, const Loop& outer) {
   MoveCall call(transfer);
   if (!call) return;
-  const isa::Loops loops{signed_loop(inner), signed_loop(outer)};
+  isa::Loops loops{signed_loop(inner), signed_loop(outer)};
   if (widens(transfer)) return issue_blocks(call, transfer, bytes, loops);
   if (transfer.dst.space == L1) call.lands_once(bytes, loops, "the destination's stride");
+  if (!transfer.auto_synced && outer.count == 1) add_loop_mode(call, transfer, bytes, loops);
   call.issue(isa::BurstCopy(call.endpoints(), {int64_t(bytes), loops}));
 }
 

@@ -107,6 +107,10 @@ void load_3d(const Transfer& transfer, const Load3D& load) {
       load.second_map ? registers().second_repeat.value_or(registers().repeat) : registers().repeat;
   isa::Unfolding image = unfolding(call, transfer, load.window, load.second_map, registers().boundary);
   image.channels = load.channels;
+  if (image.map.height == 0 && !transfer.auto_synced)
+    call.core().warning(FindingKind::BadParameter,
+                        "`{}` loads nothing, because `asc_set_l13d_fmatrix{}` has not been called",
+                        transfer.api, load.second_map ? "_b" : "");
   if (image.map.height == 0 || image.map.width == 0 || load.channels == 0 || load.m == 0 || load.k == 0 ||
       load.window.width == 0 || load.window.height == 0 || repeat.times == 0)
     return;

@@ -76,6 +76,13 @@ Bytes undefined_folds(Fold form, const Bits& lanes) {
   return results;
 }
 
+void warn_of_override(machine::Core& core, bool asked) {
+  core.warning(FindingKind::BadParameter,
+               "this cast {} values out of range although its name has {}`_sat`, because CTRL overrides it",
+               asked ? "does not saturate" : "saturates", asked ? "" : "no ")
+      .fix("clear bit 60 with `asc_set_ctrl` before the vector function");
+}
+
 }  // namespace
 
 void compare(Mask& dst, Comparison comparison, DataType type, const Register& a, const Register* b,
@@ -157,8 +164,18 @@ void cast(Cast form, Register& dst, const Register& src, const Mask& mask) {
              << (as_lanes ? 0 : to_start);
     return bits;
   });
+  const Bytes result = place(converted);
+  const UndefinedBytes undefined = undefined_after(spoil, source);
+  if (form.chosen_by_name && how.saturate != form.saturate) {
+    how.saturate = form.saturate;
+    numeric::convert(form.to, converted.data(), form.from, collect(source.bytes).data(), lanes * per_lane,
+                     how);
+    const Bytes changed = (result ^ place(converted)) & ~spoil(source.undefined);
+    if ((nonzero_lanes(changed.data(), 1) & active.bits).reach())
+      warn_of_override(step.core(), form.saturate);
+  }
   const isa::Value value{.sources = {source.value}, .map = {.grain = static_cast<uint8_t>(width)}};
-  step.write(dst, place(converted), value, undefined_after(spoil, source), active, form.merging);
+  step.write(dst, result, value, undefined, active, form.merging);
 }
 
 void reduce(Fold form, Register& dst, const Register& src, const Mask& mask) {

@@ -19,6 +19,12 @@ const char* flaw_of_extreme(const Request& request, const Call& call, const Layo
   return "has no result after a reduction whose source has gaps";
 }
 
+void note_extreme(const Request& request, const Call& call, Reduction reduction, DataType type,
+                  const Layout& src) {
+  request.note_result(Result::Extreme, type, flaw_of_extreme(request, call, src));
+  request.core().block_state<LeftBehind>().extreme_is_maximum = reduction == Reduction::Max;
+}
+
 ReduceAll::Order order_of_sum(const Request& request, const Call& call, const Layout& src, const Lanes& lanes,
                               bool takes_count) {
   if (takes_count && request.has("reduce_sum_in_turn")) return ReduceAll::Order::InTurn;
@@ -72,9 +78,14 @@ void reduce(const Call& call, Reduction reduction, Group group, const Argument& 
     if (aliasing == Aliasing::Shifted && start != from.place.address)
       request.check_overlap(instruction.destination(), from, aliasing);
   }
+  if (const unsigned bytes = bits_of(dst.type) / 8;
+      !call.auto_synced && group == Group::Repeat && !sums && order >= ReduceOrder::OnlyValue &&
+      instruction.destination().place.address % (2 * bytes) == bytes &&
+      (order == ReduceOrder::OnlyValue || bytes == 4))
+    request.core().warning(FindingKind::Misaligned, "the `dst` of `{}` is not aligned to {} bytes", call.api,
+                           2 * bytes);
   request.issue(std::move(instruction));
-  if (!sums && group == Group::Repeat)
-    request.note_result(Result::Extreme, dst.type, flaw_of_extreme(request, call, from));
+  if (!sums && group == Group::Repeat) note_extreme(request, call, reduction, dst.type, from);
 }
 
 void reduce_all(const Call& call, Reduction reduction, const Argument& dst, const Argument& src,
@@ -95,7 +106,7 @@ void reduce_all(const Call& call, Reduction reduction, const Argument& dst, cons
     refuse(call.api, "covers more than 65536 elements, but an index of this type has 16 bits");
   request.issue(ReduceAll(call.api, {reduction, dst.type, request.conversion(dst.type, false)}, output, from,
                           lanes, request.results()));
-  if (!sums) return request.note_result(Result::Extreme, dst.type, flaw_of_extreme(request, call, from));
+  if (!sums) return note_extreme(request, call, reduction, dst.type, from);
   request.note_result(
       Result::Sum, dst.type,
       src.repeat_stride == kDense ? nullptr : "has a result only after the ReduceSum that takes a count");

@@ -6,6 +6,7 @@
 
 namespace jumar::abi::vector {
 
+using api::vector::LeftBehind;
 using api::vector::Registers;
 using api::vector::Request;
 using machine::Core;
@@ -77,8 +78,9 @@ void set_deq_table(const Operand& table, const float* scales, const int16_t* off
 void set_compare_mask(const Operand& src) {
   const Call call{"SetCmpMask"};
   Request request(call);
-  if (request)
-    request.issue(isa::vector::SetCompareMask(call.api, request.place("src", src), request.results()));
+  if (!request) return;
+  request.core().block_state<LeftBehind>().has_compare_mask = true;
+  request.issue(isa::vector::SetCompareMask(call.api, request.place("src", src), request.results()));
 }
 
 void get_compare_mask(const Operand& dst) {
@@ -101,7 +103,7 @@ uint64_t result(const Call& call, Result which, DataType type) {
   if (core.kind() == CoreKind::Cube) return 0;
   if (which == Result::Sum) Request(call).require("vector.GetReduceRepeatSumSpr", type);
   if (which == Result::Extreme) Request(call).require("vector.GetReduceRepeatMaxMinSpr", type);
-  if (const auto& producer = core.registers<Registers>().producers[index_of(which)]; !producer) {
+  if (const auto& producer = core.block_state<LeftBehind>().producers[index_of(which)]; !producer) {
     warn(call.api, "reads a result that no earlier call has left");
   } else {
     if (producer->flaw) warn(call.api, producer->flaw);

@@ -107,7 +107,11 @@ Lanes Request::lanes(uint32_t width, int64_t max_repeats) {
   const uint64_t count = max_repeats == kMaxRepeats                              ? repeats()
                          : in_range("repeatTime", call_.repeats, 0, max_repeats) ? call_.repeats
                                                                                  : 0;
-  return Lanes::masked(width, count, LaneBits{registers.mask[1]} << 64 | registers.mask[0]);
+  const LaneBits mask = LaneBits{registers.mask[1]} << 64 | registers.mask[0];
+  // The C API sets the mask before its type is known. All ones is the mask after a reset.
+  if (!call_.auto_synced && width < 128 && mask >> width != 0 && ~mask != 0)
+    abi::vector::warn(call_.api, "has a mask with bits beyond the elements of a repeat");
+  return Lanes::masked(width, count, mask);
 }
 
 isa::Place Request::place(const char* name, const abi::Operand& operand) {
@@ -185,7 +189,7 @@ diag::FindingDraft Request::warn_of_overlap(const char* dst, const char* src) co
 }
 
 void Request::note_result(abi::vector::Result which, DataType type, const char* flaw) const {
-  core_.registers<Registers>().producers[index_of(which)] = {type, core_.engine().sequence(), flaw};
+  core_.block_state<LeftBehind>().producers[index_of(which)] = {type, core_.engine().sequence(), flaw};
 }
 
 const Registers::DeqScale& Request::deq_scale(DataType wanted) const {

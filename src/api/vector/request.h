@@ -26,21 +26,27 @@ using isa::vector::Source;
 
 // The registers that only the vector unit uses: Core::registers<Registers>().
 struct Registers {
-  // The last call that left one of the Results.
-  struct Producer {
-    DataType type;
-    uint32_t sequence;
-    const char* flaw;  // why the manual does not promise the result, or null
-  };
-
   // One register holds a scale or the address of a table.
   struct DeqScale {
     DataType type = DataType::Opaque;  // Half or Float for a scale, and UInt64 for a table
     uint64_t bits = 0;                 // of the scale; of a table, only its first entry
     isa::Place table;
   } deq;
+  bool counter_mode_cancelled = false;  // by a call that took a count, and not by the user
+};
+
+// Which of the Results this block has left: Core::block_state<LeftBehind>().
+struct LeftBehind {
+  // The last call that left one.
+  struct Producer {
+    DataType type;
+    uint32_t sequence;
+    const char* flaw;  // why the manual does not promise the result, or null
+  };
+
   std::array<std::optional<Producer>, 4> producers;  // by abi::vector::Result
-  bool counter_mode_cancelled = false;               // by a call that took a count, and not by the user
+  bool extreme_is_maximum = false;
+  bool has_compare_mask = false;
 };
 
 class Request {

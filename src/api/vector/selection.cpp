@@ -91,6 +91,7 @@ void compare(const Call& call, Comparison comparison, const Argument& dst, const
     if (to && source.is_vector())
       request.check_chain(Layout::of_bits("dst", *to, lanes.width / 8), source.layout, lanes);
   isa::vector::Compare instruction(call.api, comparison, to, first, second, lanes, request.results());
+  if (!to) request.core().block_state<LeftBehind>().has_compare_mask = true;
   instruction.keeps_masked_bits = !request.has("compare_takes_mask");
   request.issue(std::move(instruction));
 }
