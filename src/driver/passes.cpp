@@ -143,7 +143,8 @@ Preamble choose_preamble(SourceScanner& scanner, const SourceFiles& program) {
   preamble.files = scanner.closure(preamble.headers);
   const size_t in_prelude = preamble.files.size();
   // What kernels, compiled tile kernels and operators' host code are written on.
-  for (const char* name : {"kernel_operator.h", "ascend_tile/tile.h", "jumar/operator/definition.h"}) {
+  for (const char* name :
+       {"kernel_operator.h", "c_api/asc_simd.h", "ascend_tile/tile.h", "jumar/operator/definition.h"}) {
     const std::string header = own_header(name);
     if (std::ranges::count(program, header, &SourceFile::path) == 0) continue;
     Strings headers = preamble.headers;
