@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "jumar/abi/arithmetic.h"
+
 namespace jumar {
 
 enum class Opcode : uint8_t {
@@ -30,38 +32,12 @@ enum class Opcode : uint8_t {
   Sequence,
   Cast,
   CastDequant,
-  Abs,
-  Neg,
-  Not,
-  Relu,
-  Exp,
-  Ln,
-  Sqrt,
-  Rsqrt,
-  Reciprocal,
-  Add,
   AddCarry,
-  Sub,
-  Mul,
-  MulHigh,
-  Div,
-  Max,
-  Min,
-  And,
-  Or,
   Xor,
-  ShiftLeft,
-  ShiftRight,
-  AddRelu,
-  SubRelu,
-  AbsSub,
-  ExpSub,
-  LeakyRelu,
   Axpy,
-  MulAddDst,
-  MulDstAdd,
-  MulAddRelu,
-  AddDeqRelu,
+  JUMAR_ARITHMETIC(JUMAR_ENUMERATOR)
+
+  // The same unit, on masks and across lanes
   Compare,
   Select,
   MaskLogic,
@@ -104,19 +80,19 @@ enum class Opcode : uint8_t {
 inline constexpr size_t kOpcodeCount = static_cast<size_t>(Opcode::MemoryBarrier) + 1;
 
 constexpr const char* name_of(Opcode opcode) {
+#define JUMAR_NAME(name) #name,
   // clang-format off
   constexpr std::array kNames = {
       "Copy", "ConvertingCopy", "Fill", "Load2D", "LoadTransposed", "Load3D", "Mmad", "Fixpipe",
       "ClearUnitFlags", "VectorFunction", "Simt", "Move", "Duplicate", "Sequence", "Cast", "CastDequant",
-      "Abs", "Neg", "Not", "Relu", "Exp", "Ln", "Sqrt", "Rsqrt", "Reciprocal", "Add", "AddCarry", "Sub",
-      "Mul", "MulHigh", "Div", "Max", "Min", "And", "Or", "Xor", "ShiftLeft", "ShiftRight", "AddRelu",
-      "SubRelu", "AbsSub", "ExpSub", "LeakyRelu", "Axpy", "MulAddDst", "MulDstAdd", "MulAddRelu",
-      "AddDeqRelu", "Compare", "Select", "MaskLogic", "MaskMove", "GatherMask", "Unsqueeze", "Gather",
+      "AddCarry", "Xor", "Axpy", JUMAR_ARITHMETIC(JUMAR_NAME)
+      "Compare", "Select", "MaskLogic", "MaskMove", "GatherMask", "Unsqueeze", "Gather",
       "GatherBlocks", "Scatter", "Interpolate", "Shuffle", "Brcb", "Pad", "Transpose", "Interleave", "Pack",
       "ProposalField", "ReducePair", "ReduceBlock", "ReduceRepeat", "ReduceAll", "Histogram", "Sort",
       "MergeSort", "Remainder", "OtherStep", "Load", "GatherLoad", "ScalarLoad", "Store", "ScatterStore",
       "ScalarStore", "MemoryBarrier"};
   // clang-format on
+#undef JUMAR_NAME
   static_assert(kNames.size() == kOpcodeCount);
   return kNames.at(static_cast<size_t>(opcode));
 }

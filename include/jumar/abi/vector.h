@@ -2,6 +2,7 @@
 // a mask picks its lanes. Parameters keep the API's units, so that their ranges can be checked.
 #pragma once
 
+#include "jumar/abi/arithmetic.h"
 #include "jumar/abi/types.h"
 
 namespace jumar::abi::vector {
@@ -68,36 +69,8 @@ enum class Operation : uint8_t {
   Copy,  // a; from a scalar, it fills
   Convert,
   RoundToInteger,
-  Abs,
-  Neg,
-  Not,
-  Relu,
-  Exp,
-  Ln,
-  Sqrt,
-  Rsqrt,
-  Reciprocal,
-  Add,
-  Sub,
-  Mul,
-  MulHigh,  // the upper half of an integer product
-  Div,
-  Max,
-  Min,
-  And,
-  Or,
-  ShiftLeft,
-  ShiftRight,
   ShiftRightRounding,
-  AddRelu,
-  SubRelu,
-  AbsSub,
-  ExpSub,
-  LeakyRelu,      // a < 0 ? a * b : a
-  MulAddDst,      // a * b + dst
-  MulDstAdd,      // a * dst + b
-  MulDstAddRelu,  // the same, and no less than 0
-  AddDeqRelu,     // (a + b) * the deq scale, and no less than 0
+  JUMAR_ARITHMETIC(JUMAR_ENUMERATOR)
 };
 
 // The values of AscendC::RoundMode and AscendC::CMPMODE.

@@ -25,6 +25,11 @@ bool may_accumulate(Operation operation, DataType type) {
          operation == AddRelu || operation == SubRelu;
 }
 
+bool shifts(Operation operation) {
+  using enum Operation;
+  return operation == ShiftLeft || operation == ShiftRight || operation == ShiftRightRounding;
+}
+
 bool reads_dst(Operation operation) {
   return operation >= Operation::MulAddDst && operation <= Operation::MulDstAddRelu;
 }
@@ -121,8 +126,7 @@ void map(const Call& call, Operation operation, const Argument& dst, const Argum
     request.core().not_on_this_chip(fmt::format("`{}` with its scalar first, or in a tensor", call.api),
                                     "a plain scalar as the last source");
   if (dst.type != type) api::require_types(request.core(), call.api, rules, dst.type, type);
-  if (operation >= Operation::ShiftLeft && operation <= Operation::ShiftRightRounding &&
-      b.form == Form::Scalar)
+  if (shifts(operation) && b.form == Form::Scalar)
     request.core().check_range(call.api, "scalarValue", numeric::decode_integer(type, b.tensor.address), 0,
                                request.has("long_shifts") ? INT64_MAX : bits_of(type));
 

@@ -7,38 +7,11 @@ Opcode opcode_of(Operation operation, bool a_is_vector, bool b_is_vector) {
     case Operation::Copy: return a_is_vector ? Opcode::Move : Opcode::Duplicate;
     case Operation::Convert:
     case Operation::RoundToInteger: return Opcode::Cast;
-    case Operation::ShiftRight:
     case Operation::ShiftRightRounding: return Opcode::ShiftRight;
     case Operation::MulAddDst: return b_is_vector ? Opcode::MulAddDst : Opcode::Axpy;
-    case Operation::MulDstAddRelu: return Opcode::MulAddRelu;
-    case Operation::Abs: return Opcode::Abs;
-    case Operation::Neg: return Opcode::Neg;
-    case Operation::Not: return Opcode::Not;
-    case Operation::Relu: return Opcode::Relu;
-    case Operation::Exp: return Opcode::Exp;
-    case Operation::Ln: return Opcode::Ln;
-    case Operation::Sqrt: return Opcode::Sqrt;
-    case Operation::Rsqrt: return Opcode::Rsqrt;
-    case Operation::Reciprocal: return Opcode::Reciprocal;
-    case Operation::Add: return Opcode::Add;
-    case Operation::Sub: return Opcode::Sub;
-    case Operation::Mul: return Opcode::Mul;
-    case Operation::MulHigh: return Opcode::MulHigh;
-    case Operation::Div: return Opcode::Div;
-    case Operation::Max: return Opcode::Max;
-    case Operation::Min: return Opcode::Min;
-    case Operation::And: return Opcode::And;
-    case Operation::Or: return Opcode::Or;
-    case Operation::ShiftLeft: return Opcode::ShiftLeft;
-    case Operation::AddRelu: return Opcode::AddRelu;
-    case Operation::SubRelu: return Opcode::SubRelu;
-    case Operation::AbsSub: return Opcode::AbsSub;
-    case Operation::ExpSub: return Opcode::ExpSub;
-    case Operation::LeakyRelu: return Opcode::LeakyRelu;
-    case Operation::MulDstAdd: return Opcode::MulDstAdd;
-    case Operation::AddDeqRelu: return Opcode::AddDeqRelu;
+    default:
+      return static_cast<Opcode>(index_of(Opcode::Abs) + index_of(operation) - index_of(Operation::Abs));
   }
-  return Opcode::Move;
 }
 
 Map::Map(const char* api, const Formula& formula, const Layout& dst, const Sources& sources,
