@@ -19,6 +19,12 @@ double bytes_in(const Shape& shape, Space space) {
 
 double padded(double count, double unit) { return std::ceil(count / unit) * unit; }
 
+// An operation with no rate of its own on UB takes as long as it does in a vector function.
+double cycles_per_repeat(const Shape& shape, const arch::Speeds& speeds) {
+  const double own = speeds.cycles.of(shape.opcode, shape.work.type);
+  return own > 1 ? own : std::max(speeds.slots.of(shape.opcode, shape.work.type) * speeds.register_op, 1.0);
+}
+
 void add_vector(Cost& cost, const Shape& shape, Arch arch, const arch::Speeds& speeds) {
   const Operand* largest = shape.operand_in(Space::UB);
   const double whole =
@@ -26,7 +32,7 @@ void add_vector(Cost& cost, const Shape& shape, Arch arch, const arch::Speeds& s
   // A gather's table, unlike its result, need not be read from end to end.
   const bool counted = shape.work.repeats != 0;
   const double repeats = counted ? shape.work.repeats : whole;
-  const double peak = speeds.cycles.of(shape.opcode, shape.work.type),
+  const double peak = cycles_per_repeat(shape, speeds),
                free_of_conflicts = std::max(peak, speeds.vector_repeat);
   const double banks = counted || whole > 1 ? ub_bank_cost(shape, arch).cycles_per_repeat : 1;
   cost.floor = repeats * peak;
