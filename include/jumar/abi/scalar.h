@@ -27,6 +27,12 @@ JUMAR_ENTRY uint64_t atomic_update(Update update, DataType type, volatile void* 
 // compiler drops this call.
 JUMAR_ENTRY __attribute__((pure)) uint64_t atomic_result(uint64_t old);
 
+// On the scalar unit the basic API swaps only unsigned integers, though the C API swaps other types too.
+JUMAR_ENTRY void check_basic_swap(const char* api, DataType type);
+
+// `CeilDivision` takes no negative numbers. Host code draws no finding.
+JUMAR_ENTRY void report_negative_division(int32_t dividend, int32_t divisor);
+
 // Drops the line that holds the address, or all lines. The driver notes which kernels can reach this.
 JUMAR_ENTRY void invalidate_data_cache(const volatile void* address, bool entire);
 

@@ -42,7 +42,9 @@ enum class Caching : uint8_t { Words, Line, Nothing };
 JUMAR_ENTRY void store(volatile void* address, const void* value, size_t bytes, Caching caching);
 JUMAR_ENTRY void load_uncached(void* value, const volatile void* address, size_t bytes);
 
-enum class Reach : uint8_t { Global, Unified, Local };
+// The chip's generic addresses have a window for UB, and above it one for the stack.
+inline constexpr uint32_t kUbWindow = 0x80000, kStackWindow = 0x100000;
+enum class Reach : uint8_t { Global, Unified, Local, Nothing };
 JUMAR_ENTRY Reach reach_of(const void* pointer);
 JUMAR_ENTRY uintptr_t ub_base();
 

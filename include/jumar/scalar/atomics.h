@@ -1,6 +1,7 @@
 // Atomic operations on one element. Each returns the old value.
 #pragma once
 
+#include "jumar/abi/core.h"
 #include "jumar/abi/scalar.h"
 #include "jumar/numbers/numbers.h"
 
@@ -8,7 +9,7 @@ namespace jumar {
 
 template <class T>
 JUMAR_INLINE T atomically(abi::Update update, volatile T* address, T value, T expected = T{}) {
-  static_assert(data_type_of<T> != DataType::Opaque, "there is no atomic for this type");
+  abi::needs(data_type_of<T> != DataType::Opaque, "this atomic on this type");
   const uint64_t old =
       abi::atomic_update(update, data_type_of<T>, address, bit_pattern(value), bit_pattern(expected));
 #ifndef __OPTIMIZE__
@@ -16,6 +17,13 @@ JUMAR_INLINE T atomically(abi::Update update, volatile T* address, T value, T ex
   if constexpr (sizeof(T) == 2) return from_bit_pattern<T>(old);
 #endif
   return from_bit_pattern<T>(abi::atomic_result(old));
+}
+
+template <abi::Update kUpdate, class T>
+JUMAR_INLINE void check_swap(const char* api) {
+  if constexpr ((kUpdate == abi::Update::Exchange || kUpdate == abi::Update::CompareExchange) &&
+                !std::is_unsigned_v<T>)
+    abi::check_basic_swap(api, data_type_of<T>);
 }
 
 }  // namespace jumar
@@ -28,6 +36,7 @@ JUMAR_INLINE T atomically(abi::Update update, volatile T* address, T value, T ex
   namespace AscendC {                                                     \
   template <class T>                                                      \
   JUMAR_INLINE T name(volatile T* address, jumar::Given<T> value) {       \
+    jumar::check_swap<jumar::abi::Update::update, T>(#name);              \
     return c_name(address, value);                                        \
   }                                                                       \
   }
@@ -51,6 +60,7 @@ JUMAR_INLINE T asc_atomic_cas(volatile T* address, jumar::Given<T> compare, juma
 namespace AscendC {
 template <class T>
 JUMAR_INLINE T AtomicCas(volatile T* address, jumar::Given<T> compare, jumar::Given<T> value) {
+  jumar::check_swap<jumar::abi::Update::CompareExchange, T>("AtomicCas");
   return asc_atomic_cas(address, compare, value);
 }
 }  // namespace AscendC

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "jumar/abi/scalar.h"
+
 namespace jumar {
 
 template <class... Types>
@@ -57,7 +59,11 @@ constexpr int64_t ScalarGetSFFValue(uint64_t valueIn) {
 constexpr int64_t ScalarCountLeadingZero(uint64_t valueIn) { return CountLeadingZero(valueIn); }
 
 // Not templates: programs bring their own of these names, and must not find ours as good a match.
-constexpr int32_t CeilDivision(int32_t num1, int32_t num2) { return num2 ? (num1 + num2 - 1) / num2 : 0; }
+constexpr int32_t CeilDivision(int32_t num1, int32_t num2) {
+  if ((num1 | num2) < 0 && !__builtin_is_constant_evaluated())
+    jumar::abi::report_negative_division(num1, num2);
+  return num2 ? static_cast<int32_t>((int64_t{num1} + num2 - 1) / num2) : 0;
+}
 constexpr uint32_t DivCeil(uint32_t a, uint32_t b) { return b ? (a + b - 1) / b : 0; }
 constexpr uint32_t Ceil(uint32_t a, uint32_t b) { return DivCeil(a, b); }
 constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }

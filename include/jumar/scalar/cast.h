@@ -36,22 +36,21 @@ constexpr Integer to_integer(float value, Rounding rounding) {
 namespace AscendC {
 
 template <class T, class U, RoundMode kMode>
-constexpr U Cast(T valueIn) {
-  static_assert(std::is_same_v<T, float> && (std::is_same_v<U, half> || std::is_same_v<U, int32_t>),
-                "the scalar unit rounds float to half or to int32_t");
-  static_assert(
-      std::is_same_v<U, half> ? kMode == RoundMode::CAST_ODD
-                              : kMode >= RoundMode::CAST_RINT && kMode <= RoundMode::CAST_ROUND,
-      "the scalar unit rounds to half by CAST_ODD, and to int32_t by CAST_RINT, CAST_FLOOR, CAST_CEIL "
-      "or CAST_ROUND");
+JUMAR_INLINE constexpr U Cast(T valueIn) {
+  jumar::abi::needs(std::is_same_v<T, float> && (std::is_same_v<U, half> || std::is_same_v<U, int32_t>),
+                    "a scalar `Cast` between these types", "float to half or to int32_t");
+  jumar::abi::needs(std::is_same_v<U, half> ? kMode == RoundMode::CAST_ODD
+                                            : kMode >= RoundMode::CAST_RINT && kMode <= RoundMode::CAST_ROUND,
+                    "a scalar `Cast` with this rounding mode",
+                    "CAST_ODD for half, and CAST_RINT, CAST_FLOOR, CAST_CEIL or CAST_ROUND for int32_t");
   if constexpr (std::is_same_v<U, half>)
     return half::from_bits(
         jumar::numbers::encode_float(jumar::DataType::Half, valueIn, {jumar::rounding_of(kMode)}));
   else
-    return jumar::to_integer<U>(valueIn, jumar::rounding_of(kMode));
+    return jumar::to_integer<int32_t>(valueIn, jumar::rounding_of(kMode));
 }
 template <class T, class U, RoundMode kMode>
-constexpr U ScalarCast(T valueIn) {
+JUMAR_INLINE constexpr U ScalarCast(T valueIn) {
   return Cast<T, U, kMode>(valueIn);
 }
 
@@ -63,7 +62,15 @@ JUMAR_INLINE constexpr bfloat16_t Cast(const float& value) {
 template <class T, class U = float, std::enable_if_t<jumar::numbers::is_small_float<T>, int> = 0>
 JUMAR_INLINE constexpr U Cast(T value) {
   jumar::abi::needs(JUMAR_HAS(scalar_bfloat16), "a scalar `Cast` to float", "static_cast<float>");
+  jumar::abi::needs(std::is_same_v<U, float> &&
+                        (std::is_same_v<T, bfloat16_t> || (sizeof(T) == 1 && JUMAR_HAS(scalar_small_floats) &&
+                                                           !std::is_same_v<T, fp8_e8m0_t>)),
+                    "a scalar `Cast` between these types", "static_cast");
   return value;
+}
+template <class T, std::enable_if_t<std::is_integral_v<T>, int> = 0>
+JUMAR_INLINE bfloat16_t Cast(T) {
+  jumar::abi::not_on_this_chip("a scalar `Cast` of an integer", "`Cast(float(value))`");
 }
 
 // Older names.

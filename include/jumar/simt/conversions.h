@@ -29,16 +29,16 @@
   FORMS(DEFINE, name##_rz, To, From, Truncate)
 
 // To itself, which rounds to a whole number, and to and from the integers.
-#define JUMAR_WITH_INTEGERS(name, T, FORMS_FROM_WORDS)                     \
-  JUMAR_ROUNDINGS(JUMAR_PLAIN, JUMAR_ONE, __##name##2##name, T, T)         \
-  JUMAR_ROUNDINGS(JUMAR_PLAIN, JUMAR_ONE, __##name##2int, int32_t, T)      \
-  JUMAR_ROUNDINGS(JUMAR_PLAIN, JUMAR_ONE, __##name##2uint, uint32_t, T)    \
-  JUMAR_ROUNDINGS(JUMAR_PLAIN, JUMAR_ONE, __##name##2ll, int64_t, T)       \
-  JUMAR_ROUNDINGS(JUMAR_PLAIN, JUMAR_ONE, __##name##2ull, uint64_t, T)     \
-  JUMAR_ROUNDINGS(FORMS_FROM_WORDS, JUMAR_ONE, __int2##name, T, int32_t)   \
-  JUMAR_ROUNDINGS(FORMS_FROM_WORDS, JUMAR_ONE, __uint2##name, T, uint32_t) \
-  JUMAR_ROUNDINGS(JUMAR_PLAIN, JUMAR_ONE, __ll2##name, T, int64_t)         \
-  JUMAR_ROUNDINGS(JUMAR_PLAIN, JUMAR_ONE, __ull2##name, T, uint64_t)
+#define JUMAR_WITH_INTEGERS(name, T, FORMS_FROM_WORDS)                           \
+  JUMAR_ROUNDINGS(JUMAR_PLAIN, JUMAR_ONE, __##name##2##name, T, T)               \
+  JUMAR_ROUNDINGS(JUMAR_PLAIN, JUMAR_ONE, __##name##2int, int32_t, T)            \
+  JUMAR_ROUNDINGS(JUMAR_PLAIN, JUMAR_ONE, __##name##2uint, uint32_t, T)          \
+  JUMAR_ROUNDINGS(JUMAR_PLAIN, JUMAR_ONE, __##name##2ll, long long, T)           \
+  JUMAR_ROUNDINGS(JUMAR_PLAIN, JUMAR_ONE, __##name##2ull, unsigned long long, T) \
+  JUMAR_ROUNDINGS(FORMS_FROM_WORDS, JUMAR_ONE, __int2##name, T, int32_t)         \
+  JUMAR_ROUNDINGS(FORMS_FROM_WORDS, JUMAR_ONE, __uint2##name, T, uint32_t)       \
+  JUMAR_ROUNDINGS(JUMAR_PLAIN, JUMAR_ONE, __ll2##name, T, long long)             \
+  JUMAR_ROUNDINGS(JUMAR_PLAIN, JUMAR_ONE, __ull2##name, T, unsigned long long)
 JUMAR_WITH_INTEGERS(float, float, JUMAR_PLAIN)
 JUMAR_WITH_INTEGERS(half, half, JUMAR_AND_SAT)
 JUMAR_WITH_INTEGERS(bfloat16, bfloat16_t, JUMAR_PLAIN)

@@ -52,6 +52,11 @@ float yn(int, float) noexcept __asm__("ynf");
 float lgamma(float, int*) noexcept __asm__("lgammaf_r");
 }  // namespace libc
 
+JUMAR_INLINE void check_order(const char* call, int64_t order) {
+  constexpr int64_t kHighest = 128;
+  if (order > kHighest) abi::report_beyond(call, order, kHighest);
+}
+
 JUMAR_INLINE float log_gamma(float x) {
   int sign = 0;
   return libc::lgamma(x, &sign);
@@ -224,10 +229,12 @@ JUMAR_INLINE void Sincospi(T x, T& sine, T& cosine) {
 }
 template <class Order, class T>
 JUMAR_INLINE T Jn(Order order, T x) {
+  jumar::simt::check_order("jnf", order);
   return order < 0 ? __builtin_nanf("") : JUMAR_FLUSHED(jumar::simt::libc::jn(order, x));
 }
 template <class Order, class T>
 JUMAR_INLINE T Yn(Order order, T x) {
+  jumar::simt::check_order("ynf", order);
   return order < 0 ? __builtin_nanf("")
                    : jumar::simt::libc::yn(order, order > 0 ? JUMAR_FLUSHED(x) : float{x});
 }

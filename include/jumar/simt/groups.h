@@ -62,9 +62,10 @@ class thread_group {
 };
 
 class thread_block : public thread_group {
- public:
   JUMAR_INLINE thread_block() : thread_group({group_type::thread_block_type}) {}
+  friend thread_block this_thread_block();
 
+ public:
   static JUMAR_INLINE void sync(JUMAR_HERE) { asc_syncthreads(line); }
   static JUMAR_INLINE unsigned size() { return thread_block().members.count(); }
   static JUMAR_INLINE unsigned num_threads() { return size(); }
@@ -110,6 +111,8 @@ class coalesced_group : public thread_group {
   // A rank outside the group stands for the caller.
   template <class T>
   JUMAR_INLINE T from_rank(T value, unsigned long long rank, uint32_t line) const {
+    if constexpr (!std::is_same_v<T, jumar::simt::Exchanged<T>>)
+      jumar::abi::vector::warn("shfl", "has no integer types below 32 bits");
     return asc_shfl(value, rank < size() ? __builtin_ctz(members.lanes_from(rank, 1)) : laneid(), warpSize,
                     line);
   }
@@ -135,6 +138,19 @@ class thread_block_tile : public coalesced_group {
   }
 };
 
+}  // namespace cooperative_groups
+
+namespace jumar::simt {
+
+template <class Group>
+inline constexpr unsigned tile_size_of = 0;
+template <unsigned kSize, class Parent>
+inline constexpr unsigned tile_size_of<cooperative_groups::thread_block_tile<kSize, Parent>> = kSize;
+
+}  // namespace jumar::simt
+
+namespace cooperative_groups {
+
 JUMAR_INLINE thread_block this_thread_block() { return {}; }
 JUMAR_INLINE coalesced_group coalesced_threads(JUMAR_HERE) {
   return coalesced_group({group_type::coalesced_group_type, asc_activemask(line)});
@@ -142,6 +158,11 @@ JUMAR_INLINE coalesced_group coalesced_threads(JUMAR_HERE) {
 
 template <unsigned kSize, class Parent>
 JUMAR_INLINE thread_block_tile<kSize, Parent> tiled_partition(const Parent& parent) {
+  constexpr unsigned kOfParent = jumar::simt::tile_size_of<Parent>;
+  if constexpr (kOfParent == 0 && !std::is_same_v<Parent, thread_block>)
+    jumar::abi::vector::refuse("tiled_partition", "with a constant size needs a thread_block or a tile");
+  if constexpr (kOfParent == kSize)
+    jumar::abi::vector::warn("tiled_partition", "needs a size below that of the tile which it splits");
   return thread_block_tile<kSize, Parent>(parent.members.tile(kSize, true));
 }
 JUMAR_INLINE thread_group tiled_partition(const thread_group& parent, unsigned size) {
@@ -149,6 +170,12 @@ JUMAR_INLINE thread_group tiled_partition(const thread_group& parent, unsigned s
 }
 JUMAR_INLINE coalesced_group tiled_partition(const coalesced_group& parent, unsigned size) {
   return coalesced_group(parent.members.tile(size));
+}
+template <unsigned kSize, class Parent>
+JUMAR_INLINE thread_group tiled_partition(const thread_block_tile<kSize, Parent>& parent, unsigned size) {
+  jumar::abi::vector::warn("tiled_partition",
+                           "with a size as an argument needs a thread_block or a coalesced_group");
+  return thread_group(parent.members.tile(size));
 }
 JUMAR_INLINE coalesced_group binary_partition(const coalesced_group& parent, bool label, JUMAR_HERE) {
   const uint32_t votes = asc_ballot(label, line);

@@ -10,6 +10,10 @@
 #define JUMAR_EXTREMES(T)                             \
   constexpr T min(T a, T b) { return b < a ? b : a; } \
   constexpr T max(T a, T b) { return a < b ? b : a; }
+JUMAR_EXTREMES(char)
+JUMAR_EXTREMES(unsigned char)
+JUMAR_EXTREMES(short)
+JUMAR_EXTREMES(unsigned short)
 JUMAR_EXTREMES(int)
 JUMAR_EXTREMES(unsigned)
 JUMAR_EXTREMES(long)
@@ -72,6 +76,7 @@ JUMAR_INLINE float modff(float x, float* whole) __attribute__((enable_if(true, "
   *whole = truncf(x);
   return copysignf(__builtin_isinf(x) ? 0 : x - truncf(x), x);
 }
+JUMAR_INLINE int signbit(float x) __attribute__((enable_if(true, ""))) { return __builtin_signbit(x) != 0; }
 JUMAR_INLINE float frexpf(float x, int* exponent) __attribute__((enable_if(true, ""))) {
   return AscendC::Simt::Frexp(x, *exponent);
 }
@@ -153,10 +158,12 @@ constexpr uint32_t __float_as_uint(float x) { return __builtin_bit_cast(uint32_t
 
 constexpr int32_t __mulhi(int32_t a, int32_t b) { return AscendC::Simt::MulHi(a, b); }
 constexpr uint32_t __umulhi(uint32_t a, uint32_t b) { return AscendC::Simt::MulHi(a, b); }
-constexpr int64_t __mul64hi(int64_t a, int64_t b) { return AscendC::Simt::MulHi(a, b); }
-constexpr uint64_t __umul64hi(uint64_t a, uint64_t b) { return AscendC::Simt::MulHi(a, b); }
-constexpr int64_t __mul_i32toi64(int32_t a, int32_t b) { return int64_t{a} * b; }
-constexpr uint64_t __mul_i32toi64(uint32_t a, uint32_t b) { return uint64_t{a} * b; }
+constexpr long long __mul64hi(long long a, long long b) { return AscendC::Simt::MulHi(a, b); }
+constexpr unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
+  return AscendC::Simt::MulHi(a, b);
+}
+constexpr long long __mul_i32toi64(int32_t a, int32_t b) { return int64_t{a} * b; }
+constexpr unsigned long long __mul_i32toi64(uint32_t a, uint32_t b) { return uint64_t{a} * b; }
 constexpr uint32_t __umul24(uint32_t a, uint32_t b) { return (a & 0xffffff) * (b & 0xffffff); }
 constexpr int32_t __mul24(int32_t a, int32_t b) {
   const auto low_bits = [](int32_t x) { return int64_t{(x & 0xffffff) ^ 0x800000} - 0x800000; };

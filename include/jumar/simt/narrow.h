@@ -74,7 +74,7 @@ constexpr JUMAR_PAIR __habsx2(JUMAR_PAIR a) {
 }
 #define JUMAR_EXTREME(name, Function)                                           \
   template <class T, jumar::simt::IfNarrow<T> = 0>                              \
-  constexpr T name(T x, T y) {                                                  \
+  constexpr T name(T x, jumar::Given<T> y) {                                    \
     return AscendC::Simt::Function(x, y);                                       \
   }                                                                             \
   JUMAR_OF_TWO(name##_nan, name##x2_nan, jumar::simt::or_nan(x, y, name(x, y))) \
@@ -86,7 +86,7 @@ constexpr JUMAR_PAIR __habsx2(JUMAR_PAIR a) {
 
 #define JUMAR_OF_TWO(name, pair_name, expression)              \
   template <class T, jumar::simt::IfNarrow<T> = 0>             \
-  constexpr T name(T x, T y) {                                 \
+  constexpr T name(T x, jumar::Given<T> y) {                   \
     return expression;                                         \
   }                                                            \
   template <class T>                                           \
@@ -102,7 +102,7 @@ JUMAR_EXTREME(__hmin, Min)
 
 #define JUMAR_OF_THREE(name, pair_name, expression)                             \
   template <class T, jumar::simt::IfNarrow<T> = 0>                              \
-  JUMAR_INLINE T name(T x, T y, T z) {                                          \
+  JUMAR_INLINE T name(T x, jumar::Given<T> y, jumar::Given<T> z) {              \
     return expression;                                                          \
   }                                                                             \
   template <class T>                                                            \
@@ -121,7 +121,7 @@ JUMAR_INLINE JUMAR_PAIR __hcmadd(JUMAR_PAIR a, JUMAR_PAIR b, JUMAR_PAIR c) {
 // For one value; for each of a pair, as ones and zeros or as a mask; and for both of a pair.
 #define JUMAR_TEST(name, expression)                                                      \
   template <class T, jumar::simt::IfNarrow<T> = 0>                                        \
-  constexpr bool __h##name(T x, T y) {                                                    \
+  constexpr bool __h##name(T x, jumar::Given<T> y) {                                      \
     return expression;                                                                    \
   }                                                                                       \
   template <class T>                                                                      \

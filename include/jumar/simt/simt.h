@@ -37,23 +37,24 @@ namespace jumar::simt {
 // The vendor's compiler refuses a pointer into another on-chip space. It cannot see through one into GM.
 JUMAR_INLINE void check_reach(const char* api, const void* pointer, abi::Reach wanted) {
   const abi::Reach found = abi::reach_of(pointer);
-  const bool ends_array =
-      found == abi::Reach::Local && abi::reach_of(static_cast<const char*>(pointer) - 1) == wanted;
-  if (found == wanted || ends_array) return;
-  constexpr const char* kNames[] = {"GM", "UB", "the stack"};
-  jumar::abi::report(FindingKind::BadParameter,
-                     found == abi::Reach::Global ? Severity::Warning : Severity::Error,
-                     "`%s` needs a pointer into %s, but this one is into %s", api,
-                     kNames[static_cast<int>(wanted)], kNames[static_cast<int>(found)]);
+  if (found == wanted) return;
+  const bool ends_array = abi::reach_of(static_cast<const char*>(pointer) - 1) == wanted;
+  if (ends_array) return;
+  constexpr const char* kNames[] = {"GM", "UB", "the stack", "no memory"};
+  jumar::abi::report(
+      FindingKind::BadParameter,
+      found == abi::Reach::Global || found == abi::Reach::Nothing ? Severity::Warning : Severity::Error,
+      "`%s` needs a pointer into %s, but this one is into %s", api, kNames[static_cast<int>(wanted)],
+      kNames[static_cast<int>(found)]);
 }
 
 }  // namespace jumar::simt
 
-// An address within a space counts from `base`. The manual gives that of a null pointer.
-#define JUMAR_ADDRESSES(space, reach, base, of_null)                             \
+// An address within a space counts from `base`, which on the chip is the start of its `window`.
+#define JUMAR_ADDRESSES(space, reach, base, window)                              \
   JUMAR_INLINE size_t __cvta_generic_to_##space(const void* pointer) {           \
     jumar::simt::abi::require_kernel(true, __func__);                            \
-    if (!pointer) return of_null;                                                \
+    if (!pointer) return 0U - (window);                                          \
     jumar::simt::check_reach(__func__, pointer, jumar::simt::abi::Reach::reach); \
     return reinterpret_cast<uintptr_t>(pointer) - (base);                        \
   }                                                                              \
@@ -61,9 +62,9 @@ JUMAR_INLINE void check_reach(const char* api, const void* pointer, abi::Reach w
     jumar::simt::abi::require_kernel(true, __func__);                            \
     return reinterpret_cast<void*>(address + (base));                            \
   }
-JUMAR_ADDRESSES(global, Global, 0, 0)
-JUMAR_ADDRESSES(local, Local, 0, 0xfff00000)
-JUMAR_ADDRESSES(ubuf, Unified, jumar::simt::abi::ub_base(), 0xfff80000)
+JUMAR_ADDRESSES(global, Global, 0, 0U)
+JUMAR_ADDRESSES(local, Local, jumar::simt::abi::kStackWindow, jumar::simt::abi::kStackWindow)
+JUMAR_ADDRESSES(ubuf, Unified, jumar::simt::abi::ub_base(), jumar::simt::abi::kUbWindow)
 #undef JUMAR_ADDRESSES
 
 JUMAR_INLINE void asc_nop() {}
@@ -84,9 +85,8 @@ inline constexpr bool has_cache_policies<T, std::enable_if_t<short_vector_length
 
 template <class T>
 JUMAR_INLINE T* with_cache_policy(T* address) {
-  static_assert(
-      has_cache_policies<std::remove_cv_t<T>>,
-      "the chip has cache policies only for integers, float, half, bfloat16_t and vectors of 2 or 4");
+  jumar::abi::needs(has_cache_policies<std::remove_cv_t<T>>, "a cache policy for this type",
+                    "an integer, float, half or bfloat16_t, or a vector of 2 or 4");
   return address;
 }
 

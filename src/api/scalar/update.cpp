@@ -94,6 +94,12 @@ uint64_t abi::atomic_update(Update update, DataType type, volatile void* address
   return old;
 }
 
+void abi::check_basic_swap(const char* api, DataType type) {
+  machine::Core& core = machine::Core::current();
+  if (core.has("scalar_atomics") && !api::simt::Function::running(core))
+    api::require_type(core, api, core.architecture().operation("scalar.AtomicSwap"), type);
+}
+
 uint64_t abi::atomic_result(uint64_t old) {
   machine::Core& core = machine::Core::current();
   api::simt::Function* function = api::simt::Function::running(core);

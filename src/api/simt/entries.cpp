@@ -56,7 +56,7 @@ uint32_t position(uint32_t index, abi::Dim3 size, uint32_t axis) {
 void jumar::abi::invalidate_data_cache(const volatile void* address, bool entire) {
   machine::Core& core = machine::Core::current();
   if (api::simt::Function::running(core) &&
-      vector::simt::reach_of(const_cast<const void*>(address)) != vector::simt::Reach::Global) {
+      !machine::GlobalMemory::instance().find(reinterpret_cast<uintptr_t>(address))) {
     core.warning(FindingKind::BadParameter, "this flush may do nothing, as its address is not in GM")
         .fix("pass the address of the data that is to be loaded");
   } else {
@@ -158,7 +158,11 @@ Reach reach_of(const void* pointer) {
   Core& core = Core::current();
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   if (address - core.base_of(Space::UB) < core.architecture().extent(Space::UB)) return Reach::Unified;
-  return machine::GlobalMemory::instance().find(address) ? Reach::Global : Reach::Local;
+  if (core.engine().scalar().is_private(address)) return Reach::Local;
+  // Only a forged pointer lies in the chip's own windows, or just before UB.
+  if (address < kUbWindow || core.base_of(Space::UB) - address <= kUbWindow) return Reach::Nothing;
+  if (address < kStackWindow) return Reach::Unified;
+  return address < 2 * kStackWindow ? Reach::Local : Reach::Global;
 }
 
 uintptr_t ub_base() { return Core::current().base_of(Space::UB); }
@@ -188,6 +192,9 @@ uint64_t exchange(Exchange kind, DataType type, uint64_t value, int32_t distance
     core.error(FindingKind::BadParameter, "a shuffle's width is {}, not a power of two up to 32", width);
     width = kWarpSize;
   }
+  if (kind == Exchange::Butterfly &&
+      core.check_range("asc_shfl_xor", "lane_mask", distance, 0, kWarpSize - 1) && distance >= width)
+    core.warning(FindingKind::BadParameter, "`asc_shfl_xor` needs a lane_mask below its width of {}", width);
   if (kind != Exchange::Ballot) check_exchange(core, kind >= Exchange::Sum, type);
   Threads& threads = running(core).threads;
   threads.exchange({kind, type, distance, width, value}, line);

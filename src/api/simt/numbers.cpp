@@ -82,10 +82,7 @@ double angle(float y, float x) {
 
 // Beyond `most` the manual promises nothing, except for an infinity.
 double within(const char* call, double x, float most) {
-  machine::Core* core = machine::Core::current_or_null();
-  if (std::abs(x) > most && !std::isinf(x) && core)
-    core->warning(FindingKind::BadParameter, "`{}` gets {}, but the chip's takes only values up to {}", call,
-                  static_cast<float>(x), most);
+  if (std::abs(x) > most && !std::isinf(x)) report_beyond(call, static_cast<float>(x), most);
   return x;
 }
 
@@ -133,6 +130,12 @@ void require_kernel(bool all_simt, const char* call) {
   if (core && api::simt::is_whole_kernel(*core) != all_simt)
     core->not_on_this_chip(
         fmt::format("`{}` in {}", call, all_simt ? "a mixed kernel" : "a kernel that is all SIMT"));
+}
+
+void report_beyond(const char* call, float value, float most) {
+  if (machine::Core* core = machine::Core::current_or_null())
+    core->warning(FindingKind::BadParameter, "`{}` gets {}, but the chip's takes only values up to {}", call,
+                  value, most);
 }
 
 // The operator `/` on float; see src/driver/ir/threads.cpp. A thread's takes subnormal operands for zeros.
