@@ -153,11 +153,14 @@ __aicore__ inline void merge(const Tile<float>& target, const Tile<float>& a, co
                                          1));
 }
 
-// Gives the first `kept` floats of the sorted pairs. Indices are floats; `scratch` holds 4 * `lanes` of them.
+// Gives the first `kept` floats of the sorted pairs. Indices are floats; `scratch` holds 4 * `lanes` of them,
+// and one repeat more, since Sort32 starts on a whole repeat.
 __aicore__ inline void sort(const Tile<float>& target, const Tile<float>& source, int64_t count,
                             const Tile<float>& scratch, int32_t lanes, int32_t kept) {
   constexpr int32_t kSorted = 32;  // by one repeat of Sort32
-  Tile<float> pairs = scratch, spare = scratch[2 * lanes];
+  constexpr uint32_t kRepeatBytes = kPerRepeat<float> * sizeof(float);
+  Tile<float> pairs = scratch[-uint32_t(scratch.GetPhyAddr()) % kRepeatBytes / sizeof(float)];
+  Tile<float> spare = pairs[2 * lanes];
   if (count < lanes) {
     fill(spare, bit_cast<float>(0xFF800000U), lanes);
     vector_barrier();

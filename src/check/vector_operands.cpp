@@ -72,6 +72,11 @@ class VectorOperandCheck final : public machine::Observer {
   }
 
   static void report_collision(const machine::Core& core, diag::Site site, const isa::Collision& collision) {
+    if (!collision.does_harm())
+      return void(report(core, FindingKind::BadParameter, Severity::Warning, site, {},
+                         "elements {} and {} of a scatter have one offset, which the manual forbids",
+                         collision.first.lane, collision.second.lane)
+                      .note("in this run their values are equal"));
     const uintptr_t address = collision.first.address;
     report(core, FindingKind::Race, Severity::Error, site, {},
            "elements {} and {} of a scatter store different values to the same bytes", collision.first.lane,

@@ -43,9 +43,10 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
     {UnalignedGatherBase, Warning,
      "The base address of a register `Gather` or `Scatter` is not aligned to 32 bytes",
      "the manual forbids it, but vllm-ascend's `hc_pre` ships with such addresses"},
-    {PartialCompare, Warning, "The count of a `Compare` on dav-3510 is not a multiple of 256 bytes",
-     "the manual asks for whole repeats on every chip, but also says that this chip's comparisons obey a "
-     "mask"},
+    {UnalignedSort, Warning, "An operand of `Sort32` is aligned to 32 bytes, but not to a whole repeat",
+     "its page asks for 32 bytes in one place and for a whole repeat in another"},
+    {StructInVectorCall, Warning, "`asc_vf_call` passes a struct or a reference",
+     "the manual forbids it, but `ShiftW4ToW8` in the vendor's samples takes a struct"},
     {UndefinedEventId, Warning,
      "A flag's id is undefined, but its set and its wait pair up under every value that was tried",
      "CATLASS ships so: with the unit flag on, its `BlockMmad` never writes `l0CEventList`"},

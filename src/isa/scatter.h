@@ -1,4 +1,4 @@
-// The lanes of one scatter land in no fixed order, so two that go to one place must hold one value.
+// The lanes of one scatter land in no fixed order, so no two may go to one place.
 #pragma once
 
 #include <algorithm>
@@ -20,15 +20,18 @@ struct Collision {
   ScatteredLane first, second;
   uint32_t bytes;
   diag::Site site;  // within a vector function
+
+  bool does_harm() const { return first.value != second.value; }
 };
 
-// The lowest place that gets two different values. It may sort the lanes.
+// The lowest place that gets two different values, or else one value twice. It may sort the lanes.
 inline std::optional<Collision> find_collision(std::span<ScatteredLane> lanes, uint32_t bytes) {
   if (!std::ranges::is_sorted(lanes, {}, &ScatteredLane::address))
     std::ranges::sort(lanes, {}, [](const ScatteredLane& at) { return std::pair(at.address, at.lane); });
-  const auto found = std::ranges::adjacent_find(lanes, [](const ScatteredLane& a, const ScatteredLane& b) {
+  auto found = std::ranges::adjacent_find(lanes, [](const ScatteredLane& a, const ScatteredLane& b) {
     return a.address == b.address && a.value != b.value;
   });
+  if (found == lanes.end()) found = std::ranges::adjacent_find(lanes, {}, &ScatteredLane::address);
   if (found == lanes.end()) return {};
   return Collision{found[0], found[1], bytes};
 }

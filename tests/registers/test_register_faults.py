@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from marks import assert_only_fault, marked_lines
+from marks import assert_findings_as_marked, assert_only_fault, marked_lines
 from running import run_program
 
 SOURCE = Path(__file__).with_name("faults.asc")
@@ -45,7 +45,6 @@ def test_fault_is_reported_at_its_lines(tmp_path, case, kind, severity):
         "disjoint_stores",
         "dropped_tail",
         "two_functions",
-        "equal_values",
         "whole_chain",
         "scalar_dependent",
         "dropped_head",
@@ -56,6 +55,10 @@ def test_fault_is_reported_at_its_lines(tmp_path, case, kind, severity):
 )
 def test_correct_form_is_silent(tmp_path, case):
     run(case, tmp_path).assert_clean()
+
+
+def test_a_repeated_index_with_one_value_is_a_warning(tmp_path):
+    assert_only_fault(run("equal_values", tmp_path), SOURCE, "collision", "bad-parameter", "warning")
 
 
 @pytest.mark.parametrize("case", ["used_tail", "direct_call"])
@@ -69,3 +72,11 @@ def test_race_with_another_pipe_names_the_load_and_is_fixed_at_the_call(tmp_path
 def test_an_older_chip_says_that_it_has_no_registers(tmp_path):
     [finding] = run("fenced", tmp_path, arch="dav-2201").faults
     assert finding["message"] == "dav-2201 does not have register-vector programming"
+
+
+def test_each_type_form_and_limit_that_a_page_rules_out(tmp_path):
+    source = SOURCE.with_name("rules.asc")
+    done = run_program(source, tmp_path, arch="dav-3510")
+    assert_findings_as_marked(done, source)
+    [spill] = [found for found in done.report["findings"] if "`RegTensor` values" in found["message"]]
+    assert (spill["severity"], {spill["locations"][0]["line"]}) == ("advice", marked_lines(source, "spills"))

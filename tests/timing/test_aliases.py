@@ -12,7 +12,7 @@ FAMILIES = {
         ["BlockReduceSum", "ReduceDataBlock", "asc_datablock_reduce_sum"],
         ["Sort32", "asc_bitsort"],
     ],
-    "dav-3510": [["BlockReduceSum", "ReduceDataBlock"], ["ExpSub", "FusedExpSub"]],
+    "dav-3510": [["BlockReduceSum", "ReduceDataBlock"], ["ExpSub", "FusedExpSub"], ["Exp", "RegExp"]],
 }
 
 

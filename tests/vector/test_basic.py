@@ -196,6 +196,16 @@ def scalar_first(x):
     return 1 - x
 
 
+@case(np.uint64(3) ** np.arange(1, 41, dtype=np.uint64), archs=LATEST)
+def unsigned_quotients(x):
+    return x // np.uint64(7), np.uint64(2**64 - 1) // x
+
+
+@case(np.arange(96, dtype=np.uint8).reshape(3, 32), archs=LATEST)
+def transpose_of_nibble_pairs(x):
+    return x.T
+
+
 # Few significant bits make many ties; the exponents reach both overflow and the subnormals.
 @case(
     np.ldexp(

@@ -32,9 +32,16 @@ def test_what_the_chip_lacks_is_named(name, words, tmp_path):
     )
 
 
-def test_a_scatter_may_repeat_an_offset_only_with_one_value(tmp_path):
+def test_a_repeated_offset_of_a_scatter_is_an_error_if_the_values_differ(tmp_path):
     source = PROGRAM.with_name("scatter.asc")
-    run_program(source, tmp_path, arch="dav-3510").assert_clean()
+    done = run_program(source, tmp_path, arch="dav-3510")
+    assert_only_fault(done, source, "collision", "bad-parameter", "warning")
     done = run_program(source, tmp_path, arch="dav-3510", args=["differ"])
     assert_only_fault(done, source, "collision", "race", "error")
     assert done.faults[0]["message"].startswith("elements 0 and 100 ")
+
+
+@pytest.mark.parametrize("arch", ["2201", "3510"])
+def test_each_type_and_form_that_a_page_rules_out(arch, tmp_path):
+    source = PROGRAM.with_name(f"rules_{arch}.asc")
+    assert_findings_as_marked(run_program(source, tmp_path, arch=f"dav-{arch}"), source)

@@ -47,6 +47,11 @@ struct Unaligned {
 // Calls nest. An operation outside any pair is a function by itself.
 JUMAR_ENTRY void begin_function();
 JUMAR_ENTRY void end_function();
+// Between those two, after `asc_vf_call` has run its function.
+JUMAR_ENTRY void check_call(bool takes_only_pointers_and_numbers);
+JUMAR_ENTRY void check_is_inside_function(const char* api);
+// The function has this statement at this line, or with "for" a loop that is nested too deep.
+JUMAR_ENTRY void note_statement(const char* keyword, uint32_t line);
 
 // Sets of ports, for barrier().
 enum Ports : uint8_t { kVectorStores = 1, kVectorLoads = 2, kScalarStores = 4, kScalarLoads = 8 };
@@ -131,8 +136,8 @@ JUMAR_ENTRY void spread_lane(Register& dst, const Register& src, uint32_t lane, 
                              const Mask& mask);
 
 // The moves take only widths, so this ends the launch unless the chip has one for these types.
-enum class LaneMove : uint8_t { Pack, UnPack, Gather, Squeeze, Unsqueeze };
-JUMAR_ENTRY void require_types(LaneMove move, DataType result, DataType source);
+enum class LaneMove : uint8_t { Pack, UnPack, Gather, Squeeze, Unsqueeze, Select, Interleave, Indexed };
+JUMAR_ENTRY void require_types(LaneMove move, DataType result, DataType source, bool of_c_api);
 
 // If `counted`, this adds the bytes that it keeps to the AR register.
 JUMAR_ENTRY void squeeze(Register& dst, const Register& src, uint32_t width, bool counted, const Mask& mask);
@@ -151,6 +156,7 @@ struct alignas(8) Arithmetic {
   Algorithm algorithm = Algorithm::Intrinsic;
   Variant variant = Variant::None;
   RoundMode rounding = RoundMode::None;
+  bool of_c_api = false;  // which has a few more types
 };
 
 // `b` is null if the operation takes one source.

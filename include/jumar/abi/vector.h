@@ -161,8 +161,9 @@ JUMAR_ENTRY void interpolate(const Call& call, const Argument& dst, const Interp
 
 // Rearrangements, which ignore the mask.
 JUMAR_ENTRY void broadcast_to_blocks(const Call& call, const Argument& dst, const Operand& src);
-// One matrix of 16 x 16.
-JUMAR_ENTRY void transpose(const Call& call, const Argument& dst, const Operand& src);
+// One matrix of 16 x 16. The form `with_params` has fewer types.
+JUMAR_ENTRY void transpose(const Call& call, const Argument& dst, const Operand& src,
+                           bool with_params = false);
 // Between NCHW and NHWC.
 struct Images {
   int64_t count, channels, pixels;
@@ -189,8 +190,9 @@ JUMAR_ENTRY void deinterleave(const Call& call, const Strands& strands);
 
 // Sorting is by falling score, and stable. A record is a score and an index in 8 bytes, or on dav-2002 a
 // proposal of 8 elements.
-JUMAR_ENTRY void sort_32(const Call& call, const Argument& dst, const Operand& scores,
-                         const Operand& indices);
+// Only the page of `Sort32` asks that each operand start on a whole repeat.
+JUMAR_ENTRY void sort_32(const Call& call, const Argument& dst, const Operand& scores, const Operand& indices,
+                         bool starts_on_repeats = false);
 JUMAR_ENTRY void sort_16_proposals(const Call& call, const Argument& dst, const Operand& src);
 JUMAR_ENTRY void set_proposal_field(const Call& call, const Argument& dst, const Operand& src, int field);
 JUMAR_ENTRY void get_proposal_field(const Call& call, const Argument& dst, const Operand& src, int field);

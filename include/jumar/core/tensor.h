@@ -37,6 +37,7 @@ struct TBuffAddr {
   uint32_t bufferAddr = 0;  // offset into the buffer
   TBufHandle bufferHandle = nullptr;
   uint8_t logicPos = static_cast<uint8_t>(TPosition::MAX);
+  bool index_varies = false;  // it came from `tensor[index]`, and the index is no constant
 };
 
 template <class T>
@@ -150,16 +151,13 @@ class LocalTensor : public jumar::TraitHolder<T> {
     }
   }
 
-  JUMAR_INLINE LocalTensor operator[](uint32_t index) const {
-    const auto bytes = static_cast<uint32_t>(jumar::bytes_of<PrimType>(index));
-    LocalTensor rest = *this;
-    rest.address_.bufferAddr += bytes;
-    // A length of 0 means "not declared", so what starts past the end keeps one byte, and is still checked.
-    // Addresses wrap, so a negative index steps back.
-    const bool has_rest = address_.dataLen > bytes || static_cast<int32_t>(bytes) < 0;
-    if (address_.dataLen != 0) rest.address_.dataLen = has_rest ? address_.dataLen - bytes : 1;
-    return rest;
+  JUMAR_INLINE LocalTensor operator[](uint32_t index) const { return From(index, true); }
+#if JUMAR_HAS(flexible_scalar)
+  // Chosen if the index is a constant, as that of an element which serves as a scalar must be.
+  JUMAR_INLINE LocalTensor operator[](uint32_t index) const __attribute__((enable_if(index >= 0, ""))) {
+    return From(index, false);
   }
+#endif
 
   template <class U>
   JUMAR_INLINE LocalTensor<U> ReinterpretCast() const {
@@ -209,6 +207,18 @@ class LocalTensor : public jumar::TraitHolder<T> {
   }
   JUMAR_INLINE uint8_t& Byte(uint32_t index) const { return reinterpret_cast<uint8_t&>((*this)(index)); }
   static PrimType FromBits(int nibble) { return static_cast<PrimType>((nibble ^ 8) - 8); }
+
+  JUMAR_INLINE LocalTensor From(uint32_t index, bool index_varies) const {
+    const auto bytes = static_cast<uint32_t>(jumar::bytes_of<PrimType>(index));
+    LocalTensor rest = *this;
+    rest.address_.bufferAddr += bytes;
+    if (JUMAR_HAS(flexible_scalar)) rest.address_.index_varies = index_varies;
+    // A length of 0 means "not declared", so what starts past the end keeps one byte, and is still checked.
+    // Addresses wrap, so a negative index steps back.
+    const bool has_rest = address_.dataLen > bytes || static_cast<int32_t>(bytes) < 0;
+    if (address_.dataLen != 0) rest.address_.dataLen = has_rest ? address_.dataLen - bytes : 1;
+    return rest;
+  }
 
   JUMAR_INLINE void Place(TPosition position, uint32_t offset, uint32_t count) {
     const auto bytes = static_cast<uint32_t>(jumar::bytes_of<PrimType>(count));

@@ -4,6 +4,7 @@
 #include "jumar/abi/registers.h"
 #include "jumar/abi/simt.h"
 #include "jumar/language/launch.h"
+#include "jumar/numbers/numbers.h"
 
 namespace jumar::language {
 
@@ -50,28 +51,46 @@ struct Threads<kFunction, Result (*)(Parameters...) noexcept(kNoExcept)> {
   }
 };
 
+template <class T>
+inline constexpr bool is_pointer_or_number =
+    !std::is_reference_v<T> && (!std::is_class_v<T> || data_type_of<T> != DataType::Opaque);
+template <class Result, class... Parameters>
+constexpr bool takes_only_pointers_and_numbers(Result (*)(Parameters...)) {
+  return (is_pointer_or_number<Parameters> && ...);
+}
+
+// With a dim3 first, it starts that many SIMT threads. Only `asc_vf_call` is strict: its older spelling takes
+// any function.
+template <auto kFunction, bool kStrict, class... Arguments>
+JUMAR_INLINE void call_on_vector_unit(Arguments&&... arguments) {
+  if constexpr (starts_with_dim3<std::decay_t<Arguments>...>) {
+    Threads<kFunction>::run(arguments...);
+  } else {
+    const VectorFunction function;
+    kFunction(static_cast<Arguments&&>(arguments)...);
+    if constexpr (kStrict) abi::vector::reg::check_call(takes_only_pointers_and_numbers(kFunction));
+  }
+}
+
 }  // namespace jumar::language
 
 // The rewriter puts this first in the body of each __simd_vf__ function.
 #define JUMAR_VECTOR_FUNCTION const ::jumar::language::VectorFunctionBody jumar_function;
+// And this after it, for each statement that the chip runs slowly or not at all.
+#define JUMAR_VECTOR_STATEMENT(keyword, lines_below) \
+  ::jumar::abi::vector::reg::note_statement(#keyword, __LINE__ + (lines_below));
 #define __VEC_SCOPE__ if (const ::jumar::language::VectorFunction jumar_scope; true)
 
-// With a dim3 first, it starts that many SIMT threads.
 template <auto kFunction, class... Arguments>
 JUMAR_INLINE void asc_vf_call(Arguments&&... arguments) {
-  if constexpr (jumar::language::starts_with_dim3<std::decay_t<Arguments>...>) {
-    jumar::language::Threads<kFunction>::run(arguments...);
-  } else {
-    const jumar::language::VectorFunction function;
-    kFunction(static_cast<Arguments&&>(arguments)...);
-  }
+  jumar::language::call_on_vector_unit<kFunction, true>(static_cast<Arguments&&>(arguments)...);
 }
 
 namespace AscendC {
 
 template <auto kFunction, class... Arguments>
 JUMAR_INLINE void VF_CALL(Arguments&&... arguments) {
-  ::asc_vf_call<kFunction>(static_cast<Arguments&&>(arguments)...);
+  jumar::language::call_on_vector_unit<kFunction, false>(static_cast<Arguments&&>(arguments)...);
 }
 
 }  // namespace AscendC

@@ -37,11 +37,6 @@ JUMAR_INLINE void reduce_pair(abi::Fold form, R& dst, const S& src, const abi::M
   }
 }
 
-template <class R, class S>
-JUMAR_INLINE void require_types(abi::LaneMove move) {
-  abi::require_types(move, type_of<R>, type_of<S>);
-}
-
 template <auto... kOptions, class R, class S>
 JUMAR_INLINE void reduce(AscendC::ReduceType type, uint16_t span, R& dst, const S& src,
                          const abi::Mask& mask) {
@@ -73,8 +68,14 @@ JUMAR_INLINE void ClearSpr() {
 
 namespace AscendC::Reg {
 
-using AscendC::ClearSpr;
 using AscendC::SpecialPurposeReg;
+
+// The pack lets AscendC's win where both are in sight.
+template <SpecialPurposeReg, class... None>
+JUMAR_INLINE void ClearSpr(None...) {
+  jumar::reg::abi::check_is_inside_function("Reg::ClearSpr");
+  jumar::reg::abi::clear_squeezed_bytes();
+}
 
 template <ReduceType kType = ReduceType::SUM, class T = DefaultType, class U = T, auto... kOptions, class R,
           class S>
@@ -98,8 +99,9 @@ JUMAR_INLINE void PairReduceElem(R& dst, const R& src, const MaskReg& mask) {
 template <class T = DefaultType, class U = DefaultType, HistogramsBinType kBins, HistogramsType kType,
           class R, class S>
 JUMAR_INLINE void Histograms(R& bins, const S& src, const MaskReg& mask) {
-  static_assert(jumar::reg::width_of<R> == 2 && jumar::reg::width_of<S> == 1,
-                "Histograms counts uint8_t in uint16_t");
+  jumar::reg::needs(
+      jumar::reg::type_of<R> == jumar::DataType::UInt16 && jumar::reg::type_of<S> == jumar::DataType::UInt8,
+      "`Histograms` on these types", "uint8_t values and uint16_t bins");
   jumar::reg::abi::histogram(jumar::reg::single(bins), jumar::reg::single(src),
                              kBins == HistogramsBinType::BIN1 ? 128 : 0, kType == HistogramsType::ACCUMULATE,
                              mask);
@@ -112,6 +114,8 @@ JUMAR_INLINE void Histograms(R& bins, const S& src, const MaskReg& mask) {
     constexpr uint32_t kWidth = jumar::reg::width_of<R> / R::REG_NUM;                                     \
     if constexpr (kWidth == 8)                                                                            \
       jumar::abi::not_on_this_chip("`" #Name "` on single registers of a 64-bit type", "RegTraitNumTwo"); \
+    if constexpr (!jumar::reg::is_ordinary<R>)                                                            \
+      jumar::reg::require_types<R>(jumar::reg::abi::LaneMove::Interleave);                                \
     for (int i = 0; i < R::REG_NUM; ++i)                                                                  \
       jumar::reg::abi::weave(jumar::reg::part_of(dst0, i), jumar::reg::part_of(dst1, i),                  \
                              jumar::reg::part_of(src0, i), jumar::reg::part_of(src1, i), kWidth);         \
@@ -124,7 +128,7 @@ template <class T = DefaultType, class U = DefaultType, HighLowPart kPart = High
           class S, std::enable_if_t<jumar::reg::is_vector<R>, int> = 0>
 JUMAR_INLINE void Pack(R& dst, const S& src) {
   jumar::reg::require_types<R, S>(jumar::reg::abi::LaneMove::Pack);
-  static_assert(S::REG_NUM == 1 || kPart == HighLowPart::LOWEST, "a pair is packed only with LOWEST");
+  jumar::reg::needs(S::REG_NUM == 1 || kPart == HighLowPart::LOWEST, "`Pack` of a pair with HIGHEST");
   if constexpr (S::REG_NUM == 2)
     static_cast<jumar::reg::abi::Register&>(jumar::reg::single(dst)) = src.reg[0];
   else
@@ -135,7 +139,7 @@ template <class T = DefaultType, class U = DefaultType, HighLowPart kPart = High
           class S, std::enable_if_t<jumar::reg::is_vector<R>, int> = 0>
 JUMAR_INLINE void UnPack(R& dst, const S& src) {
   jumar::reg::require_types<R, S>(jumar::reg::abi::LaneMove::UnPack);
-  static_assert(R::REG_NUM == 1 || kPart == HighLowPart::LOWEST, "a pair is unpacked only with LOWEST");
+  jumar::reg::needs(R::REG_NUM == 1 || kPart == HighLowPart::LOWEST, "`UnPack` into a pair with HIGHEST");
   const auto widen = [&](jumar::reg::abi::Register& to, bool high) JUMAR_INLINED {
     jumar::reg::abi::unpack(to, jumar::reg::single(src), high, jumar::reg::width_of<S>,
                             std::is_signed_v<jumar::reg::Element<S>>);
@@ -151,23 +155,23 @@ JUMAR_INLINE void UnPack(R& dst, const S& src) {
 
 template <class T = DefaultType, class U = DefaultType, class R, class I, jumar::reg::IfRegisters<R> = 0>
 JUMAR_INLINE void Gather(R& dst, const R& src, const I& indices) {
-  jumar::reg::require_types<R, R>(jumar::reg::abi::LaneMove::Gather);
-  static_assert(jumar::reg::width_of<R> == jumar::reg::width_of<I>,
-                "the indices must be as wide as the data");
-  static_assert(jumar::reg::width_of<R> <= 4, "a register is gathered from for types of up to 32 bits");
+  jumar::reg::require_types<R>(jumar::reg::abi::LaneMove::Gather);
+  jumar::reg::needs(jumar::reg::width_of<R> == jumar::reg::width_of<I>, "`Gather` with indices of this type",
+                    "indices that are as wide as the elements");
+  jumar::reg::check_indices<I>("Gather");
   jumar::reg::abi::shuffle(jumar::reg::single(dst), jumar::reg::single(src), jumar::reg::single(indices),
                            jumar::reg::width_of<R>);
 }
 
 template <class T = DefaultType, GatherMaskMode kMode = GatherMaskMode::NO_STORE_REG, class R>
 JUMAR_INLINE void Squeeze(R& dst, const R& src, const MaskReg& mask) {
-  jumar::reg::require_types<R, R>(jumar::reg::abi::LaneMove::Squeeze);
+  jumar::reg::require_types<R>(jumar::reg::abi::LaneMove::Squeeze);
   jumar::reg::abi::squeeze(jumar::reg::single(dst), jumar::reg::single(src), jumar::reg::width_of<R>,
                            kMode == GatherMaskMode::STORE_REG, mask);
 }
 template <class T = DefaultType, class R>
 JUMAR_INLINE void Unsqueeze(R& dst, const MaskReg& mask) {
-  jumar::reg::require_types<R, R>(jumar::reg::abi::LaneMove::Unsqueeze);
+  jumar::reg::require_types<R>(jumar::reg::abi::LaneMove::Unsqueeze);
   jumar::reg::abi::count_active(jumar::reg::single(dst), jumar::reg::width_of<R>, mask);
 }
 

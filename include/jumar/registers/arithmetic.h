@@ -29,7 +29,8 @@ constexpr abi::Arithmetic arithmetic(Operation operation, abi::Variant variant, 
       option(Merge::ZEROING, options...) == Merge::MERGING,
       {},
       variant,
-      static_cast<jumar::abi::vector::RoundMode>(option(AscendC::RoundMode::CAST_NONE, options...))};
+      static_cast<jumar::abi::vector::RoundMode>(option(AscendC::RoundMode::CAST_NONE, options...)),
+      is_of_c_api<R>};
   [[maybe_unused]] const auto take = [&](auto mode) {
     if constexpr (std::is_pointer_v<decltype(mode)>) {
       form.merging = mode->mrgMode == Merge::MERGING;
@@ -48,7 +49,6 @@ JUMAR_INLINE void compute(abi::Arithmetic form, R& dst, const abi::Mask& mask, c
 }
 template <class R, class S>
 JUMAR_INLINE void compute(abi::Arithmetic form, R& dst, const abi::Mask& mask, const R& a, const S& b) {
-  static_assert(width_of<R> == width_of<S>, "the sources differ in width");
   lanewise([&](auto& to, const auto& active, const auto& x, const auto& y)
                JUMAR_INLINED { abi::compute(form, to, active, x, &y); },
            dst, mask, a, b);
@@ -65,6 +65,13 @@ JUMAR_INLINE void compute_scalar(abi::Arithmetic form, R& dst, const abi::Mask& 
 JUMAR_INLINE uint64_t shift_distance(const char* api, int16_t distance) {
   if (distance < 0) refuse(api, "has a negative distance");
   return distance < 0 || distance > INT8_MAX ? INT8_MAX : distance;
+}
+
+template <class R, class S>
+JUMAR_INLINE void check_distances(const char* api) {
+  needs(width_of<R> == width_of<S> && std::is_integral_v<Element<S>>, "a shift by distances of this type",
+        "signed integers that are as wide as the values");
+  expect<std::is_signed_v<Element<S>>, S>(api, "needs distances of a signed type");
 }
 
 // With no `b`, against the scalar.
@@ -87,7 +94,7 @@ JUMAR_INLINE void compare(AscendC::CMPMODE mode, abi::Mask& dst, const R& a, con
 template <class R>
 JUMAR_INLINE void add_with_carry(abi::Mask& carry, R& dst, const R& a, const R& b, const abi::Mask* carry_in,
                                  bool subtract, const abi::Mask& mask) {
-  static_assert(std::is_integral_v<Element<R>> && width_of<R> == 4, "a carry needs 32-bit integers");
+  needs(std::is_integral_v<Element<R>> && width_of<R> == 4, "a carry on this type", "int32_t or uint32_t");
   abi::add_with_carry(carry, single(dst), single(a), single(b), carry_in, subtract, mask);
 }
 
@@ -215,7 +222,8 @@ template <
     std::enable_if_t<!std::is_same_v<R, S> && jumar::reg::type_of<S> >= jumar::DataType::Complex32, int> = 0>
 JUMAR_INLINE void Abs(R& dst, const S& src, const MaskReg& mask) {
   using namespace jumar::reg;
-  static_assert(2 * width_of<R> == width_of<S>, "a magnitude has the type of the number's parts");
+  needs(type_of<R> == (width_of<S> == 4 ? jumar::DataType::Half : jumar::DataType::Float),
+        "`Abs` between these types", "a result of the type of the number's parts");
   JUMAR_FORM(Abs, Magnitude);
   require_apart("Abs", dst, src);
   if constexpr (S::REG_NUM == 2) {
@@ -266,11 +274,14 @@ JUMAR_WITH_SCALAR(Axpy, MulAddDst)
   template <class T = DefaultType, class U = T, auto... kOptions, class R, class S>                    \
   JUMAR_INLINE void Name(R& dst, const R& src, const S& distances, const MaskReg& mask) {              \
     JUMAR_FORM(Name, None);                                                                            \
+    jumar::reg::check_distances<R, S>(#Name);                                                          \
     jumar::reg::compute(kForm, dst, mask, src, distances);                                             \
   }                                                                                                    \
   template <class T = DefaultType, class U = T, auto... kOptions, class R, class Scalar>               \
   JUMAR_INLINE void Name##s(R& dst, const R& src, Scalar distance, const MaskReg& mask) {              \
     JUMAR_FORM(Name, None);                                                                            \
+    jumar::reg::expect<std::is_same_v<Scalar, int16_t> || std::is_same_v<U, int16_t>, R>(              \
+        #Name "s", "needs a distance of type int16_t");                                                \
     jumar::reg::compute_scalar(kForm, dst, mask, src,                                                  \
                                jumar::reg::shift_distance(#Name "s", static_cast<int16_t>(distance))); \
   }
@@ -293,6 +304,7 @@ JUMAR_WITH_CARRY(Sub, SubC, true)
 template <class T = DefaultType, auto... kOptions, class R>
 JUMAR_INLINE void Mull(R& low, R& high, const R& src0, const R& src1, const MaskReg& mask) {
   JUMAR_FORM(MulHigh, None);
+  if (&low == &high) jumar::reg::refuse("Mull", "has one register for both of its destinations");
   R upper;
   jumar::reg::compute(kForm, upper, mask, src0, src1);
   Mul(low, src0, src1, mask);
@@ -302,10 +314,14 @@ JUMAR_INLINE void Mull(R& low, R& high, const R& src0, const R& src1, const Mask
 template <class T = DefaultType, MaskMergeMode kMode = MaskMergeMode::MERGING, class R>
 JUMAR_INLINE void Move(R& dst, const R& src, const MaskReg& mask) {
   constexpr auto kForm = jumar::reg::arithmetic<R>(jumar::reg::Operation::Copy, {}, kMode);
+  jumar::reg::expect<kMode != MaskMergeMode::ZEROING, R>("Move",
+                                                         "has no ZEROING mode; use `Select` with zeros");
   jumar::reg::compute(kForm, dst, mask, src);
 }
 template <class T = DefaultType, class R, jumar::reg::IfRegisters<R> = 0>
 JUMAR_INLINE void Move(R& dst, const R& src) {
+  if constexpr (!jumar::reg::is_ordinary<R> && !jumar::reg::is_of_c_api<R>)
+    return Move(dst, src, jumar::reg::full_mask());
   dst = src;
 }
 
@@ -370,6 +386,7 @@ JUMAR_INLINE void Compares(MaskReg& dst, const R& src, Scalar scalar, const Mask
 }
 template <class T = DefaultType, class R>
 JUMAR_INLINE void Select(R& dst, const R& src0, const R& src1, const MaskReg& mask) {
+  if constexpr (!jumar::reg::is_ordinary<R>) jumar::reg::require_types<R>(jumar::reg::abi::LaneMove::Select);
   jumar::reg::lanewise(
       [](auto& to, const auto& active, const auto& a, const auto& b)
           JUMAR_INLINED { jumar::reg::abi::select(to, a, b, jumar::reg::width_of<R>, active); },
@@ -394,6 +411,9 @@ JUMAR_INLINE void MulsCast(R& dst, const S& src, Scalar scalar, const MaskReg& m
   constexpr auto kForm =
       jumar::reg::cast_form(jumar::reg::type_of<R>, jumar::reg::type_of<S>,
                             {kLayout, SatMode::NO_SAT, MaskMergeMode::ZEROING, RoundMode::CAST_ROUND});
+  jumar::reg::needs(
+      jumar::reg::type_of<R> == jumar::DataType::Half && jumar::reg::type_of<S> == jumar::DataType::Float,
+      "`MulsCast` between these types", "float to half");
   jumar::reg::require_apart("MulsCast", dst, src);
   S product;
   Muls(product, src, scalar, mask);
@@ -406,6 +426,8 @@ JUMAR_INLINE void ExpSub(R& dst, const S& src0, const S& src1, const MaskReg& ma
   if constexpr (std::is_same_v<R, S>) {
     jumar::reg::compute(kForm, dst, mask, src0, src1);
   } else {
+    jumar::reg::needs(jumar::reg::type_of<S> == jumar::DataType::Half, "`ExpSub` on this type",
+                      "half or float");
     constexpr RegLayout kLayout = jumar::reg::option(RegLayout::ZERO, kOptions...);
     constexpr auto kWiden = jumar::reg::cast_form(jumar::reg::type_of<R>, jumar::reg::type_of<S>, {kLayout});
     jumar::reg::require_apart("ExpSub", dst, src0);

@@ -26,6 +26,12 @@ JUMAR_INLINE abi::Mask counted_mask(uint32_t width, uint32_t& remaining) {
   return mask;
 }
 
+// For the calls that spread one bit over a lane's bits of a mask, or the reverse.
+template <class T>
+JUMAR_INLINE void require_half_or_word(const char* what) {
+  needs(sizeof(T) == 2 || sizeof(T) == 4, what, "a type of 16 or 32 bits");
+}
+
 }  // namespace jumar::reg
 
 namespace AscendC::Reg {
@@ -42,7 +48,7 @@ JUMAR_INLINE MaskReg UpdateMask(uint32_t& remaining) {
 
 template <class T>
 JUMAR_INLINE MaskReg MoveMask() {
-  static_assert(sizeof(T) == 2 || sizeof(T) == 4, "MoveMask takes a 16-bit or 32-bit type");
+  jumar::reg::require_half_or_word<T>("`MoveMask` on this type");
   MaskReg mask;
   jumar::reg::abi::mask_from_vector_mask(mask, sizeof(T));
   return mask;
@@ -50,8 +56,7 @@ JUMAR_INLINE MaskReg MoveMask() {
 
 template <class T = DefaultType, int16_t kOffset, class R>
 JUMAR_INLINE void MaskGenWithRegTensor(MaskReg& dst, const R& src) {
-  static_assert(jumar::reg::width_of<R> == 2 || jumar::reg::width_of<R> == 4,
-                "MaskGenWithRegTensor takes a 16-bit or 32-bit type");
+  jumar::reg::require_half_or_word<jumar::reg::Element<R>>("`MaskGenWithRegTensor` on this type");
   jumar::reg::abi::mask_from_bits(dst, jumar::reg::single(src), jumar::reg::width_of<R>, kOffset);
 }
 
@@ -73,12 +78,12 @@ JUMAR_INLINE void Move(MaskReg& dst, const MaskReg& src) { dst = src; }
 
 template <class T>
 JUMAR_INLINE void Interleave(MaskReg& dst0, MaskReg& dst1, const MaskReg& src0, const MaskReg& src1) {
-  static_assert(sizeof(T) <= 4, "masks are interleaved for types of up to 32 bits");
+  jumar::reg::needs(sizeof(T) <= 4, "`Interleave` of masks for a 64-bit type");
   jumar::reg::abi::interleave(dst0, dst1, src0, src1, sizeof(T));
 }
 template <class T>
 JUMAR_INLINE void DeInterleave(MaskReg& dst0, MaskReg& dst1, const MaskReg& src0, const MaskReg& src1) {
-  static_assert(sizeof(T) <= 4, "masks are interleaved for types of up to 32 bits");
+  jumar::reg::needs(sizeof(T) <= 4, "`DeInterleave` of masks for a 64-bit type");
   jumar::reg::abi::deinterleave(dst0, dst1, src0, src1, sizeof(T));
 }
 template <HighLowPart kPart = HighLowPart::LOWEST>

@@ -115,6 +115,31 @@ using IfAccess = std::enable_if_t<std::is_pointer_v<std::decay_t<Pointer>> && is
 template <class Pointer>
 using IfPointer = std::enable_if_t<std::is_pointer_v<std::decay_t<Pointer>>, int>;
 
+template <class Pointer, class R>
+JUMAR_INLINE void check_pointer(const char* api) {
+  expect<data_type_of<std::remove_cv_t<Pointee<Pointer>>> == type_of<R>, R>(
+      api, "needs a pointer to the type of its register");
+}
+
+template <class Pointer, class R>
+JUMAR_INLINE void check_blocks(const char* api) {
+  check_pointer<Pointer, R>(api);
+  expect<width_of<R> <= 4, R>(api, "has DATA_BLOCK_COPY only for types of up to 32 bits");
+}
+
+// For a gather or scatter of elements of type E. A byte is gathered into 16 bits.
+template <class E, class R, class I>
+JUMAR_INLINE void check_indexed(const char* api, bool gathers) {
+  check_indices<I>(api);
+  if constexpr (!is_ordinary<Vector<E>>) require_types<R, Vector<E>>(abi::LaneMove::Indexed);
+  if (sizeof(E) == 1 && gathers)
+    expect<width_of<R> == 2 && std::is_integral_v<Element<R>> &&
+               std::is_signed_v<E> == std::is_signed_v<Element<R>>,
+           R>(api, "takes int8_t into an int16_t register, and uint8_t into a uint16_t one");
+  else
+    check_pointer<E*, R>(api);
+}
+
 template <class R>
 JUMAR_INLINE void load(R& dst, abi::Address src, int form) {
   if (form != 0 && (R::REG_NUM == 2 || width_of<R> == 8))
@@ -159,9 +184,11 @@ JUMAR_INLINE void for_leading_bytes(const R& src, uint32_t bytes, Use use) {
 template <class R, class E, uint8_t kLane = width_of<R>, class I, class Move>
 JUMAR_INLINE void for_indexed_halves(const I& indices, const abi::Mask& mask, Move move) {
   constexpr uint8_t kWidth = kLane == 1 ? 2 : kLane, kElement = sizeof(E);
-  static_assert(kWidth == 8 ? width_of<I> >= 4 : width_of<I> == kWidth,
-                "indices have 16 bits for types of up to 16 bits, and otherwise 32 or the type's 64");
-  static_assert(R::REG_NUM == 1 || I::REG_NUM == 2 || width_of<I> == 4, "a pair needs 64 indices");
+  needs(kWidth == 8 ? width_of<I> >= 4 : width_of<I> == kWidth,
+        "a gather or scatter with indices of this type",
+        "16 bits for types of up to 16 bits, and otherwise 32 or the type's 64");
+  needs(R::REG_NUM == 1 || I::REG_NUM == 2 || width_of<I> == 4,
+        "a gather or scatter of a pair with 32 indices");
   if constexpr (R::REG_NUM == 1 && I::REG_NUM == 1) {
     move(0, single(indices), abi::Indexing{kWidth, kElement, width_of<I>, kElement}, mask);
   } else {
@@ -225,16 +252,19 @@ JUMAR_ACCESS void LoadAlign(R& dst, P&& src, Offset offset = {}) {
     if (offset.step != 0)
       jumar::abi::not_on_this_chip("a load of a pair with an AddrReg", "POST_MODE_UPDATE");
   jumar::reg::require_post_update<kOptions...>("LoadAlign");
+  jumar::reg::check_pointer<P, R>("LoadAlign");
   jumar::reg::load(dst, JUMAR_ADDRESS(src, offset), JUMAR_FORM(LoadDist));
 }
 JUMAR_ACCESS void LoadAlign(R& dst0, R& dst1, P&& src, Offset offset = {}) {
   static_assert(JUMAR_FORM(LoadDist) & jumar::reg::kPaired, "a load of two registers needs DIST_DINTLV");
   jumar::reg::require_post_update<kOptions...>("LoadAlign");
+  jumar::reg::check_pointer<P, R>("LoadAlign");
   jumar::reg::abi::load_pair(jumar::reg::single(dst0), jumar::reg::single(dst1), JUMAR_ADDRESS(src, offset),
                              JUMAR_FORM(LoadDist) & 15);
 }
 JUMAR_ACCESS void LoadAlign(R& dst, P&& src, uint32_t blockStride, uint32_t repeatStride,
                             const MaskReg& mask) {
+  jumar::reg::check_blocks<P, R>("LoadAlign");
   jumar::reg::abi::load_blocks(jumar::reg::single(dst),
                                jumar::reg::address<kOptions...>(src, 32, repeatStride), blockStride, mask);
 }
@@ -255,9 +285,11 @@ JUMAR_ACCESS std::enable_if_t<!jumar::reg::is_vector<Offset>> StoreAlign(P&& dst
     if (offset.step != 0)
       jumar::abi::not_on_this_chip("a store of a pair with an AddrReg", "POST_MODE_UPDATE");
   if constexpr ((std::is_same_v<decltype(kOptions), DataCopyMode> || ...)) {
+    jumar::reg::check_blocks<P, R>("StoreAlign");
     jumar::reg::abi::store_blocks(dst, jumar::reg::single(src), offset, jumar::reg::width_of<R>, mask);
   } else {
     jumar::reg::require_post_update<kOptions...>("StoreAlign");
+    jumar::reg::check_pointer<P, R>("StoreAlign");
     jumar::reg::store(JUMAR_ADDRESS(dst, offset), src, JUMAR_FORM(StoreDist), mask);
   }
 }
@@ -266,6 +298,9 @@ JUMAR_ACCESS void StoreAlign(P&& dst, const R& src, const MaskReg& mask) {
 }
 JUMAR_ACCESS void StoreAlign(P&& dst, const R& src0, const R& src1, Offset offset, const MaskReg&) {
   static_assert(JUMAR_FORM(StoreDist) & jumar::reg::kPaired, "a store of two registers needs DIST_INTLV");
+  jumar::reg::check_pointer<P, R>("StoreAlign");
+  jumar::reg::expect<std::is_same_v<Offset, AddrReg>, R>("StoreAlign",
+                                                         "of two registers has no form with a stride");
   jumar::reg::abi::store_pair(JUMAR_ADDRESS(dst, offset), jumar::reg::single(src0), jumar::reg::single(src1),
                               JUMAR_FORM(StoreDist) & 15);
 }
@@ -274,6 +309,7 @@ JUMAR_ACCESS void StoreAlign(P&& dst, const R& src0, const R& src1, const MaskRe
 }
 JUMAR_ACCESS void StoreAlign(P&& dst, const R& src, uint32_t blockStride, uint32_t repeatStride,
                              const MaskReg& mask) {
+  jumar::reg::check_blocks<P, R>("StoreAlign");
   jumar::reg::abi::store_blocks(jumar::reg::address<kOptions...>(dst, 32, repeatStride),
                                 jumar::reg::single(src), blockStride, jumar::reg::width_of<R>, mask);
 }
@@ -288,10 +324,12 @@ JUMAR_MASK_ACCESS void StoreAlign(P&& dst, const MaskReg& src, Offset offset = {
 
 // Unaligned access.
 JUMAR_ACCESS void Load(R& dst, P&& src) {
+  jumar::reg::check_pointer<P, R>("Load");
   jumar::reg::abi::load(jumar::reg::single(dst), src, jumar::reg::abi::Spread::Unaligned,
                         jumar::reg::width_of<R>);
 }
 JUMAR_ACCESS void Store(P&& dst, const R& src, uint32_t count = R::REG_NUM * 256 / jumar::reg::width_of<R>) {
+  jumar::reg::check_pointer<P, R>("Store");
   jumar::reg::for_leading_bytes(
       src, count * jumar::reg::width_of<R>, [&](auto& part, uint32_t at, uint32_t bytes) JUMAR_INLINED {
         jumar::reg::abi::store_prefix(jumar::reg::plus_bytes(+dst, at), part, bytes, jumar::reg::width_of<R>);
@@ -302,10 +340,12 @@ JUMAR_MASK_ACCESS void LoadUnAlignPre(UnalignReg& carry, P&& src, AddrReg offset
   jumar::reg::abi::prime(carry, JUMAR_ADDRESS(src, offset));
 }
 JUMAR_ACCESS void LoadUnAlign(R& dst, UnalignReg& carry, P&& src) {
+  jumar::reg::check_pointer<P, R>("LoadUnAlign");
   jumar::reg::abi::load_unaligned(jumar::reg::single(dst), carry, src, 256);
 }
 JUMAR_ACCESS void LoadUnAlign(R& dst, UnalignReg& carry, P&& src, uint32_t stride) {
   jumar::reg::require_post_update<kOptions...>("LoadUnAlign");
+  jumar::reg::check_pointer<P, R>("LoadUnAlign");
   const auto from = jumar::reg::address<PostLiteral::POST_MODE_UPDATE>(src, sizeof(*src), stride);
   if constexpr (R::REG_NUM == 1) {
     jumar::reg::abi::load_unaligned(jumar::reg::single(dst), carry, from, stride * sizeof(*src));
@@ -325,6 +365,7 @@ JUMAR_ACCESS void LoadUnAlign(R& dst, UnalignReg& carry, P&& src, AddrReg offset
 
 JUMAR_ACCESS void StoreUnAlign(P&& dst, const R& src, UnalignReg& carry, uint32_t stride) {
   jumar::reg::require_post_update<kOptions...>("StoreUnAlign");
+  jumar::reg::check_pointer<P, R>("StoreUnAlign");
   const auto to = jumar::reg::address<PostLiteral::POST_MODE_UPDATE>(dst, sizeof(*dst), stride);
   jumar::reg::for_leading_bytes(
       src, stride * sizeof(*dst), [&](auto& part, uint32_t at, uint32_t bytes) JUMAR_INLINED {
@@ -332,15 +373,18 @@ JUMAR_ACCESS void StoreUnAlign(P&& dst, const R& src, UnalignReg& carry, uint32_
       });
 }
 JUMAR_ACCESS void StoreUnAlign(P&& dst, const R& src, UnalignReg& carry, AddrReg offset) {
+  jumar::reg::check_pointer<P, R>("StoreUnAlign");
   jumar::reg::abi::store_unaligned(JUMAR_ADDRESS(dst, offset), jumar::reg::single(src), carry, offset.step);
 }
 JUMAR_ACCESS void StoreUnAlign(P&& dst, const R& src, UnalignReg& carry) {
   constexpr PostLiteral kUpdate = PostLiteral::POST_MODE_UPDATE;
+  jumar::reg::check_pointer<P, R>("StoreUnAlign");
   jumar::reg::abi::store_squeezed(dst, jumar::reg::single(src), carry,
                                   jumar::reg::option(kUpdate, kOptions...) == kUpdate);
 }
 JUMAR_MASK_ACCESS void StoreUnAlign(P&& dst, const MaskReg& src, UnalignReg& carry) {
   constexpr uint32_t kWidth = sizeof(*dst);
+  jumar::reg::require_half_or_word<jumar::reg::Pointee<P>>("`StoreUnAlign` of a mask for this type");
   jumar::reg::Vector<jumar::reg::Pointee<P>> bits;
   jumar::reg::abi::mask_to_bits(bits, src, kWidth);
   jumar::reg::abi::store_unaligned(jumar::reg::address<PostLiteral::POST_MODE_UPDATE>(dst, 1, 32 / kWidth),
@@ -360,6 +404,8 @@ template <class T = DefaultType, class U = DefaultType, class V = DefaultType, c
 JUMAR_INLINE void Gather(R& dst, E* base, const I& indices, const MaskReg& mask) {
   // Elements of 16 bits with indices of 32 fill the lower half of the index's lane.
   constexpr bool kSpread = sizeof(E) == 2 && jumar::reg::width_of<I> == 4;
+  jumar::reg::check_indexed<std::remove_cv_t<E>, R, I>("Gather", true);
+  jumar::reg::expect<!kSpread, R>("Gather", "needs uint16_t indices for a type of 16 bits");
   jumar::reg::Joined halves;
   jumar::reg::for_indexed_halves<R, E, kSpread ? 4 : jumar::reg::width_of<R>>(
       indices, mask, [&](int half, const auto& at, auto form, const auto& active) JUMAR_INLINED {
@@ -368,13 +414,16 @@ JUMAR_INLINE void Gather(R& dst, E* base, const I& indices, const MaskReg& mask)
       });
   if constexpr (R::REG_NUM == 2) halves.split_into(dst);
 }
-template <class T = DefaultType, class R, class I>
-JUMAR_INLINE void GatherB(R& dst, const void* base, const I& offsets, const MaskReg& mask) {
-  static_assert(jumar::reg::width_of<I> == 4, "the offsets of GatherB are uint32_t");
+template <class T = DefaultType, class R, class I, class E>
+JUMAR_INLINE void GatherB(R& dst, const E* base, const I& offsets, const MaskReg& mask) {
+  jumar::reg::needs(jumar::reg::width_of<I> == 4, "`GatherB` with offsets of this type", "uint32_t");
+  jumar::reg::check_indices<I>("GatherB");
+  jumar::reg::check_pointer<E*, R>("GatherB");
   jumar::reg::abi::gather(jumar::reg::single(dst), base, jumar::reg::single(offsets), {32, 32, 4, 1}, mask);
 }
 template <class T = DefaultType, class U = DefaultType, class E, class R, class I>
 JUMAR_INLINE void Scatter(E* base, const R& src, const I& indices, const MaskReg& mask) {
+  jumar::reg::check_indexed<E, R, I>("Scatter", false);
   jumar::reg::for_indexed_halves<R, E>(
       indices, mask, [&](int half, const auto& at, auto form, const auto& active) JUMAR_INLINED {
         if constexpr (R::REG_NUM == 2)

@@ -15,6 +15,7 @@
 namespace jumar::reg {
 
 namespace abi = ::jumar::abi::vector::reg;
+using jumar::abi::needs;
 using jumar::abi::vector::refuse;
 using jumar::abi::vector::warn;
 
@@ -61,8 +62,32 @@ using IfRegisters = std::enable_if_t<((is_vector<std::decay_t<Operands>> ||
                                      int>;
 
 template <class R>
+inline constexpr bool is_of_c_api = std::is_base_of_v<abi::Register, R>;
+
+template <class R, class S = R>
+JUMAR_INLINE void require_types(abi::LaneMove move) {
+  abi::require_types(move, type_of<R>, type_of<S>, is_of_c_api<R>);
+}
+
+// Every move has these types, so the common calls need not ask.
+template <class R>
+inline constexpr bool is_ordinary = (type_of<R> >= DataType::Int8 && type_of<R> <= DataType::UInt64) ||
+                                    (type_of<R> >= DataType::Half && type_of<R> <= DataType::Float);
+
+// For a rule of the basic API about types, whose breach changes no bit of the result.
+template <bool kHolds, class R>
+JUMAR_INLINE void expect(const char* api, const char* breach) {
+  if constexpr (!kHolds && !is_of_c_api<R>) warn(api, breach);
+}
+
+template <class I>
+JUMAR_INLINE void check_indices(const char* api) {
+  expect<std::is_unsigned_v<Element<I>>, I>(api, "needs indices of an unsigned type");
+}
+
+template <class R>
 JUMAR_INLINE auto& part_of(R& operand, int index) {
-  if constexpr (std::is_base_of_v<abi::Register, R>)
+  if constexpr (is_of_c_api<R>)
     return operand;
   else
     return operand.reg[index];

@@ -93,6 +93,29 @@ struct TensorAndScalar {
   Argument a, b;
 };
 
+// `Named` is the type that the call names, if it does. Only then does a chip with no flexible forms convert a
+// scalar.
+template <class Named, class A, class B>
+JUMAR_INLINE void check_scalar(const char* api, const A& a, const B& b, int scalar_index) {
+  if constexpr (is_tensor<A> && is_tensor<B>) {
+    if ((scalar_index == 0 ? a.address_ : b.address_).index_varies)
+      warn(api, "takes an element as its scalar only if the index is a constant expression");
+  } else if constexpr (is_tensor<A> && !JUMAR_HAS(flexible_scalar) &&
+                       std::is_same_v<Named, AscendC::BinaryDefaultType>) {
+    if constexpr (data_type_of<typename A::PrimType> != data_type_of<std::remove_cv_t<B>>)
+      warn(api, "needs a scalar of the same type as the elements");
+  }
+}
+
+// Some names share an instruction, and differ only in whether they convert.
+template <bool kConverts, class T, class A, class B = A>
+JUMAR_INLINE void check_conversion(const char* api) {
+  using Source = typename std::conditional_t<is_tensor<A>, A, B>::PrimType;
+  if constexpr (kConverts == (type_of<T> == data_type_of<Source>))
+    refuse(api, kConverts ? "needs a `dst` of another type than its sources"
+                          : "needs a `dst` of the same type as its sources");
+}
+
 template <class T, class U>
 JUMAR_INLINE void unary(const Call& call, Operation operation, const LocalTensor<T>& dst,
                         const LocalTensor<U>& src, const AscendC::UnaryRepeatParams& strides) {

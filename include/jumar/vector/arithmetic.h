@@ -32,21 +32,25 @@
   }
 
 // `Source` is the sources' type, and the rest are the template's parameters.
-#define JUMAR_BINARY_FORMS(Name, operation, Source, ...)                                                   \
+#define JUMAR_BINARY_FORMS(Name, operation, converts, Source, ...)                                         \
   template <__VA_ARGS__, bool isSetMask = true>                                                            \
   JUMAR_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0,                       \
                          const LocalTensor<Source>& src1, JUMAR_REPEATS(BinaryRepeatParams)) {             \
+    if constexpr (converts) jvec::check_conversion<true, T, LocalTensor<Source>>(#Name);                   \
     jvec::binary(jvec::repeated<isSetMask>(#Name, mask, repeatTime), JUMAR_OP(operation), dst, src0, src1, \
                  repeatParams);                                                                            \
   }                                                                                                        \
   template <__VA_ARGS__>                                                                                   \
   JUMAR_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0,                       \
                          const LocalTensor<Source>& src1, int32_t count) {                                 \
+    if constexpr (converts) jvec::check_conversion<true, T, LocalTensor<Source>>(#Name);                   \
     jvec::map(jvec::counted(#Name, count), JUMAR_OP(operation), jvec::strided(dst), jvec::strided(src0),   \
               jvec::strided(src1));                                                                        \
   }
-#define JUMAR_BINARY(Name, operation) JUMAR_BINARY_FORMS(Name, operation, T, class T)
-#define JUMAR_BINARY_CONVERTING(Name, operation) JUMAR_BINARY_FORMS(Name, operation, U, class T, class U)
+#define JUMAR_BINARY(Name, operation) JUMAR_BINARY_FORMS(Name, operation, false, T, class T)
+#define JUMAR_BINARY_WIDENING(Name, operation) JUMAR_BINARY_FORMS(Name, operation, false, U, class T, class U)
+#define JUMAR_BINARY_CONVERTING(Name, operation) \
+  JUMAR_BINARY_FORMS(Name, operation, true, U, class T, class U)
 
 // The forms with the scalar's type spelled out.
 #define JUMAR_SCALAR_LAST(Name, operation, Source, Scalar)                                                \
@@ -65,17 +69,21 @@
 
 #define JUMAR_SCALAR(Name, operation)                                                                     \
   JUMAR_SCALAR_LAST(Name, operation, T, jumar::Given<U>)                                                  \
-  template <class = BinaryDefaultType, bool isSetMask = true,                                             \
+  template <class Named = BinaryDefaultType, bool isSetMask = true,                                       \
             const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class T, class A, class B>                \
   JUMAR_INLINE void Name(const LocalTensor<T>& dst, const A& src0, const B& src1,                         \
                          JUMAR_REPEATS(UnaryRepeatParams)) {                                              \
+    jvec::check_scalar<Named>(#Name, src0, src1, config.scalarTensorIndex);                               \
+    jvec::check_conversion<false, T, A, B>(#Name);                                                        \
     if constexpr (!isSetMask) jvec::check_placeholder(#Name, mask);                                       \
     jvec::with_scalar(jvec::repeated<isSetMask>(#Name, mask, repeatTime), JUMAR_OP(operation), dst, src0, \
                       src1, config.scalarTensorIndex, repeatParams);                                      \
   }                                                                                                       \
-  template <class = BinaryDefaultType, bool isSetMask = true,                                             \
+  template <class Named = BinaryDefaultType, bool isSetMask = true,                                       \
             const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class T, class A, class B>                \
   JUMAR_INLINE void Name(const LocalTensor<T>& dst, const A& src0, const B& src1, int32_t count) {        \
+    jvec::check_scalar<Named>(#Name, src0, src1, config.scalarTensorIndex);                               \
+    jvec::check_conversion<false, T, A, B>(#Name);                                                        \
     jvec::with_scalar(jvec::counted<isSetMask>(#Name, count), JUMAR_OP(operation), dst, src0, src1,       \
                       config.scalarTensorIndex);                                                          \
   }
@@ -95,7 +103,6 @@
   template <class T, class U>                                                                               \
   JUMAR_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<U>& src1, \
                          int32_t count) {                                                                   \
-    static_assert(sizeof(PrimT<T>) == sizeof(PrimT<U>), "the distances must be as wide as the values");     \
     jvec::map(jvec::counted(#Name, count), JUMAR_OP(Name), jvec::strided(dst), jvec::strided(src0),         \
               jvec::strided(src1));                                                                         \
   }
@@ -104,6 +111,8 @@
   template <class = BinaryDefaultType, class = BinaryDefaultType,                                            \
             const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class T, class A, class B>                   \
   JUMAR_INLINE void Name(const LocalTensor<T>& dst, const A& src0, const B& src1, uint32_t count) {          \
+    jvec::check_scalar<T>(#Name, src0, src1, config.scalarTensorIndex);                                      \
+    jvec::check_conversion<true, T, A, B>(#Name);                                                            \
     jvec::with_scalar(jvec::counted(#Name, count), JUMAR_OP(Mul), dst, src0, src1, config.scalarTensorIndex, \
                       jvec::RoundMode::Round);                                                               \
   }
@@ -135,13 +144,13 @@ JUMAR_BINARY(FusedAbsSub, AbsSub)
 JUMAR_BINARY(FusedMulAdd, MulDstAdd)
 JUMAR_BINARY(MulAddRelu, MulDstAddRelu)
 JUMAR_BINARY(FusedMulAddRelu, MulDstAddRelu)
-JUMAR_BINARY_CONVERTING(MulAddDst, MulAddDst)
+JUMAR_BINARY_WIDENING(MulAddDst, MulAddDst)
 JUMAR_BINARY_CONVERTING(MulCast, Mul)
 JUMAR_BINARY_CONVERTING(AddReluCast, AddRelu)
 JUMAR_BINARY_CONVERTING(SubReluCast, SubRelu)
 JUMAR_BINARY_CONVERTING(AddDeqRelu, AddDeqRelu)
-JUMAR_BINARY_CONVERTING(ExpSub, ExpSub)
-JUMAR_BINARY_CONVERTING(FusedExpSub, ExpSub)
+JUMAR_BINARY_WIDENING(ExpSub, ExpSub)
+JUMAR_BINARY_WIDENING(FusedExpSub, ExpSub)
 
 JUMAR_SCALAR(Adds, Add)
 JUMAR_SCALAR(Subs, Sub)
@@ -212,6 +221,7 @@ JUMAR_INLINE void Mull(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1, c
 #undef JUMAR_SCALAR
 #undef JUMAR_SCALAR_LAST
 #undef JUMAR_BINARY_CONVERTING
+#undef JUMAR_BINARY_WIDENING
 #undef JUMAR_BINARY
 #undef JUMAR_BINARY_FORMS
 #undef JUMAR_UNARY_WITH_PRECISION

@@ -22,8 +22,9 @@ JUMAR_INLINE void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, Rou
 
 template <class T, RoundMode roundMode>
 JUMAR_INLINE void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
-  static_assert(roundMode >= RoundMode::CAST_RINT && roundMode <= RoundMode::CAST_TRUNC,
-                "Truncate takes CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND or CAST_TRUNC");
+  jumar::abi::needs(roundMode >= RoundMode::CAST_RINT && roundMode <= RoundMode::CAST_TRUNC,
+                    "`Truncate` with this rounding mode",
+                    "CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND or CAST_TRUNC");
   jvec::map(jvec::counted("Truncate", count), jvec::Operation::RoundToInteger, jvec::strided(dst),
             jvec::strided(src), {}, static_cast<jvec::RoundMode>(roundMode));
 }

@@ -132,7 +132,6 @@ JUMAR_INLINE void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTe
 
 template <class T>
 JUMAR_INLINE void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src) {
-  static_assert(sizeof(PrimT<T>) == 2, "the 16 x 16 Transpose takes 16-bit types");
   jvec::transpose(jvec::unmasked("Transpose", 1), jvec::strided(dst), jumar::operand(src));
 }
 template <class T>
@@ -144,7 +143,7 @@ JUMAR_INLINE void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src
     case TransposeType::TRANSPOSE_ND2ND_B16:
       if (params.hSize != 16 || params.wSize != 16)
         jvec::warn(call.api, "needs an hSize and a wSize of 16 with TRANSPOSE_ND2ND_B16");
-      return jvec::transpose(call, jvec::strided(dst), jumar::operand(src));
+      return jvec::transpose(call, jvec::strided(dst), jumar::operand(src), true);
     case TransposeType::TRANSPOSE_NCHW2NHWC:
     case TransposeType::TRANSPOSE_NHWC2NCHW:
       return jvec::transpose_images(

@@ -113,7 +113,8 @@ JUMAR_INLINE void SetDeqScale(float scale, int16_t offset, bool signMode) {
 }
 template <class T>
 JUMAR_INLINE void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& info) {
-  static_assert(std::is_same_v<PrimT<T>, uint64_t>, "the table of scales is a tensor of uint64_t");
+  jumar::abi::needs(jvec::type_of<T> == jumar::DataType::UInt64, "`SetDeqScale` with a table of this type",
+                    "uint64_t");
   jvec::set_deq_table(jumar::operand(vdeq), info.vdeqScale, info.vdeqOffset, info.vdeqSignMode);
 }
 

@@ -7,16 +7,16 @@ namespace jumar::vector {
 
 constexpr Comparison comparison_of(AscendC::CMPMODE mode) { return static_cast<Comparison>(mode); }
 
-// The destination of a comparison.
-template <class U>
+// The destination of a comparison. Only that of two tensors may be signed.
+template <bool kOfTensors = true, class U>
 JUMAR_INLINE Argument bits_for(const char* api, const LocalTensor<U>& dst) {
-  if constexpr (!std::is_same_v<PrimT<U>, uint8_t> && !std::is_same_v<PrimT<U>, int8_t>)
-    warn(api, "needs a `dst` of uint8_t or int8_t");
+  if constexpr (type_of<U> != DataType::UInt8 && !(kOfTensors && type_of<U> == DataType::Int8))
+    warn(api, kOfTensors ? "needs a `dst` of uint8_t or int8_t" : "needs a `dst` of uint8_t");
   return strided(dst);
 }
 
 // In mode 1 one source is a scalar, even if it is passed as a tensor.
-template <class T, class U, class A, class B>
+template <class Named, class T, class U, class A, class B>
 JUMAR_INLINE void select_by_mode(const Call& call, const LocalTensor<T>& dst, const LocalTensor<U>& bits,
                                  const A& a, const B& b, AscendC::SELMODE mode, int scalar_index,
                                  const AscendC::BinaryRepeatParams& strides) {
@@ -29,6 +29,7 @@ JUMAR_INLINE void select_by_mode(const Call& call, const LocalTensor<T>& dst, co
   if ((sources.a.form == Form::Vector && sources.b.form == Form::Vector) ==
       (mode == AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE))
     warn(call.api, "takes a scalar source in VSEL_TENSOR_SCALAR_MODE, and in no other mode");
+  if (mode == AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE) check_scalar<Named>(call.api, a, b, scalar_index);
   select(call, strided(dst, strides.dstBlkStride, strides.dstRepStride), strided(bits),
          mode != AscendC::SELMODE::VSEL_CMPMASK_SPR, sources.a, sources.b);
 }
@@ -71,23 +72,27 @@ struct Expression {
     return {"operator" #symbol, jvec::Kind::name, a, b};                                  \
   }
 
-#define JUMAR_COMPARE_WITH_SCALAR(Name)                                                                  \
-  template <class = BinaryDefaultType, class = BinaryDefaultType, bool isSetMask = true,                 \
-            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class U, class A, class B>               \
-  JUMAR_INLINE void Name(const LocalTensor<U>& dst, const A& src0, const B& src1, CMPMODE cmpMode,       \
-                         jvec::Mask mask, jvec::Repeats repeatTime, const UnaryRepeatParams& strides) {  \
-    const jvec::TensorAndScalar sources(src0, src1, config.scalarTensorIndex, strides.srcBlkStride,      \
-                                        strides.srcRepStride);                                           \
-    jvec::compare(jvec::repeated<isSetMask>(#Name, mask, repeatTime), jvec::comparison_of(cmpMode),      \
-                  jvec::bits_for(#Name, dst), sources.a, sources.b);                                     \
-  }                                                                                                      \
-  template <class = BinaryDefaultType, class = BinaryDefaultType, bool isSetMask = true,                 \
-            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class U, class A, class B>               \
-  JUMAR_INLINE void Name(const LocalTensor<U>& dst, const A& src0, const B& src1, CMPMODE cmpMode,       \
-                         uint32_t count) {                                                               \
-    const jvec::TensorAndScalar sources(src0, src1, config.scalarTensorIndex);                           \
-    jvec::compare(jvec::counted(#Name, count), jvec::comparison_of(cmpMode), jvec::bits_for(#Name, dst), \
-                  sources.a, sources.b);                                                                 \
+#define JUMAR_COMPARE_WITH_SCALAR(Name)                                                                 \
+  template <class Named = BinaryDefaultType, class = BinaryDefaultType, bool isSetMask = true,          \
+            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class U, class A, class B>              \
+  JUMAR_INLINE void Name(const LocalTensor<U>& dst, const A& src0, const B& src1, CMPMODE cmpMode,      \
+                         jvec::Mask mask, jvec::Repeats repeatTime, const UnaryRepeatParams& strides) { \
+    jvec::check_scalar<Named>(#Name, src0, src1, config.scalarTensorIndex);                             \
+    const jvec::TensorAndScalar sources(src0, src1, config.scalarTensorIndex, strides.srcBlkStride,     \
+                                        strides.srcRepStride);                                          \
+    if constexpr (!isSetMask && (jvec::is_tensor<B> || !jvec::is_tensor<A>))                            \
+      jvec::check_placeholder(#Name, mask);                                                             \
+    jvec::compare(jvec::repeated<isSetMask>(#Name, mask, repeatTime), jvec::comparison_of(cmpMode),     \
+                  jvec::bits_for<false>(#Name, dst), sources.a, sources.b);                             \
+  }                                                                                                     \
+  template <class Named = BinaryDefaultType, class = BinaryDefaultType, bool isSetMask = true,          \
+            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class U, class A, class B>              \
+  JUMAR_INLINE void Name(const LocalTensor<U>& dst, const A& src0, const B& src1, CMPMODE cmpMode,      \
+                         uint32_t count) {                                                              \
+    jvec::check_scalar<Named>(#Name, src0, src1, config.scalarTensorIndex);                             \
+    const jvec::TensorAndScalar sources(src0, src1, config.scalarTensorIndex);                          \
+    jvec::compare(jvec::counted(#Name, count), jvec::comparison_of(cmpMode),                            \
+                  jvec::bits_for<false>(#Name, dst), sources.a, sources.b);                             \
   }
 
 namespace AscendC {
@@ -133,6 +138,7 @@ JUMAR_INLINE void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1
 
 template <class T>
 JUMAR_INLINE void GetCmpMask(const LocalTensor<T>& dst) {
+  if constexpr (sizeof(PrimT<T>) > 4) jvec::warn("GetCmpMask", "takes types of up to 32 bits");
   jvec::get_compare_mask(jumar::operand(dst));
 }
 template <class T>
@@ -140,25 +146,27 @@ JUMAR_INLINE void SetCmpMask(const LocalTensor<T>& src) {
   jvec::set_compare_mask(jumar::operand(src));
 }
 
-template <class = BinaryDefaultType, class = BinaryDefaultType, bool isSetMask = true,
+template <class Named = BinaryDefaultType, class = BinaryDefaultType, bool isSetMask = true,
           const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class T, class U, class A, class B>
 JUMAR_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const A& src0,
                          const B& src1, SELMODE selMode, jvec::Mask mask, jvec::Repeats repeatTime,
                          const BinaryRepeatParams& strides) {
-  jvec::select_by_mode(jvec::repeated<isSetMask>("Select", mask, repeatTime), dst, selMask, src0, src1,
-                       selMode, config.scalarTensorIndex, strides);
+  jvec::select_by_mode<Named>(jvec::repeated<isSetMask>("Select", mask, repeatTime), dst, selMask, src0, src1,
+                              selMode, config.scalarTensorIndex, strides);
 }
-template <class = BinaryDefaultType, class = BinaryDefaultType,
+template <class Named = BinaryDefaultType, class = BinaryDefaultType,
           const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class T, class U, class A, class B>
 JUMAR_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const A& src0,
                          const B& src1, SELMODE selMode, uint32_t count) {
-  jvec::select_by_mode(jvec::counted("Select", count), dst, selMask, src0, src1, selMode,
-                       config.scalarTensorIndex, {});
+  jvec::select_by_mode<Named>(jvec::counted("Select", count), dst, selMask, src0, src1, selMode,
+                              config.scalarTensorIndex, {});
 }
 // The compare mask holds the bits, or in mode 2 their address.
 template <class T, SELMODE selMode>
 JUMAR_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
                          jvec::Repeats repeatTime, const BinaryRepeatParams& strides) {
+  if constexpr (selMode == SELMODE::VSEL_TENSOR_SCALAR_MODE)
+    jvec::refuse("Select", "has no VSEL_TENSOR_SCALAR_MODE in the form with two tensors and no selMask");
   jvec::select(jvec::unmasked("Select", repeatTime),
                jvec::strided(dst, strides.dstBlkStride, strides.dstRepStride), {},
                selMode != SELMODE::VSEL_CMPMASK_SPR,

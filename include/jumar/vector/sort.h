@@ -55,7 +55,7 @@ template <class T>
 JUMAR_INLINE void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
                          const LocalTensor<uint32_t>& src1, int32_t repeatTime) {
   jvec::sort_32(jvec::unmasked("Sort32", repeatTime), jvec::strided(dst), jumar::operand(src0),
-                jumar::operand(src1));
+                jumar::operand(src1), true);
 }
 
 template <class T>

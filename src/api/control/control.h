@@ -21,6 +21,7 @@ class Control {
  public:
   Control() = default;
   explicit Control(machine::Core& core) : bits_(core.registers<machine::Modes>().control) {}
+  bool operator==(const Control&) const = default;
 
   bool reads_fp8_as_hifloat8() const { return bit(kHiFloat8); }
 

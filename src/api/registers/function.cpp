@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diag/leniencies.h"
 #include "machine/memory/bounds.h"
 #include "machine/memory/global_memory.h"
 
@@ -29,7 +30,8 @@ Function::Function()
       shadow_(core_) {}
 
 void Function::begin(const void* frame) {
-  if (depth_++) return;
+  is_marked_ = depth_++ > 0;
+  if (is_marked_) return;
   if (!core_.has("vector_registers"))
     core_.not_on_this_chip("register-vector programming", "the vector API on `LocalTensor`");
   if (core_.kind() == CoreKind::Cube) {
@@ -75,7 +77,23 @@ uint32_t Function::line_of(const void* frame, Port port) {
   return last_line_ = flow_.add_line(core_.site(), port);
 }
 
+// Every block runs the same code, so the first call in the first block stands for the rest.
+void Function::check_limits() {
+  unaligned_loads.check(core_, "UnalignRegForLoad");
+  unaligned_stores.check(core_, "UnalignRegForStore");
+  if (core_.identity().block != 0 || line_stacks_.empty() ||
+      std::ranges::find(judged_, line_stacks_[0]) != judged_.end())
+    return;
+  judged_.push_back(line_stacks_[0]);
+  check_spills(core_, flow_);
+}
+
 void Function::retire() {
+  check_limits();
+  if (api::Control(core_) != control_)
+    warn(FindingKind::BadParameter, "CTRL is changed inside a vector function, where it has no effect yet",
+         core_.registers<machine::Modes>().control_site)
+        .fix("call `SetCtrlSpr` before the function");
   flow_.trim();
   for (const Unwritten& use : unwritten_) {
     if (flow_.values()[use.value].demand)
@@ -214,6 +232,23 @@ void Transfer::note_scatter(std::span<isa::ScatteredLane> lanes, uint32_t bytes)
 
 void begin_function() { Function::current().begin(__builtin_frame_address(0)); }
 void end_function() { Function::current().end(); }
+
+void check_call(bool takes_only_pointers_and_numbers) {
+  if (!Function::current().is_marked())
+    warn("asc_vf_call", "needs a function that is declared `__simd_vf__`");
+  if (takes_only_pointers_and_numbers) return;
+  constexpr auto kLeniency = diag::Leniency::StructInVectorCall;
+  Core::current()
+      .report(
+          FindingKind::BadParameter, diag::severity_of(kLeniency),
+          "`asc_vf_call` passes only pointers and numbers, but this function takes a struct or a reference")
+      .note(diag::note_on(kLeniency));
+}
+
+void check_is_inside_function(const char* api) {
+  if (!Function::current().is_running()) warn(api, "works only inside a vector function");
+}
+
 void barrier(uint8_t from, uint8_t to) { Step().barrier(from, to); }
 
 }  // namespace jumar::abi::vector::reg

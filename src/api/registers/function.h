@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/control/control.h"
+#include "api/registers/limits.h"
 #include "api/registers/memory_shadow.h"
 #include "isa/registers/vector_function.h"
 #include "machine/core.h"
@@ -27,6 +28,11 @@ class Function final : public machine::NativeWork {
   // `frame` is that of the entry point which the kernel has called.
   void begin(const void* frame);
   void end();
+  bool is_running() const { return depth_ > 0; }
+  // Whether the running function was begun twice: by its caller, and by its own body.
+  bool is_marked() const { return is_marked_; }
+
+  UnalignedRegisters unaligned_loads, unaligned_stores;
 
   // Scalar code cannot be followed, so a scalar operand may come from any scalar load before it.
   Tag scalar_tag() const { return first_tag_ + last_scalar_load_; }
@@ -52,6 +58,7 @@ class Function final : public machine::NativeWork {
 
   uint32_t line_of(const void* frame, isa::Port port);
   void retire();
+  void check_limits();
   diag::FindingDraft warn(FindingKind kind, std::string_view message, diag::Site site);
 
   uint8_t* memory_;
@@ -60,6 +67,8 @@ class Function final : public machine::NativeWork {
   isa::FootprintBuilder footprint_;
   MemoryShadow shadow_;
   uint32_t depth_ = 0;
+  bool is_marked_ = false;
+  std::vector<uint64_t> judged_;       // the functions whose spills have been counted, by their first lines
   uintptr_t outer_frame_ = 0;          // of the code that began the function
   std::vector<uint64_t> line_stacks_;  // for each of the flow's lines, a hash of its calls below that frame
   uint32_t last_line_ = 0;
@@ -98,6 +107,7 @@ class Step {
   Step(const Step&) = delete;
 
   machine::Core& core() const { return function_.core_; }
+  Function& function() const { return function_; }
   api::Control control() const { return function_.control_; }
 
   // A register that nothing has written reads as poison, and is reported if that reaches a store.

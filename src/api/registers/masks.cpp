@@ -77,8 +77,9 @@ void count_mask(Mask& dst, uint32_t width, uint32_t lanes) {
 
 void mask_from_vector_mask(Mask& dst, uint32_t width) {
   Step step;
-  const auto& words = step.core().registers<machine::Modes>().mask;
-  step.write(dst, spread_bits(reinterpret_cast<const uint8_t*>(words.data()), width), 0);
+  const auto& modes = step.core().registers<machine::Modes>();
+  if (!modes.mask_site) warn("MoveMask", "reads the vector mask, which this kernel has not set");
+  step.write(dst, spread_bits(reinterpret_cast<const uint8_t*>(modes.mask.data()), width), 0);
 }
 
 void mask_from_bits(Mask& dst, const Register& src, uint32_t width, uint32_t part) {

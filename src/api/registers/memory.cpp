@@ -140,6 +140,7 @@ Data held_by(const Unaligned& carry) {
 }
 
 void store_through(Transfer& step, int64_t offset, const Register& src, Unaligned& carry, uint32_t bytes) {
+  step.function().unaligned_stores.use(&carry);
   const Source source = step.read(src);
   const isa::Touch touch =
       begin_prefix_store(step, src, source, bytes, carry.held_bytes ? step.value_of(carry.tag) : 0);
@@ -213,6 +214,7 @@ uint32_t bank_turns(uint32_t block_stride, uint32_t banks) {
 
 void load(Register& dst, Address src, Spread spread, uint32_t width) {
   Transfer step(Port::VectorLoad);
+  if (spread == Spread::Unaligned) step.function().unaligned_loads.begin(nullptr);
   const uint32_t alignment =
       spread == Spread::Unaligned ? width : std::min(kBlockBytes, bytes_fetched(spread, width));
   fetch(step, dst, step.locate(src, alignment, "load"), spread, width);
@@ -259,11 +261,13 @@ void load_blocks(Register& dst, Address src, uint32_t block_stride, const Mask& 
 void prime(Unaligned& carry, Address src) {
   Transfer step(Port::VectorLoad);
   step.perform(Opcode::Load);
+  step.function().unaligned_loads.begin(&carry);
   carry.offset = step.locate(src, 1, "load") / kBlockBytes * kBlockBytes;
 }
 
 void load_unaligned(Register& dst, Unaligned& carry, Address src, uint32_t advance) {
   Transfer step(Port::VectorLoad);
+  step.function().unaligned_loads.use(&carry);
   const int64_t offset = step.locate(src, 1, "load");
   if (offset >= 0 && offset % kBlockBytes && carry.offset != offset / kBlockBytes * kBlockBytes) {
     step.core()
@@ -300,6 +304,8 @@ void store_prefix(Address dst, const Register& src, uint32_t bytes, uint32_t wid
   Transfer step(Port::VectorStore);
   const Source source = step.read(src);
   const isa::Touch touch = begin_prefix_store(step, src, source, bytes);
+  // One element alone is a mode of the aligned store.
+  if (bytes > width) step.function().unaligned_stores.begin(nullptr);
   step.store(step.locate(dst, width, "store"), source, touch);
 }
 
@@ -354,6 +360,7 @@ void store_squeezed(Address dst, const Register& src, Unaligned& carry, bool app
 void flush(Unaligned& carry, Address end, int32_t advance) {
   Transfer step(Port::VectorStore);
   step.perform(Opcode::Store);
+  step.function().unaligned_stores.use(&carry, true);
   if (!carry.held_bytes) return;
   if (end) {
     const int64_t gap = carry.offset + carry.held_bytes - step.locate(end, 1, "store");

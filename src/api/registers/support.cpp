@@ -46,6 +46,12 @@ void require_pair(Core& core, Key entry, DataType result, DataType source) {
   api::require_types(core, name_in(entry), core.architecture().operation(entry), result, source);
 }
 
+// The C API lists the types that the basic API only tolerates.
+void require_for_api(Core& core, Key entry, const arch::Operation& rules, DataType type, bool of_c_api) {
+  if (!of_c_api || (rules.tolerated_types & arch::set_of(type)) == 0)
+    api::require_type(core, name_in(entry), rules, type);
+}
+
 [[noreturn]] void refuse_merging(Core& core, Key entry) {
   core.not_on_this_chip(fmt::format("`{}` with MERGING", name_in(entry)),
                         "ZEROING into another register, and then `Move` under the mask");
@@ -60,7 +66,8 @@ void require(Core& core, Key entry, DataType type) {
 void require(Core& core, Arithmetic form, bool scalar) {
   const Key entry = entry_of(form, scalar);
   const arch::Operation& rules = core.architecture().operation(entry);
-  api::require_type(core, name_in(entry), rules, form.type);
+  require_for_api(core, entry, rules, form.type, form.of_c_api);
+  if (form.rounding > RoundMode::Trunc) refuse("Truncate", "does not have this rounding mode");
   if (form.merging && !rules.has_form("merging")) refuse_merging(core, entry);
 }
 
@@ -78,21 +85,23 @@ void require(Core& core, Cast form) {
 void require(Core& core, Fold form) {
   const bool whole = form.span == kBytes;
   if (form.span < 32) return require(core, "registers.PairReduceElem", form.from);
+  if (form.reduction != Reduction::Sum && form.to != form.from)
+    core.not_on_this_chip(fmt::format("a maximum or minimum from {} to {}", form.from, form.to));
   if (form.reduction != Reduction::Sum)
     return require(core, whole ? Key("registers.Reduce") : Key("registers.ReduceDataBlock"), form.from);
   require_pair(core, whole ? Key("registers.ReduceSum") : Key("registers.ReduceDataBlockSum"), form.to,
                form.from);
 }
 
-void require_types(LaneMove move, DataType result, DataType source) {
+void require_types(LaneMove move, DataType result, DataType source, bool of_c_api) {
+  // In the order of LaneMove.
+  static constexpr std::array<Key, 8> kEntries = {
+      "registers.Pack",      "registers.UnPack", "registers.Gather",     "registers.Squeeze",
+      "registers.Unsqueeze", "registers.Select", "registers.Interleave", "registers.Scatter"};
   Core& core = Core::current();
-  switch (move) {
-    case LaneMove::Pack: return require_pair(core, "registers.Pack", result, source);
-    case LaneMove::UnPack: return require_pair(core, "registers.UnPack", result, source);
-    case LaneMove::Gather: return require(core, "registers.Gather", source);
-    case LaneMove::Squeeze: return require(core, "registers.Squeeze", source);
-    case LaneMove::Unsqueeze: return require(core, "registers.Unsqueeze", source);
-  }
+  const Key entry = kEntries[index_of(move)];
+  if (move <= LaneMove::UnPack) return require_pair(core, entry, result, source);
+  require_for_api(core, entry, core.architecture().operation(entry), source, of_c_api);
 }
 
 }  // namespace jumar::abi::vector::reg

@@ -34,21 +34,6 @@ bool reads_dst(Operation operation) {
   return operation >= Operation::MulAddDst && operation <= Operation::MulDstAddRelu;
 }
 
-// The chip's loop over the repeats loads the scalar anew each time.
-void check_scalar_element(const Request& request, const Call& call, const Layout& dst, const Source& scalar,
-                          const Lanes& lanes) {
-  if (scalar.form != Form::Element || lanes.empty()) return;
-  const uintptr_t offset = scalar.layout.place.address - dst.place.address;
-  if (offset >= dst.extent(lanes)) return;
-  if (offset >= static_cast<uintptr_t>(dst.offset(lanes.repeats - 1, 0)))
-    request.warn_of_overlap("dst", scalar.layout.name);
-  else
-    request.core()
-        .error(FindingKind::Overlap, "`{}` overwrites the element that is its scalar before its last repeat",
-               call.api)
-        .fix("keep the scalar outside `dst`");
-}
-
 // Two 4-bit elements share a byte, and so must be masked together.
 void check_whole_bytes(const Request& request, const Call& call, const Lanes& lanes) {
   constexpr isa::vector::LaneBits kEvenLanes = isa::vector::first_lanes(128) / 3;
@@ -75,7 +60,7 @@ void issue_map(Request& request, const Call& call, const Formula& formula, const
   request.check_overlap(to, sources[1].layout, instruction.aliasing_with(1),
                         may_accumulate(formula.operation, a.type));
   for (const size_t which : {0, 1}) {
-    if (b.form != Form::Absent) check_scalar_element(request, call, to, sources[which], lanes);
+    if (b.form != Form::Absent) request.check_scalar_element(to, sources[which], lanes);
     const Aliasing aliasing = instruction.aliasing_with(which);
     if (reads_dst(formula.operation) && dst.type != a.type && aliasing != Aliasing::None &&
         aliasing != Aliasing::Chained)
@@ -86,6 +71,14 @@ void issue_map(Request& request, const Call& call, const Formula& formula, const
     instruction.reserved_bytes =
         sizeof(int32_t) * std::min<uint64_t>(lanes.span(0, lanes.repeats), UINT16_MAX);
   request.issue(std::move(instruction));
+}
+
+void check_type_of_distances(const Request& request, const Call& call, DataType values, DataType distances) {
+  if (bits_of(distances) != bits_of(values) || !numeric::is_integer(distances))
+    request.core().not_on_this_chip(fmt::format("`{}` of {} by {}", call.api, values, distances),
+                                    "signed distances that are as wide as the values");
+  if (numeric::is_unsigned(distances) && request.is_users_basic_call())
+    warn(call.api, "needs distances of a signed type");
 }
 
 Argument retyped(Argument argument, DataType type) {
@@ -120,12 +113,16 @@ void map(const Call& call, Operation operation, const Argument& dst, const Argum
 
   const bool scalar = a.form != Form::Vector || (b.form != Form::Vector && b.form != Form::Absent);
   const arch::Operation& rules = request.require(entry_of(operation, scalar, dst.type != type), type);
-  if ((a.form == Form::Element || b.form == Form::Element ||
-       (a.form == Form::Scalar && b.form != Form::Absent)) &&
-      !request.has("flexible_scalar"))
-    request.core().not_on_this_chip(fmt::format("`{}` with its scalar first, or in a tensor", call.api),
-                                    "a plain scalar as the last source");
-  if (dst.type != type) api::require_types(request.core(), call.api, rules, dst.type, type);
+  request.require_scalar_form(a, b);
+  if (operation == Operation::LeakyRelu && (a.form != Form::Vector || b.form == Form::Element))
+    request.core().not_on_this_chip("`LeakyRelu` with its scalar first, or in a tensor");
+  if (dst.type != type || (operation == Operation::Abs && numeric::is_complex(type)))
+    api::require_types(request.core(), call.api, rules, dst.type, type);
+  if (operation == Operation::AddRelu && dst.type != type) request.require("vector.AddReluCast", dst.type);
+  if (!shifts(operation))
+    request.require_same_type(a, b);
+  else if (b.form == Form::Vector)
+    check_type_of_distances(request, call, type, b.type);
   if (shifts(operation) && b.form == Form::Scalar)
     request.core().check_range(call.api, "scalarValue", numeric::decode_integer(type, b.tensor.address), 0,
                                request.has("long_shifts") ? INT64_MAX : bits_of(type));
@@ -203,11 +200,11 @@ void cast(const Call& call, const Argument& dst, const Argument& src, RoundMode 
 }
 
 void dequantize(const Call& call, const Argument& dst, const Argument& src, bool per_lane, bool upper_half) {
-  if (src.type == DataType::Int32) return cast(call, dst, src, RoundMode::None);
   Request request(call);
   if (!request) return;
   api::require_types(request.core(), call.api, request.require("vector.CastDequant", src.type), dst.type,
                      src.type);
+  if (src.type == DataType::Int32) return cast(call, dst, src, RoundMode::None);
   const Registers::DeqScale& deq = request.deq_scale(per_lane ? DataType::UInt64 : DataType::Float);
   const std::optional<isa::Place> table =
       per_lane && deq.type == DataType::UInt64 ? std::optional(deq.table) : std::nullopt;
@@ -240,6 +237,8 @@ void copy(const Call& call, const Argument& dst, const Argument& src) {
   if (call.coverage != Coverage::Count) {
     request.in_range("dstRepeatSize", dst.repeat_stride, 0, 4095);
     request.in_range("srcRepeatSize", src.repeat_stride, 0, 4095);
+  } else if (request.is_users_basic_call() && !request.chip().operation("vector.Copy").has_form("count")) {
+    request.core().not_on_this_chip("`Copy` with a count", "DataCopy, or the form that takes a mask");
   }
   if (call.coverage == Coverage::Count || !request.modes().mask_counts)
     return map(call, Operation::Copy, dst, src);
@@ -255,7 +254,11 @@ void copy(const Call& call, const Argument& dst, const Argument& src) {
   isa::vector::Rearrange::Move tail{to, from, static_cast<uint32_t>(bytes % kBlockBytes), {repeats}};
   tail.dst.place = to.place + blocks * to.block_step;
   tail.src.place = from.place + blocks * from.block_step;
-  request.issue(isa::vector::Rearrange(call.api, Opcode::Move, {whole, tail}));
+  isa::vector::Rearrange instruction(call.api, Opcode::Move, {whole, tail});
+  const bool in_place = to.place.address == from.place.address && to.block_step == from.block_step &&
+                        to.repeat_step == from.repeat_step;
+  if (!in_place && instruction.overwrites_source()) request.warn_of_overlap("dst", "src");
+  request.issue(std::move(instruction));
 }
 
 void count_up(const Call& call, const Argument& dst, uint64_t first) {

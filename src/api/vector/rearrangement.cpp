@@ -1,5 +1,6 @@
 // The entry points that broadcast, transpose, interleave and sort.
 #include "api/vector/request.h"
+#include "diag/leniencies.h"
 #include "isa/vector/rearrange.h"
 #include "isa/vector/sort.h"
 #include "numeric/convert.h"
@@ -64,6 +65,19 @@ void issue_sort(Request& request, isa::vector::SortGroups instruction, bool may_
   request.issue(std::move(instruction));
 }
 
+// An operand that misses even a block is reported as it is for any instruction.
+void check_starts_on_repeats(const Request& request, const isa::Instruction& sort) {
+  constexpr auto kLeniency = diag::Leniency::UnalignedSort;
+  for (const isa::Access& access : sort.footprint) {
+    const uint64_t bytes = access.region.bytes() / sort.work.repeats, past = access.place.address % bytes;
+    if (past != 0 && past % kBlockBytes == 0)
+      request.core()
+          .report(FindingKind::Misaligned, diag::severity_of(kLeniency),
+                  "the `{}` of `{}` is not aligned to {} bytes", access.operand, sort.name, bytes)
+          .note(diag::note_on(kLeniency));
+  }
+}
+
 Rearrange::Move reversed(Rearrange::Move move) {
   std::swap(move.dst, move.src);
   for (Rearrange::Axis& axis : move.axes) std::swap(axis.dst_step, axis.src_step);
@@ -95,6 +109,10 @@ void weave(const Call& call, const Strands& strands, bool joins) {
                                  {{{static_cast<uint64_t>(end - first), 2 * size, size}}}};
       moves.push_back(joins ? join : reversed(join));
     }
+  const auto [first, second] =
+      joins ? std::tie(strands.whole[0], strands.whole[1]) : std::tie(strands.even, strands.odd);
+  if (std::abs(static_cast<int64_t>(first.address - second.address)) < count * size)
+    request.core().error(FindingKind::Overlap, "the two destinations of `{}` overlap", call.api);
   issue_apart(request, Rearrange(call.api, Opcode::Interleave, std::move(moves)));
 }
 
@@ -121,7 +139,8 @@ void broadcast_to_blocks(const Call& call, const Argument& dst, const Operand& s
   if (!request) return;
   request.require("vector.Brcb", dst.type);
   const uint32_t width = lanes_per_repeat(dst.type);
-  const Layout to = request.destination(dst, Lanes::leading(width, 1, width));
+  Layout to = request.destination(dst, Lanes::leading(width, 1, width));
+  to.block_step = std::max<int64_t>(to.block_step, kBlockBytes);
   Layout from = plain(request, "src", src, dst.type);
   from.rounding = kBlockBytes;
   const int64_t size = to.bytes(1);
@@ -141,10 +160,10 @@ void broadcast_to_blocks(const Call& call, const Argument& dst, const Operand& s
   request.issue(std::move(instruction));
 }
 
-void transpose(const Call& call, const Argument& dst, const Operand& src) {
+void transpose(const Call& call, const Argument& dst, const Operand& src, bool with_params) {
   Request request(call);
   if (!request) return;
-  request.require("vector.Transpose", dst.type);
+  request.require(with_params ? Key("vector.TransposeWithParams") : Key("vector.Transpose"), dst.type);
   const Rearrange::Move move = transposing(request, dst, src, 1, 16, 16);
   Rearrange instruction(call.api, Opcode::Transpose, {move});
   if (instruction.overwrites_source() && move.dst.place.address != move.src.place.address)
@@ -156,6 +175,8 @@ void transpose_images(const Call& call, const Argument& dst, const Operand& src,
   Request request(call);
   if (!request) return;
   const arch::Operation& rules = request.require("vector.TransposeImages", dst.type);
+  // The sizes count pairs of 4-bit elements.
+  if (bits_of(dst.type) == 4) return transpose_images(call, {dst.tensor, DataType::UInt8}, src, images);
   request.in_range("cSize", images.channels, 0, 4095);
   request.in_range("hSize * wSize", images.pixels, 0, 4095);
   const int64_t size = numeric::bytes_of(dst.type);
@@ -201,15 +222,16 @@ void transpose_blocks(const Call& call, const BlockLists& lists) {
 void interleave(const Call& call, const Strands& strands) { weave(call, strands, true); }
 void deinterleave(const Call& call, const Strands& strands) { weave(call, strands, false); }
 
-void sort_32(const Call& call, const Argument& dst, const Operand& scores, const Operand& indices) {
+void sort_32(const Call& call, const Argument& dst, const Operand& scores, const Operand& indices,
+             bool starts_on_repeats) {
   Request request(call);
   if (!request) return;
   request.require("vector.Sort32", dst.type);
-  issue_sort(request,
-             isa::vector::SortGroups(call.api, dst.type, request.place("dst", dst.tensor),
-                                     request.place("src0", scores), request.place("src1", indices),
-                                     request.repeats()),
-             false);
+  isa::vector::SortGroups instruction(call.api, dst.type, request.place("dst", dst.tensor),
+                                      request.place("src0", scores), request.place("src1", indices),
+                                      request.repeats());
+  if (starts_on_repeats && instruction.work.repeats > 0) check_starts_on_repeats(request, instruction);
+  issue_sort(request, std::move(instruction), false);
 }
 
 void sort_16_proposals(const Call& call, const Argument& dst, const Operand& src) {

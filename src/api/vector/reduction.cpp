@@ -40,16 +40,17 @@ void reduce(const Call& call, Reduction reduction, Group group, const Argument& 
             ReduceOrder order) {
   Request request(call);
   if (!request) return;
-  request.require(group == Group::Repeat  ? Key("vector.ReduceRepeat")
-                  : group == Group::Block ? Key("vector.ReduceDataBlock")
-                                          : Key("vector.ReducePairElem"),
-                  src.type);
+  const arch::Operation& rules = request.require(group == Group::Repeat  ? Key("vector.ReduceRepeat")
+                                                 : group == Group::Block ? Key("vector.ReduceDataBlock")
+                                                                         : Key("vector.ReducePairElem"),
+                                                 src.type);
   const bool sums = reduction == Reduction::Sum;
   if (!sums && group == Group::Pair)
     request.core().not_on_this_chip("`ReducePairElem` with MAX or MIN", "ReduceType::SUM");
-  if (dst.type != src.type &&
-      !(sums && numeric::is_integer(src.type) && numeric::is_integer(dst.type) && bits_of(dst.type) == 32))
-    request.core().not_on_this_chip(fmt::format("`{}` from {} to {}", call.api, src.type, dst.type));
+  if (sums && numeric::is_integer(src.type))
+    api::require_types(request.core(), call.api, rules, dst.type, src.type);
+  else
+    request.require_same_type(dst, src);
   if (sums || group != Group::Repeat)
     order = ReduceOrder::OnlyValue;
   else if (order >= ReduceOrder::OnlyValue && !request.has("reduce_value_or_index"))
@@ -57,6 +58,7 @@ void reduce(const Call& call, Reduction reduction, Group group, const Argument& 
                                     "ORDER_VALUE_INDEX");
   if (!request.in_range("dstRepStride", dst.repeat_stride, 0, UINT16_MAX)) return;
 
+  if (call.coverage == Coverage::Leading) request.check_not_empty("mask", call.mask);
   const Lanes lanes = request.lanes(lanes_per_repeat(src.type));
   const Layout from = request.layout("src", src, lanes.width);
   const isa::vector::Reduce::Output output{request.place("dst", dst.tensor), dst.repeat_stride,
@@ -94,6 +96,7 @@ void reduce_all(const Call& call, Reduction reduction, const Argument& dst, cons
   if (!request) return;
   const bool sums = reduction == Reduction::Sum;
   request.require(sums ? Key("vector.ReduceSum") : Key("vector.ReduceMax"), src.type);
+  if (call.coverage == Coverage::Leading) request.check_not_empty("mask", call.mask);
   const Lanes lanes = request.lanes(lanes_per_repeat(src.type), INT32_MAX);
   const Layout from = request.layout("src", src, lanes.width);
   ReduceAll::Output output{request.place("dst", dst.tensor), with_index};

@@ -30,6 +30,19 @@ const Results& Request::settled_results() const {
   return results();
 }
 
+void Request::require_scalar_form(const Argument& a, const Argument& b) const {
+  const bool is_flexible = a.form == Form::Element || b.form == Form::Element ||
+                           (a.form == Form::Scalar && b.form != Form::Absent);
+  if (is_flexible && !has("flexible_scalar"))
+    core_.not_on_this_chip(fmt::format("`{}` with its scalar first, or in a tensor", call_.api),
+                           "a plain scalar as the last source");
+}
+
+void Request::require_same_type(const Argument& a, const Argument& b) const {
+  if (a.type != b.type && b.form != Form::Absent)
+    core_.not_on_this_chip(fmt::format("`{}` on {} and {} together", call_.api, a.type, b.type));
+}
+
 bool Request::in_range(const char* parameter, int64_t value, int64_t low, int64_t high) {
   const bool inside =
       (value >= low && value <= high) || core_.check_range(call_.api, parameter, value, low, high);
@@ -181,6 +194,20 @@ void Request::check_overlap(const Layout& dst, const Layout& src, Aliasing alias
 void Request::check_overlap(const Layout& dst, const Source& source, const Lanes& lanes) const {
   if (source.is_vector())
     check_overlap(dst, source.layout, isa::vector::aliasing(dst, lanes, source.layout, lanes));
+}
+
+// The chip's loop over the repeats loads the scalar anew each time.
+void Request::check_scalar_element(const Layout& dst, const Source& scalar, const Lanes& lanes) const {
+  if (scalar.form != Form::Element || lanes.empty()) return;
+  const uintptr_t offset = scalar.layout.place.address - dst.place.address;
+  if (offset >= dst.extent(lanes)) return;
+  if (offset >= static_cast<uintptr_t>(dst.offset(lanes.repeats - 1, 0)))
+    warn_of_overlap("dst", scalar.layout.name);
+  else
+    core_
+        .error(FindingKind::Overlap, "`{}` overwrites the element that is its scalar before its last repeat",
+               call_.api)
+        .fix("keep the scalar outside `dst`");
 }
 
 diag::FindingDraft Request::warn_of_overlap(const char* dst, const char* src) const {

@@ -71,6 +71,13 @@ class Request {
     require_type(core_, call_.api, rules, type, call_.coverage == Coverage::Count);
     return rules;
   }
+  // Ends the launch unless the chip takes a scalar in this place, and from a tensor if it is in one.
+  void require_scalar_form(const Argument& a, const Argument& b) const;
+  // The same unless the types are equal. Only the forms that deduce each source's type can break that.
+  void require_same_type(const Argument& a, const Argument& b) const;
+  // Whether the program itself made this call of the basic API, whose pages ask for more than the C API's.
+  bool is_users_basic_call() const { return call_.auto_synced && core_.origin() == isa::Origin::User; }
+  void check_not_empty(const char* parameter, int64_t value) const;
   bool in_range(const char* parameter, int64_t value, int64_t low, int64_t high);
   bool in_range(const arch::Operation& rules, arch::Key parameter, int64_t value) {
     const auto [low, high] = rules.range(parameter);
@@ -102,6 +109,7 @@ class Request {
     if (isa::vector::aliasing(dst, lanes, src, lanes) == Aliasing::Chained)
       check_overlap(dst, src, Aliasing::Chained);
   }
+  void check_scalar_element(const Layout& dst, const Source& scalar, const Lanes& lanes) const;
   void report_overlap() const;
   // For an overlap that the manual rules out, where this call shows no harm.
   diag::FindingDraft warn_of_overlap(const char* dst, const char* src) const;
@@ -117,7 +125,6 @@ class Request {
   }
 
  private:
-  void check_not_empty(const char* parameter, int64_t value) const;
   void set_mask_for_call(uint32_t width);
 
   const Call& call_;

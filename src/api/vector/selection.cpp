@@ -1,8 +1,8 @@
 // The entry points that compare, select and gather.
 #include "api/vector/request.h"
-#include "diag/leniencies.h"
 #include "isa/vector/gather.h"
 #include "isa/vector/select.h"
+#include "numeric/convert.h"
 
 namespace jumar::abi::vector {
 namespace {
@@ -14,7 +14,7 @@ using isa::vector::kBlockBytes;
 using isa::vector::kRepeatBlocks;
 using isa::vector::lanes_per_repeat;
 
-// Before dav-3510 a comparison ignores the mask, and takes whole repeats.
+// A comparison leaves out the tail of a count. Before dav-3510 it also ignores the mask.
 Lanes whole_repeats(const Request& request, const Call& call, const Lanes& asked) {
   if (call.coverage != Coverage::Count)
     return Lanes::leading(asked.width, request.modes().mask_counts ? asked.repeats : request.repeats(),
@@ -76,14 +76,11 @@ void compare(const Call& call, Comparison comparison, const Argument& dst, const
                   : of_tensors                      ? Key("vector.Compare")
                                                     : Key("vector.Compares"),
                   a.type);
+  request.require_scalar_form(a, b);
+  request.require_same_type(a, b);
   Lanes lanes = request.lanes(lanes_per_repeat(a.type));
-  if (!request.has("compare_takes_mask") && dst.form != Form::Absent)
+  if (dst.form != Form::Absent && (call.coverage == Coverage::Count || !request.has("compare_takes_mask")))
     lanes = whole_repeats(request, call, lanes);
-  else if (dst.form != Form::Absent && call.coverage == Coverage::Count && !lanes.empty() && !lanes.whole())
-    request.core()
-        .report(FindingKind::BadParameter, diag::severity_of(diag::Leniency::PartialCompare),
-                "the count of `{}` is {}, which is not a multiple of 256 bytes", call.api, call.mask)
-        .note(diag::note_on(diag::Leniency::PartialCompare));
   const auto to = dst.form == Form::Absent ? std::nullopt : std::optional(request.place("dst", dst.tensor));
   const Source first = request.source("src0", a, lanes.width),
                second = request.source("src1", b, lanes.width);
@@ -101,6 +98,11 @@ void select(const Call& call, const Argument& dst, const Argument& bits, bool ad
   Request request(call);
   if (!request) return;
   request.require("vector.Select", dst.type);
+  request.require_scalar_form(a, b);
+  request.require_same_type(dst, a);
+  request.require_same_type(dst, b);
+  if (bits.form != Form::Absent && !numeric::is_unsigned(bits.type) && request.is_users_basic_call())
+    warn(call.api, "needs a `selMask` of an unsigned integer type");
   const Lanes lanes = request.lanes(lanes_per_repeat(dst.type));
   const auto held =
       bits.form == Form::Absent || b.form == Form::Absent ? request.settled_results().compare_mask : 0;
@@ -116,8 +118,10 @@ void select(const Call& call, const Argument& dst, const Argument& bits, bool ad
   const Source first = request.source("src0", a, lanes.width);
   const Source second =
       request.source("src1", b.form == Form::Absent ? scalar_argument(dst.type, held) : b, lanes.width);
-  request.check_overlap(to, first, lanes);
-  request.check_overlap(to, second, lanes);
+  for (const Source* source : {&first, &second}) {
+    request.check_overlap(to, *source, lanes);
+    request.check_scalar_element(to, *source, lanes);
+  }
   if (choice.layout) request.check_chain(to, *choice.layout, lanes);
   isa::vector::Select instruction(call.api, to, choice, first, second, lanes);
   // The call passes the scalar or the address of the bits through there, unless the program has done so
@@ -143,6 +147,9 @@ void compress(const Call& call, const Argument& dst, const Argument& src, const 
 
   BitSource bits;
   if (pattern.form == Form::Vector) {
+    if ((!numeric::is_unsigned(pattern.type) || bits_of(pattern.type) != bits_of(src.type)) &&
+        request.is_users_basic_call())
+      warn(call.api, "needs a `src1Pattern` of the unsigned type that is as wide as the elements");
     bits.layout = Layout::of_bits("src1Pattern", request.place("src1Pattern", pattern.tensor),
                                   int64_t{kBlockBytes} * pattern.repeat_stride);
   } else if (request.in_range(rules, "src1Pattern", pattern.tensor.address) &&

@@ -253,7 +253,7 @@ void BufferLowering::rearrange(const Op& op, const std::vector<Part>& parts) {
             "takes float32");
     if (op.text == "sort") {
       const int64_t lanes = round_up(parts[1].lanes(), 32);
-      const Part scratch = padded_like(target.reshaped({4 * lanes}), "sorting");
+      const Part scratch = padded_like(target.reshaped({4 * lanes + 64}), "sorting");
       call("sort", fmt::format("{}, {}, {}", scratch.start(), lanes, std::min(target.lanes(), 2 * lanes)))
           .writes.push_back(scratch.buffers[0]);
       return;

@@ -1,4 +1,6 @@
 // Rules for function qualifiers, kernel definitions and main().
+#include <algorithm>
+
 #include "driver/rewrite/rules.h"
 #include "driver/rewrite/signatures.h"
 #include "driver/system/text.h"
@@ -17,6 +19,27 @@ bool is_unconditional(const Tokens& tokens, size_t open, size_t close) {
     depth += tokens[at].text.starts_with("if") - (tokens[at].text == "endif");
   }
   return depth == 0;
+}
+
+// Names the first of each kind of statement that a vector function cannot run as a hardware loop.
+std::string statement_notes(const Tokens& tokens, size_t open, size_t close) {
+  constexpr size_t kDeepest = 4;
+  std::string notes;
+  std::vector<size_t> loop_ends;
+  for (size_t at = open; at < close; ++at) {
+    const Token token = tokens[at];
+    if (token.kind == TokenKind::Conditional) return "";
+    std::erase_if(loop_ends, [&](size_t end) { return end < at; });
+    const bool is_too_deep = token == "for" && loop_ends.size() >= kDeepest;
+    if (token == "for")
+      if (const size_t head = tokens.partner(at + 1); head != kNone && tokens[head + 1] == "{")
+        loop_ends.push_back(tokens.partner(head + 1));
+    const std::string start = "JUMAR_VECTOR_STATEMENT(" + std::string(token.text) + ",";
+    if ((is_too_deep || is_any_of(token.text, {"while", "do", "switch", "break", "goto"})) &&
+        !contains(notes, start))
+      notes += start + std::to_string(std::count(tokens[open].begin(), token.begin(), '\n')) + ") ";
+  }
+  return notes;
 }
 
 void guess_cores(const Context& context, size_t at, size_t end) {
@@ -121,7 +144,8 @@ void rewrite_vector_function(const Context& context, size_t at) {
   for (const Parameter& parameter : parameters_of(tokens, list))
     if (!parameter.name.empty() && !parameter.is_pack) uses += "(void)" + parameter.name + ";";
   const auto resume = [&](size_t brace) { return "\n" + context.edits.resume_at(tokens[brace]); };
-  context.edits.after(tokens[open], "\n#ifdef JUMAR_DEVICE_PASS" + resume(open) + "JUMAR_VECTOR_FUNCTION ");
+  context.edits.after(tokens[open], "\n#ifdef JUMAR_DEVICE_PASS" + resume(open) + "JUMAR_VECTOR_FUNCTION " +
+                                        statement_notes(tokens, open, close));
   context.edits.before(tokens[close], "\n#else\n" + uses + "\n#endif" + resume(close));
 }
 
