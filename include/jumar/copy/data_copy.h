@@ -28,6 +28,15 @@ JUMAR_INLINE void by_bursts(const Dst& dst, const Src& src, const AscendC::DataC
   abi::copy_bursts(moved, shape);
 }
 
+// DataCopy's pages allow a smaller stride between matrices in L1 than the instruction can hold.
+template <class Dst, class Src>
+JUMAR_INLINE void to_fractals(const Dst& dst, const Src& src, const abi::NdToNz& shape) {
+  const abi::Transfer moved = transfer("DataCopy", dst, src);
+  listed_if(shape.matrices <= 1 || shape.dst_matrix_stride <= 16384 || moved.dst.space != Space::L1,
+            "a dstNzMatrixStride above 16384");
+  abi::copy_nd_to_nz(moved, shape);
+}
+
 JUMAR_INLINE abi::NdToNz nd_to_nz(const AscendC::Nd2NzParams& p, bool small_c0 = false) {
   return {p.ndNum,
           p.nValue,
@@ -162,12 +171,11 @@ JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src,
 // Between plain and fractal layouts.
 template <class T, bool SmallC0 = false>
 JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params) {
-  jumar::abi::copy_nd_to_nz(jumar::copy::transfer("DataCopy", dst, src),
-                            jumar::copy::nd_to_nz(params, SmallC0));
+  jumar::copy::to_fractals(dst, src, jumar::copy::nd_to_nz(params, SmallC0));
 }
 template <class T>
 JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams& params) {
-  jumar::abi::copy_nd_to_nz(jumar::copy::transfer("DataCopy", dst, src), jumar::copy::nd_to_nz(params));
+  jumar::copy::to_fractals(dst, src, jumar::copy::nd_to_nz(params));
 }
 // The type must be named, so that a bare list of eight values means Nd2NzParams.
 template <class T, bool SmallC0 = false, class Params,
@@ -175,9 +183,9 @@ template <class T, bool SmallC0 = false, class Params,
 JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& p) {
   jumar::listed_if(jumar::bits_of_type<PrimT<T>> != 4 || p.nValue % 2 == 0,
                    "an odd nValue of 4-bit elements in Dn2NzParams");
-  jumar::abi::copy_nd_to_nz(jumar::copy::transfer("DataCopy", dst, src),
-                            {p.dnNum, p.nValue, p.dValue, int64_t(p.srcDnMatrixStride), int64_t(p.srcDValue),
-                             p.dstNzC0Stride, p.dstNzNStride, p.dstNzMatrixStride, true, SmallC0});
+  jumar::copy::to_fractals(dst, src,
+                           {p.dnNum, p.nValue, p.dValue, int64_t(p.srcDnMatrixStride), int64_t(p.srcDValue),
+                            p.dstNzC0Stride, p.dstNzNStride, p.dstNzMatrixStride, true, SmallC0});
 }
 template <class T>
 JUMAR_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& p) {

@@ -9,6 +9,10 @@ namespace jumar::vector {
 struct SaturationBit {
   int position;
   bool saturating;
+
+  JUMAR_INLINE void set(bool saturates) const {
+    abi::set_control(position, position, saturates == saturating);
+  }
 };
 inline constexpr SaturationBit kSaturationBits[] = {{48, false}, {50, false}, {53, true}, {59, false}};
 inline constexpr int kGlobalSaturationBit = 60;
@@ -64,13 +68,14 @@ JUMAR_INLINE void ResetCtrlSpr() {
 
 template <SaturationMode mode>
 JUMAR_INLINE void SetSaturationFlag(bool enableSat) {
-  constexpr auto kBit = jvec::kSaturationBits[static_cast<int>(mode)];
-  jumar::abi::set_control(kBit.position, kBit.position, enableSat == kBit.saturating);
+  jvec::kSaturationBits[static_cast<int>(mode)].set(enableSat);
+  jumar::listed_in("utility.SaturationFlag", "`SetSaturationFlag`");
 }
 template <SaturationMode mode>
 JUMAR_INLINE bool GetSaturationFlag() {
   constexpr auto kBit = jvec::kSaturationBits[static_cast<int>(mode)];
   jumar::abi::needs(JUMAR_HAS(ctrl_register), "`GetSaturationFlag`");
+  jumar::listed_in("utility.SaturationFlag", "`GetSaturationFlag`");
   return jumar::abi::control(kBit.position, kBit.position) == kBit.saturating;
 }
 template <OverrideStrategy strategy>
@@ -89,7 +94,9 @@ struct AscendCUtils {
     SetVectorMask<T>(mask...);
   }
   // 1 keeps infinity and NaN, and 0 saturates.
-  static JUMAR_INLINE void SetOverflow(uint64_t mode) { SetSaturationFlag<SaturationMode::FLOAT>(mode == 0); }
+  static JUMAR_INLINE void SetOverflow(uint64_t mode) {
+    jvec::kSaturationBits[static_cast<int>(SaturationMode::FLOAT)].set(mode == 0);
+  }
 };
 
 inline constexpr int32_t VDEQ_TENSOR_SIZE = 16;
