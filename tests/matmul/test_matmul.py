@@ -60,6 +60,7 @@ def test_profile_advises_against_synchronous_tiles_and_shows_the_gain(tmp_path):
         ("Synchronous", "OversizedBlock", "L0A holds"),
         ("Synchronous", "OversizedDepth", "bytes of L1"),
         ("Synchronous", "NoInput", "before `SetTensorB`"),
+        ("Synchronous", "LateRegistration", "before `InitBuffer`"),
     ],
 )
 def test_misuse_is_reported_at_its_line(tmp_path, idiom, fault, words):
