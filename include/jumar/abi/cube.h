@@ -140,6 +140,7 @@ struct Fixpipe {
   bool channel_split = false;
   uint8_t unit_flag = 0;
   Split split = Split::None;
+  int64_t padding = 0;  // the last columns of `n`, whose scales and results mean nothing
 };
 JUMAR_ENTRY void fixpipe(const Transfer& transfer, const Fixpipe& fixpipe);
 

@@ -2,7 +2,6 @@
 #include "isa/cube/fixpipe.h"
 
 #include <bit>
-#include <cmath>
 
 #include "api/copy/call.h"
 #include "isa/copy/copies.h"
@@ -34,8 +33,17 @@ isa::QuantWord quant_word(const MoveCall& call) {
 }
 
 void check_factor(Core& core, const char* what, float factor) {
-  if (factor != 0 && !std::isnormal(factor))
+  if (!isa::is_valid_factor(factor))
     core.error(FindingKind::BadParameter, "{} is {}; it may not be infinite, NaN or subnormal", what, factor);
+}
+
+// A warning, because the program may throw this scale's column away.
+auto invalid_scale_reporter(Core& core, const char* api) {
+  return [&core, api, site = core.site()](float factor) {
+    core.findings().add(FindingKind::BadParameter, Severity::Warning, {"scale table", site, {}}, core.name(),
+                        "`{}` has a scale of {} in its table; it may not be infinite, NaN or subnormal", api,
+                        factor);
+  };
 }
 
 void check_types(MoveCall& call, const Transfer& transfer, const Fixpipe& op) {
@@ -116,6 +124,7 @@ void issue_fixpipe(MoveCall& call, const Transfer& transfer, Fixpipe op) {
   if (op.layout == Layout::Nz) {
     const int64_t unit = op.channel_split ? kFractalRows / 2 : kFractalRows;
     call.multiple("nSize", op.n, unit, Severity::Warning);
+    op.padding += round_up(op.n, unit) - op.n;
     op.n = round_up(op.n, unit);
   }
   isa::Fixpipe::Extras extras{quant_word(call), call.narrowing(), call.unit_flag(op.unit_flag)};
@@ -124,7 +133,10 @@ void issue_fixpipe(MoveCall& call, const Transfer& transfer, Fixpipe op) {
     extras.rounding.rounding = op.hybrid_rounding ? Rounding::Hybrid : Rounding::NearestAway;
   if (op.leaky) extras.slope = registers().slope.value_or(0);
   if (!call.sound()) return;
-  if (op.scaling == Scaling::PerColumn) extras.quant_table = call.core().resolve(op.quant_table);
+  if (op.scaling == Scaling::PerColumn) {
+    extras.quant_table = call.core().resolve(op.quant_table);
+    extras.on_invalid_scale = invalid_scale_reporter(call.core(), transfer.api);
+  }
   isa::Endpoints ends = call.endpoints(op.dst_type);
   if (op.split != Split::None) {
     ends.dst = call.in_vector_core(transfer.dst, 0);

@@ -93,15 +93,29 @@ bool Fixpipe::writes_twice() const {
   return twice;
 }
 
+uint64_t Fixpipe::quant_word(int64_t column) const {
+  uint64_t word = shape_.quant;
+  if (shape_.scaling == Scaling::PerColumn)
+    std::memcpy(&word, extras_.quant_table.data() + column * sizeof word, sizeof word);
+  return word;
+}
+
 std::vector<Quantiser> Fixpipe::quantisers() const {
   std::vector<Quantiser> columns;
-  for (int64_t column = 0; shape_.scaling != Scaling::None && column < shape_.n; ++column) {
-    uint64_t word = shape_.quant;
-    if (shape_.scaling == Scaling::PerColumn)
-      std::memcpy(&word, extras_.quant_table.data() + column * sizeof word, sizeof word);
-    columns.push_back(Quantiser::from_word(word, extras_.quant_word, shape_.dst_type));
-  }
+  for (int64_t column = 0; shape_.scaling != Scaling::None && column < shape_.n; ++column)
+    columns.push_back(Quantiser::from_word(quant_word(column), extras_.quant_word, shape_.dst_type));
   return columns;
+}
+
+void Fixpipe::locate() {
+  if (!extras_.on_invalid_scale || !std::ranges::all_of(footprint, &Access::in_bounds)) return;
+  // The check of undefined values follows a word that nothing wrote, and knows whether its column is used.
+  constexpr uint64_t kUnwritten = ~uint64_t{0};
+  for (int64_t column = 0; column < shape_.n - shape_.padding; ++column) {
+    const uint64_t word = quant_word(column);
+    const float factor = Quantiser::from_word(word, extras_.quant_word, shape_.dst_type).factor;
+    if (word != kUnwritten && !is_valid_factor(factor)) return extras_.on_invalid_scale(factor);
+  }
 }
 
 void Fixpipe::execute() const {

@@ -1,6 +1,7 @@
 // The ways out of L0C, and dav-2002's ways in.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "isa/cube/fractal.h"
@@ -18,10 +19,13 @@ class Fixpipe final : public Movement {
     Place quant_table;
     Place second_dst;            // of a split
     std::optional<float> slope;  // of a leaky ReLU
+    // Hears of the first scale in `quant_table` that is not valid, once the pipe has reached this copy.
+    std::function<void(float factor)> on_invalid_scale;
   };
 
   Fixpipe(const Endpoints& ends, const abi::cube::Fixpipe& shape, const Extras& extras);
   void execute() const override;
+  void locate() override;
 
   const abi::cube::Fixpipe& shape() const { return shape_; }
   // The elements across one column of an Nz destination.
@@ -35,6 +39,7 @@ class Fixpipe final : public Movement {
   void for_each_group(Visit&& visit) const;
   void add_reads();
   void add_writes(const Place& to);
+  uint64_t quant_word(int64_t column) const;
   std::vector<Quantiser> quantisers() const;
   // Stores `part_n_` converted values as row `row` of the matrix at `to`.
   void store_row(std::byte* to, int64_t row, const std::byte* values) const;

@@ -1,6 +1,7 @@
 // The arithmetic on a value's way out of L0C: ReLU, scaling and the cast.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -11,6 +12,9 @@ namespace jumar::isa {
 
 // Which fields a quantisation word has. The vector pipe's has a shift, a ReLU bit and a whole float.
 enum class QuantWord : uint8_t { Plain, WithShift, OfVectorPipe };
+
+// The hardware takes no scale or slope that is infinite, NaN or subnormal.
+inline bool is_valid_factor(float factor) { return factor == 0 || std::isnormal(factor); }
 
 // How one column is scaled.
 struct Quantiser {

@@ -19,12 +19,12 @@ void fixpipe(const Store& store) {
   const bool fractals = to.format == api::Format::Fractals;
   // A row in UB is written in whole blocks.
   const bool padded = fractals || to.data.space != Space::GM;
+  const int64_t n = padded ? round_up(store.columns, fractals ? to.fractal_width() : block_elements(to.type))
+                           : store.columns;
   abi::Transfer transfer{to.writer(), to.data, store.from.place, source_type(job)};
   transfer.sub_block = store.sub_block;
   cube::fixpipe(transfer, {.m = store.rows,
-                           .n = padded ? round_up(store.columns,
-                                                  fractals ? to.fractal_width() : block_elements(to.type))
-                                       : store.columns,
+                           .n = n,
                            .src_stride = store.from.height,
                            .dst_stride = to.stride(),
                            .layout = fractals                            ? cube::Layout::Nz
@@ -37,7 +37,8 @@ void fixpipe(const Store& store) {
                            .quant = job.quant.value_or(0),
                            .quant_table = store.quant_table,
                            .relu = job.description.config.enableRelu,
-                           .channel_split = to.channel_split && fractals});
+                           .channel_split = to.channel_split && fractals,
+                           .padding = n - store.columns});
 }
 
 // dav-2002: one column of fractals at a time goes to UB on the vector pipe, and on from there.
