@@ -40,7 +40,6 @@ uint8_t varied(uint8_t fill, uintptr_t address) {
 // In memory that the real run shares with the copies, which starts as zeros.
 struct LaunchTrial::Board {
   machine::PostedSite load, where;
-  bool at_flag;  // the latest copy ended at a flag within its core
   // Of the first copy.
   std::clock_t ticks;
   uint64_t digest, steps;
@@ -76,14 +75,6 @@ void LaunchTrial::begin(const machine::Core& core) {
   has_failed_ = !map_board();
   if (has_failed_) return;
   last_loads_.resize(core.launch().cores().size());
-  try_fills(core);
-  if (fill_ || !steering_ || !board_->at_flag) return;
-  numbering_ = std::exchange(steering_, std::nullopt)->load;
-  try_fills(core);
-}
-
-void LaunchTrial::try_fills(const machine::Core& core) {
-  board_->steps = 0;
   for (const uint8_t byte : kTrialFills)
     if (!try_fill({byte, false})) return;
   const uint64_t affordable =
@@ -165,10 +156,7 @@ void LaunchTrial::note_access(const machine::Core& core, const machine::Op& op, 
 }
 
 void LaunchTrial::note_fence(const machine::Core& core, const machine::Op& op, const isa::Fence& fence) {
-  const bool is_flag = fence.kind == isa::FenceKind::SetFlag || fence.kind == isa::FenceKind::WaitFlag;
-  board_->at_flag = is_flag;
-  note_event(core, op.site, {op.sequence, is_flag && numbering_ ? 0 : fence.id, fence.target});
-  board_->at_flag = false;
+  note_event(core, op.site, {op.sequence, fence.id, fence.target});
 }
 
 void LaunchTrial::note_block_end(const machine::Core& core) {

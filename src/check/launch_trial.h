@@ -48,8 +48,6 @@ class LaunchTrial {
   // In the real run.
   bool has_failed() const { return has_failed_; }
   const std::optional<Steering>& steering() const { return steering_; }
-  // A load that picks the id of a flag, where the ids that were tried all pair up and give the same run.
-  diag::Site numbering() const { return numbering_; }
   // Calls visit(allocation, begin, end) for the elements of GM in which the copies differ.
   void for_each_difference(
       const std::function<void(machine::Allocation&, uintptr_t, uintptr_t)>& visit) const;
@@ -69,7 +67,6 @@ class LaunchTrial {
   };
 
   bool map_board();
-  void try_fills(const machine::Core& core);
   // Returns whether to go on to another.
   bool try_fill(Fill fill);
   void become_copy(Fill fill);
@@ -78,7 +75,6 @@ class LaunchTrial {
 
   bool has_begun_ = false, has_failed_ = false;
   std::optional<Steering> steering_;
-  diag::Site numbering_;
   Board* board_ = nullptr;
   size_t board_bytes_ = 0;
   std::map<machine::Allocation*, Result*> results_;

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "check/per_core.h"
-#include "diag/leniencies.h"
 #include "machine/memory/bounds.h"
 #include "machine/scheduler.h"
 
@@ -64,10 +63,9 @@ machine::LoadWatcher::Filler UndefinedLoads::on_undefined_load(const machine::Co
   }
   const bool steers = trial_.steering() && trial_.steering()->load == load.site;
   if (steers) steering_is_reported_ = true;
-  const bool numbers = trial_.numbering() == load.site;
-  if (steers || numbers || !load.may_be_innocent) report(core, load, steers);
+  if (steers || !load.may_be_innocent) report(core, load, steers);
   // The pattern in a variable would lead on to wild addresses and ids, which all have this one cause.
-  if ((trial_.steering() || trial_.numbering()) && load.variable) return [](uintptr_t) { return uint8_t{0}; };
+  if (trial_.steering() && load.variable) return [](uintptr_t) { return uint8_t{0}; };
   return {};
 }
 
@@ -98,11 +96,7 @@ void UndefinedLoads::report(const machine::Core& core, const machine::UndefinedL
       : load.variable ? fmt::format("the kernel reads a part of `{}` that nothing has written", load.variable)
                       : fmt::format("{} loads a value from {} that is undefined",
                                     load.pipe == Pipe::S ? "the scalar unit" : "the vector pipe", load.space);
-  if (steers) draft->message += ", and it decides a branch, an address or a length";
-  if (!steers && trial_.numbering() == load.site) {
-    draft->message += ", and it is the id of a flag";
-    draft.note(diag::note_on(diag::Leniency::UndefinedEventId));
-  }
+  if (steers) draft->message += ", and it decides a branch, an address, a length or an id";
   if (is_call_result(load)) {
     draft.here("undefined on the chip", load.pipe)
         .note("a shuffle's result is undefined if the source lane takes no part in the call");

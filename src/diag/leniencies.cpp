@@ -47,9 +47,6 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
      "its page asks for 32 bytes in one place and for a whole repeat in another"},
     {StructInVectorCall, Warning, "`asc_vf_call` passes a struct or a reference",
      "the manual forbids it, but `ShiftW4ToW8` in the vendor's samples takes a struct"},
-    {UndefinedEventId, Warning,
-     "A flag's id is undefined, but its set and its wait pair up under every value that was tried",
-     "CATLASS ships so: with the unit flag on, its `BlockMmad` never writes `l0CEventList`"},
     {MutexOnTwoPipes, Warning, "A mutex is locked on one pipe and unlocked on another",
      "the manual forbids it, but the vendor's `scale_cache` sample does it"},
     {DeQueOfHeldTensor, Warning, "`DeQue` is called again for a tensor that it has returned",
@@ -77,11 +74,6 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
     {UnusedOperatorOutput, Warning, "An operator fills some of its outputs, but stores nothing to another",
      "Jumar fetches every output, and vllm-ascend's `moe_gating_top_k` fills `out` only if `out_flag` asks "
      "for it"},
-    {PartOfUnusedAllocation, Warning,
-     "After a launch's results, the host fetches less than half of an allocation "
-     "that nothing has written",
-     "that need not be an output: CATLASS's example 70 fetches the start of an unused workspace, and never "
-     "reads it"},
     {UnalignedSsbuffer, Warning, "A stretch of scalar accesses to SSBuffer does not start on 32 bytes",
      "the manual asks it of each access, but vllm-ascend's attention kernels copy a record there word by "
      "word"},

@@ -121,7 +121,6 @@ void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::Kerne
   machine::Launch launch(spec, session.machine_options(), std::move(observers));
   const machine::InterruptHandler interrupts(launch);
   session.begin_launch(spec);
-  session.has_fetched_results = false;
   const machine::LaunchResult result = launch.run();
   jumar_selector = {abi::Pass::Describe, nullptr};
   session.end_launch(result);

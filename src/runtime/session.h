@@ -44,8 +44,6 @@ class Session {
   void name_chip_source(std::string source);
   // Returns the earlier setting.
   bool set_profiling(bool on);
-  // Whether the host has fetched any defined byte since the last launch.
-  bool has_fetched_results = false;
 
   // The launches between these calls are made only to be timed. They go into the report that end_trial()
   // returns, without their findings, and into no other.

@@ -72,10 +72,10 @@ def test_no_value_that_the_host_writes_passes_for_unwritten(tmp_path):
     run("shared.asc", tmp_path, "every_last_byte").assert_clean()
 
 
-@pytest.mark.parametrize("name, severity", [("id_of_an_event", "warning"), ("id_of_a_set_alone", "error")])
-def test_an_unwritten_id_is_one_finding(name, severity, tmp_path):
+@pytest.mark.parametrize("name", ["id_of_an_event", "id_of_a_set_alone"])
+def test_an_unwritten_id_is_one_finding(name, tmp_path):
     faults = run("locals.asc", tmp_path, name, "faulty").faults
-    assert [(fault["kind"], fault["severity"]) for fault in faults] == [("uninitialized", severity)]
+    assert [(fault["kind"], fault["severity"]) for fault in faults] == [("uninitialized", "error")]
 
 
 def test_a_finding_names_the_variable(tmp_path):
@@ -83,11 +83,10 @@ def test_a_finding_names_the_variable(tmp_path):
     assert "`at`" in finding["message"]
 
 
-@pytest.mark.parametrize("fetched, severity", [(1024, "error"), (64, "warning")])
-def test_an_unused_allocation_is_an_output_only_if_most_of_it_is_fetched(fetched, severity, tmp_path):
+def test_a_small_part_of_an_unwritten_output_is_an_error_too(tmp_path):
     source = tmp_path / "fetch.asc"
-    source.write_text(f"""#include "acl/acl.h"
-int main() {{
+    source.write_text("""#include "acl/acl.h"
+int main() {
   aclInit(nullptr);
   aclrtSetDevice(0);
   void *results, *memory;
@@ -96,8 +95,8 @@ int main() {{
   aclrtMemset(results, 64, 0, 64);
   aclrtMemcpy(host, 1024, results, 64, ACL_MEMCPY_DEVICE_TO_HOST);
   aclrtMalloc(&memory, 1024, ACL_MEM_MALLOC_HUGE_FIRST);
-  aclrtMemcpy(host, 1024, memory, {fetched}, ACL_MEMCPY_DEVICE_TO_HOST);
-}}
+  aclrtMemcpy(host, 1024, memory, 64, ACL_MEMCPY_DEVICE_TO_HOST);
+}
 """)
     faults = run_program(source, tmp_path).faults
-    assert [fault["severity"] for fault in faults if fault["kind"] == "uninitialized"] == [severity]
+    assert [fault["severity"] for fault in faults if fault["kind"] == "uninitialized"] == ["error"]

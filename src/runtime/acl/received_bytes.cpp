@@ -57,8 +57,6 @@ std::string ReceivedBytes::describe(const Gaps& gaps) const {
 
 void ReceivedBytes::report(std::string_view receiver, diag::Site (*site)(const machine::Allocation&)) const {
   const bool whole = unwritten_.bytes + junk_.bytes == bytes_;
-  bool& has_results = Session::instance().has_fetched_results;
-  has_results |= !whole;
   const auto add = [&](const Gaps& gaps, std::string_view what, Severity severity) {
     // A kernel's argument is fetched by a call that the user did not write, and each is a finding of its own.
     const bool named = !allocation_.name.empty();
@@ -77,17 +75,14 @@ void ReceivedBytes::report(std::string_view receiver, diag::Site (*site)(const m
   }
   if (unwritten_.bytes == 0 || allocation_.cut_short) return;
   const bool untouched = unwritten_.bytes == bytes_;
-  std::optional<diag::Leniency> leniency;
-  if (untouched && allocation_.may_be_unused) leniency = diag::Leniency::UnusedOperatorOutput;
-  if (untouched && has_results && bytes_ < (allocation_.end - allocation_.begin) / 2 &&
-      allocation_.defined.first_defined(allocation_.begin, allocation_.end) == allocation_.end)
-    leniency = diag::Leniency::PartOfUnusedAllocation;
+  constexpr auto kLeniency = diag::Leniency::UnusedOperatorOutput;
+  const bool tolerated = untouched && allocation_.may_be_unused;
   diag::FindingDraft draft = add(unwritten_, "memory that nothing has written",
-                                 leniency    ? severity_of(*leniency)
+                                 tolerated   ? severity_of(kLeniency)
                                  : untouched ? Severity::Error
                                              : Severity::Warning);
   if (!draft) return;
-  if (leniency) draft.note(note_on(*leniency));
+  if (tolerated) draft.note(note_on(kLeniency));
   if (draft->labels.front().site != allocation_.site) draft.label({allocation_.site, "allocated here"});
   draft.label({allocation_.stores.nearest(unwritten_.first.front().first), "this store comes nearest"})
       .note("on a device these bytes hold whatever was there before")
