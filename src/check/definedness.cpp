@@ -85,6 +85,7 @@ class DefinednessCheck final : public PerCoreCheck<State> {
   void on_launch_begin(const machine::Launch& launch) override {
     PerCoreCheck::on_launch_begin(launch);
     machine::SharedMemory::instance().take_back();
+    has_doubts_ = machine::SharedMemory::instance().has_doubts();
   }
 
   void on_block_begin(const Core& core) override {
@@ -102,6 +103,8 @@ class DefinednessCheck final : public PerCoreCheck<State> {
   void on_execute(const Core& core, const machine::Op& op, const isa::Instruction& instruction) override {
     if (loads_.trial().is_copy()) [[unlikely]]
       note_in_trial(core, op, instruction);
+    if (has_doubts_) [[unlikely]]
+      for (const Access& access : instruction.footprint) check_doubts(core, op, access);
     if (state(core).has_junk_results) [[unlikely]]
       core.shadow<ResultRegisters>().settle();
     const auto reads_junk = [&](const Access& access) {
@@ -124,6 +127,8 @@ class DefinednessCheck final : public PerCoreCheck<State> {
                  machine::ScalarPath) override {
     if (loads_.trial().is_copy()) [[unlikely]]
       loads_.trial().note_access(core, op, access, access.element_bytes);
+    if (has_doubts_) [[unlikely]]
+      check_doubts(core, op, access);
     if (access.writes()) define(core, op, access);
   }
 
@@ -159,6 +164,15 @@ class DefinednessCheck final : public PerCoreCheck<State> {
       return {};
     const State& owner = owner_state(core, space, begin);
     return owner.holds_derived_junk[index_of(space)] ? owner.origin : diag::Site{};
+  }
+
+  [[gnu::noinline]] static void check_doubts(const Core& core, const machine::Op& op, const Access& access) {
+    if (!machine::SharedMemory::instance().meets_doubt(access)) return;
+    report(core, FindingKind::Unchecked, Severity::Warning, access.site ? access.site : op.site, {},
+           "this reads `GmAlloc` memory that the host may not have written")
+        .label({allocation_of(access).site, "allocated here"})
+        .note("after a launch the host stored to their page, but these bytes kept the value that they had")
+        .fix("clear the allocation before the first launch");
   }
 
   [[gnu::noinline]] void note_in_trial(const Core& core, const machine::Op& op,
@@ -308,6 +322,7 @@ class DefinednessCheck final : public PerCoreCheck<State> {
   UndefinedLoads loads_{[this](const Core& core, const machine::UndefinedLoad& load) {
     return origin_of(core, load.space, load.begin, load.end);
   }};
+  bool has_doubts_ = false;
   std::mutex reporting_mutex_;
   std::map<const Allocation*, uint32_t> reporting_core_;
 };

@@ -11,6 +11,7 @@
 #include <ctime>
 #include <ranges>
 
+#include "check/compared_values.h"
 #include "check/instruction_trial.h"
 #include "machine/kernel_facts.h"
 #include "machine/launch.h"
@@ -32,7 +33,7 @@ constexpr uint64_t kFewestConstants = 4, kMostConstants = 64, kStepsForConstants
 // place. They stay finite.
 uint8_t varied(uint8_t fill, uintptr_t address) {
   constexpr uint64_t kOdd = 0x9E3779B97F4A7C15U;
-  return fill == 0 || fill == UINT8_MAX ? fill : fill ^ ((address & UINT32_MAX) * kOdd >> 62);
+  return fill <= 1 || fill == UINT8_MAX ? fill : fill ^ ((address & UINT32_MAX) * kOdd >> 62);
 }
 
 }  // namespace
@@ -40,6 +41,7 @@ uint8_t varied(uint8_t fill, uintptr_t address) {
 // In memory that the real run shares with the copies, which starts as zeros.
 struct LaunchTrial::Board {
   machine::PostedSite load, where;
+  ComparedValues compared;
   // Of the first copy.
   std::clock_t ticks;
   uint64_t digest, steps;
@@ -77,10 +79,16 @@ void LaunchTrial::begin(const machine::Core& core) {
   last_loads_.resize(core.launch().cores().size());
   for (const uint8_t byte : kTrialFills)
     if (!try_fill({byte, false})) return;
+  // The host's code may take no other value of a bool for true. It may be a member of a wider load.
+  if (!try_fill({1, false})) return;
   const uint64_t affordable =
       std::clamp(kStepsForConstants / (board_->steps + 1), kFewestConstants, kMostConstants);
+  const std::span<const uint64_t> computed = board_->compared.values();
+  for (const uint64_t value : computed | std::views::take(affordable))
+    if (!try_fill({value, true})) return;
   for (const uint64_t constant : machine::kernel_facts(core).constants | std::views::take(affordable))
     if (!try_fill({constant, true})) return;
+  has_skipped_values_ = computed.size() > affordable || !board_->compared.is_complete();
 }
 
 bool LaunchTrial::try_fill(Fill fill) {
@@ -110,6 +118,11 @@ machine::LoadWatcher::Filler LaunchTrial::filler(const machine::UndefinedLoad& l
 
 void LaunchTrial::become_copy(Fill fill) {
   fill_ = fill;
+  using Role = ComparedValues::Role;
+  if (!fill.is_constant)
+    board_->compared.listen(is_first_copy()           ? Role::Remembers
+                            : fill.value == UINT8_MAX ? Role::Solves
+                                                      : Role::Collects);
   if (is_first_copy()) return;
   // A loop whose count is undefined need not make any event. A copy that is this much slower is in one.
   constexpr int kSlowdown = 10;

@@ -2,7 +2,7 @@
 //
 // No hook sees a register, so this does for a launch what check/instruction_trial.h does for an instruction.
 // At the launch's first such load, throwaway copies of the process each run the rest of the launch, with
-// another value in every undefined byte that is loaded: a few extremes, and then the constants that the
+// another value in every undefined byte that is loaded: a few extremes, and then the values that the
 // kernel compares with. If two copies differ in the instructions that they issue or the addresses that they
 // touch, the value steers the kernel. If they leave different bytes in GM, those bytes are undefined. A
 // launch that loads nothing undefined pays nothing.
@@ -47,6 +47,8 @@ class LaunchTrial {
 
   // In the real run.
   bool has_failed() const { return has_failed_; }
+  // Whether undefined values are compared with more values than were tried.
+  bool has_skipped_values() const { return has_skipped_values_; }
   const std::optional<Steering>& steering() const { return steering_; }
   // Calls visit(allocation, begin, end) for the elements of GM in which the copies differ.
   void for_each_difference(
@@ -56,7 +58,7 @@ class LaunchTrial {
   struct Board;
   struct Fill {
     uint64_t value;
-    bool is_constant;  // of the kernel's; otherwise it is one byte for all
+    bool is_constant;  // a number that the kernel compares with; otherwise it is one byte for all
   };
   // What the copies share about one allocation.
   struct Result {
@@ -73,7 +75,7 @@ class LaunchTrial {
   void note_event(const machine::Core& core, diag::Site site, std::initializer_list<uint64_t> facts);
   bool is_first_copy() const;
 
-  bool has_begun_ = false, has_failed_ = false;
+  bool has_begun_ = false, has_failed_ = false, has_skipped_values_ = false;
   std::optional<Steering> steering_;
   Board* board_ = nullptr;
   size_t board_bytes_ = 0;

@@ -17,9 +17,6 @@ void label_allocation(diag::FindingDraft& draft, const machine::UndefinedLoad& l
   draft.label({allocation.site, "allocated here"});
 }
 
-// Such a value comes from no memory, but from a SIMT call.
-bool is_call_result(const machine::UndefinedLoad& load) { return load.begin == load.end; }
-
 constexpr std::string_view kLoadRule = "undefined load", kSteeringRule = "steering load";
 
 // A load that races with a store finds nothing there if it comes first. The race is then the one cause.
@@ -92,14 +89,13 @@ void UndefinedLoads::report(const machine::Core& core, const machine::UndefinedL
                             {steers ? kSteeringRule : kLoadRule, load.site, {}}, core.name());
   if (!draft) return;
   draft->message =
-      is_call_result(load) ? "this call gives a thread an undefined value"
+      load.reason     ? "this gives the kernel an undefined value"
       : load.variable ? fmt::format("the kernel reads a part of `{}` that nothing has written", load.variable)
                       : fmt::format("{} loads a value from {} that is undefined",
                                     load.pipe == Pipe::S ? "the scalar unit" : "the vector pipe", load.space);
   if (steers) draft->message += ", and it decides a branch, an address, a length or an id";
-  if (is_call_result(load)) {
-    draft.here("undefined on the chip", load.pipe)
-        .note("a shuffle's result is undefined if the source lane takes no part in the call");
+  if (load.reason) {
+    draft.here("undefined on the chip", load.pipe).note(load.reason);
   } else if (load.variable) {
     draft.here("read here")
         .label({load.declaration, "declared here"})
@@ -110,8 +106,7 @@ void UndefinedLoads::report(const machine::Core& core, const machine::UndefinedL
     if (load.space == Space::GM) label_allocation(draft, load);
   }
   if (steers) draft.label({trial_.steering()->where, "with another value the kernel acts differently here"});
-  draft.fix(is_call_result(load) ? "do not use the result in that thread"
-                                 : "write these bytes before reading them");
+  draft.fix(load.reason ? "do not use the result in that case" : "write these bytes before reading them");
 }
 
 void UndefinedLoads::end_launch() {
@@ -127,6 +122,9 @@ void UndefinedLoads::end_launch() {
     check::report(*first_core_, FindingKind::Unchecked, Severity::Warning, first_.site, {},
                   "Jumar could not find out what becomes of the undefined value that this loads")
         .note("it needs to run the launch again in a copy of the process, and the host refused one");
+  if (trial_.has_skipped_values())
+    check::report(*first_core_, FindingKind::Unchecked, Severity::Warning, first_.site, {},
+                  "undefined values are compared with more values than Jumar has tried");
   // The values of the real run have led elsewhere, so the first load is the cause.
   if (trial_.steering() && !steering_is_reported_) report(*first_core_, first_, true);
   trial_.for_each_difference([&](machine::Allocation& allocation, uintptr_t begin, uintptr_t end) {

@@ -1,5 +1,6 @@
 """Undefined values and the bounds of arrays, each on a faulty kernel and on the same kernel put right."""
 
+import platform
 import re
 from pathlib import Path
 
@@ -65,7 +66,7 @@ def test_every_gap_of_an_output_is_counted(tmp_path):
 
 
 def test_the_host_and_the_kernel_see_one_shared_memory(tmp_path):
-    assert run("shared.asc", tmp_path, "cleared_between_launches").stdout == "2 1 "
+    assert run("shared.asc", tmp_path, "cleared_between_launches").stdout == "1 1 "
 
 
 def test_no_value_that_the_host_writes_passes_for_unwritten(tmp_path):
@@ -76,6 +77,28 @@ def test_no_value_that_the_host_writes_passes_for_unwritten(tmp_path):
 def test_an_unwritten_id_is_one_finding(name, tmp_path):
     faults = run("locals.asc", tmp_path, name, "faulty").faults
     assert [(fault["kind"], fault["severity"]) for fault in faults] == [("uninitialized", "error")]
+
+
+def sorts_of(done):
+    return [(fault["kind"], fault["severity"]) for fault in done.faults]
+
+
+def test_a_variable_of_unknown_scope_is_unchecked(tmp_path):
+    done = run("locals.asc", tmp_path, "passed_by_either_jump", "faulty")
+    assert sorts_of(done) == [("unchecked", "warning")]
+
+
+def test_words_that_the_host_may_have_left_unwritten_are_unchecked(tmp_path):
+    run("shared.asc", tmp_path, "one_word_between_launches").assert_clean()
+    done = run("shared.asc", tmp_path, "one_word_between_launches", "faulty")
+    assert sorts_of(done) == [("unchecked", "warning")]
+
+
+def test_a_division_by_zero_is_an_error_only_if_its_result_does_harm(tmp_path):
+    if platform.machine() != "x86_64":
+        pytest.skip("only x86-64 traps a division by zero")
+    assert sorts_of(run("locals.asc", tmp_path, "remainder_by_zero")) == [("bad-parameter", "warning")]
+    assert ("uninitialized", "error") in sorts_of(run("locals.asc", tmp_path, "remainder_by_zero", "faulty"))
 
 
 def test_a_finding_names_the_variable(tmp_path):

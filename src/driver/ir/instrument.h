@@ -14,8 +14,12 @@ std::string instrument(std::string_view text, const SourceFiles& files, const Co
 void watch_locals(Module& module, Layouts& layouts, const IsUsers& is_users, const SourceFiles& files);
 void describe_kernels(Module& module, Layouts& layouts, const IsUsers& is_users, const CompileFlags& flags);
 void announce_bounds_of_threads(Module& module);
-void reconverge_in_loops(Module& module, const IsUsers& is_users);
+void hook_loops_of_threads(Module& module, const IsUsers& is_users);
 void hook_divisions(Module& module, const IsUsers& is_users);
+void hook_comparisons(Module& module, const IsUsers& is_users);
 void check_ends_of_arrays(Module& module, Layouts& layouts);
+
+// What to add to the right side of a comparison, for the nearest left side that passes it.
+int margin_of(std::string_view predicate);
 
 }  // namespace jumar::driver::ir

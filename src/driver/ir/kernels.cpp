@@ -32,7 +32,7 @@ void note_comparison(std::string_view line, Constants& found) {
     } else if (const uint64_t value = std::strtoll(text.c_str(), nullptr, 10); predicate.size() == 2) {
       found.equal.insert(value);
     } else {
-      found.ordered.insert(value + (predicate.ends_with("gt") ? 1 : 0) - (predicate.ends_with("lt") ? 1 : 0));
+      found.ordered.insert(value + margin_of(predicate));
     }
   }
 }
@@ -55,7 +55,7 @@ struct Reach {
   std::set<std::string_view> names;
 };
 
-// Tracing comparisons as they run would slow every kernel.
+// Tracing these comparisons as they run would slow every kernel.
 Strings compared_constants(const Module& module, const Reach& reach, const IsUsers& is_users) {
   Constants found;
   for (const Function* function : reach.functions) {

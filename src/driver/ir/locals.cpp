@@ -11,11 +11,14 @@
 #include <fmt/core.h>
 
 #include "driver/ir/instrument.h"
+#include "driver/ir/jumps.h"
 
 namespace jumar::driver::ir {
 namespace {
 
 using machine::Contents;
+
+constexpr const char* kUnnamed = "(unnamed)";
 
 // The compiler keeps its own flags in these, and reads each only if it has set it.
 bool is_compilers(std::string_view name) {
@@ -46,8 +49,7 @@ std::string source_name(std::string_view value, const SourceFiles& files) {
   };
   while (!name.empty() && std::isdigit(static_cast<unsigned char>(name.back())) != 0 && !is_in_program())
     name.pop_back();
-  return name.empty() || contains(name, ".") || is_any_of(name, {"retval", "vla", "tmp"}) ? "(unnamed)"
-                                                                                          : name;
+  return name.empty() || contains(name, ".") || is_any_of(name, {"retval", "vla", "tmp"}) ? kUnnamed : name;
 }
 
 class Watcher {
@@ -86,6 +88,7 @@ class Watcher {
       module_.add_after(last_alloca(),
                         enter + std::string(Instruction(module_.lines()[uses.front().line]).location));
       for (const auto& [block, ret] : found_.returns) module_.add_after(ret - 1, leave());
+      if (contents != Contents::Initialised && source_name != kUnnamed) renew_in_loops();
     }
     if (!moves) show_debuggers_the_storage();
   }
@@ -102,6 +105,13 @@ class Watcher {
 
   std::string leave() const {
     return fmt::format("  call void @jumar_hook_leave_local(ptr %{}.record)", name_);
+  }
+
+  void renew_in_loops() {
+    for (const auto& [line, is_certain] : restarts_of(module_, function_, found_, variable_))
+      module_.add_after(line - 1,
+                        fmt::format("  call void @jumar_hook_renew_local(ptr %{}.record, i32 {:d}){}", name_,
+                                    is_certain, Instruction(module_.lines()[line]).location));
   }
 
   size_t last_alloca() const {
@@ -150,6 +160,7 @@ class Watcher {
 void watch_locals(Module& module, Layouts& layouts, const IsUsers& is_users, const SourceFiles& files) {
   module.add_global("declare ptr @jumar_hook_enter_local(ptr, ptr, i64, i32, i32, ptr)");
   module.add_global("declare void @jumar_hook_leave_local(ptr)");
+  module.add_global("declare void @jumar_hook_renew_local(ptr, i32)");
   Safety safety(module, layouts, is_users);
   for (const Function& function : module.functions()) {
     if (!is_users(function)) continue;

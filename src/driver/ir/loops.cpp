@@ -1,13 +1,26 @@
-// Makes the lanes of a warp meet again at the end of each round of a loop, as they do on the chip. Otherwise
-// a lane that skips a warp operation would take part in another round's.
+// What SIMT threads need of their loops.
+//
+// The lanes of a warp meet again at the end of each round, as they do on the chip. Otherwise a lane that
+// skips a warp operation would take part in another round's.
+//
+// A loop that may be a wait makes its loads in every round. The optimiser would make a plain one only once,
+// and the thread would then never give way.
 #include <fmt/core.h>
+
+#include <span>
 
 #include "driver/ir/instrument.h"
 
 namespace jumar::driver::ir {
 namespace {
 
+constexpr std::string_view kSimtCall = "@_ZN5jumar3abi6vector4simt";
 constexpr std::string_view kWarpOperation = "@_ZN5jumar3abi6vector4simt8exchange", kLoopMark = "!llvm.loop !";
+
+// Being convergent, they keep the optimiser from copying the loop's test, which would give one wait two
+// sites.
+constexpr const char *kBareRound = "  call void @jumar_hook_bare_round() convergent",
+                     *kMemoryClobber = R"(  call void asm sideeffect "", "~{memory}"() convergent)";
 
 struct Loop {
   size_t first = SIZE_MAX;      // the line of its head's label
@@ -18,8 +31,10 @@ class Loops {
  public:
   Loops(Module& module, const IsUsers& is_users) : module_(module), is_users_(is_users) {}
 
-  void add_meetings(const Function& function) {
+  void hook_rounds(const Function& function) {
     for (const auto& [id, loop] : loops_of(function)) {
+      if (loop.first == SIZE_MAX) continue;
+      if (!counts(loop)) module_.add_after(loop.first, is_bare(loop) ? kBareRound : kMemoryClobber);
       const size_t end = may_skip_operation(loop) ? end_location(id) : 0;
       if (end == 0) continue;
       for (const size_t latch : loop.latches)
@@ -59,17 +74,48 @@ class Loops {
     return found == module_.lines().end() ? "" : *found;
   }
 
+  // Whether it is a `for` whose test reads what its last part steps.
+  bool counts(const Loop& loop) const {
+    const Names& lines = module_.lines();
+    std::set<std::string_view> stepped;
+    size_t line = loop.latches.back();
+    for (; label_of(lines[line]).empty(); --line)
+      if (const Instruction step(lines[line]); step.opcode == "store")
+        stepped.insert(value_of(step.operands[1]));
+    if (!lines[line].starts_with("for.inc")) return false;
+    for (line = loop.first + 1; label_of(lines[line]).empty() && line < loop.latches.back(); ++line)
+      if (const Instruction test(lines[line]);
+          test.opcode == "load" && stepped.contains(value_of(test.operands[1])))
+        return true;
+    return false;
+  }
+
+  bool is_users_call(std::string_view line) const {
+    const Function* callee = contains(line, " call ") ? module_.find(Instruction(line).callee) : nullptr;
+    return callee && is_users_(*callee);
+  }
+
+  static bool is_branch(std::string_view line) {
+    return starts_with_any(line, {"  br i1 ", "  switch "}) && !contains(line, "%handler.");
+  }
+
+  // Whether its only branch is its exit. A lane that is through can then do nothing until the others are.
+  bool is_bare(const Loop& loop) const {
+    const auto body = std::span(module_.lines()).subspan(loop.first, loop.latches.back() + 1 - loop.first);
+    return std::ranges::count_if(body, is_branch) == 1 &&
+           std::ranges::none_of(body, [&](std::string_view line) { return is_users_call(line); });
+  }
+
   // The usual reduction has no branch but the loop's own, and so pays nothing.
   bool may_skip_operation(const Loop& loop) {
     size_t branches = 0;
     bool operates = false;
     for (size_t line = loop.first; line <= loop.latches.back(); ++line) {
       const std::string_view text = module_.lines()[line];
-      branches += starts_with_any(text, {"  br i1 ", "  switch "}) && !contains(text, "%handler.");
+      branches += is_branch(text);
       if (!calls_operation(text)) continue;
       operates = true;
-      const Function* callee = module_.find(Instruction(text).callee);
-      branches += callee && is_users_(*callee);
+      branches += is_users_call(text);
     }
     return operates && branches > 1;
   }
@@ -92,15 +138,13 @@ class Loops {
 
 }  // namespace
 
-void reconverge_in_loops(Module& module, const IsUsers& is_users) {
-  const auto declares = [](auto line) {
-    return line.starts_with("declare ") && contains(line, kWarpOperation);
-  };
+void hook_loops_of_threads(Module& module, const IsUsers& is_users) {
+  const auto declares = [](auto line) { return line.starts_with("declare ") && contains(line, kSimtCall); };
   if (std::ranges::none_of(module.lines(), declares)) return;
-  module.add_global("declare void @jumar_hook_end_of_round()");
+  module.add_global("declare void @jumar_hook_end_of_round()\ndeclare void @jumar_hook_bare_round()");
   Loops loops(module, is_users);
   for (const Function& function : module.functions())
-    if (is_users(function)) loops.add_meetings(function);
+    if (is_users(function)) loops.hook_rounds(function);
 }
 
 }  // namespace jumar::driver::ir

@@ -1,7 +1,5 @@
 #include "machine/host/division.h"
 
-#include <cstdint>
-
 namespace jumar::machine {
 
 #if defined(__x86_64__)
@@ -18,7 +16,7 @@ int operand_length(const uint8_t* operand) {
 
 }  // namespace
 
-bool finish_division_by_zero(ucontext_t& context) {
+bool finish_division_by_zero(ucontext_t& context, std::optional<uint64_t> result) {
   constexpr uint8_t kHalfWidthPrefix = 0x66, kRexPrefix = 0x40, kRexWide = 8;
   constexpr uint8_t kByteGroup = 0xF6, kWordGroup = 0xF7, kDivide = 6;
   greg_t* registers = context.uc_mcontext.gregs;
@@ -33,18 +31,18 @@ bool finish_division_by_zero(ucontext_t& context) {
   if ((group != kByteGroup && group != kWordGroup) || (*code >> 3 & 7) < kDivide) return false;
 
   // The dividend's low half is in A. A byte's remainder goes to AH, and any other to D.
-  const auto dividend = static_cast<uint64_t>(registers[REG_RAX]);
+  const uint64_t quotient = result.value_or(0), remainder = result.value_or(registers[REG_RAX]);
   if (group == kByteGroup) {
-    registers[REG_RAX] = static_cast<greg_t>(dividend & UINT8_MAX) << 8;
+    registers[REG_RAX] = static_cast<greg_t>((remainder & UINT8_MAX) << 8 | (quotient & UINT8_MAX));
   } else {
-    registers[REG_RDX] = static_cast<greg_t>(dividend & kept);
-    registers[REG_RAX] = 0;
+    registers[REG_RDX] = static_cast<greg_t>(remainder & kept);
+    registers[REG_RAX] = static_cast<greg_t>(quotient & kept);
   }
   registers[REG_RIP] = reinterpret_cast<greg_t>(code + operand_length(code));
   return true;
 }
 #else
-bool finish_division_by_zero(ucontext_t&) { return false; }
+bool finish_division_by_zero(ucontext_t&, std::optional<uint64_t>) { return false; }
 #endif
 
 }  // namespace jumar::machine

@@ -8,6 +8,7 @@
 #include "diag/leniencies.h"
 #include "machine/core.h"
 #include "machine/host/division.h"
+#include "machine/memory/definedness.h"
 #include "machine/memory/on_chip_memory.h"
 
 namespace jumar::machine {
@@ -60,7 +61,8 @@ void on_signal(int signal, siginfo_t* info, void* context) {
   const diag::Site site = interrupted_site(*static_cast<ucontext_t*>(context), core->stack_top());
   // A kernel may go on after dividing by zero. Jumar's own code must not.
   if (signal == SIGFPE && !is_in_library(info->si_addr) &&
-      finish_division_by_zero(*static_cast<ucontext_t*>(context))) {
+      finish_division_by_zero(*static_cast<ucontext_t*>(context),
+                              undefined_result(*core, site, Pipe::S, "an integer is divided by zero here"))) {
     core->findings()
         .add(FindingKind::BadParameter, diag::severity_of(diag::Leniency::DivisionByZero),
              {problem, site, {}}, core->name(), "{}", problem)
@@ -79,10 +81,12 @@ void on_signal(int signal, siginfo_t* info, void* context) {
 TrapHandlers::TrapHandlers() {
   struct sigaction action{};
   action.sa_sigaction = on_signal;
-  // The handler may not return, so the signal must not stay blocked.
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-  for (size_t index = 0; index < kSignals.size(); ++index)
+  for (size_t index = 0; index < kSignals.size(); ++index) {
+    // The handler may not return, so the signal must not stay blocked. That of a division may suspend its
+    // core, so it stays on the core's stack.
+    action.sa_flags = SA_SIGINFO | SA_NODEFER | (kSignals[index] == SIGFPE ? 0 : SA_ONSTACK);
     sigaction(kSignals[index], &action, &previous_actions[index]);
+  }
 }
 
 TrapHandlers::~TrapHandlers() { restore_actions(); }

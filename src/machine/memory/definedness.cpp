@@ -1,5 +1,7 @@
 #include "machine/memory/definedness.h"
 
+#include <bit>
+
 #include "machine/core.h"
 #include "machine/memory/global_memory.h"
 
@@ -63,6 +65,18 @@ void announce_undefined_load(const Core& core, UndefinedLoad load, isa::AccessKi
     byte = (byte & known) | (filler(at) & ~known);
   });
   defined_bytes(core, load.space, load.begin).define(load.begin, load.end);
+}
+
+std::optional<uint64_t> undefined_result(const Core& core, diag::Site site, Pipe pipe, const char* reason,
+                                         uint64_t place) {
+  LoadWatcher* watcher = load_watcher(core);
+  if (!watcher) return std::nullopt;
+  const LoadWatcher::Filler filler = watcher->on_undefined_load(
+      core, {.begin = 0, .end = 0, .site = site, .pipe = pipe, .may_be_innocent = true, .reason = reason});
+  if (!filler) return std::nullopt;
+  std::array<uint8_t, sizeof(uint64_t)> bytes{};
+  for (size_t index = 0; index < bytes.size(); ++index) bytes[index] = filler(place * bytes.size() + index);
+  return std::bit_cast<uint64_t>(bytes);
 }
 
 void watch_thread_access(const Core& core, Space space, uintptr_t address, size_t bytes,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "isa/instruction.h"
 #include "machine/memory/defined_bytes.h"
@@ -27,6 +28,7 @@ struct UndefinedLoad {
   diag::Site declaration;
   // Correct programs make such loads, as in copying a struct with its padding. Only harm is reported.
   bool may_be_innocent = false;
+  const char* reason = nullptr;  // if it is from no memory, but the result of an operation
 };
 
 class LoadWatcher {
@@ -51,6 +53,11 @@ LoadWatcher*& load_watcher(const Core& core);
 
 // Tells the watcher of a load from UB or GM, unless every bit of it is known.
 void announce_undefined_load(const Core& core, UndefinedLoad load, isa::AccessKind kind);
+
+// An operation's result is undefined on the chip. Correct code often drops such a value, so trials decide
+// whether it does harm. Returns the value for a trial, which `place` varies, and nothing in the real run.
+std::optional<uint64_t> undefined_result(const Core& core, diag::Site site, Pipe pipe, const char* reason,
+                                         uint64_t place = 0);
 
 // A SIMT thread is about to make this access, which is in bounds. It may suspend the core.
 void watch_thread_access(const Core& core, Space space, uintptr_t address, size_t bytes,

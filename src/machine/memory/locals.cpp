@@ -60,10 +60,25 @@ class Arena {
 };
 
 void (*interceptor)(uintptr_t, size_t) = nullptr;
+// The hooks look no further unless some local is watched, so this ends the chain of an intercepted fiber.
+Local stand_in{.name = ""};
 
 diag::Site declaration_of(const Local& local) {
   const auto caller = reinterpret_cast<uintptr_t>(local.declaration);
   return diag::intern_site({&caller, 1});
+}
+
+[[gnu::always_inline]] inline void make_unwritten(Local& local) {
+  std::memset(reinterpret_cast<void*>(local.begin), kUnwritten, local.bytes);
+  std::memset(local.few_flags, 1, sizeof local.few_flags);
+  if (local.unwritten != local.few_flags) std::memset(local.unwritten, 1, local.bytes);
+}
+
+// Where the chain has this variable, or else its end.
+Local** link_to(const Local* local) {
+  Local** link = &innermost_local();
+  while (*link && *link != local) link = &(*link)->outer;
+  return link;
 }
 
 [[gnu::always_inline]] inline void* enter(Local& local, void* declared, size_t bytes, Contents contents,
@@ -84,12 +99,8 @@ diag::Site declaration_of(const Local& local) {
     return declared;
   }
   void* const place = reinterpret_cast<void*>(local.begin);
-  if (!initialised) {
-    std::memset(place, kUnwritten, bytes);
-    std::memset(local.few_flags, 1, sizeof local.few_flags);
-    if (local.unwritten != local.few_flags) std::memset(local.unwritten, 1, bytes);
-  }
   local.bytes = bytes;
+  if (!initialised) make_unwritten(local);
   local.outer = std::exchange(innermost_local(), &local);
   local.name = name;
   local.declaration = __builtin_return_address(0);
@@ -151,7 +162,10 @@ template <class Word>
 }  // namespace
 
 bool watch_locals(uintptr_t address, size_t bytes, isa::AccessKind kind) {
-  if (interceptor) interceptor(address, bytes);
+  if (interceptor) [[unlikely]] {
+    interceptor(address, bytes);
+    if (innermost_local() == &stand_in) return false;
+  }
   // Every local lies in the private slot, and the innermost one's record on its stack.
   const OnChipMemory& memory = OnChipMemory::instance();
   const uintptr_t offset = address - memory.slot_of(reinterpret_cast<uintptr_t>(innermost_local()));
@@ -169,10 +183,7 @@ bool watch_locals(uintptr_t address, size_t bytes, isa::AccessKind kind) {
 
 void intercept_accesses(void (*hook)(uintptr_t, size_t)) {
   interceptor = hook;
-  // The hooks look no further unless some local is watched.
-  Local** last = &innermost_local();
-  while (*last) last = &(*last)->outer;
-  *last = new (Core::current().private_memory(sizeof(Local))) Local{.name = ""};
+  *link_to(&stand_in) = &stand_in;
 }
 
 extern "C" {
@@ -183,10 +194,21 @@ JUMAR_ENTRY void* jumar_hook_enter_local(Local* local, void* declared, size_t by
   return enter(*local, declared, bytes, contents, name, moves != 0);
 }
 
+// A loop starts another round, in which the variable is a new one: see src/driver/ir/jumps.h.
+JUMAR_ENTRY void jumar_hook_renew_local(Local* local, int is_certain) {
+  if (!*link_to(local)) return;
+  if (is_certain != 0) return make_unwritten(*local);
+  Core::current()
+      .warning(FindingKind::Unchecked, "Jumar cannot tell whether `{}` keeps its value for the next round",
+               local->name)
+      .label({declaration_of(*local),
+              "a jump passes its declaration, which may be inside the loop or before it"})
+      .fix("put braces around the variable's scope, so that no jump enters it");
+}
+
 // The variable may never have been entered, and a temporary may outlive one that was made after it.
 JUMAR_ENTRY void jumar_hook_leave_local(Local* local) {
-  Local** link = &innermost_local();
-  while (*link && *link != local) link = &(*link)->outer;
+  Local** link = link_to(local);
   if (!*link) return;
   *link = local->outer;
   const auto give_back = [&](uintptr_t place, bool apart) {

@@ -100,6 +100,11 @@ std::span<uint32_t> words_of(uintptr_t begin, uintptr_t end) {
 
 uintptr_t address_of(const uint32_t& word) { return reinterpret_cast<uintptr_t>(&word); }
 
+bool is_blank(const Allocation& allocation, size_t page) {
+  const auto [begin, end] = page_of(allocation, page);
+  return std::ranges::all_of(words_of(begin, end), std::logical_not{});
+}
+
 // Calls visit(word) for the words of a page that have no defined byte.
 template <class Visit>
 void for_each_undefined_word(const Allocation& allocation, uintptr_t begin, uintptr_t end, Visit visit) {
@@ -185,12 +190,13 @@ bool SharedMemory::take_back(Allocation& allocation, Watched& watched) {
   if (pages.empty()) return false;
   const bool is_marked = std::exchange(watched.is_marked, false);
   Ranges read;
+  std::vector<size_t> written;
   for (size_t index = 0; index < pages.size(); ++index) {
     const auto [begin, end] = page_of(allocation, index);
     const bool is_used = (pages[index] & (kPagePresent | kPageSwapped)) != 0;
     if (is_used && (pages[index] & kPageOfFile) == 0) {
       watched.filled[index] = watched.written[index] = true;
-      is_marked ? define_written(allocation, begin, end) : allocation.defined.define(begin, end);
+      is_marked ? define_written(allocation, begin, end) : written.push_back(index);
       continue;
     }
     // The host may well read its own data again.
@@ -198,10 +204,51 @@ bool SharedMemory::take_back(Allocation& allocation, Watched& watched) {
     if (is_marked && watched.filled[index])
       for_each_undefined_word(allocation, begin, end, [](uint32_t& word) { word = 0; });
   }
+  note_doubts(allocation, watched, written);
+  for (const size_t index : written) {
+    const auto [begin, end] = page_of(allocation, index);
+    allocation.defined.define(begin, end);
+  }
   if (watched.launched && !read.empty()) watched.listener.on_read(allocation, read);
   return !is_marked || map_empty_pages(allocation.begin, watched.filled, [](uintptr_t begin, size_t bytes) {
     return map_over(begin, bytes, -1);
   });
+}
+
+// The host has written to these pages. If it has left only zeros where results were, it has cleared them.
+void SharedMemory::note_doubts(const Allocation& allocation, Watched& watched,
+                               const std::vector<size_t>& pages) {
+  if (std::ranges::all_of(pages, [&](size_t page) { return is_blank(allocation, page); }) &&
+      std::ranges::any_of(pages, [&](size_t page) { return watched.lent.contains(page); }))
+    return;
+  for (const size_t page : pages) {
+    const auto& lent = watched.lent[page];
+    auto next = lent.begin();
+    const auto [begin, end] = page_of(allocation, page);
+    for_each_undefined_word(allocation, begin, end, [&](const uint32_t& word) {
+      const uintptr_t address = address_of(word);
+      while (next != lent.end() && next->first < address) ++next;
+      if (word != (next != lent.end() && next->first == address ? next->second : 0)) return;
+      if (!watched.doubts.has_memory()) watched.doubts = {allocation.begin, allocation.end};
+      watched.doubts.define(address, address + sizeof word);
+    });
+  }
+}
+
+bool SharedMemory::has_doubts() const {
+  return std::ranges::any_of(watched_, [](const auto& entry) { return entry.second.doubts.has_memory(); });
+}
+
+bool SharedMemory::meets_doubt(const isa::Access& access) {
+  if (access.place.space != Space::GM || !access.in_bounds || access.region.empty()) return false;
+  const auto entry = watched_.find(GlobalMemory::instance().find(access.region.low())->begin);
+  if (entry == watched_.end() || !entry->second.doubts.has_memory()) return false;
+  DefinedBytes& doubts = entry->second.doubts;
+  bool meets = false;
+  access.region.for_each_run([&](uintptr_t begin, uintptr_t end) {
+    access.reads() ? void(meets |= doubts.first_defined(begin, end) < end) : doubts.undefine(begin, end);
+  });
+  return meets;
 }
 
 bool SharedMemory::lend(Allocation& allocation, Watched& watched) {
@@ -209,12 +256,24 @@ bool SharedMemory::lend(Allocation& allocation, Watched& watched) {
   const std::vector<uint64_t> pages = read_page_map(allocation.begin, watched.filled.size());
   if (pages.empty()) return false;
   watched.is_marked = !allocation.stores.nearest(allocation.begin);
+  watched.lent.clear();
   bool touched = false;
   for (size_t index = 0; index < pages.size(); ++index) {
     if ((pages[index] & (kPagePresent | kPageSwapped)) != 0) watched.filled[index] = touched = true;
-    if (!watched.is_marked || !watched.filled[index]) continue;
+    if (!watched.filled[index]) continue;
     const auto [begin, end] = page_of(allocation, index);
-    for_each_undefined_word(allocation, begin, end, [&](uint32_t& word) { word = kMarker, touched = true; });
+    if (watched.is_marked) {
+      for_each_undefined_word(allocation, begin, end,
+                              [&](uint32_t& word) { word = kMarker, touched = true; });
+      continue;
+    }
+    touched = true;  // by this look at it
+    if (!is_blank(allocation, index)) {
+      auto& values = watched.lent[index];
+      for_each_undefined_word(allocation, begin, end, [&](const uint32_t& word) {
+        if (word != 0) values.push_back({address_of(word), word});
+      });
+    }
   }
   return (!touched || map_afresh(allocation.begin, watched.filled)) &&
          (!watched.is_marked || map_empty_pages(allocation.begin, watched.filled, map_markers));
