@@ -22,7 +22,12 @@ std::optional<Leniency> leniency_of(const machine::Dependence& dependence) {
 std::optional<Severity> severity_if_unordered(const machine::Dependence& dependence) {
   const machine::PastAccess &earlier = dependence.earlier, &later = dependence.later;
   const bool within_core = is_within_core(dependence), one_pipe = earlier.pipe == later.pipe;
-  const bool commute = atomics_commute(earlier.atomic, later.atomic);
+  // Only a copy says on which type it operates.
+  const auto is_copy = [](const machine::PastAccess& access) {
+    return access.pipe != Pipe::S && access.pipe != Pipe::V;
+  };
+  const bool types_agree = earlier.type == later.type || !is_copy(earlier) || !is_copy(later);
+  const bool commute = types_agree && atomics_commute(earlier.atomic, later.atomic);
   if (earlier.kind == AccessKind::Atomic && later.kind == AccessKind::Atomic && commute &&
       (!within_core || one_pipe))
     return std::nullopt;

@@ -148,7 +148,7 @@ class RaceAcrossCoresCheck final : public PerCoreCheck<Suspects> {
                              launch.cores()[first.core]->name(), launch.cores()[second.core]->name()));
     }
     if (first.kind == AccessKind::Atomic || second.kind == AccessKind::Atomic)
-      draft.note("an atomic update is safe only against other atomic updates of the same operation");
+      draft.note("an atomic update is safe only against other atomic updates of the same operation and type");
     if (programs) return void(draft.fix("give each program its own elements, or use two launches"));
     // Of pipe V, only SIMT threads reach GM.
     if (first.pipe == Pipe::V && second.pipe == Pipe::V && pair.space == Space::GM)
