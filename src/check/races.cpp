@@ -6,6 +6,7 @@
 #include "check/race_text.h"
 #include "machine/last_dump.h"
 #include "machine/order/ordering.h"
+#include "machine/order/thread_flags.h"
 
 namespace jumar::check {
 namespace {
@@ -59,7 +60,8 @@ class RaceCheck final : public PerCoreCheck<State> {
   void on_dependence(const Core& core, const Dependence& dependence) override {
     if (dependence.ordered || is_line_fill(dependence)) return;
     if (severity_if_unordered(dependence)) {
-      if (is_within_core(dependence)) report_within_core(core, dependence);
+      if (is_within_core(dependence) && !is_wait_for_threads(core, dependence))
+        report_within_core(core, dependence);
     } else if (dependence.earlier.kind == AccessKind::Atomic && dependence.later.kind == AccessKind::Atomic) {
       note_float_atomics(core, dependence);
     }
@@ -75,6 +77,14 @@ class RaceCheck final : public PerCoreCheck<State> {
   }
 
  private:
+  static bool is_wait_for_threads(const Core& core, const Dependence& dependence) {
+    const bool load_first = dependence.earlier.pipe == Pipe::S;
+    const PastAccess &load = load_first ? dependence.earlier : dependence.later,
+                     &store = load_first ? dependence.later : dependence.earlier;
+    return dependence.space == Space::GM && store.pipe == Pipe::V &&
+           core.registers<machine::WaitsBesideThreads>().include(load.site);
+  }
+
   // Dependences through GM are announced between rounds, when the stores have been compared.
   static bool store_equal_values(const Core& core, const Dependence& dependence) {
     return dependence.space == Space::GM && dependence.earlier.kind == AccessKind::Write &&

@@ -25,7 +25,8 @@ Distance distance_of(const ThreadConflict& conflict) {
 bool is_glance(const ThreadConflict& conflict) {
   const Origin& read = (conflict.earlier.writes ? conflict.later : conflict.earlier).origin;
   const Origin& write = (conflict.earlier.writes ? conflict.earlier : conflict.later).origin;
-  return read.is_load() && read.is_volatile && verdict_on(read.site).use == Use::Steers &&
+  const ReadVerdict verdict = verdict_on(read.site);
+  return read.is_load() && read.is_volatile && verdict.use == Use::Steers && !verdict.changes_results &&
          (write.is_volatile || write.is_update());
 }
 
@@ -94,6 +95,10 @@ void describe(diag::FindingDraft draft, const machine::Core& core, const ThreadC
   if (equal) return void(draft.fix("let one thread do the store"));
   if (distance == Distance::Warp && !two_stores) draft.note(diag::note_on(diag::Leniency::RaceInWarp));
   if (is_glance(conflict)) draft.note(diag::note_on(diag::Leniency::GlanceAtFlag));
+  if (conflict.after_short_wait)
+    draft.note(
+        "a flag orders them in this run, but the thread that goes by it also goes on with an earlier "
+        "value");
   if (earlier.origin.is_update() != later.origin.is_update())
     draft.note("an atomic update is safe only against other atomic updates");
   const bool two_atomics = earlier.origin.is_update() && later.origin.is_update();
@@ -157,7 +162,7 @@ void report_other_winner(const machine::Core& core, const other_winner::Race& ra
                                     conflict.earlier.origin.site, "race with another winner");
   if (!draft) return;
   describe(draft, core, conflict, race.space);
-  draft.note("this happens if the first thread to reach a lock or a ticket comes last instead");
+  draft.note("this happens if the threads reach a lock or a ticket in the opposite order");
 }
 
 void report_stale_load(const machine::Core& core, const StaleLoad& load) {
@@ -175,13 +180,17 @@ void report_stale_load(const machine::Core& core, const StaleLoad& load) {
 }
 
 void report_wait_in_warp(const machine::Core& core, const WaitInWarp& wait) {
-  report(core, FindingKind::Deadlock, diag::severity_of(diag::Leniency::WaitInWarp), wait.site, wait.write,
-         "a thread waits for another thread of its own warp, which may hang the chip")
-      .here(fmt::format("thread {} waits here", wait.thread), Pipe::V)
+  const bool hangs = wait.wait_together && verdict_on(wait.site).is_bare;
+  diag::FindingDraft draft =
+      hangs ? report(core, FindingKind::Deadlock, Severity::Error, wait.site, wait.write,
+                     "a thread waits for another thread of its own warp, which the same loop holds back")
+            : report(core, FindingKind::Deadlock, diag::severity_of(diag::Leniency::WaitInWarp), wait.site,
+                     wait.write, "a thread waits for another thread of its own warp, which may hang the chip")
+                  .note(diag::note_on(diag::Leniency::WaitInWarp));
+  draft.here(fmt::format("thread {} waits here", wait.thread), Pipe::V)
       .label({wait.write, fmt::format("for this write by thread {}", wait.writer), Pipe::V, core.name()})
       .note(
           "the chip runs the branches of a warp one after the other; Jumar lets each thread go on by itself")
-      .note(diag::note_on(diag::Leniency::WaitInWarp))
       .fix("let one lane of each warp take the lock or wait, and pass values on with `asc_shfl`");
 }
 

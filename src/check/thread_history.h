@@ -31,6 +31,7 @@ struct ThreadConflict {
   Side earlier, later;
   uintptr_t begin, end;
   Finding finding;
+  bool after_short_wait = false;  // it is ordered only by a write that the wait does not need
 };
 
 class ThreadHistory {

@@ -8,6 +8,7 @@
 #include "check/thread_cache.h"
 #include "check/thread_findings.h"
 #include "check/thread_trials.h"
+#include "machine/memory/on_chip_memory.h"
 #include "machine/pipes/engine.h"
 
 namespace jumar::check {
@@ -21,7 +22,8 @@ struct Function {
   ThreadOrder order;
   ThreadHistory unified, global;
   WarpWaits waits;
-  Release relayed;  // what the scalar unit has acquired from the threads
+  FlagWritesByAddress flags;  // in UB
+  Release relayed;            // what the scalar unit has acquired from the threads
   bool talks = false;
   std::optional<Event> absence;
 };
@@ -44,13 +46,12 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
   void on_launch_begin(const machine::Launch& launch) override {
     PerCoreCheck::on_launch_begin(launch);
     shared_.clear();
+    shared_flags_.clear();
   }
 
   void on_block_begin(const Core& core) override { state(core).cache.begin_block(); }
 
   void on_thread_events(const Core& core, const machine::ThreadEvents& batch) override {
-    if (other_winner::in_copy() && other_winner::has_run_long(batch.events.size()))
-      other_winner::end_copy(errors_in(core.launch()));
     State& own = state(core);
     for (const Event& event : batch.events) {
       if (trials_.in_copy()) trials_.watch(event);
@@ -79,6 +80,7 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
         }
         if (event.global) load_through_cache(core, own, history, event);
       } else if (!event.swaps || event.value != event.before) {
+        if (event.is_volatile || event.kind == Kind::Update) note_flag_write(function, event);
         history.write(event, function.order);
         function.waits.note_write();
         if (event.global && event.kind == Kind::Store && !event.is_volatile)
@@ -149,10 +151,12 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
       case Kind::WarpCall: return function.order.warp_call(event);
       case Kind::BlockFence:
       case Kind::DeviceFence: return function.order.fence(event);
+      case Kind::BareRound: return;
       case Kind::Absence: return void(function.absence = event);
       case Kind::Barrier:
         if (const auto absence = std::exchange(function.absence, {})) report_absence(core, *absence, event);
         function.unified.clear();
+        if (!function.flags.empty()) function.flags.clear();
         return function.order.barrier(event.epoch);
       case Kind::Talk:
         function.talks = true;
@@ -210,6 +214,30 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
       trials_.run(core, read, flag, telling, paused);
   }
 
+  FlagWritesByAddress& flags_for(Function& function, const Event& event) {
+    return event.global ? shared_flags_ : function.flags;
+  }
+
+  void note_flag_write(Function& function, const Event& write) {
+    FlagWritesByAddress& flags = flags_for(function, write);
+    if (function.order.release_of(write.thread) || (!flags.empty() && flags.contains(write.address)))
+      flags[write.address].note_write(write, function.order);
+  }
+
+  void try_earlier_values(const Core& core, const Event& read, bool goes_by_it, machine::PausedRead& paused) {
+    Function& function = *state(core).function;
+    FlagWritesByAddress& flags = flags_for(function, read);
+    const auto writes = flags.find(read.address);
+    if (writes == flags.end()) return;
+    std::optional<ThreadConflict> race;
+    if (goes_by_it) race = trials_.try_earlier_values(core, read, writes->second, function.order, paused);
+    writes->second.note_read(function.order);
+    if (!race) return;
+    race->after_short_wait = true;
+    state(core).findings.add(*race,
+                             machine::OnChipMemory::instance().locate(race->begin) ? Space::UB : Space::GM);
+  }
+
   // A volatile load, a plain one that waits, or an atomic whose result is used.
   void read_flag(const Core& core, ThreadHistory& history, const Event& read, machine::PausedRead* paused) {
     State& own = state(core);
@@ -222,10 +250,15 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
     const ReadVerdict verdict = verdict_on(read.site);
     const bool waits = verdict.use == ReadVerdict::Use::Waits;
     if (paused) paused->waits = waits;
-    own.function->waits.note_read(read, waits, order, history);
+    own.function->waits.note_read(read, waits, paused ? paused->steps : 0, order, history);
+    const bool is_guided = flag.races && verdict.use >= ReadVerdict::Use::Steers && verdict.acquires();
+    if (paused && !writes) try_earlier_values(core, read, is_guided, *paused);
 
     if (verdict.acquires() && !trials_.holds_back(read)) order.acquire(read.thread, flag.released);
-    if (writes) return history.write(read, order);
+    if (writes) {
+      note_flag_write(*own.function, read);
+      return history.write(read, order);
+    }
     if (!waits) history.load(read, order, read.kind == Kind::Load && !own.guesses.contains(read.site));
     const bool goes_by_it = read.kind == Kind::Update || verdict.use >= ReadVerdict::Use::Steers;
     if (flag.written && goes_by_it) history.note_seen(read, order);
@@ -238,6 +271,7 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
   }
 
   ThreadHistory shared_;
+  FlagWritesByAddress shared_flags_;
   ThreadTrials trials_;
 };
 

@@ -13,11 +13,13 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <tuple>
 #include <unordered_set>
 
-#include "check/thread_history.h"
+#include "check/thread_counts.h"
 #include "machine/core.h"
+#include "machine/host/trial.h"
 
 namespace jumar::check {
 
@@ -25,13 +27,27 @@ struct ReadVerdict {
   enum class Use : uint8_t { Unknown, Data, Steers, Waits };
 
   Use use = Use::Unknown;
-  bool unguarded = false;  // threads touch what the flag protects, whatever its value
+  bool unguarded = false;        // threads touch what the flag protects, whatever its value
+  bool is_bare = false;          // the loop that waits has no other branch than its exit
+  bool changes_results = false;  // what the block stores to GM depends on whether this read comes first
 
   bool acquires() const { return use != Use::Data && !unguarded; }
 };
 
 // Verdicts last as long as the process. They change only while one core runs alone.
 ReadVerdict verdict_on(diag::Site read);
+
+// A conflict in memory that a copy shares with the real run. Its origins hold no release, so it is plain
+// data.
+class PostedConflict {
+ public:
+  void post(const ThreadConflict& conflict);
+  ThreadConflict take() const;
+
+ private:
+  ThreadConflict conflict_;
+  machine::PostedSite earlier_, later_;
+};
 
 // The trials of one launch.
 class ThreadTrials {
@@ -46,6 +62,12 @@ class ThreadTrials {
   // Returns in the real run, with a new verdict, and in each copy, with another value in the read's place.
   void run(const machine::Core& core, const Event& read, const ThreadHistory::Flag& flag, bool telling,
            machine::PausedRead& paused);
+
+  // For a read that threads go by, and that meets a write which they do not know. Returns a race that follows
+  // if the read comes before some of the word's writes.
+  std::optional<ThreadConflict> try_earlier_values(const machine::Core& core, const Event& read,
+                                                   const FlagWrites& writes, const ThreadOrder& order,
+                                                   machine::PausedRead& paused);
 
   // The rest is for a copy.
   bool in_copy() const { return copy_ != nullptr; }
@@ -67,10 +89,14 @@ class ThreadTrials {
   };
 
   diag::Site leader_of(const machine::Core& core, const Event& read);
-  std::optional<Outcome> attempt(const Event& read, const ThreadHistory::Flag& flag, uint64_t race);
+  std::optional<Outcome> attempt(const Event& read, const ThreadClock& held_back, uint64_t race);
+  void try_glance(const Event& read, const Outcome& actual, uint64_t older, machine::PausedRead& paused);
+  bool wants_earlier_values(const machine::Core& core, const Event& read) const;
 
   std::map<diag::Site, uint32_t> taken_;
   std::unordered_set<uint32_t> taken_in_last_block_;  // sites
+  // By line: the words, with their values, whose earlier ones have been tried.
+  std::map<diag::Site, std::set<std::pair<uintptr_t, uint64_t>>> counts_tried_;
   Streak streak_;
   std::unique_ptr<Copy> copy_;
 };

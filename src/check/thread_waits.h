@@ -17,13 +17,15 @@ namespace jumar::check {
 struct WaitInWarp {
   diag::Site site, write;
   uint32_t thread, writer;
+  bool wait_together = false;  // the writer comes to this wait with the other, and writes only after it
 };
 
 // Those of one function.
 class WarpWaits {
  public:
-  // For a volatile load or an atomic, before it is entered or acquires anything.
-  void note_read(const machine::ThreadEvent& read, bool waits, const ThreadOrder& order,
+  // For a volatile load or an atomic, before it is entered or acquires anything. The thread has run
+  // so many `steps`.
+  void note_read(const machine::ThreadEvent& read, bool waits, uint64_t steps, const ThreadOrder& order,
                  ThreadHistory& history);
   // Any thread writes.
   void note_write() {
@@ -35,6 +37,7 @@ class WarpWaits {
  private:
   struct Line {
     std::bitset<kMostThreads> reached, wrote_first;
+    std::vector<uint64_t> arrivals;  // by thread, in its steps
     std::map<uint32_t, WaitInWarp> by_writer;
   };
 

@@ -4,8 +4,9 @@
 //   block 0:  data = 7;  lock;  unlock;         ordered only if block 0 gets the lock first
 //   block 1:  lock;  unlock;  y = data;
 //
-// So at a kernel's first such atomic, a copy of the process runs the rest of the launch with that thread held
-// back until nobody else can go on. The real run reports the races that only the copy has found.
+// So at a kernel's first such atomic, a copy of the process runs the rest of the launch, in which the blocks
+// make their first such atomics in the opposite order. So do the warps of the first. The real run reports the
+// races that only the copy has found.
 #pragma once
 
 #include "check/thread_history.h"
@@ -24,8 +25,6 @@ struct Race {
 bool try_once(const machine::Core& core);
 
 bool in_copy();
-// Counts the copy's events. It may not double the time of a long launch.
-bool has_run_long(size_t events);
 [[noreturn]] void end_copy(std::span<const Race> races);
 
 // For the real run, when the launch ends.

@@ -5,6 +5,7 @@
 // a barrier, a warp operation or a memory fence. Epochs run on through the functions of one block.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "diag/site.h"
@@ -41,6 +42,7 @@ struct ThreadEvent {
     Learn,  // a thread has waited for a copy or a scalar unit, and the vector pipe now knows what that did
     Relay,  // the scalar unit has waited on the `bytes` at `address` in UB, and its flags pass on what it
             // learnt
+    BareRound,  // only in a trial: `thread` repeats a loop whose one branch is its exit
     End,
   };
 
@@ -62,10 +64,12 @@ struct ThreadEvent {
 // The thread of a batch's last event is about to get the value of an atomic, a volatile load, or a
 // plain load in a kernel that flushes the data cache.
 struct PausedRead {
-  uint64_t result = 0;   // of the atomic. Only a trial may change it.
-  bool spins = false;    // the thread may be waiting for its scalar unit
-  bool relayed = false;  // the scalar unit has stored to the word
-  bool waits = false;    // the checks' answer: the code repeats this read until the value changes
+  uint64_t result = 0;                 // of the atomic. Only a trial may change it.
+  uint64_t steps = 0;                  // that the thread has run
+  bool spins = false;                  // the thread may be waiting for its scalar unit
+  bool relayed = false;                // the scalar unit has stored to the word
+  std::optional<uint64_t> true_value;  // a trial has changed the word for this read alone
+  bool waits = false;  // the checks' answer: the code repeats this read until the value changes
 };
 
 struct ThreadEvents {

@@ -47,6 +47,11 @@ PROTOCOLS = {
     "unrolled_loads": ["kNoWait"],
     "beside_an_atomic": ["kWrongTest"],
     "before_an_atomic": ["kWrongTest"],
+    "wait_for_too_few": ["kWrongTest"],
+    "first_items_only": ["kWrongTest"],
+    "one_item_ahead": ["kWrongTest"],
+    "one_flag_for_two": ["kWrongTest"],
+    "lock_in_the_middle": ["kWrongTest"],
 }
 
 
@@ -101,9 +106,10 @@ def test_equal_values_are_only_advice(tmp_path, source, args):
     assert [(found["kind"], found["severity"]) for found in findings] == [("race", "advice")]
 
 
-def test_a_glance_at_a_volatile_flag_is_a_warning(tmp_path):
-    done = run(BETWEEN_BLOCKS, tmp_path, "glance", "kNone")
-    assert_only_fault(done, BETWEEN_BLOCKS, "glance", "race", "warning")
+@pytest.mark.parametrize(("fault", "severity"), [("kNone", "warning"), ("kWrongTest", "error")])
+def test_a_glance_at_a_volatile_flag_is_an_error_if_it_changes_a_result(tmp_path, fault, severity):
+    done = run(BETWEEN_BLOCKS, tmp_path, "glance", fault)
+    assert_only_fault(done, BETWEEN_BLOCKS, "glance", "race", severity)
 
 
 def test_findings_do_not_depend_on_the_host_threads(tmp_path):

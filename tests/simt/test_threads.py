@@ -41,10 +41,20 @@ def test_an_endless_wait_is_a_deadlock(tmp_path):
     assert_only_fault(run("forgotten", tmp_path), SOURCE, "forgotten", "deadlock", "error")
 
 
-def test_a_wait_that_a_chip_may_end_is_no_deadlock(tmp_path):
+@pytest.mark.parametrize(
+    ("case", "kind", "severity"),
+    [
+        ("on_a_plain_word", "race", "error"),
+        ("all_lanes_lock", "deadlock", "error"),
+        ("unlock_in_the_loop", "deadlock", "warning"),
+        ("lanes_take_turns", "deadlock", "warning"),
+    ],
+)
+def test_a_doubtful_wait_ends_and_is_reported(tmp_path, case, kind, severity):
     source = SOURCE.with_name("waits.asc")
-    done = run_program(source, tmp_path, "--step-budget", "1000000", arch="dav-3510")
-    assert_only_fault(done, source, "on_a_plain_word", "unsupported", "error")
+    done = run_program(source, tmp_path, "--enable-simt", arch="dav-3510", args=[case])
+    assert done.stdout == "64", done.stderr
+    assert_only_fault(done, source, case, kind, severity)
 
 
 @pytest.mark.parametrize("case", ["into_a_result", "into_an_index"])

@@ -25,6 +25,8 @@ diag::Site Accesses::site_of(uintptr_t caller) {
 
 // Returns whether the access polls a word that the machine may see written.
 bool Accesses::tell(Memory& memory, uintptr_t address, Manner manner, bool is_volatile, uintptr_t caller) {
+  if (changed_word_.bytes != 0) [[unlikely]]
+    std::memcpy(changed_word_.place, &changed_word_.true_value, std::exchange(changed_word_.bytes, 0));
   const AccessKind kind = manner.kind();
   if (kind != AccessKind::Read && !memory.written) begin_writing(memory);
   const diag::Site site = site_of(caller);
@@ -43,7 +45,9 @@ bool Accesses::tell(Memory& memory, uintptr_t address, Manner manner, bool is_vo
   const bool global = memory.space == Space::GM;
   if (kind != AccessKind::Read || !(is_volatile || (flushes && global))) return false;
   machine::PausedRead paused = next_read;
+  paused.steps = threads_.steps_of_current();
   log_.flush(&paused);
+  if (paused.true_value) changed_word_ = {reinterpret_cast<void*>(address), manner.bytes, *paused.true_value};
   if (!is_volatile) plain_polls_[caller] = paused.waits;
   if (paused.waits && mixed_ && !global) flags_.insert(address);
   return paused.waits && (global || mixed_);

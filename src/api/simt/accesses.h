@@ -84,6 +84,11 @@ class Accesses {
   Tally tally_;
   std::array<Load, 4> recent_loads_{};
   size_t load_count_ = 0;
+  struct {
+    void* place;
+    size_t bytes;
+    uint64_t true_value;
+  } changed_word_{};  // by a trial, for the last read
   const bool mixed_;
   std::set<uintptr_t> flags_;  // the words of UB that threads wait on, in a mixed kernel
   std::unordered_map<uintptr_t, bool> plain_polls_;  // by caller: what the checks said last

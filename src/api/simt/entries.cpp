@@ -19,16 +19,10 @@ struct Closure {
   size_t room = 0;
 };
 
-// Correct code often drops such a value, so trials decide whether it does harm. The real run keeps `value`.
 uint64_t undefined_result(Core& core, uint32_t thread, uint64_t value) {
-  machine::LoadWatcher* watcher = machine::load_watcher(core);
-  if (!watcher) return value;
-  const machine::LoadWatcher::Filler filler = watcher->on_undefined_load(
-      core, {.begin = 0, .end = 0, .site = core.site(), .pipe = Pipe::V, .may_be_innocent = true});
-  if (!filler) return value;
-  std::array<uint8_t, sizeof(value)> bytes{};
-  for (size_t index = 0; index < bytes.size(); ++index) bytes[index] = filler(thread * bytes.size() + index);
-  return std::bit_cast<uint64_t>(bytes);
+  constexpr const char* kReason =
+      "a shuffle's result is undefined if the source lane takes no part in the call";
+  return machine::undefined_result(core, core.site(), Pipe::V, kReason, thread).value_or(value);
 }
 
 [[noreturn, gnu::noinline]] void report_no_function(Core& core) {
@@ -100,6 +94,11 @@ void check_argument(const volatile void* address) {
 // See src/driver/ir/loops.cpp.
 extern "C" JUMAR_ENTRY void jumar_hook_end_of_round() {
   if (Function* function = Function::running(Core::current())) function->threads.reconverge();
+}
+
+extern "C" JUMAR_ENTRY void jumar_hook_bare_round() {
+  if (machine::current_trial() != machine::Trial::OfCore) return;
+  if (Function* function = Function::running(Core::current())) function->note_bare_round();
 }
 
 // A kernel's own qualifiers mean nothing, unless it is all SIMT.

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <bitset>
 #include <utility>
 
 #include "check/thread_winners.h"
-#include "machine/endless_loop.h"
 #include "machine/launch.h"
 #include "machine/memory/bounds.h"
 #include "machine/memory/definedness.h"
@@ -31,7 +31,11 @@ constexpr uint64_t kStepsPerPoll = machine::Engine::kStepsPerOp;
 constexpr uint32_t kLoadsBeforeResult = 32;
 // With the checks off, a poll counts as a wait after this many.
 constexpr uint32_t kRepeatsOfWait = 1 << 16;
-constexpr uint32_t kIdlePassesOfLoser = 16;
+
+// The warps of a block that have reached a lock or a ticket.
+struct Competitors {
+  std::bitset<kMostThreads / kWarpSize> warps;
+};
 
 }  // namespace
 
@@ -77,13 +81,11 @@ bool Function::run() {
   machine::Engine& engine = core_.engine();
   trial_at_start_ = machine::current_trial();
   core_.block_state<Latest>().running = this;
-  core_.block_state<machine::EndlessLoop>().report = [this] { return report_blind_wait(); };
   first_local_.outer = machine::innermost_local();
   if (first_local_.outer) machine::innermost_local() = &first_local_;
   const bool ended = threads.run();
   if (trial_) trial_->start_again();
   machine::innermost_local() = first_local_.outer;
-  core_.block_state<machine::EndlessLoop>() = {};
   core_.block_state<Latest>().running = nullptr;
   if (ended) {
     end();
@@ -139,8 +141,10 @@ bool Function::claim(uintptr_t address, size_t bytes, AccessKind kind, ScalarPat
                                           (kind != AccessKind::Read || accesses_in_turn_ >= result_due_)))
     begin_turn();
   ++accesses_in_turn_;
-  if (mixed_ && !global && path != ScalarPath::Plain && kind != AccessKind::Read)
-    raise_flag_in_ub(address, bytes, kind == AccessKind::Atomic);
+  // Automatic sync makes a scalar unit that has not run beside the function wait for all of it.
+  if (mixed_ && path != ScalarPath::Plain && kind != AccessKind::Read &&
+      (!global || has_suspended_ || !core_.engine().auto_sync()))
+    raise_flag(address, bytes, kind == AccessKind::Atomic);
 
   if (global && kind == AccessKind::Read)
     threads.current().round_trips += std::exchange(steps_left_at_load_, steps_left_) != steps_left_;
@@ -152,7 +156,7 @@ bool Function::claim(uintptr_t address, size_t bytes, AccessKind kind, ScalarPat
     last_atomic_ = {accesses_.number_of(span), {.address = address}, threads.index(), global};
   }
   if (mixed_ && path != ScalarPath::Plain) threads.current().waits = span.manner.polls;
-  if (span.manner.polls && has_suspended_) scalar_flags_.acquire_for_threads(address);
+  if (span.manner.polls && mixed_) scalar_flags_.acquire_for_threads(address);
   if (mixed_ && global && turn_.held()) link_pipes(span, address, path);
   machine::watch_thread_access(core_, memory->space, address, bytes, kind);
   return true;
@@ -166,8 +170,7 @@ void Function::claim_store(uintptr_t address, size_t bytes, Event::Caching cachi
 
 void Function::claim_atomic(const AtomicCall& atomic) {
   if (log_.enabled() && atomic.tests_word()) judge_guesses(atomic);
-  if (log_.enabled() && (fenced_ || atomic.swaps()) && !std::exchange(has_competed_, true))
-    try_other_winner(atomic);
+  if (log_.enabled() && (fenced_ || atomic.swaps())) try_other_winner(atomic);
   if (trial_) trial_->watch(atomic);
   last_atomic_ = {};
   may_wait_ = atomic.swaps() || atomic.value == 0;
@@ -182,18 +185,19 @@ void Function::claim_atomic(const AtomicCall& atomic) {
   log_.last()->operation = atomic.operation();
 }
 
-// In the copy, the thread waits until the others have long done nothing new.
+// Each thread that is held costs every block some turns, so only the first core holds more than one.
 void Function::try_other_winner(const AtomicCall& atomic) {
+  auto competed =
+      core_.block_state<Competitors>().warps[core_.index() == 0 ? threads.index() / kWarpSize : 0];
+  if (competed) return;
+  competed = true;
   log_.settle();
-  if (!core_.find_owner(atomic.address)) take_turn();
+  const bool global = !core_.find_owner(atomic.address);
+  if (global) take_turn();
   if (!check::other_winner::try_once(core_)) return;
-  const auto progress = [this] { return progress_ + (turn_.held() ? turn_.shared().progress : 0); };
-  for (uint32_t idle = 0; idle < kIdlePassesOfLoser;) {
-    const uint64_t before = progress();
-    threads.current().repeats = 0;
-    threads.wait(Threads::State::Polling);
-    idle = progress() == before ? idle + 1 : 0;
-  }
+  (global ? turn_.shared().latecomers : latecomers_).hold(threads, [this] {
+    return progress_ + (turn_.held() ? turn_.shared().progress : 0);
+  });
   log_.settle();
 }
 
@@ -242,9 +246,10 @@ uint64_t Function::use_atomic_result(uint64_t old) {
   if (mixed_ && atomic.global) links_.note_wait(atomic.call.address, atomic.call.bytes());
   machine::PausedRead paused = accesses_.next_read;
   paused.result = old;
+  paused.steps = threads.steps_of_current();
   log_.flush(&paused);
   threads.current().waits = paused.waits;
-  if (paused.waits && has_suspended_) scalar_flags_.acquire_for_threads(atomic.call.address);
+  if (paused.waits && mixed_) scalar_flags_.acquire_for_threads(atomic.call.address);
   return paused.result;
 }
 
@@ -299,21 +304,6 @@ void Function::retire(const isa::SimtWork& work) {
   return !access.in_bounds;
 }
 
-// The host's compiler loads a plain word once, before the loop that waits for it. Such a thread makes no
-// more accesses, and so never gives way.
-bool Function::report_blind_wait() {
-  if (threads.steps_in_turn() < core_.launch().options().step_budget / 2) return false;
-  core_
-      .error(FindingKind::Unsupported,
-             "Jumar cannot end the loop of thread {}, which reads no memory and so lets no other thread run",
-             threads.index())
-      .note(
-          "if it waits on a word that is not `volatile`, the host's compiler has loaded that only once; a "
-          "chip may load it anew, and go on")
-      .fix("read the word through a `volatile` pointer; if the loop only computes, raise --step-budget");
-  return true;
-}
-
 void Function::give_up_polling() {
   accesses_.close_spans();
   log_.flush();
@@ -360,8 +350,9 @@ void Function::give_up_polling() {
   const auto hash = static_cast<uint32_t>((address ^ std::rotl(value, 32)) * 0x9E3779B97F4A7C15 >> 32);
   const bool repeats = may_wait && std::ranges::count(thread.seen, hash) != 0;
   thread.polled = address;
-  accesses_.next_read = {.spins = mixed_ && (repeats || has_suspended_),
-                         .relayed = has_suspended_ && scalar_flags_.is_from_scalar_unit(address)};
+  accesses_.next_read = {
+      .spins = mixed_ && (repeats || has_suspended_ || scalar_flags_.has_copied_flag(address)),
+      .relayed = has_suspended_ && scalar_flags_.is_from_scalar_unit(address)};
   if (!repeats) {
     std::shift_right(thread.seen.begin(), thread.seen.end(), 1);
     thread.seen[0] = hash;
@@ -431,7 +422,7 @@ bool Function::waits_for_scalar_unit() {
 }
 
 // Before a volatile store or an atomic. The scalar unit may be polling the word.
-[[gnu::noinline]] void Function::raise_flag_in_ub(uintptr_t address, size_t bytes, bool is_atomic) {
+[[gnu::noinline]] void Function::raise_flag(uintptr_t address, size_t bytes, bool is_atomic) {
   if (std::exchange(fenced_since_part_, false) && machine::current_trial() == trial_at_start_) {
     const bool had_turn = turn_.held();
     retire({});

@@ -36,6 +36,10 @@ class Function final : public machine::NativeWork {
   // The thread wants the result of the atomic that it has just made. Returns it, or another in a trial.
   uint64_t use_atomic_result(uint64_t old);
   void fence(bool device, uint32_t line);
+  void note_bare_round() {
+    log_.add(
+        {.kind = machine::ThreadEvent::Kind::BareRound, .thread = static_cast<uint16_t>(threads.index())});
+  }
   void flush_data_cache(uintptr_t begin, uintptr_t end);
 
   const abi::Dim3 size, grid;
@@ -70,12 +74,11 @@ class Function final : public machine::NativeWork {
   void take_turn();
   bool give_way();
   bool waits_for_scalar_unit();
-  void raise_flag_in_ub(uintptr_t address, size_t bytes, bool is_atomic);
+  void raise_flag(uintptr_t address, size_t bytes, bool is_atomic);
   void on_meeting(const machine::ThreadEvent& meeting);
   void link_pipes(const Span& span, uintptr_t address, machine::ScalarPath path);
   void learn_from_pipes();
   bool report_if_outside(uintptr_t address, size_t bytes, isa::AccessKind kind);
-  bool report_blind_wait();
   [[noreturn]] void give_up_polling();
 
   const bool mixed_ = !is_whole_kernel(core_);
@@ -93,7 +96,7 @@ class Function final : public machine::NativeWork {
   bool may_wait_ = false;    // the atomic that is being claimed
   bool fenced_ = false, fenced_since_part_ = false;
   bool has_suspended_ = false, had_turn_ = false;
-  bool has_competed_ = false;                             // for a lock or a ticket
+  Latecomers latecomers_;                                 // at atomics in UB
   uint64_t progress_ = 0, progress_when_idle_ = 0;        // it rises whenever a thread does more than wait
   machine::Trial trial_at_start_ = machine::Trial::None;  // of this stretch
   // Stands between the threads' watched variables and the scalar unit's, which may go out of scope.

@@ -5,6 +5,7 @@
 #include "api/simt/event_log.h"
 #include "machine/host/trial.h"
 #include "machine/launch.h"
+#include "machine/order/thread_flags.h"
 #include "machine/pipes/engine.h"
 
 namespace jumar::api::simt {
@@ -23,8 +24,8 @@ struct Line {
   uint32_t trials = 0;
 };
 
-// By return address. Never destroyed: a launch may come from a static destructor. It changes only while one
-// core runs alone.
+// By return address. Never destroyed: a launch may come from a static destructor. It changes
+// only while one core runs alone.
 std::map<uintptr_t, Line>& lines() {
   static auto* const known = new std::map<uintptr_t, Line>;
   return *known;
@@ -47,6 +48,15 @@ void ScalarFlags::note_thread_write(uintptr_t address, size_t bytes) {
 void ScalarFlags::acquire_for_threads(uintptr_t address) {
   if (const auto store = by_scalar_unit_.find(address); store != by_scalar_unit_.end())
     core_.engine().ordering().acquire(Pipe::V, store->second);
+  if (const machine::Clock* copied = core_.block_state<machine::CopiedFlags>().release_at(address))
+    core_.engine().ordering().acquire(Pipe::V, *copied);
+}
+
+bool ScalarFlags::has_copied_flag(uintptr_t address) const {
+  const machine::Clock* copied = core_.block_state<machine::CopiedFlags>().release_at(address);
+  const machine::Clock& known = core_.engine().ordering().clock(Pipe::V);
+  return copied &&
+         (copied->own(Pipe::MTE2) > known.own(Pipe::MTE2) || copied->own(Pipe::MTE3) > known.own(Pipe::MTE3));
 }
 
 void ScalarFlags::watch_scalar_unit() {
@@ -83,17 +93,19 @@ bool ScalarFlags::claim(uintptr_t address, size_t bytes, AccessKind kind, machin
   }
   if (polled_.size() == kLoadsPerRound) polled_.erase(polled_.begin());
   polled_.push_back(address);
-  if (address - core_.base_of(Space::UB) >= core_.architecture().extent(Space::UB) ||
-      !waits(address, bytes, caller))
-    return false;
-  if (!written || trial_) return true;
+  const bool in_ub = core_.find_owner(address) != nullptr;
+  if (!waits(address, bytes, caller)) return false;
+  if (trial_) return true;
+  // Another core may store to a word in GM too, so the machine must hear of that load.
+  if (!in_ub) core_.registers<machine::WaitsBesideThreads>().callers.insert(caller);
+  if (!written) return in_ub;
   word->second.awaited = true;
-  awaited_[address] = bytes;
+  if (in_ub) awaited_[address] = bytes;
   if (word->second.release) {
     engine.scalar().flush();
     engine.ordering().acquire(Pipe::S, *word->second.release);
   }
-  return true;
+  return in_ub;
 }
 
 // The function has mostly raised its flag already. So copies of the process go on with older values.

@@ -1,4 +1,4 @@
-// The flags in UB by which a SIMT function and its own scalar unit hand work to each other.
+// The flags by which a SIMT function and its own scalar unit hand work to each other.
 //
 //   scalar:  asc_vf_call<f>(...);  data = 7;  *full = 1;  while (*done == 0);  y = result;
 //   thread:  while (*full == 0);   result = data;  fence;  *done = 1;
@@ -7,6 +7,7 @@
 // done something or waits itself. To the machine it is a series of instructions, parted at each suspension
 // and after each fence that a flag follows. A thread's flag releases the last of those, and a scalar unit's
 // all that the unit did or waited for. As between cores, only a load that proves to wait acquires anything.
+// Threads may also wait for a flag that one of the core's copies stores.
 #pragma once
 
 #include <functional>
@@ -29,7 +30,9 @@ class ScalarFlags final : public machine::NativeWork {
   void note_thread_write(uintptr_t address, size_t bytes);
   bool has_thread_writes() const { return !by_threads_.empty(); }
   bool is_from_scalar_unit(uintptr_t address) const { return by_scalar_unit_.contains(address); }
-  // The words that the scalar unit has waited on since the last call, with their sizes.
+  // Whether a copy has stored to the word, unknown to the vector pipe.
+  bool has_copied_flag(uintptr_t address) const;
+  // The words of UB that the scalar unit has waited on since the last call, with their sizes.
   std::map<uintptr_t, size_t> take_awaited() { return std::exchange(awaited_, {}); }
   // A thread has waited on the word.
   void acquire_for_threads(uintptr_t address);

@@ -85,6 +85,7 @@ class Threads {
   // Counts the stretches that threads have run, from 1.
   uint32_t turn() const { return turn_; }
   uint64_t steps_in_turn() const { return core_.steps() - steps_before_turn_; }
+  uint64_t steps_of_current() const { return threads_[current_].steps + steps_in_turn(); }
   std::span<const Thread> all() const { return threads_; }
   Thread& current() { return threads_[current_]; }
   // Lets the others run until this state ends.

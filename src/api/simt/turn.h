@@ -5,6 +5,7 @@
 #include <deque>
 #include <set>
 
+#include "api/simt/latecomers.h"
 #include "machine/core.h"
 #include "machine/host/trial.h"
 #include "machine/launch.h"
@@ -18,6 +19,7 @@ class Turn {
     std::set<uintptr_t> written;  // allocations, by their first address
     bool fenced = false;          // so that a read may acquire something
     uint64_t progress = 0;        // rises whenever threads do more than wait
+    Latecomers latecomers;
   };
 
   explicit Turn(machine::Core& core) : core_(core), line_(core.launch().state<Line>()) {}

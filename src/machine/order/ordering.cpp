@@ -7,6 +7,7 @@
 #include "machine/launch.h"
 #include "machine/memory/global_memory.h"
 #include "machine/modes.h"
+#include "machine/order/thread_flags.h"
 #include "machine/pipes/engine.h"
 #include "machine/scheduler.h"
 
@@ -45,6 +46,14 @@ void follow_unit_flags(Ordering& ordering, HandedOver& handed, const Op& op,
     for (; !results.empty() && results.front().first < op.sequence; results.pop_front())
       ordering.acquire(instruction.pipe, results.front().second);
   }
+}
+
+void note_copied_flag(Core& core, const Op& op, const isa::Instruction& instruction) {
+  for (const isa::Access& access : instruction.footprint)
+    if (Polls::may_be_flag(access) && core.has("simt"))
+      core.block_state<CopiedFlags>().add(
+          {access.region.low(), access.region.high(),
+           core.engine().ordering().release_store(instruction.pipe, op.sequence)});
 }
 
 }  // namespace
@@ -120,6 +129,8 @@ void Ordering::begin(const Op& op, const isa::Instruction& instruction, bool com
 }
 
 void Ordering::finish(const Op& op, const isa::Instruction& instruction) {
+  if (instruction.pipe == Pipe::MTE2 || instruction.pipe == Pipe::MTE3)
+    note_copied_flag(core_, op, instruction);
   conclude(op, instruction.footprint);
 }
 

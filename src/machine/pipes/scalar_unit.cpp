@@ -5,7 +5,6 @@
 
 #include "machine/core.h"
 #include "machine/duties.h"
-#include "machine/endless_loop.h"
 #include "machine/launch.h"
 #include "machine/memory/bounds.h"
 #include "machine/memory/global_memory.h"
@@ -281,12 +280,11 @@ void ScalarUnit::flush_runs() {
 
 void ScalarUnit::stop() {
   if (stop_at_ != 0) core_.launch().scheduler().halt(core_);
-  if (const auto& report = core_.block_state<EndlessLoop>().report; !report || !report())
-    core_
-        .error(FindingKind::Deadlock, "this loop does not end: {} has used up its budget of {} steps",
-               core_.name(), core_.launch().options().step_budget)
-        .note("a step is one basic block; an instruction, or a load that repeats the last, counts as 100")
-        .fix("if the kernel really is that long, raise --step-budget");
+  core_
+      .error(FindingKind::Deadlock, "this loop does not end: {} has used up its budget of {} steps",
+             core_.name(), core_.launch().options().step_budget)
+      .note("a step is one basic block; an instruction, or a load that repeats the last, counts as 100")
+      .fix("if the kernel really is that long, raise --step-budget");
   core_.launch().scheduler().cut_round_short();
   core_.abort_launch();
 }
