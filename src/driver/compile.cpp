@@ -117,9 +117,11 @@ class Compilation {
   std::set<Pass> missing_passes() const {
     std::set<Pass> passes;
     for (const Kernel& kernel : find_kernels(passes_.host)) {
-      const abi::KernelType type = declared_type(kernel, passes_).value_or(abi::KernelType::Mix12);
+      const arch::Reach reach = reach_of(kernel, passes_);
+      const abi::KernelType type =
+          kernel.qualifier.value_or(reach.default_type().value_or(abi::KernelType::Mix12));
       want(passes, {runs_on_cube(type), runs_on_vector(type)});
-      for (const abi::KeyedType& keyed : keyed_types(kernel, passes_))
+      for (const abi::KeyedType& keyed : reach.keyed_types())
         want(passes, {runs_on_cube(keyed.type), runs_on_vector(keyed.type)});
     }
     if (passes_.cube) passes.erase(Pass::Cube);

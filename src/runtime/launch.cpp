@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "arch/reach.h"
 #include "jumar/abi/operator.h"
 #include "jumar/abi/simt.h"
 #include "machine/core.h"
@@ -58,12 +59,20 @@ void refuse(FindingKind kind, std::string_view rule, fmt::format_string<const Ar
 
 }  // namespace
 
-const abi::KernelInfo* runtime::describe(const abi::LaunchRequest& request) {
+std::optional<abi::KernelInfo> runtime::describe(const abi::LaunchRequest& request) {
   jumar_selector = {abi::Pass::Describe, nullptr};
   describing = true;
   request.call(request.arguments);
   describing = false;
-  return jumar_selector.described;
+  if (jumar_selector.described == nullptr) return std::nullopt;
+  abi::KernelInfo kernel = *jumar_selector.described;
+  if (kernel.cube_calls == nullptr && kernel.vector_calls == nullptr) return kernel;
+  const arch::Reach reach = arch::follow_calls(kernel.cube_calls, kernel.vector_calls);
+  if (kernel.type_is_open != 0) kernel.type = reach.type(static_cast<Arch>(kernel.arch));
+  if (reach.default_type()) kernel.only_keyed = 0;
+  kernel.flushes = reach.flushes();
+  kernel.calls_simt = reach.calls_simt();
+  return kernel;
 }
 
 abi::KernelType runtime::own_type(const abi::KernelInfo& kernel) {
@@ -84,7 +93,7 @@ void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::Kerne
     core->unsupported("launching a kernel from a kernel");
   Session& session = Session::instance();
   const std::scoped_lock lock(machine::GlobalMemory::instance().device_lock());
-  const abi::KernelInfo* kernel = describe(request);
+  const std::optional<abi::KernelInfo> kernel = describe(request);
   if (!kernel)
     return refuse(FindingKind::BadParameter, "not a kernel",
                   "the launched function is not declared `__global__`");

@@ -7,8 +7,8 @@
 
 namespace jumar::runtime {
 
-// What the driver recorded of the kernel that the request calls; null if it calls none.
-const abi::KernelInfo* describe(const abi::LaunchRequest& request);
+// What the driver recorded of the kernel that the request calls, completed from the other files.
+std::optional<abi::KernelInfo> describe(const abi::LaunchRequest& request);
 
 // The type that the kernel declares for the current tiling key.
 abi::KernelType own_type(const abi::KernelInfo& kernel);

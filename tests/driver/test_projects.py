@@ -1,5 +1,7 @@
 """Projects built as the vendor's toolchain builds them: by hand, with CMake, and from an installation."""
 
+import re
+
 import pytest
 from running import BUILD, jumar
 from toolchain import PROGRAM, shell, write_files
@@ -57,6 +59,62 @@ def test_objects_and_libraries_by_hand(tmp_path):
     assert output == "42\n" * 5
     conflict = jumar("run", "direct", "--arch", "dav-3510", cwd=tmp_path)
     assert conflict.returncode == 2 and "built for dav-2201" in conflict.stderr
+
+
+# Each kernel's work is two files away. It prints the kinds of core that ran it: 1 is cube, and 2 is vector.
+FAR_WORK = {
+    "work.asc": """\
+#include "kernel_operator.h"
+using namespace AscendC;
+__aicore__ void configure() {
+  if ASCEND_IS_AIC SetHF32Mode(HF32Mode::DISABLE);
+}
+__aicore__ void spread() {
+  if ASCEND_IS_AIV Duplicate(LocalTensor<float>(TPosition::VECIN, 0, 8), 1.0F, 8);
+}
+__aicore__ void declare() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_1); }
+""",
+    "relay.asc": """\
+__aicore__ void configure();
+__aicore__ void spread();
+__aicore__ void declare();
+__aicore__ void cube_work() { configure(); }
+__aicore__ void vector_work() { spread(); }
+__aicore__ void no_work() { declare(); }
+""",
+    "main.asc": """\
+#include "kernel_operator.h"
+__aicore__ void cube_work();
+__aicore__ void vector_work();
+__aicore__ void no_work();
+template <int kWork>
+__global__ __aicore__ void kernel() {
+  if constexpr (kWork == 0) no_work();
+  if constexpr (kWork & 1) cube_work();
+  if constexpr (kWork & 2) vector_work();
+  AscendC::printf("ran %d:%d\\n", kWork, g_coreType);
+}
+int main() {
+  kernel<0><<<1, nullptr, nullptr>>>();
+  kernel<1><<<1, nullptr, nullptr>>>();
+  kernel<2><<<1, nullptr, nullptr>>>();
+  kernel<3><<<1, nullptr, nullptr>>>();
+}
+""",
+}
+
+
+def test_the_type_of_a_kernel_follows_its_calls_into_other_files(tmp_path):
+    write_files(tmp_path, FAR_WORK)
+    output = shell(
+        """eval "$($JUMAR env)"
+        bisheng -dc --npu-arch=dav-2201 work.asc relay.asc main.asc
+        bisheng main.o relay.o work.o -o direct && ./direct
+        bisheng -shared relay.o work.o -o libs.so && bisheng main.o ./libs.so -o shared && ./shared""",
+        tmp_path,
+    )
+    expected = ["0:1", "0:2", "1:1", "2:2", "3:1", "3:2", "3:2"]
+    assert sorted(re.findall(r"ran (\S+)", output)) == sorted(expected * 2)
 
 
 @pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])

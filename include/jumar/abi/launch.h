@@ -13,6 +13,13 @@ struct KeyedType {
   KernelType type;
 };
 
+// What one pass of a function can reach in its own file. The linker joins these across files.
+struct Calls {
+  const char* names;            // Jumar's functions: C strings, up to an empty one
+  const Calls* const* callees;  // those of other files; null for one that is not device code
+  uint64_t callee_count;
+};
+
 // What the driver records beside each kernel.
 struct KernelInfo {
   const char* symbol;  // mangled
@@ -26,6 +33,10 @@ struct KernelInfo {
   const KeyedType* keyed_types;
   uint32_t keyed_count;
   uint32_t only_keyed;
+  // With -dc, other files may add to the above. A pass that the kernel lacks is null.
+  const Calls* cube_calls;
+  const Calls* vector_calls;
+  uint64_t type_is_open;  // nothing in its own file declares the type
 };
 
 enum class Pass : uint64_t { Describe, Cube, Vector };

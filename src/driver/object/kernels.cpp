@@ -3,27 +3,16 @@
 #include <cxxabi.h>
 
 #include <algorithm>
-#include <set>
 
-#include "arch/soc.h"
 #include "driver/system/error.h"
-#include "driver/system/text.h"
 
 namespace jumar::driver {
 namespace {
 
 using abi::KernelType;
-using Names = std::set<std::string_view>;
 
-// These follow the macros and markers of include/jumar/language/kernel.h.
+// This follows the macros of include/jumar/language/kernel.h.
 constexpr std::string_view kQualifierSection = ".text.jumar.";
-constexpr std::string_view kDefaultTypeMarker = "_ZN5jumar8language12default_typeILj";
-constexpr std::string_view kKeyedTypeMarker = "_ZN5jumar8language10keyed_typeILj";
-constexpr std::string_view kAnyEntry = "_ZN5jumar3abi";
-constexpr std::string_view kVectorEntry = "_ZN5jumar3abi6vector";
-constexpr std::string_view kCubeEntry = "_ZN5jumar3abi4cube";
-constexpr std::string_view kSimtEntry = "_ZN5jumar3abi6vector4simt";
-constexpr std::string_view kFlushEntry = "_ZN5jumar3abi21invalidate_data_cache";
 
 std::string demangled(const std::string& symbol) {
   char* text = ::abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr);
@@ -42,50 +31,6 @@ std::optional<KernelType> qualifier_of(const std::string& symbol, std::string_vi
     if (name == qualifier) return type;
   fail("the ratio in the __mix__ of `{}` must be written (1, 2), (1, 1), (1, 0) or (0, 1)",
        demangled(symbol));
-}
-
-// The functions and variables that the kernel can reach in one pass.
-Names reached_by(const Kernel& kernel, const std::optional<elf::Object>& pass) {
-  Names names;
-  const uint32_t root = pass ? pass->find(kernel.symbol) : 0;
-  if (root == 0) return names;
-  const std::vector<bool> reachable = reachable_sections(*pass, {root});
-  for (size_t i = 0; i < reachable.size(); ++i)
-    if (reachable[i])
-      for (const elf::Relocation& relocation : pass->sections[i].relocations)
-        names.insert(pass->symbols[relocation.symbol].name);
-  return names;
-}
-
-std::optional<std::string_view> first_with_prefix(const Names& names, std::string_view prefix) {
-  const auto found = names.lower_bound(prefix);
-  if (found == names.end() || !found->starts_with(prefix)) return std::nullopt;
-  return *found;
-}
-
-// Copies and flags suit either core. They are the vector cores' own work if the kernel keeps its cube work
-// from those cores.
-bool has_vector_part(const Names& cube, const Names& vector) {
-  if (first_with_prefix(vector, kVectorEntry)) return true;
-  const auto is_kept = [&](std::string_view name) {
-    return name.starts_with(kCubeEntry) && !vector.contains(name);
-  };
-  const auto is_neutral_work = [](std::string_view name) {
-    if (!name.starts_with(kAnyEntry)) return false;
-    name.remove_prefix(name.find_first_not_of("0123456789", kAnyEntry.size()));
-    return starts_with_any(name, {"copy_", "fill_global", "cross_core_"});
-  };
-  return std::ranges::any_of(cube, is_kept) && std::ranges::any_of(vector, is_neutral_work);
-}
-
-Names reached_in_either(const Kernel& kernel, const Passes& passes) {
-  Names names = reached_by(kernel, passes.vector);
-  names.merge(reached_by(kernel, passes.cube));
-  return names;
-}
-
-KernelType type_in(std::string_view name, std::string_view marker) {
-  return static_cast<KernelType>(name[marker.size()] - '0');
 }
 
 }  // namespace
@@ -125,36 +70,25 @@ std::vector<Kernel> find_kernels(const elf::Object& host) {
   return kernels;
 }
 
-std::optional<KernelType> declared_type(const Kernel& kernel, const Passes& passes) {
-  if (kernel.qualifier) return kernel.qualifier;
-  const auto name = first_with_prefix(reached_in_either(kernel, passes), kDefaultTypeMarker);
-  return name ? std::optional(type_in(*name, kDefaultTypeMarker)) : std::nullopt;
+std::set<uint32_t> reached_symbols(const elf::Object& object, uint32_t root) {
+  std::set<uint32_t> symbols;
+  const std::vector<bool> reachable = reachable_sections(object, {root});
+  for (size_t i = 0; i < reachable.size(); ++i)
+    if (reachable[i])
+      for (const elf::Relocation& relocation : object.sections[i].relocations)
+        symbols.insert(relocation.symbol);
+  return symbols;
 }
 
-std::vector<abi::KeyedType> keyed_types(const Kernel& kernel, const Passes& passes) {
-  std::vector<abi::KeyedType> types;
-  // The key is the marker's second argument, mangled as `Lm` and its digits.
-  for (const std::string_view name : reached_in_either(kernel, passes))
-    if (name.starts_with(kKeyedTypeMarker))
-      types.push_back({std::stoull(std::string(name.substr(name.find("Lm", kKeyedTypeMarker.size()) + 2))),
-                       type_in(name, kKeyedTypeMarker)});
-  return types;
-}
-
-bool can_call_simt(const Kernel& kernel, const Passes& passes) {
-  return first_with_prefix(reached_by(kernel, passes.vector), kSimtEntry).has_value();
-}
-
-KernelType kernel_type(const Kernel& kernel, const Passes& passes, Arch arch) {
-  if (const std::optional<KernelType> declared = declared_type(kernel, passes)) return *declared;
-  const Names cube = reached_by(kernel, passes.cube), vector = reached_by(kernel, passes.vector);
-  if (!first_with_prefix(cube, kCubeEntry)) return KernelType::VectorOnly;
-  if (!has_vector_part(cube, vector)) return KernelType::CubeOnly;
-  return arch::architecture(arch).vector_cores_per_cube > 1 ? KernelType::Mix12 : KernelType::Mix11;
-}
-
-bool can_flush(const Kernel& kernel, const Passes& passes) {
-  return first_with_prefix(reached_by(kernel, passes.vector), kFlushEntry).has_value();
+arch::Reach reach_of(const Kernel& kernel, const Passes& passes) {
+  const auto names_in = [&](const std::optional<elf::Object>& pass) {
+    arch::Reach::Names names;
+    if (pass)
+      for (const uint32_t symbol : reached_symbols(*pass, pass->find(kernel.symbol)))
+        names.insert(pass->symbols[symbol].name);
+    return names;
+  };
+  return {names_in(passes.cube), names_in(passes.vector)};
 }
 
 bool runs_on_cube(KernelType type) { return type != KernelType::VectorOnly && type != KernelType::Mix01; }

@@ -1,10 +1,12 @@
-// Finds the kernels in a file's compiled passes, and works out which cores each runs on.
+// Finds the kernels in a file's compiled passes, and what each can reach.
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "arch/reach.h"
 #include "driver/object/elf.h"
 #include "jumar/abi/launch.h"
 
@@ -26,22 +28,16 @@ struct Kernel {
 
 std::vector<Kernel> find_kernels(const elf::Object& host);
 
-// What the qualifier or KERNEL_TASK_TYPE_DEFAULT says, as far as the passes compiled so far tell.
-std::optional<abi::KernelType> declared_type(const Kernel& kernel, const Passes& passes);
-
-// What KERNEL_TASK_TYPE says of single tiling keys.
-std::vector<abi::KeyedType> keyed_types(const Kernel& kernel, const Passes& passes);
-
-// The declared type; otherwise the one that suits the work that the kernel can reach.
-abi::KernelType kernel_type(const Kernel& kernel, const Passes& passes, Arch arch);
-
-bool can_call_simt(const Kernel& kernel, const Passes& passes);
-bool can_flush(const Kernel& kernel, const Passes& passes);
+// Within the file, as far as the passes compiled so far tell.
+arch::Reach reach_of(const Kernel& kernel, const Passes& passes);
 
 bool runs_on_cube(abi::KernelType type);
 bool runs_on_vector(abi::KernelType type);
 
 // For each section, whether relocations lead to it from these symbols.
 std::vector<bool> reachable_sections(const elf::Object& object, std::vector<uint32_t> symbols);
+
+// The symbols that those sections refer to.
+std::set<uint32_t> reached_symbols(const elf::Object& object, uint32_t root);
 
 }  // namespace jumar::driver

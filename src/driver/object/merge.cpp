@@ -56,6 +56,12 @@ std::string with_hooks_renamed(const std::string& name) {
   return name;
 }
 
+// The symbols of a kernel's code and of its abi::Calls in one pass, or 0 where it has none.
+struct Body {
+  uint32_t code = 0;
+  uint32_t calls = 0;
+};
+
 class Merger {
  public:
   Merger(Object host, const MergeOptions& options)
@@ -68,8 +74,8 @@ class Merger {
     dropped_ = object_.add(Section{".jumar.dropped", SHT_PROGBITS, SHF_EXCLUDE});
   }
 
-  // Returns the symbol of each kernel's body, or 0 where the pass has none.
-  std::vector<uint32_t> add_pass(const Object& pass, const std::vector<Kernel>& kernels, const char* suffix) {
+  // Returns each kernel's body.
+  std::vector<Body> add_pass(const Object& pass, const std::vector<Kernel>& kernels, const char* suffix) {
     std::vector<uint32_t> bodies;
     for (const Kernel& kernel : kernels) {
       const uint32_t symbol = pass.find(kernel.symbol);
@@ -86,27 +92,39 @@ class Merger {
       std::vector<Relocation> relocations = std::move(object_.sections[i].relocations);
       for (Relocation& entry : relocations) {
         const Symbol& target = pass.symbols[entry.symbol];
-        const bool leaves_file = options_.separate_device_code && !target.is_defined() && is_call(entry) &&
-                                 !starts_with_any(target.name, {"__", "_ZN5jumar"});
+        const bool leaves_file = is_imported(target) && is_call(entry);
         entry.symbol = leaves_file ? device_function(target.name, suffix) : symbols[entry.symbol];
       }
       object_.sections[i].relocations = std::move(relocations);
     }
-    for (uint32_t& body : bodies) body = symbols[body];
-    return bodies;
+    std::map<uint32_t, uint32_t> calls;
+    for (const uint32_t root : roots)
+      if (options_.separate_device_code && root != 0 && !calls.contains(root))
+        calls[root] = add_calls(pass, root, suffix);
+    std::vector<Body> added;
+    added.reserve(bodies.size());
+    for (const uint32_t body : bodies) added.push_back({symbols[body], calls[body]});
+    return added;
   }
 
-  void redirect(const Kernel& kernel, const Passes& passes, uint32_t cube_body, uint32_t vector_body) {
+  void redirect(const Kernel& kernel, const Passes& passes, Body cube, Body vector) {
     struct Record {
       uint64_t table[3];
       abi::KernelInfo info;
     };
-    const std::vector<abi::KeyedType> keyed = keyed_types(kernel, passes);
-    const Record record{
-        {},
-        {nullptr, static_cast<uint32_t>(options_.arch), kernel_type(kernel, passes, options_.arch),
-         options_.auto_sync, options_.simt, can_flush(kernel, passes), can_call_simt(kernel, passes), nullptr,
-         static_cast<uint32_t>(keyed.size()), !keyed.empty() && !declared_type(kernel, passes)}};
+    const arch::Reach reach = reach_of(kernel, passes);
+    const std::vector<abi::KeyedType> keyed = reach.keyed_types();
+    const bool is_open = !kernel.qualifier && !reach.default_type();
+    const Record record{{},
+                        {.arch = static_cast<uint32_t>(options_.arch),
+                         .type = kernel.qualifier.value_or(reach.type(options_.arch)),
+                         .auto_sync = options_.auto_sync,
+                         .simt = options_.simt,
+                         .flushes = reach.flushes(),
+                         .calls_simt = reach.calls_simt(),
+                         .keyed_count = static_cast<uint32_t>(keyed.size()),
+                         .only_keyed = !keyed.empty() && is_open,
+                         .type_is_open = is_open}};
     Section data{".data.rel.ro.jumar", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, alignof(Record)};
     data.bytes.assign(reinterpret_cast<const char*>(&record), sizeof(record));
     for (const auto& [key, type] : keyed) {
@@ -123,11 +141,14 @@ class Merger {
     const uint32_t pointer = processor_.pointer_relocation, absent = object_.find("jumar_absent_body");
     object_.sections[section].relocations = {
         {0, pointer, table, offsetof(Record, info)},
-        {8, pointer, cube_body != 0 ? cube_body : absent},
-        {16, pointer, vector_body != 0 ? vector_body : absent},
+        {8, pointer, cube.code != 0 ? cube.code : absent},
+        {16, pointer, vector.code != 0 ? vector.code : absent},
         {offsetof(Record, info.symbol), pointer, table, symbol_at},
         {offsetof(Record, info.keyed_types), pointer, table, sizeof(Record)},
     };
+    std::vector<Relocation>& links = object_.sections[section].relocations;
+    if (cube.calls != 0) links.push_back({offsetof(Record, info.cube_calls), pointer, cube.calls});
+    if (vector.calls != 0) links.push_back({offsetof(Record, info.vector_calls), pointer, vector.calls});
     Section& code = object_.sections[kernel.section];
     processor_.jump.write(code, processor_.load_table.write(code, kernel.offset, table),
                           object_.find("jumar_dispatch"));
@@ -139,6 +160,40 @@ class Merger {
   bool is_exported(const Symbol& symbol) const {
     return options_.separate_device_code && symbol.binding == STB_GLOBAL && symbol.type == STT_FUNC &&
            symbol.is_defined();
+  }
+
+  bool is_imported(const Symbol& symbol) const {
+    return options_.separate_device_code && !symbol.is_defined() &&
+           !starts_with_any(symbol.name, {"__", arch::Reach::kOwnPrefix});
+  }
+
+  // Returns the symbol of the function's abi::Calls. Its callees and its names follow it.
+  uint32_t add_calls(const Object& pass, uint32_t function, const std::string& suffix) {
+    const uint32_t pointer = processor_.pointer_relocation;
+    Section data{".data.rel.ro.jumar", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, alignof(abi::Calls)};
+    std::string names;
+    uint64_t end = sizeof(abi::Calls);
+    for (const uint32_t index : reached_symbols(pass, function)) {
+      const Symbol& symbol = pass.symbols[index];
+      if (symbol.name.starts_with(arch::Reach::kOwnPrefix)) names.append(symbol.name).push_back('\0');
+      if (!is_imported(symbol)) continue;
+      data.relocations.push_back({end, pointer, global(Symbol{symbol.name + suffix + ".calls", STB_WEAK})});
+      end += sizeof(abi::Calls*);
+    }
+    const abi::Calls header{.callee_count = data.relocations.size()};
+    data.bytes.assign(reinterpret_cast<const char*>(&header), sizeof(header)).resize(end);
+    data.bytes.append(names.c_str(), names.size() + 1);
+
+    const uint32_t section = object_.add(std::move(data));
+    Symbol symbol{pass.symbols[function].name + suffix + ".calls", STB_LOCAL, STT_OBJECT, section};
+    const uint32_t local = object_.add(symbol);
+    std::vector<Relocation>& links = object_.sections[section].relocations;
+    links.push_back({offsetof(abi::Calls, names), pointer, local, static_cast<int64_t>(end)});
+    links.push_back({offsetof(abi::Calls, callees), pointer, local, sizeof(header)});
+    symbol.binding = STB_WEAK;
+    symbol.other = pass.symbols[function].other;
+    if (is_exported(pass.symbols[function])) global(symbol);
+    return local;
   }
 
   bool is_call(const Relocation& entry) const {
@@ -217,10 +272,11 @@ class Merger {
 Object merge(Passes passes, const MergeOptions& options) {
   const std::vector<Kernel> kernels = find_kernels(passes.host);
   Merger merger(std::move(passes.host), options);
-  std::vector<uint32_t> cube(kernels.size()), vector(kernels.size());
+  std::vector<Body> cube(kernels.size()), vector(kernels.size());
   if (passes.cube) cube = merger.add_pass(*passes.cube, kernels, ".aic");
   if (passes.vector) vector = merger.add_pass(*passes.vector, kernels, ".aiv");
-  if (arch::architecture(options.arch).coupled) cube = vector;
+  if (arch::architecture(options.arch).coupled)
+    for (size_t i = 0; i < kernels.size(); ++i) cube[i].code = vector[i].code;
   for (size_t i = 0; i < kernels.size(); ++i) merger.redirect(kernels[i], passes, cube[i], vector[i]);
   return merger.take();
 }

@@ -75,8 +75,8 @@ void release_shared(void* memory) {
 void choose_cores(Cores cores) { chosen_cores = cores; }
 
 void run_kernel(const LaunchRequest& request) {
-  const KernelInfo* kernel = runtime::describe(request);
-  const bool split_cores = kernel != nullptr && !arch::architecture(static_cast<Arch>(kernel->arch)).coupled;
+  const std::optional<KernelInfo> kernel = runtime::describe(request);
+  const bool split_cores = kernel && !arch::architecture(static_cast<Arch>(kernel->arch)).coupled;
   runtime::launch(request, chosen_cores && split_cores
                                ? std::optional(type_for(*chosen_cores, runtime::own_type(*kernel)))
                                : std::nullopt);
