@@ -27,7 +27,8 @@ def test_lanes_meet_as_the_source_says(tmp_path, case):
 @pytest.mark.parametrize("case", ["waits_in_a_branch", "waits_for_a_later_lane", "lanes_share_a_lock"])
 def test_a_wait_within_a_warp_may_hang(tmp_path, case):
     run(tmp_path, case, "right").assert_clean()
-    assert_only_fault(run(tmp_path, case, "faulty"), SOURCE, case, "deadlock", "warning")
+    severity = "error" if case == "lanes_share_a_lock" else "warning"
+    assert_only_fault(run(tmp_path, case, "faulty"), SOURCE, case, "deadlock", severity)
 
 
 def test_volatile_loads_of_ub_are_made_in_step(tmp_path):
