@@ -22,6 +22,7 @@ JUMAR_ENTRY void truncated(int64_t given, int64_t kept);
 JUMAR_ENTRY void place_by_offset(uint64_t offset);
 
 JUMAR_ENTRY void set_hf32_rounding(uint32_t mode);
+JUMAR_ENTRY void require_mix_kernel(const char* api);
 
 // These come before the call that sets or reads a register of the vector unit.
 JUMAR_ENTRY void check_mask(uint64_t high, uint64_t low);

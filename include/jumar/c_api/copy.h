@@ -91,6 +91,11 @@ JUMAR_INLINE void aligned_in_gm(const char* api, const volatile void* address, i
                 "the address in GM of `%s` is not aligned to %d bytes", api, bytes);
 }
 
+JUMAR_INLINE void starts_on_element(const abi::Transfer& transfer) {
+  const uint64_t address = transfer.src.space == Space::GM ? transfer.src.address : transfer.dst.address;
+  aligned_in_gm(transfer.api, reinterpret_cast<void*>(address), transfer.element_bytes);
+}
+
 JUMAR_INLINE void copy_size(const abi::Transfer& transfer, uint32_t bytes) {
   if (bytes % 32 == 0) return abi::copy_elements(transfer, bytes);
   abi::copy_unaligned_size(transfer, bytes);
@@ -100,6 +105,7 @@ inline constexpr Types kPaddedLoads = kVersion2 ? kNumbers | kFp8 | kHiFloat : k
                        kPaddedStores = kVersion2 ? kPaddedLoads : kNumbers | kInts64 | kTypes<double>;
 
 JUMAR_INLINE void copy_padded_size(const abi::Transfer& transfer, uint32_t bytes) {
+  starts_on_element(transfer);
   if (kVersion2 && bytes % 32 != 0)
     abi::report(FindingKind::BadParameter, Severity::Warning,
                 "the size of `%s` is %u, not a multiple of 32; use the form with `len_burst`", transfer.api,
@@ -111,6 +117,7 @@ JUMAR_INLINE void copy_padded_size(const abi::Transfer& transfer, uint32_t bytes
 JUMAR_INLINE void copy_with_strides(const abi::Transfer& transfer, int64_t count, int64_t bytes,
                                     int64_t src_stride, int64_t dst_stride, abi::Padding padding = {}) {
   check_bursts(transfer.api, count, bytes);
+  if (transfer.dst.space != Space::L1) starts_on_element(transfer);
   const bool loads = transfer.src.space == Space::GM;
   const int64_t padded = round_up(bytes + (padding.left + padding.right) * transfer.element_bytes, 32);
   const int64_t gm_gap = count > 1 ? (loads ? src_stride : dst_stride) - bytes : 0,
@@ -254,6 +261,9 @@ JUMAR_INLINE void asc_copy_gm2l1(T* dst, const T* src, U16 start, U8 repeat, U16
                        mode, nullptr);                                                                       \
   }                                                                                                          \
   JUMAR_INLINE void asc_copy_gm2l1_pad##mode(void* dst, const void* src, uint32_t size) {                    \
+    if (size % 32 != 0)                                                                                      \
+      abi::report(FindingKind::BadParameter, Severity::Warning,                                              \
+                  "`%s` moves only the whole blocks of its %u bytes", __func__, size);                       \
     asc_copy_gm2l1_pad##mode(dst, src, 1, size / 32, 0, 0);                                                  \
   }                                                                                                          \
   JUMAR_WITH_SYNC_IF(asc_copy_gm2l1_pad##mode, == 3)
@@ -276,15 +286,16 @@ JUMAR_INLINE void asc_copy_l12l0c(T* dst, const U* src, U16 count, U16 blocks, U
 JUMAR_WITH_SYNC(asc_copy_l12l0c)
 
 // The gap in GM is in bytes, as it is for DataCopyPad, which is the same instruction.
-#define JUMAR_PADDED_COPY(name, to, from, types)                                              \
-  template <class T>                                                                          \
-  JUMAR_INLINE void name(T* dst, const T* src, U16 count, uint32_t bytes, U8 left, U8 right,  \
-                         uint32_t src_gap, uint32_t dst_gap) {                                \
-    check_bursts(#name, count, bytes);                                                        \
-    in_range(#name, "left_padding_num", left, 0, 32 / sizeof(T));                             \
-    in_range(#name, "right_padding_num", right, 0, 32 / sizeof(T));                           \
-    abi::copy_padded(JUMAR_TRANSFER(name, to, from, types), {count, bytes, src_gap, dst_gap}, \
-                     {left, right});                                                          \
+#define JUMAR_PADDED_COPY(name, to, from, types)                                             \
+  template <class T>                                                                         \
+  JUMAR_INLINE void name(T* dst, const T* src, U16 count, uint32_t bytes, U8 left, U8 right, \
+                         uint32_t src_gap, uint32_t dst_gap) {                               \
+    check_bursts(#name, count, bytes);                                                       \
+    in_range(#name, "left_padding_num", left, 0, 32 / sizeof(T));                            \
+    in_range(#name, "right_padding_num", right, 0, 32 / sizeof(T));                          \
+    const abi::Transfer transfer = JUMAR_TRANSFER(name, to, from, types);                    \
+    starts_on_element(transfer);                                                             \
+    abi::copy_padded(transfer, {count, bytes, src_gap, dst_gap}, {left, right});             \
   }
 JUMAR_PADDED_COPY(asc_copy_gm2ub_align, UB, GM, kPaddedLoads)
 JUMAR_PADDED_COPY(asc_copy_ub2gm_align, GM, UB, kPaddedStores)

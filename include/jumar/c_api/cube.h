@@ -374,6 +374,9 @@ JUMAR_INLINE void asc_copy_gm2l1_nd2nz(T* dst, const T* src, U16 matrices, U16 r
                                        U16 row_stride, U16 dst_matrix_stride) {
   not_zero(__func__, "src_d_value, dst_nz_c0_stride or dst_nz_n_stride",
            src_pitch && column_stride && row_stride);
+  if (matrices > 1) not_zero(__func__, "dst_nz_matrix_stride", dst_matrix_stride);
+  in_range(__func__, "dst_nz_c0_stride", column_stride, 0, 16384);
+  in_range(__func__, "dst_nz_n_stride", row_stride, 0, 16384);
   aligned_in_gm(__func__, src, sizeof(T));
   abi::copy_nd_to_nz(
       JUMAR_TRANSFER(asc_copy_gm2l1_nd2nz, L1, GM, kNumbers & ~kTypes<uint16_t>),

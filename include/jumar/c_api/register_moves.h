@@ -240,7 +240,7 @@ JUMAR_ACCESS asc_storeunalign_postupdate(P* dst, vector_align& carry, const R& s
 }
 JUMAR_MASK_ACCESS asc_storeunalign_postupdate(P*& dst, vector_align& carry, const vector_bool& src) {
   takes("asc_storeunalign_postupdate", kUnsigned, data_type_of<P>);
-  Reg::StoreUnAlign(dst, src, carry);
+  reg::store_mask_bits(dst, src, carry);
 }
 JUMAR_MASK_ACCESS asc_storeunalign_post(P* dst, vector_align& carry, int32_t offset = 0) {
   check_last_store("asc_storeunalign_post", dst, carry);

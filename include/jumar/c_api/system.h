@@ -110,6 +110,7 @@ JUMAR_INLINE void asc_unlock(pipe_t pipe, uint32_t id, ascMutexExecuteMode mode 
 #define JUMAR_CROSS_CORE(scope, mode)                                     \
   JUMAR_INLINE void asc_sync_##scope##_arrive(pipe_t pipe, uint32_t id) { \
     if (mode == 2) require_flag_memory(__func__);                         \
+    if (mode == 2) abi::c_api::require_mix_kernel(__func__);              \
     abi::cross_core_set(mode, pipe_of(pipe), id);                         \
   }                                                                       \
   JUMAR_INLINE void asc_sync_##scope##_wait(pipe_t pipe, uint32_t id) {   \

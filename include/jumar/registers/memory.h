@@ -168,6 +168,16 @@ JUMAR_INLINE void store(abi::Address dst, const R& src, int form, const abi::Mas
   }
 }
 
+// Stores one bit for each lane of type T, and moves the pointer past them.
+template <class T>
+JUMAR_INLINE void store_mask_bits(T*& dst, const abi::Mask& src, abi::Unaligned& carry) {
+  constexpr uint32_t kBytes = 32 / sizeof(T);
+  Vector<T> bits;
+  abi::mask_to_bits(bits, src, sizeof(T));
+  abi::store_unaligned(address<AscendC::Reg::PostLiteral::POST_MODE_UPDATE>(dst, 1, kBytes), bits, carry,
+                       kBytes, sizeof(T) == 1 ? 1 : kBytes);
+}
+
 // Calls use(register, offset, bytes) for each register that holds some of the first `bytes`.
 template <class R, class Use>
 JUMAR_INLINE void for_leading_bytes(const R& src, uint32_t bytes, Use use) {
@@ -383,12 +393,8 @@ JUMAR_ACCESS void StoreUnAlign(P&& dst, const R& src, UnalignReg& carry) {
                                   jumar::reg::option(kUpdate, kOptions...) == kUpdate);
 }
 JUMAR_MASK_ACCESS void StoreUnAlign(P&& dst, const MaskReg& src, UnalignReg& carry) {
-  constexpr uint32_t kWidth = sizeof(*dst);
   jumar::reg::require_half_or_word<jumar::reg::Pointee<P>>("`StoreUnAlign` of a mask for this type");
-  jumar::reg::Vector<jumar::reg::Pointee<P>> bits;
-  jumar::reg::abi::mask_to_bits(bits, src, kWidth);
-  jumar::reg::abi::store_unaligned(jumar::reg::address<PostLiteral::POST_MODE_UPDATE>(dst, 1, 32 / kWidth),
-                                   bits, carry, 32 / kWidth, 32 / kWidth);
+  jumar::reg::store_mask_bits(dst, src, carry);
 }
 JUMAR_MASK_ACCESS void StoreUnAlignPost(P&& dst, UnalignReg& carry, Offset offset = {}) {
   jumar::reg::require_post_update<kOptions...>("StoreUnAlignPost");

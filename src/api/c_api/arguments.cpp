@@ -3,6 +3,7 @@
 #include "jumar/abi/c_api.h"
 #include "jumar/abi/cube.h"
 #include "machine/core.h"
+#include "machine/launch.h"
 #include "machine/modes.h"
 
 namespace jumar::abi::c_api {
@@ -30,6 +31,13 @@ void truncated(int64_t given, int64_t kept) {
       .warning(FindingKind::BadParameter, "the argument {} does not fit its parameter, and becomes {}", given,
                kept)
       .fix("split the work into several calls");
+}
+
+void require_mix_kernel(const char* api) {
+  Core& core = Core::current();
+  if (!core.launch().is_mix())
+    core.warning(FindingKind::EventMisuse, "`{}` needs a MIX kernel, even for cores of one kind", api)
+        .fix("declare the kernel with __mix__(0, 1) or __mix__(1, 0)");
 }
 
 void set_hf32_rounding(uint32_t mode) {

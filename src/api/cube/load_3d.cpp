@@ -107,10 +107,6 @@ void load_3d(const Transfer& transfer, const Load3D& load) {
       load.second_map ? registers().second_repeat.value_or(registers().repeat) : registers().repeat;
   isa::Unfolding image = unfolding(call, transfer, load.window, load.second_map, registers().boundary);
   image.channels = load.channels;
-  if (image.map.height == 0 && !transfer.auto_synced)
-    call.core().warning(FindingKind::BadParameter,
-                        "`{}` loads nothing, because `asc_set_l13d_fmatrix{}` has not been called",
-                        transfer.api, load.second_map ? "_b" : "");
   if (image.map.height == 0 || image.map.width == 0 || load.channels == 0 || load.m == 0 || load.k == 0 ||
       load.window.width == 0 || load.window.height == 0 || repeat.times == 0)
     return;
@@ -127,6 +123,11 @@ void load_3d(const Transfer& transfer, const Load3D& load) {
                   image.channels * load.window.width * load.window.height, width);
   if (image.bits < 32)
     check_extension(call, "mExtension", load.m_start, load.m,
+                    image.positions_across() * image.positions_down(), kFractalRows);
+
+  // Only the C API's pages ask the same of the start.
+  if (image.bits < 32 && !transfer.auto_synced)
+    check_extension(call, "m_start_pt", load.m, load.m_start,
                     image.positions_across() * image.positions_down(), kFractalRows);
 
   Selection taken;

@@ -25,6 +25,21 @@ void note_extreme(const Request& request, const Call& call, Reduction reduction,
   request.core().block_state<LeftBehind>().extreme_is_maximum = reduction == Reduction::Max;
 }
 
+// The C API's pages ask for more than the basic API's do of the same instruction. `in_pairs` says that there
+// must be room for a value and an index, whichever of them is asked for.
+void check_for_c_api(const Request& request, const Call& call, const isa::vector::Reduce& instruction,
+                     const Layout& src, Group group, bool in_pairs) {
+  const Layout& dst = instruction.destination();
+  const uintptr_t start = dst.place.address;
+  const unsigned wanted = in_pairs ? src.bits / 4 : group == Group::Block ? isa::vector::kBlockBytes : 1;
+  // What the instruction itself cannot take is an error, and is reported when it issues.
+  if (start % wanted != 0 && start % dst.alignment == 0)
+    request.core().warning(FindingKind::Misaligned, "the `dst` of `{}` is not aligned to {} bytes", call.api,
+                           wanted);
+  if (instruction.aliasing_with_source() == Aliasing::Shifted && start != src.place.address)
+    request.check_overlap(dst, src, Aliasing::Shifted);
+}
+
 ReduceAll::Order order_of_sum(const Request& request, const Call& call, const Layout& src, const Lanes& lanes,
                               bool takes_count) {
   if (takes_count && request.has("reduce_sum_in_turn")) return ReduceAll::Order::InTurn;
@@ -70,22 +85,8 @@ void reduce(const Call& call, Reduction reduction, Group group, const Argument& 
                                   output, from, lanes, request.results());
   const Aliasing aliasing = instruction.aliasing_with_source();
   if (aliasing == Aliasing::Chained) request.check_overlap(instruction.destination(), from, aliasing);
-  // The C API's pages ask for more than the basic API's do of the same instruction.
-  if (!call.auto_synced && group != Group::Repeat) {
-    const uintptr_t start = instruction.destination().place.address;
-    if (group == Group::Block && start % isa::vector::kBlockBytes == isa::vector::kBlockBytes / 2 &&
-        bits_of(dst.type) == 16)
-      request.core().warning(FindingKind::Misaligned,
-                             "the `dst` of `{}` starts 16 bytes past a 32-byte boundary in UB", call.api);
-    if (aliasing == Aliasing::Shifted && start != from.place.address)
-      request.check_overlap(instruction.destination(), from, aliasing);
-  }
-  if (const unsigned bytes = bits_of(dst.type) / 8;
-      !call.auto_synced && group == Group::Repeat && !sums && order >= ReduceOrder::OnlyValue &&
-      instruction.destination().place.address % (2 * bytes) == bytes &&
-      (order == ReduceOrder::OnlyValue || bytes == 4))
-    request.core().warning(FindingKind::Misaligned, "the `dst` of `{}` is not aligned to {} bytes", call.api,
-                           2 * bytes);
+  if (!call.auto_synced)
+    check_for_c_api(request, call, instruction, from, group, !sums && group == Group::Repeat);
   request.issue(std::move(instruction));
   if (!sums && group == Group::Repeat) note_extreme(request, call, reduction, dst.type, from);
 }

@@ -174,7 +174,8 @@ void Request::check_overlap(const Layout& dst, const Layout& src, Aliasing alias
     return draft;
   };
   if (aliasing == Aliasing::Shifted) {
-    if (dst.bits == src.bits)
+    // The C API makes no exception for a change of width.
+    if (dst.bits == src.bits || !call_.auto_synced)
       describe(core_.warning(FindingKind::Overlap,
                              "within a repeat, the `dst` of `{}` overlaps part of its `{}`", call_.api,
                              src.name))

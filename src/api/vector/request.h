@@ -104,10 +104,10 @@ class Request {
   // that this source may carry a running result from one repeat to the next.
   void check_overlap(const Layout& dst, const Layout& src, Aliasing aliasing, bool accumulates = false) const;
   void check_overlap(const Layout& dst, const Source& source, const Lanes& lanes) const;
-  // Only what harms: a repeat that reads what an earlier one wrote.
+  // In the basic API, only what harms: a repeat that reads what an earlier one wrote.
   void check_chain(const Layout& dst, const Layout& src, const Lanes& lanes) const {
-    if (isa::vector::aliasing(dst, lanes, src, lanes) == Aliasing::Chained)
-      check_overlap(dst, src, Aliasing::Chained);
+    const Aliasing aliasing = isa::vector::aliasing(dst, lanes, src, lanes);
+    if (aliasing == Aliasing::Chained || !call_.auto_synced) check_overlap(dst, src, aliasing);
   }
   void check_scalar_element(const Layout& dst, const Source& scalar, const Lanes& lanes) const;
   void report_overlap() const;
