@@ -79,7 +79,7 @@ def test_a_mistake_stays_a_compile_error(tmp_path):
         ("dav-2201", "vector_float a; asc_loadalign(a, x);", "dav-2201 does not have `vector_float`"),
         ("dav-3510", "asc_copy_l12gm(x, x, 1, 1, 0, 0);", "dav-3510 does not have `asc_copy_l12gm`"),
         ("dav-3510", "asc_copy_gm2l1_sync(x, x, 32);", "dav-3510 does not have `asc_copy_gm2l1` with these"),
-        ("dav-2201", "asc_atomic_add((char**)x, nullptr);", "there is no atomic for this type"),
+        ("dav-3510", "asc_update_addr_reg_b8(1, 2, 3, 4, 5);", "an address register has one to four"),
     ],
 )
 def test_what_the_chip_lacks_is_a_finding(tmp_path, arch, line, message):
