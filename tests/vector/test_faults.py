@@ -41,7 +41,7 @@ def test_a_repeated_offset_of_a_scatter_is_an_error_if_the_values_differ(tmp_pat
     assert done.faults[0]["message"].startswith("elements 0 and 100 ")
 
 
-@pytest.mark.parametrize("arch", ["2201", "3510"])
-def test_each_type_and_form_that_a_page_rules_out(arch, tmp_path):
-    source = PROGRAM.with_name(f"rules_{arch}.asc")
+@pytest.mark.parametrize(("name", "arch"), [("2201", "2201"), ("3510", "3510"), ("copies", "3510")])
+def test_each_type_and_form_that_a_page_rules_out(name, arch, tmp_path):
+    source = PROGRAM.with_name(f"rules_{name}.asc")
     assert_findings_as_marked(run_program(source, tmp_path, arch=f"dav-{arch}"), source)

@@ -124,7 +124,7 @@ JUMAR_ENTRY void spill(const char* api, bool outwards, const Operand& tensor, co
                        int32_t offset);
 
 // Mode registers.
-JUMAR_ENTRY void set_pad_value(uint64_t element);
+JUMAR_ENTRY void set_pad_value(uint64_t element, DataType type = DataType::Opaque);
 enum class LoopPath : uint8_t { ToUb, ToGm, ToL1 };  // from GM, from UB, and from GM
 // Repeats later copies on this path. Two default loops turn that off.
 JUMAR_ENTRY void set_loop_mode(LoopPath path, const Loop& inner, const Loop& outer);

@@ -213,6 +213,7 @@ JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src
   static_assert((Config.loopLpSize <= UINT8_MAX || Config.loopLpSize == Config.unsetPad) &&
                     (Config.loopRpSize <= UINT8_MAX || Config.loopRpSize == Config.unsetPad),
                 "an NDDMA copy pads each side with at most 255 elements");
+  jumar::listed_if(!Config.ascOptimize, "`ascOptimize` in an NdDmaConfig");
   const MultiCopyLoopInfo<Rank>& loops = params.loopInfo;
   jumar::abi::Axes axes{{}, Rank, Config.isNearestValueMode, jumar::bit_pattern(params.constantValue)};
   for (uint8_t i = 0; i < Rank; ++i)
@@ -280,7 +281,7 @@ template <class T, TPosition kPosition = TPosition::MAX>
 JUMAR_INLINE void SetPadValue(T value) {
   if constexpr (GetPhyType(kPosition) != Hardware::UB)
     jumar::abi::not_on_this_chip("`SetPadValue` for this position", "VECIN or VECOUT");
-  jumar::abi::set_pad_value(jumar::bit_pattern(value));
+  jumar::abi::set_pad_value(jumar::bit_pattern(value), jumar::data_type_of<T>);
 }
 
 JUMAR_INLINE void SetLoopModePara(const LoopModeParams& p, DataCopyMVType direction) {

@@ -21,6 +21,7 @@ constexpr int64_t kMaxBursts = 4095, kMax21Bits = (1 << 21) - 1;
 
 struct PadValue {
   std::optional<uint64_t> element;
+  DataType type = DataType::Opaque;
 };
 
 isa::Loop signed_loop(const Loop& loop) { return {int64_t(loop.count), loop.src_step, loop.dst_step}; }
@@ -33,6 +34,11 @@ void add_loop_mode(MoveCall& call, const Transfer& transfer, int64_t run_bytes, 
   const LoopPath path = to_gm ? LoopPath::ToGm : transfer.dst.space == L1 ? LoopPath::ToL1 : LoopPath::ToUb;
   const machine::LoopMode& mode = call.core().registers<LoopModes>().paths[index_of(path)];
   if (!mode.on()) return;
+  if (transfer.auto_synced && path != LoopPath::ToL1 &&
+      (to_gm ? transfer.dst : transfer.src).address % kBlockBytes != 0)
+    call.core().warning(FindingKind::Misaligned,
+                        "in loop mode, `{}` needs its address in GM to be a multiple of 32 bytes",
+                        transfer.api);
   loops.wrap_in(mode.inner);
   loops.wrap_in(mode.outer);
   call.lands_once(run_bytes, loops, "the destination strides of the loop mode");
@@ -93,15 +99,23 @@ void pad_into_chip(MoveCall& call, const Transfer& transfer, const Bursts& burst
     shape.lines.wrap_in({bursts.count, along_gm.src_step, shape.line_bytes + bursts.dst_gap * kBlockBytes});
   }
   add_loop_mode(call, transfer, shape.line_bytes, shape.lines);
-  shape.value = padding.has_value ? padding.value : call.core().block_state<PadValue>().element;
-  if (element == 8 && padding.has_value && padding.value != 0 && (padding.left != 0 || padding.right != 0))
+  const PadValue& preset = call.core().block_state<PadValue>();
+  shape.value = padding.has_value ? padding.value : preset.element;
+  if (element == 8 && padding.has_value && padding.value != 0)
     call.core()
-        .error(FindingKind::BadParameter, "`{}` can pad {} only with 0", transfer.api, transfer.type)
+        .report(FindingKind::BadParameter,
+                padding.left != 0 || padding.right != 0 ? Severity::Error : Severity::Warning,
+                "`{}` can pad {} only with 0", transfer.api, transfer.type)
         .fix("pad with 0, and then set the padding with `Duplicate`");
   // When no padding is asked for, the rest of the block repeats the burst's first element.
   shape.padding_is_junk = !shape.value && (padding.compact || padding.left != 0 || padding.right != 0);
   if (call.has("pad_value_needs_padding") && padding.left == 0 && padding.right == 0) shape.value.reset();
   if (padding.repeats_first) shape.value.reset(), shape.padding_is_junk = false;
+  if (shape.value && !padding.has_value && shape.line_bytes != shape.bytes &&
+      preset.type != DataType::Opaque && preset.type != transfer.type)
+    call.core().warning(FindingKind::BadParameter,
+                        "`{}` pads {} with the bits of the {} that `SetPadValue` was given", transfer.api,
+                        transfer.type, preset.type);
   call.issue(isa::PaddingCopy(call.endpoints(), shape));
 }
 
@@ -283,10 +297,10 @@ void fill_global(const Transfer& transfer, uint64_t count, uint64_t element) {
   call.issue(isa::FillRuns(call.endpoints(), count * transfer.element_bytes, {}, element, fed.src.length));
 }
 
-void set_pad_value(uint64_t element) {
+void set_pad_value(uint64_t element, DataType type) {
   Core& core = Core::current();
   if (!core.has("data_copy_pad")) core.not_on_this_chip("`SetPadValue`");
-  core.block_state<PadValue>().element = element;
+  core.block_state<PadValue>() = {element, type};
 }
 
 void set_loop_mode(LoopPath path, const Loop& inner, const Loop& outer) {

@@ -13,14 +13,35 @@ using api::MoveCall;
 using isa::kBlockBytes;
 using enum Space;
 
-constexpr int64_t kMaxMatrices = 4095;
+constexpr int64_t kMaxMatrices = 4095, kMaxRows = 16384;
 
 struct NddmaCache {
   uint32_t invalidations = 0;
 };
 
+// A stride that is never taken does no harm in this run.
+void check_stride(MoveCall& call, const char* api, const char* name, int64_t value, int64_t high,
+                  bool is_taken) {
+  if (is_taken) return call.range(name, value, 1, high);
+  if ((value < 1 || value > high) && call.core().origin() == isa::Origin::User)
+    call.core().warning(FindingKind::BadParameter,
+                        "`{}` of `{}` is {}, outside its range of 1 to {}, though this copy does not use it",
+                        name, api, value, high);
+}
+
+// The page of the copy to UB gives each stride a range whether it is taken or not. Its own example passes
+// 0 for an idle dstNzMatrixStride.
+void check_idle_strides(MoveCall& call, const Transfer& transfer, const NdToNz& shape) {
+  const auto idle = [&](const char* name, int64_t value, int64_t high) {
+    check_stride(call, transfer.api, name, value, high, false);
+  };
+  if (shape.rows == 1) idle("srcDValue", shape.src_pitch, UINT16_MAX);
+  if (shape.rows == 1) idle("dstNzNStride", shape.dst_row_stride, kMaxRows);
+  if (shape.columns * transfer.element_bytes <= kBlockBytes)
+    idle("dstNzC0Stride", shape.dst_column_stride, kMaxRows);
+}
+
 void check(MoveCall& call, const NdToNz& shape, int64_t element) {
-  constexpr int64_t kMaxRows = 16384;
   const arch::Operation& rules = call.chip().operation("copy.Nd2Nz");
   call.range("ndNum", shape.matrices, 0, kMaxMatrices);
   call.range("nValue", shape.rows, 0, kMaxRows);
@@ -134,6 +155,7 @@ void copy_nd_to_nz(const Transfer& transfer, const NdToNz& shape) {
   call.takes(transfer.dst.space == L1 ? arch::Key("copy.Nd2NzToL1") : arch::Key("copy.Nd2NzToUb"));
   if (shape.matrices == 0 || shape.rows == 0 || shape.columns == 0) return;
   check(call, shape, transfer.element_bytes);
+  if (transfer.dst.space == UB) check_idle_strides(call, transfer, shape);
   if (call.has("nd_to_nz_needs_scratch") && call.core().origin() == isa::Origin::User)
     require_scratch(call, transfer, call.chip().number("select_scratch_bytes"));
   if (api::goes_through_gm(call, transfer)) return stage_as_nz(call, transfer, shape);
@@ -181,20 +203,10 @@ void copy_nz_to_nd(const Transfer& transfer, const NzToNd& shape) {
   call.range("dValue", shape.columns, 1, kMaxExtent);
   call.multiple("dValue", shape.columns, kWidth);
   call.range("srcNStride", shape.src_column_stride, 0, 4096);
-  // A stride that is never taken does no harm in this run.
-  const auto stride = [&](const char* name, int64_t value, int64_t high, int64_t count) {
-    if (count > 1) {
-      call.range(name, value, 1, high);
-    } else if ((value < 1 || value > high) && call.core().origin() == isa::Origin::User) {
-      call.core().warning(
-          FindingKind::BadParameter,
-          "`{}` of `{}` is {}, outside its range of 1 to {}, though this copy does not use it", name,
-          transfer.api, value, high);
-    }
-  };
-  stride("dstDStride", shape.dst_pitch, UINT16_MAX, shape.rows);
-  stride("srcNdMatrixStride", shape.src_matrix_stride, 512, shape.matrices);
-  stride("dstNdMatrixStride", shape.dst_matrix_stride, UINT16_MAX, shape.matrices);
+  check_stride(call, transfer.api, "dstDStride", shape.dst_pitch, UINT16_MAX, shape.rows > 1);
+  check_stride(call, transfer.api, "srcNdMatrixStride", shape.src_matrix_stride, 512, shape.matrices > 1);
+  check_stride(call, transfer.api, "dstNdMatrixStride", shape.dst_matrix_stride, UINT16_MAX,
+               shape.matrices > 1);
   const int64_t element = transfer.element_bytes, cell = kWidth * element;
   const isa::Loops cells{
       {shape.columns / kWidth, shape.src_column_stride * cell, cell},
@@ -252,9 +264,9 @@ void copy_axes(const Transfer& transfer, const Axes& axes) {
   const std::span used(axes.axes, axes.rank);
   const bool pads =
       std::ranges::any_of(used, [](const auto& axis) { return axis.left_pad + axis.right_pad != 0; });
-  if (pads && transfer.element_bytes == 8 && (axes.pad_with_nearest || axes.pad_value != 0))
-    call.core().error(FindingKind::BadParameter, "an NDDMA copy can pad {} only with the constant 0",
-                      transfer.type);
+  if (transfer.element_bytes == 8 && (axes.pad_with_nearest || axes.pad_value != 0))
+    call.core().report(FindingKind::BadParameter, pads ? Severity::Error : Severity::Warning,
+                       "an NDDMA copy can pad {} only with the constant 0", transfer.type);
   call.starts_on_element();
   check_destination(call, used);
   call.issue(isa::AxesCopy(call.endpoints(), axes, call.core().block_state<NddmaCache>().invalidations));
