@@ -44,7 +44,7 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
      "The base address of a register `Gather` or `Scatter` is not aligned to 32 bytes",
      "the manual forbids it, but vllm-ascend's `hc_pre` ships with such addresses"},
     {UnalignedSort, Warning, "An operand of `Sort32` is aligned to 32 bytes, but not to a whole repeat",
-     "its page asks for 32 bytes in one place and for a whole repeat in another"},
+     "its page asks for both, and vllm-ascend's `moe_gating_top_k` ships with such operands"},
     {StructInVectorCall, Warning, "`asc_vf_call` passes a struct or a reference",
      "the manual forbids it, but `ShiftW4ToW8` in the vendor's samples takes a struct"},
     {MutexOnTwoPipes, Warning, "A mutex is locked on one pipe and unlocked on another",
