@@ -243,8 +243,11 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
     State& own = state(core);
     ThreadOrder& order = own.function->order;
     const bool writes = read.value != read.before;
-    if (!writes && trials_.holds_back(read)) return;
     ThreadHistory::Flag flag = history.flag_at(read, order);
+    if (!writes && trials_.holds_back(read)) {
+      if (paused && flag.races) trials_.glance(read, *paused);
+      return;
+    }
     if (paused && paused->relayed) flag.released.merge(own.function->relayed);
     if (paused) try_read(core, read, flag, *paused);
     const ReadVerdict verdict = verdict_on(read.site);

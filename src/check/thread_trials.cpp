@@ -95,10 +95,11 @@ ThreadConflict PostedConflict::take() const {
 struct ThreadTrials::Outcome {
   uint64_t trace = 0;    // a hash of who touched what, where in the code
   uint64_t race = 0;     // a hash of a race that the flag would have prevented
-  uint64_t results = 0;  // a hash of what plain stores have changed in GM
+  uint64_t results = 0;  // a hash of what stores have changed in the rest of GM
   bool waits = false, is_bare = false;
-  bool has_ended = false;  // the function, within the horizon
-  bool cut_short = false;  // by a fault, or by the step budget
+  bool has_ended = false;              // the function, within the horizon
+  bool cut_short = false;              // by a fault, or by the step budget
+  std::optional<uint64_t> next_value;  // that the block gives the word
   std::optional<PostedConflict> race_after_short_wait;
 };
 
@@ -114,6 +115,8 @@ struct ThreadTrials::Copy {
   // In a trial of an earlier value: the word's writes, and how many of them have come.
   std::optional<FlagWrites> writes;
   size_t count = 0;
+  std::optional<uint64_t>
+      glanced;  // in a trial of a glance: what the line sees, until the block writes the word
 };
 
 ReadVerdict verdict_on(diag::Site read) { return line_at(read).verdict; }
@@ -188,8 +191,9 @@ void ThreadTrials::run(const machine::Core& core, const Event& read, const Threa
   std::unordered_set<uint64_t> tried{seen};
   bool steers = false, guards = false, compared = false;
   const bool can_only_wait = read.kind == Kind::Load && !read.is_volatile;
-  // The value before the latest write, the likeliest next one, and what flags and counters start from.
-  for (const uint64_t value : {flag.before & ones, uint64_t{0}, (seen + 1) & ones, ones, ones / 2}) {
+  // The value before the latest write, the likeliest next ones, and what flags and counters start from.
+  const uint64_t next = actual->next_value.value_or(seen) & ones;
+  for (const uint64_t value : {flag.before & ones, uint64_t{0}, next, (seen + 1) & ones, ones, ones / 2}) {
     if (!tried.insert(value).second) continue;
     const std::optional<Outcome> other = attempt(read, flag.released.block, actual->race);
     if (in_copy()) return give_value(read, paused, value);
@@ -208,15 +212,21 @@ void ThreadTrials::run(const machine::Core& core, const Event& read, const Threa
     try_glance(read, *actual, flag.before & ones, paused);
 }
 
-// Only this one load comes before the write, which is an order that the chip may take.
+// The block's loads at this line come before the write, which is an order that the chip may take.
 void ThreadTrials::try_glance(const Event& read, const Outcome& actual, uint64_t older,
                               machine::PausedRead& paused) {
   const std::optional<Outcome> other = attempt(read, {}, 0);
   if (in_copy()) {
-    paused.true_value = value_of(read, paused);
-    return give_value(read, paused, older);
+    copy_->glanced = older;
+    return glance(read, paused);
   }
   lines()[read.site].verdict.changes_results |= other && other->has_ended && other->results != actual.results;
+}
+
+void ThreadTrials::glance(const Event& read, machine::PausedRead& paused) const {
+  if (!copy_->glanced) return;
+  paused.true_value = value_of(read, paused);
+  give_value(read, paused, *copy_->glanced);
 }
 
 bool ThreadTrials::wants_earlier_values(const machine::Core& core, const Event& read) const {
@@ -271,18 +281,25 @@ void ThreadTrials::watch(const Event& event) {
     copy.outcome.has_ended = true;
     machine::end_trial(kReported);
   }
-  // Such a write would overtake those that the copy has taken back.
-  if (copy.writes && event.kind <= Kind::Update && event.address == copy.read.address &&
-      event.value != event.before)
-    machine::end_trial(kReported);
+  const bool writes =
+      event.kind == Kind::Store || (event.kind == Kind::Update && event.value != event.before);
+  if (writes && event.address == copy.read.address) {
+    // It would overtake the writes that the copy has taken back.
+    if (copy.writes) machine::end_trial(kReported);
+    copy.glanced.reset();
+    if (!copy.outcome.next_value) copy.outcome.next_value = event.value;
+  }
   if (event.kind == Kind::BareRound && event.thread == copy.read.thread)
     copy.outcome.is_bare = copy.repeats > 1;
   if (event.kind > Kind::QuietLoads) return;
-  if (event.kind == Kind::Store && event.global && !event.is_volatile)
+  if (event.kind == Kind::Store && event.global && event.address != copy.read.address)
     copy.outcome.results += effect_of(event);
-  // Copies number new sites in the order that they meet them, so equal runs give equal hashes.
-  copy.outcome.trace =
-      mixed(mixed(copy.outcome.trace, uint64_t{event.site.id} << 32 | event.thread), event.address);
+  // Copies number new sites in the order that they meet them, so equal runs give equal hashes. How far a copy
+  // goes depends on the values that it stores, so only the part that all copies run is hashed.
+  if (copy.working.own + copy.waiting.own < kWorking.own &&
+      copy.working.all + copy.waiting.all < kWorking.all)
+    copy.outcome.trace =
+        mixed(mixed(copy.outcome.trace, uint64_t{event.site.id} << 32 | event.thread), event.address);
   Horizon& count = copy.outcome.waits ? copy.waiting : copy.working;
   const Horizon& limit = copy.outcome.waits && !copy.writes ? kWaiting : kWorking;
   ++count.all;

@@ -72,6 +72,8 @@ class ThreadTrials {
   // The rest is for a copy.
   bool in_copy() const { return copy_ != nullptr; }
   bool holds_back(const Event& read) const;
+  // For a read that it holds back, and that races with the word's last write.
+  void glance(const Event& read, machine::PausedRead& paused) const;
   void watch_flush(uintptr_t begin, uintptr_t end);
   // These may end the copy.
   void watch(const Event& event);

@@ -26,7 +26,10 @@ def run(folder, case, fault, *options):
 @pytest.mark.parametrize(
     "options", [[], ["--no-check"], ["--schedule", "adversarial"], ["--cce-auto-sync=off"]], ids=str
 )
-@pytest.mark.parametrize("case", ["to_a_copy", "from_the_scalar_unit", "through_the_scalar_unit", "by_flags_in_gm", "by_a_copied_flag"])
+@pytest.mark.parametrize(
+    "case",
+    ["to_a_copy", "from_the_scalar_unit", "through_the_scalar_unit", "by_flags_in_gm", "by_a_copied_flag"],
+)
 def test_a_queue_gives_its_values_and_is_clean(tmp_path, case, options):
     done = run(tmp_path, case, "kNone", *options)
     assert done.status == 0 and all(found["kind"] == "unchecked" for found in done.faults), done.stderr

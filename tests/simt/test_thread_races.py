@@ -49,6 +49,8 @@ PROTOCOLS = {
     "before_an_atomic": ["kWrongTest"],
     "wait_for_too_few": ["kWrongTest"],
     "first_items_only": ["kWrongTest"],
+    "work_queue": ["kWrongTest"],
+    "volatile_ring": ["kWrongTest"],
     "one_item_ahead": ["kWrongTest"],
     "one_flag_for_two": ["kWrongTest"],
     "lock_in_the_middle": ["kWrongTest"],
@@ -107,9 +109,10 @@ def test_equal_values_are_only_advice(tmp_path, source, args):
 
 
 @pytest.mark.parametrize(("fault", "severity"), [("kNone", "warning"), ("kWrongTest", "error")])
-def test_a_glance_at_a_volatile_flag_is_an_error_if_it_changes_a_result(tmp_path, fault, severity):
-    done = run(BETWEEN_BLOCKS, tmp_path, "glance", fault)
-    assert_only_fault(done, BETWEEN_BLOCKS, "glance", "race", severity)
+@pytest.mark.parametrize("case", ["glance", "search"])
+def test_a_glance_at_a_volatile_flag_is_an_error_if_it_changes_a_result(tmp_path, case, fault, severity):
+    done = run(BETWEEN_BLOCKS, tmp_path, case, fault)
+    assert_only_fault(done, BETWEEN_BLOCKS, case, "race", severity)
 
 
 def test_findings_do_not_depend_on_the_host_threads(tmp_path):

@@ -335,6 +335,14 @@ void Function::give_up_polling() {
     threads.wait(Threads::State::Ready);
     log_.settle();
   }
+  // On the chip other lanes draw from a counter at the same time, so one thread must not get all its first
+  // tickets.
+  if (Threads::Thread& own = threads.current(); kind == AccessKind::Atomic && !may_wait && own.went_alone &&
+                                                own.polled == address &&
+                                                !std::exchange(own.has_drawn_twice, true)) {
+    threads.wait(Threads::State::Ready);
+    log_.settle();
+  }
   const bool in_step = kind == AccessKind::Read && !global;
   if (in_step) {
     threads.keep_step();
@@ -346,7 +354,9 @@ void Function::give_up_polling() {
   Threads::Thread& thread = threads.current();
   // Loads in one basic block, as in an unrolled loop, are one look at the word.
   if (std::exchange(polled_step_, core_.steps()) == core_.steps() && thread.polled == address) return;
-  const uint64_t value = may_wait ? EventLog::bytes_at(address, bytes) : 0;
+  // The copies that try a value are compared by their accesses, so it must not change who runs next.
+  const bool tries_value = machine::current_trial() == machine::Trial::OfCore && !trial_;
+  const uint64_t value = may_wait && !tries_value ? EventLog::bytes_at(address, bytes) : 0;
   const auto hash = static_cast<uint32_t>((address ^ std::rotl(value, 32)) * 0x9E3779B97F4A7C15 >> 32);
   const bool repeats = may_wait && std::ranges::count(thread.seen, hash) != 0;
   thread.polled = address;

@@ -38,12 +38,13 @@ class Threads {
     State state = State::Fresh;
     // Since it last met its warp it has gone by an atomic, and may be in a section of its own.
     bool went_alone = false;
-    bool reconverges = false;   // its warp call is no operation
-    bool device_fence = false;  // the one that it waits at
-    uint32_t epoch = 0;         // see ThreadEvent
-    bool waits = false;         // its last poll has proved to be a wait
-    uint32_t repeats = 0;       // of its polls, since one found anything new
-    uint32_t passes_held = 0;   // at a load or a fence
+    bool has_drawn_twice = false;  // from one counter
+    bool reconverges = false;      // its warp call is no operation
+    bool device_fence = false;     // the one that it waits at
+    uint32_t epoch = 0;            // see ThreadEvent
+    bool waits = false;            // its last poll has proved to be a wait
+    uint32_t repeats = 0;          // of its polls, since one found anything new
+    uint32_t passes_held = 0;      // at a load or a fence
     uintptr_t polled = 0;
     std::array<uint32_t, 4> seen{};  // hashes of the last words that it polled, and of their values
     uint64_t steps = 0, round_trips = 0;
