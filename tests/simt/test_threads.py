@@ -45,6 +45,7 @@ def test_an_endless_wait_is_a_deadlock(tmp_path):
     ("case", "kind", "severity"),
     [
         ("on_a_plain_word", "race", "error"),
+        ("behind_a_fence", "race", "error"),
         ("all_lanes_lock", "deadlock", "error"),
         ("unlock_in_the_loop", "deadlock", "warning"),
         ("lanes_take_turns", "deadlock", "warning"),

@@ -97,7 +97,6 @@ extern "C" JUMAR_ENTRY void jumar_hook_end_of_round() {
 }
 
 extern "C" JUMAR_ENTRY void jumar_hook_bare_round() {
-  if (machine::current_trial() != machine::Trial::OfCore) return;
   if (Function* function = Function::running(Core::current())) function->note_bare_round();
 }
 

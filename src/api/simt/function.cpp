@@ -139,7 +139,7 @@ bool Function::claim(uintptr_t address, size_t bytes, AccessKind kind, ScalarPat
   }
   if (counted_turn_ != threads.turn() || (accesses_in_turn_ >= Spans::kAccessesPerTurn &&
                                           (kind != AccessKind::Read || accesses_in_turn_ >= result_due_)))
-    begin_turn();
+    begin_turn(address, global);
   ++accesses_in_turn_;
   // Automatic sync makes a scalar unit that has not run beside the function wait for all of it.
   if (mixed_ && path != ScalarPath::Plain && kind != AccessKind::Read &&
@@ -313,15 +313,21 @@ void Function::give_up_polling() {
 }
 
 // A thread that polls must count as waiting, or its block would never let another have the turn.
-[[gnu::noinline]] void Function::begin_turn() {
+[[gnu::noinline]] void Function::begin_turn(uintptr_t address, bool global) {
   if (counted_turn_ == threads.turn()) {
-    const bool polls = polled_turn_ == threads.turn();
+    // A bare loop that keeps coming back to one word waits for it, though the word is not volatile.
+    Threads::Thread& thread = threads.current();
+    const bool spins = polled_turn_ != threads.turn() && 2 * bare_rounds_ > Spans::kAccessesPerTurn &&
+                       std::exchange(thread.polled, address) == address;
+    thread.repeats += spins;
+    if (spins && global) take_turn();
+    const bool polls = spins || polled_turn_ == threads.turn();
     if (!polls) note_progress();
     threads.wait(polls ? Threads::State::Polling : Threads::State::Ready);
     log_.settle();
   }
   counted_turn_ = threads.turn();
-  accesses_in_turn_ = result_due_ = 0;
+  accesses_in_turn_ = result_due_ = bare_rounds_ = 0;
   if (accesses_.full()) accesses_.close_spans();
 }
 

@@ -37,6 +37,8 @@ class Function final : public machine::NativeWork {
   uint64_t use_atomic_result(uint64_t old);
   void fence(bool device, uint32_t line);
   void note_bare_round() {
+    ++bare_rounds_;
+    if (machine::current_trial() != machine::Trial::OfCore) return;
     log_.add(
         {.kind = machine::ThreadEvent::Kind::BareRound, .thread = static_cast<uint16_t>(threads.index())});
   }
@@ -68,7 +70,7 @@ class Function final : public machine::NativeWork {
   isa::SimtWork work_done() const;
   void try_other_winner(const AtomicCall& atomic);
   void judge_guesses(const AtomicCall& atomic);
-  void begin_turn();
+  void begin_turn(uintptr_t address, bool global);
   void prepare_to_talk(uintptr_t address, size_t bytes, isa::AccessKind kind, bool global);
   void note_progress();
   void take_turn();
@@ -89,7 +91,7 @@ class Function final : public machine::NativeWork {
   ScalarFlags scalar_flags_{core_};
   const int64_t& steps_left_;  // changes with each basic block
   int64_t steps_left_at_load_ = 0;
-  uint32_t counted_turn_ = 0, accesses_in_turn_ = 0, polled_turn_ = 0;
+  uint32_t counted_turn_ = 0, accesses_in_turn_ = 0, polled_turn_ = 0, bare_rounds_ = 0;
   uint32_t loaded_turn_ = 0;  // the last with a volatile load of UB
   Atomic last_atomic_;
   uint32_t result_due_ = 0;  // in accesses of this turn
