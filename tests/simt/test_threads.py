@@ -58,6 +58,14 @@ def test_a_doubtful_wait_ends_and_is_reported(tmp_path, case, kind, severity):
     assert_only_fault(done, source, case, kind, severity)
 
 
+def test_an_endless_wait_on_a_plain_word_is_a_deadlock(tmp_path):
+    source = SOURCE.with_name("waits.asc")
+    options = ("--enable-simt", "--step-budget", "10000000")
+    done = run_program(source, tmp_path, *options, arch="dav-3510", args=["never_written"])
+    assert_only_fault(done, source, "never_written", "deadlock", "error")
+    assert "not `volatile`" in done.stderr
+
+
 @pytest.mark.parametrize("case", ["into_a_result", "into_an_index"])
 def test_a_shuffle_from_an_absent_lane_is_reported_only_if_it_does_harm(tmp_path, case):
     source = SOURCE.with_name("absent_lanes.asc")

@@ -304,11 +304,18 @@ void Function::retire(const isa::SimtWork& work) {
   return !access.in_bounds;
 }
 
-void Function::give_up_polling() {
+// Ends the launch if nothing but such loads has happened for too long.
+void Function::count_repeats(uint32_t loads, bool are_plain) {
+  repeated_loads_ += loads;
+  if (repeated_loads_ * kStepsPerPoll <= core_.launch().options().step_budget ||
+      machine::current_trial() == machine::Trial::OfCore)
+    return;
   accesses_.close_spans();
   log_.flush();
   core_.error(FindingKind::Deadlock, "thread {} waits for a word that nothing changes", threads.index())
-      .note("on a chip, memory that nothing has written need not be zeros");
+      .note(are_plain
+                ? "the word is not `volatile`, so the chip's compiler may also load it once, or drop the loop"
+                : "on a chip, memory that nothing has written need not be zeros");
   core_.abort_launch();
 }
 
@@ -320,6 +327,7 @@ void Function::give_up_polling() {
     const bool spins = polled_turn_ != threads.turn() && 2 * bare_rounds_ > Spans::kAccessesPerTurn &&
                        std::exchange(thread.polled, address) == address;
     thread.repeats += spins;
+    if (spins) count_repeats(Spans::kAccessesPerTurn, true);
     if (spins && global) take_turn();
     const bool polls = spins || polled_turn_ == threads.turn();
     if (!polls) note_progress();
@@ -375,9 +383,7 @@ void Function::give_up_polling() {
     thread.repeats = 0;
     return note_progress();
   }
-  if (++repeated_loads_ * kStepsPerPoll > core_.launch().options().step_budget &&
-      machine::current_trial() != machine::Trial::OfCore)
-    give_up_polling();
+  count_repeats(1, false);
   // A loop with a barrier or a warp operation in it never uses up a turn.
   ++thread.repeats;
   if (in_step) return;

@@ -81,7 +81,7 @@ class Function final : public machine::NativeWork {
   void link_pipes(const Span& span, uintptr_t address, machine::ScalarPath path);
   void learn_from_pipes();
   bool report_if_outside(uintptr_t address, size_t bytes, isa::AccessKind kind);
-  [[noreturn]] void give_up_polling();
+  void count_repeats(uint32_t loads, bool are_plain);
 
   const bool mixed_ = !is_whole_kernel(core_);
   EventLog log_;
