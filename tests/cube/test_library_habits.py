@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 
 import pytest
-from marks import assert_only_fault
+from marks import assert_only_fault, marked_lines
 from running import run_program
 
 SOURCE = Path(__file__).with_name("library_habits.asc")
@@ -37,7 +37,12 @@ def test_a_habit_draws_no_fault(case, expected, tmp_path):
 
 def test_a_kernel_goes_on_after_dividing_by_zero(tmp_path):
     done = run("by-zero", tmp_path)
-    assert_only_fault(done, SOURCE, "division", "bad-parameter", "warning")
+    assert marked_lines(SOURCE, "division") <= done.lines("bad-parameter"), done.stderr
+    # The results fill the output.
+    assert {(found["kind"], found["severity"]) for found in done.faults} == {
+        ("bad-parameter", "warning"),
+        ("uninitialized", "error"),
+    }
     assert printed(done) == [part for a in DIVIDENDS for part in (0, a)]
 
 
