@@ -11,6 +11,8 @@
 
 namespace bench {
 
+inline const aclError kDeviceChosen = aclrtSetDevice(0);
+
 template <class T>
 T* to_device(const std::vector<T>& values) {
   void* device = nullptr;

@@ -7,11 +7,11 @@
 extern "C" {
 #endif
 
-// The configuration file selects the vendor's dump and profiling tools, and is not read.
+// Of the configuration file, only the default device counts.
 ACL_FUNC_VISIBILITY aclError aclInit(const char* configuration_path);
 ACL_FUNC_VISIBILITY aclError aclFinalize(void);
 
-// Why the calling thread's last call failed; empty if none has.
+// Why the calling thread's last call failed. It is given once, and is then empty.
 ACL_FUNC_VISIBILITY const char* aclGetRecentErrMsg(void);
 
 #ifdef __cplusplus

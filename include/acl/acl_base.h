@@ -4,7 +4,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __clang__
+// Every call keeps its own line, for findings.
+#define ACL_FUNC_VISIBILITY __attribute__((visibility("default"), not_tail_called, nomerge))
+#else
 #define ACL_FUNC_VISIBILITY __attribute__((visibility("default")))
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -17,18 +22,31 @@ typedef void* aclrtEvent;
 typedef void* aclrtStream;
 
 static const int ACL_SUCCESS = 0;
+static const int ACL_RT_SUCCESS = ACL_SUCCESS;
 static const int ACL_ERROR_NONE = ACL_SUCCESS;
 static const int ACL_ERROR_INVALID_PARAM = 100000;
 static const int ACL_ERROR_UNINITIALIZE = 100001;
 static const int ACL_ERROR_REPEAT_INITIALIZE = 100002;
+static const int ACL_ERROR_REPEAT_FINALIZE = 100037;
 static const int ACL_ERROR_RT_PARAM_INVALID = 107000;
 static const int ACL_ERROR_RT_INVALID_DEVICEID = 107001;
+static const int ACL_ERROR_RT_CONTEXT_NULL = 107002;
+static const int ACL_ERROR_RT_STREAM_CONTEXT = 107003;
+static const int ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID = 107006;
+static const int ACL_ERROR_RT_STREAM_SUBSCRIBE = 107011;
+static const int ACL_ERROR_RT_THREAD_SUBSCRIBE = 107012;
+static const int ACL_ERROR_RT_STREAM_NO_CB_REG = 107015;
+static const int ACL_ERROR_RT_WAIT_TIMEOUT = 107019;
 static const int ACL_ERROR_BAD_ALLOC = 200000;
+static const int ACL_ERROR_RT_FEATURE_NOT_SUPPORT = 207000;
 static const int ACL_ERROR_RT_MEMORY_ALLOCATION = 207001;
 static const int ACL_ERROR_INTERNAL_ERROR = 500000;
 static const int ACL_ERROR_FAILURE = 500001;
+static const int ACL_ERROR_RT_REPORT_TIMEOUT = 507012;
 static const int ACL_ERROR_RT_AICORE_TIMEOUT = 507014;
 static const int ACL_ERROR_RT_AICORE_EXCEPTION = 507015;
+static const int ACL_ERROR_RT_STREAM_SYNC_TIMEOUT = 507046;
+static const int ACL_ERROR_RT_EVENT_SYNC_TIMEOUT = 507047;
 
 typedef enum aclDataType {
   ACL_DT_UNDEFINED = -1,

@@ -30,7 +30,7 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
     {GlanceAtFlag, Warning,
      "A SIMT thread branches on a volatile load that races with a volatile store or an atomic",
      "the manual gives `volatile` as the way to read a word that other cores are writing"},
-    {ReadInPadding, Warning, "A read passes the end of a GM allocation by less than 32 bytes",
+    {ReadInPadding, Warning, "A read passes the end of a GM allocation, but stays in its padding",
      "the runtime's manual says that it pads each allocation, and CATLASS reads its last blocks whole"},
     {ReservedUb, Warning, "A kernel uses the last 8 KiB of UB on dav-3510",
      "the manual reserves them for the compiler, but the vendor's `add_high_performance` sample uses them"},

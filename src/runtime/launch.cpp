@@ -2,25 +2,25 @@
 
 #include <cxxabi.h>
 
-#include <atomic>
+#include <set>
+#include <utility>
 
-#include "arch/reach.h"
-#include "jumar/abi/operator.h"
 #include "jumar/abi/simt.h"
 #include "machine/core.h"
 #include "machine/host/interrupt.h"
 #include "machine/memory/global_memory.h"
+#include "machine/scheduler.h"
+#include "runtime/acl/host_call.h"
+#include "runtime/device/commands.h"
 #include "runtime/session.h"
 
 namespace jumar {
 namespace {
 
-constexpr uint32_t kMaxBlocks = 65535;
-constexpr int kAiCoreException = 507015;
-constexpr int kAiCoreTimeout = 507014;
-constexpr int kInvalidParameter = 107000;
+using namespace runtime;
 
-std::atomic<int> launch_error = 0;
+constexpr uint32_t kMaxBlocks = 65535;
+
 thread_local bool describing = false;
 
 // "void ns::add<float>(float*)" gives "ns::add<float>".
@@ -41,109 +41,130 @@ std::string readable_name(const char* symbol) {
   return name;
 }
 
-void fail_launch(int error) {
-  launch_error = error;
+const char* title_of(const std::string& kernel) {
+  static auto& titles = *new std::set<std::string>;
+  return titles.insert(fmt::format("the launch of `{}`", kernel)).first->c_str();
+}
+
+void fail_launch(Stream& stream, int error) {
+  fail_command(stream, error);
   for (machine::Allocation* allocation : machine::GlobalMemory::instance().allocations())
     allocation->cut_short = true;
 }
 
 template <class... Args>
-void refuse(FindingKind kind, std::string_view rule, fmt::format_string<const Args&...> message,
+void refuse(HostCall& call, Stream* stream, std::string_view rule, fmt::format_string<const Args&...> message,
             const Args&... args) {
-  runtime::Session& session = runtime::Session::instance();
-  session.host_findings().add(kind, Severity::Error, {rule, diag::capture_host_site(), {}}, "", message,
-                              args...);
-  session.save_host_findings();
-  fail_launch(kInvalidParameter);
+  Session::instance().host_findings().add(FindingKind::BadParameter, Severity::Error, {rule, call.site(), {}},
+                                          "", message, args...);
+  call.fail(ACL_ERROR_RT_PARAM_INVALID, "was refused; Jumar's report says why");
+  if (stream) fail_launch(*stream, ACL_ERROR_RT_PARAM_INVALID);
 }
 
-}  // namespace
-
-std::optional<abi::KernelInfo> runtime::describe(const abi::LaunchRequest& request) {
-  jumar_selector = {abi::Pass::Describe, nullptr};
-  describing = true;
-  request.call(request.arguments);
-  describing = false;
-  if (jumar_selector.described == nullptr) return std::nullopt;
-  abi::KernelInfo kernel = *jumar_selector.described;
-  if (kernel.cube_calls == nullptr && kernel.vector_calls == nullptr) return kernel;
-  const arch::Reach reach = arch::follow_calls(kernel.cube_calls, kernel.vector_calls);
-  if (kernel.type_is_open != 0) kernel.type = reach.type(static_cast<Arch>(kernel.arch));
-  if (reach.default_type()) kernel.only_keyed = 0;
-  kernel.flushes = reach.flushes();
-  kernel.calls_simt = reach.calls_simt();
-  return kernel;
+void check_device_of(const machine::AllocationUse& use, const Actor& actor, const Device& device) {
+  const std::optional<int> owner = use.allocation->device;
+  if (!owner || *owner == device.id || device.peers.contains(*owner)) return;
+  diag::Site access;
+  use.for_each(
+      [&](const machine::PastAccess& made, const isa::Region&) { access = access ? access : made.site; });
+  Session::instance()
+      .host_findings()
+      .add(FindingKind::OutOfBounds, Severity::Error, {"other device", actor.site, use.allocation->site}, "",
+           "{} on device {} uses memory of device {}", actor.title, device.id, *owner)
+      .label({access, "this reaches it"})
+      .label({use.allocation->site, fmt::format("allocated on device {} here", *owner)})
+      .fix("allocate it on the kernel's device, copy it there, or call `aclrtDeviceEnablePeerAccess`");
 }
 
-abi::KernelType runtime::own_type(const abi::KernelInfo& kernel) {
-  const uint64_t key = abi::tiling_key();
-  for (const abi::KeyedType& keyed : std::span(kernel.keyed_types, kernel.keyed_count))
-    if (keyed.key == key) return keyed.type;
-  if (kernel.only_keyed != 0)
-    Session::instance()
-        .host_findings()
-        .add(FindingKind::BadParameter, Severity::Warning, {"no type", diag::capture_host_site(), {}}, "",
-             "other tiling keys of this kernel have a `KERNEL_TASK_TYPE`, but key {} has none", key)
-        .fix("add `KERNEL_TASK_TYPE_DEFAULT`; the vendor's build refuses the kernel without it");
-  return kernel.type;
-}
-
-void runtime::launch(const abi::LaunchRequest& request, std::optional<abi::KernelType> type, bool is_direct) {
-  if (machine::Core* core = machine::Core::current_or_null())
-    core->unsupported("launching a kernel from a kernel");
+void run(machine::LaunchSpec spec, const Actor& actor, Stream& stream) {
   Session& session = Session::instance();
-  const std::scoped_lock lock(machine::GlobalMemory::instance().device_lock());
-  const std::optional<abi::KernelInfo> kernel = describe(request);
-  if (!kernel)
-    return refuse(FindingKind::BadParameter, "not a kernel",
-                  "the launched function is not declared `__global__`");
-  session.adopt_architecture(static_cast<Arch>(kernel->arch));
-  const double blocks = static_cast<double>(request.grid.x) * request.grid.y * request.grid.z;  // cannot wrap
-  if (blocks < 1 || blocks > kMaxBlocks)
-    return refuse(FindingKind::BadParameter, "blocks", "a launch needs 1 to {} blocks, not {:.0f}",
-                  kMaxBlocks, blocks);
-
-  if (!type) type = runtime::own_type(*kernel);
-  const arch::Architecture& chip = arch::architecture(session.soc().arch);
-  if (type == abi::KernelType::Mix12 && chip.vector_cores_per_cube < 2 && !chip.coupled)
-    return refuse(FindingKind::BadParameter, "ratio",
-                  "{} has one vector core for each cube core, and the kernel needs two", chip.id);
-
-  const machine::LaunchSpec spec{.name = readable_name(kernel->symbol),
-                                 .soc = &session.soc(),
-                                 .type = *type,
-                                 .blocks = static_cast<uint32_t>(blocks),
-                                 .auto_sync = kernel->auto_sync != 0,
-                                 .flushes = kernel->flushes != 0,
-                                 .calls_simt = kernel->calls_simt != 0,
-                                 .is_direct = is_direct,
-                                 .dynamic_ub_bytes = request.dynamic_ub_bytes,
-                                 .body = [&](machine::Core&) {
-                                   kernel->simt ? abi::vector::simt::run_block(request)
-                                                : request.call(request.arguments);
-                                 }};
   const std::vector<std::unique_ptr<machine::Observer>> owned = session.make_observers();
   std::vector<machine::Observer*> observers;
   observers.reserve(owned.size());
   for (const auto& observer : owned) observers.push_back(observer.get());
 
-  machine::Launch launch(spec, session.machine_options(), std::move(observers));
+  machine::Launch launch(std::move(spec), session.machine_options(), std::move(observers));
   const machine::InterruptHandler interrupts(launch);
-  session.begin_launch(spec);
+  session.begin_launch(launch.spec());
+  session.has_fetched_results = false;
   const machine::LaunchResult result = launch.run();
   jumar_selector = {abi::Pass::Describe, nullptr};
-  session.end_launch(result);
+  session.end_launch(result, actor.site);
+  for (machine::AllocationUse& use : launch.scheduler().global_history().take_uses()) {
+    check_device_of(use, actor, *stream.context->device);
+    // What a launch that failed would have done is unknown, and its error is finding enough.
+    if (result.completed) record_launch(actor, std::move(use));
+  }
   if (result.completed) return;
-  const std::vector<diag::Finding> findings = result.findings.findings();
-  const bool hung = std::any_of(findings.begin(), findings.end(), [](const diag::Finding& found) {
-    return found.kind == FindingKind::Deadlock;
-  });
-  fail_launch(hung ? kAiCoreTimeout : kAiCoreException);
+  const bool hung =
+      std::ranges::count(result.findings.findings(), FindingKind::Deadlock, &diag::Finding::kind) != 0;
+  fail_launch(stream, hung ? ACL_ERROR_RT_AICORE_TIMEOUT : ACL_ERROR_RT_AICORE_EXCEPTION);
 }
 
-int runtime::take_launch_error() { return launch_error.exchange(0); }
+void issue(HostCall& call, Stream& stream, abi::LaunchRequest request, std::optional<abi::KernelType> type) {
+  const abi::KernelInfo* kernel = describe(request);
+  if (!kernel)
+    return refuse(call, &stream, "not a kernel", "the launched function is not declared `__global__`");
+  Session& session = Session::instance();
+  session.adopt_architecture(static_cast<Arch>(kernel->arch));
+  const double blocks = static_cast<double>(request.grid.x) * request.grid.y * request.grid.z;  // cannot wrap
+  if (blocks < 1 || blocks > kMaxBlocks)
+    return refuse(call, &stream, "blocks", "a launch needs 1 to {} blocks, not {:.0f}", kMaxBlocks, blocks);
 
-void abi::launch(const LaunchRequest& request) { runtime::launch(request, {}, true); }
+  std::shared_ptr<void> kept;
+  if (request.keep && !runs_at_once(stream)) {
+    kept.reset(request.keep(request.arguments), request.drop);
+    request.arguments = kept.get();
+  }
+  machine::LaunchSpec spec{.name = readable_name(kernel->symbol),
+                           .soc = &session.soc(),
+                           .type = type.value_or(kernel->type),
+                           .blocks = static_cast<uint32_t>(blocks),
+                           .auto_sync = kernel->auto_sync != 0,
+                           .flushes = kernel->flushes != 0,
+                           .dynamic_ub_bytes = request.dynamic_ub_bytes,
+                           .body = [kernel, request, kept](machine::Core&) {
+                             kernel->simt ? abi::vector::simt::run_block(request)
+                                          : request.call(request.arguments);
+                           }};
+  const std::shared_ptr<Stream> held = stream.shared_from_this();
+  submit(stream, {title_of(spec.name), call.site(),
+                  [spec](const Actor& actor, Stream& on) { run(spec, actor, on); }});
+  if (!kept) call.drain(stream);
+}
+
+void refuse_in_kernel() {
+  if (machine::Core* core = machine::Core::current_or_null())
+    core->unsupported("launching a kernel from a kernel");
+}
+
+}  // namespace
+
+const abi::KernelInfo* runtime::describe(const abi::LaunchRequest& request) {
+  jumar_selector = {abi::Pass::Describe, nullptr};
+  describing = true;
+  request.call(request.arguments);
+  describing = false;
+  return jumar_selector.described;
+}
+
+bool runtime::launch_and_wait(const abi::LaunchRequest& request, std::optional<abi::KernelType> type) {
+  refuse_in_kernel();
+  HostCall call("<<<>>>");
+  Devices& devices = Devices::instance();
+  if (!devices.current_context() && devices.count() != 0) devices.choose(*devices.find(0));
+  Stream* stream = call.stream(nullptr);
+  if (!stream) return false;
+  issue(call, *stream, request, type);
+  call.wait_for(*stream);
+  return std::exchange(stream->error, 0) == 0;
+}
+
+void abi::launch(const LaunchRequest& request) {
+  refuse_in_kernel();
+  HostCall call("<<<>>>");
+  if (Stream* stream = call.stream_for_work(request.stream)) issue(call, *stream, request, {});
+}
 
 void abi::register_architecture(uint32_t arch) {
   runtime::Session::instance().adopt_architecture(static_cast<Arch>(arch));
@@ -155,8 +176,8 @@ void abi::register_architecture(uint32_t arch) {
 extern "C" JUMAR_ENTRY void jumar_no_core() {
   using namespace jumar;
   if (describing) return;
-  const std::scoped_lock lock(machine::GlobalMemory::instance().device_lock());
-  refuse(FindingKind::BadParameter, "not launched",
+  HostCall call("a kernel");
+  refuse(call, Devices::instance().current_context() ? call.stream(nullptr) : nullptr, "not launched",
          "the kernel `{}` is called with no `<<<>>>`, so it does not run",
          readable_name(jumar_selector.described->symbol));
 }

@@ -10,14 +10,8 @@ namespace jumar::runtime {
 // What the driver recorded of the kernel that the request calls, completed from the other files.
 std::optional<abi::KernelInfo> describe(const abi::LaunchRequest& request);
 
-// The type that the kernel declares for the current tiling key.
-abi::KernelType own_type(const abi::KernelInfo& kernel);
-
-// `type` overrides the type that the kernel was built with.
-void launch(const abi::LaunchRequest& request, std::optional<abi::KernelType> type = {},
-            bool is_direct = false);
-
-// The device's error code for a launch that has failed since the last call, or 0.
-int take_launch_error();
+// On the default stream, of device 0 if the thread has chosen none. `type` overrides the type that the kernel
+// was built with. Returns whether it ran to its end.
+bool launch_and_wait(const abi::LaunchRequest& request, std::optional<abi::KernelType> type = {});
 
 }  // namespace jumar::runtime

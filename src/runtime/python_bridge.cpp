@@ -4,6 +4,7 @@
 
 #include "base/temporary_folder.h"
 #include "report/run_options.h"
+#include "runtime/device/device.h"
 #include "runtime/session.h"
 
 namespace {
@@ -36,6 +37,7 @@ JUMAR_ENTRY const char* jumar_scratch_folder() try {
 // Chooses an architecture or a chip by name, or with null the one that the process started with.
 // Returns its facts as JSON, or else a message.
 JUMAR_ENTRY const char* jumar_chip(const char* name) try {
+  jumar::runtime::Devices::instance().default_device = 0;
   return keep(jumar::report::describe_chip(Session::instance().switch_chip(name != nullptr ? name : "")));
 } catch (const jumar::base::InputError& error) {
   return keep(error.what());

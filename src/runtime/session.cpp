@@ -269,7 +269,7 @@ void Session::begin_launch(const machine::LaunchSpec& spec) {
   if (!state_.folder.empty() && !state_.trial) state_.journal.note_launch(state_.folder, *state_.running);
 }
 
-void Session::end_launch(const machine::LaunchResult& result) {
+void Session::end_launch(const machine::LaunchResult& result, diag::Site launched_at) {
   const std::scoped_lock lock(state_.mutex);
   std::vector<report::Kernel>& kernels = state_.trial ? *state_.trial : state_.kernels;
   kernels.push_back(*std::exchange(state_.running, {}));
@@ -279,7 +279,7 @@ void Session::end_launch(const machine::LaunchResult& result) {
   if (state_.trial) return;
   for (const diag::Finding& finding : result.findings.findings())
     if (is_fault(finding) && !finding.labels.empty() && !state_.is_script)
-      state_.locator.note_launch(finding.labels[0].site, diag::capture_host_site());
+      state_.locator.note_launch(finding.labels[0].site, launched_at);
   state_.findings.merge(result.findings);
   if (state_.options.timing_only && !state_.found_before_skipping) state_.note_skipping();
   if (result.completed) state_.journal.note_completion();
@@ -321,6 +321,8 @@ const arch::Soc& Session::switch_chip(const std::string& name) {
   state_.built_for = state_.chosen_chip().soc->arch;
   return *state_.chip->soc;
 }
+
+bool Session::is_script() const { return state_.is_script; }
 
 void Session::name_chip_source(std::string source) {
   const std::scoped_lock lock(state_.mutex);

@@ -26,7 +26,7 @@ class Session {
   // Fresh for each launch. They must live until end_launch() has returned.
   std::vector<std::unique_ptr<machine::Observer>> make_observers();
   void begin_launch(const machine::LaunchSpec& spec);
-  void end_launch(const machine::LaunchResult& result);
+  void end_launch(const machine::LaunchResult& result, diag::Site launched_at);
 
   // For findings outside kernels. Hold GlobalMemory::device_lock() if other threads may report too.
   diag::FindingLog& host_findings();
@@ -40,6 +40,7 @@ class Session {
   // For Python, where one process may launch on several chips. An empty name is the process's own choice.
   // Throws base::InputError for an unknown name, or one that conflicts with --arch or --soc.
   const arch::Soc& switch_chip(const std::string& name);
+  bool is_script() const;
   // Says in the report why that chip was chosen.
   void name_chip_source(std::string source);
   // Returns the earlier setting.

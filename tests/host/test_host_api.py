@@ -35,7 +35,7 @@ def test_draws_no_finding(tmp_path, case):
         ("use_after_free", "out-of-bounds", "error", "after it was freed"),
         ("wrong_free", "bad-parameter", "error", "aclrtMallocHost"),
         ("foreign_free", "bad-parameter", "warning", "never gave out"),
-        ("host_freed_twice", "bad-parameter", "error", "not a live result"),
+        ("host_freed_twice", "bad-parameter", "error", "already freed"),
         ("stale_stream", "bad-parameter", "error", "has been destroyed"),
     ],
 )

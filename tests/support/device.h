@@ -9,6 +9,8 @@
 
 namespace test {
 
+inline const aclError kDeviceChosen = aclrtSetDevice(0);
+
 // An array in device memory.
 template <class T>
 class DeviceArray {

@@ -58,9 +58,13 @@ struct LaunchRequest {
   void* stream = nullptr;
   void (*call)(void* arguments) = nullptr;  // calls the kernel with a copy of the arguments
   void* arguments = nullptr;
+  // For a launch that must wait: these copy the arguments to the heap, and delete them. With none, the caller
+  // waits too.
+  void* (*keep)(void* arguments) = nullptr;
+  void (*drop)(void* kept) = nullptr;
 };
 
-// Runs the kernel to its end. A failure shows at the next stream synchronisation, as on a chip.
+// Issues the launch to its stream. A failure shows at that stream's next synchronisation, as on a chip.
 JUMAR_ENTRY void launch(const LaunchRequest& request);
 
 // Every object that the driver builds calls this from a static initialiser.

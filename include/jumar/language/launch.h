@@ -63,9 +63,15 @@ class Launcher {
   // The arguments are evaluated once; each core then calls the kernel with its own copies.
   template <class... Arguments>
   void operator()(Arguments... arguments) {
-    auto call = [&] { callee_(language::as_argument(arguments)...); };
-    request_.call = [](void* closure) { (*static_cast<decltype(call)*>(closure))(); };
+    auto call = [callee = callee_, arguments...]() mutable { callee(language::as_argument(arguments)...); };
+    using Call = decltype(call);
+    request_.call = [](void* closure) { (*static_cast<Call*>(closure))(); };
     request_.arguments = &call;
+    // A callee that names a local variable refers to it, and so cannot outlive the statement.
+    if constexpr (std::is_empty_v<Callee>) {
+      request_.keep = [](void* closure) -> void* { return new Call(*static_cast<Call*>(closure)); };
+      request_.drop = [](void* closure) { delete static_cast<Call*>(closure); };
+    }
     abi::launch(request_);
   }
 

@@ -70,8 +70,8 @@ void check_global(const Subject& subject) {
   if (low >= allocation->begin && high <= allocation->end) return;
   subject.access.in_bounds = false;
   // The runtime rounds allocations up to 32 bytes, and before dav-3510 adds 32 more.
-  const uintptr_t padded_end =
-      subject.core.has("allocation_gains_block") ? allocation->end + 31 : (allocation->end + 31) / 32 * 32;
+  const bool gains_block = subject.core.has("allocation_gains_block") && allocation->has_spare_block;
+  const uintptr_t padded_end = (allocation->end + 31) / 32 * 32 + (gains_block ? 32 : 0);
   const bool in_padding = low >= allocation->begin && high <= padded_end;
   const Severity severity =
       in_padding && !subject.access.writes() ? diag::severity_of(Leniency::ReadInPadding) : Severity::Error;

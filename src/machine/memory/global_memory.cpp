@@ -31,9 +31,10 @@ GlobalMemory& GlobalMemory::instance() {
   return *memory;
 }
 
-void* GlobalMemory::allocate(size_t bytes, diag::Site site) {
+void* GlobalMemory::allocate(size_t bytes, diag::Site site, std::optional<int> device) {
   const std::scoped_lock lock(device_lock_);
-  if (bytes > kCapacity - bytes_in_use_) return nullptr;
+  size_t& in_use = bytes_in_use_[device.value_or(0)];
+  if (bytes > kCapacity - in_use) return nullptr;
   void* mapping = mmap(next_place(bytes), mapped_bytes(bytes), PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED) return nullptr;
@@ -44,8 +45,9 @@ void* GlobalMemory::allocate(size_t bytes, diag::Site site) {
   std::memset(data + (bytes + 31) / 32 * 32, kPoison, 512);
   const auto begin = reinterpret_cast<uintptr_t>(data);
   const uintptr_t end = begin + bytes;
-  live_.emplace(end + kGuardBytes, Allocation{begin, end, site, {begin, end}, {begin, end}, {begin, end}});
-  bytes_in_use_ += bytes;
+  live_.emplace(end + kGuardBytes, Allocation{begin, end, site, {begin, end}, {begin, end}, {begin, end}})
+      .first->second.device = device;
+  in_use += bytes;
   return data;
 }
 
@@ -67,7 +69,7 @@ bool GlobalMemory::release(void* pointer) {
     munmap(reinterpret_cast<void*>(oldest.begin - kGuardBytes), mapped_bytes(oldest.end - oldest.begin));
     released_.erase(released_.begin());
   }
-  bytes_in_use_ -= bytes;
+  bytes_in_use_[allocation.device.value_or(0)] -= bytes;
   live_.erase(entry);
   return true;
 }

@@ -1,9 +1,11 @@
-// The device's global memory: the allocations that the host made, and which of their bytes are defined.
+// The global memory of all devices, in one address space: the allocations that the host made, and which of
+// their bytes are defined.
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,11 +27,13 @@ struct Allocation {
   StoreSites stores;  // while some bytes are undefined
   // The last instruction that stored undefined values here, and the one that first read them.
   diag::Site undefined_store, undefined_origin;
-  std::string name;            // of the argument that it holds, if known
-  bool may_be_unused = false;  // an output of an operator that has written another
-  bool cut_short = false;      // it was live in a launch that failed, which explains its gaps
-  bool touched = false;        // by a kernel or a copy
-  DefinedBytes skipped;        // the results that a run for timing only has left out; empty in any other
+  std::optional<int> device;    // none for what every device has, such as a program's constants
+  bool has_spare_block = true;  // where the runtime adds one, after rounding the size up
+  std::string name;             // of the argument that it holds, if known
+  bool may_be_unused = false;   // an output of an operator that has written another
+  bool cut_short = false;       // it was live in a launch that failed, which explains its gaps
+  bool touched = false;         // by a kernel or a copy
+  DefinedBytes skipped;         // the results that a run for timing only has left out; empty in any other
 
   void begin_skipping() {
     if (!skipped.has_memory()) skipped = {begin, end};
@@ -40,12 +44,12 @@ class GlobalMemory {
  public:
   // Mapped bytes on both sides of an allocation. An overrun that stays inside them is reported and runs.
   static constexpr size_t kGuardBytes = size_t{1} << 20;
-  static constexpr size_t kCapacity = size_t{64} << 30;
+  static constexpr size_t kCapacity = size_t{64} << 30;  // of one device
 
   static GlobalMemory& instance();
 
   // Zero, undefined and aligned to a page. Null if the device or the host has no room.
-  void* allocate(size_t bytes, diag::Site site);
+  void* allocate(size_t bytes, diag::Site site, std::optional<int> device = {});
   // Makes a constant of the program a part of GM, where it is. It has no guards. Call it between rounds.
   void adopt_table(uintptr_t begin, uintptr_t end);
   // Returns false if no live allocation starts here.
@@ -56,7 +60,7 @@ class GlobalMemory {
   // Where the allocation that held this address was made, if it has been released since.
   diag::Site find_released(uintptr_t address) const;
   std::vector<Allocation*> allocations();
-  size_t bytes_in_use() const { return bytes_in_use_; }
+  size_t bytes_in_use(int device) { return bytes_in_use_[device]; }
 
   // A launch holds this while it runs; so must a host thread that allocates, releases or copies.
   std::recursive_mutex& device_lock() { return device_lock_; }
@@ -70,7 +74,7 @@ class GlobalMemory {
   std::map<uintptr_t, Allocation> live_;    // by the end of the upper guard
   std::map<uintptr_t, Allocation> tables_;  // by their end
   std::vector<Released> released_;
-  size_t bytes_in_use_ = 0;
+  std::map<int, size_t> bytes_in_use_;
   std::recursive_mutex device_lock_;
 };
 

@@ -9,31 +9,14 @@
 #include <span>
 #include <utility>
 
+#include "machine/host/pages.h"
+
 namespace jumar::machine {
 namespace {
-
-// The bits of an entry of /proc/self/pagemap.
-constexpr uint64_t kPagePresent = uint64_t{1} << 63, kPageSwapped = uint64_t{1} << 62,
-                   kPageOfFile = uint64_t{1} << 61;
-
-size_t page_bytes() { return sysconf(_SC_PAGESIZE); }
 
 std::pair<uintptr_t, uintptr_t> page_of(const Allocation& allocation, size_t index) {
   const uintptr_t begin = allocation.begin + index * page_bytes();
   return {begin, std::min(begin + page_bytes(), allocation.end)};
-}
-
-// An entry for each page, or none on failure.
-std::vector<uint64_t> read_page_map(uintptr_t begin, size_t pages) {
-  std::vector<uint64_t> entries(pages);
-  const int file = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
-  if (file < 0) return {};
-  const auto bytes = static_cast<ssize_t>(pages * sizeof(uint64_t));
-  if (pread(file, entries.data(), bytes, static_cast<off_t>(begin / page_bytes() * sizeof(uint64_t))) !=
-      bytes)
-    entries.clear();
-  close(file);
-  return entries;
 }
 
 // A file of zeros in memory, or -1.

@@ -30,6 +30,23 @@ class AccessHistory {
         [&](uintptr_t begin, uintptr_t end) { bytes_.update(begin - base_, end - base_, change); });
   }
 
+  // Calls visit(access, region) for all that it remembers of the first `bytes` bytes.
+  template <class Visit>
+  void for_each_access(uint64_t bytes, const Visit& visit) {
+    uint32_t last = 0;
+    uint64_t start = 0;
+    auto extend = [&](uint32_t cell, uint64_t begin, uint64_t) {
+      if (cell == last) return cell;
+      const isa::Region stretch(base_ + start, begin - start);
+      if (cells_[last].write.name) visit(cells_[last].write, stretch);
+      for (const PastAccess& access : cells_[last].shared) visit(access, stretch);
+      start = begin;
+      return last = cell;
+    };
+    bytes_.update(0, bytes, extend);
+    extend(0, bytes, bytes);
+  }
+
   bool is_unread(uintptr_t address) const {
     const Cell& cell = cells_[bytes_.at(address - base_)];
     return cell.write.name && cell.shared.empty();

@@ -1,5 +1,7 @@
 #include "machine/order/global_history.h"
 
+#include <utility>
+
 #include "machine/core.h"
 #include "machine/launch.h"
 #include "machine/memory/global_memory.h"
@@ -41,6 +43,21 @@ void GlobalHistory::commit() {
     for (Batch& batch : log.batches) enter(batch);
     log.batches.clear();
   }
+}
+
+std::vector<AllocationUse> GlobalHistory::take_uses() {
+  std::vector<AllocationUse> uses;
+  for (auto& [allocation, tracked] : std::exchange(allocations_, {})) {
+    const uint64_t bytes = allocation->end - allocation->begin;
+    const auto kept = std::make_shared<Tracked>(std::move(tracked));
+    uses.push_back({allocation, kept->written, [kept, bytes](const AllocationUse::Visit& visit) {
+                      kept->history.for_each_access(bytes, visit);
+                      for (const Batch& batch : kept->unjudged)
+                        for (const Entry& entry : batch.entries) visit(entry.access, entry.region);
+                    }});
+  }
+  std::ranges::sort(uses, {}, [](const AllocationUse& use) { return use.allocation->begin; });
+  return uses;
 }
 
 void GlobalHistory::enter(Batch& batch) {

@@ -6,11 +6,10 @@
 #include <map>
 
 #include "machine/order/access_history.h"
+#include "machine/order/allocation_use.h"
 #include "machine/order/clock.h"
 
 namespace jumar::machine {
-
-struct Allocation;
 
 class GlobalHistory {
  public:
@@ -20,6 +19,8 @@ class GlobalHistory {
 
   // Announces the dependences of all that was logged. No core may be running.
   void commit();
+  // Empties the history.
+  std::vector<AllocationUse> take_uses();
 
  private:
   struct Entry {

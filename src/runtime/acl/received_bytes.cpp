@@ -55,7 +55,7 @@ std::string ReceivedBytes::describe(const Gaps& gaps) const {
   return text;
 }
 
-void ReceivedBytes::report(std::string_view receiver, diag::Site (*site)(const machine::Allocation&)) const {
+void ReceivedBytes::report(std::string_view receiver, const std::function<diag::Site()>& site) const {
   const bool whole = unwritten_.bytes + junk_.bytes == bytes_;
   const auto add = [&](const Gaps& gaps, std::string_view what, Severity severity) {
     // A kernel's argument is fetched by a call that the user did not write, and each is a finding of its own.
@@ -63,7 +63,7 @@ void ReceivedBytes::report(std::string_view receiver, diag::Site (*site)(const m
     const std::string subject =
         named ? fmt::format("`{}` ends with", allocation_.name) : std::string(receiver);
     const diag::Cause cause{lasting(fmt::format("{} {}{}", subject, what, whole ? " only" : "")),
-                            named ? diag::Site{} : site(allocation_),
+                            named ? diag::Site{} : site(),
                             {}};
     return Session::instance().host_findings().add(FindingKind::Uninitialized, severity, cause, "",
                                                    "{} {}: {}", subject, what, describe(gaps));

@@ -1,6 +1,7 @@
 // What the host receives from one allocation: by a copy, or by reading memory that it shares with the device.
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "machine/memory/global_memory.h"
@@ -13,7 +14,7 @@ class ReceivedBytes {
 
   void add(uintptr_t begin, uintptr_t end);
   // Reports the undefined ones. `receiver` begins the message, unless the allocation has a name.
-  void report(std::string_view receiver, diag::Site (*site)(const machine::Allocation&)) const;
+  void report(std::string_view receiver, const std::function<diag::Site()>& site) const;
 
  private:
   struct Gaps {

@@ -29,8 +29,7 @@ KernelType type_for(Cores cores, KernelType own) {
 void judge_reads(const machine::Allocation& allocation, const machine::SharedMemory::Ranges& ranges) {
   runtime::ReceivedBytes received(allocation);
   for (const auto& [begin, end] : ranges) received.add(begin, end);
-  received.report("from this `GmAlloc` the host reads",
-                  [](const machine::Allocation& read) { return read.site; });
+  received.report("from this `GmAlloc` the host reads", [&] { return allocation.site; });
 }
 
 void report_unwatched(const machine::Allocation& allocation) {
@@ -75,13 +74,11 @@ void release_shared(void* memory) {
 void choose_cores(Cores cores) { chosen_cores = cores; }
 
 void run_kernel(const LaunchRequest& request) {
-  const std::optional<KernelInfo> kernel = runtime::describe(request);
-  const bool split_cores = kernel && !arch::architecture(static_cast<Arch>(kernel->arch)).coupled;
-  runtime::launch(request, chosen_cores && split_cores
-                               ? std::optional(type_for(*chosen_cores, runtime::own_type(*kernel)))
-                               : std::nullopt);
-  // There is no stream to fail, and the findings tell what happened.
-  runtime::take_launch_error();
+  const KernelInfo* kernel = runtime::describe(request);
+  const bool split_cores = kernel != nullptr && !arch::architecture(static_cast<Arch>(kernel->arch)).coupled;
+  runtime::launch_and_wait(request, chosen_cores && split_cores
+                                        ? std::optional(type_for(*chosen_cores, kernel->type))
+                                        : std::nullopt);
 }
 
 }  // namespace jumar::abi

@@ -131,13 +131,12 @@ Json launch(const Json& request, std::initializer_list<Parameter> parameters, vo
   abi::set_tiling_key(request["key"]);
   std::optional<abi::KernelType> type;
   if (!request["kernel_type"].is_null()) type = request["kernel_type"].get<abi::KernelType>();
-  runtime::launch({.grid = {request["blocks"]},
-                   .dynamic_ub_bytes = request["dynamic_ub_bytes"],
-                   .call = call,
-                   .arguments = addresses.data()},
-                  type);
+  const bool completed = runtime::launch_and_wait({.grid = {request["blocks"]},
+                                                   .dynamic_ub_bytes = request["dynamic_ub_bytes"],
+                                                   .call = call,
+                                                   .arguments = addresses.data()},
+                                                  type);
   // What a launch left when it was cut short would only add findings.
-  const bool completed = runtime::take_launch_error() == 0;
   if (completed) buffers.write_back(request["buffers"]);
   return {{"completed", completed}};
 }
@@ -146,6 +145,7 @@ Json launch(const Json& request, std::initializer_list<Parameter> parameters, vo
 
 int serve(const char* request, const char* reply, std::initializer_list<Parameter> parameters,
           void (*call)(void*)) try {
+  aclrtSetDevice(0);
   const Json asked = Json::parse(std::ifstream(request));
   base::write_file(reply, (asked.empty() ? describe(parameters) : launch(asked, parameters, call)).dump());
   return 0;

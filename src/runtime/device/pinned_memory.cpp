@@ -1,0 +1,124 @@
+#include "runtime/device/pinned_memory.h"
+
+#include <sys/mman.h>
+
+#include "machine/host/pages.h"
+#include "runtime/session.h"
+
+namespace jumar::runtime {
+namespace {
+
+using machine::page_bytes;
+
+constexpr size_t kReleasedRemembered = 256;
+
+size_t hash_of(uintptr_t begin, uintptr_t end) {
+  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(begin), end - begin});
+}
+
+uintptr_t page_below(uintptr_t address) { return address - address % page_bytes(); }
+uintptr_t page_above(uintptr_t address) { return page_below(address + page_bytes() - 1); }
+
+}  // namespace
+
+// Never destroyed: a user's globals may outlive it.
+PinnedMemory& PinnedMemory::instance() {
+  static auto& memory = *new PinnedMemory;
+  return memory;
+}
+
+void* PinnedMemory::allocate(size_t bytes, diag::Site site) {
+  // Only shared pages keep their contents while they are unmapped.
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) return nullptr;
+  const auto begin = reinterpret_cast<uintptr_t>(memory);
+  blocks_[begin + bytes] = {begin, begin + bytes, site};
+  return memory;
+}
+
+void PinnedMemory::release(const Pinned& pinned) {
+  const auto [begin, end, site] = pinned;
+  end_watches_in(begin, end);
+  // The addresses stay reserved for a while, so that a stale pointer is recognised.
+  (void)mmap(reinterpret_cast<void*>(begin), end - begin, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+  released_.push_back(pinned);
+  blocks_.erase(end);
+  if (released_.size() <= kReleasedRemembered) return;
+  munmap(reinterpret_cast<void*>(released_.front().begin), released_.front().end - released_.front().begin);
+  released_.pop_front();
+}
+
+diag::Site PinnedMemory::find_released(uintptr_t address) const {
+  for (const Pinned& released : released_)
+    if (address >= released.begin && address < released.end) return released.site;
+  return {};
+}
+
+const PinnedMemory::Pinned* PinnedMemory::find(uintptr_t address) const {
+  const auto found = blocks_.upper_bound(address);
+  return found != blocks_.end() && found->second.begin <= address ? &found->second : nullptr;
+}
+
+void PinnedMemory::watch(const Actor& actor, uintptr_t begin, uintptr_t end, bool written) {
+  if (!Session::instance().options().check) return;
+  const uintptr_t first_page = page_above(begin);
+  const uintptr_t last = end == find(begin)->end ? page_above(end) : page_below(end);
+  const uintptr_t pages_end = written ? std::max(first_page, last) : first_page;
+  const size_t hash = first_page == pages_end ? hash_of(begin, end) : 0;
+  watches_[end] = {begin,       end,        first_page,           pages_end, hash,
+                   actor.title, actor.site, actor.epoch.sequence, written};
+  by_stream_[actor.epoch.agent].emplace_back(actor.epoch.sequence, end);
+  // A flag of their own makes the pages a mapping of their own, so a fault beside them does not map them too.
+  for (const int advice : {MADV_DONTDUMP, MADV_DONTNEED})
+    madvise(reinterpret_cast<void*>(first_page), pages_end - first_page, advice);
+}
+
+void PinnedMemory::end_watches_in(uintptr_t begin, uintptr_t end) {
+  for (auto watch = watches_.upper_bound(begin); watch != watches_.end() && watch->second.begin < end;
+       watch = watches_.erase(watch))
+    judge(watch->second, {});
+}
+
+void PinnedMemory::end_watches_known_to(const machine::Clock& clock, diag::Site waited_at) {
+  for (auto& [agent, pending] : by_stream_) {
+    for (; !pending.empty() && Epoch{agent, pending.front().first}.is_known_to(clock); pending.pop_front()) {
+      const auto watch = watches_.find(pending.front().second);
+      if (watch == watches_.end() || watch->second.sequence != pending.front().first) continue;
+      judge(watch->second, waited_at);
+      watches_.erase(watch);
+    }
+  }
+  std::erase_if(by_stream_, [](const auto& entry) { return entry.second.empty(); });
+}
+
+void PinnedMemory::judge(const Watch& watch, diag::Site waited_at) const {
+  diag::FindingLog& findings = Session::instance().host_findings();
+  const size_t pages = (watch.pages_end - watch.first_page) / page_bytes();
+  bool used = false;
+  if (pages == 0) {
+    used = hash_of(watch.begin, watch.end) != watch.hash;
+  } else {
+    const std::vector<uint64_t> entries = machine::read_page_map(watch.first_page, pages);
+    madvise(reinterpret_cast<void*>(watch.first_page), watch.pages_end - watch.first_page, MADV_DODUMP);
+    used = std::ranges::any_of(entries, [](uint64_t entry) { return (entry & machine::kPagePresent) != 0; });
+    if (entries.empty())
+      findings
+          .add(FindingKind::Unchecked, Severity::Warning, {"unwatched copy", watch.site, {}}, "",
+               "the host may have used the results of {} too soon", watch.title)
+          .note("Jumar needs /proc/self/pagemap to see which pages the host uses");
+  }
+  if (!used) return;
+  findings
+      .add(FindingKind::Race, Severity::Error, {"pending copy", watch.site, {}}, "",
+           "the host {} pinned memory that {} may not have {} yet", pages == 0 ? "changes" : "uses",
+           watch.title, watch.written ? "written" : "read")
+      .here("this is still pending when the call returns")
+      .label({waited_at, "the host waits for it only here"})
+      .label({find(watch.begin)->site, "allocated here"})
+      .fix(Session::instance().is_script()
+               ? "call `synchronize` on its stream before the host uses the tensor"
+               : "call `aclrtSynchronizeStream` on its stream before the host uses the memory");
+}
+
+}  // namespace jumar::runtime
