@@ -17,6 +17,7 @@ extern "C" {
 
 typedef int aclError;
 typedef uint16_t aclFloat16;
+typedef void* aclmdlRI;
 typedef void* aclrtContext;
 typedef void* aclrtEvent;
 typedef void* aclrtStream;
@@ -37,6 +38,11 @@ static const int ACL_ERROR_RT_STREAM_SUBSCRIBE = 107011;
 static const int ACL_ERROR_RT_THREAD_SUBSCRIBE = 107012;
 static const int ACL_ERROR_RT_STREAM_NO_CB_REG = 107015;
 static const int ACL_ERROR_RT_WAIT_TIMEOUT = 107019;
+static const int ACL_ERROR_RT_STREAM_UNJOINED = 107025;
+static const int ACL_ERROR_RT_STREAM_CAPTURED = 107027;
+static const int ACL_ERROR_RT_EVENT_CAPTURED = 107028;
+static const int ACL_ERROR_RT_STREAM_NOT_CAPTURED = 107029;
+static const int ACL_ERROR_RT_STREAM_CAPTURE_IMPLICIT = 107031;
 static const int ACL_ERROR_BAD_ALLOC = 200000;
 static const int ACL_ERROR_RT_FEATURE_NOT_SUPPORT = 207000;
 static const int ACL_ERROR_RT_MEMORY_ALLOCATION = 207001;

@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <set>
@@ -21,7 +22,11 @@ struct SiteTable {
   std::map<Stack, uint32_t> ids;
   std::vector<const Stack*> stacks;
   std::set<Site> needed;
+  std::deque<ScriptLine> script_lines;
 };
+
+constexpr uintptr_t kScriptFrame = uintptr_t{1} << 63;  // the rest is an index
+constinit thread_local Site current_script_site;
 
 // Never destroyed: the report is written by an exit handler.
 SiteTable& table() {
@@ -93,8 +98,29 @@ Site capture_host_site() {
   Stack stack(backtrace(frames.data(), kMaxDepth));
   std::transform(frames.begin(), frames.begin() + stack.size(), stack.begin(),
                  [](void* frame) { return reinterpret_cast<uintptr_t>(frame); });
+  std::ranges::copy(frames_of(current_script_site), std::back_inserter(stack));
   return intern_site(stack);
 }
+
+Site intern_script_line(const std::string& file, int line) {
+  uintptr_t frame = kScriptFrame;
+  {
+    const std::scoped_lock lock(table().mutex);
+    frame += table().script_lines.size();
+    table().script_lines.push_back({file, line});
+  }
+  return intern_site({&frame, 1});
+}
+
+const ScriptLine* script_line_at(uintptr_t frame) {
+  if (frame < kScriptFrame) return nullptr;
+  const std::scoped_lock lock(table().mutex);
+  return frame - kScriptFrame < table().script_lines.size() ? &table().script_lines[frame - kScriptFrame]
+                                                            : nullptr;
+}
+
+Site script_site() { return current_script_site; }
+void set_script_site(Site site) { current_script_site = site; }
 
 std::vector<uintptr_t> frames_of(Site site) {
   const std::scoped_lock lock(table().mutex);

@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace jumar::diag {
@@ -25,6 +26,17 @@ uint64_t hash_stack(const void* frame, uintptr_t stack_top);
 Site capture_host_site();
 
 Site intern_site(std::span<const uintptr_t> return_addresses);
+
+// A script has lines in place of return addresses. The thread's current one ends each host site of its own.
+struct ScriptLine {
+  std::string file;
+  int line;
+};
+Site intern_script_line(const std::string& file, int line);
+// Null if this is an address.
+const ScriptLine* script_line_at(uintptr_t frame);
+Site script_site();
+void set_script_site(Site site);
 
 // Return addresses, innermost first. They include libjumar's own frames.
 std::vector<uintptr_t> frames_of(Site site);

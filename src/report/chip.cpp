@@ -6,6 +6,7 @@
 #include "base/json_value.h"
 #include "base/spelling.h"
 #include "base/text.h"
+#include "machine/memory/global_memory.h"
 #include "report/report.h"
 
 namespace jumar::report {
@@ -95,11 +96,15 @@ std::string describe_chip(const arch::Soc& soc) {
     families.push_back(base::lower_case(member.family));
     for (const std::string& alias : member.aliases) families.push_back(base::lower_case(alias));
   }
+  base::Json memory_bytes{{"L2", uint64_t{soc.l2_mebibytes} << 20}, {"GM", machine::GlobalMemory::kCapacity}};
+  for (const Space space : {Space::UB, Space::L1, Space::L0A, Space::L0B, Space::L0C})
+    memory_bytes[std::string(name_of(space))] = chip.capacity(space);
   return base::dump({{"arch", name_of(soc.arch)},
                      {"soc", soc.name},
                      {"file", arch::file_of(soc.arch)},
                      {"cube_cores", soc.cube_cores},
                      {"vector_cores", soc.vector_cores},
+                     {"memory_bytes", memory_bytes},
                      {"system_workspace_bytes", chip.number("system_workspace_bytes")},
                      {"features", features},
                      {"families", families},

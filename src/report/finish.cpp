@@ -75,7 +75,7 @@ void write_patch(const Report& report, const std::string& file, Sources& sources
                     base::counted(patch.outside, "finding")));
 }
 
-int conclude(Report report, const base::Options& options, int program_status, bool expects_launches) {
+int conclude(Report& report, const base::Options& options, int program_status, bool expects_launches) {
   warn_if_checks_were_off(report);
   normalize(report.findings);
   bool files_good = !report.incomplete;
@@ -119,11 +119,15 @@ int conclude(Report report, const base::Options& options, int program_status, bo
 }  // namespace
 
 int finish(Report report, const base::Options& options, int program_status) {
-  return conclude(std::move(report), options, program_status, false);
+  return conclude(report, options, program_status, false);
+}
+
+int finish_in_place(Report& report, const base::Options& options) {
+  return conclude(report, options, 0, false);
 }
 
 int finish_run(Report report, const base::Options& options, int program_status) {
-  return conclude(std::move(report), options, program_status, !options.may_launch_nothing);
+  return conclude(report, options, program_status, !options.may_launch_nothing);
 }
 
 }  // namespace jumar::report

@@ -14,6 +14,9 @@ inline constexpr int kStatusUnsupported = 69;
 // Returns the exit status. The last line printed names report.arch and report.arch_source.
 int finish(Report report, const base::Options& options, int program_status);
 
+// The same, and leaves the report as it was judged.
+int finish_in_place(Report& report, const base::Options& options);
+
 // As finish(), for a run of a program, which is there to launch kernels.
 int finish_run(Report report, const base::Options& options, int program_status);
 

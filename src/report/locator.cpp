@@ -15,11 +15,12 @@ namespace jumar::report {
 
 namespace fs = std::filesystem;
 
-// Python's ctypes calls through libffi. The frames beyond it are the interpreter's, not the user's.
+// Python calls through ctypes or torch. The frames beyond those are the interpreter's, not the user's.
 static bool is_foreign_call(uintptr_t address) {
   Dl_info library{};
-  return dladdr(reinterpret_cast<void*>(address), &library) != 0 &&
-         std::string_view(library.dli_fname).find("libffi") != std::string_view::npos;
+  if (dladdr(reinterpret_cast<void*>(address), &library) == 0) return false;
+  const std::string name = fs::path(library.dli_fname).filename();
+  return name.starts_with("libffi") || name.starts_with("libtorch") || name.starts_with("libc10");
 }
 
 Locator::Owner Locator::owner_of(const std::string& file) {
@@ -42,8 +43,17 @@ const Call& Locator::call_of(diag::Site site) {
   const auto [entry, added] = calls_.try_emplace(site);
   Call& call = entry->second;
   if (!added) return call;
+  bool in_interpreter = false;
   for (const uintptr_t address : diag::frames_of(site)) {
-    if (is_foreign_call(address)) break;
+    if (const diag::ScriptLine* line = diag::script_line_at(address)) {
+      Position at;
+      at.file = line->file;
+      at.line = line->line;
+      call.at ? call.callers.push_back(at) : void(call.at = at);
+      break;
+    }
+    in_interpreter = in_interpreter || is_foreign_call(address);
+    if (in_interpreter) continue;
     for (const Position& frame : debug_info_.frames_at(address)) {
       const Owner owner = owner_of(frame.file);
       if ((owner == Owner::Api || owner == Owner::Library) && !call.at) call.api = frame.function;

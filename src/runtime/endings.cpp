@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 #include "jumar/abi/types.h"
 
@@ -41,8 +42,9 @@ void on_quick_exit() {
 void on_fatal_signal(int signal) {
   std::fflush(stdout);
   const int status = report_abruptly();
-  if (status != 0 && signal != SIGTERM && signal != SIGINT) end_at_once(status);
-  std::raise(signal);
+  if (status == 0 || signal == SIGTERM || signal == SIGINT) return void(std::raise(signal));
+  std::fprintf(stderr, "jumar: the program was ended by a signal: %s\n", strsignal(signal));
+  end_at_once(status);
 }
 
 }  // namespace

@@ -5,12 +5,14 @@
 #include <set>
 #include <utility>
 
+#include "jumar/abi/operator.h"
 #include "jumar/abi/simt.h"
 #include "machine/core.h"
 #include "machine/host/interrupt.h"
 #include "machine/memory/global_memory.h"
 #include "machine/scheduler.h"
 #include "runtime/acl/host_call.h"
+#include "runtime/acl/received_bytes.h"
 #include "runtime/device/commands.h"
 #include "runtime/session.h"
 
@@ -76,7 +78,20 @@ void check_device_of(const machine::AllocationUse& use, const Actor& actor, cons
       .fix("allocate it on the kernel's device, copy it there, or call `aclrtDeviceEnablePeerAccess`");
 }
 
-void run(machine::LaunchSpec spec, const Actor& actor, Stream& stream) {
+// A script may never fetch a tensor, so one in which every value is undefined is reported at once.
+void check_tensor(uintptr_t address, const Actor& actor) {
+  machine::Allocation& tensor = *machine::GlobalMemory::instance().find(address);
+  if (!tensor.is_tensor || tensor.defined.first_defined(tensor.begin, tensor.end) != tensor.end ||
+      tensor.junk.first_undefined(tensor.begin, tensor.end) != tensor.end)
+    return;
+  ReceivedBytes received(tensor);
+  received.add(tensor.begin, tensor.end);
+  received.report(fmt::format("{} fills a tensor with", actor.title), [&] { return actor.site; });
+  // Whatever is made of it has the same cause.
+  tensor.defined.define(tensor.begin, tensor.end);
+}
+
+void run(machine::LaunchSpec spec, const Actor& actor, Stream& stream, const Runner* by_runner) {
   Session& session = Session::instance();
   const std::vector<std::unique_ptr<machine::Observer>> owned = session.make_observers();
   std::vector<machine::Observer*> observers;
@@ -89,10 +104,12 @@ void run(machine::LaunchSpec spec, const Actor& actor, Stream& stream) {
   session.has_fetched_results = false;
   const machine::LaunchResult result = launch.run();
   jumar_selector = {abi::Pass::Describe, nullptr};
-  session.end_launch(result, actor.site);
+  stream.time_us += session.end_launch(result, actor.site);
   for (machine::AllocationUse& use : launch.scheduler().global_history().take_uses()) {
     check_device_of(use, actor, *stream.context->device);
     // What a launch that failed would have done is unknown, and its error is finding enough.
+    if (by_runner && by_runner->on_use) by_runner->on_use(use);
+    if (result.completed && use.writes) check_tensor(use.allocation->begin, actor);
     if (result.completed) record_launch(actor, std::move(use));
   }
   if (result.completed) return;
@@ -101,7 +118,8 @@ void run(machine::LaunchSpec spec, const Actor& actor, Stream& stream) {
   fail_launch(stream, hung ? ACL_ERROR_RT_AICORE_TIMEOUT : ACL_ERROR_RT_AICORE_EXCEPTION);
 }
 
-void issue(HostCall& call, Stream& stream, abi::LaunchRequest request, std::optional<abi::KernelType> type) {
+// `by_runner` is null for `<<<>>>`.
+void issue(HostCall& call, Stream& stream, abi::LaunchRequest request, const Runner* by_runner) {
   const abi::KernelInfo* kernel = describe(request);
   if (!kernel)
     return refuse(call, &stream, "not a kernel", "the launched function is not declared `__global__`");
@@ -111,6 +129,15 @@ void issue(HostCall& call, Stream& stream, abi::LaunchRequest request, std::opti
   if (blocks < 1 || blocks > kMaxBlocks)
     return refuse(call, &stream, "blocks", "a launch needs 1 to {} blocks, not {:.0f}", kMaxBlocks, blocks);
 
+  const abi::KernelType type = by_runner && by_runner->type ? *by_runner->type : own_type(*kernel);
+  const arch::Architecture& chip = arch::architecture(session.soc().arch);
+  if (type == abi::KernelType::Mix12 && chip.vector_cores_per_cube < 2 && !chip.coupled)
+    return refuse(call, &stream, "ratio",
+                  "{} has one vector core for each cube core, and the kernel needs two", chip.id);
+  if (stream.capture && !request.keep) {
+    call.error(FindingKind::Unsupported, "in a capture names its kernel through a local variable");
+    return;
+  }
   std::shared_ptr<void> kept;
   if (request.keep && !runs_at_once(stream)) {
     kept.reset(request.keep(request.arguments), request.drop);
@@ -118,18 +145,19 @@ void issue(HostCall& call, Stream& stream, abi::LaunchRequest request, std::opti
   }
   machine::LaunchSpec spec{.name = readable_name(kernel->symbol),
                            .soc = &session.soc(),
-                           .type = type.value_or(kernel->type),
+                           .type = type,
                            .blocks = static_cast<uint32_t>(blocks),
                            .auto_sync = kernel->auto_sync != 0,
                            .flushes = kernel->flushes != 0,
+                           .calls_simt = kernel->calls_simt != 0,
+                           .is_direct = by_runner == nullptr,
                            .dynamic_ub_bytes = request.dynamic_ub_bytes,
                            .body = [kernel, request, kept](machine::Core&) {
                              kernel->simt ? abi::vector::simt::run_block(request)
                                           : request.call(request.arguments);
                            }};
-  const std::shared_ptr<Stream> held = stream.shared_from_this();
   submit(stream, {title_of(spec.name), call.site(),
-                  [spec](const Actor& actor, Stream& on) { run(spec, actor, on); }});
+                  [spec, by_runner](const Actor& actor, Stream& on) { run(spec, actor, on, by_runner); }});
   if (!kept) call.drain(stream);
 }
 
@@ -148,14 +176,27 @@ const abi::KernelInfo* runtime::describe(const abi::LaunchRequest& request) {
   return jumar_selector.described;
 }
 
-bool runtime::launch_and_wait(const abi::LaunchRequest& request, std::optional<abi::KernelType> type) {
+abi::KernelType runtime::own_type(const abi::KernelInfo& kernel) {
+  const uint64_t key = abi::tiling_key();
+  for (const abi::KeyedType& keyed : std::span(kernel.keyed_types, kernel.keyed_count))
+    if (keyed.key == key) return keyed.type;
+  if (kernel.only_keyed != 0)
+    Session::instance()
+        .host_findings()
+        .add(FindingKind::BadParameter, Severity::Warning, {"no type", diag::capture_host_site(), {}}, "",
+             "other tiling keys of this kernel have a `KERNEL_TASK_TYPE`, but key {} has none", key)
+        .fix("add `KERNEL_TASK_TYPE_DEFAULT`; the vendor's build refuses the kernel without it");
+  return kernel.type;
+}
+
+bool runtime::launch_and_wait(const abi::LaunchRequest& request, const Runner& runner) {
   refuse_in_kernel();
   HostCall call("<<<>>>");
   Devices& devices = Devices::instance();
   if (!devices.current_context() && devices.count() != 0) devices.choose(*devices.find(0));
   Stream* stream = call.stream(nullptr);
   if (!stream) return false;
-  issue(call, *stream, request, type);
+  issue(call, *stream, request, &runner);
   call.wait_for(*stream);
   return std::exchange(stream->error, 0) == 0;
 }
@@ -163,7 +204,7 @@ bool runtime::launch_and_wait(const abi::LaunchRequest& request, std::optional<a
 void abi::launch(const LaunchRequest& request) {
   refuse_in_kernel();
   HostCall call("<<<>>>");
-  if (Stream* stream = call.stream_for_work(request.stream)) issue(call, *stream, request, {});
+  if (Stream* stream = call.stream_for_work(request.stream)) issue(call, *stream, request, nullptr);
 }
 
 void abi::register_architecture(uint32_t arch) {

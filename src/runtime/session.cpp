@@ -127,19 +127,22 @@ struct Session::State {
     return made;
   }
 
-  void add_profile(report::Kernel& kernel, const diag::FindingLog& checked) {
+  // Returns the time.
+  double add_profile(report::Kernel& kernel, const diag::FindingLog& checked) {
     const timing::Trace launch = std::exchange(trace, {});
-    if (launch.cores.empty()) return;
+    if (launch.cores.empty()) return 0;
     const timing::Baseline baseline(launch, arch::speeds(launch.soc->arch));
+    if (!options.wants_timing()) return timing::summarize(baseline, false).time_us;
     kernel.profile = timing::summarize(
         baseline, options.wants_timeline() && timelines.admit(kernel.name, launch, options.trace_limit));
     // Each piece of advice costs another replay.
-    if (trial || options.timing_only) return;
+    if (trial || options.timing_only) return kernel.profile->time_us;
     // Of the launches that draw the same advice, the one with most to gain speaks for all.
     for (timing::Advice& given : timing::advise(baseline, checked.findings())) {
       const auto [entry, added] = advice.try_emplace(cause_of(given.finding), given);
       if (given.gain_us > entry->second.gain_us) entry->second = std::move(given);
     }
+    return kernel.profile->time_us;
   }
 
   bool save_part(const report::Report& made) {
@@ -158,6 +161,13 @@ struct Session::State {
     part.clear();
     journal.forget();
     reported = true;
+  }
+
+  report::Report take() {
+    report::Report made = snapshot();
+    if (!folder.empty() && !(made.kernels.empty() && made.findings.empty())) save_part(made);
+    start_afresh();
+    return made;
   }
 
   void note_skipping() {
@@ -242,7 +252,7 @@ void Session::adopt_architecture(Arch arch) {
 machine::Options Session::machine_options() const {
   const base::Options& options = state_.options;
   machine::Options result{.threads = options.threads ? options.threads : processors(),
-                          .track_order = options.check || options.wants_timing(),
+                          .track_order = options.check || options.wants_timing() || timed_events > 0,
                           .find_dependences = options.check,
                           .timing_only = options.timing_only,
                           .auto_sync = options.auto_sync};
@@ -254,7 +264,7 @@ machine::Options Session::machine_options() const {
 std::vector<std::unique_ptr<machine::Observer>> Session::make_observers() {
   std::vector<std::unique_ptr<machine::Observer>> observers;
   if (state_.options.check) observers = check::make_checks({state_.options.show_auto_sync});
-  if (state_.options.wants_timing()) {
+  if (state_.options.wants_timing() || timed_events > 0) {
     observers.push_back(make_trace_limit(state_.options.trace_limit));
     observers.push_back(timing::make_recorder(state_.trace));
   }
@@ -269,14 +279,14 @@ void Session::begin_launch(const machine::LaunchSpec& spec) {
   if (!state_.folder.empty() && !state_.trial) state_.journal.note_launch(state_.folder, *state_.running);
 }
 
-void Session::end_launch(const machine::LaunchResult& result, diag::Site launched_at) {
+double Session::end_launch(const machine::LaunchResult& result, diag::Site launched_at) {
   const std::scoped_lock lock(state_.mutex);
   std::vector<report::Kernel>& kernels = state_.trial ? *state_.trial : state_.kernels;
   kernels.push_back(*std::exchange(state_.running, {}));
   kernels.back().completed = result.completed;
   kernels.back().counters = result.counters;
-  state_.add_profile(kernels.back(), result.findings);
-  if (state_.trial) return;
+  const double time_us = state_.add_profile(kernels.back(), result.findings);
+  if (state_.trial) return time_us;
   for (const diag::Finding& finding : result.findings.findings())
     if (is_fault(finding) && !finding.labels.empty() && !state_.is_script)
       state_.locator.note_launch(finding.labels[0].site, launched_at);
@@ -284,6 +294,7 @@ void Session::end_launch(const machine::LaunchResult& result, diag::Site launche
   if (state_.options.timing_only && !state_.found_before_skipping) state_.note_skipping();
   if (result.completed) state_.journal.note_completion();
   if (!result.findings.empty()) state_.save_new_faults();
+  return time_us;
 }
 
 diag::FindingLog& Session::host_findings() {
@@ -299,10 +310,20 @@ void Session::save_host_findings() {
 
 std::string Session::take_report() {
   const std::scoped_lock lock(state_.mutex);
-  const report::Report made = state_.snapshot();
-  if (!state_.folder.empty()) state_.save_part(made);
-  state_.start_afresh();
-  return report::to_json(made, report::JsonForm::Final);
+  return report::to_json(state_.take(), report::JsonForm::Final);
+}
+
+std::pair<std::string, int> Session::take_judged_report() {
+  const std::scoped_lock lock(state_.mutex);
+  report::Report made = state_.take();
+  state_.found_before_skipping.reset();
+  if (made.kernels.empty() && made.findings.empty()) return {"{}", 0};
+  // An enclosing run has its part already.
+  unsetenv(base::kReportFolderVariable);
+  base::Options options = state_.options;
+  options.report.clear();
+  const int status = report::finish_in_place(made, options);
+  return {report::to_json(made, report::JsonForm::Final), status};
 }
 
 const arch::Soc& Session::switch_chip(const std::string& name) {
@@ -321,8 +342,6 @@ const arch::Soc& Session::switch_chip(const std::string& name) {
   state_.built_for = state_.chosen_chip().soc->arch;
   return *state_.chip->soc;
 }
-
-bool Session::is_script() const { return state_.is_script; }
 
 void Session::name_chip_source(std::string source) {
   const std::scoped_lock lock(state_.mutex);

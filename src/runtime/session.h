@@ -26,7 +26,8 @@ class Session {
   // Fresh for each launch. They must live until end_launch() has returned.
   std::vector<std::unique_ptr<machine::Observer>> make_observers();
   void begin_launch(const machine::LaunchSpec& spec);
-  void end_launch(const machine::LaunchResult& result, diag::Site launched_at);
+  // Returns the modelled time in microseconds, if the launch was timed.
+  double end_launch(const machine::LaunchResult& result, diag::Site launched_at);
 
   // For findings outside kernels. Hold GlobalMemory::device_lock() if other threads may report too.
   diag::FindingLog& host_findings();
@@ -37,12 +38,16 @@ class Session {
   // It no longer counts towards this process's exit status, but `jumar run` still gets it.
   std::string take_report();
 
+  // The same, but judged and printed as at the end of a run. Returns its exit status too.
+  std::pair<std::string, int> take_judged_report();
+
   // For Python, where one process may launch on several chips. An empty name is the process's own choice.
   // Throws base::InputError for an unknown name, or one that conflicts with --arch or --soc.
   const arch::Soc& switch_chip(const std::string& name);
-  bool is_script() const;
   // Says in the report why that chip was chosen.
   void name_chip_source(std::string source);
+  // While there are any, launches are timed even if the report is to have no profile.
+  int timed_events = 0;
   // Returns the earlier setting.
   bool set_profiling(bool on);
 

@@ -31,6 +31,8 @@ FAULTS = [
     ("time_too_soon", "race", "warning", "before its stream has reached it"),
     ("within_host", "bad-parameter", "error", "within the host"),
     ("rows_on_device", "bad-parameter", "error", "only between the host and a device"),
+    ("forked_graph", "race", "error", "before the launch of `add_one`"),
+    ("wait_in_capture", "bad-parameter", "error", "while the stream is capturing"),
 ]
 
 

@@ -24,7 +24,7 @@ class DeviceArray {
   }
   DeviceArray(const DeviceArray&) = delete;
   DeviceArray& operator=(const DeviceArray&) = delete;
-  ~DeviceArray() { aclrtFree(memory_); }
+  ~DeviceArray() { aclrtFreeWithDevSync(memory_); }
 
   T* get() const { return static_cast<T*>(memory_); }
   uint8_t* raw() const { return static_cast<uint8_t*>(memory_); }

@@ -33,22 +33,9 @@ GlobalMemory& GlobalMemory::instance() {
 
 void* GlobalMemory::allocate(size_t bytes, diag::Site site, std::optional<int> device) {
   const std::scoped_lock lock(device_lock_);
-  size_t& in_use = bytes_in_use_[device.value_or(0)];
-  if (bytes > kCapacity - in_use) return nullptr;
-  void* mapping = mmap(next_place(bytes), mapped_bytes(bytes), PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED) return nullptr;
-  std::byte* data = static_cast<std::byte*>(mapping) + kGuardBytes;
-  if (bytes >= size_t{4} << 20) madvise(data, bytes, MADV_HUGEPAGE);
-  // The vendor's own samples count on fresh memory being zero, as a chip's is until it is reused. The bytes
-  // are undefined all the same. An overrun reads poison.
-  std::memset(data + (bytes + 31) / 32 * 32, kPoison, 512);
-  const auto begin = reinterpret_cast<uintptr_t>(data);
-  const uintptr_t end = begin + bytes;
-  live_.emplace(end + kGuardBytes, Allocation{begin, end, site, {begin, end}, {begin, end}, {begin, end}})
-      .first->second.device = device;
-  in_use += bytes;
-  return data;
+  void* const block = bytes <= kCapacity - bytes_in_use_[device.value_or(0)] ? map(bytes) : nullptr;
+  if (block) add(block, bytes, site, device);
+  return block;
 }
 
 bool GlobalMemory::release(void* pointer) {
@@ -56,22 +43,56 @@ bool GlobalMemory::release(void* pointer) {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   const auto entry = live_.upper_bound(address);
   if (entry == live_.end() || entry->second.begin != address) return false;
+  const size_t bytes = entry->second.end - address;
+  remove(pointer);
+  unmap(pointer, bytes);
+  return true;
+}
+
+// The vendor's own samples count on fresh memory being zero, as a chip's is until it is reused.
+void* GlobalMemory::map(size_t capacity) {
+  void* mapping = mmap(next_place(capacity), mapped_bytes(capacity), PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) return nullptr;
+  std::byte* block = static_cast<std::byte*>(mapping) + kGuardBytes;
+  if (capacity >= size_t{4} << 20) madvise(block, capacity, MADV_HUGEPAGE);
+  return block;
+}
+
+Allocation& GlobalMemory::add(void* block, size_t bytes, diag::Site site, std::optional<int> device) {
+  // An overrun reads poison.
+  std::memset(static_cast<std::byte*>(block) + (bytes + 31) / 32 * 32, kPoison, 512);
+  const auto begin = reinterpret_cast<uintptr_t>(block);
+  const uintptr_t end = begin + bytes;
+  removed_.erase(begin);
+  bytes_in_use_[device.value_or(0)] += bytes;
+  Allocation& allocation =
+      live_.emplace(end + kGuardBytes, Allocation{begin, end, site, {begin, end}, {begin, end}, {begin, end}})
+          .first->second;
+  allocation.device = device;
+  return allocation;
+}
+
+void GlobalMemory::remove(void* block) {
+  const auto entry = live_.upper_bound(reinterpret_cast<uintptr_t>(block));
   Allocation& allocation = entry->second;
   SharedMemory::instance().remove(allocation);
-  const size_t bytes = allocation.end - allocation.begin;
+  removed_[allocation.begin] = {allocation.begin, allocation.end, allocation.site};
+  bytes_in_use_[allocation.device.value_or(0)] -= allocation.end - allocation.begin;
+  live_.erase(entry);
+}
+
+void GlobalMemory::unmap(void* block, size_t capacity) {
+  const auto begin = reinterpret_cast<uintptr_t>(block);
   // The addresses stay reserved for a while, so that a stale pointer cannot lead into a new allocation.
   // If this fails the old pages stay mapped, which costs only memory.
-  (void)mmap(reinterpret_cast<void*>(address - kGuardBytes), mapped_bytes(bytes), PROT_NONE,
+  (void)mmap(reinterpret_cast<void*>(begin - kGuardBytes), mapped_bytes(capacity), PROT_NONE,
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
-  released_.push_back({allocation.begin, allocation.end, allocation.site});
-  if (released_.size() > kReleasedRemembered) {
-    const Released& oldest = released_.front();
-    munmap(reinterpret_cast<void*>(oldest.begin - kGuardBytes), mapped_bytes(oldest.end - oldest.begin));
-    released_.erase(released_.begin());
-  }
-  bytes_in_use_[allocation.device.value_or(0)] -= bytes;
-  live_.erase(entry);
-  return true;
+  released_.push_back({begin, begin + capacity, removed_.extract(begin).mapped().site});
+  if (released_.size() <= kReleasedRemembered) return;
+  const Released& oldest = released_.front();
+  munmap(reinterpret_cast<void*>(oldest.begin - kGuardBytes), mapped_bytes(oldest.end - oldest.begin));
+  released_.erase(released_.begin());
 }
 
 Allocation* GlobalMemory::find(uintptr_t address) {
@@ -91,6 +112,9 @@ void GlobalMemory::adopt_table(uintptr_t begin, uintptr_t end) {
 }
 
 diag::Site GlobalMemory::find_released(uintptr_t address) const {
+  if (auto removed = removed_.upper_bound(address);
+      removed != removed_.begin() && address < (--removed)->second.end)
+    return removed->second.site;
   for (const Released& released : released_)
     if (address >= released.begin && address < released.end) return released.site;
   return {};

@@ -30,6 +30,7 @@ struct Allocation {
   std::optional<int> device;    // none for what every device has, such as a program's constants
   bool has_spare_block = true;  // where the runtime adds one, after rounding the size up
   std::string name;             // of the argument that it holds, if known
+  bool is_tensor = false;       // of a framework
   bool may_be_unused = false;   // an output of an operator that has written another
   bool cut_short = false;       // it was live in a launch that failed, which explains its gaps
   bool touched = false;         // by a kernel or a copy
@@ -55,6 +56,13 @@ class GlobalMemory {
   // Returns false if no live allocation starts here.
   bool release(void* pointer);
 
+  // The halves of allocate() and release(), for an allocator that gives the same block out again. `bytes` may
+  // be less than the block's capacity by up to half a guard.
+  void* map(size_t capacity);
+  Allocation& add(void* block, size_t bytes, diag::Site site, std::optional<int> device);
+  void remove(void* block);
+  void unmap(void* block, size_t capacity);
+
   // The live allocation that holds this address or has it in its guard. Safe while kernels run.
   Allocation* find(uintptr_t address);
   // Where the allocation that held this address was made, if it has been released since.
@@ -74,6 +82,7 @@ class GlobalMemory {
   std::map<uintptr_t, Allocation> live_;    // by the end of the upper guard
   std::map<uintptr_t, Allocation> tables_;  // by their end
   std::vector<Released> released_;
+  std::map<uintptr_t, Released> removed_;  // by their start, while they are still mapped
   std::map<int, size_t> bytes_in_use_;
   std::recursive_mutex device_lock_;
 };

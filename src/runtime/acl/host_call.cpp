@@ -31,7 +31,7 @@ const char* HostCall::title() const {
 }
 
 diag::Site HostCall::site() {
-  if (!site_) site_ = diag::capture_host_site();
+  if (!site_) site_ = working_stream() ? diag::script_site() : diag::capture_host_site();
   return site_;
 }
 
@@ -78,6 +78,7 @@ std::shared_ptr<Context> HostCall::context() {
 
 Stream* HostCall::stream(aclrtStream handle) {
   Devices& devices = Devices::instance();
+  if (!handle && working_stream()) return working_stream();
   if (!handle) {
     const std::shared_ptr<Context> current = context();
     if (!current) return nullptr;
@@ -96,6 +97,7 @@ Stream* HostCall::stream(aclrtStream handle) {
 
 Stream* HostCall::stream_for_work(aclrtStream handle) {
   Stream* const found = stream(handle);
+  if (found == working_stream()) return found;
   const std::shared_ptr<Context> current = found ? context() : nullptr;
   if (!current) return nullptr;
   if (found->context->device != current->device) {
@@ -122,6 +124,14 @@ Event* HostCall::event(aclrtEvent handle) {
   return nullptr;
 }
 
+bool HostCall::require_no_capture(const Stream& stream, const Graph* graph) {
+  if (!stream.capture || (graph && stream.capture.get() != graph)) return true;
+  error(FindingKind::BadParameter, "cannot be used while the stream is capturing a graph")
+      .fix("move the call out of the capture");
+  set_status(ACL_ERROR_RT_STREAM_CAPTURED);
+  return false;
+}
+
 bool HostCall::block_until(const std::function<bool()>& holds, int milliseconds, aclError on_timeout) {
   const Waited waited = run_until(holds, milliseconds);
   if (waited == Waited::TimedOut) fail(on_timeout, fmt::format("has waited for {} ms", milliseconds));
@@ -146,6 +156,7 @@ bool HostCall::drain(Stream& stream, int milliseconds) {
 
 bool HostCall::wait_for(Stream& stream, int milliseconds) {
   const std::shared_ptr<Stream> kept = stream.shared_from_this();
+  if (stream.capture) return working_stream() == &stream || require_no_capture(stream);
   if (!drain(stream, milliseconds)) return false;
   learn(stream.agent.clock, PinnedMemory::instance().is_watching() ? site() : diag::Site{});
   return true;

@@ -59,6 +59,9 @@ class HostCall {
   Stream* stream_for_work(aclrtStream handle);
   Event* event(aclrtEvent handle);
 
+  // With a graph, only the capture of that one counts.
+  bool require_no_capture(const Stream& stream, const Graph* graph = nullptr);
+
   // Blocks until the condition holds, or fails the call. A negative time has no limit.
   bool block_until(const std::function<bool()>& holds, int milliseconds = -1,
                    aclError on_timeout = ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);

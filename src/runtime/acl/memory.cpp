@@ -38,7 +38,7 @@ aclError allocate(const char* api, void** pointer, size_t bytes, bool has_spare_
   HostCall call(api);
   if (!call.require(pointer, "devPtr")) return call.status();
   *pointer = nullptr;
-  const std::shared_ptr<Context> context = call.context();
+  const std::shared_ptr<Context> context = working_stream() ? working_stream()->context : call.context();
   if (!context) return call.status();
   if (bytes == 0) return call.fail(ACL_ERROR_INVALID_PARAM, "cannot allocate 0 bytes");
   GlobalMemory& memory = GlobalMemory::instance();
@@ -58,8 +58,9 @@ aclError allocate(const char* api, void** pointer, size_t bytes, bool has_spare_
 }
 
 void wait_for_device(HostCall& call) {
-  if (const std::shared_ptr<Context> current = call.context())
-    call.wait_for_streams([&](const Context& context) { return context.device == current->device; });
+  const std::shared_ptr<Context> current = Devices::instance().current_context();
+  call.wait_for_streams(
+      [&](const Context& context) { return !current || context.device == current->device; });
 }
 
 // A free waits for no stream.
@@ -69,6 +70,9 @@ void judge_free(HostCall& call, const Block& block, uint64_t bytes) {
 
 aclError free_on_device(HostCall& call, void* pointer) {
   if (!pointer) return call.fail(ACL_ERROR_INVALID_PARAM, "was given a null pointer");
+  // The launcher of a tile kernel frees its workspace, which the replays still need.
+  if (const Stream* stream = working_stream(); stream && stream->capture)
+    return stream->capture->kept.emplace_back(pointer, aclrtFreeWithDevSync), call.status();
   GlobalMemory& memory = GlobalMemory::instance();
   if (const Allocation* found = memory.find(address_of(pointer));
       found && found->begin == address_of(pointer))

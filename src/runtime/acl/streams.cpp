@@ -79,6 +79,10 @@ aclError synchronize_event(const char* api, aclrtEvent handle, int milliseconds)
   const Event* event = call.event(handle);
   if (!event || !event->mark->recorded) return call.status();
   const std::shared_ptr<Mark> mark = event->mark;
+  if (!mark->graph.expired()) {
+    call.error(FindingKind::BadParameter, "was given an event that was recorded in a capture");
+    return call.set_status(ACL_ERROR_RT_EVENT_CAPTURED);
+  }
   if (!call.block_until([&] { return mark->reached; }, milliseconds, ACL_ERROR_RT_EVENT_SYNC_TIMEOUT))
     return call.status();
   learn(mark->clock, call.site());
@@ -110,6 +114,15 @@ aclError wait_for_event(const char* api, aclrtStream stream_handle, aclrtEvent e
   Stream* const stream = call.stream_for_work(stream_handle);
   const Event* event = call.event(event_handle);
   if (!stream || !event || !can_be_awaited(call, *event)) return call.status();
+  const std::shared_ptr<Graph> graph = event->mark->graph.lock();
+  if (graph && graph->streams[0]->capture == graph && !stream->capture) {
+    graph->streams.push_back(stream->shared_from_this());
+    stream->capture = graph;
+  }
+  if (graph != stream->capture) {
+    call.error(FindingKind::BadParameter, "waits for an event across the edge of a capture");
+    return call.set_status(ACL_ERROR_RT_EVENT_CAPTURED);
+  }
   // Only this sort has its place in the hardware before it is recorded, so that a wait for it blocks.
   if (event->mark->recorded || event->sort == Event::Sort::WithFlag)
     submit(*stream, {call.title(), call.site(), nullptr, event->mark, false});
@@ -224,14 +237,7 @@ aclError aclrtRecordEvent(aclrtEvent event_handle, aclrtStream stream_handle) {
   // Waits that were issued before keep the earlier record.
   if (event->mark->recorded) event->mark = std::make_shared<Mark>();
   event->mark->recorded = true;
-  const auto reach = [mark = event->mark](const Actor& actor, const Stream& on) {
-    mark->reached = true;
-    mark->epoch = actor.epoch;
-    mark->clock = actor.clock;
-    mark->time = std::chrono::steady_clock::now();
-    mark->error = on.error;
-  };
-  submit(*stream, {call.title(), {}, reach, nullptr, false});
+  submit(*stream, {call.title(), {}, nullptr, nullptr, false, event->mark});
   return call.status();
 }
 

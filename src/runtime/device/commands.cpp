@@ -24,11 +24,15 @@ constexpr std::chrono::seconds kPatience(20);
 struct Queues {
   std::vector<std::shared_ptr<Stream>> waiting;  // the streams that have commands
   uint32_t issued = 0;
+  bool running = false;    // a command
   unsigned callbacks = 0;  // that threads of Jumar's are running
   std::mt19937_64 random{Session::instance().options().seed};
   std::condition_variable_any progress;
   pid_t owner = getpid();
 };
+
+constinit thread_local Stream* working = nullptr;
+constinit thread_local unsigned work_depth = 0;
 
 void finish_at_exit();
 
@@ -53,17 +57,25 @@ void run_next(const std::shared_ptr<Stream>& stream) {
   stream->queue.pop_front();
   machine::Clock& clock = stream->agent.clock;
   clock.merge(command.known_to_host);
-  if (command.awaited) clock.merge(command.awaited->clock);
+  if (command.awaited) {
+    clock.merge(command.awaited->clock);
+    stream->time_us = std::max(stream->time_us, command.awaited->time_us);
+  }
   const Actor actor{command.title,        command.site, command.issued,
                     stream->agent.step(), clock,        command.known_to_any_thread};
   const bool skipped = command.does_work && stream->context->failure != 0;
+  queues().running = true;
   if (command.run && !skipped) command.run(actor, *stream);
+  queues().running = false;
+  if (Mark* mark = command.recorded.get())
+    *mark = {true, true, mark->polled, actor.epoch, clock, Time::now(), stream->time_us, stream->error};
   if (stream->queue.empty()) std::erase(queues().waiting, stream);
   announce_progress();
 }
 
 // Returns false if nothing can run.
 bool run_one() {
+  if (queues().running) return false;
   std::vector<std::shared_ptr<Stream>> ready;
   for (const auto& stream : queues().waiting)
     if (can_start(*stream)) ready.push_back(stream);
@@ -96,13 +108,19 @@ bool is_only_thread() {
 
 }  // namespace
 
-bool runs_at_once(const Stream& stream) { return stream.is_idle() && !is_adversarial(); }
+bool runs_at_once(const Stream& stream) { return stream.is_idle() && !stream.capture && !is_adversarial(); }
 
 bool has_queued_commands() { return !queues().waiting.empty(); }
 
 void submit(Stream& stream, Command command) {
+  if (Graph* graph = stream.capture.get()) {
+    if (command.recorded) command.recorded->graph = stream.capture;
+    const size_t index =
+        std::ranges::find(graph->streams, stream.shared_from_this()) - graph->streams.begin();
+    return graph->commands.emplace_back(index, std::move(command)), void();
+  }
   command.issued = ++queues().issued;
-  command.known_to_host = this_host_thread().clock;
+  command.known_to_host = acting_agent().clock;
   command.known_to_any_thread = known_to_any_host_thread();
   const std::shared_ptr<Stream> kept = stream.shared_from_this();
   if (stream.queue.empty()) queues().waiting.push_back(kept);
@@ -114,9 +132,24 @@ void submit(Stream& stream, Command command) {
 }
 
 Actor act_on_host(const char* title, diag::Site site) {
-  Agent& thread = this_host_thread();
+  Agent& thread = acting_agent();
   return {title, site, ++queues().issued, thread.step(), thread.clock, known_to_any_host_thread()};
 }
+
+void begin_work(Stream* stream) {
+  if (work_depth++ != 0 || !stream) return;
+  // A command that is being replayed has its order from when it was issued.
+  if (!stream->capture && !queues().running) stream->agent.clock.merge(this_host_thread().clock);
+  working = stream;
+}
+
+void end_work() {
+  if (--work_depth == 0) working = nullptr;
+}
+
+Stream* working_stream() { return working; }
+
+Agent& acting_agent() { return working ? working->agent : this_host_thread(); }
 
 void fail_command(Stream& stream, int error) {
   stream.error = error;
@@ -161,8 +194,8 @@ Waited run_until(const std::function<bool()>& holds, int milliseconds) {
 void announce_progress() { queues().progress.notify_all(); }
 
 void learn(const machine::Clock& clock, diag::Site site) {
-  this_host_thread().clock.merge(clock);
-  PinnedMemory::instance().end_watches_known_to(clock, site);
+  acting_agent().clock.merge(clock);
+  if (!working) PinnedMemory::instance().end_watches_known_to(clock, site);
 }
 
 }  // namespace jumar::runtime

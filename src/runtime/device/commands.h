@@ -18,6 +18,12 @@ bool has_queued_commands();
 // The next command of the calling thread, for work that is complete when its call returns.
 Actor act_on_host(const char* title, diag::Site site);
 
+// Between these calls the thread is the stream's agent, and not its own; see abi::framework.
+void begin_work(Stream* stream);
+void end_work();
+Stream* working_stream();
+Agent& acting_agent();
+
 // Makes the command fail that is running on the stream.
 void fail_command(Stream& stream, int error);
 

@@ -16,6 +16,7 @@ namespace jumar::runtime {
 
 struct Actor;
 struct Context;
+struct Graph;
 struct Stream;
 
 // What the API gives out. No value is used twice, so a stale one is always recognised.
@@ -35,7 +36,9 @@ struct Mark {
   Epoch epoch;
   machine::Clock clock;
   std::chrono::steady_clock::time_point time;
+  double time_us = 0;  // modelled
   int error = 0;
+  std::weak_ptr<Graph> graph;  // if it was recorded in a capture, and so is reached only in replays
 };
 
 struct Command {
@@ -44,6 +47,7 @@ struct Command {
   std::function<void(const Actor&, Stream&)> run;
   std::shared_ptr<const Mark> awaited;  // it starts once that is reached
   bool does_work = true;                // false for records and waits, which a failure does not stop
+  std::shared_ptr<Mark> recorded;
 
   uint32_t issued = 0;
   machine::Clock known_to_host, known_to_any_thread;  // when it was issued
@@ -59,8 +63,17 @@ struct Stream : std::enable_shared_from_this<Stream> {
   bool polled = false;                 // since its last command; see aclrtStreamQuery
   int error = 0;                       // of the last command that failed, until a synchronisation takes it
   std::optional<uint64_t> subscriber;  // the thread that runs its callbacks
+  std::shared_ptr<Graph> capture;      // which gets its commands for now
+  double time_us = 0;                  // the modelled time of its commands, as far as they were timed
 
   bool is_idle() const { return queue.empty() && !in_callback; }
+};
+
+struct Graph {
+  Handle handle = nullptr;
+  std::vector<std::shared_ptr<Stream>> streams, replaying;
+  std::vector<std::shared_ptr<void>> kept;           // memory that its commands use
+  std::vector<std::pair<size_t, Command>> commands;  // each with the index of its stream
 };
 
 struct Context {
@@ -111,9 +124,11 @@ class Devices {
   std::map<Handle, std::shared_ptr<Context>> contexts;
   std::map<Handle, std::shared_ptr<Stream>> streams;
   std::map<Handle, Event> events;
+  std::map<Handle, std::shared_ptr<Graph>> graphs;
   std::map<Handle, Release> released;
   // A thread with no context gets this one, and no warning.
   std::optional<int> default_device;
+  bool is_scripted = false;  // from Python
 
  private:
   Devices();

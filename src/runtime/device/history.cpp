@@ -79,7 +79,7 @@ Verbs verbs_of(const PastAccess& access, bool frees) {
 std::string fix_for(const PastAccess& first, const PastAccess& second) {
   if (!Agent::is_stream(first.agent))
     return "order the two host threads, with a join, a lock or a condition variable";
-  if (Session::instance().is_script())
+  if (Devices::instance().is_scripted)
     return fmt::format(
         "make this stream wait for the stream of {}, with `wait_stream` or an event. If a tensor was freed "
         "meanwhile, call `record_stream` on it first",
@@ -182,7 +182,7 @@ Footprint footprint_of(const Actor& actor, AccessKind kind, const isa::Region& r
 
 bool host_may_race(const Block& block) {
   if (!Session::instance().options().check) return false;
-  if (has_queued_commands() || has_other_host_threads()) return true;
+  if (working_stream() || has_queued_commands() || has_other_host_threads()) return true;
   const auto history = histories().find(block.begin);
   if (history == histories().end()) return false;
   if (!knows_all(this_host_thread().clock, history->second.accesses)) return true;
@@ -202,7 +202,9 @@ void record_launch(const Actor& actor, AllocationUse use) {
 
 void record_free(const Actor& actor, const Block& block, uint64_t bytes) {
   record(actor, block, footprint_of(actor, AccessKind::Write, {block.begin, bytes}), true);
-  histories().erase(block.begin);
+  forget_history(block.begin);
 }
+
+void forget_history(uintptr_t block) { histories().erase(block); }
 
 }  // namespace jumar::runtime

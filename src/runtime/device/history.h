@@ -40,5 +40,6 @@ void record_access(const Actor& actor, const Block& block, isa::AccessKind kind,
 void record_launch(const Actor& actor, machine::AllocationUse use);
 // The block's history ends here.
 void record_free(const Actor& actor, const Block& block, uint64_t bytes);
+void forget_history(uintptr_t block);
 
 }  // namespace jumar::runtime

@@ -122,6 +122,8 @@ DeviceLock::~DeviceLock() {
   --lock_depth;
 }
 
+bool DeviceLock::is_held() { return lock_depth != 0; }
+
 Agent& this_host_thread() {
   Agent& agent = this_thread().agent;
   pass_on_knowledge();

@@ -17,6 +17,8 @@ class DeviceLock {
   ~DeviceLock();
   DeviceLock(const DeviceLock&) = delete;
   DeviceLock& operator=(const DeviceLock&) = delete;
+
+  static bool is_held();  // by the calling thread
 };
 
 // The rest need the lock.

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "machine/host/pages.h"
+#include "runtime/device/device.h"
 #include "runtime/session.h"
 
 namespace jumar::runtime {
@@ -116,7 +117,7 @@ void PinnedMemory::judge(const Watch& watch, diag::Site waited_at) const {
       .here("this is still pending when the call returns")
       .label({waited_at, "the host waits for it only here"})
       .label({find(watch.begin)->site, "allocated here"})
-      .fix(Session::instance().is_script()
+      .fix(Devices::instance().is_scripted
                ? "call `synchronize` on its stream before the host uses the tensor"
                : "call `aclrtSynchronizeStream` on its stream before the host uses the memory");
 }
