@@ -1,6 +1,5 @@
 """Finds Jumar's command and library, and builds Ascend C with them."""
 
-import collections
 import contextlib
 import ctypes
 import functools
@@ -36,17 +35,30 @@ def prefix() -> Path:
     )
 
 
-def read_output(stream: IO[bytes]) -> str:
+class Output:
     """An endless loop may print gigabytes before it is stopped, so the middle of such output is left out."""
-    kept = stream.read(OUTPUT_PIECE)
-    last: collections.deque[bytes] = collections.deque(maxlen=2)
-    rest = 0
-    while piece := stream.read(OUTPUT_PIECE):
-        last.append(piece)
-        rest += len(piece)
-    if dropped := rest - sum(map(len, last)):
-        kept += f"\n[jumar: {dropped} bytes of output are left out here]\n".encode()
-    return b"".join([kept, *last]).decode(errors="replace")
+
+    def __init__(self) -> None:
+        self._first, self._last, self._dropped = bytearray(), bytearray(), 0
+
+    def add(self, piece: bytes) -> None:
+        room = OUTPUT_PIECE - len(self._first)
+        self._first += piece[:room]
+        self._last += piece[room:]
+        excess = max(len(self._last) - 2 * OUTPUT_PIECE, 0)
+        self._dropped += excess
+        del self._last[:excess]
+
+    def text(self) -> str:
+        gap = f"\n[jumar: {self._dropped} bytes of output are left out here]\n" if self._dropped else ""
+        return (self._first + gap.encode() + self._last).decode(errors="replace")
+
+
+def read_output(stream: IO[bytes]) -> str:
+    output = Output()
+    while piece := stream.read(1 << 16):
+        output.add(piece)
+    return output.text()
 
 
 def run_command(
@@ -69,6 +81,7 @@ def run_command(
 def libjumar() -> ctypes.CDLL:
     library = load(prefix() / "lib/libjumar.so")
     library.jumar_scratch_folder.restype = ctypes.c_char_p
+    library.jumar_begin_script()
     return library
 
 

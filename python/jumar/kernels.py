@@ -12,21 +12,49 @@ from typing import Any, NoReturn, SupportsIndex
 import numpy as np
 
 from jumar import runtime
-from jumar.arrays import numpy_type
+from jumar.argument_checks import findings_on
+from jumar.arrays import is_array, numpy_type, strides_in_bytes
 from jumar.errors import JumarError
-from jumar.launches import Grid, Launcher, Parameter, Undefined
-from jumar.memory import host_array
+from jumar.launches import Grid, Launcher, Parameter, Undefined, View
+from jumar.memory import HostArray, host_array
 from jumar.programs import PathLike, Settings
 from jumar.results import Result
 
+MOST_STRIDES = 4  # of an isa::Region
+
+
+def view_of(value: Any, array: HostArray) -> View:
+    # Of a wrapper only the start is known.
+    if not is_array(value):
+        return View(array, array.end - array.pointer, [])
+    if value.nbytes == 0:
+        return View(array, 0, [])
+    run, strides = value.itemsize, []
+    for count, step in sorted(
+        zip(value.shape, strides_in_bytes(value), strict=True), key=lambda axis: abs(axis[1])
+    ):
+        if step == run and not strides:
+            run *= count
+        elif count > 1 and step != 0:
+            strides.append((count, step))
+    # The innermost gaps beyond those count as a part of the view.
+    while len(strides) > MOST_STRIDES and strides[0][1] > 0:
+        count, step = strides.pop(0)
+        run += (count - 1) * step
+    return (
+        View(array, run, strides)
+        if len(strides) <= MOST_STRIDES
+        else View(array, array.end - array.pointer, [])
+    )
+
 
 def argument_for(parameter: Parameter, value: Any) -> Any:
-    kind, size = parameter
+    kind, size, _ = parameter
     if kind == "pointer":
         if value is None or isinstance(value, Undefined):
             return value
         if array := host_array(value):
-            return array
+            return view_of(value, array)
         raise TypeError("a pointer takes a NumPy array, a torch tensor or None")
     if kind in ("signed", "unsigned"):
         return operator.index(value).to_bytes(size, "little", signed=kind == "signed")
@@ -71,7 +99,10 @@ class Kernel:
         count = len(self._launcher.parameters)
         if len(values) != count:
             raise TypeError(f"`{self.name}` takes {count} arguments, not {len(values)}")
-        result = self._launcher.launch(grid, [self._argument(*item) for item in enumerate(values)])
+        arguments = [self._argument(*item) for item in enumerate(values)]
+        result = self._launcher.launch(
+            grid, arguments, findings=findings_on(self.name, self._launcher.parameters, values)
+        )
         sys.stdout.write(result.stdout)
         return result
 

@@ -1,23 +1,25 @@
-"""Launches Ascend C in a process of its own, which no fault of the kernel's can outlast.
+"""Launches Ascend C in a worker, which takes the arrays from shared memory.
 
 src/runtime/python/launch.cpp reads what is written here.
 """
 
+import contextlib
+import ctypes
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from jumar import programs
-from jumar.arrays import as_numpy, is_array
+from jumar import device, programs
+from jumar.arrays import as_numpy, is_array, is_on_device
 from jumar.errors import BuildError, LaunchError
-from jumar.installation import temporary_folder
-from jumar.memory import HostArray, Loan
+from jumar.memory import HostArray, Loan, Region
 from jumar.results import Json, Result, announce, findings_of
+from jumar.workers import Layout, Worker
 
 # The kernel's file may be a whole program. Its `main` has the second name in the cores' passes.
 PROGRAM = """{preamble}
@@ -43,9 +45,22 @@ def undefined(array: Any) -> Undefined:
     """Marks a kernel's output, so that elements which it reads first, or never writes, are reported."""
     if not is_array(array):
         raise TypeError(f"expected a NumPy array or a torch tensor, not {type(array).__name__}")
-    if not as_numpy(array).flags.writeable:
+    if not is_on_device(array) and not as_numpy(array).flags.writeable:
         raise ValueError("an output cannot be read-only")
-    return Undefined(as_numpy(array).nbytes, array)
+    return Undefined(array.nbytes, array)
+
+
+class View(NamedTuple):
+    """An array that the kernel gets in place. Its bytes are runs, repeated along strides."""
+
+    array: HostArray
+    run: int
+    strides: list[tuple[int, int]]  # each a count and a step in bytes
+
+    def bounds(self) -> tuple[int, int]:
+        reaches = [(count - 1) * step for count, step in self.strides]
+        low = self.array.pointer + sum(min(reach, 0) for reach in reaches)
+        return low, low + sum(map(abs, reaches)) + self.run
 
 
 @dataclass
@@ -59,33 +74,90 @@ class Grid:
 class Parameter(NamedTuple):
     kind: str
     size: int
+    element: str
+
+
+@dataclass
+class Buffer:
+    """One allocation of the worker's."""
+
+    size: int
+    array: NDArray[Any] | None = None  # in this process
+    is_given: bool = True
+    is_taken: bool = False
+    name: str | None = None
+    views: list[View] = field(default_factory=list)
+    on_device: bool = False
+    owner: Any = None  # a tensor on the device, of which `array` is a dense copy
+    at: int = 0
+    flags_at: int | None = None
+
+    def used(self) -> list[tuple[int, int]]:
+        """The addresses of the bytes that the launch counts as reading and writing."""
+        assert self.array is not None
+        return [view.bounds() for view in self.views] or [
+            (self.array.ctypes.data, self.array.ctypes.data + self.size)
+        ]
+
+    def described(self) -> Json:
+        known = {"name": self.name, "flags": self.flags_at}
+        facts: Json = {
+            "bytes": self.size,
+            "at": self.at,
+            "is_given": self.is_given,
+            "is_taken": self.is_taken,
+        }
+        if self.array is not None and self.views and all(view.run < self.size for view in self.views):
+            start = self.array.ctypes.data
+            facts["views"] = [
+                {"offset": view.array.pointer - start, "run": view.run, "strides": view.strides}
+                for view in self.views
+            ]
+        return facts | {key: value for key, value in known.items() if value is not None}
+
+    def in_shared(self, memory: memoryview) -> NDArray[Any]:
+        assert self.array is not None
+        return np.ndarray(self.array.shape, self.array.dtype, memory, self.at)
+
+
+def bytes_of(region: Region) -> NDArray[Any]:
+    return (
+        np.frombuffer(region.host_memory(), np.uint8) if region.end > region.begin else np.empty(0, np.uint8)
+    )
 
 
 class Arguments:
-    """Writes arguments to a folder, and reads the arrays back from it."""
+    """Puts a launch's arrays in shared memory, and takes them back."""
 
-    def __init__(self, folder: Path, values: Sequence[Any]) -> None:
-        self._folder = folder
-        self._targets: dict[Path, NDArray[Any]] = {}
+    def __init__(self, values: Sequence[Any], names: Sequence[str]) -> None:
+        views = [value for value in values if isinstance(value, View)]
+        self._loan = Loan(view.array for view in views)
+        self.buffers = [Buffer(region.end - region.begin, bytes_of(region)) for region in self._loan.regions]
+        for view in views:
+            buffer = self.buffers[self._loan.number_of(view.array)]
+            buffer.views.append(view)
+            buffer.is_taken |= view.array.writable
+            buffer.on_device = view.array.on_device
         self._copies: dict[object, int] = {}
-        self.buffers: list[Json] = []
-        lent = [value for value in values if isinstance(value, HostArray)]
-        self._loan = Loan(lent)
-        for number, region in enumerate(self._loan.regions):
-            storage = np.frombuffer(region.host_memory(), np.uint8)
-            written = any(array.writable for array in lent if self._loan.number_of(array) == number)
-            self._add(storage.size, storage, storage if written else None)
         self.encoded = [self._encode(value) for value in values]
+        # Memory that is passed twice keeps its first name.
+        for name, argument in zip(names, self.encoded, strict=False):
+            items = {f"{name}[{index}]": item for index, item in enumerate(argument.get("list", []))}
+            for label, place in ({name: argument} | items).items():
+                if "buffer" in place and self.buffers[place["buffer"]].name is None:
+                    self.buffers[place["buffer"]].name = label
 
     def _encode(self, value: Any) -> Json:
-        if isinstance(value, HostArray):
-            number = self._loan.number_of(value)
-            return {"buffer": number, "offset": value.pointer - self._loan.regions[number].begin}
+        if isinstance(value, View):
+            number = self._loan.number_of(value.array)
+            return {"buffer": number, "offset": value.array.pointer - self._loan.regions[number].begin}
+        if isinstance(value, Undefined) and value.array is None:
+            self.buffers.append(Buffer(value.size, is_given=False))
+            return {"buffer": len(self.buffers) - 1, "offset": 0}
         if isinstance(value, Undefined):
-            target = None if value.array is None else as_numpy(value.array)
-            return {"buffer": self._add(value.size, None, target), "offset": 0}
+            return {"buffer": self._add_copy(value.array, is_given=False), "offset": 0}
         if is_array(value):
-            return {"buffer": self._add_copy(as_numpy(value)), "offset": 0}
+            return {"buffer": self._add_copy(value, is_given=True), "offset": 0}
         if isinstance(value, list):
             shapes = [list((item.array if isinstance(item, Undefined) else item).shape) for item in value]
             return {
@@ -93,39 +165,66 @@ class Arguments:
             }
         return {"value": list(struct.pack("P", 0) if value is None else value)}
 
-    def _add_copy(self, array: NDArray[Any]) -> int:
+    def _add_copy(self, value: Any, is_given: bool) -> int:
+        on_device = is_on_device(value)
+        given = as_numpy(value)
         # An array that is passed twice is one allocation, as it is for an operation in place.
-        identity = (array.ctypes.data, array.shape, array.strides, array.itemsize)
+        identity = (given.ctypes.data, given.shape, given.strides, given.itemsize) if is_given else object()
         if identity not in self._copies:
-            self._copies[identity] = self._add(array.nbytes, array, array if array.flags.writeable else None)
+            dense = value.detach().contiguous() if on_device else value
+            array = as_numpy(dense) if on_device else given
+            self._copies[identity] = len(self.buffers)
+            self.buffers.append(
+                Buffer(
+                    array.nbytes,
+                    array,
+                    is_given,
+                    array.flags.writeable,
+                    on_device=on_device,
+                    owner=(value, dense),
+                )
+            )
         return self._copies[identity]
 
-    def _add(self, size: int, source: NDArray[Any] | None, target: NDArray[Any] | None) -> int:
-        number = len(self.buffers)
-        given, taken = self._folder / f"{number}.in", self._folder / f"{number}.out"
-        buffer: Json = {"bytes": size, "from": None, "to": None}
-        if source is not None:
-            given.write_bytes(source.tobytes())
-            buffer["from"] = str(given)
-        if target is not None:
-            self._targets[taken] = target
-            buffer["to"] = str(taken)
-        self.buffers.append(buffer)
-        return number
+    def lay_out(self, launch: str) -> int:
+        """Returns the size of the shared memory."""
+        layout = Layout()
+        for buffer in self.buffers:
+            buffer.at = layout.add(buffer.size) if buffer.array is not None else 0
+            if buffer.on_device and buffer.is_given and buffer.size:
+                defined = [device.access(launch, *bounds, writes=False) for bounds in buffer.used()]
+                buffer.flags_at = None if all(defined) else layout.add(buffer.size)
+        return layout.size
 
-    def name(self, names: Sequence[str]) -> None:
-        """Memory that is passed twice keeps its first name."""
-        for name, argument in zip(names, self.encoded, strict=False):
-            items = {f"{name}[{index}]": item for index, item in enumerate(argument.get("list", []))}
-            for label, place in ({name: argument} | items).items():
-                if "buffer" in place:
-                    self.buffers[place["buffer"]].setdefault("name", label)
+    def give(self, memory: memoryview) -> None:
+        for buffer in self.buffers:
+            if buffer.is_given and buffer.size:
+                buffer.in_shared(memory)[...] = buffer.array
+                self._move_flags(buffer, memory, "jumar_find_undefined")
 
-    def read_back(self) -> None:
-        # Only what changed is written, and all is compared first, since arrays may share memory.
-        after = ((array, file.read_bytes()) for file, array in self._targets.items())
-        for array, contents in [pair for pair in after if pair[1] != pair[0].tobytes()]:
-            array[...] = np.frombuffer(contents, array.dtype).reshape(array.shape)
+    def take(self, launch: str, memory: memoryview, changed: Sequence[int]) -> None:
+        for buffer in (self.buffers[number] for number in changed):
+            assert buffer.array is not None
+            buffer.array[...] = buffer.in_shared(memory)
+            if not buffer.on_device:
+                continue
+            for begin, end in buffer.used():
+                device.access(launch, begin, end, writes=True)
+                if buffer.flags_at is None:
+                    device.library().jumar_set_undefined(
+                        ctypes.c_void_p(begin), ctypes.c_int64(end - begin), None
+                    )
+            self._move_flags(buffer, memory, "jumar_set_undefined")
+            if buffer.owner and not buffer.owner[0].is_contiguous():
+                buffer.owner[0].detach().copy_(buffer.owner[1])
+
+    @staticmethod
+    def _move_flags(buffer: Buffer, memory: memoryview, function: str) -> None:
+        if buffer.array is not None and buffer.flags_at is not None:
+            flags = ctypes.byref(ctypes.c_char.from_buffer(memory, buffer.flags_at))
+            getattr(device.library(), function)(
+                ctypes.c_void_p(buffer.array.ctypes.data), ctypes.c_int64(buffer.size), flags
+            )
 
 
 class Launcher:
@@ -133,39 +232,47 @@ class Launcher:
 
     def __init__(self, path: Path, name: str, settings: programs.Settings, preamble: str = "") -> None:
         text = PROGRAM.format(preamble=preamble, include=programs.include_line(path), name=name)
-        source = programs.generated_source(text, ".asc")
-        built = programs.ask([source], [*settings.build_flags(), *settings.options], {})
-        if built.reply is None:
-            announce(Result(findings_of(built.report), {}, text=built.stderr))
-            raise BuildError(built.stderr)
+        built = programs.describe([programs.generated_source(text, ".asc")], settings.flags())
+        if built.description is None:
+            announce(Result(findings_of(built.report), {}, text=built.messages))
+            raise BuildError(built.messages)
         self.name = name
-        self.parameters = [Parameter(**one) for one in built.reply["parameters"]]
-        self._flags = settings.run_flags()
-        self._program = programs.own_copy(built.reply["program"], self)
+        self.parameters = [Parameter(**one) for one in built.description["parameters"]]
+        self._worker = Worker(built.description)
 
-    def launch(self, grid: Grid, values: Sequence[Any], names: Sequence[str] = ()) -> Result:
+    def launch(
+        self, grid: Grid, values: Sequence[Any], names: Sequence[str] = (), findings: Json | None = None
+    ) -> Result:
         """Findings call the values by `names`. A value is one of these.
 
         bytes: the argument itself, and None a null pointer
-        HostArray: a pointer into a copy of the array's whole storage
+        View: a pointer into a copy of the array's whole storage
         an array: a pointer to a dense copy of it
         Undefined: a pointer to fresh memory
         a list of the last two: a pointer to a list of tensors
         """
-        with temporary_folder() as folder:
-            arguments = Arguments(folder, values)
-            arguments.name(names)
-            request = {**vars(grid), "arguments": arguments.encoded, "buffers": arguments.buffers}
-            answer = programs.ask([self._program], self._flags, request)
-            if answer.reply and answer.reply["completed"]:
-                arguments.read_back()
+        arguments = Arguments(values, names)
+        with contextlib.ExitStack() as scope:
+            if any(buffer.on_device for buffer in arguments.buffers):
+                if device.is_capturing():
+                    raise LaunchError(f"`{self.name}` runs in another process, so a graph cannot capture it")
+                scope.enter_context(device.work())
+            process = scope.enter_context(self._worker.serving(arguments.lay_out(self.name)))
+            arguments.give(process.memory)
+            request = {
+                "arguments": arguments.encoded,
+                "buffers": [buffer.described() for buffer in arguments.buffers],
+            }
+            answer = process.ask({**vars(grid), **request, **(findings or {"findings": []})})
+            arguments.take(self.name, process.memory, (answer.reply or {}).get("changed", ()))
 
         profile: Json = next(iter(answer.report.get("kernels", [])), {})
         result = Result(findings_of(answer.report), profile, text=answer.stderr, stdout=answer.stdout)
         announce(result)
-        # A process that dies after its reply has still lost the findings that it had yet to report.
-        if answer.reply is None or answer.status > programs.ENDED_BY_SIGNAL:
+        if answer.reply is None:
             raise LaunchError(
                 f"the process that ran `{self.name}` ended early:\n{answer.stdout}{answer.stderr}"
             )
+        if "error" in answer.reply:
+            raise LaunchError(f"`{self.name}` could not be launched: {answer.reply['error']}")
         return result

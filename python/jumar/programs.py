@@ -18,7 +18,6 @@ from jumar.results import Json
 PathLike = str | os.PathLike[str]
 BUILD_FAILED = 2
 MAY_LAUNCH_NOTHING = "--may-launch-nothing"  # for a run whose caller sees to that
-ENDED_BY_SIGNAL = 128  # plus the signal's number
 
 
 def error_in(messages: str) -> JumarError:
@@ -35,25 +34,32 @@ def set_up(*options: str) -> Json:
     return facts
 
 
+known_set_up = cache(set_up)  # for the facts that last
+
+
 def chip_is_chosen() -> bool:
     """Whether an option or the environment names one."""
     return bool(set_up()["arch_source"] != "the default")
 
 
 @cache
-def generated_folder() -> Path:
-    folder = Path(set_up()["cache"]) / "generated"
+def cache_folder(name: str) -> Path:
+    folder = Path(known_set_up()["cache"], name)
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
 
+def write_whole(path: Path, contents: bytes) -> None:
+    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
+        draft.write(contents)
+    os.replace(draft.name, path)
+
+
 def generated_source(text: str, suffix: str) -> Path:
     """A file whose name follows from its text, so that the driver's cache knows it again."""
-    path = generated_folder() / (hashlib.sha256(text.encode()).hexdigest()[:20] + suffix)
+    path = cache_folder("generated") / (hashlib.sha256(text.encode()).hexdigest()[:20] + suffix)
     if not path.exists():
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False, encoding="utf-8") as draft:
-            draft.write(text)
-        os.replace(draft.name, path)
+        write_whole(path, text.encode())
     return path
 
 
@@ -82,31 +88,27 @@ class Settings:
         flags = self.chip_flags() + [word for folder in self.include for word in ("-I", str(folder))]
         return flags + [word for name, value in self.defines.items() for word in ("-D", f"{name}={value}")]
 
-    def run_flags(self) -> list[str]:
-        """A built program knows its architecture, but not its chip."""
-        return [*self.chip_flags(), *(["--profile"] if self.profile else []), *self.options]
+    def flags(self) -> list[str]:
+        return [*self.build_flags(), *(["--profile"] if self.profile else []), *self.options]
 
 
 @dataclass
-class Answer:
-    reply: Json | None  # none if the program died
+class Built:
+    description: Json | None  # none if it did not build, or died
     report: Json
-    status: int
-    stdout: str
-    stderr: str
+    messages: str
 
 
-def ask(files: Iterable[Path], flags: Sequence[str], request: Json) -> Answer:
-    """Runs a program, or its sources, that reads a request from one file and writes its reply to another."""
+def describe(sources: Iterable[Path], flags: Sequence[str]) -> Built:
+    """Builds a worker, and lets it describe itself."""
     with temporary_folder() as folder:
-        question, reply, report = (folder / f"{name}.json" for name in ("request", "reply", "report"))
-        question.write_text(json.dumps(request), encoding="utf-8")
-        done = run_command(
-            "run", *files, *flags, MAY_LAUNCH_NOTHING, "--report", report, "--", question, reply
-        )
+        description, report = folder / "description.json", folder / "report.json"
+        done = run_command("run", *sources, *flags, MAY_LAUNCH_NOTHING, "--report", report, "--", description)
         if done.returncode == BUILD_FAILED and not report.exists():
             raise BuildError(done.stderr)
-        return Answer(read(reply), read(report) or {}, done.returncode, done.stdout, done.stderr)
+        return Built(
+            read(description) if done.returncode == 0 else None, read(report) or {}, done.stdout + done.stderr
+        )
 
 
 def own_copy(program: str, owner: object) -> Path:

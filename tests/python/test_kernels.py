@@ -89,15 +89,22 @@ def test_no_fault_of_a_kernel_ends_the_interpreter(capsys):
     assert "still here" in capsys.readouterr().out
 
 
-def test_a_process_that_dies_after_the_kernel_is_no_clean_launch(tmp_path):
-    source = tmp_path / "late.asc"
+def test_a_worker_lasts_until_it_dies_and_is_then_replaced(tmp_path):
+    source = tmp_path / "mortal.asc"
     source.write_text(
-        "#include <csignal>\n"
-        "struct Late { ~Late() { std::raise(SIGKILL); } } late;\n"
-        "__global__ __vector__ void store(__gm__ int32_t* out) { *out = 7; }\n"
+        "#include <csignal>\n#include <unistd.h>\n"
+        "__global__ __vector__ void who(__gm__ int32_t* out, bool dies) {\n"
+        "  *out = getpid();\n"
+        "  if (dies) std::raise(SIGKILL);\n"
+        "}\n"
     )
-    with pytest.raises(jumar.LaunchError, match="Killed"):
-        jumar.kernel(source, "store")[1](np.zeros(1, "i4"))
+    who, (first, second, third) = jumar.kernel(source, "who")[1], [np.zeros(1, "i4") for _ in range(3)]
+    who(first, False), who(second, False)
+    with pytest.raises(jumar.LaunchError, match="`who` ended early.*\n.*Killed"):
+        who(third, True)
+    assert third == 0
+    who(third, False)
+    assert first == second != third
 
 
 def test_only_the_middle_of_endless_output_is_left_out(monkeypatch):
@@ -105,6 +112,33 @@ def test_only_the_middle_of_endless_output_is_left_out(monkeypatch):
     assert installation.read_output(io.BytesIO(b"abcdef")) == "abcdef"
     assert installation.read_output(io.BytesIO(b"abcdefghi")).split("\n") == [
         "ab",
-        "[jumar: 4 bytes of output are left out here]",
-        "ghi",
+        "[jumar: 3 bytes of output are left out here]",
+        "fghi",
     ]
+
+
+def faults_of(result):
+    return [(found.kind, found.severity) for found in result.findings if found.severity != "advice"]
+
+
+def test_what_a_kernel_cannot_know_of_its_arrays_is_a_finding():
+    scale = jumar.kernel(SOURCE, "scale<float>", arch="dav-2201")[1]
+    x, rows = np.ones(128, "f4"), np.zeros((3, 64), "f4")
+    assert faults_of(scale(np.ones(64), rows[0], 2.0, SHIFT, 64)) == [("bad-parameter", "warning")]
+    wrong_type = scale(x, np.ones(64), 2.0, SHIFT, 64)
+    assert faults_of(wrong_type) == [("bad-parameter", "error")]
+    assert "test_kernels.py" in wrong_type.errors[0].place and "float64" in wrong_type.errors[0].message
+    assert not faults_of(scale(x, rows[0].view("u1"), 2.0, SHIFT, 64))
+
+    assert faults_of(scale(x[::2], rows[0], 2.0, SHIFT, 64)) == [("layout", "warning")]
+    assert faults_of(scale(x[:64].reshape(8, 8).T, rows[0].reshape(8, 8), 2.0, SHIFT, 64)) == [
+        ("layout", "warning")
+    ]
+    assert not faults_of(scale(x[:64].reshape(8, 8).T, rows[0].reshape(8, 8).T, 2.0, SHIFT, 64))
+    assert not faults_of(scale(x.reshape(2, 64)[:, :8], rows[0], 2.0, SHIFT, 64))
+
+    overrun = scale(x, rows[1, :56], 2.0, SHIFT, 64)
+    assert (
+        faults_of(overrun) == [("out-of-bounds", "error")] and "bytes 480..512" in overrun.errors[0].message
+    )
+    assert faults_of(scale(x, rows[1, :56], 2.0, SHIFT, 64)) == [("out-of-bounds", "warning")]

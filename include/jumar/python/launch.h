@@ -1,4 +1,4 @@
-// Launches a kernel on arguments that Python has written to files. python/jumar/launches.py generates a
+// Launches a kernel on arguments that come from Python. python/jumar/launches.py generates a
 // program around this, since only the C++ compiler knows a kernel's signature.
 #pragma once
 
@@ -14,11 +14,12 @@ namespace jumar::python {
 struct Parameter {
   const char* kind;
   size_t bytes;
+  DataType element;  // of a pointer
 };
 
-// Answers the request in the first file with a reply in the second, and returns the program's exit status.
-// `call` receives an array with the address of each argument.
-JUMAR_ENTRY int serve(const char* request, const char* reply, std::initializer_list<Parameter> parameters,
+// Answers Python's requests, and returns the program's exit status. `call` receives an array with the address
+// of each argument.
+JUMAR_ENTRY int serve(char** words, std::initializer_list<Parameter> parameters,
                       void (*call)(void* arguments));
 
 template <class T>
@@ -39,7 +40,9 @@ T read(const void* bytes) {
 
 template <auto kernel, class... Parameters, size_t... i>
 int serve(char** words, void (*)(Parameters...), std::index_sequence<i...>) {
-  return serve(words[1], words[2], {Parameter{kind_of<Parameters>(), sizeof(Parameters)}...},
+  return serve(words,
+               {Parameter{kind_of<Parameters>(), sizeof(Parameters),
+                          data_type_of<std::remove_cv_t<std::remove_pointer_t<Parameters>>>}...},
                [](void* arguments) { kernel(read<Parameters>(static_cast<void**>(arguments)[i])...); });
 }
 

@@ -64,10 +64,11 @@ def type_with(field: str, value: object) -> ElementType:
     raise TypeError(f"Jumar has no element type {value}")
 
 
-def zeros(shape: list[int], element: ElementType, torch_like: bool) -> Any:
+def zeros(shape: list[int], element: ElementType, place: Any) -> Any:
+    """On a device of torch's, or with none in NumPy."""
     if element.code in PACKED_CODES and shape:
         shape = [*shape[:-1], (shape[-1] + 1) // 2]
-    if torch_like:
+    if place is not None:
         torch = sys.modules["torch"]
-        return torch.zeros(shape, dtype=getattr(torch, element.python_name))
+        return torch.zeros(shape, dtype=getattr(torch, element.python_name), device=place)
     return np.zeros(shape, numpy_type(element.python_name))

@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from jumar.arrays import as_numpy, is_torch
+from jumar.arrays import as_numpy, is_on_device, is_torch, place_beside
 from jumar.chips import chip_named
 from jumar.errors import JumarError, LaunchError
-from jumar.installation import temporary_folder
 from jumar.launches import Grid, Launcher, Undefined
 from jumar.operators import preamble
 from jumar.operators.arrays import FORMATS, ElementType, type_with, zeros
@@ -76,9 +75,10 @@ class Operator:
             items = [tensor.array for tensor in tensors]
             if parameter.initial and decisions["initializes_outputs"]:
                 for tensor in tensors:
-                    as_numpy(tensor.array)[...] = parameter.initial_value(tensor.type.code)
+                    array = tensor.array if is_on_device(tensor.array) else as_numpy(tensor.array)
+                    array[...] = parameter.initial_value(tensor.type.code)
             elif parameter.name not in read:
-                items = [Undefined(as_numpy(array).nbytes, array) for array in items]
+                items = [Undefined(array.nbytes, array) for array in items]
             return items if parameter.is_list else next(iter(items), None)
 
         parameters, tensors = prototype.inputs + prototype.outputs, bound.inputs + outputs
@@ -128,32 +128,28 @@ class Operator:
             outputs.append(known or [blank | {"shape": [], "storage": []}])
             infer |= not known
 
-        with temporary_folder() as folder:
+        shared = bytearray()
 
-            def described(parameter: Parameter, index: int, tensor: Tensor) -> dict[str, Any]:
-                if not parameter.values_needed:
-                    return tensor.described()
-                file = folder / f"{parameter.name}.{index}"
-                file.write_bytes(as_numpy(tensor.array).tobytes())
-                return tensor.described() | {"values": str(file)}
+        def described(parameter: Parameter, tensor: Tensor) -> dict[str, Any]:
+            if not parameter.values_needed:
+                return tensor.described()
+            values = as_numpy(tensor.array.cpu() if is_torch(tensor.array) else tensor.array).tobytes()
+            shared.extend(values)
+            return tensor.described() | {"values": {"at": len(shared) - len(values), "bytes": len(values)}}
 
-            inputs = [
-                [described(one, *item) for item in enumerate(by_name[one.name])] for one in prototype.inputs
-            ]
-            request = {"type": prototype.name, "inputs": inputs, "outputs": outputs, "infer": infer}
-            return self.host.ask(request | {"attributes": bound.attributes})
+        inputs = [[described(one, tensor) for tensor in by_name[one.name]] for one in prototype.inputs]
+        request = {"type": prototype.name, "inputs": inputs, "outputs": outputs, "infer": infer}
+        return self.host.ask(request | {"attributes": bound.attributes}, bytes(shared))
 
     @staticmethod
     def make_outputs(bound: Bound, inferred: list[dict[str, Any]]) -> list[list[Tensor]]:
-        torch_like = any(is_torch(tensor.array) for tensors in bound.inputs for tensor in tensors)
+        place = place_beside([tensor.array for tensors in bound.inputs for tensor in tensors])
         outputs, position = [], 0
         for given in bound.outputs:
             shape, element = inferred[position]["shape"], type_with("code", inferred[position]["type"])
             if not given and min(shape, default=0) < 0:
                 raise JumarError(f"the operator infers the shape {shape}, so the call must give that output")
-            outputs.append(
-                given or [Tensor(zeros(shape, element, torch_like), element, FORMATS["ND"], shape)]
-            )
+            outputs.append(given or [Tensor(zeros(shape, element, place), element, FORMATS["ND"], shape)])
             position += len(outputs[-1])
         return outputs
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from jumar.arrays import as_numpy, is_array
+from jumar.arrays import is_array, type_name
 from jumar.operators.arrays import FORMATS, ElementType, Formatted, type_with
 
 
@@ -21,7 +21,7 @@ class Tensor:
             raise TypeError(f"expected an array, not a {type(given.array).__name__}")
         if given.format not in FORMATS:
             raise TypeError(f"Jumar has no format {given.format}; it has {', '.join(FORMATS)}")
-        name = as_numpy(given.array).dtype.name
+        name = type_name(given.array)
         element = type_with("graph_name", given.type) if given.type else type_with("python_name", name)
         return Tensor(given.array, element, FORMATS[given.format], list(given.shape or given.array.shape))
 

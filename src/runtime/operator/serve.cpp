@@ -1,26 +1,24 @@
-// Answers one request about an operator project's host code, which is linked into the calling program:
-//
-//   program REQUEST.json REPLY.json
-//
-// An empty request gets the program's path and the prototypes. Any other describes one call: `type`,
+// Answers requests about an operator project's host code, which is linked into the calling program. Its
+// description has the prototypes. A request describes one call: `type`,
 // `attributes`, and `inputs` and `outputs` with a list of tensors for each parameter. If it says `infer`, the
 // operator's own functions supply the outputs' shapes and types. The reply has the outputs and all that the
 // tiling decided.
 #include <fmt/format.h>
 
-#include <filesystem>
-#include <fstream>
-#include <iterator>
 #include <ranges>
 
-#include "base/files.h"
 #include "base/json_value.h"
 #include "jumar/operator/definition.h"
 #include "jumar/operator/tiling_data.h"
 #include "runtime/operator/tiling_key.h"
+#include "runtime/python/worker.h"
 
 namespace jumar::operators {
 namespace {
+
+struct Refusal : std::runtime_error {
+  using runtime_error::runtime_error;
+};
 
 using base::Json;
 
@@ -93,8 +91,7 @@ Json describe(const Definition& definition) {
 }
 
 Json describe_project() {
-  Json reply = {{"program", std::filesystem::read_symlink("/proc/self/exe")},
-                {"operators", Json::object()},
+  Json reply = {{"operators", Json::object()},
                 {"structs", Json::array()},
                 {"tiling_types", tiling::registered_types()}};
   for (const auto& [type, definition] : definitions()) reply["operators"][type] = describe(definition);
@@ -110,14 +107,15 @@ gert::Shape shape_from(const Json& extents) {
   return shape;
 }
 
-Arguments arguments_from(const Json& parameters) {
+Arguments arguments_from(const Json& parameters, std::span<std::byte> shared) {
   Arguments arguments;
   for (const Json& tensors : parameters) {
     for (const Json& tensor : tensors) {
       std::vector<char> values;
       if (tensor.contains("values")) {
-        std::ifstream file(tensor["values"].get<std::string>(), std::ios::binary);
-        values.assign(std::istreambuf_iterator<char>(file), {});
+        const auto* first =
+            reinterpret_cast<const char*>(shared.data()) + tensor["values"]["at"].get<size_t>();
+        values.assign(first, first + tensor["values"]["bytes"].get<size_t>());
       }
       arguments.tensors.emplace_back(
           gert::StorageShape(shape_from(tensor["shape"]), shape_from(tensor["storage"])),
@@ -132,7 +130,7 @@ template <class Context>
 void run_step(const char* step, ge::graphStatus (*function)(Context*), Call& call) {
   Context context(call);
   if (function && function(&context) != ge::GRAPH_SUCCESS)
-    throw std::runtime_error(fmt::format("the {} of {} refused the call", step, call.type));
+    throw Refusal(fmt::format("the {} of {} refused the call", step, call.type));
 }
 
 void infer_outputs(const Definition& definition, Call& call) {
@@ -167,10 +165,10 @@ Json decisions_of(const Call& call) {
   return reply;
 }
 
-Json answer_call(const Json& request) {
+Json answer_call(const Json& request, std::span<std::byte> shared) {
   Call call{.type = request["type"],
-            .inputs = arguments_from(request["inputs"]),
-            .outputs = arguments_from(request["outputs"])};
+            .inputs = arguments_from(request["inputs"], shared),
+            .outputs = arguments_from(request["outputs"], shared)};
   const Definition& definition = definitions().at(call.type);
   for (const Attribute& declared : definition.attributes) {
     const Json& value = request["attributes"].at(call.attributes.GetAttrNum());
@@ -196,16 +194,14 @@ Json answer_call(const Json& request) {
 
 }  // namespace
 
-int serve(int argc, char** argv) {
-  try {
-    if (argc != 3) throw std::runtime_error("expected the files of a request and of its reply");
-    const Json request = Json::parse(std::ifstream(argv[1]));
-    base::write_file(argv[2], base::dump(request.empty() ? describe_project() : answer_call(request)));
-    return 0;
-  } catch (const std::exception& failure) {
-    fmt::print(stderr, "{}\n", failure.what());
-    return 1;
-  }
+int serve(int, char** argv) {
+  return python::serve_requests(argv, describe_project, [](const Json& request, std::span<std::byte> shared) {
+    try {
+      return answer_call(request, shared);
+    } catch (const Refusal& refusal) {
+      return Json{{"error", refusal.what()}, {"refused", true}};
+    }
+  });
 }
 
 }  // namespace jumar::operators
