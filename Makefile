@@ -29,7 +29,7 @@ test: all python
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS)
 	JUMAR_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q --numprocesses $(JOBS)
 
-lint: $(BUILD)/build.ninja python
+lint: all python
 	tools/lint.sh $(BUILD)
 
 bench: all python

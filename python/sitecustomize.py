@@ -24,7 +24,13 @@ class AdaptAfterImport:
 
         def execute_and_adapt(module: ModuleType) -> None:
             execute(module)
-            importlib.import_module(ADAPTERS[name])
+            try:
+                importlib.import_module(ADAPTERS[name])
+            except Exception as error:
+                if name != "torch":
+                    raise
+                # A script may want torch only for the CPU. One that imports torch_npu gets the error itself.
+                print(f"jumar: torch has no npu device: {error}", file=sys.stderr)
 
         spec.loader.exec_module = execute_and_adapt  # type: ignore[method-assign]
         return spec

@@ -1,8 +1,9 @@
 """What a chip's file says, as libjumar reports it."""
 
 import ctypes
+import functools
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from jumar import installation
 from jumar.errors import JumarError
@@ -15,6 +16,7 @@ class Chip:
     file: str  # empty for the chips that Jumar has built in
     cube_cores: int
     vector_cores: int
+    memory_bytes: dict[str, int] = field(compare=False)  # by name: GM, L2, UB, L1, L0A, L0B, L0C
     system_workspace_bytes: int
     features: frozenset[str]
     families: frozenset[str]  # of all the architecture's chips, in lower case, as operators name them
@@ -24,6 +26,7 @@ class Chip:
         return feature in self.features
 
 
+@functools.cache
 def chip_in(reply: bytes) -> Chip:
     """libjumar replies with JSON, or else with a message."""
     if not reply.startswith(b"{"):

@@ -1,6 +1,6 @@
-"""Lends host arrays to the device for one launch.
+"""Gives a launch its arrays. A tensor on the device stays where it is, and one on the host is lent.
 
-The whole storage behind each array is copied to device memory, so views and aliases keep their meaning, and
+The whole storage behind a lent array is copied to device memory, so views and aliases keep their meaning, and
 an access outside the storage is out of bounds.
 """
 
@@ -9,10 +9,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from jumar import runtime
+from jumar import device
 from jumar.errors import LaunchError
 
-HOST_TO_DEVICE, DEVICE_TO_HOST = 1, 2
+BY_ADDRESSES = 4  # an aclrtMemcpyKind
 
 
 @dataclass(frozen=True)
@@ -21,17 +21,18 @@ class HostArray:
     begin: int
     end: int
     writable: bool = True
+    on_device: bool = False
+    is_defined: bool = True
 
 
 def host_array(value: Any) -> HostArray | None:
     """Describes a torch tensor or a NumPy array."""
     if hasattr(value, "untyped_storage"):
-        if not value.is_cpu:
-            raise TypeError(f"a tensor must be in this process's memory, not on `{value.device}`")
         storage = value.untyped_storage()
-        return HostArray(
-            value.data_ptr() or storage.data_ptr(), storage.data_ptr(), storage.data_ptr() + storage.nbytes()
-        )
+        if (place := storage.device.type) not in ("cpu", "npu"):
+            raise TypeError(f"a tensor must be on the CPU or on the npu, not on `{storage.device}`")
+        begin = storage.data_ptr()
+        return HostArray(value.data_ptr() or begin, begin, begin + storage.nbytes(), on_device=place == "npu")
     if hasattr(value, "__array_interface__") and hasattr(value, "ctypes"):
         from numpy.lib.array_utils import byte_bounds
 
@@ -42,7 +43,12 @@ def host_array(value: Any) -> HostArray | None:
             owner = owner.base
         return HostArray(value.ctypes.data, *byte_bounds(owner), value.flags.writeable)
     # triton.reinterpret wraps a tensor.
-    return host_array(value.base) if hasattr(value, "data_ptr") and hasattr(value, "base") else None
+    if hasattr(value, "data_ptr") and hasattr(value, "base"):
+        return host_array(value.base)
+    bounds = DeviceArray(value.data_ptr() if hasattr(value, "data_ptr") else None)
+    if bounds.pointer and device.library().jumar_find_bounds(ctypes.byref(bounds)):
+        return HostArray(bounds.pointer, bounds.begin, bounds.end, on_device=True)
+    return None
 
 
 class DeviceArray(ctypes.Structure):
@@ -55,6 +61,8 @@ class DeviceArray(ctypes.Structure):
 class Region:
     begin: int
     end: int
+    is_lent: bool = True
+    is_defined: bool = True
     device: int = 0
 
     def host_memory(self) -> memoryview:
@@ -65,9 +73,9 @@ class Region:
 
 
 class Loan:
-    """Storages that overlap share one region; within a `with` block, each region has a copy on the device."""
+    """Storages that overlap share one region; within a `with` block, each region is on the device."""
 
-    def __init__(self, arrays: Iterable[HostArray]) -> None:
+    def __init__(self, arrays: Iterable[HostArray], copies_all: bool = False) -> None:
         self.regions: list[Region] = []
         self._numbers: dict[HostArray, int] = {}
         given = list(arrays)
@@ -75,7 +83,9 @@ class Loan:
         region_of: dict[HostArray, Region] = {}
         for array in sorted(given, key=lambda array: array.begin):
             if not merged or array.begin >= merged[-1].end:
-                merged.append(Region(array.begin, array.end))
+                merged.append(
+                    Region(array.begin, array.end, copies_all or not array.on_device, array.is_defined)
+                )
             merged[-1].end = max(merged[-1].end, array.end)
             region_of[array] = merged[-1]
         # Numbered by first use, so that launches that alias alike are numbered alike.
@@ -93,34 +103,40 @@ class Loan:
         return DeviceArray(array.pointer + shift, array.begin + shift, array.end + shift)
 
     def copy_back(self, numbers: Iterable[int]) -> None:
-        for number in numbers:
-            region = self.regions[number]
-            self._copy(region.begin, region.device, region, DEVICE_TO_HOST)
+        for region in (self.regions[number] for number in numbers):
+            if region.is_lent:
+                copy(region.begin, region.device, region.end - region.begin)
 
     def __enter__(self) -> "Loan":
-        for region in self.regions:
-            size = region.end - region.begin
-            pointer = ctypes.c_void_p()
-            if (
-                size > 0
-                and runtime.library().aclrtMalloc(ctypes.byref(pointer), ctypes.c_size_t(size), 0) != 0
-            ):
-                self.__exit__()
-                raise LaunchError(f"the device has no room for an array of {size} bytes")
-            region.device = pointer.value or 0
-            self._copy(region.device, region.begin, region, HOST_TO_DEVICE)
+        try:
+            for region in self.regions:
+                region.device = self._lend(region) if region.is_lent else region.begin
+        except BaseException:
+            self.__exit__()
+            raise
         return self
 
     def __exit__(self, *exception: object) -> None:
         for region in self.regions:
-            if region.device:
-                runtime.library().aclrtFree(ctypes.c_void_p(region.device))
+            if region.is_lent and region.device:
+                device.library().aclrtFree(ctypes.c_void_p(region.device))
             region.device = 0
 
     @staticmethod
-    def _copy(target: int, source: int, region: Region, direction: int) -> None:
-        size = ctypes.c_size_t(region.end - region.begin)
-        if size.value > 0 and runtime.library().aclrtMemcpy(
-            ctypes.c_void_p(target), size, ctypes.c_void_p(source), size, direction
-        ):
-            raise LaunchError(f"copying an array of {size.value} bytes failed")
+    def _lend(region: Region) -> int:
+        size, pointer = region.end - region.begin, ctypes.c_void_p()
+        if size == 0:
+            return 0
+        if device.is_capturing():
+            raise LaunchError("a kernel in a graph takes only tensors that are on the npu")
+        if device.library().aclrtMalloc(ctypes.byref(pointer), ctypes.c_size_t(size), 0) != 0:
+            raise LaunchError(f"the device has no room for an array of {size} bytes")
+        assert pointer.value is not None
+        if region.is_defined:
+            copy(pointer.value, region.begin, size)
+        return pointer.value
+
+
+def copy(target: int, source: int, size: int) -> None:
+    count = ctypes.c_size_t(size)
+    device.call("aclrtMemcpy", ctypes.c_void_p(target), count, ctypes.c_void_p(source), count, BY_ADDRESSES)

@@ -1,24 +1,9 @@
-"""The stand-in for torch_npu: where tensors are, and the operators that programs use as references."""
+"""The operators of torch_npu that programs use as references."""
 
 import numpy as np
 import torch
 import torch_npu
 from numpy.testing import assert_allclose, assert_array_equal
-
-
-def test_a_result_stays_on_the_npu_so_moving_it_there_copies_nothing():
-    derived = torch.ones(4, device="npu").clone()
-    derived.to("npu").zero_()
-    assert derived.sum() == 0
-    on_host = torch.ones(4).clone()
-    on_host.to("npu").zero_()
-    assert on_host.sum() == 4
-
-
-def test_half_products_are_summed_in_float32():
-    row = torch.tensor([[2048.0, 1, 1, 1, 1]]).half()
-    product = row @ torch.ones(5, 1).half()
-    assert product.dtype == torch.float16 and product.item() == 2052
 
 
 def test_tokens_go_to_their_experts_and_come_back():
@@ -46,23 +31,4 @@ def test_gradients_and_losses_take_the_npus_types():
     slope = (torch.nn.functional.gelu(x + 1e-6) - torch.nn.functional.gelu(x - 1e-6)) / 2e-6
     assert_allclose(torch_npu.npu_gelu_backward(torch.full((2,), 3.0), x.float()), 3 * slope, 1e-4)
     scores, classes = torch.tensor([[1.0, 3.0]]).log(), torch.tensor([1], dtype=torch.int32)
-    assert_allclose(torch.nn.functional.cross_entropy(scores, classes), -np.log(0.75), 1e-6)
     assert_allclose(torch_npu.npu_cross_entropy_loss(scores, classes)[0], -np.log(0.75), 1e-6)
-
-
-def test_half_products_on_the_npu_are_summed_in_the_order_of_k():
-    torch.manual_seed(0)
-    left, right = torch.randn(2, 1, 261, 700).half(), torch.randn(2, 35, 700).half().mT
-    a, b = left.float().numpy(), right.float().numpy()
-    expected = np.zeros((2, 2, 261, 35), np.float32)
-    for k in range(700):
-        expected += a[..., :, k, None] * b[..., None, k, :]
-    assert_array_equal((left.npu() @ right.npu()).numpy(), expected.astype(np.float16))
-
-
-def test_a_tensor_names_its_device():
-    tensor = torch.ones(4).npu()
-    assert (tensor.device.type, tensor.device.index, torch.ones(4).device.type) == ("npu", 0, "cpu")
-    assert torch.zeros(2, device=tensor.device).device.type == "npu"
-    assert tensor.cpu().device.type == "cpu"
-    torch.testing.assert_close(tensor, torch.ones(4))

@@ -1,8 +1,9 @@
 """Arrays that a kernel reaches through addresses that are passed as integers.
 
-`data_ptr()` gives a host address, and the kernel works on the device's copy. So each integer that the kernel
-makes a pointer from, and that lies within a tensor whose address was taken, is exchanged for the address of
-the copy, and that tensor is lent too.
+The address of a tensor on the device is good as it is. But for a CPU tensor `data_ptr()` gives a host
+address, and the kernel works on the device's copy. So each integer that the kernel makes a pointer from, and
+that lies within a CPU tensor whose address was taken, is exchanged for the address of the copy, and that
+tensor is lent too.
 """
 
 import contextlib
@@ -12,11 +13,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from jumar import runtime
-from jumar.memory import HOST_TO_DEVICE, HostArray, Loan
+from jumar.memory import HostArray, Loan, copy
 from jumar.tile.traced import Traced
 
-# The storages of tensors whose address has been taken.
+# The storages of CPU tensors whose address has been taken.
 exposed: "weakref.WeakSet[Any]" = weakref.WeakSet()
 
 
@@ -63,11 +63,8 @@ def exchanged(addresses: Sequence[Address], values: Sequence[Any], loan: Loan) -
         if address.offset is None:
             arguments[address.parameter] = moved
             continue
-        place, size = (
-            ctypes.c_void_p(arguments[address.parameter].pointer + address.offset),
-            ctypes.c_size_t(8),
-        )
-        runtime.library().aclrtMemcpy(place, size, ctypes.byref(ctypes.c_int64(moved)), size, HOST_TO_DEVICE)
+        word = ctypes.c_int64(moved)
+        copy(arguments[address.parameter].pointer + address.offset, ctypes.addressof(word), 8)
         entry = ctypes.c_int64.from_address(values[address.parameter].pointer + address.offset)
         entries.append((entry, moved, address.target.pointer))
     yield arguments

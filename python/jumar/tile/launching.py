@@ -7,14 +7,14 @@ import os
 import platform
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from jumar import installation, runtime
+from jumar import device, installation, runtime
 from jumar.errors import CompileError, JumarError, LaunchError
 from jumar.memory import DeviceArray, HostArray, Loan, host_array
-from jumar.tile import addresses, exporting
+from jumar.tile import addresses, cache, exporting
 from jumar.tile.traced import Grid, Traced
 
 # After this many specialised variants, a kernel gets one that serves all sizes.
@@ -106,11 +106,17 @@ def generate(traced: Traced, facts: Facts, chip: runtime.Chip) -> tuple[Path, ru
 
 
 def compile_variant(traced: Traced, facts: Facts, chip: runtime.Chip) -> Variant:
-    source, manifest = generate(traced, facts, chip)
-    library = installation.load(
-        installation.build_library(source, chip.file or chip.arch, ["--cce-auto-sync=off"])
-    )
-    return variant_in(library, traced, facts, source, manifest)
+    sources = []
+
+    def build() -> tuple[Path, runtime.Json]:
+        source, manifest = generate(traced, facts, chip)
+        sources.append(source)
+        return installation.build_library(source, chip.file or chip.arch, ["--cce-auto-sync=off"]), manifest
+
+    shows_work = os.environ.get("JUMAR_DUMP_IR") or os.environ.get(exporting.FOLDER_VARIABLE)
+    library, manifest = build() if shows_work else cache.cached(kernel_text(traced, facts), chip, build)
+    manifest["report"]["made_by"].update(python_versions())
+    return variant_in(installation.load(library), traced, facts, sources[0] if sources else library, manifest)
 
 
 def variant_in(
@@ -134,7 +140,10 @@ class TileKernel:
     specialisable: Sequence[bool]  # for each parameter
     variants: dict[runtime.Chip, list[Variant]] = field(default_factory=dict)
 
-    def launch(self, grid: Grid, values: Sequence[Any]) -> None:
+    def launch(
+        self, grid: Grid, values: Sequence[Any], outputs: Sequence[int] = (), scratch: Sequence[int] = ()
+    ) -> None:
+        """The arrays at these positions were allocated for the launch, and so hold no values yet."""
         name = self.traced.name
         if min(grid) < 0 or math.prod(grid) >= 2**31:
             raise LaunchError(f"`{name}` cannot run on a grid of {grid}")
@@ -145,6 +154,8 @@ class TileKernel:
             for index, type_ in enumerate(self.traced.types)
             if type_.startswith("*")
         }
+        for index in (*outputs, *scratch):
+            arrays[index] = replace(arrays[index], is_defined=False)
         integers = {
             index: int(SCALARS[type_](values[index]).value)
             for index, type_ in enumerate(self.traced.types)
@@ -153,8 +164,10 @@ class TileKernel:
         arguments = [arrays.get(index, value) for index, value in enumerate(values)]
         hidden = addresses.find(self.traced, arguments)
         # An address must not become a constant.
-        integers = {} if hidden else integers
-        loan = Loan([*arrays.values(), *(address.target for address in hidden)])
+        integers = {} if self.traced.address_sources else integers
+        loan = Loan(
+            [*arrays.values(), *(address.target for address in hidden)], copies_all=runtime.Trial.active
+        )
         variant = self._variant(
             Facts({index: loan.number_of(array) for index, array in arrays.items()}, integers, grid)
         )
@@ -170,7 +183,11 @@ class TileKernel:
         if any(not array.writable and loan.number_of(array) in variant.written for array in arrays.values()):
             raise LaunchError(f"`{name}` writes to an array that is read-only")
 
+        fetched = {*written, *(loan.number_of(arrays[index]) for index in outputs)}
+        fetched -= {loan.number_of(arrays[index]) for index in scratch}
+
         with (
+            device.work(),
             loan,
             addresses.exchanged(hidden, arguments, loan) as on_device,
             exporting.recording(
@@ -181,7 +198,7 @@ class TileKernel:
             if failure is not None:
                 raise LaunchError(f"`{name}`: {failure.decode()}; Jumar's report says why")
             if not runtime.Trial.active:
-                loan.copy_back(written)
+                loan.copy_back(sorted(fetched))
 
     def _array(self, index: int, value: Any) -> HostArray:
         if (array := host_array(value)) is None:

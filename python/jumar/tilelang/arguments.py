@@ -37,11 +37,12 @@ def open_sizes(function: PrimFunc) -> list[Symbol]:
     return [symbol for symbol in found if symbol not in set(function.parameters)]
 
 
-def new_array(shape: Sequence[int], dtype: DataType, uses_torch: bool) -> Any:
-    if uses_torch:
+def new_array(shape: Sequence[int], dtype: DataType, place: Any) -> Any:
+    """On a device of torch's, or with none in NumPy."""
+    if place is not None:
         import torch
 
-        return torch.zeros(tuple(shape), dtype=getattr(torch, dtype), device="npu")
+        return torch.empty(tuple(shape), dtype=getattr(torch, dtype), device=place)
     import ml_dtypes
     import numpy
 
@@ -101,9 +102,7 @@ class Binding:
             fix = "pass `.contiguous()` of it, or describe its layout with T.StridedTensor"
             raise error("layout", message, fix, buffer.location)
 
-    def allocate(self, buffers: Sequence[Buffer], uses_torch: bool) -> None:
+    def allocate(self, buffers: Sequence[Buffer], place: Any) -> None:
         for buffer in buffers:
-            self.values[buffer] = array = new_array(
-                [*map(self.number, buffer.shape)], buffer.dtype, uses_torch
-            )
+            self.values[buffer] = array = new_array([*map(self.number, buffer.shape)], buffer.dtype, place)
             self._check(buffer, array)

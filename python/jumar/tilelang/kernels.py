@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from jumar import runtime
+from jumar.arrays import place_beside
 from jumar.tile.launching import Facts, TileKernel, generate
 from jumar.tile.traced import Traced
 from jumar.tilelang import targets
@@ -29,6 +30,15 @@ def arrays_at(function: PrimFunc, indices: Indices, option: str) -> list[Buffer]
             raise ValueError(f"{option} has {index}, and `{function.name}` has no tensor at that position")
         arrays.append(array)
     return arrays
+
+
+def place_for_outputs(arguments: Sequence[Any]) -> Any:
+    """Beside the inputs: a device of torch's, or none for NumPy."""
+    if "torch" not in sys.modules or any(
+        hasattr(argument, "ctypes") and argument.ndim for argument in arguments
+    ):
+        return None
+    return place_beside(arguments) or "npu"
 
 
 class CompiledKernel:
@@ -79,12 +89,14 @@ class CompiledKernel:
                 f"`{function.name}` takes {len(self.inputs)} arguments ({names}), not {len(arguments)}"
             )
         binding = Binding(function, dict(zip(supplied, arguments, strict=True)))
-        has_numpy = any(hasattr(argument, "ctypes") and argument.ndim for argument in arguments)
         missing = [array for array in self._allocated if array not in binding.values]
-        binding.allocate(missing, uses_torch="torch" in sys.modules and not has_numpy)
+        binding.allocate(missing, place_for_outputs(arguments))
         values = [binding.value_of(parameter) for parameter in self._parameters]
+        fresh = {index: one for index, one in enumerate(self._parameters) if one in set(missing)}
+        outputs = [index for index, one in fresh.items() if one in set(self.outputs)]
+        scratch = [index for index in fresh if index not in outputs]
         with targets.chip_for(self._target, self._dialect):
-            self._kernel.launch((binding.number(function.blocks), 1, 1), values)
+            self._kernel.launch((binding.number(function.blocks), 1, 1), values, outputs, scratch)
         results = [binding.values[output] for output in self.outputs]
         return results[0] if len(results) == 1 else results or None
 

@@ -52,7 +52,7 @@ def random_inputs(parameters: Sequence[Buffer | Symbol]) -> list[Any]:
     for parameter in parameters:
         if not isinstance(parameter, Buffer) or not all(isinstance(size, int) for size in parameter.shape):
             raise ValueError(f"no input can be made up for `{parameter}`; supply the inputs")
-        array = new_array([*map(int, parameter.shape)], parameter.dtype, uses_torch=True)
+        array = new_array([*map(int, parameter.shape)], parameter.dtype, "npu")
         is_float = parameter.dtype.is_float
         arrays.append(array.copy_(torch.randn(array.shape) if is_float else torch.randint(3, array.shape)))
     return arrays

@@ -17,7 +17,8 @@ def activate() -> None:
     backends["jumar"] = Backend(backend.JumarBackend, driver.JumarDriver)
     triton.runtime.driver.set_active(driver.JumarDriver())
     backend.install()
-    dialect.install()
+    # The dialect's functions are made for the tracer. Under the interpreter a kernel gets upstream's.
+    dialect.install_for_interpreter() if triton.knobs.runtime.interpret else dialect.install()
     triton.testing.do_bench = driver.modelled_time
 
 

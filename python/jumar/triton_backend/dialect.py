@@ -162,7 +162,7 @@ def add_module(name: str, module: ModuleType | None = None, **members: object) -
     setattr(sys.modules[parent], child, module)
 
 
-def add_functions() -> None:
+def add_modules() -> None:
     for vendor in ("cann", "ascend"):
         add_module(f"triton.language.extra.{vendor}", __path__=[])
         add_module(f"triton.language.extra.{vendor}.libdevice", libdevice)
@@ -179,6 +179,8 @@ def add_functions() -> None:
     )
     triton.compiler.errors.MLIRCompilationError = CompileError
 
+
+def add_functions() -> None:
     tl.sort, tl.histogram, tl.dot_scaled = library.sort, library.histogram, widened.dot_scaled
     tl.ceil, tl.floor = tl.math.ceil, tl.math.floor = widened.rounding(tl.ceil), widened.rounding(tl.floor)
     tl.cdiv = widened.dividing_floats(tl.cdiv)
@@ -209,4 +211,12 @@ def install() -> None:
     allow_logic_on_numbers()
     accept_numpy_arrays()
     diagnose_logical_operators()
+    add_modules()
     add_functions()
+
+
+def install_for_interpreter() -> None:
+    allow_any_shape()
+    allow_more_types()
+    allow_logic_on_numbers()
+    add_modules()

@@ -11,6 +11,7 @@ import triton
 from triton.backends.compiler import GPUTarget
 from triton.backends.driver import DriverBase
 
+from jumar import device as devices
 from jumar import runtime
 from jumar.tile import addresses, timing
 from jumar.tile.launching import TileKernel
@@ -104,15 +105,16 @@ class JumarDriver(DriverBase):  # type: ignore[misc]
         return GPUTarget("npu", runtime.chip().soc, 1)
 
     def get_current_device(self) -> int:
-        return 0
+        torch = sys.modules.get("torch")
+        return int(torch.npu.current_device()) if torch and hasattr(torch, "npu") else 0
 
     def get_current_stream(self, device: object = None) -> int:
-        return 0
+        return devices.current_stream() or 0
 
     def get_active_torch_device(self) -> Any:
         import torch
 
-        return torch.device("cpu")
+        return torch.device("npu", self.get_current_device())
 
     def get_benchmarker(self) -> Callable[..., float | list[float]]:
         return modelled_time
