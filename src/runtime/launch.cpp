@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "arch/reach.h"
 #include "jumar/abi/operator.h"
 #include "jumar/abi/simt.h"
 #include "machine/core.h"
@@ -101,7 +102,6 @@ void run(machine::LaunchSpec spec, const Actor& actor, Stream& stream, const Run
   machine::Launch launch(std::move(spec), session.machine_options(), std::move(observers));
   const machine::InterruptHandler interrupts(launch);
   session.begin_launch(launch.spec());
-  session.has_fetched_results = false;
   const machine::LaunchResult result = launch.run();
   jumar_selector = {abi::Pass::Describe, nullptr};
   stream.time_us += session.end_launch(result, actor.site);
@@ -120,7 +120,7 @@ void run(machine::LaunchSpec spec, const Actor& actor, Stream& stream, const Run
 
 // `by_runner` is null for `<<<>>>`.
 void issue(HostCall& call, Stream& stream, abi::LaunchRequest request, const Runner* by_runner) {
-  const abi::KernelInfo* kernel = describe(request);
+  const std::optional<abi::KernelInfo> kernel = describe(request);
   if (!kernel)
     return refuse(call, &stream, "not a kernel", "the launched function is not declared `__global__`");
   Session& session = Session::instance();
@@ -152,9 +152,8 @@ void issue(HostCall& call, Stream& stream, abi::LaunchRequest request, const Run
                            .calls_simt = kernel->calls_simt != 0,
                            .is_direct = by_runner == nullptr,
                            .dynamic_ub_bytes = request.dynamic_ub_bytes,
-                           .body = [kernel, request, kept](machine::Core&) {
-                             kernel->simt ? abi::vector::simt::run_block(request)
-                                          : request.call(request.arguments);
+                           .body = [simt = kernel->simt != 0, request, kept](machine::Core&) {
+                             simt ? abi::vector::simt::run_block(request) : request.call(request.arguments);
                            }};
   submit(stream, {title_of(spec.name), call.site(),
                   [spec, by_runner](const Actor& actor, Stream& on) { run(spec, actor, on, by_runner); }});
@@ -168,12 +167,20 @@ void refuse_in_kernel() {
 
 }  // namespace
 
-const abi::KernelInfo* runtime::describe(const abi::LaunchRequest& request) {
+std::optional<abi::KernelInfo> runtime::describe(const abi::LaunchRequest& request) {
   jumar_selector = {abi::Pass::Describe, nullptr};
   describing = true;
   request.call(request.arguments);
   describing = false;
-  return jumar_selector.described;
+  if (jumar_selector.described == nullptr) return std::nullopt;
+  abi::KernelInfo kernel = *jumar_selector.described;
+  if (kernel.cube_calls == nullptr && kernel.vector_calls == nullptr) return kernel;
+  const arch::Reach reach = arch::follow_calls(kernel.cube_calls, kernel.vector_calls);
+  if (kernel.type_is_open != 0) kernel.type = reach.type(static_cast<Arch>(kernel.arch));
+  if (reach.default_type()) kernel.only_keyed = 0;
+  kernel.flushes = reach.flushes();
+  kernel.calls_simt = reach.calls_simt();
+  return kernel;
 }
 
 abi::KernelType runtime::own_type(const abi::KernelInfo& kernel) {

@@ -74,8 +74,8 @@ void release_shared(void* memory) {
 void choose_cores(Cores cores) { chosen_cores = cores; }
 
 void run_kernel(const LaunchRequest& request) {
-  const KernelInfo* kernel = runtime::describe(request);
-  const bool split_cores = kernel != nullptr && !arch::architecture(static_cast<Arch>(kernel->arch)).coupled;
+  const std::optional<KernelInfo> kernel = runtime::describe(request);
+  const bool split_cores = kernel && !arch::architecture(static_cast<Arch>(kernel->arch)).coupled;
   runtime::Runner runner;
   if (chosen_cores && split_cores) runner.type = type_for(*chosen_cores, runtime::own_type(*kernel));
   runtime::launch_and_wait(request, runner);
