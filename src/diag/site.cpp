@@ -130,7 +130,9 @@ std::vector<uintptr_t> frames_of(Site site) {
 std::vector<Site> all_sites() {
   const std::scoped_lock lock(table().mutex);
   std::vector<Site> sites;
-  for (uint32_t id = 1; id <= table().stacks.size(); ++id) sites.push_back({id});
+  for (uint32_t id = 1; id <= table().stacks.size(); ++id)
+    if (const Stack& stack = *table().stacks[id - 1]; stack.empty() || stack.back() < kScriptFrame)
+      sites.push_back({id});
   return sites;
 }
 

@@ -41,7 +41,7 @@ void set_script_site(Site site);
 // Return addresses, innermost first. They include libjumar's own frames.
 std::vector<uintptr_t> frames_of(Site site);
 
-// Every site seen so far, which tells the lines that ran.
+// Every site seen so far but those of scripts, which tells the lines that ran.
 std::vector<Site> all_sites();
 
 // Remembers, for the rest of the process, that some launch needed the fence at this site.

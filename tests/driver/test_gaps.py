@@ -20,7 +20,7 @@ GAPS = {
     "using namespace ConvBackpropApi;": "`ConvBackpropApi`",
     "int a = aclrtcCreateProg();": "`aclrtcCreateProg`",
     "int b = context->SetAicpuBlockDim(1);": "`TilingContext::SetAicpuBlockDim`",
-    "int a2 = ACL_DEVICE_INFO_VECTOR_CORE_NUM;": "`ACL_DEVICE_INFO_VECTOR_CORE_NUM`",
+    "int a2 = ACL_DEV_ATTR_WARP_SIZE;": "`ACL_DEV_ATTR_WARP_SIZE`",
     "gert::OpExecuteContext* c;": "`OpExecuteContext`",
     "auto d = ge::DT_HIFLOAT4;": "`DT_HIFLOAT4`",
     "void e() { pipeline->GetAbsAddr(TPosition::VECIN); }": "`GetAbsAddr` with 1 argument",

@@ -116,10 +116,7 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
     framework::note_script_line();
     if (event) check(aclrtSynchronizeEvent(event_of(event)));
   }
-  // torch_npu waits for both events.
   double elapsedTime(void* start, void* end, c10::DeviceIndex) const override {
-    synchronizeEvent(start);
-    synchronizeEvent(end);
     return framework::modelled_milliseconds(event_of(end)) -
            framework::modelled_milliseconds(event_of(start));
   }

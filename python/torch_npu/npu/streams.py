@@ -26,7 +26,9 @@ class Event:
         self._event.wait(stream or current_stream())
 
     def elapsed_time(self, end_event: "Event") -> float:
-        """Modelled, in milliseconds."""
+        """Modelled, in milliseconds. It waits for both events."""
+        self.synchronize()
+        end_event.synchronize()
         return float(self._event.elapsed_time(end_event._event))
 
 
