@@ -29,6 +29,8 @@
 namespace jumar::runtime {
 namespace {
 
+std::atomic<bool> begun = false;
+
 [[noreturn]] void reject(std::string_view why) {
   std::fflush(nullptr);
   fmt::print(stderr, "jumar: {}\n", base::printable(why));
@@ -218,6 +220,7 @@ Session::Session() : state_(*new State) {
   } catch (const base::InputError& error) {
     reject(error.what());
   }
+  begun = true;
   keep_freed_memory();
   pthread_atfork(nullptr, nullptr, [] {
     instance().state_.start_afresh();
@@ -230,6 +233,8 @@ Session& Session::instance() {
   static Session session;
   return session;
 }
+
+bool Session::has_begun() { return begun; }
 
 const base::Options& Session::options() const { return state_.options; }
 

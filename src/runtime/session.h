@@ -16,6 +16,9 @@ class Session {
   // Bad options end the process here, with one line and status 2.
   static Session& instance();
 
+  // A script that only imports torch asks for the devices, and is to have no report.
+  static bool has_begun();
+
   const base::Options& options() const;
   const arch::Soc& soc();
   // A built program keeps its architecture. A conflict with --arch, --soc or another object ends the

@@ -1,6 +1,8 @@
 """torch's "npu". Values are held against the CPU's, and rules against torch's own for accelerators."""
 
+import os
 import subprocess
+import sys
 from pathlib import Path
 
 import jumar
@@ -274,6 +276,19 @@ def peak(x, out):
 peak[(1,)](torch.arange(12.0, device="npu"), out := torch.zeros(1, device="npu"))
 print(out.item())
 """
+
+
+def test_a_script_that_uses_only_the_cpu_has_no_report():
+    script = (
+        "import torch_npu, torch; torch.manual_seed(1); torch.ones(1, requires_grad=True).sum().backward()"
+    )
+    environment = {**os.environ, "PYTHONPATH": str(Path(jumar.__file__).parents[1])}
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", script], env=environment, capture_output=True, check=True
+        ).stderr
+        == b""
+    )
 
 
 def test_tritons_interpreter_works_and_its_run_is_not_called_checked(tmp_path):

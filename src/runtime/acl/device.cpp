@@ -87,6 +87,7 @@ aclError set_peer_access(const char* api, int32_t peer, bool allowed) {
 using namespace jumar::runtime;
 
 aclError aclInit(const char* configuration_path) {
+  Session::instance();
   HostCall call(__func__);
   if (std::exchange(is_initialised, true)) return call.fail(ACL_ERROR_REPEAT_INITIALIZE, "was called before");
   if (configuration_path) read_default_device(configuration_path);

@@ -15,7 +15,9 @@ class HostCall {
  public:
   // A command that runs after its call has returned gives the call's site.
   explicit HostCall(const char* name, diag::Site site = {}) : name_(name), site_(site) {}
-  ~HostCall() { Session::instance().save_host_findings(); }
+  ~HostCall() {
+    if (Session::has_begun()) Session::instance().save_host_findings();
+  }
 
   const char* name() const { return name_; }
   // The name in quotes, for Actor::title.
