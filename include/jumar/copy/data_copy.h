@@ -169,8 +169,13 @@ JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src,
 }
 
 // Between plain and fractal layouts.
-template <class T, bool SmallC0 = false>
+template <class T>
 JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params) {
+  jumar::copy::to_fractals(dst, src, jumar::copy::nd_to_nz(params));
+}
+template <class T, bool SmallC0>
+JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params) {
+  jumar::listed_if(SmallC0 || JUMAR_HAS(small_c0), "the template argument enableSmallC0");
   jumar::copy::to_fractals(dst, src, jumar::copy::nd_to_nz(params, SmallC0));
 }
 template <class T>
@@ -206,8 +211,9 @@ JUMAR_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src
   jumar::copy::by_slices(dst, src, to, from, rank);
 }
 
-// NDDMA.
-template <class T, uint8_t Rank, const NdDmaConfig& Config = kDefaultNdDmaConfig>
+// NDDMA. A `false` for enableSmallC0 must not be tried as a rank of 0.
+template <class T, uint8_t Rank, const NdDmaConfig& Config = kDefaultNdDmaConfig,
+          std::enable_if_t<Rank != 0, int> = 0>
 JUMAR_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                            const MultiCopyParams<T, Rank>& params) {
   static_assert((Config.loopLpSize <= UINT8_MAX || Config.loopLpSize == Config.unsetPad) &&

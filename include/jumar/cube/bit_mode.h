@@ -1,6 +1,7 @@
 // dav-3510's packed parameters: the same fields, held as the bits of one or two words.
 #pragma once
 
+#include "jumar/core/listed.h"
 #include "jumar/cube/load_params.h"
 #include "jumar/cube/mmad_params.h"
 
@@ -23,6 +24,13 @@ class PackedWords {
     words_[field.word] = (words_[field.word] & ~(mask(field) << field.low)) | (value & mask(field))
                                                                                   << field.low;
   }
+  // The load or product sees only what is left of the value, so only the setter can tell.
+  JUMAR_INLINE void set(const char* name, BitField field, int64_t value, int64_t least = 0) {
+    if ((value < least || value > int64_t(mask(field))) && runs_on_core())
+      abi::report(FindingKind::BadParameter, Severity::Warning, "%s has %u bits, which cannot hold %ld", name,
+                  field.bits, long{value});
+    set(field, value);
+  }
 
  private:
   static uint64_t mask(BitField field) { return (uint64_t{1} << field.bits) - 1; }
@@ -35,14 +43,14 @@ class PackedWords {
 // The accessors' names are the API's, so only a macro can make them.
 #define JUMAR_BIT_FIELD(Name, word, low, bits)                  \
   uint32_t Get##Name() const { return get({word, low, bits}); } \
-  void Set##Name(uint32_t value) { set({word, low, bits}, value); }
+  JUMAR_INLINE void Set##Name(uint32_t value) { set(#Name, {word, low, bits}, value); }
 
 namespace AscendC {
 
 class Load2DBitModeParam : public jumar::cube::PackedWords {
  public:
   Load2DBitModeParam() {}
-  Load2DBitModeParam(const LoadData2DParamsV2& plain) : transpose_(plain.ifTranspose) {
+  JUMAR_INLINE Load2DBitModeParam(const LoadData2DParamsV2& plain) : transpose_(plain.ifTranspose) {
     SetMStartPosition(plain.mStartPosition), SetKStartPosition(plain.kStartPosition);
     SetMStep(plain.mStep), SetKStep(plain.kStep);
     SetSrcStride(plain.srcStride), SetDstStride(plain.dstStride);
@@ -53,7 +61,7 @@ class Load2DBitModeParam : public jumar::cube::PackedWords {
   JUMAR_BIT_FIELD(MStep, 0, 32, 8)
   JUMAR_BIT_FIELD(KStep, 0, 40, 8)
   int32_t GetSrcStride() const { return static_cast<int16_t>(get({1, 0, 16})); }
-  void SetSrcStride(int32_t stride) { set({1, 0, 16}, stride); }
+  JUMAR_INLINE void SetSrcStride(int32_t stride) { set("SrcStride", {1, 0, 16}, stride, INT16_MIN); }
   JUMAR_BIT_FIELD(DstStride, 1, 16, 16)
   bool GetIfTranspose() const { return transpose_; }
   void SetIfTranspose(bool transpose) { transpose_ = transpose; }
@@ -66,7 +74,7 @@ class Load3DBitModeParam : public jumar::cube::PackedWords {
  public:
   Load3DBitModeParam() {}
   template <class T>
-  Load3DBitModeParam(const LoadData3DParamsV2<T>& plain) {
+  JUMAR_INLINE Load3DBitModeParam(const LoadData3DParamsV2<T>& plain) {
     SetKExtension(plain.kExtension), SetMExtension(plain.mExtension);
     SetKStartPt(plain.kStartPt), SetMStartPt(plain.mStartPt);
     SetStrideW(plain.strideW), SetStrideH(plain.strideH);
@@ -98,7 +106,7 @@ class SetFMatrixBitModeParams : public jumar::cube::PackedWords {
  public:
   SetFMatrixBitModeParams() {}
   template <class T>
-  SetFMatrixBitModeParams(const LoadData3DParamsV2<T>& plain) {
+  JUMAR_INLINE SetFMatrixBitModeParams(const LoadData3DParamsV2<T>& plain) {
     SetL1H(plain.l1H), SetL1W(plain.l1W), SetPadList(plain.padList);
   }
 
@@ -112,7 +120,7 @@ class SetFMatrixBitModeParams : public jumar::cube::PackedWords {
 
 class MmadBitModeParams : public jumar::cube::PackedWords {
  public:
-  MmadBitModeParams(const MmadParams& plain = {}) {
+  JUMAR_INLINE MmadBitModeParams(const MmadParams& plain = {}) {
     SetM(plain.m), SetK(plain.k), SetN(plain.n);
     SetUnitFlag(plain.unitFlag), SetDisableGemv(plain.disableGemv);
     SetCmatrixSource(plain.cmatrixSource), SetCmatrixInitVal(plain.cmatrixInitVal && !plain.isBias);
