@@ -155,6 +155,7 @@ class TQueBind {
   static constexpr TQueConfig kConfig = jumar::queue_config(kMask);
   JUMAR_INLINE void jumar_open(jumar::abi::PoolId pool) {
     jumar::listed_if(jumar::is_listed_route(kSource, kTarget), "a queue between these positions");
+    jumar::listed_if(kTarget != TPosition::TSCM || JUMAR_HAS(tscm_queues), "a TSCM queue");
     jumar::listed_if(
         (!kConfig.nd2nz || (JUMAR_HAS(coupled) && (kTarget == TPosition::A1 || kTarget == TPosition::B1))) &&
             (!kConfig.nz2nd || (JUMAR_HAS(coupled) && kSource == TPosition::CO2)),

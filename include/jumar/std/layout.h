@@ -56,6 +56,15 @@ JUMAR_INLINE constexpr void check_sign([[maybe_unused]] const T& value, [[maybe_
   }
 }
 
+JUMAR_INLINE constexpr void check_chip() { listed_if(JUMAR_HAS(layouts), "`Layout` and its parts"); }
+
+template <class... Numbers>
+JUMAR_INLINE constexpr Std::tuple<Numbers...> make_checked(const char* api, const Numbers&... numbers) {
+  check_chip();
+  (check_sign(numbers, api), ...);
+  return {numbers...};
+}
+
 // The number of coordinates in a shape.
 template <size_t from = 0, class Shape>
 JUMAR_INLINE constexpr auto product(const Shape& shape) {
@@ -139,18 +148,15 @@ using Coord = Std::tuple<Positions...>;
 
 template <class... Extents>
 JUMAR_INLINE constexpr Shape<Extents...> MakeShape(const Extents&... extents) {
-  (jumar::layouts::check_sign(extents, "MakeShape"), ...);
-  return {extents...};
+  return jumar::layouts::make_checked("MakeShape", extents...);
 }
 template <class... Steps>
 JUMAR_INLINE constexpr Stride<Steps...> MakeStride(const Steps&... steps) {
-  (jumar::layouts::check_sign(steps, "MakeStride"), ...);
-  return {steps...};
+  return jumar::layouts::make_checked("MakeStride", steps...);
 }
 template <class... Positions>
 JUMAR_INLINE constexpr Coord<Positions...> MakeCoord(const Positions&... positions) {
-  (jumar::layouts::check_sign(positions, "MakeCoord"), ...);
-  return {positions...};
+  return jumar::layouts::make_checked("MakeCoord", positions...);
 }
 
 // `Info` is the Tensor API's tuple of pattern and trait.
@@ -160,10 +166,13 @@ struct Layout {
   static constexpr size_t depth = jumar::layouts::kDepth<ShapeType>;
 
   JUMAR_INLINE constexpr Layout(const ShapeType& shape = {}, const StrideType& stride = {})
-      : parts_(shape, stride) {}
+      : parts_(shape, stride) {
+    // A TensorTrait with no layout holds the empty one, on every chip.
+    if constexpr (!std::is_same_v<ShapeType, Std::tuple<>>) jumar::layouts::check_chip();
+  }
 
-  constexpr Layout& layout() { return *this; }
-  constexpr const Layout& layout() const { return *this; }
+  JUMAR_INLINE constexpr Layout& layout() { return check_tuples(), *this; }
+  JUMAR_INLINE constexpr const Layout& layout() const { return check_tuples(), *this; }
 
   template <size_t... path>
   JUMAR_INLINE constexpr auto& Get() {
@@ -189,10 +198,10 @@ struct Layout {
   JUMAR_INLINE constexpr auto& Stride() const {
     return Get<1, path...>();
   }
-  constexpr ShapeType& GetShape() { return Shape(); }
-  constexpr const ShapeType& GetShape() const { return Shape(); }
-  constexpr StrideType& GetStride() { return Stride(); }
-  constexpr const StrideType& GetStride() const { return Stride(); }
+  JUMAR_INLINE constexpr ShapeType& GetShape() { return check_tuples(), Shape(); }
+  JUMAR_INLINE constexpr const ShapeType& GetShape() const { return check_tuples(), Shape(); }
+  JUMAR_INLINE constexpr StrideType& GetStride() { return check_tuples(), Stride(); }
+  JUMAR_INLINE constexpr const StrideType& GetStride() const { return check_tuples(), Stride(); }
 
   template <size_t... path>
   constexpr auto Rank() const {
@@ -215,6 +224,12 @@ struct Layout {
   }
 
  private:
+  // Only the basic API's members ask this, since the Tensor API makes layouts of single modes.
+  JUMAR_INLINE static constexpr void check_tuples() {
+    jumar::listed_if(Std::is_tuple_v<ShapeType> && Std::is_tuple_v<StrideType>,
+                     "a `Layout` whose shape or stride is no `Std::tuple`");
+  }
+
   Std::tuple<ShapeType, StrideType> parts_;
 };
 
