@@ -95,10 +95,17 @@ bool tile_rows(Call call, const ge::Shape& shape, uint32_t original_length, uint
 }
 
 // `shape` is [B, S, H, original H].
+inline Call layer_norm_call(const char* api, const ge::Shape& shape) {
+  return Call(api)
+      .shape(shape, 3, 4)
+      .expect(extent(shape, 2) == extent_from_end(shape, 0),
+              "a storageHLength that equals its originHLength");
+}
+
 template <class Plain, class Host>
 void tile_layer_norm(const char* api, const ge::Shape& shape, uint64_t bytes, const Range& range,
                      uint32_t size, Either<Plain, Host> tiling) {
-  tile_rows(Call(api).shape(shape, 3, 4).room(bytes, range), shape, extent_from_end(shape, 0), size, tiling);
+  tile_rows(layer_norm_call(api, shape).room(bytes, range), shape, extent_from_end(shape, 0), size, tiling);
 }
 
 inline Call padded_rows(const char* api, const ge::Shape& shape, const ge::Shape& original, uint32_t bytes,
@@ -242,23 +249,20 @@ inline bool IsBasicBlockInSoftMax(jtile::SoftMaxTiling tiling, uint32_t dataType
 
 inline void GetLayerNormMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, bool /*isReuseSource*/,
                                       uint32_t& maxValue, uint32_t& minValue) {
-  jtile::Call(__func__)
-      .shape(srcShape, 3, 4)
+  jtile::layer_norm_call(__func__, srcShape)
       .type_size(typeSize)
       .give(jtile::norm_range(srcShape), maxValue, minValue);
 }
 inline void GetLayerNormGradMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize,
                                           bool /*isReuseSource*/, uint32_t& maxValue, uint32_t& minValue) {
-  jtile::Call(__func__)
-      .shape(srcShape, 3, 4)
+  jtile::layer_norm_call(__func__, srcShape)
       .type_size(typeSize)
       .give(jtile::norm_range(srcShape), maxValue, minValue);
 }
 inline void GetLayerNormGradBetaMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize,
                                               bool /*isReuseSource*/, uint32_t& maxValue,
                                               uint32_t& minValue) {
-  jtile::Call(__func__)
-      .shape(srcShape, 3, 4)
+  jtile::layer_norm_call(__func__, srcShape)
       .type_size(typeSize)
       .give({jtile::norm_range(srcShape).most, jumar::abi::scratch::least(1)}, maxValue, minValue);
 }
