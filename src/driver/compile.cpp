@@ -290,19 +290,40 @@ bool learn_twins(const std::string& messages, Strings& twins) {
   return twins.size() > known;
 }
 
+// GetRuntimeUBSize is constexpr only for a source that does not build otherwise: if it always were, a plain
+// `const` variable would miss the share of SIMT's cache. Returns whether that is news.
+bool learn_constant_ub_size(const std::string& messages, Strings& macros) {
+  const std::string macro = "-DJUMAR_CONSTANT_UB_SIZE";
+  if (!contains(messages, "non-constexpr function 'GetRuntimeUBSize'") ||
+      std::ranges::count(macros, macro) > 0)
+    return false;
+  macros.push_back(macro);
+  return true;
+}
+
 }  // namespace
 
 Product compile(const std::string& source, const CompileFlags& flags) {
   constexpr int kAttempts = 8;
   Strings further_files;
   CompileFlags learnt = flags;
+  std::string warnings;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     try {
-      return Compilation(source, learnt, further_files).run();
+      Product object = Compilation(source, learnt, further_files).run();
+      object.messages += warnings;
+      return object;
     } catch (const StaleScan& stale) {
       append(further_files, stale.missed_files);
     } catch (const BuildFailure& failure) {
-      if (!learn_twins(failure.messages, learnt.twins) && !discard_damaged_entries()) throw;
+      if (learn_constant_ub_size(failure.messages, learnt.macros))
+        warnings = fmt::format(
+            "{}: warning: `GetRuntimeUBSize` is used in a constant, but the manual does not make it "
+            "constexpr; "
+            "use `GetUBSizeInBytes`, whose value it has here\n",
+            source);
+      else if (!learn_twins(failure.messages, learnt.twins) && !discard_damaged_entries())
+        throw;
     }
   }
   fail("{} or one of its headers keeps changing while it is compiled", source);

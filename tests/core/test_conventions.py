@@ -18,6 +18,24 @@ def test_just_the_marked_lines_draw_their_findings(chip, tmp_path):
         assert f"UB with threads: {216 << 10}\nUB without: {248 << 10}\n" in run.stdout
 
 
+@pytest.mark.parametrize("chip", ["2002", "2201"])
+def test_layouts_and_tscm_queues_warn_where_the_manual_lacks_them(chip, tmp_path):
+    source = HERE / "unlisted.asc"
+    assert_findings_by_chip(run_program(source, tmp_path, arch=f"dav-{chip}"), source, chip)
+
+
+def test_the_runtime_size_of_ub_may_be_a_constant_with_a_warning(tmp_path):
+    (tmp_path / "k.asc").write_text("""#include "acl/acl.h"
+#include "kernel_operator.h"
+constexpr uint32_t kBytes = AscendC::GetRuntimeUBSize();
+__global__ __vector__ void show() { AscendC::printf("%u %u", kBytes, AscendC::GetRuntimeUBSize()); }
+int main() { aclrtSetDevice(0); show<<<1, nullptr, nullptr>>>(); }
+""")
+    run = run_program("k.asc", tmp_path, arch="dav-3510")
+    assert run.stdout == f"{248 << 10} {248 << 10}"
+    assert "`GetRuntimeUBSize` is used in a constant" in run.stderr
+
+
 def test_each_tiling_key_has_its_own_kernel_type_and_struct(tmp_path):
     source = HERE / "tiling_keys.asc"
     run = run_program(source, tmp_path)
@@ -27,9 +45,10 @@ def test_each_tiling_key_has_its_own_kernel_type_and_struct(tmp_path):
 
 @pytest.mark.parametrize(("soc", "count"), [("Ascend910B1", 0), ("Ascend910_9391", 1)])
 def test_a_call_may_be_listed_for_only_some_chips_of_an_architecture(soc, count, tmp_path):
-    (tmp_path / "k.asc").write_text("""#include "kernel_operator.h"
+    (tmp_path / "k.asc").write_text("""#include "acl/acl.h"
+#include "kernel_operator.h"
 __global__ __vector__ void meet() { AscendC::GroupBarrier<AscendC::PipeMode::MTE3_MODE>(nullptr, 1, 1); }
-int main() { meet<<<1, nullptr, nullptr>>>(); }
+int main() { aclrtSetDevice(0); meet<<<1, nullptr, nullptr>>>(); }
 """)
     run = run_program("k.asc", tmp_path, "--soc", soc)
     assert ["Ascend910_93" in one["message"] for one in run.faults] == [True] * count, run.stderr

@@ -47,9 +47,15 @@ JUMAR_INLINE constexpr uint32_t GetUBSizeInBytes() {
   jumar::listed_if(JUMAR_HAS(vector_registers), "a call that gives the size of UB");
   return JUMAR_HAS(vector_registers) ? TOTAL_UB_SIZE : 0;
 }
-JUMAR_INLINE uint32_t GetRuntimeUBSize() {
-  return JUMAR_HAS(simt) ? jumar::abi::runtime_ub_bytes() : GetUBSizeInBytes();
+#ifdef JUMAR_CONSTANT_UB_SIZE  // from the driver, for a source that needs it
+#define JUMAR_MAYBE_CONSTEXPR constexpr
+#else
+#define JUMAR_MAYBE_CONSTEXPR
+#endif
+JUMAR_INLINE JUMAR_MAYBE_CONSTEXPR uint32_t GetRuntimeUBSize() {
+  return JUMAR_HAS(simt) && jumar::runs_on_core() ? jumar::abi::runtime_ub_bytes() : GetUBSizeInBytes();
 }
+#undef JUMAR_MAYBE_CONSTEXPR
 inline void GetArchVersion(uint32_t& version) { version = JUMAR_CHIP(generation); }
 
 JUMAR_INLINE void* GetSsbufBaseAddr() {
