@@ -56,6 +56,7 @@ class CounterCheck final : public PerCoreCheck<State> {
     if (fence.kind != FenceKind::Await || fence.origin != isa::FenceOrigin::User) return;
     const std::scoped_lock lock(mutex_);
     std::deque<Wait>& waits = state(core).waits[{fence.scope == isa::Scope::Peer, fence.id}];
+    if (!waits.empty()) check_one_pipe_waits(core, op, fence, waits.back());
     const Set* last = nullptr;
     // A counter that needs several setters rises only when the last has set.
     bool held_back = waits.size() < kCounterLimit;
@@ -92,6 +93,20 @@ class CounterCheck final : public PerCoreCheck<State> {
   }
 
  private:
+  // A count names no pipe, so of two pipes that wait at once either may take it.
+  void check_one_pipe_waits(const Core& core, const machine::Op& op, const isa::Fence& fence,
+                            const Wait& previous) {
+    const machine::Ordering& ordering = core.engine().ordering();
+    if (previous.pipe == fence.to || previous.pipe == Pipe::S ||
+        ordering.clock(fence.to).known(ordering.agent(), previous.pipe) >= previous.sequence)
+      return;
+    report(core, FindingKind::EventMisuse, Severity::Warning, op.site, previous.site,
+           "two pipes may wait for cross-core flag {} at the same time", fence.id)
+        .here("this may take the count that is meant for the other", fence.to)
+        .label({previous.site, "the other wait", previous.pipe, core.name()})
+        .fix("give each pipe its own flag, or order the two waits");
+  }
+
   // A wait that holds up the scalar unit comes before all that its core issues later.
   static bool knows_a_later_op(const Set& set, const Core& waiter, const Wait& wait) {
     return wait.pipe == Pipe::S && set.clock.latest(waiter.engine().ordering().agent()) >= wait.sequence;

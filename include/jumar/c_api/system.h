@@ -107,16 +107,16 @@ JUMAR_INLINE void asc_unlock(pipe_t pipe, uint32_t id, ascMutexExecuteMode mode 
   abi::unlock_mutex(pipe_of(pipe), id, mode == ASC_LOCK_BLOCK, true);
 }
 
-#define JUMAR_CROSS_CORE(scope, mode)                                     \
-  JUMAR_INLINE void asc_sync_##scope##_arrive(pipe_t pipe, uint32_t id) { \
-    if (mode == 2) require_flag_memory(__func__);                         \
-    if (mode == 2) abi::c_api::require_mix_kernel(__func__);              \
-    abi::cross_core_set(mode, pipe_of(pipe), id);                         \
-  }                                                                       \
-  JUMAR_INLINE void asc_sync_##scope##_wait(pipe_t pipe, uint32_t id) {   \
-    if (mode == 2) require_flag_memory(__func__);                         \
-    if (mode == 4) only_in_version(2, __func__, "asc_sync_block_wait");   \
-    abi::cross_core_wait(mode, pipe_of(pipe), id);                        \
+#define JUMAR_CROSS_CORE(scope, mode)                                             \
+  JUMAR_INLINE void asc_sync_##scope##_arrive(pipe_t pipe, Narrow<uint32_t> id) { \
+    if (mode == 2) require_flag_memory(__func__);                                 \
+    if (mode == 2) abi::c_api::require_mix_kernel(__func__);                      \
+    abi::cross_core_set(mode, pipe_of(pipe), id);                                 \
+  }                                                                               \
+  JUMAR_INLINE void asc_sync_##scope##_wait(pipe_t pipe, Narrow<uint32_t> id) {   \
+    if (mode == 2) require_flag_memory(__func__);                                 \
+    if (mode == 4) only_in_version(2, __func__, "asc_sync_block_wait");           \
+    abi::cross_core_wait(mode, pipe_of(pipe), id);                                \
   }
 JUMAR_CROSS_CORE(inter, 0)
 JUMAR_CROSS_CORE(subblock, 1)

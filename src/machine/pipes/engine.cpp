@@ -268,9 +268,10 @@ void Engine::run(const Op& op, const isa::Fence& fence) {
 
 void Engine::pass(const Op& op, const isa::Fence& fence, const Token& token) {
   if (!tracks_order_) return;
-  ordering_.acquire(fence.to, token.clock);
+  // First, so that observers see what the pipe knew when it began to wait.
   audience_.announce(is_of_queue(fence) ? Topic::QueueWake : Topic::Wake,
                      [&](Observer& observer) { observer.on_wake(core_, op, fence, token); });
+  ordering_.acquire(fence.to, token.clock);
 }
 
 void Engine::run_head(Pipe pipe) {
