@@ -66,6 +66,16 @@ bool widens(const Transfer& transfer) {
   return transfer.dst.space == BT && (transfer.type == DataType::Half || transfer.type == DataType::BFloat16);
 }
 
+// A copy that moves data towards the start of UB never overtakes what it has still to read.
+void check_in_place(MoveCall& call, const Transfer& transfer, const isa::Footprint& footprint) {
+  if (footprint.size() != 2 || call.core().origin() != isa::Origin::User) return;
+  const isa::Region &from = footprint[0].region, &to = footprint[1].region;
+  if ((to.low() > from.low() || to.high() > from.high()) && to.overlaps(from))
+    call.core()
+        .warning(FindingKind::Overlap, "`{}` may overwrite its source before it has read it", transfer.api)
+        .fix("copy to another part of UB");
+}
+
 void issue_blocks(MoveCall& call, const Transfer& transfer, int64_t bytes, const isa::Loops& loops) {
   if (widens(transfer)) {
     if (transfer.type == DataType::BFloat16) call.needs("bfloat16_bias", "a bfloat16_t bias", "a float bias");
@@ -75,6 +85,7 @@ void issue_blocks(MoveCall& call, const Transfer& transfer, int64_t bytes, const
   isa::BurstCopy::Shape shape{bytes, loops};
   add_loop_mode(call, transfer, bytes, shape.loops);
   isa::BurstCopy copy(call.burst_endpoints(bytes), shape);
+  if (transfer.src.space == UB && transfer.dst.space == UB) check_in_place(call, transfer, copy.footprint);
   // The tables are filled in larger units than their tensors are declared in.
   if (transfer.dst.space == BT) allow_rounding(copy.footprint, 2 * kBlockBytes);
   if (transfer.dst.space == FB) allow_rounding(copy.footprint, 4 * kBlockBytes);
