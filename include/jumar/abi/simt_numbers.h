@@ -14,6 +14,9 @@ JUMAR_ENTRY uint16_t saturated(DataType type, uint16_t bits);
 // Ends the launch unless the call is made in a kernel that is all SIMT, or else unless it is not.
 JUMAR_ENTRY void require_kernel(bool all_simt, const char* call);
 
+// For a conversion that says whether it saturates. Warns if the chip would not listen.
+JUMAR_ENTRY void expect_own_saturation(DataType from);
+
 // Warns that the chip promises nothing for such an argument. Host code may pass any.
 JUMAR_ENTRY void report_beyond(const char* call, float value, float most);
 

@@ -4,13 +4,25 @@
 #include "jumar/simt/functions.h"
 #include "jumar/simt/vectors.h"
 
-#define JUMAR_ONE(name, To, From, rounding, saturate) \
-  JUMAR_INLINE To name(From x) { return jumar::simt::converted<To>(x, jumar::Rounding::rounding, saturate); }
-#define JUMAR_TWO(name, To, From, rounding, saturate)                                      \
-  JUMAR_INLINE To name(From pair) {                                                        \
-    using Element = decltype(To::x);                                                       \
-    return {jumar::simt::converted<Element>(pair.x, jumar::Rounding::rounding, saturate),  \
-            jumar::simt::converted<Element>(pair.y, jumar::Rounding::rounding, saturate)}; \
+namespace jumar::simt {
+
+template <class To, bool kSaturate, class From>
+JUMAR_INLINE To converted_by_name(From x, Rounding rounding) {
+  if constexpr (kSaturate) abi::expect_own_saturation(data_type_of<From>);
+  return converted<To>(x, rounding, kSaturate);
+}
+
+}  // namespace jumar::simt
+
+#define JUMAR_ONE(name, To, From, rounding, saturate)                                  \
+  JUMAR_INLINE To name(From x) {                                                       \
+    return jumar::simt::converted_by_name<To, saturate>(x, jumar::Rounding::rounding); \
+  }
+#define JUMAR_TWO(name, To, From, rounding, saturate)                                              \
+  JUMAR_INLINE To name(From pair) {                                                                \
+    using Element = decltype(To::x);                                                               \
+    return {jumar::simt::converted_by_name<Element, saturate>(pair.x, jumar::Rounding::rounding),  \
+            jumar::simt::converted_by_name<Element, saturate>(pair.y, jumar::Rounding::rounding)}; \
   }
 // Only a mixed kernel has the 8-bit floats' conversions.
 #define JUMAR_EIGHT_BITS(name, To, From, rounding, saturate)                  \
@@ -81,13 +93,18 @@ JUMAR_PLAIN(JUMAR_EIGHT_BITS, __hif822float2, float2, hifloat8x2_t, NearestEven)
 JUMAR_PLAIN(JUMAR_EIGHT_BITS, __e4m3x22float2, float2, float8_e4m3x2_t, NearestEven)
 JUMAR_PLAIN(JUMAR_EIGHT_BITS, __e5m2x22float2, float2, float8_e5m2x2_t, NearestEven)
 
-enum __asc_fp8_interpretation_t { __ASC_E4M3, __ASC_E5M2 };
-enum __asc_saturation_t { __ASC_NOSAT, __ASC_SATFINITE };
+enum __asc_fp8_interpretation_t : unsigned { __ASC_E4M3, __ASC_E5M2 };
+enum __asc_saturation_t : unsigned { __ASC_NOSAT, __ASC_SATFINITE };
 using __asc_fp8x2_storage_t = unsigned short;
 
 JUMAR_INLINE __asc_fp8x2_storage_t __asc_cvt_float2_to_fp8x2(float2 pair, __asc_saturation_t saturation,
                                                              __asc_fp8_interpretation_t format) {
   jumar::simt::abi::require_kernel(false, __func__);
+  jumar::simt::abi::expect_own_saturation(jumar::DataType::Float);
+  if (saturation != __ASC_NOSAT && saturation != __ASC_SATFINITE)
+    jumar::abi::vector::refuse(__func__, "needs __ASC_NOSAT or __ASC_SATFINITE");
+  if (format != __ASC_E4M3 && format != __ASC_E5M2)
+    jumar::abi::vector::refuse(__func__, "needs __ASC_E4M3 or __ASC_E5M2");
   const auto code = [&](float x) {
     return jumar::simt::abi::convert(
         format == __ASC_E4M3 ? jumar::DataType::Fp8E4M3 : jumar::DataType::Fp8E5M2, jumar::DataType::Float,

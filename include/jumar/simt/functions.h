@@ -35,7 +35,12 @@ JUMAR_INLINE double length_of(int count, const T* values) {
   return sum > 0 && normal == 0 && count > 0 ? __builtin_nan("") : __builtin_sqrt(sum);
 }
 
-// The same for two, with no branches for the timing model to count.
+// A length that overflows a float is infinite by the time the chip inverts it.
+JUMAR_INLINE double inverse_length(double length) {
+  return (static_cast<float>(length) != __builtin_inff()) / length;
+}
+
+// As length_of for two, with no branches for the timing model to count.
 JUMAR_INLINE double length_of_two(float x, float y) {
   const bool is_subnormal = (without_subnormal(x) == 0) & (without_subnormal(y) == 0) & ((x != 0) | (y != 0));
   return __builtin_hypot(x, y) * (is_subnormal ? __builtin_nan("") : 1);
@@ -143,7 +148,7 @@ JUMAR_OF_TWO(Remainder, __builtin_remainderf(x, y))
 JUMAR_OF_TWO(CopySign, __builtin_copysignf(x, y >= 0 ? 1.0F : -1.0F))
 JUMAR_OF_TWO(NextAfter, __builtin_nextafterf(x, y))
 JUMAR_OF_TWO(Mod, __builtin_fmodf(x, y))
-JUMAR_OF_TWO(Rhypot, 1 / jumar::simt::length_of_two(x, y))
+JUMAR_OF_TWO(Rhypot, jumar::simt::inverse_length(jumar::simt::length_of_two(x, y)))
 
 template <class T>
 constexpr T Abs(T x) {
@@ -255,7 +260,7 @@ JUMAR_INLINE T Yn(Order order, T x) {
     return Name##4d(a, b, c, T(0));                                  \
   }
 JUMAR_NORMS(Norm, length)
-JUMAR_NORMS(Rnorm, 1 / length)
+JUMAR_NORMS(Rnorm, jumar::simt::inverse_length(length))
 
 template <class To, class From, RoundMode kMode, SatMode kSaturation = SatMode::NO_SAT>
 JUMAR_INLINE To Cast(From x) {

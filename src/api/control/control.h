@@ -23,6 +23,7 @@ class Control {
   explicit Control(machine::Core& core) : bits_(core.registers<machine::Modes>().control) {}
   bool operator==(const Control&) const = default;
 
+  bool overrides_calls() const { return bit(kOverridesCalls); }
   bool reads_fp8_as_hifloat8() const { return bit(kHiFloat8); }
 
   // For copies, and for the vector API on tensors, which have no option of their own.
@@ -37,7 +38,7 @@ class Control {
 
   // In registers and in threads a call says whether it saturates, unless the register overrides it.
   bool saturates_cast(DataType to, bool asked) const {
-    return bit(kOverridesCalls) ? !bit(numeric::is_integer(to) ? kCastsWrap : kKeepsInfinity) : asked;
+    return overrides_calls() ? !bit(numeric::is_integer(to) ? kCastsWrap : kKeepsInfinity) : asked;
   }
   Conversion register_arithmetic(DataType type) const {
     if (numeric::is_integer(type)) return {.saturate = bit(kSaturatesIntegers)};

@@ -132,6 +132,21 @@ void require_kernel(bool all_simt, const char* call) {
         fmt::format("`{}` in {}", call, all_simt ? "a mixed kernel" : "a kernel that is all SIMT"));
 }
 
+void expect_own_saturation(DataType from) {
+  machine::Core* core = machine::Core::current_or_null();
+  if (!core) return;
+  const std::optional<api::Control> bits = control();
+  if (!bits)
+    core->warning(FindingKind::BadParameter, "`_sat` has no effect in a kernel that is all SIMT")
+        .fix("clamp the value before converting it");
+  else if (bits->overrides_calls() && !numeric::is_integer(from))
+    core->warning(FindingKind::BadParameter,
+                  "this conversion's choice of saturation has no effect while bit 60 of CTRL is 1")
+        .note(bits->saturates_floats() ? "bit 48 decides, and makes it saturate"
+                                       : "bit 48 decides, and keeps it from saturating")
+        .fix("call `SetCtrlSpr<60, 60>(0)` before `asc_vf_call`");
+}
+
 void report_beyond(const char* call, float value, float most) {
   if (machine::Core* core = machine::Core::current_or_null())
     core->warning(FindingKind::BadParameter, "`{}` gets {}, but the chip's takes only values up to {}", call,
