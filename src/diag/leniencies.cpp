@@ -85,6 +85,10 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
      "the vendor's `matmul_mx_ub_tscm_nz` sample does so"},
     {KernelTypeOfOtherChip, Warning, "A kernel declares a type that belongs to another architecture",
      "vllm-ascend's `recurrent_gated_delta_rule_v310` declares a type of the 910B on the 310P"},
+    {MatmulAgainstTiling, Warning, "A Matmul disagrees with what its tiling was told",
+     "the vendor's `matmul_fused` sample declares C in GM to its tiling, and in UB to its kernel"},
+    {LateMatmulRegistration, Warning, "`REGIST_MATMUL_OBJ` comes after `InitBuffer`",
+     "the manual asks for the other order, but the vendor's `matmul_fused` sample has this one"},
 });
 
 constexpr bool is_in_order() {

@@ -45,6 +45,8 @@ enum class Leniency : uint8_t {
   IgnoredKAlignment,
   ShortTscmRound,
   KernelTypeOfOtherChip,
+  MatmulAgainstTiling,
+  LateMatmulRegistration,
   Count,
 };
 

@@ -1,7 +1,9 @@
 // The rules that want a kernel and the host's tiling to say the same. Jumar's schedule adapts to a
 // difference, so each is a warning.
+#include "diag/leniencies.h"
 #include "library/matmul/declaration.h"
 #include "library/matmul/rules.h"
+#include "machine/launch.h"
 
 namespace jumar::matmul {
 namespace {
@@ -10,10 +12,22 @@ using api::Input;
 using machine::Core;
 
 void report(Core& core, const char* setter, const char* what) {
+  constexpr auto kLeniency = diag::Leniency::MatmulAgainstTiling;
   core.findings()
-      .add(FindingKind::MatmulMisuse, Severity::Warning, {setter, core.site(), {}}, core.name(),
+      .add(FindingKind::MatmulMisuse, diag::severity_of(kLeniency), {setter, core.site(), {}}, core.name(),
            "this Matmul and the `{}` of its tiling disagree on {}", setter, what)
-      .note("the vendor's tiling sizes the buffers by what it was told, so a device may overrun them");
+      .note("the vendor's tiling sizes the buffers by what it was told, so a device may overrun them")
+      .note(diag::note_on(kLeniency));
+}
+
+// A MIX kernel counts its vector cores. The kernel may still cover the spare shares by a loop of its own.
+void check_cores(Core& core, const TCubeTiling& tiling) {
+  const machine::Launch& launch = core.launch();
+  const int64_t launched = int64_t{launch.spec().blocks} * std::max(1U, launch.group_size() - 1);
+  if (tiling.usedCoreNum <= launched) return;
+  core.warning(FindingKind::MatmulMisuse, "this Matmul's tiling is for {} cores, but the launch has {}",
+               tiling.usedCoreNum, launched)
+      .fix("launch enough blocks for `usedCoreNum`, or give `SetDim` fewer cores");
 }
 
 void check_matrix(Core& core, const char* setter, Declaration::Matrix said, const api::MatrixType& type) {
@@ -69,6 +83,7 @@ void check_constants(Core& core, const TCubeTiling& used, const TCubeTiling& giv
 void check_agreement(Core& core, const Settings& settings) {
   const std::optional<Declaration> said = Declaration::of(*settings.tiling);
   if (!said) return;
+  check_cores(core, *settings.tiling);
   const api::Description& it = settings.description;
   const bool has_bias = settings[Input::Bias].has_value();
   check_factor(core, "SetAType", said->a, it.a, *settings[Input::A]);

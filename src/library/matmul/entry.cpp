@@ -1,4 +1,5 @@
 #include "api/core/allocation.h"
+#include "diag/leniencies.h"
 #include "jumar/abi/buffers.h"
 #include "library/matmul/object.h"
 #include "library/matmul/rules.h"
@@ -77,8 +78,12 @@ bool connect(const ObjectId* objects, uint32_t count, void* system_workspace) {
   Core& core = Core::current();
   const bool on_cube = core.kind() == CoreKind::Cube;
   if (!core.peer(on_cube ? CoreKind::Vector : CoreKind::Cube)) return false;
-  jumar::matmul::expect(core, on_cube || unreserved(Space::UB).offset == 0,
-                        "`REGIST_MATMUL_OBJ` before `InitBuffer`");
+  if (!on_cube && unreserved(Space::UB).offset != 0) {
+    constexpr auto kLeniency = diag::Leniency::LateMatmulRegistration;
+    core.report(FindingKind::MatmulMisuse, diag::severity_of(kLeniency),
+                "Matmul needs `REGIST_MATMUL_OBJ` before `InitBuffer`")
+        .note(diag::note_on(kLeniency));
+  }
   for (uint32_t place = 1; place <= count; ++place) {
     Object& object = find(objects[place - 1]);
     object.set_registration(place);
