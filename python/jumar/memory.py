@@ -102,10 +102,13 @@ class Loan:
         shift = region.device - region.begin
         return DeviceArray(array.pointer + shift, array.begin + shift, array.end + shift)
 
-    def copy_back(self, numbers: Iterable[int]) -> None:
+    def copy_back(self, kernel: str, numbers: Iterable[int]) -> None:
         for region in (self.regions[number] for number in numbers):
-            if region.is_lent:
-                copy(region.begin, region.device, region.end - region.begin)
+            if region.is_lent and (size := region.end - region.begin):
+                device.library().jumar_receive(
+                    kernel.encode(), ctypes.c_void_p(region.device), ctypes.c_int64(size)
+                )
+                ctypes.memmove(region.begin, region.device, size)
 
     def __enter__(self) -> "Loan":
         try:

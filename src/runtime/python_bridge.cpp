@@ -55,7 +55,14 @@ JUMAR_ENTRY int jumar_find_bounds(uintptr_t array[3]) {
 
 // As in abi::framework, for a run of bytes.
 JUMAR_ENTRY int jumar_access(const char* operation, void* memory, int64_t bytes, bool writes) {
+  const jumar::runtime::DeviceLock lock;
+  // A worker has launched the kernel, so this process has not counted it.
+  if (auto* tensor = jumar::machine::GlobalMemory::instance().find(reinterpret_cast<uintptr_t>(memory)))
+    tensor->fresh_until_launch = 0;
   return framework::access(operation, framework::bytes_at(memory, bytes), writes);
+}
+JUMAR_ENTRY void jumar_receive(const char* operation, void* memory, int64_t bytes) {
+  framework::receive(operation, framework::bytes_at(memory, bytes));
 }
 JUMAR_ENTRY void jumar_find_undefined(void* memory, int64_t bytes, bool* flags) {
   framework::find_undefined(framework::bytes_at(memory, bytes), flags);

@@ -80,6 +80,7 @@ struct Session::State {
   std::recursive_mutex mutex;
   diag::FindingLog findings, host_findings;
   std::vector<report::Kernel> kernels;
+  uint64_t launches = 0;
   timing::Trace trace;  // of the launch that is running
   std::map<std::pair<std::string_view, diag::Site>, timing::Advice> advice;
   TimelineRoom timelines;
@@ -277,8 +278,11 @@ std::vector<std::unique_ptr<machine::Observer>> Session::make_observers() {
   return observers;
 }
 
+uint64_t Session::launches() const { return state_.launches; }
+
 void Session::begin_launch(const machine::LaunchSpec& spec) {
   const std::scoped_lock lock(state_.mutex);
+  ++state_.launches;
   state_.running = {
       .name = spec.name, .blocks = spec.blocks, .completed = false, .checked = state_.options.check};
   if (!state_.folder.empty() && !state_.trial) state_.journal.note_launch(state_.folder, *state_.running);

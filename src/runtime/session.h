@@ -28,6 +28,7 @@ class Session {
   machine::Options machine_options() const;
   // Fresh for each launch. They must live until end_launch() has returned.
   std::vector<std::unique_ptr<machine::Observer>> make_observers();
+  uint64_t launches() const;  // so far
   void begin_launch(const machine::LaunchSpec& spec);
   // Returns the modelled time in microseconds, if the launch was timed.
   double end_launch(const machine::LaunchResult& result, diag::Site launched_at);

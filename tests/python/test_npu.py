@@ -231,6 +231,15 @@ def test_jumars_own_launches_take_tensors_of_the_device():
     only_fault("uninitialized", "error", "never written")
 
 
+def test_an_unwritten_tensor_is_an_error_once_it_may_be_an_output():
+    out = torch.empty(8, device="npu")
+    out.cpu()  # fresh
+    only_fault("uninitialized", "warning", "fresh")
+    add_one[(1,)](torch.zeros(8, device="npu"), out, 0)
+    out.cpu()  # fetched
+    only_fault("uninitialized", "error", "fetched")
+
+
 EXTENSION = """
 #include <torch/library.h>
 #include "torch_npu/csrc/core/npu/NPUStream.h"

@@ -128,8 +128,9 @@ def test_copies_clip_pad_convert_and_close_gaps(arch):
                 T.copy(column, Column[:, 1])
 
     x = random.integers(-9, 9, (37, 45)).astype(np.float16)
-    kernel = tilelang.compile(main, out_idx=[1, 2, 3, 4, 5], pass_configs=AUTOMATIC)
-    copy, padded, narrow, column, sums = kernel(x)
+    kernel = tilelang.compile(main, out_idx=[1, 2, 3], pass_configs=AUTOMATIC)
+    column, sums = np.zeros((8, 2), np.float16), np.zeros(64, np.float32)
+    copy, padded, narrow = kernel(x, column, sums)
     assert_array_equal(copy, x)
     assert_array_equal(padded, np.pad(x[-3:], ((0, 5), (0, 19)), constant_values=-np.inf))
     assert_array_equal(narrow, x[1:6, 2:5].T)
@@ -247,4 +248,4 @@ def test_an_index_may_be_renumbered_in_place():
                 cid = wave * 2 + cid
                 Out[wave, cid % 2] = cid
 
-    assert_array_equal(tilelang.compile(main, out_idx=0)(), np.arange(6).reshape(3, 2))
+    assert tilelang.compile(main, out_idx=0)().tolist() == [[0, 1], [2, 3], [4, 5]]

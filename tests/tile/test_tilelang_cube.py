@@ -109,7 +109,8 @@ def test_grouped_products_staged_by_hand_with_tails(axis):
     ):
         along_m, along_k = (part, slice(None)) if axis == "M" else (slice(None), part)
         expected[group, along_m] = a[along_m, along_k].astype(float) @ b[group, along_k].astype(float)
-    np.testing.assert_array_equal(tilelang.compile(main, out_idx=-1)(a, b, ends), expected)
+    tilelang.compile(main)(a, b, ends, c := np.zeros(expected.shape, np.float32))
+    np.testing.assert_array_equal(c, expected)
 
 
 def test_scopes_flags_and_a_split_of_columns():

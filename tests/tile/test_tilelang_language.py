@@ -45,17 +45,22 @@ def test_scalar_code_means_what_python_does():
     values, expected = random.integers(-100, 100, 200, np.int32), [0] * 10
     values[5] = 0
     scalar_work(expected, values.tolist(), int, len(values))
-    assert tilelang.compile(main, out_idx=-1)(values).tolist() == expected
+    tilelang.compile(main)(values, got := np.zeros(10, np.int32))
+    assert got.tolist() == expected
 
 
-def test_persistent_deals_every_tile_once():
+def test_persistent_deals_every_tile_once(said):
     @T.prim_func
     def main(Visits: T.Tensor((2, 3, 11), "int32")):
         with T.Kernel(4) as core:
             for tile in T.Persistent([2, 3, 11], 4, core, group_size=4):
                 T.atomic_add(Visits[tile[0], tile[1], tile[2]], 1)
 
-    assert (tilelang.compile(main, out_idx=0)() == 1).all()
+    tilelang.compile(main)(visits := np.zeros((2, 3, 11), np.int32))
+    assert (visits == 1).all() and not said.take("uninitialized")
+    # An output that TileLang allocates starts undefined.
+    tilelang.compile(main, out_idx=0)()
+    assert [found["severity"] for found in said.take("uninitialized")] == ["error"]
 
 
 def test_parallel_loops_of_every_form(said):
@@ -104,6 +109,7 @@ def test_parallel_loops_of_every_form(said):
     expected[4, picks, 0] = x[:, 0]
     expected[5, :8, :16] = x[:16, picks[:8]].T
     np.testing.assert_array_equal(main(x, picks.astype(np.int32)), expected)
+    assert "gives the host memory that nothing has written" in said.take("uninitialized")[0]["message"]
     assert any("in any pattern" in found["message"] for found in said.take("scalar-loop"))
 
 
@@ -258,9 +264,9 @@ def test_a_kernel_may_have_any_name_and_unroll_in_steps():
             for i in T.unroll(0, 6, step=2, explicit=True):
                 Y[i] = 1
 
-    assert tilelang.compile(T.prim_func(隔位), out_idx=0)().tolist() == [1, 0] * 3
-    隔位.__name__ = "stream"
-    assert tilelang.compile(T.prim_func(隔位), out_idx=0)().tolist() == [1, 0] * 3
+    for 隔位.__name__ in "隔位", "stream":
+        tilelang.compile(T.prim_func(隔位))(y := np.zeros(6, np.int32))
+        assert y.tolist() == [1, 0] * 3
 
 
 def test_an_option_that_is_no_known_hint_is_refused(said):

@@ -198,7 +198,7 @@ class TileKernel:
             if failure is not None:
                 raise LaunchError(f"`{name}`: {failure.decode()}; Jumar's report says why")
             if not runtime.Trial.active:
-                loan.copy_back(sorted(fetched))
+                loan.copy_back(name, sorted(fetched))
 
     def _array(self, index: int, value: Any) -> HostArray:
         if (array := host_array(value)) is None:

@@ -14,11 +14,11 @@ Stack call(const c10::OperatorHandle& op, Stack stack) {
 
 bool is_narrow_float(const at::Tensor& tensor) { return tensor.is_floating_point() && tensor.itemsize() < 4; }
 
-// The chip sums these in float32. A CPU without 16-bit arithmetic is also far faster that way.
-bool is_product(const std::string& name) {
+// The chip computes these in float32, and torch's CPU kernels round on the way or are far slower.
+bool needs_float(const std::string& name) {
   static const std::set<std::string> names{
-      "aten::mm",      "aten::bmm", "aten::addmm",       "aten::addmv",
-      "aten::baddbmm", "aten::dot", "aten::convolution", "aten::convolution_backward"};
+      "aten::_softmax", "aten::_log_softmax", "aten::mm",  "aten::bmm",         "aten::addmm",
+      "aten::addmv",    "aten::baddbmm",      "aten::dot", "aten::convolution", "aten::convolution_backward"};
   return names.count(name) != 0;
 }
 
@@ -101,7 +101,7 @@ void for_each_tensor(const c10::IValue& value, const std::function<void(const at
 
 Stack run_on_cpu(const c10::OperatorHandle& op, const Stack& arguments) {
   const std::string& name = op.schema().name();
-  if (is_product(name) && !has_float32(arguments))
+  if (needs_float(name) && !has_float32(arguments))
     if (std::optional<Stack> results = call_in_float(op, arguments)) return *results;
   // The chip also takes classes of 32 bits.
   if (const auto target = op.schema().argumentIndexWithName("target");

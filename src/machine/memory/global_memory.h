@@ -27,14 +27,15 @@ struct Allocation {
   StoreSites stores;  // while some bytes are undefined
   // The last instruction that stored undefined values here, and the one that first read them.
   diag::Site undefined_store, undefined_origin;
-  std::optional<int> device;    // none for what every device has, such as a program's constants
-  bool has_spare_block = true;  // where the runtime adds one, after rounding the size up
-  std::string name;             // of the argument that it holds, if known
-  bool is_tensor = false;       // of a framework
-  bool may_be_unused = false;   // an output of an operator that has written another
-  bool cut_short = false;       // it was live in a launch that failed, which explains its gaps
-  bool touched = false;         // by a kernel or a copy
-  DefinedBytes skipped;         // the results that a run for timing only has left out; empty in any other
+  std::optional<int> device;        // none for what every device has, such as a program's constants
+  bool has_spare_block = true;      // where the runtime adds one, after rounding the size up
+  std::string name;                 // of the argument that it holds, if known
+  uint64_t fresh_until_launch = 0;  // of a tensor: the number of the first launch that could write it
+  bool is_tensor = false;           // of a framework
+  bool may_be_unused = false;       // an output of an operator that has written another
+  bool cut_short = false;           // it was live in a launch that failed, which explains its gaps
+  bool touched = false;             // by a kernel or a copy
+  DefinedBytes skipped;             // the results that a run for timing only has left out; empty in any other
 
   void begin_skipping() {
     if (!skipped.has_memory()) skipped = {begin, end};

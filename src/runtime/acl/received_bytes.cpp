@@ -74,7 +74,9 @@ void ReceivedBytes::report(std::string_view receiver, const std::function<diag::
         .label({allocation_.undefined_origin, "this reads memory that nothing has written"});
   }
   if (unwritten_.bytes == 0 || allocation_.cut_short) return;
-  const bool untouched = unwritten_.bytes == bytes_;
+  // Tests copy a fresh tensor to make room for their reference. It is no kernel's output.
+  const bool is_fresh = allocation_.fresh_until_launch == Session::instance().launches() + 1;
+  const bool untouched = unwritten_.bytes == bytes_ && !is_fresh;
   constexpr auto kLeniency = diag::Leniency::UnusedOperatorOutput;
   const bool tolerated = untouched && allocation_.may_be_unused;
   diag::FindingDraft draft = add(unwritten_, "memory that nothing has written",

@@ -100,7 +100,9 @@ void* allocate(size_t bytes, aclrtStream handle) {
     use.most_reserved = std::max(use.most_reserved, use.reserved += capacity);
   }
   if (!memory) return nullptr;
-  GlobalMemory::instance().add(memory, bytes, call.site(), device).is_tensor = true;
+  machine::Allocation& tensor = GlobalMemory::instance().add(memory, bytes, call.site(), device);
+  tensor.is_tensor = true;
+  tensor.fresh_until_launch = Session::instance().launches() + 1;
   use.most_allocated = std::max(use.most_allocated, use.allocated += capacity);
   cache().lent[memory] = {stream->shared_from_this(), capacity, stream->capture};
   return memory;
