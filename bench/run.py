@@ -98,6 +98,20 @@ def scaling() -> None:
     show("GEMM on one thread", measure("gemm", threads=1).seconds, alone, ours / (alone / shared), gains)
 
 
+def calls() -> None:
+    """The same kernel from Python, where its arrays must go to the worker and back."""
+    script = [sys.argv[1], "run", "--", sys.executable, str(HERE / "calls.py")]
+    large, small = map(float, subprocess.run(script, capture_output=True, check=True).stdout.split())
+    launch = measure("double").seconds
+    show(
+        "jumar.kernel, 2 arrays of 100 MiB",
+        large,
+        launch,
+        large / launch,
+        f"its launch from C++; a small call {small * 1e3:.1f} ms",
+    )
+
+
 def seconds_of(command: list[str]) -> float:
     start = time.perf_counter()
     subprocess.run(command, capture_output=True, check=False)
@@ -162,7 +176,7 @@ def turnaround() -> None:
 if __name__ == "__main__":
     sections = {
         section.__name__: section
-        for section in (peers, checks, scaling, growth, profiles, timing_only, turnaround)
+        for section in (peers, checks, scaling, growth, calls, profiles, timing_only, turnaround)
     }
     print(f"{f'checks on, {THREADS} threads':<34}{'Jumar':>12} {'peer':>12}")
     for chosen in sys.argv[2:] or sections:

@@ -29,7 +29,8 @@ def view_of(value: Any, array: HostArray) -> View:
         return View(array, array.end - array.pointer, [])
     if value.nbytes == 0:
         return View(array, 0, [])
-    run, strides = value.itemsize, []
+    run = value.itemsize
+    strides: list[tuple[int, int]] = []
     for count, step in sorted(
         zip(value.shape, strides_in_bytes(value), strict=True), key=lambda axis: abs(axis[1])
     ):

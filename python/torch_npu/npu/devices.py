@@ -1,8 +1,10 @@
 """The ways to name a device."""
 
+from typing import TypeAlias
+
 import torch
 
-Device = torch.device | str | int | None
+Device: TypeAlias = torch.device | str | int | None
 
 
 def index_of(device: Device) -> int:

@@ -59,11 +59,12 @@ class Stream(torch.Stream):  # type: ignore[misc]
 
 def stream_with(device: Device, stream_id: int | None) -> Stream:
     current = torch.accelerator.current_stream(index_of(device))
-    return Stream(
+    found: Stream = Stream(
         stream_id=current.stream_id if stream_id is None else stream_id,
         device_index=current.device_index,
         device_type=current.device_type,
     )
+    return found
 
 
 def current_stream(device: Device = None) -> Stream:
