@@ -87,7 +87,7 @@ void map_tensors(c10::IValue& value, const std::function<at::Tensor(const at::Te
     c10::impl::GenericList list(value.toList().elementType());
     for (c10::IValue item : value.toListRef()) {
       map_tensors(item, change);
-      list.push_back(std::move(item));
+      list.push_back(item);
     }
     value = std::move(list);
   }

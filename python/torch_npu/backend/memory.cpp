@@ -65,7 +65,7 @@ const at::Tensor& resize(const at::Tensor& tensor, c10::IntArrayRef sizes,
   if (tensor.sizes() != sizes) tensor.unsafeGetTensorImpl()->set_sizes_contiguous(sizes);
   if (format) tensor.unsafeGetTensorImpl()->empty_tensor_restride(*format);
   make_room(tensor);
-  return tensor;
+  return tensor;  // NOLINT(bugprone-return-const-ref-from-parameter): torch's signature
 }
 
 at::Tensor& set_storage(at::Tensor& tensor, c10::Storage storage, int64_t offset, c10::IntArrayRef sizes,

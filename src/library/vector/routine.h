@@ -68,7 +68,7 @@ class Routine {
   void check_domain(const View& view, const Extents& extents, const Domain& domain);
   // The same for two rows of floats. `excludes` judges the elements of one column.
   void check_pairs(const View& first, const View& second, int64_t count, const char* rule,
-                   std::function<bool(float, float)> excludes);
+                   const std::function<bool(float, float)>& excludes);
   void require_same_type(const View& view, DataType type);
   // For a chip's routine that takes its operands of one column at any address.
   void allow_unaligned_lines() { lines_start_blocks_ = false; }

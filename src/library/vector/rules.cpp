@@ -140,7 +140,7 @@ void Routine::check_domain(const View& view, const Extents& extents, const Domai
 }
 
 void Routine::check_pairs(const View& first, const View& second, int64_t count, const char* rule,
-                          std::function<bool(float, float)> excludes) {
+                          const std::function<bool(float, float)>& excludes) {
   if (!request_ || count == 0) return;
   machine::Core& core = request_.core();
   issue_check({first.name, second.name}, [=, &core, api = call_.api, site = core.site()] {

@@ -112,9 +112,10 @@ void GlobalMemory::adopt_table(uintptr_t begin, uintptr_t end) {
 }
 
 diag::Site GlobalMemory::find_released(uintptr_t address) const {
-  if (auto removed = removed_.upper_bound(address);
-      removed != removed_.begin() && address < (--removed)->second.end)
-    return removed->second.site;
+  if (const auto after = removed_.upper_bound(address); after != removed_.begin()) {
+    const auto& removed = std::prev(after)->second;
+    if (address < removed.end) return removed.site;
+  }
   for (const Released& released : released_)
     if (address >= released.begin && address < released.end) return released.site;
   return {};
