@@ -34,7 +34,7 @@ struct Definition {
   Signature common;
   std::map<std::string, Signature> chips;  // what each supported chip changes
   std::deque<ops::OpAttrDef> attributes;
-  bool launches_for_empty_outputs = false;
+  bool launches_for_empty_outputs = false, is_strict_on_formats = false;
 
   ge::graphStatus (*infer_shape)(gert::InferShapeContext*) = nullptr;
   ge::graphStatus (*infer_type)(gert::InferDataTypeContext*) = nullptr;
@@ -177,11 +177,13 @@ class OpDef {
   OpDef& SetInferDataType(ge::graphStatus (*infer)(gert::InferDataTypeContext*)) {
     return jumar::operators::set(this, definition_.infer_type, infer);
   }
+  OpDef& FormatMatchMode(FormatCheckOption mode) {
+    return jumar::operators::set(this, definition_.is_strict_on_formats, mode == FormatCheckOption::STRICT);
+  }
 
   // For the vendor's graph compiler and generated files.
   OpDef& SetInferShapeRange(ge::graphStatus (*)(gert::InferShapeRangeContext*)) { return *this; }
   OpDef& EnableFallBack() { return *this; }
-  OpDef& FormatMatchMode(FormatCheckOption) { return *this; }
   OpDef& Comment(CommentSection, const char*) { return *this; }
 
   // OP_ADD calls this.

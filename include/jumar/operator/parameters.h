@@ -83,12 +83,17 @@ struct Parameter {
   std::vector<ops::ScalarVar> initial;  // of an output: one value, or one for each type
   bool shape_from_kernel = false;
 
-  // These shape only the vendor's generated interface and binaries, and are kept to be checked.
+  // How aclnn takes it.
+  bool is_made_contiguous = false, takes_views = false;
+  bool is_scalar = false, is_scalar_list = false, is_converted = false;
+  ge::DataType converted_to = ge::DT_UNDEFINED;
+  std::string converted_like;  // an input
+  uint32_t version = 0;
+
+  // These shape only the vendor's binaries, and are kept to be checked.
   std::vector<ge::DataType> binary_types;
   std::vector<ge::Format> binary_formats;
-  bool has_unknown_shape_formats = false, is_scalar = false, is_converted = false;
-  std::string converted_like;
-  uint32_t version = 0;
+  bool has_unknown_shape_formats = false;
 };
 
 using AttributeValue = std::variant<int64_t, float, bool, std::string, std::vector<int64_t>,
@@ -137,13 +142,12 @@ class OpParamDef : public jumar::operators::Parameter {
     return set(this, has_unknown_shape_formats, true);
   }
   OpParamDef& Scalar() { return set(this, is_scalar, true); }
-  OpParamDef& ScalarList() { return Scalar(); }
-  OpParamDef& To(ge::DataType) { return set(this, is_converted, true); }
+  OpParamDef& ScalarList() { return set(&Scalar(), is_scalar_list, true); }
+  OpParamDef& To(ge::DataType type) { return set(&set(this, converted_to, type), is_converted, true); }
   OpParamDef& To(const char* input) { return set(&To(ge::DT_UNDEFINED), converted_like, input); }
   OpParamDef& Version(uint32_t number) { return set(this, version, number); }
-  // A tensor always reaches the kernel contiguous here.
-  OpParamDef& AutoContiguous() { return *this; }
-  OpParamDef& IgnoreContiguous() { return *this; }
+  OpParamDef& AutoContiguous() { return set(this, is_made_contiguous, true); }
+  OpParamDef& IgnoreContiguous() { return set(this, takes_views, true); }
   OpParamDef& Comment(const char*) { return *this; }
 
  private:
