@@ -20,6 +20,7 @@ class Chip:
     system_workspace_bytes: int
     features: frozenset[str]
     families: frozenset[str]  # of all the architecture's chips, in lower case, as operators name them
+    family: str  # this chip's
     source_folders: frozenset[str]  # such as `arch35`, whose files are built only for this architecture
 
     def has(self, feature: str) -> bool:

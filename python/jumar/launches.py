@@ -29,6 +29,7 @@ PROGRAM = """{preamble}
 #undef main
 #undef jumar_host_main
 #include "jumar/python/launch.h"
+{definition}
 int main(int, char** words) {{ return jumar::python::serve<{name}>(words); }}
 """
 
@@ -228,10 +229,17 @@ class Arguments:
 
 
 class Launcher:
-    """A built kernel. `preamble` comes before its file."""
+    """A built kernel. `preamble` comes before its file, and any `definition` of `jumar_entry` after it."""
 
-    def __init__(self, path: Path, name: str, settings: programs.Settings, preamble: str = "") -> None:
-        text = PROGRAM.format(preamble=preamble, include=programs.include_line(path), name=name)
+    def __init__(
+        self, path: Path, name: str, settings: programs.Settings, preamble: str = "", definition: str = ""
+    ) -> None:
+        text = PROGRAM.format(
+            preamble=preamble,
+            include=programs.include_line(path),
+            definition=definition,
+            name="jumar_entry" if definition else name,
+        )
         built = programs.describe([programs.generated_source(text, ".asc")], settings.flags())
         if built.description is None:
             announce(Result(findings_of(built.report), {}, text=built.messages))

@@ -37,11 +37,6 @@ def set_up(*options: str) -> Json:
 known_set_up = cache(set_up)  # for the facts that last
 
 
-def chip_is_chosen() -> bool:
-    """Whether an option or the environment names one."""
-    return bool(set_up()["arch_source"] != "the default")
-
-
 @cache
 def cache_folder(name: str) -> Path:
     folder = Path(known_set_up()["cache"], name)

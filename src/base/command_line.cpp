@@ -46,6 +46,7 @@ void add_options(CLI::App& command, Options& options) {
   list("-I", options.include_folders, "DIR", "Search this folder for headers");
   choice("--cce-auto-sync", {"on", "off"}, "Whether to model the fences that the vendor's compiler adds",
          [&options](const std::string& word) { options.auto_sync = word == "on"; });
+  value("--opbase", options.opbase, "DIR", "Your copy of opbase, which operator libraries build on");
   flag("--no-rewrites", options.rewrites, false, "Compile tile kernels as they are written");
 
   group = "Run";
@@ -87,6 +88,7 @@ void add_options(CLI::App& command, Options& options) {
   group = "";  // hidden: `jumar run` passes this on to its processes
   value("--configured-chip", options.configured_chip, "NAME", "");
   value("--configured-chip-file", options.configured_chip_file, "FILE", "");
+  value("--auto-sync-origin", options.auto_sync_origin, "PLACE", "");
   // The Python API also runs programs that only answer a question.
   flag("--may-launch-nothing", options.may_launch_nothing, true, "");
 }

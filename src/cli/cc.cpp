@@ -1,6 +1,7 @@
 // `jumar cc`, also known as bisheng. Its flags are a compiler's, so the driver reads them.
 #include "cli/checked_run.h"
 #include "driver/build.h"
+#include "driver/host_code.h"
 #include "driver/launchers.h"
 #include "driver/system/error.h"
 #include "report/run_options.h"
@@ -45,12 +46,22 @@ int cc_command(const Strings& words) {
     fmt::print("{}", driver::write_launchers(words[1], words[2]));
     return 0;
   }
-  driver::CommandLine line = driver::parse_command_line(words);
+  // For operators: the files are their host code, and the paths of the objects are printed.
+  const bool is_host_code = words[0] == "--host-objects";
+  driver::CommandLine line =
+      driver::parse_command_line({words.begin() + (is_host_code ? 1 : 0), words.end()});
   const base::Options options = report::default_options();
   const report::ChosenChip chip = chip_for(line, options);
   line.flags.arch = chip.soc->arch;
   try {
-    return driver::build(line);
+    if (!is_host_code) return driver::build(line);
+    for (const std::string& define : options.defines) line.flags.macros.push_back("-D" + define);
+    driver::append(line.flags.include_folders, options.include_folders);
+    Strings sources;
+    for (const driver::Input& input : line.inputs) sources.push_back(input.text);
+    for (const std::string& object : driver::compile_host_code(sources, line.flags))
+      fmt::print("{}\n", object);
+    return 0;
   } catch (const driver::BuildFailure& failure) {
     return report_build_failure(failure, options, chip);
   }

@@ -94,6 +94,8 @@ Json examine(const base::Options& options) {
                 {"clang", nullptr},
                 {"python", find_python().value_or("")},
                 {"cache", cache_folder()},
+                {"opbase", options.opbase},
+                {"auto_sync", options.auto_sync ? Json(*options.auto_sync) : Json()},
                 {"active", environment("ASCEND_HOME_PATH") == installation().toolkit_home},
                 {"cann", Json::array()},
                 {"problems", Json::array()}};

@@ -1,6 +1,7 @@
 // `jumar run` and `jumar profile`.
 #include <unistd.h>
 
+#include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/checked_run.h"
 #include "driver/build.h"
@@ -61,6 +62,7 @@ int run_or_profile(const Strings& words, bool profile) {
   base::Options options = report::default_options();
   options.profile |= profile;
   Strings files, arguments;
+  std::string compiler_flags;
   bool simt = false, separate = false;
   const char* name = profile ? "profile" : "run";
   parse({name,
@@ -68,7 +70,8 @@ int run_or_profile(const Strings& words, bool profile) {
          "With no FILE they are a command, such as pytest or ctest, which runs with Jumar active.",
          {{"FILE", "Sources (.asc, .cpp), a program built with Jumar, or a .py script", &files},
           {"--enable-simt", "The sources' kernels are SIMT kernels", &simt},
-          {"--device-link", "Kernels call device functions in other files, as with -dc", &separate}},
+          {"--device-link", "Kernels call device functions in other files, as with -dc", &separate},
+          {"--compiler-flags", "Further flags of `jumar cc`, as one argument", &compiler_flags, "FLAGS"}},
          &options,
          &arguments},
         words);
@@ -82,7 +85,7 @@ int run_or_profile(const Strings& words, bool profile) {
   require_files(files, name);
   const auto other = std::find_if_not(files.begin(), files.end(), can_be_built);
   if (other == files.end()) {
-    Strings flags;
+    Strings flags = split_words(compiler_flags, base::Quoting::Shell, "--compiler-flags");
     if (simt) flags.push_back("--enable-simt");
     if (separate) flags.push_back("-dc");
     return build_and_run(files, arguments, flags, options);

@@ -55,7 +55,7 @@ class Compilation {
  private:
   Strings key() const {
     Strings key{JUMAR_MERGER_HASH, hash_of(files_),
-                fmt::format("{} {}", flags_.auto_sync, flags_.separate_device_code)};
+                fmt::format("{} {} {}", flags_.auto_sync, flags_.separate_device_code, flags_.cores_only)};
     key.push_back(std::to_string(flags_.kernel_traits));
     append(key, flags_.unmodelled);
     append(key, flags_.forced_includes);
@@ -153,6 +153,10 @@ class Compilation {
       append(object.inputs, header.inputs);
       return object;
     };
+    if (pass == Pass::Host && flags_.cores_only) {
+      append(words, device_macros({"__CCE_AICORE__", "__NPU_ARCH__", "__NPU_DEVICE__", "__DAV_"}));
+      return attempt();
+    }
     for (const Strings& macros : pass == Pass::Host ? device_macros_to_try() : std::vector<Strings>{}) {
       try {
         return attempt();
@@ -195,13 +199,17 @@ class Compilation {
   std::vector<Strings> device_macros_to_try() const {
     std::vector<Strings> steps;
     for (const std::string_view family : {"__NPU_ARCH__", "__NPU_DEVICE__", "__DAV_"}) {
-      if (!tests_macro_of(family)) continue;
-      Strings& macros = steps.emplace_back();
-      for (const std::string& word : pass_command(Pass::Vector, flags_))
-        if (word.starts_with("-D") && word.substr(2).starts_with(family)) macros.push_back(word);
-      if (std::ranges::count(macros, "-D__DAV_VEC__") > 0) macros.push_back("-Dg_coreType=::AscendC::AIV");
+      if (tests_macro_of(family)) steps.push_back(device_macros({family}));
     }
     return steps;
+  }
+
+  Strings device_macros(std::initializer_list<std::string_view> families) const {
+    Strings macros;
+    for (const std::string& word : pass_command(Pass::Vector, flags_))
+      if (word.starts_with("-D") && starts_with_any(word.substr(2), families)) macros.push_back(word);
+    if (std::ranges::count(macros, "-D__DAV_VEC__") > 0) macros.push_back("-Dg_coreType=::AscendC::AIV");
+    return macros;
   }
 
   bool tests_macro_of(std::string_view family) const {

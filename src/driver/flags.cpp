@@ -26,7 +26,7 @@ bool has_no_meaning_here(std::string_view flag) {
          starts_with_any(
              flag.substr(flag.find("cce-") + 4),
              {"res-usage", "simd-vf-fusion", "enable-sanitizer", "enable-print", "enable-oom", "aicpu-",
-              "auto-sync-log", "aicore-only", "aicore-hoist-movemask", "aicore-jump-expand",
+              "auto-sync-log", "simd-at-voss", "aicore-hoist-movemask", "aicore-jump-expand",
               "aicore-record-overflow", "aicore-stack-size", "aicore-function-stack-size",
               "aicore-addr-transform", "aicore-long-call", "long-call", "vf-remove-membar=false",
               "aicore-dcci-insert-for-scalar=false", "aicore-dcci-before-kernel-end=true"});
@@ -149,6 +149,8 @@ class Parser {
       value_ = base::lower_case(value_);
       if (!is_any_of(value_, {"on", "off"})) fail("--cce-auto-sync must be on or off, not `{}`", value_);
       flags.auto_sync = value_ == "on";
+    } else if (word() == "--cce-aicore-only") {
+      flags.cores_only = true;
     } else if (word() == "--enable-simt") {
       flags.simt = true;
     } else if (word() == "-dc") {

@@ -15,6 +15,7 @@ struct CompileFlags {
   Arch arch = arch::kDefaultArch;
   bool auto_sync = true;
   bool simt = false;
+  bool cores_only = false;  // the file has no host side
   bool separate_device_code = false;
   bool full_debug_info = false;
   uint32_t kernel_traits = 0;  // machine::KernelTrait

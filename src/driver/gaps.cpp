@@ -39,13 +39,15 @@ bool needs_other_devices(const std::string& name) {
          contains_any(name, {"/hccl", "/hcomm"});
 }
 
+bool is_of_opbase(const std::string& header) { return starts_with_any(header, {"atvoss/", "op_common/"}); }
+
 std::string reason_for(const std::string& name) {
   if (needs_other_devices(name)) return "Jumar models one device, so it has neither HCCL nor shmem";
   if (contains_any(name,
                    {"Conv2D", "Conv3D", "ConvApi", "ConvBackprop", "ConvCommon", "conv/", "conv_backprop/"}))
     return "Jumar does not have the high-level convolution API";
-  if (starts_with_any(name, {"atvoss/", "op_common/"}))
-    return "it belongs to the vendor's `opbase` repository, which Jumar does not supply";
+  if (is_of_opbase(name))
+    return "it belongs to the vendor's `opbase` repository: clone that, and name your copy with --opbase";
   return "the vendor has it, so unless this chip lacks it too, the gap is Jumar's and not the program's";
 }
 

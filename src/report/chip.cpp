@@ -108,6 +108,7 @@ std::string describe_chip(const arch::Soc& soc) {
                      {"system_workspace_bytes", chip.number("system_workspace_bytes")},
                      {"features", features},
                      {"families", families},
+                     {"family", base::lower_case(soc.family)},
                      {"source_folders", chip.source_folders}});
 }
 

@@ -135,6 +135,7 @@ void read_config(const std::filesystem::path& file, base::Options& options) {
   for (std::string* path : base::outputs_of(options))
     if (!path->empty()) *path = folder / *path;
   if (!options.baseline.empty()) options.baseline = folder / options.baseline;
+  if (!options.opbase.empty()) options.opbase = folder / options.opbase;
   for (std::string& path : options.include_folders) path = folder / path;
 }
 

@@ -152,6 +152,8 @@ class Writer {
                        {"completed", kernel.completed},
                        {"matmul_messages", {{"iterate", 0}}}};
     if (!kernel.checked) json["checked"] = false;
+    if (!kernel.auto_sync_origin.empty())
+      json["auto_sync"] = {{"on", kernel.auto_sync}, {"origin", kernel.auto_sync_origin}};
     for (const auto& [name, amount] : kernel.counters) {
       const size_t dot = name.find('.');
       (dot == name.npos ? json["counters"][name] : json[name.substr(0, dot)][name.substr(dot + 1)]) = amount;
@@ -280,6 +282,10 @@ void read_unfolded(const base::Json& json, std::vector<Finding>& findings) {
 Kernel read_kernel(const base::Json& json) {
   Kernel kernel{text_at(json, "name"), json.value("blocks", 0U), json.value("completed", true)};
   kernel.checked = json.value("checked", true);
+  if (json.contains("auto_sync")) {
+    kernel.auto_sync = json["auto_sync"].value("on", true);
+    kernel.auto_sync_origin = text_at(json["auto_sync"], "origin");
+  }
   for (auto group = json.begin(); group != json.end(); ++group) {
     if (!group->is_object() || group.key() == "profile") continue;
     const std::string prefix = group.key() == "counters" ? "" : group.key() + ".";

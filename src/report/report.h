@@ -82,6 +82,8 @@ struct Kernel {
   std::optional<timing::Profile> profile;
   std::vector<Position> lines;  // those that the profile refers to
   bool checked = true;
+  bool auto_sync = true;
+  std::string auto_sync_origin;  // known for an operator
 };
 
 // A decision of the tile compiler.

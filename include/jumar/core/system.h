@@ -69,7 +69,10 @@ using ::GetSysWorkSpacePtr;
 using ::SetSysWorkSpacePtr;
 inline constexpr uint64_t RESERVED_WORKSPACE = JUMAR_CHIP(system_workspace_bytes);
 
-JUMAR_INLINE void SetSysWorkspace(uint8_t* workspace) { SetSysWorkSpacePtr(workspace); }
+// An operator's launch has set it already, and then this does nothing.
+JUMAR_INLINE void SetSysWorkspace(uint8_t* workspace) {
+  if (GetSysWorkSpacePtr() == nullptr) SetSysWorkSpacePtr(workspace);
+}
 JUMAR_INLINE void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkSpacePtr(workspace); }
 // The user's part follows the system's. With no system part, the argument already is the user's.
 JUMAR_INLINE uint8_t* GetUserWorkspace(uint8_t* workspace) {

@@ -35,8 +35,8 @@
 #define __mix__(cube, vector) JUMAR_KERNEL_MIX(cube, vector)
 
 // The system's part of the workspace comes first; the kernel sees the rest.
-#define JUMAR_KERNEL_WORKSPACE(name)            \
-  ::AscendC::SetSysWorkspace((uint8_t*)(name)); \
+#define JUMAR_KERNEL_WORKSPACE(name)                 \
+  ::AscendC::SetSysWorkspaceForce((uint8_t*)(name)); \
   name = (decltype(name))::AscendC::GetUserWorkspace((uint8_t*)(name))
 
 enum KernelMetaType : uint8_t {

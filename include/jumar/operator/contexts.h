@@ -14,6 +14,18 @@
 #include "jumar/operator/platform_info.h"
 #include "jumar/operator/values.h"
 
+namespace gert {
+
+// Where the tensors of one parameter are among those of the call.
+struct AnchorInstanceInfo {
+  size_t start, count;
+
+  size_t GetInstanceStart() const { return start; }
+  size_t GetInstanceNum() const { return count; }
+};
+
+}  // namespace gert
+
 namespace jumar::operators {
 
 // An index counts either the tensors of the call or the parameters of the prototype, as each accessor's name
@@ -25,6 +37,14 @@ struct Arguments {
 
   size_t count_of(size_t parameter) const { return ends[parameter] - first_of(parameter); }
   size_t first_of(size_t parameter) const { return parameter == 0 ? 0 : ends[parameter - 1]; }
+
+  mutable std::map<size_t, gert::AnchorInstanceInfo> instances{};
+  const gert::AnchorInstanceInfo* instance_of(size_t parameter) const {
+    if (parameter >= ends.size()) return nullptr;
+    size_t start = 0;
+    for (size_t earlier = 0; earlier < parameter; ++earlier) start += std::max<size_t>(count_of(earlier), 1);
+    return &(instances[parameter] = {start, count_of(parameter)});
+  }
 
   gert::Tensor* of_parameter(size_t parameter, size_t item = 0) {
     return parameter < ends.size() && item < count_of(parameter) ? &tensors[first_of(parameter) + item]
@@ -60,6 +80,7 @@ struct Call {
       share<gert::ContinuousVector>(gert::ContinuousVector::Create<size_t>(kWorkspaces));
   uint64_t tiling_key = 0;
   uint32_t blocks = 0, dynamic_ub_bytes = 0;
+  int32_t tiling_condition = 0;
   bool initializes_outputs = false;
 
   const char* GetNodeName() const { return (name.empty() ? type : name).c_str(); }
@@ -67,6 +88,9 @@ struct Call {
   size_t GetInputsNum() const { return inputs.tensors.size(); }
   size_t GetOutputsNum() const { return outputs.tensors.size(); }
   size_t GetIrInputsNum() const { return inputs.ends.size(); }
+  size_t GetIrOutputsNum() const { return outputs.ends.size(); }
+  auto GetInputInstanceInfo(size_t parameter) const { return inputs.instance_of(parameter); }
+  auto GetOutputInstanceInfo(size_t parameter) const { return outputs.instance_of(parameter); }
 };
 
 // The four ways to name an input, for one property of it.
@@ -91,6 +115,8 @@ class Context {
   const char* GetNodeType() const { return call_.GetNodeType(); }
   const gert::RuntimeAttrs* GetAttrs() const { return &call_.attributes; }
   const Call* GetComputeNodeInfo() const { return &call_; }
+  auto GetIrInputInstanceInfo(size_t parameter) const { return call_.GetInputInstanceInfo(parameter); }
+  auto GetIrOutputInstanceInfo(size_t parameter) const { return call_.GetOutputInstanceInfo(parameter); }
   size_t GetComputeNodeInputNum() const { return call_.GetInputsNum(); }
   size_t GetComputeNodeOutputNum() const { return call_.GetOutputsNum(); }
   fe::PlatFormInfos* GetPlatformInfo() const {
@@ -139,7 +165,8 @@ using ComputeNodeInfo = jumar::operators::Call;
 template <class T>
 class Range {
  public:
-  Range(T* least = nullptr, T* most = nullptr) : least_(least), most_(most) {}
+  Range(T* least, T* most) : least_(least), most_(most) {}
+  explicit Range(T* only = nullptr) : Range(only, only) {}
   T* GetMin() const { return least_; }
   T* GetMax() const { return most_; }
   void SetMin(T* least) { least_ = least; }
@@ -149,10 +176,19 @@ class Range {
   T *least_, *most_;
 };
 
+using TensorRange = Range<Tensor>;
+using ShapeRange = Range<Shape>;
+
 // Only the graph compiler infers ranges, so functions that take this compile and are never called.
 class InferShapeRangeContext : public jumar::operators::Context {
  public:
   const Range<Shape>* GetInputShapeRange(size_t) const { return nullptr; }
+  const Range<Shape>* GetRequiredInputShapeRange(size_t) const { return nullptr; }
+  const Range<Shape>* GetOptionalInputShapeRange(size_t) const { return nullptr; }
+  const Range<Shape>* GetDynamicInputShapeRange(size_t, size_t) const { return nullptr; }
+  const Range<Tensor>* GetInputTensorRange(size_t) const { return nullptr; }
+  const Range<Tensor>* GetRequiredInputTensorRange(size_t) const { return nullptr; }
+  const Range<Tensor>* GetOptionalInputTensorRange(size_t) const { return nullptr; }
   Range<Shape>* GetOutputShapeRange(size_t) const { return nullptr; }
 };
 
@@ -192,10 +228,16 @@ class TilingParseContext : public jumar::operators::Context {
   T* GetCompiledInfo() const {
     return static_cast<T*>(call_.compile_info.get());
   }
+  // Only a kernel that is written in the vendor's Python language has such facts.
+  const char* GetCompiledJson() const { return "{}"; }
 };
 
 class TilingContext : public jumar::operators::Context {
   static const StorageShape* shape(const Tensor* tensor) { return tensor ? &tensor->GetShape() : nullptr; }
+  static const Stride* stride(const Tensor* tensor) {
+    static const Stride kOfNoView;
+    return tensor ? &kOfNoView : nullptr;
+  }
 
   template <class Field, class Value>
   static ge::graphStatus set(Field& field, Value value) {
@@ -214,6 +256,16 @@ class TilingContext : public jumar::operators::Context {
     return static_cast<const T*>(call_.compile_info.get());
   }
   int32_t GetDeterministic() const { return 0; }
+  int32_t GetDeterministicLevel() const { return 0; }
+
+  // A tensor always reaches the kernel contiguous here.
+  bool InputIsView(size_t) const { return false; }
+  bool RequiredInputIsView(size_t) const { return false; }
+  bool OptionalInputIsView(size_t) const { return false; }
+  bool DynamicInputIsView(size_t, size_t) const { return false; }
+  bool OutputIsView(size_t) const { return false; }
+  JUMAR_INPUT_PROPERTY(Stride, stride)
+  const Stride* GetOutputStride(size_t index) const { return stride(call_.outputs.at(index)); }
 
   TilingData* GetRawTilingData() const { return call_.tiling.get(); }
   template <class T>
@@ -233,8 +285,11 @@ class TilingContext : public jumar::operators::Context {
 
   uint64_t GetTilingKey() const { return call_.tiling_key; }
   ge::graphStatus SetTilingKey(uint64_t key) { return set(call_.tiling_key, key); }
+  int32_t GetTilingCond() const { return call_.tiling_condition; }
+  ge::graphStatus SetTilingCond(int32_t condition) { return set(call_.tiling_condition, condition); }
   uint32_t GetBlockDim() const { return call_.blocks; }
   ge::graphStatus SetBlockDim(uint32_t blocks) { return set(call_.blocks, blocks); }
+  uint32_t GetSimdNumBlocks() const { return call_.blocks; }
   ge::graphStatus SetSimdNumBlocks(uint32_t blocks) { return set(call_.blocks, blocks); }
   ge::graphStatus SetDynUBufSize(uint32_t bytes) { return set(call_.dynamic_ub_bytes, bytes); }
   ge::graphStatus SetLocalMemorySize(uint32_t bytes) { return SetDynUBufSize(bytes); }

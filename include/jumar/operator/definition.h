@@ -7,12 +7,14 @@
 #include <map>
 
 #include "jumar/operator/contexts.h"
+#include "jumar/operator/graph_operator.h"
 #include "jumar/operator/logging.h"
 #include "jumar/operator/parameters.h"
 
-namespace ge {
-class Operator;
-}
+// The vendor's headers let these names go without `std::`.
+using std::map;
+using std::string;
+using std::vector;
 
 namespace optiling {
 
@@ -21,7 +23,14 @@ using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator& op, ge::AscendStri
 using PARAM_GENERALIZE_FUNC = ge::graphStatus (*)(const ge::Operator& op, const ge::AscendString& config,
                                                   ge::AscendString& result);
 
+struct OpCheckFuncHelper {
+  OpCheckFuncHelper(const ge::AscendString& /*question*/, const ge::AscendString& /*type*/, OP_CHECK_FUNC) {}
+};
+
 }  // namespace optiling
+
+#define FUNC_CHECK_SUPPORTED "check_supported"
+#define FUNC_OP_SELECT_FORMAT "op_select_format"
 
 namespace jumar::operators {
 
@@ -151,6 +160,8 @@ class OpAICoreDef {
     return jumar::operators::set(this, definition_.launches_for_empty_outputs, launches);
   }
   OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC) { return *this; }
+  optiling::OP_CHECK_FUNC GetCheckSupport() const { return nullptr; }
+  optiling::OP_CHECK_FUNC GetOpSelectFormat() const { return nullptr; }
   OpAICoreDef& SetOpSelectFormat(optiling::OP_CHECK_FUNC) { return *this; }
   OpAICoreDef& SetOpSpecInfo(optiling::OP_CHECK_FUNC) { return *this; }
   OpAICoreDef& SetOpSupportInfo(optiling::OP_CHECK_FUNC) { return *this; }
@@ -220,6 +231,21 @@ class OpImplRegisterV2 {
   OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc infer) {
     return jumar::operators::set(this, definition_.infer_type, infer);
   }
+  OpImplRegisterV2& InferOutDataTypeSameWithFirstInput() {
+    return InferDataType([](InferDataTypeContext* context) {
+      for (size_t index = 0; index < context->GetComputeNodeOutputNum(); ++index)
+        context->SetOutputDataType(index, context->GetInputDataType(0));
+      return ge::GRAPH_SUCCESS;
+    });
+  }
+  // For the graph compiler, and for the choice among prebuilt kernels.
+  template <class... Value>
+  OpImplRegisterV2& PrivateAttr(const char*, const Value&...) {
+    return *this;
+  }
+  OpImplRegisterV2& GenSimplifiedKey(ge::graphStatus (*)(TilingContext*, char*)) { return *this; }
+  OpImplRegisterV2& OutputShapeDependOnCompute(std::initializer_list<int32_t>) { return *this; }
+  OpImplRegisterV2& HostInputs(std::initializer_list<int32_t>) { return *this; }
   OpImplRegisterV2& Tiling(TilingKernelFunc tile, size_t /*capacity*/ = 0) {
     return jumar::operators::set(this, definition_.tile, tile);
   }

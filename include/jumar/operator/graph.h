@@ -15,6 +15,8 @@ using float32_t = float;
 inline constexpr graphStatus GRAPH_SUCCESS = 0;
 inline constexpr graphStatus GRAPH_FAILED = 0xFFFFFFFF;
 inline constexpr graphStatus GRAPH_PARAM_INVALID = 50331649;
+using Status = uint32_t;
+inline constexpr Status SUCCESS = 0, FAILED = 0xFFFFFFFF;
 inline constexpr int64_t UNKNOWN_DIM = -1;
 inline constexpr int64_t UNKNOWN_DIM_NUM = -2;
 inline constexpr int32_t kDataTypeSizeBitOffset = 1000;
@@ -36,6 +38,19 @@ inline int GetSizeByDataType(DataType type) {
   return bits == 0 ? -1 : bits < 8 ? kDataTypeSizeBitOffset + bits : bits / 8;
 }
 
+inline int64_t GetSizeInBytes(int64_t elements, DataType type) {
+  const int size = GetSizeByDataType(type), bits = size - kDataTypeSizeBitOffset;
+  return elements < 0 || size < 0 ? -1 : bits > 0 ? (elements * bits + 7) / 8 : elements * size;
+}
+
+inline const char* GetFormatName(Format format) {
+#define JUMAR_CASE(name, ...) \
+  if (format == name) return &#name[sizeof("FORMAT")];
+  JUMAR_GRAPH_FORMATS(JUMAR_CASE)
+#undef JUMAR_CASE
+  return "RESERVED";
+}
+
 inline int32_t GetPrimaryFormat(int32_t format) { return format & 0xFF; }
 
 class AscendString {
@@ -52,16 +67,10 @@ struct TypeUtils {
 #define JUMAR_CASE(name, ...) \
   if (type == name) return #name;
     JUMAR_GRAPH_TYPES(JUMAR_CASE)
+#undef JUMAR_CASE
     return "UNDEFINED";
   }
-  static std::string FormatToSerialString(Format format) {
-    const auto full_name = [type = format]() -> const char* {
-      JUMAR_GRAPH_FORMATS(JUMAR_CASE)
-#undef JUMAR_CASE
-      return "FORMAT_RESERVED";
-    };
-    return full_name() + sizeof("FORMAT");
-  }
+  static std::string FormatToSerialString(Format format) { return GetFormatName(format); }
   static AscendString DataTypeToAscendString(DataType type) { return DataTypeToSerialString(type).c_str(); }
   static AscendString FormatToAscendString(Format format) { return FormatToSerialString(format).c_str(); }
   static bool GetDataTypeLength(DataType type, uint32_t& bytes) {

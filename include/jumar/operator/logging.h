@@ -22,12 +22,16 @@ enum { OP = 63 };
 
 namespace jumar::operators {
 
+inline void log_list(const char* format, va_list values) {
+  std::vfprintf(stderr, format, values);
+  std::fputc('\n', stderr);
+}
+
 inline void log(const char* format, ...) {
   va_list values;
   va_start(values, format);
-  std::vfprintf(stderr, format, values);
+  log_list(format, values);
   va_end(values);
-  std::fputc('\n', stderr);
 }
 
 inline bool logs(int32_t level) {
@@ -52,7 +56,10 @@ void log_invalid(const char* what, const Details&... details) {
 
 }  // namespace jumar::operators
 
-inline int32_t CheckLogLevel(int32_t /*module*/, int32_t level) { return jumar::operators::logs(level); }
+// opbase declares these two itself, so they must be in libjumar.
+extern "C" __attribute__((visibility("default"))) int32_t CheckLogLevel(int32_t module, int32_t level);
+extern "C" __attribute__((visibility("default"))) void DlogRecord(int32_t module, int32_t level,
+                                                                  const char* format, ...);
 inline int32_t AlogCheckDebugLevel(int32_t module, int32_t level) { return CheckLogLevel(module, level); }
 #define AlogRecord(module, type, level, ...) ::jumar::operators::log(__VA_ARGS__)
 #define OpLogSub(module, level, name, ...) ::jumar::operators::log(__VA_ARGS__)
@@ -65,6 +72,8 @@ inline int32_t AlogCheckDebugLevel(int32_t module, int32_t level) { return Check
 #define ASC_CPU_LOG_ERROR(...) JUMAR_CPU_LOG("ERROR", DLOG_ERROR, __VA_ARGS__)
 // Every such message has also gone to the log.
 #define REPORT_INNER_ERR_MSG(code, ...) static_cast<void>(code)
+#define REPORT_PREDEFINED_ERR_MSG(code, ...) static_cast<void>(code)
+#define REG_FORMAT_ERROR_MSG(...) static_assert(true)
 
 // A project's build names its own module in these.
 #ifndef OPS_UTILS_LOG_SUB_MOD_NAME

@@ -8,6 +8,8 @@
 #pragma GCC visibility push(default)
 namespace fe {
 
+enum class LocalMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, RESERVED };
+
 class PlatFormInfos {
  public:
   // False, with a message, for a fact that Jumar does not hold.
@@ -16,6 +18,14 @@ class PlatFormInfos {
     return GetPlatformRes(label, key, value);
   }
   uint32_t GetCoreNum() const { return platform_ascendc::PlatformAscendC(chip()).GetCoreNum(); }
+  uint32_t GetCoreNumByType(const std::string& type) const {
+    const platform_ascendc::PlatformAscendC platform(chip());
+    return type == "VectorCore" ? platform.GetCoreNumAiv() : platform.GetCoreNumAic();
+  }
+  void GetLocalMemSize(LocalMemType memory, uint64_t& bytes) const {
+    platform_ascendc::PlatformAscendC(chip()).GetCoreMemSize(
+        static_cast<platform_ascendc::CoreMemType>(memory), bytes);
+  }
 
   const jumar::arch::Soc& chip() const;
   const jumar::arch::Soc* soc = nullptr;  // null for the chip of the run

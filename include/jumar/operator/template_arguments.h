@@ -1,5 +1,5 @@
 // A kernel whose template arguments the tiling chooses. The declarations become data, from which the host
-// makes a tiling key; a kernel's build needs none of it.
+// makes a tiling key. A kernel's build reads them only to decode a key that was set as a plain number.
 #pragma once
 
 #include <cstdint>
@@ -63,7 +63,7 @@ encode_tiling_key(const TemplateParameters& declared, const std::vector<Template
 // Any integer or enumerator.
 struct AnyNumber {
   template <class T>
-  AnyNumber(T given) : value(static_cast<uint64_t>(given)) {}
+  constexpr AnyNumber(T given) : value(static_cast<uint64_t>(given)) {}
   uint64_t value;
 };
 
@@ -74,12 +74,43 @@ inline std::vector<uint64_t> numbers(std::initializer_list<AnyNumber> given) {
   return values;
 }
 
+// A TemplateParameter in a constant expression.
+struct KeyField {
+  TemplateParameter::Kind kind;
+  unsigned bits;
+  std::initializer_list<AnyNumber> values;
+
+  constexpr uint64_t value_for(uint64_t field) const {
+    if (kind != TemplateParameter::Listed) return field;
+    const AnyNumber* next = values.begin();
+    const uint64_t ranges = (next++)->value == ASCENDC_TPL_UI_LIST ? 0 : (next++)->value;
+    for (uint64_t range = 0; range < ranges; ++range, next += 2) {
+      if (field <= next[1].value - next[0].value) return next[0].value + field;
+      field -= next[1].value - next[0].value + 1;
+    }
+    return next[field].value;
+  }
+};
+
+constexpr uint64_t argument_in(uint64_t key, size_t index, std::initializer_list<KeyField> fields) {
+  const KeyField* field = fields.begin();
+  for (; index > 0; --index) key >>= (field++)->bits;
+  return field->value_for(field->bits < 64 ? key % (uint64_t{1} << field->bits) : key);
+}
+
 }  // namespace jumar::operators
 
+#ifdef JUMAR_OPERATOR_KERNEL
+#define JUMAR_TPL(name, kind, bits, ...)                               \
+  ::jumar::operators::KeyField {                                       \
+    ::jumar::operators::TemplateParameter::kind, bits, { __VA_ARGS__ } \
+  }
+#else
 #define JUMAR_TPL(name, kind, bits, ...)                                                                 \
   ::jumar::operators::TemplateParameter {                                                                \
     #name, ::jumar::operators::TemplateParameter::kind, bits, ::jumar::operators::numbers({__VA_ARGS__}) \
   }
+#endif
 
 #define ASCENDC_TPL_DTYPE_DECL(name, ...) JUMAR_TPL(name, Number, 8, __VA_ARGS__)
 #define ASCENDC_TPL_DATATYPE_DECL(name, ...) JUMAR_TPL(name, Type, 8, __VA_ARGS__)
@@ -100,6 +131,19 @@ inline std::vector<uint64_t> numbers(std::initializer_list<AnyNumber> given) {
 
 #define ASCENDC_TPL_ARGS_SEL(...) \
   ::jumar::operators::TemplateParameters { __VA_ARGS__ }
+#ifdef JUMAR_OPERATOR_KERNEL
+#define ASCENDC_TPL_ARGS_DECL(type, ...)                                              \
+  struct JumarDeclared##type {                                                        \
+    static constexpr size_t count() {                                                 \
+      return std::initializer_list<::jumar::operators::KeyField>{__VA_ARGS__}.size(); \
+    }                                                                                 \
+    static constexpr uint64_t argument(uint64_t key, size_t index) {                  \
+      return ::jumar::operators::argument_in(key, index, {__VA_ARGS__});              \
+    }                                                                                 \
+  };                                                                                  \
+  static_assert(sizeof(::jumar::operators::Declare<JumarDeclared##type>) != 0);
+#define ASCENDC_TPL_SEL(...)
+#else
 #define ASCENDC_TPL_ARGS_DECL(type, ...)                                                       \
   [[maybe_unused]] static ::jumar::operators::TemplateParameters jumar_template_parameters() { \
     return {__VA_ARGS__};                                                                      \
@@ -109,6 +153,7 @@ inline std::vector<uint64_t> numbers(std::initializer_list<AnyNumber> given) {
   jumar_template_combinations() {                                             \
     return {__VA_ARGS__};                                                     \
   }
+#endif
 
 #define GET_TPL_TILING_KEY(...)                                                                     \
   ::jumar::operators::encode_tiling_key(jumar_template_parameters(), jumar_template_combinations(), \

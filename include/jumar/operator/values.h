@@ -81,6 +81,19 @@ class Shape {
   std::array<int64_t, kMaxDimNum> extents_{};
 };
 
+// In elements, for each axis of a view.
+class Stride : public Shape {
+ public:
+  using Shape::Shape;
+
+  int64_t GetStride(size_t axis) const { return GetDim(axis); }
+  void SetStride(size_t axis, int64_t step) { SetDim(axis, step); }
+  Stride& AppendStride(int64_t step) {
+    AppendDim(step);
+    return *this;
+  }
+};
+
 // The shape that the user gave, and the shape in memory. They differ for fractal formats.
 class StorageShape {
  public:
@@ -141,10 +154,7 @@ class Tensor : public CompileTimeTensorDesc {
   const Shape& GetOriginShape() const { return shape_.GetOriginShape(); }
   const Shape& GetStorageShape() const { return shape_.GetStorageShape(); }
   int64_t GetShapeSize() const { return GetStorageShape().GetShapeSize(); }
-  size_t GetSize() const {
-    const int size = ge::GetSizeByDataType(GetDataType()), bits = size - ge::kDataTypeSizeBitOffset;
-    return bits > 0 ? jumar::divide_up(GetShapeSize() * bits, 8) : GetShapeSize() * size;
-  }
+  size_t GetSize() const { return ge::GetSizeInBytes(GetShapeSize(), GetDataType()); }
   TensorPlacement GetPlacement() const { return values_.empty() ? kOnDeviceHbm : kOnHost; }
   const void* GetAddr() const { return values_.empty() ? nullptr : values_.data(); }
   template <class T>

@@ -1,10 +1,12 @@
 """An operator's host code as a program. src/runtime/operator/serve.cpp describes its requests."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from jumar import programs
-from jumar.errors import LaunchError, Refused
+from jumar.errors import BuildError, LaunchError, Refused
+from jumar.installation import run_command
 from jumar.results import Json
 from jumar.workers import Worker
 
@@ -13,11 +15,24 @@ int main(int argc, char** argv) { return jumar::operators::serve(argc, argv); }
 """
 
 
+def host_objects(groups: Iterable[Json], flags: Sequence[str] = ()) -> list[Path]:
+    """Compiles the groups of a project's record, as plain C++. The objects lie in the cache."""
+    objects: list[Path] = []
+    for group in groups:
+        words = [f"-I{folder}" for folder in group["include"]] + [f"-D{one}" for one in group["defines"]]
+        done = run_command("cc", "--host-objects", *flags, *words, *group["sources"])
+        if done.returncode != 0:
+            raise BuildError(done.stderr)
+        objects += map(Path, done.stdout.splitlines())
+    return objects
+
+
 class HostCode:
-    def __init__(self, folder: Path, sources: Iterable[Path], settings: programs.Settings) -> None:
+    def __init__(self, folder: Path, groups: Sequence[Json], settings: programs.Settings) -> None:
         self._origin = folder
-        main = programs.generated_source(MAIN, ".cpp")
-        built = programs.describe([*sources, main], settings.build_flags())
+        main = {"sources": [programs.generated_source(MAIN, ".cpp")], "include": [], "defines": []}
+        objects = host_objects([*groups, main], replace(settings, arch=None, soc=None).build_flags())
+        built = programs.describe(objects, settings.chip_flags())
         if built.description is None:
             raise LaunchError(f"the host code in {folder} failed:\n{built.messages}")
         self.description = built.description

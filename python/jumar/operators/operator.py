@@ -1,7 +1,8 @@
 """`jumar.operator(folder)(*inputs, **attributes)`: the operator's own inference, tiling and kernel."""
 
+import contextlib
 import math
-import re
+import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,14 +12,14 @@ import numpy as np
 
 from jumar.arrays import as_numpy, is_on_device, is_torch, place_beside
 from jumar.chips import chip_named
-from jumar.errors import JumarError, LaunchError
+from jumar.errors import BuildError, JumarError, LaunchError
 from jumar.launches import Grid, Launcher, Undefined
 from jumar.operators import preamble
 from jumar.operators.arrays import FORMATS, ElementType, type_with, zeros
 from jumar.operators.host_code import HostCode
-from jumar.operators.project import Project
+from jumar.operators.project import Project, implied_arch
 from jumar.operators.prototype import Bound, Parameter, Prototype, Tensor
-from jumar.programs import PathLike, Settings, chip_is_chosen
+from jumar.programs import PathLike, Settings, set_up
 from jumar.results import Result
 
 # A kernel that decides an output's shape writes its rank, in the low byte, and up to eight extents.
@@ -27,8 +28,12 @@ SHAPE_WORDS = 9
 KERNEL_TYPES = {0: 0, 1: 1, 4: 2, 5: 3, 6: 4, 7: 5}
 
 
-def snake_case(name: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+@contextlib.contextmanager
+def advising(project: Project) -> Iterator[None]:
+    try:
+        yield
+    except BuildError as error:
+        raise BuildError(f"{error}{project.library.advice()}") from None
 
 
 @dataclass(frozen=True)
@@ -37,11 +42,15 @@ class OperatorResult(Result):
 
 
 class Operator:
-    def __init__(self, project: Project, name: str | None, settings: Settings) -> None:
+    def __init__(
+        self, project: Project, name: str | None, settings: Settings, sources: Iterable[PathLike] = ()
+    ) -> None:
         self.project = project
         self.settings = settings
-        self.chip = chip_named(settings.arch, settings.soc)
-        self.host = HostCode(project.host, project.sources_for(self.chip), settings)
+        self.chip = project.chip
+        groups = project.host_record(sources)
+        with advising(project):
+            self.host = HostCode(project.folder / "op_host", groups, settings)
         self.description = self.host.description
         declared = {key: one for key, one in self.description["operators"].items() if one["chips"]}
         if name is None and len(declared) == 1:
@@ -49,10 +58,13 @@ class Operator:
         if name is None or name not in declared:
             raise JumarError(f"name one of the project's operators: {', '.join(declared) or 'it has none'}")
         chips = declared[name]["chips"]
-        chip = next((changes for key, changes in chips.items() if key in self.chip.families), None)
+        chip = chips.get(project.unit) or next(
+            (chips[key] for key in chips if key in self.chip.families), None
+        )
         if chip is None:
             raise JumarError(f"{name} does not list a {self.chip.arch} chip, only {', '.join(chips)}")
         self.prototype = Prototype(name, declared[name], chip)
+        self.kernel = project.kernel_record(name, self.prototype.settings)
         self.launchers: dict[tuple[str, str], Launcher] = {}
 
     def __call__(self, /, *inputs: Any, **named: Any) -> OperatorResult:
@@ -89,15 +101,17 @@ class Operator:
         extras = ({"shapes": shapes} if resized else {}) | {"workspace": workspace, "tiling": tiling}
         arguments = [*map(argument, parameters, tensors), *extras.values()]
 
-        stem = snake_case(prototype.name)
-        path = self.project.kernel_file(prototype.settings.get("opFile.value", stem))
-        entry = prototype.settings.get("opInterface.value", stem) + preamble.template_arguments(decisions)
+        path, entry = Path(self.kernel["file"]), self.kernel["entry"]
+        definition = preamble.entry_definition(entry, len(arguments), decisions)
         kernel_type = KERNEL_TYPES.get(decisions.get("kernel_type", -1))
         grid = Grid(decisions["blocks"], decisions["key"], decisions["dynamic_ub_bytes"], kernel_type)
         text = "\n".join(self.preamble(bound, tensors, combination, decisions))
-        if (entry, text) not in self.launchers:
-            self.launchers[entry, text] = Launcher(path, entry, self.kernel_settings(), text)
-        launcher = self.launchers[entry, text]
+        if (definition, text) not in self.launchers:
+            with advising(self.project):
+                self.launchers[definition, text] = Launcher(
+                    path, entry, self.kernel_settings(), text, definition
+                )
+        launcher = self.launchers[definition, text]
         if len(arguments) != len(launcher.parameters):
             raise LaunchError(
                 f"`{entry}` takes {len(launcher.parameters)} arguments, "
@@ -154,17 +168,15 @@ class Operator:
         return outputs
 
     def kernel_settings(self) -> Settings:
+        kernel, options = self.kernel, list(self.settings.options)
+        flags = [*kernel["flags"], *(f"-D{define}" for define in kernel["defines"])]
+        flags.append(f"--cce-auto-sync={'on' if kernel['auto_sync']['on'] else 'off'}")
+        is_overridden = set_up(*options)["auto_sync"] is not None
+        origin = "the option --cce-auto-sync" if is_overridden else kernel["auto_sync"]["origin"]
         return replace(
             self.settings,
-            defines={
-                **self.project.build.defines,
-                **self.settings.defines,
-                "HAVE_WORKSPACE": 1,
-                "HAVE_TILING": 1,
-            },
-            options=self.settings.options
-            if any(option.startswith("--cce-auto-sync") for option in self.settings.options)
-            else [*self.project.build.options, *self.settings.options],
+            include=[*self.settings.include, *kernel["include"]],
+            options=[f"--compiler-flags={shlex.join(flags)}", "--auto-sync-origin", origin, *options],
         )
 
     def preamble(
@@ -172,9 +184,9 @@ class Operator:
     ) -> Iterator[str]:
         prototype, key = self.prototype, decisions["key"]
         yield '#include "kernel_operator.h"\n#include "kernel_tiling/kernel_tiling.h"'
+        yield '#include "jumar/operator/entry.h"'
         yield f"#undef TILING_KEY_VAR\n#define TILING_KEY_VAR {key}UL"
-        if decisions.get("deterministic"):
-            yield "#define DETERMINISTIC_MODE 1"
+        yield f"#define DETERMINISTIC_MODE {int(decisions.get('deterministic', False))}"
         yield from preamble.type_macros(
             (one.name, given[0].type, given[0].format)
             if given
@@ -185,9 +197,7 @@ class Operator:
         fields, registered = self.description["structs"], self.description["tiling_types"]
         in_order = dict.fromkeys(field["struct"] for field in fields)
         made = [
-            one
-            for one in in_order
-            if one in registered.values() and not self.project.defines_for_kernels(one)
+            one for one in in_order if one in registered.values() and one not in self.kernel["own_structs"]
         ]
         yield from (preamble.tiling_struct(name, fields) for name in made)
         default = registered.get(f"{prototype.name}_{key}", registered.get(prototype.name))
@@ -206,13 +216,15 @@ def operator(
     defines: Mapping[str, object] | None = None,
     options: Sequence[str] = (),
     profile: bool = False,
+    opbase: PathLike | None = None,
 ) -> Operator:
     """The operator of a folder with `op_host` and `op_kernel`; `name` picks one if there are several.
 
-    `sources` adds host files from elsewhere, and `options` are further options of `jumar run`.
+    `sources` adds host files from elsewhere, and `options` are further options of `jumar run`. `opbase` is
+    your copy of that repository, if it is not where the library's build puts it.
     """
-    project = Project(Path(folder).resolve(strict=True), sources)
-    if not (arch or soc or chip_is_chosen()):
-        arch = project.implied_arch()
-    settings = Settings(arch, soc, [*include, *project.include], defines or {}, options, profile)
-    return Operator(project, name, settings)
+    path, facts = Path(folder).resolve(strict=True), set_up(*options)
+    if not (arch or soc) and facts["arch_source"] == "the default":
+        arch = implied_arch(path)
+    project = Project(path, chip_named(arch, soc), opbase or facts["opbase"])
+    return Operator(project, name, Settings(arch, soc, include, defines or {}, options, profile), sources)

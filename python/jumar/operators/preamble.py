@@ -28,9 +28,12 @@ def tiling_struct(name: str, fields: list[dict[str, Any]]) -> str:
     return f"struct alignas(8) {name} {{" + "".join(f"\n  {member};" for member in members.values()) + "\n};"
 
 
-def template_arguments(decisions: dict[str, Any]) -> str:
+def entry_definition(name: str, arguments: int, decisions: dict[str, Any]) -> str:
+    """It follows the kernel's file; see include/jumar/operator/entry.h."""
     spelled = [
         type_with("code", argument["value"]).kernel_name if argument["is_type"] else str(argument["value"])
         for argument in decisions.get("template_arguments", [])
     ]
-    return f"<{', '.join(spelled)}>" if spelled else ""
+    if spelled:
+        return f"JUMAR_ENTRY_NAMED({arguments}, {name}<{', '.join(spelled)}>);"
+    return f"JUMAR_ENTRY_FOR_KEY({arguments}, {name}, {decisions['key']}UL);"

@@ -1,68 +1,241 @@
-"""Finds the parts of an operator project."""
+"""What an operator project says about its own build, as plain JSON records.
+
+host:   [{sources, include, defines}, ...]
+        Groups of plain C++ files that make one program together. A define is NAME or NAME=VALUE.
+kernel: {file, entry, include, defines, flags, own_structs, auto_sync: {on, origin}}
+        `flags` are for `jumar cc`. `own_structs` are the structs that the kernel's files define, which its
+        build must not generate from the host's tiling classes.
+"""
 
 import contextlib
 import re
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from jumar import chips, programs
 from jumar.errors import JumarError
-from jumar.operators.build_options import read_build_options
+from jumar.operators import build_files
+from jumar.operators.build_files import Call, text_of
+from jumar.operators.library import Library
+from jumar.results import Json
 
-# Where operator libraries keep what their operators share, seen from a folder above the operator.
-SHARED_HEADERS = ["common/include", "common/inc", "utils/inc", "common/include/kernel", "common/op_kernel"]
-SHARED_SOURCES = "common/src/tiling_base/*.cpp"
+HOST_TARGETS = ("_tiling_obj", "_infer_obj", "optiling", "opsproto")
+MODES = {"high_performance": "HIGH_PERFORMANCE=1", "high_precision": "HIGH_PRECISION=1"}
 
 
-def text_of(files: Iterable[Path]) -> str:
-    return "\n".join(file.read_text(encoding="utf-8", errors="replace") for file in files)
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+
+
+def unique(paths: Iterable[Path]) -> list[str]:
+    return list(dict.fromkeys(map(str, paths)))
+
+
+def listed_chips(folder: Path) -> set[str]:
+    """Read from the text, since the chip must be chosen before anything is built."""
+    text = re.sub(r"(?s)//[^\n]*|/\*.*?\*/", "", text_of((folder / "op_host").rglob("*.cpp")))
+    return set(re.findall(r'AddConfig\(\s*"(\w+)"', text))
+
+
+def implied_arch(folder: Path) -> str | None:
+    """The newest that the operator lists."""
+    known = []
+    for name in listed_chips(folder):
+        with contextlib.suppress(JumarError):
+            known.append(chips.chip_named(name).arch)
+    return max(known, default=None)
 
 
 class Project:
-    def __init__(self, folder: Path, more_sources: Iterable[programs.PathLike]) -> None:
-        self.host, self.kernels = folder / "op_host", folder / "op_kernel"
-        for part in self.host, self.kernels:
-            if not part.is_dir():
-                raise JumarError(f"{folder} is not an operator project: it has no {part.name} folder")
-        above = folder.parents[:3]
-        # The aclnn layer wraps the operator for callers on a device, and takes no part in the call.
-        self.sources = [
-            file
-            for file in sorted(self.host.rglob("*.cpp"))
-            if "op_api" not in file.relative_to(self.host).parts and not file.name.startswith("aclnn")
+    def __init__(self, folder: Path, chip: chips.Chip, opbase: programs.PathLike | None = None) -> None:
+        for part in "op_host", "op_kernel":
+            if not (folder / part).is_dir():
+                raise JumarError(f"{folder} is not an operator project: it has no {part} folder")
+        self.folder, self.chip = folder, chip
+        self.library = Library(folder, opbase)
+        listed = listed_chips(folder) & chip.families
+        # The chip as the project's files name it.
+        self.unit = chip.family if chip.family in listed else min(listed, default=chip.family)
+        self.calls: dict[Path, list[Call]] = {}
+        self.read(folder)
+        if (folder.parent / "common/op_host" / build_files.LIST).is_file():
+            self.read(folder.parent / "common")
+
+    def read(self, project: Path) -> None:
+        if project in self.calls:
+            return
+        calls = self.calls[project] = build_files.evaluate(project, self.library.root, self.unit)
+        names = [
+            name
+            for call in calls
+            if call.command in build_files.HOST_CALLS
+            for name in call.after("DEPENDENCIES")
         ]
-        self.listed_chips = set(re.findall(r'AddConfig\(\s*"(\w+)"', text_of(self.sources)))
-        self.sources += [file for parent in above for file in sorted(parent.glob(SHARED_SOURCES))]
-        self.sources += [Path(file).resolve(strict=True) for file in more_sources]
-        shared = [parent / name for parent in above for name in SHARED_HEADERS]
-        self.include = [self.kernels, self.host, *filter(Path.is_dir, shared)]
-        self.build = read_build_options(folder)
-        self.include += self.build.include
+        for call in calls:
+            if call.command == "set" and call.words[:1] == [f"{project.name}_depends"]:
+                names += call.words[1 : (*call.words, "CACHE").index("CACHE")]
+        for dependency in filter(None, map(self.library.named, names)):
+            self.read(dependency)
 
-    def implied_arch(self) -> str | None:
-        """The newest that the operator lists."""
-        known = []
-        for name in self.listed_chips:
-            with contextlib.suppress(JumarError):
-                known.append(chips.chip_named(name).arch)
-        return max(known, default=None)
+    def is_for_chip(self, file: Path, below: Path) -> bool:
+        folders = file.relative_to(below).parts
+        return all(name in self.chip.source_folders for name in folders if re.fullmatch(r"arch\d+", name))
 
-    def sources_for(self, chip: chips.Chip) -> list[Path]:
-        def is_for_arch(file: Path) -> bool:
-            folders = file.relative_to(self.host).parts if file.is_relative_to(self.host) else ()
-            return all(name in chip.source_folders for name in folders if re.fullmatch(r"arch\d+", name))
+    def for_host(self, project: Path, command: str) -> Iterator[tuple[Call, str]]:
+        for call in self.calls[project]:
+            if call.command == command and call.words and call.words[0].endswith(HOST_TARGETS):
+                yield from (
+                    (call, word)
+                    for word in call.words[1:]
+                    if not word.startswith(("$<", "PRIVATE", "PUBLIC"))
+                )
 
-        return list(filter(is_for_arch, self.sources))
+    def tiling_folders(self, call: Call) -> list[str]:
+        if len(call.after("OPTYPE")) != len(call.after("ACLNNTYPE")):
+            raise call.refuse("OPTYPE and ACLNNTYPE must have as many values as each other")
+        pairs = zip(call.after("COMPUTE_UNIT"), call.after("TILING_DIR"), strict=False)
+        return [folder for unit, folder in pairs if unit == self.unit][:1]
 
-    def kernel_file(self, stem: str) -> Path:
-        candidates = sorted(self.kernels.rglob(f"{stem}.cpp")) or sorted(self.kernels.glob("*.cpp"))
-        if len(candidates) != 1:
-            raise JumarError(f"expected one {stem}.cpp in {self.kernels}, the file with the kernel's entry")
-        return candidates[0]
+    def host_sources(self, project: Path) -> list[Path]:
+        host = project / "op_host"
+        modules = [call for call in self.calls[project] if call.command in build_files.HOST_CALLS]
+        if modules:
+            patterns = ["*_infershape*.cpp", "*_tiling*.cpp", "op_tiling/**/*.cpp"]
+            patterns += [
+                f"{folder}/*_tiling*.cpp" for call in modules for folder in self.tiling_folders(call)
+            ]
+            if project == self.folder:
+                patterns = ["*_def*.cpp", *patterns, "../op_graph/*_infer*.cpp"]
+            files = [file.resolve() for pattern in patterns for file in sorted(host.glob(pattern))]
+            for call, word in self.for_host(project, "target_sources"):
+                if not (call.file.parent / word).is_file():
+                    raise call.refuse(f"there is no source file {word}")
+                files.append((call.file.parent / word).resolve())
+        else:
+            files = [file for file in sorted(host.rglob("*.cpp")) if self.is_for_chip(file, host)]
+        # The aclnn layer and the fallbacks wrap the operator for callers, and take no part in the call.
+        return [
+            file
+            for file in files
+            if file.suffix == ".cpp"
+            and not (file.name.startswith("aclnn") or "fallback" in file.name or file.parent.name == "op_api")
+        ]
 
-    def defines_for_kernels(self, struct: str) -> bool:
-        headers = [file for file in self.kernels.rglob("*") if file.suffix in (".h", ".hpp", ".cpp")]
-        return (
-            re.search(rf"\b(struct|class)\s+(alignas\(\w+\)\s+)?{struct}\s*[:{{]", text_of(headers))
-            is not None
-        )
+    def host_record(self, more_sources: Iterable[programs.PathLike] = ()) -> list[Json]:
+        """A group's flags do not depend on who uses it, so operators share its objects."""
+        library, groups = self.library, []
+        for project in self.calls:
+            sources = self.host_sources(project)
+            include = [*library.host_include(), project / "op_host", project / "op_kernel", project.parent]
+            include += [
+                call.file.parent / word for call, word in self.for_host(project, "target_include_directories")
+            ]
+            defines = [
+                word.removeprefix("-D") for _, word in self.for_host(project, "target_compile_definitions")
+            ]
+            if project == self.folder:
+                sources += [Path(file).resolve(strict=True) for file in more_sources]
+                include += [other / "op_host" for other in self.calls]
+            groups.append((sources, include, defines))
+        groups.append((library.shared_sources(), library.host_include(), []))
+        groups.append((library.opbase_sources(), library.opbase_include(), []))
+        seen: set[str] = set()
+        records = []
+        for sources, include, defines in groups:
+            if files := [file for file in unique(sources) if file not in seen]:
+                records.append({"sources": files, "include": unique(include), "defines": defines})
+                seen.update(files)
+        return records
+
+    def kernel_calls(self, commands: tuple[str, ...], operator: str) -> list[Call]:
+        def is_meant(call: Call) -> bool:
+            first = call.after("")[1 if call.command.startswith("npu_") else 0 :][:1]
+            names = call.after("OP_NAME", "OP_TYPE") or first
+            return not names or names[0] == "ALL" or snake_case(operator) == snake_case(names[0])
+
+        calls = self.calls[self.folder]
+        return [
+            call for call in calls if call.command in commands and call.is_for(self.unit) and is_meant(call)
+        ]
+
+    def kernel_file(self, stem: str, calls: list[Call]) -> Path:
+        kernels = self.folder / "op_kernel"
+        for call in calls:
+            for name in call.after("KERNEL_SRC", "KERNEL_FILE"):
+                file = kernels.joinpath(*call.after("KERNEL_DIR"), name.removesuffix(".cpp") + ".cpp")
+                if not file.is_file():
+                    raise call.refuse(f"there is no kernel file {file}")
+                return file
+        if (kernels / f"{stem}.cpp").is_file():
+            return kernels / f"{stem}.cpp"
+        found = [file for file in kernels.rglob(f"{stem}.cpp") if self.is_for_chip(file, kernels)]
+        found = found or list(kernels.glob("*.cpp"))
+        if len(found) != 1:
+            raise JumarError(f"expected one {stem}.cpp in {kernels}, the file with the kernel's entry")
+        return found[0]
+
+    def stated_options(self, operator: str, sources: list[Call]) -> Iterator[tuple[str, str, Path]]:
+        """Each word for the kernel's compiler, with its place and the folder that it is relative to."""
+        entry, place = self.library.config_entry(operator, self.unit)
+
+        def for_unit(key: str) -> object:
+            value = entry.get(key)
+            return value.get(self.unit) if isinstance(value, dict) else value
+
+        listed = for_unit("compile_options")
+        stated = [
+            (listed if isinstance(listed, list) else [], for_unit("auto_sync"), place, self.library.root)
+        ]
+        for call in sources + self.kernel_calls(build_files.OPTION_CALLS, operator):
+            stated.append(
+                (call.after("OPTIONS"), "".join(call.after("AUTO_SYNC")), call.place, call.file.parent)
+            )
+        for options, auto_sync, where, folder in stated:
+            if str(auto_sync).lower() in ("true", "false"):
+                options = [*options, f"--cce-auto-sync={'on' if str(auto_sync).lower() == 'true' else 'off'}"]
+            for option in options:
+                words = (
+                    [option]
+                    if option.startswith(("-I", "-D")) and " -" not in option
+                    else shlex.split(option)
+                )
+                yield from ((word, where, folder) for word in words)
+        modes = [mode for call in sources for mode in call.after("IMPL_MODE")] or [str(for_unit("impl_mode"))]
+        if modes[0] in MODES:
+            yield f"-D{MODES[modes[0]]}", place, self.folder
+
+    def own_structs(self) -> list[str]:
+        kernels = self.folder / "op_kernel"
+        files = [file for file in kernels.rglob("*") if file.suffix in (".h", ".hpp", ".cpp")]
+        text = text_of(file for file in files if self.is_for_chip(file, kernels))
+        return sorted(set(re.findall(r"\b(?:struct|class)\s+(?:alignas\(\w+\)\s+)?(\w+)\s*[:{]", text)))
+
+    def kernel_record(self, operator: str, settings: Mapping[str, str]) -> Json:
+        """`settings` are those of the prototype's ExtendCfgInfo."""
+        stem = snake_case(operator)
+        sources = self.kernel_calls(build_files.KERNEL_CALLS, operator)
+        include = [self.folder / "op_kernel"]
+        defines, flags = ["HAVE_WORKSPACE=1", "HAVE_TILING=1"], ["--cce-aicore-only"]
+        auto_sync = {"on": True, "origin": "the default"}
+        for word, place, folder in self.stated_options(operator, sources):
+            if word.startswith("-I"):
+                include.append(folder / word[2:])
+            elif word.startswith("-D"):
+                defines.append(word[2:])
+            elif word.startswith("--cce-auto-sync"):
+                # Whatever switches it off wins.
+                if auto_sync["on"]:
+                    auto_sync = {"on": not word.lower().endswith("=off"), "origin": place}
+            elif word.startswith(("--cce-", "-cce-")):
+                flags += [word] if word.startswith("--") else ["-mllvm", word]
+        include += [*self.library.kernel_include(), self.folder / "op_host"]
+        return {
+            "file": str(self.kernel_file(settings.get("opFile.value", stem), sources)),
+            "entry": settings.get("opInterface.value", stem),
+            "include": unique(filter(Path.is_dir, include)),
+            "defines": defines,
+            "flags": flags,
+            "own_structs": self.own_structs(),
+            "auto_sync": auto_sync,
+        }

@@ -107,6 +107,9 @@ void rewrite_kernel(const Context& context, size_t at) {
   const Tokens& tokens = context.tokens;
   const size_t open = body_of(tokens, at);
   if (context.in_macro && at == 0) return;
+  // An entry that is called `floor` then overloads the C library's function.
+  if (context.options.cores_only && tokens[at - 1] == "\"C\"")
+    context.edits.replace(tokens[at - 1], "\"C++\"");
   if (open == kNone) return rewrite_shared_body(context, at);
   const size_t close = tokens.partner(open);
   guess_cores(context, at, close == kNone ? open : close);

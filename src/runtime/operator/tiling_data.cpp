@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <mutex>
 
 #include "isa/per_thread.h"
 
@@ -20,7 +21,58 @@ std::map<std::string, std::string>& types() {
   return all;
 }
 
+// From each nested struct to itself, and from each copy of one to it.
+struct Originals {
+  std::mutex mutex;
+  std::map<std::pair<const void*, const void*>, void*> of;
+};
+
+Originals& originals() {
+  static auto& all = *new Originals;
+  return all;
+}
+
 }  // namespace
+
+void mark_nested(void* tiling, const void* type) {
+  const std::scoped_lock lock(originals().mutex);
+  originals().of[{tiling, type}] = tiling;
+}
+
+void mark_copy(void* copy, const void* source, const void* type) {
+  auto& [mutex, of] = originals();
+  const std::scoped_lock lock(mutex);
+  // A nested struct that is assigned to stays its parent's.
+  if (const auto own = of.find({copy, type}); own != of.end()) {
+    if (own->second == copy) return;
+    of.erase(own);
+  }
+  if (const auto found = of.find({source, type}); found != of.end()) of[{copy, type}] = found->second;
+}
+
+void redirect(void* tiling, size_t bytes, const void* type, void* buffer) {
+  auto& [mutex, of] = originals();
+  const std::scoped_lock lock(mutex);
+  of.try_emplace({tiling, type});
+  for (auto& [one, original] : of)
+    if (const uintptr_t offset = reinterpret_cast<uintptr_t>(one.first) - reinterpret_cast<uintptr_t>(tiling);
+        offset < bytes)
+      original = static_cast<char*>(buffer) + offset;
+}
+
+void unmark(void* tiling, const void* type) {
+  auto& [mutex, of] = originals();
+  const std::scoped_lock lock(mutex);
+  if (of.erase({tiling, type}) != 0)
+    std::erase_if(of, [&](const auto& one) { return one.second == tiling && one.first.second == type; });
+}
+
+void* original_of(const void* tiling, const void* type) {
+  auto& [mutex, of] = originals();
+  const std::scoped_lock lock(mutex);
+  const auto found = of.find({tiling, type});
+  return found == of.end() || found->second == tiling ? nullptr : found->second;
+}
 
 bool declare(const Field& field) {
   fields().push_back(field);

@@ -20,6 +20,8 @@ function(ascendc_library target)
   else()
     add_library(${target} STATIC ${sources})
   endif()
+  # The vendor builds the kernels as a project apart, which the folder's add_compile_options do not reach.
+  set_property(TARGET ${target} PROPERTY COMPILE_OPTIONS "")
   target_compile_definitions(${target} PRIVATE JUMAR_UNTYPED_LAUNCH)
   if(SOC_VERSION)
     target_compile_options(${target} PRIVATE --npu-soc=${SOC_VERSION})
