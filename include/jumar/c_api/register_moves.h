@@ -87,7 +87,7 @@ namespace jumar::c_api::calls {
   JUMAR_INLINE void
 
 #define JUMAR_LOAD_NAMED(name, postupdate, spread, types)                \
-  JUMAR_ACCESS name(R& dst, P* src, Offset offset = {}) {                \
+  JUMAR_ACCESS name(R& dst, P* src, Offset offset = reg::kNoOffset) {    \
     load(#name, types, Spread::spread, dst, at(src, offset));            \
   }                                                                      \
   JUMAR_ACCESS postupdate(R& dst, P*& src, int32_t offset) {             \
@@ -108,7 +108,7 @@ JUMAR_LOAD_NAMED(asc_loadalign_brc_v2, asc_loadalign_brc_postupdate_v2, Block, k
 JUMAR_LOAD_NAMED(asc_loadalign_brc_v3, asc_loadalign_brc_postupdate_v3, ToBlocks, kAny16 | kAny32)
 JUMAR_LOAD_NAMED(asc_loadalign_unpack_v2, asc_loadalign_unpack_postupdate_v2, WidenFourfold, kAny8)
 
-JUMAR_ACCESS asc_loadalign_deintlv(R& dst0, R& dst1, P* src, Offset offset = {}) {
+JUMAR_ACCESS asc_loadalign_deintlv(R& dst0, R& dst1, P* src, Offset offset = reg::kNoOffset) {
   load_pair("asc_loadalign_deintlv", dst0, dst1, at(src, offset));
 }
 JUMAR_ACCESS asc_loadalign_deintlv_postupdate(R& dst0, R& dst1, P*& src, int32_t offset) {
@@ -131,13 +131,13 @@ JUMAR_STORE(asc_storealign_pack, 2, kAny16 | kAny32 | kInts64, kAny16 | kAny32 |
 JUMAR_STORE(asc_storealign_pack_quarter, 4, kAny32, kAny32)
 JUMAR_STORE_NAMED(asc_storealign_pack_v2, asc_storealign_pack_postupdate_v2, 4, kAny32, kAny32)
 
-JUMAR_ACCESS asc_storealign_1st(P* dst, const R& src, Offset offset = {}) {
+JUMAR_ACCESS asc_storealign_1st(P* dst, const R& src, Offset offset = reg::kNoOffset) {
   store_first("asc_storealign_1st", kUpTo32, at(dst, offset), src);
 }
 JUMAR_ACCESS asc_storealign_1st_postupdate(P*& dst, const R& src, int32_t offset) {
   store_first("asc_storealign_1st_postupdate", kNumbers, advance(dst, offset), src);
 }
-JUMAR_ACCESS asc_storealign_intlv(P* dst, const R& src0, const R& src1, Offset offset = {}) {
+JUMAR_ACCESS asc_storealign_intlv(P* dst, const R& src0, const R& src1, Offset offset = reg::kNoOffset) {
   moves("asc_storealign_intlv", kUpTo32, src0, dst);
   if constexpr (type_of<R> == DataType::Float) lacks_prototype("`asc_storealign_intlv` on float");
   reg::abi::store_pair(at(dst, offset), reg::single(src0), reg::single(src1), reg::width_of<R>);
@@ -163,24 +163,24 @@ JUMAR_BY_BLOCKS(_postupdate, P*&, POST_MODE_UPDATE)
 #define JUMAR_MASK_ACCESS                     \
   template <class P, class Offset = addr_reg> \
   JUMAR_INLINE void
-#define JUMAR_LOAD_MASK(name, dist)                                                \
-  JUMAR_MASK_ACCESS name(vector_bool& dst, P* src, Offset offset = {}) {           \
-    takes(#name, kTypes<uint32_t>, data_type_of<P>);                               \
-    Reg::LoadAlign<Any, Reg::MaskDist::dist>(dst, at(src, offset, 1));             \
-  }                                                                                \
-  JUMAR_MASK_ACCESS name##_postupdate(vector_bool& dst, P*& src, int32_t offset) { \
-    name(dst, advance(src, offset, 1));                                            \
+#define JUMAR_LOAD_MASK(name, dist)                                                  \
+  JUMAR_MASK_ACCESS name(vector_bool& dst, P* src, Offset offset = reg::kNoOffset) { \
+    takes(#name, kTypes<uint32_t>, data_type_of<P>);                                 \
+    Reg::LoadAlign<Any, Reg::MaskDist::dist>(dst, at(src, offset, 1));               \
+  }                                                                                  \
+  JUMAR_MASK_ACCESS name##_postupdate(vector_bool& dst, P*& src, int32_t offset) {   \
+    name(dst, advance(src, offset, 1));                                              \
   }
 JUMAR_LOAD_MASK(asc_loadalign, DIST_NORM)
 JUMAR_LOAD_MASK(asc_loadalign_upsample, DIST_US)
 JUMAR_LOAD_MASK(asc_loadalign_downsample, DIST_DS)
-#define JUMAR_STORE_MASK(name, dist)                                                     \
-  JUMAR_MASK_ACCESS name(P* dst, const vector_bool& src, Offset offset = {}) {           \
-    takes(#name, kUnsigned, data_type_of<P>);                                            \
-    Reg::StoreAlign<Any, Reg::MaskDist::dist>(at(dst, offset, 1), src);                  \
-  }                                                                                      \
-  JUMAR_MASK_ACCESS name##_postupdate(P*& dst, const vector_bool& src, int32_t offset) { \
-    name(advance(dst, offset, 1), src);                                                  \
+#define JUMAR_STORE_MASK(name, dist)                                                       \
+  JUMAR_MASK_ACCESS name(P* dst, const vector_bool& src, Offset offset = reg::kNoOffset) { \
+    takes(#name, kUnsigned, data_type_of<P>);                                              \
+    Reg::StoreAlign<Any, Reg::MaskDist::dist>(at(dst, offset, 1), src);                    \
+  }                                                                                        \
+  JUMAR_MASK_ACCESS name##_postupdate(P*& dst, const vector_bool& src, int32_t offset) {   \
+    name(advance(dst, offset, 1), src);                                                    \
   }
 JUMAR_STORE_MASK(asc_storealign, DIST_NORM)
 JUMAR_STORE_MASK(asc_storealign_pack, DIST_PACK)
@@ -200,7 +200,7 @@ JUMAR_ACCESS asc_store(P* dst, const R& src, uint32_t count) {
 }
 
 template <class P>
-JUMAR_INLINE void asc_loadunalign_pre(vector_align& carry, P* src, addr_reg offset = {}) {
+JUMAR_INLINE void asc_loadunalign_pre(vector_align& carry, P* src, addr_reg offset = reg::kNoOffset) {
   takes("asc_loadunalign_pre", kUnaligned, data_type_of<P>);
   Reg::LoadUnAlignPre(carry, src, offset);
 }

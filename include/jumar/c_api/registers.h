@@ -15,6 +15,11 @@ namespace jumar::reg {
 template <int kCount>
 struct Loops {
   uint32_t counters[kCount + 1];
+
+  JUMAR_INLINE const Loops& breaking(const char* rule) const {
+    jumar::abi::report(FindingKind::BadParameter, Severity::Warning, "an `addr_reg` %s", rule);
+    return *this;
+  }
 };
 template <class... Counters>
 JUMAR_INLINE Loops<sizeof...(Counters)> loops(Counters... counters) {
@@ -31,7 +36,7 @@ JUMAR_INLINE AddressOffset offset_in(const Loops<kCount>& loops, uint32_t unit, 
   for (const uint32_t stride : {static_cast<uint32_t>(strides)...}) {
     if (loop < 0 && stride != 0)
       jumar::abi::unsupported("an address register with more strides than `for` loops around it");
-    offset = {offset.bytes + (loop < 0 ? 0 : loops.counters[loop]) * stride * unit, stride * unit};
+    offset = {offset.bytes + (loop < 0 ? 0 : loops.counters[loop]) * stride * unit, stride * unit, true};
     ++loop;
   }
   return offset;

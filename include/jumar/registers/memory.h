@@ -76,9 +76,12 @@ JUMAR_INLINE T* plus_bytes(T* pointer, int64_t bytes) {
 // The address of an access whose `offset` is an address register, or a count of `unit` bytes by which the
 // pointer moves on afterwards. With POST_MODE_NORMAL the count is added first instead.
 template <auto... kOptions, class Pointer, class Offset = AddressOffset>
-JUMAR_INLINE auto address(Pointer& pointer, uint32_t unit = 0, Offset offset = {}) {
+JUMAR_INLINE auto address(Pointer& pointer, uint32_t unit = 0, Offset offset = kNoOffset) {
   using Post = AscendC::Reg::PostLiteral;
   if constexpr (std::is_same_v<Offset, AddressOffset>) {
+    if (!offset.is_set)
+      jumar::abi::report(FindingKind::Uninitialized, Severity::Error,
+                         "this access takes its offset from an address register that nothing has set");
     return plus_bytes(+pointer, offset.bytes);
   } else if constexpr (option(Post::POST_MODE_NORMAL, kOptions...) == Post::POST_MODE_NORMAL) {
     return plus_bytes(+pointer, int64_t{static_cast<int32_t>(offset)} * unit);
@@ -100,7 +103,7 @@ JUMAR_INLINE void require_post_update(const char* api) {
 
 // The bytes by which an address register moves, from its loops' counters and strides, outermost first.
 JUMAR_INLINE AddressOffset address_offset(uint32_t, uint32_t bytes = 0, uint32_t step = 0) {
-  return {bytes, step};
+  return {bytes, step, true};
 }
 template <class... Inner>
 JUMAR_INLINE AddressOffset address_offset(uint32_t unit, uint32_t bytes, uint32_t, uint16_t index,
@@ -256,7 +259,7 @@ JUMAR_INLINE AddrReg CreateAddrReg(Loops... indices_and_strides) {
   jumar::reg::address<kOptions...>(pointer, sizeof(jumar::reg::Pointee<P>), offset)
 #define JUMAR_FORM(Dist) static_cast<int>(jumar::reg::option(Dist::DIST_NORM, kOptions...))
 
-JUMAR_ACCESS void LoadAlign(R& dst, P&& src, Offset offset = {}) {
+JUMAR_ACCESS void LoadAlign(R& dst, P&& src, Offset offset = jumar::reg::kNoOffset) {
   static_assert(!(JUMAR_FORM(LoadDist) & jumar::reg::kPaired), "a DIST_DINTLV load needs two registers");
   if constexpr (R::REG_NUM == 2 && std::is_same_v<Offset, AddrReg>)
     if (offset.step != 0)
@@ -265,7 +268,7 @@ JUMAR_ACCESS void LoadAlign(R& dst, P&& src, Offset offset = {}) {
   jumar::reg::check_pointer<P, R>("LoadAlign");
   jumar::reg::load(dst, JUMAR_ADDRESS(src, offset), JUMAR_FORM(LoadDist));
 }
-JUMAR_ACCESS void LoadAlign(R& dst0, R& dst1, P&& src, Offset offset = {}) {
+JUMAR_ACCESS void LoadAlign(R& dst0, R& dst1, P&& src, Offset offset = jumar::reg::kNoOffset) {
   static_assert(JUMAR_FORM(LoadDist) & jumar::reg::kPaired, "a load of two registers needs DIST_DINTLV");
   jumar::reg::require_post_update<kOptions...>("LoadAlign");
   jumar::reg::check_pointer<P, R>("LoadAlign");
@@ -281,7 +284,7 @@ JUMAR_ACCESS void LoadAlign(R& dst, P&& src, uint32_t blockStride, uint32_t repe
 JUMAR_ACCESS void LoadAlign(R& dst, P&& src, uint32_t blockStride, const MaskReg& mask) {
   LoadAlign(dst, src, blockStride, 0, mask);
 }
-JUMAR_MASK_ACCESS void LoadAlign(MaskReg& dst, P&& src, Offset offset = {}) {
+JUMAR_MASK_ACCESS void LoadAlign(MaskReg& dst, P&& src, Offset offset = jumar::reg::kNoOffset) {
   static_assert(JUMAR_FORM(MaskDist) != static_cast<int>(MaskDist::DIST_PACK), "DIST_PACK is for stores");
   jumar::reg::require_post_update<kOptions...>("LoadAlign");
   jumar::reg::abi::load_mask(dst, jumar::reg::address<kOptions...>(src, 1, offset),
@@ -304,7 +307,7 @@ JUMAR_ACCESS std::enable_if_t<!jumar::reg::is_vector<Offset>> StoreAlign(P&& dst
   }
 }
 JUMAR_ACCESS void StoreAlign(P&& dst, const R& src, const MaskReg& mask) {
-  StoreAlign<T, kOptions...>(dst, src, AddrReg{}, mask);
+  StoreAlign<T, kOptions...>(dst, src, jumar::reg::kNoOffset, mask);
 }
 JUMAR_ACCESS void StoreAlign(P&& dst, const R& src0, const R& src1, Offset offset, const MaskReg&) {
   static_assert(JUMAR_FORM(StoreDist) & jumar::reg::kPaired, "a store of two registers needs DIST_INTLV");
@@ -315,7 +318,7 @@ JUMAR_ACCESS void StoreAlign(P&& dst, const R& src0, const R& src1, Offset offse
                               JUMAR_FORM(StoreDist) & 15);
 }
 JUMAR_ACCESS void StoreAlign(P&& dst, const R& src0, const R& src1, const MaskReg& mask) {
-  StoreAlign<T, kOptions...>(dst, src0, src1, AddrReg{}, mask);
+  StoreAlign<T, kOptions...>(dst, src0, src1, jumar::reg::kNoOffset, mask);
 }
 JUMAR_ACCESS void StoreAlign(P&& dst, const R& src, uint32_t blockStride, uint32_t repeatStride,
                              const MaskReg& mask) {
@@ -323,7 +326,7 @@ JUMAR_ACCESS void StoreAlign(P&& dst, const R& src, uint32_t blockStride, uint32
   jumar::reg::abi::store_blocks(jumar::reg::address<kOptions...>(dst, 32, repeatStride),
                                 jumar::reg::single(src), blockStride, jumar::reg::width_of<R>, mask);
 }
-JUMAR_MASK_ACCESS void StoreAlign(P&& dst, const MaskReg& src, Offset offset = {}) {
+JUMAR_MASK_ACCESS void StoreAlign(P&& dst, const MaskReg& src, Offset offset = jumar::reg::kNoOffset) {
   constexpr MaskDist kDist = jumar::reg::option(MaskDist::DIST_NORM, kOptions...);
   static_assert(kDist == MaskDist::DIST_NORM || kDist == MaskDist::DIST_PACK,
                 "a mask is stored with DIST_NORM or DIST_PACK");
@@ -346,7 +349,7 @@ JUMAR_ACCESS void Store(P&& dst, const R& src, uint32_t count = R::REG_NUM * 256
       });
 }
 
-JUMAR_MASK_ACCESS void LoadUnAlignPre(UnalignReg& carry, P&& src, AddrReg offset = {}) {
+JUMAR_MASK_ACCESS void LoadUnAlignPre(UnalignReg& carry, P&& src, AddrReg offset = jumar::reg::kNoOffset) {
   jumar::reg::abi::prime(carry, JUMAR_ADDRESS(src, offset));
 }
 JUMAR_ACCESS void LoadUnAlign(R& dst, UnalignReg& carry, P&& src) {
@@ -396,7 +399,7 @@ JUMAR_MASK_ACCESS void StoreUnAlign(P&& dst, const MaskReg& src, UnalignReg& car
   jumar::reg::require_half_or_word<jumar::reg::Pointee<P>>("`StoreUnAlign` of a mask for this type");
   jumar::reg::store_mask_bits(dst, src, carry);
 }
-JUMAR_MASK_ACCESS void StoreUnAlignPost(P&& dst, UnalignReg& carry, Offset offset = {}) {
+JUMAR_MASK_ACCESS void StoreUnAlignPost(P&& dst, UnalignReg& carry, Offset offset = jumar::reg::kNoOffset) {
   jumar::reg::require_post_update<kOptions...>("StoreUnAlignPost");
   if constexpr (std::is_same_v<Offset, AddrReg>)
     jumar::reg::abi::flush(carry);

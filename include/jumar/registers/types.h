@@ -29,7 +29,9 @@ struct Vector : abi::Register {
 struct AddressOffset {
   uint32_t bytes = 0;
   uint32_t step = 0;  // for each turn of the innermost loop
+  bool is_set = false;
 };
+inline constexpr AddressOffset kNoOffset{0, 0, true};
 
 // The template argument of this type among those that a call was given, or the default.
 template <class Option, class... Given>
