@@ -76,10 +76,19 @@ void check_in_place(MoveCall& call, const Transfer& transfer, const isa::Footpri
         .fix("copy to another part of UB");
 }
 
+// The C API's pages ask only for whole blocks. The C++ API's ask for each table's own unit.
+void align_table(const Transfer& transfer, isa::Footprint& footprint) {
+  if (footprint.empty()) return;
+  if (transfer.dst.space == FB && transfer.auto_synced) footprint.back().alignment = 4 * kBlockBytes;
+  if (transfer.dst.space == BT && !transfer.auto_synced) footprint.back().alignment = kBlockBytes;
+}
+
 void issue_blocks(MoveCall& call, const Transfer& transfer, int64_t bytes, const isa::Loops& loops) {
   if (widens(transfer)) {
     if (transfer.type == DataType::BFloat16) call.needs("bfloat16_bias", "a bfloat16_t bias", "a float bias");
-    return call.issue(isa::ConvertingCopy(call.endpoints(), DataType::Float, bytes / 2, loops));
+    isa::ConvertingCopy widening(call.endpoints(), DataType::Float, bytes / 2, loops);
+    align_table(transfer, widening.footprint);
+    return call.issue(std::move(widening));
   }
   call.starts_on_element();
   isa::BurstCopy::Shape shape{bytes, loops};
@@ -89,10 +98,17 @@ void issue_blocks(MoveCall& call, const Transfer& transfer, int64_t bytes, const
   // The tables are filled in larger units than their tensors are declared in.
   if (transfer.dst.space == BT) allow_rounding(copy.footprint, 2 * kBlockBytes);
   if (transfer.dst.space == FB) allow_rounding(copy.footprint, 4 * kBlockBytes);
-  // The C API's pages ask for less.
-  if (transfer.dst.space == FB && transfer.auto_synced && !copy.footprint.empty())
-    copy.footprint.back().alignment = 4 * kBlockBytes;
+  align_table(transfer, copy.footprint);
   call.issue(std::move(copy));
+}
+
+// The pages of some paths promise that an empty copy does nothing. The ranges of the others start at 1.
+void expect_some_bytes(MoveCall& call, const Transfer& transfer, const Bursts& bursts) {
+  if (transfer.auto_synced && call.core().origin() == isa::Origin::User &&
+      (bursts.count == 0 || bursts.length == 0))
+    call.core().warning(FindingKind::BadParameter,
+                        "`{}` of `{}` is 0, but on this path its range starts at 1",
+                        bursts.count == 0 ? "blockCount" : "blockLen", transfer.api);
 }
 
 void pad_into_chip(MoveCall& call, const Transfer& transfer, const Bursts& bursts, const Padding& padding) {
@@ -172,6 +188,9 @@ void copy_bursts(const Transfer& transfer, const Bursts& bursts) {
   if (api::relayed(copy_bursts, transfer, bursts)) return;
   MoveCall call(transfer);
   if (!is_plain_copy(call, transfer)) return;
+  const Space from = transfer.src.space, to = transfer.dst.space;
+  if (to == FB || (from == UB && to == L1) || (from == L1 && to == UB))
+    expect_some_bytes(call, transfer, bursts);
   if (api::goes_through_gm(call, transfer)) {
     const auto [out, in] = api::legs_of(call, transfer, bursts.count * bursts.length * kBlockBytes);
     copy_bursts(out, {bursts.count, bursts.length, bursts.src_gap, 0});
@@ -183,7 +202,6 @@ void copy_bursts(const Transfer& transfer, const Bursts& bursts) {
     call.range("srcStride", bursts.src_gap, 0, UINT16_MAX);
     call.range("dstStride", bursts.dst_gap, 0, UINT16_MAX);
   }
-  const Space to = transfer.dst.space;
   const int64_t unit =
       to == BT || to == FB ? call.chip().number("table_copy_unit") * (to == FB ? 2 : 1) : kBlockBytes;
   const int64_t bytes = bursts.length * unit;
@@ -211,8 +229,10 @@ void copy_padded(const Transfer& transfer, const Bursts& bursts, const Padding& 
   if (!(inwards ? call.between({GM}, {UB, L1}) : call.between({UB}, {GM}))) return;
   call.takes("copy.DataCopyPad");
   if (padding.compact) call.needs("compact_padding", "PaddingMode::Compact", "one burst for all the data");
-  if (transfer.dst.space == L1)
+  if (transfer.dst.space == L1) {
     call.needs("data_copy_pad_to_l1", "`DataCopyPad` to L1", "DataCopy with Nd2NzParams");
+    expect_some_bytes(call, transfer, bursts);
+  }
   call.range("blockCount", bursts.count, 0, kMaxBursts);
   call.range("blockLen", bursts.length, 0, kMax21Bits);
   call.multiple("blockLen", bursts.length, transfer.element_bytes, Severity::Warning);
