@@ -23,7 +23,9 @@ inline Range fold(const char* api, const char* routine, const ge::Shape& shape, 
       .type_size(size_of(type), kAnySize)
       .type_for(routine, type)
       .require(pattern <= AscendC::ReducePattern::RA, "the pattern AR or RA");
-  return reuses_source ? Range{} : for_elements(shape);
+  // The pages promise one size. This holds the source after its first halving.
+  const uint32_t bytes = reuses_source ? 0 : abi::scratch::most(shape.GetShapeSize() * size_of(type) / 8);
+  return {bytes, bytes};
 }
 
 inline Call power(const char* api, bool of_integers, uint32_t size) {
@@ -141,7 +143,6 @@ JUMAR_RANGE(GetReGluMaxMinTmpSize, jtile::kFloatSizes, true, , )
 JUMAR_RANGE(GetSigmoidMaxMinTmpSize, jtile::kFloatSizes, true, , )
 JUMAR_RANGE(GetSiluTmpSize, jtile::kFloatSizes, false, , )
 JUMAR_RANGE(GetSwishTmpSize, jtile::kFloatSizes, false, , )
-JUMAR_RANGE(GetReduceXorSumMaxMinTmpSize, 2, true, , )
 JUMAR_RANGE(GetWelfordFinalizeMaxMinTmpSize, 4, true, , )
 JUMAR_FACTORS(GetExpTmpBufferFactorSize, jtile::kFloatSizes, true, , )
 JUMAR_FACTORS(GetMeanTmpBufferFactorSize, jtile::kFloatSizes, true, , )
@@ -203,6 +204,10 @@ inline void GetSumMaxMinTmpSize(uint32_t n, uint32_t typeSize, bool /*isReuseSou
                                 uint32_t& minSize) {
   jtile::Call(__func__).length(n).type_size(typeSize);
   maxSize = minSize = jumar::abi::scratch::for_partial_sums(n, typeSize);
+}
+inline void GetReduceXorSumMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, bool /*isReuseSource*/,
+                                         uint32_t& maxValue, uint32_t& minValue) {
+  maxValue = minValue = jtile::element_wise(jtile::Call(__func__), srcShape, typeSize, 2).most;
 }
 inline void GetMeanMaxMinTmpSize(uint32_t n, uint32_t srcTypeSize, uint32_t accTypeSize,
                                  bool /*isReuseSource*/, uint32_t& maxSize, uint32_t& minSize) {

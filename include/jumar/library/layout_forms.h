@@ -71,6 +71,8 @@ JUMAR_INLINE void TopK(const LocalTensor<T>& dst, const LocalTensor<int32_t>& ds
                        const TopKInfo& info, bool isLargest = true) {
   jvec::require(tiling.allDataSize == 0 || tiling.innerDataSize == 2 * info.inner, "TopK",
                 "a tiling that was made for its `inner`", jumar::Severity::Warning);
+  jvec::require(JUMAR_SCRATCH_IS_AT(TPosition::VECCALC), "TopK", "a `tmpLocal` in VECCALC",
+                jumar::Severity::Warning);
   jvec::rank(JUMAR_INVOKE(TopK, isReuseSrc),
              {jvec::strided(dst),
               jvec::strided(dstIndex),

@@ -258,20 +258,24 @@ JUMAR_INLINE Affine along_k(const Affine& call, int64_t count, int64_t k, int64_
 
 // Nearly every routine comes with and without a `sharedTmpBuffer`, so their declarations are read twice.
 #define JUMAR_SCRATCH const LocalTensor<uint8_t>&sharedTmpBuffer,
+#define JUMAR_SCRATCH_IS_AT(position) (sharedTmpBuffer.GetPosition() == static_cast<int32_t>(position))
 #define JUMAR_LAST_SCRATCH , const LocalTensor<uint8_t>& sharedTmpBuffer
 #define JUMAR_INVOKE(Name, ...) \
   jvec::Invocation { #Name, jvec::strided(sharedTmpBuffer), __VA_ARGS__ }
 #include "jumar/library/forms.h"
 #undef JUMAR_SCRATCH
+#undef JUMAR_SCRATCH_IS_AT
 #undef JUMAR_LAST_SCRATCH
 #undef JUMAR_INVOKE
 
 #define JUMAR_SCRATCH
+#define JUMAR_SCRATCH_IS_AT(position) true
 #define JUMAR_LAST_SCRATCH
 #define JUMAR_INVOKE(Name, ...) \
   jvec::Invocation { #Name, {}, __VA_ARGS__ }
 #include "jumar/library/forms.h"
 #undef JUMAR_SCRATCH
+#undef JUMAR_SCRATCH_IS_AT
 #undef JUMAR_LAST_SCRATCH
 #undef JUMAR_INVOKE
 
