@@ -169,6 +169,8 @@ struct Layout {
       : parts_(shape, stride) {
     // A TensorTrait with no layout holds the empty one, on every chip.
     if constexpr (!std::is_same_v<ShapeType, Std::tuple<>>) jumar::layouts::check_chip();
+    // The Tensor API also makes layouts of single axes.
+    if constexpr (!JUMAR_HAS(tensor_api)) check_tuples();
   }
 
   JUMAR_INLINE constexpr Layout& layout() { return check_tuples(), *this; }
