@@ -89,6 +89,10 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
      "the vendor's `matmul_fused` sample declares C in GM to its tiling, and in UB to its kernel"},
     {LateMatmulRegistration, Warning, "`REGIST_MATMUL_OBJ` comes after `InitBuffer`",
      "the manual asks for the other order, but the vendor's `matmul_fused` sample has this one"},
+    {UnlistedMatmulCall, Warning, "A Matmul call that the manual does not list for the chip",
+     "the vendor's `batch_mat_mul_v3` calls `SetUserDefInfo` on dav-2002 too"},
+    {ZeroOfUnlistedType, Warning, "An output of a type that the manual does not list has `InitValue(0)`",
+     "operators of the vendor's libraries ask it for bfloat16_t"},
 });
 
 constexpr bool is_in_order() {

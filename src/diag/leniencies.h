@@ -47,6 +47,8 @@ enum class Leniency : uint8_t {
   KernelTypeOfOtherChip,
   MatmulAgainstTiling,
   LateMatmulRegistration,
+  UnlistedMatmulCall,
+  ZeroOfUnlistedType,
   Count,
 };
 

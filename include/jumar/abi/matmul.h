@@ -33,6 +33,7 @@ struct MatrixType {
   Format scale_format;
   bool scales_may_transpose;
   bool at_listed_position;  // the manual has one position in UB for inputs, and another for results
+  bool staged_from_ub;      // in L1
 };
 
 struct CopyOutShape {

@@ -118,7 +118,8 @@ constexpr api::MatrixType describe_matrix(AscendC::TPosition in_ub = AscendC::TP
           Type::isSparse,
           format_of(Type::scaleFormat),
           Type::isScaleTrans,
-          space_of(Type::pos) != Space::UB || Type::pos == in_ub};
+          space_of(Type::pos) != Space::UB || Type::pos == in_ub,
+          space_of(Type::pos) == Space::L1 && space_of(Type::srcPos) == Space::UB};
 }
 
 inline AscendC::LocalTensor<int8_t> library_tensor(AscendC::TPosition position, uint32_t offset,

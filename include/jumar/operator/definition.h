@@ -269,6 +269,39 @@ class OpImplRegisterV2 {
 
 }  // namespace gert
 
+namespace optiling {
+
+using SinkTilingFunc = std::function<ge::graphStatus(gert::TilingContext*)>;
+
+// The tiling runs on the host here, wherever a device would run it.
+class DeviceOpImplRegister {
+ public:
+  DeviceOpImplRegister(const char* type) : type_(type) {}
+
+  DeviceOpImplRegister& Tiling(const SinkTilingFunc& tile) {
+    using Plain = gert::OpImplRegisterV2::TilingKernelFunc;
+    const Plain* plain = tile.target<Plain>();
+    closures()[type_] = tile;
+    gert::OpImplRegisterV2(type_.c_str()).Tiling(plain ? *plain : call_closure);
+    return *this;
+  }
+
+ private:
+  // A definition holds a plain function, so a closure is found by the type of its node.
+  static std::map<std::string, SinkTilingFunc>& closures() {
+    static std::map<std::string, SinkTilingFunc> all;
+    return all;
+  }
+  static ge::graphStatus call_closure(gert::TilingContext* context) {
+    const auto found = closures().find(context->GetNodeType());
+    return found == closures().end() ? ge::GRAPH_FAILED : found->second(context);
+  }
+
+  std::string type_;
+};
+
+}  // namespace optiling
+
 #define JUMAR_JOIN_NOW(a, b) a##b
 #define JUMAR_JOIN(a, b) JUMAR_JOIN_NOW(a, b)
 #define JUMAR_AT_START(Type) [[maybe_unused]] static const Type JUMAR_JOIN(jumar_registered_, __COUNTER__) =
@@ -276,8 +309,8 @@ class OpImplRegisterV2 {
 #define IMPL_OP(Type) JUMAR_AT_START(::gert::OpImplRegisterV2)::gert::OpImplRegisterV2(#Type)
 #define IMPL_OP_OPTILING(Type) IMPL_OP(Type)
 #define IMPL_OP_INFERSHAPE(Type) IMPL_OP(Type)
-// The tiling runs on the host here, wherever a device would run it.
-#define DEVICE_IMPL_OP_OPTILING(Type) IMPL_OP(Type)
+#define DEVICE_IMPL_OP_OPTILING(Type) \
+  JUMAR_AT_START(::optiling::DeviceOpImplRegister)::optiling::DeviceOpImplRegister(#Type)
 // What AddConfig says of the same chip wins, whichever comes first.
 #define REGISTER_OP_AICORE_CONFIG(Type, chip, ...)             \
   JUMAR_AT_START(bool)::jumar::operators::definitions()[#Type] \

@@ -94,6 +94,7 @@ struct Parameter {
   std::vector<ge::DataType> binary_types;
   std::vector<ge::Format> binary_formats;
   bool has_unknown_shape_formats = false;
+  enum class InitialForm { None, Zero, One, List } initial_form = InitialForm::None;
 };
 
 using AttributeValue = std::variant<int64_t, float, bool, std::string, std::vector<int64_t>,
@@ -128,10 +129,12 @@ class OpParamDef : public jumar::operators::Parameter {
   }
   OpParamDef& InitValue(uint64_t value) {
     jumar::operators::expect(value == 0, "InitValue", "a `ScalarVar` for any value but 0");
-    return InitValue(ScalarVar(ScalarType::UINT64, 0));
+    return start_with(InitialForm::Zero, {ScalarVar(ScalarType::UINT64, 0)});
   }
-  OpParamDef& InitValue(const ScalarVar& value) { return InitValue(std::vector{value}); }
-  OpParamDef& InitValue(const std::vector<ScalarVar>& values) { return set(this, initial, values); }
+  OpParamDef& InitValue(const ScalarVar& value) { return start_with(InitialForm::One, {value}); }
+  OpParamDef& InitValue(const std::vector<ScalarVar>& values) {
+    return start_with(InitialForm::List, values);
+  }
   OpParamDef& OutputShapeDependOnCompute() { return set(this, shape_from_kernel, true); }
 
   OpParamDef& DataTypeForBinQuery(const std::vector<ge::DataType>& all) {
@@ -151,6 +154,12 @@ class OpParamDef : public jumar::operators::Parameter {
   OpParamDef& Comment(const char*) { return *this; }
 
  private:
+  OpParamDef& start_with(InitialForm form, const std::vector<ScalarVar>& values) {
+    jumar::operators::expect(initial_form == InitialForm::None || initial_form == form, "InitValue",
+                             "to be called in only one of its forms for an output");
+    initial_form = form;
+    return set(this, initial, values);
+  }
   template <class T>
   OpParamDef& list(std::vector<T>& field, bool& any, const std::vector<T>& all, bool as_list) {
     jumar::operators::expect(field.empty() || any == as_list, name.c_str(),

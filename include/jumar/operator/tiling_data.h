@@ -26,9 +26,11 @@ struct Field {
 
 // These two return true, so that they can initialise a variable.
 bool declare(const Field& field);
-bool register_type(const char* operator_type, const char* tiling_type);
+bool register_type(const char* operator_type, const char* tiling_type, size_t bytes);
 const std::vector<Field>& declared_fields();
 const std::map<std::string, std::string>& registered_types();
+// Warns of a struct that the vendor's build could not find. Call it once every initialiser has run.
+void check_registered_types();
 
 // Ends the program with a message if the buffer is too small.
 void save(void* buffer, size_t capacity, const void* tiling, size_t bytes);
@@ -139,4 +141,5 @@ class optiling::TilingDef {
   ;
 
 #define REGISTER_TILING_DATA_CLASS(Operator, Type) \
-  inline const bool jumar_tiling_of_##Operator = ::jumar::operators::tiling::register_type(#Operator, #Type);
+  inline const bool jumar_tiling_of_##Operator =   \
+      ::jumar::operators::tiling::register_type(#Operator, #Type, sizeof(Type));

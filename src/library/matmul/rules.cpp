@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "arch/operations.h"
+#include "diag/leniencies.h"
 #include "library/matmul/plan.h"
 
 namespace jumar::matmul {
@@ -48,6 +49,8 @@ void check_places(Core& core, const api::Description& it) {
          "VECOUT in the MatmulType of an input in UB");
   expect(core, it.c.at_listed_position, "VECIN in the MatmulType of a C in UB");
   require_form(core, it.a.space == Space::L1 || it.b.space == Space::L1, "l1_inputs", "an input in TSCM");
+  require_form(core, it.a.staged_from_ub || it.b.staged_from_ub, "l1_inputs_from_ub",
+               "an input in TSCM that comes from UB");
   require_form(core, it.c.space == Space::L0C, "l0c_result", "C in CO1");
   require_form(core, it.a.shared || it.b.shared, "shared_inputs", "IBSHARE");
   require_form(core, it.callbacks.a || it.callbacks.b || it.callbacks.c, "callbacks", "callbacks");
@@ -211,7 +214,8 @@ void check_call(Core& core, const api::Description& description, Call call, bool
   if (description.dual_master && !rule.for_dual_master)
     core.error(kMisuse, "{} cannot be used with `enableMixDualMaster`", rule.name);
   if (rule.form && !has_form(core, *rule.form))
-    core.warning(kMisuse, "the manual does not list {} for Matmul on {}", rule.name, core.arch());
+    core.report(kMisuse, diag::severity_of(diag::Leniency::UnlistedMatmulCall),
+                "the manual does not list {} for Matmul on {}", rule.name, core.arch());
   expect(core, sync || has_form(core, "asynchronous"), "synchronous calls on this chip");
   expect(core, call != Call::SetScales || description.policy == Policy::Scaled,
          "MatmulWithScalePolicy for MX scales");

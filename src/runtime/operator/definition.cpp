@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "diag/leniencies.h"
+
 namespace jumar::operators {
 namespace {
 
@@ -50,19 +52,31 @@ void check_either(const Parameter& one, const Parameters& inputs, size_t combina
             "the `FollowType` of the input that it follows");
 }
 
+bool is_integer(ge::DataType type) {
+  constexpr ge::DataType kIntegers[] = {ge::DT_INT8,  ge::DT_UINT8,  ge::DT_INT16, ge::DT_UINT16,
+                                        ge::DT_INT32, ge::DT_UINT32, ge::DT_INT64, ge::DT_UINT64};
+  return std::ranges::count(kIntegers, type) != 0;
+}
+
+void check_zeroed_types(const Parameter& output) {
+  const auto is_listed = [](ge::DataType type) {
+    return is_integer(type) || type == ge::DT_FLOAT || type == ge::DT_FLOAT16;
+  };
+  if (!std::ranges::all_of(output.types, is_listed))
+    abi::report_on_host(diag::severity_of(diag::Leniency::ZeroOfUnlistedType),
+                        "`%s` needs integers, float or half for `InitValue(0)`", output.name.c_str());
+}
+
 void check_input(const Parameter& input) {
   expect_of(!input.shape_from_kernel && input.initial.empty(), input.name,
             "to be an output for `OutputShapeDependOnCompute` or `InitValue`");
   expect_of(input.follows.empty() || input.follows_in != ops::FollowType::SHAPE, input.name,
             "to be an output to follow a shape");
   if (!input.values_needed) return;
-  constexpr ge::DataType kIntegers[] = {ge::DT_INT8,  ge::DT_UINT8,  ge::DT_INT16, ge::DT_UINT16,
-                                        ge::DT_INT32, ge::DT_UINT32, ge::DT_INT64, ge::DT_UINT64};
   const auto all_are = [&](ge::DataType type) {
     return std::ranges::count(input.types, type) == std::ssize(input.types);
   };
-  const bool whole = std::ranges::all_of(
-      input.types, [&](ge::DataType type) { return std::ranges::count(kIntegers, type) != 0; });
+  const bool whole = std::ranges::all_of(input.types, is_integer);
   expect_of(all_are(ge::DT_FLOAT) || all_are(ge::DT_BOOL) ||
                 (whole && std::ranges::count(input.types, ge::DT_INT64) != 0),
             input.name, "only floats, only bools, or integers with DT_INT64 among them, for `ValueDepend`");
@@ -71,7 +85,8 @@ void check_input(const Parameter& input) {
 void check_output(const Parameter& output) {
   expect_of(!output.values_needed && !output.is_scalar, output.name,
             "to be an input for `ValueDepend`, `Scalar` or `ScalarList`");
-  if (output.initial.size() <= 1) return;
+  if (output.initial_form == Parameter::InitialForm::Zero) check_zeroed_types(output);
+  if (output.initial_form != Parameter::InitialForm::List || output.types.empty()) return;
   bool agrees = output.initial.size() == output.types.size();
   for (size_t index = 0; agrees && index < output.types.size(); ++index)
     agrees = output.initial[index] ==

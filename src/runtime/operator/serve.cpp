@@ -91,6 +91,7 @@ Json describe(const Definition& definition) {
 }
 
 Json describe_project() {
+  tiling::check_registered_types();
   Json reply = {{"operators", Json::object()},
                 {"structs", Json::array()},
                 {"tiling_types", tiling::registered_types()}};

@@ -4,8 +4,10 @@
 
 #include <cstdlib>
 #include <mutex>
+#include <set>
 
 #include "isa/per_thread.h"
+#include "jumar/operator/parameters.h"
 
 namespace jumar::operators::tiling {
 namespace {
@@ -79,13 +81,32 @@ bool declare(const Field& field) {
   return true;
 }
 
-bool register_type(const char* operator_type, const char* tiling_type) {
+bool register_type(const char* operator_type, const char* tiling_type, size_t bytes) {
+  static auto& sizes = *new std::map<std::string, size_t>;
+  expect(sizes.try_emplace(tiling_type, bytes).first->second == bytes, tiling_type,
+         "a name that no other tiling struct has");
   types()[operator_type] = tiling_type;
   return true;
 }
 
 const std::vector<Field>& declared_fields() { return fields(); }
 const std::map<std::string, std::string>& registered_types() { return types(); }
+
+void check_registered_types() {
+  for (const auto& [name, type] : types()) {
+    const size_t last = name.find_last_not_of("0123456789");
+    if (last != std::string::npos && last + 1 < name.size() && name[last] == '_')
+      expect(types().contains(name.substr(0, last)), name.c_str(),
+             "a default tiling struct, registered under the operator's type alone");
+  }
+  std::set<std::string> unregistered;
+  for (const Field& field : fields())
+    if (!types().contains(field.owner + std::string("Op"))) unregistered.insert(field.owner);
+  unregistered.erase("TCubeTiling");  // the vendor's header registers it
+  for (const Field& field : fields())
+    expect(unregistered.erase(field.type) == 0, field.type,
+           "to be registered under its name and `Op`, since another tiling struct holds it");
+}
 
 void save(void* buffer, size_t capacity, const void* tiling, size_t bytes) {
   if (bytes > capacity) {
