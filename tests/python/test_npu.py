@@ -83,6 +83,24 @@ def test_operators_give_the_cpus_values(work):
     assert_close(result.cpu(), work(x))
 
 
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda x, rows: torch.nn.functional.nll_loss(x, (rows % 2).int(), ignore_index=0),
+        lambda x, rows: torch.addbmm(x[:1], x[:, None, :1], x[:, None]),
+        lambda x, rows: torch.ops.aten.embedding_dense_backward(x, rows * 0, 1, -1, False),
+        lambda x, rows: torch.ops.aten.native_layer_norm_backward(
+            x, x, [2], x[:, :1], x[:, :1], x[0], x[0], [False, False, True]
+        )[2],
+    ],
+)
+def test_long_sums_of_narrow_floats_round_once(work):
+    x, rows = torch.full((4096, 2), 1.5), torch.arange(4096)
+    result = work(x.bfloat16().npu(), rows.npu())
+    assert result.dtype == torch.bfloat16
+    assert_close(result.cpu(), work(x.npu(), rows.npu()).cpu().bfloat16())
+
+
 def test_the_chips_types_and_refusals():
     row = torch.tensor([[2048.0, 1, 1, 1, 1]]).half().npu()
     assert (row @ torch.ones_like(row).t()).item() == 2052

@@ -15,11 +15,14 @@ Stack call(const c10::OperatorHandle& op, Stack stack) {
 bool is_narrow_float(const at::Tensor& tensor) { return tensor.is_floating_point() && tensor.itemsize() < 4; }
 
 // The chip computes these in float32, and torch's CPU kernels round on the way or are far slower.
-bool needs_float(const std::string& name) {
-  static const std::set<std::string> names{
-      "aten::_softmax", "aten::_log_softmax", "aten::mm",  "aten::bmm",         "aten::addmm",
-      "aten::addmv",    "aten::baddbmm",      "aten::dot", "aten::convolution", "aten::convolution_backward"};
-  return names.count(name) != 0;
+bool needs_float(std::string_view name) {
+  static const std::set<std::string_view> names{
+      // Products.
+      "mm", "bmm", "addmm", "addmv", "addbmm", "baddbmm", "dot", "convolution", "convolution_backward",
+      // Sums along rows or over a batch.
+      "_softmax", "_log_softmax", "nll_loss_forward", "nll_loss2d_forward", "embedding_dense_backward",
+      "native_layer_norm_backward"};
+  return name.substr(0, 6) == "aten::" && names.count(name.substr(6)) != 0;
 }
 
 // Empty if no argument is a narrow float.
@@ -101,22 +104,20 @@ void for_each_tensor(const c10::IValue& value, const std::function<void(const at
 
 Stack run_on_cpu(const c10::OperatorHandle& op, const Stack& arguments) {
   const std::string& name = op.schema().name();
-  if (needs_float(name) && !has_float32(arguments))
-    if (std::optional<Stack> results = call_in_float(op, arguments)) return *results;
+  Stack given = arguments;
   // The chip also takes classes of 32 bits.
   if (const auto target = op.schema().argumentIndexWithName("target");
-      target && name.rfind("aten::nll_loss", 0) == 0) {
-    Stack widened = arguments;
-    map_tensors(widened[*target], [](const at::Tensor& classes) {
+      target && name.rfind("aten::nll_loss", 0) == 0)
+    map_tensors(given[*target], [](const at::Tensor& classes) {
       return classes.scalar_type() == at::kInt ? classes.to(at::kLong) : classes;
     });
-    return call(op, widened);
-  }
+  if (needs_float(name) && !has_float32(given))
+    if (std::optional<Stack> results = call_in_float(op, given)) return *results;
   try {
-    return call(op, arguments);
+    return call(op, given);
   } catch (const c10::Error& error) {
     if (error.msg().find("not implemented for '") == std::string::npos) throw;
-    if (std::optional<Stack> results = call_in_float(op, arguments)) return *results;
+    if (std::optional<Stack> results = call_in_float(op, given)) return *results;
     throw;
   }
 }
