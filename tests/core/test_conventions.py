@@ -52,3 +52,10 @@ int main() { aclrtSetDevice(0); meet<<<1, nullptr, nullptr>>>(); }
 """)
     run = run_program("k.asc", tmp_path, "--soc", soc)
     assert ["Ascend910_93" in one["message"] for one in run.faults] == [True] * count, run.stderr
+
+
+def test_older_names_mean_what_their_successors_do(tmp_path):
+    source = HERE / "older_names.asc"
+    run = run_program(source, tmp_path)
+    assert_findings_by_chip(run, source, "2201")
+    assert run.stdout == "2 4 6 8 10 6 7 8 "

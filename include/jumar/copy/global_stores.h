@@ -62,3 +62,6 @@ JUMAR_INLINE void InitOutput(const GlobalTensor<T>& dst, uint32_t count, PrimT<T
 }
 
 }  // namespace AscendC
+
+// The compiler's own name, which older programs call.
+JUMAR_INLINE void set_atomic_none() { AscendC::DisableDmaAtomic(); }

@@ -100,12 +100,16 @@ class TQueBind {
   JUMAR_INLINE bool EnQue(const LocalTensor<T>& tensor) {
     return jumar::abi::enqueue(queue_, jumar::operand(tensor).buffer, jumar::route_of(kSource, kTarget));
   }
+  JUMAR_INLINE bool EnQue(TBufHandle handle) {
+    return jumar::abi::enqueue(queue_, jumar::id_of(handle), jumar::route_of(kSource, kTarget));
+  }
 
   template <class T>
   JUMAR_INLINE LocalTensor<T> DeQue() {
     RequireInPlace<false>("DeQue");
     return LocalTensor<T>(jumar::address_of(jumar::abi::dequeue(queue_, 0), kPosition));
   }
+  JUMAR_INLINE TBufHandle DeQue() { return DeQue<uint8_t>().GetBufferHandle(); }
   template <TPosition kFrom, TPosition kTo, class T>
   JUMAR_INLINE LocalTensor<T> DeQue() {
     RequireInPlace<false>("DeQue");

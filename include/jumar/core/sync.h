@@ -71,6 +71,11 @@ JUMAR_INLINE void CrossCoreWaitFlag(uint16_t id) {
                        "`CrossCoreWaitFlag` cannot name PIPE_ALL; name the pipe that needs the data");
   jumar::abi::cross_core_wait(kMode, jumar::pipe_of(kPipe == PIPE_ALL ? PIPE_S : kPipe), id);
 }
+// Older names, for flags between a cube core and its vector cores.
+template <pipe_t kPipe>
+JUMAR_INLINE void NotifyEvent(uint16_t id) {
+  CrossCoreSetFlag<2, kPipe>(id);
+}
 JUMAR_INLINE void WaitEvent(uint16_t id) { CrossCoreWaitFlag(id); }
 
 struct SyncAllConfig {

@@ -126,3 +126,8 @@ JUMAR_INLINE void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& info) 
 }
 
 }  // namespace AscendC
+
+// The compiler's own names, which older programs call.
+JUMAR_INLINE void set_mask_count() { AscendC::SetMaskCount(); }
+JUMAR_INLINE void set_mask_norm() { AscendC::SetMaskNorm(); }
+JUMAR_INLINE void set_vector_mask(uint64_t high, uint64_t low) { jumar::abi::vector::set_mask(high, low); }
