@@ -90,6 +90,13 @@ def test_what_the_chip_lacks_is_a_finding(tmp_path, arch, line, message):
     assert any(found["message"].startswith(message) for found in run.findings), run.stderr
 
 
+def test_a_kernel_that_returns_a_value_does_not_build(tmp_path):
+    source = '#include "kernel_operator.h"\n__global__ __vector__ int k() { return 1; }\nint main() {}\n'
+    write_files(tmp_path, {"k.asc": source})
+    run = run_program("k.asc", tmp_path)
+    assert run.status == 2 and "a kernel must return void" in run.stderr, run.stderr
+
+
 @pytest.mark.parametrize(
     ("header", "status"),
     [

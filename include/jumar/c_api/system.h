@@ -107,10 +107,24 @@ JUMAR_INLINE void asc_unlock(pipe_t pipe, uint32_t id, ascMutexExecuteMode mode 
   abi::unlock_mutex(pipe_of(pipe), id, mode == ASC_LOCK_BLOCK, true);
 }
 
+// The page for flags within a block gives each id to one pipe.
+struct ArrivingPipes {
+  uint16_t of_id[32];  // a bit for each pipe
+};
+JUMAR_INLINE void check_one_pipe_arrives(Pipe pipe, uint32_t id) {
+  uint16_t& pipes = state<ArrivingPipes>().of_id[id % 32];
+  const uint16_t own = 1 << static_cast<int>(pipe);
+  if ((pipes & ~own) != 0)
+    abi::report(FindingKind::EventMisuse, Severity::Warning,
+                "two pipes call `asc_sync_intra_arrive` with the id %u, which only one may control", id);
+  pipes |= own;
+}
+
 #define JUMAR_CROSS_CORE(scope, mode)                                             \
   JUMAR_INLINE void asc_sync_##scope##_arrive(pipe_t pipe, Narrow<uint32_t> id) { \
     if (mode == 2) require_flag_memory(__func__);                                 \
     if (mode == 2) abi::c_api::require_mix_kernel(__func__);                      \
+    if (mode == 4) check_one_pipe_arrives(pipe_of(pipe), id);                     \
     abi::cross_core_set(mode, pipe_of(pipe), id);                                 \
   }                                                                               \
   JUMAR_INLINE void asc_sync_##scope##_wait(pipe_t pipe, Narrow<uint32_t> id) {   \

@@ -55,11 +55,12 @@ class BufferSource {
 };
 
 // Queues keep their own buffers, so a pool of the user's has no handles to give.
-JUMAR_INLINE AscendC::TBufHandle pool_handle(uint32_t index, uint32_t limit) {
+JUMAR_INLINE AscendC::TBufHandle pool_handle(void* pool, uint32_t index, uint32_t limit) {
   if (index >= limit)
     abi::report(FindingKind::Capacity, Severity::Error,
                 "`GetBufHandle` asks for buffer %u of a pool that has %u", index, limit);
-  return nullptr;
+  // Only its identity matters: a queue learns where a buffer is from `InitBufHandle`.
+  return reinterpret_cast<AscendC::TBufHandle>(reinterpret_cast<uintptr_t>(pool) << 8 | index);
 }
 
 }  // namespace jumar
@@ -182,25 +183,27 @@ using ::GetTPipePtr;
 }
 
 // Gives a class of the user's what a buffer pool needs; the class itself decides where buffers go.
-#define EXTERN_IMPL_BUFPOOL(Class, position, limit)                                                         \
- public:                                                                                                    \
-  static constexpr AscendC::TPosition poolPos = position;                                                   \
-  static constexpr uint32_t jumar_limit = limit;                                                            \
-  void Init() { jumar_adopt(~jumar::abi::PoolId{0}); }                                                      \
-  void Reset() {                                                                                            \
-    jumar::abi::reset_custom_pool(jumar_pool);                                                              \
-    jumar_adopt(jumar_pool);                                                                                \
-  }                                                                                                         \
-  JUMAR_INLINE AscendC::TBufHandle GetBufHandle(uint8_t index) { return jumar::pool_handle(index, limit); } \
-  uint32_t GetCurAddr() { return jumar_next; }                                                              \
-  void SetCurAddr(uint32_t offset) { jumar_next = offset; }                                                 \
-  uint8_t GetCurBufSize() { return jumar_buffers; }                                                         \
-  void SetCurBufSize(uint8_t count) { jumar_buffers = count; }                                              \
-  void jumar_adopt(jumar::abi::PoolId pool) {                                                               \
-    jumar_pool = pool;                                                                                      \
-    jumar_next = jumar::abi::pool_start(pool);                                                              \
-    jumar_buffers = 0;                                                                                      \
-  }                                                                                                         \
-  jumar::abi::PoolId jumar_pool = ~jumar::abi::PoolId{0};                                                   \
-  uint32_t jumar_next = 0;                                                                                  \
+#define EXTERN_IMPL_BUFPOOL(Class, position, limit)              \
+ public:                                                         \
+  static constexpr AscendC::TPosition poolPos = position;        \
+  static constexpr uint32_t jumar_limit = limit;                 \
+  void Init() { jumar_adopt(~jumar::abi::PoolId{0}); }           \
+  void Reset() {                                                 \
+    jumar::abi::reset_custom_pool(jumar_pool);                   \
+    jumar_adopt(jumar_pool);                                     \
+  }                                                              \
+  JUMAR_INLINE AscendC::TBufHandle GetBufHandle(uint8_t index) { \
+    return jumar::pool_handle(this, index, limit);               \
+  }                                                              \
+  uint32_t GetCurAddr() { return jumar_next; }                   \
+  void SetCurAddr(uint32_t offset) { jumar_next = offset; }      \
+  uint8_t GetCurBufSize() { return jumar_buffers; }              \
+  void SetCurBufSize(uint8_t count) { jumar_buffers = count; }   \
+  void jumar_adopt(jumar::abi::PoolId pool) {                    \
+    jumar_pool = pool;                                           \
+    jumar_next = jumar::abi::pool_start(pool);                   \
+    jumar_buffers = 0;                                           \
+  }                                                              \
+  jumar::abi::PoolId jumar_pool = ~jumar::abi::PoolId{0};        \
+  uint32_t jumar_next = 0;                                       \
   uint8_t jumar_buffers = 0

@@ -77,6 +77,14 @@ void hide_from_host(const Context& context, size_t open) {
   context.edits.before(tokens[close], "\n#else\n__builtin_trap();\n#endif\n" + resume(close));
 }
 
+// `list` opens the parameters. An alias or a macro may stand for `void`, so only built-in types count.
+bool returns_a_value(const Tokens& tokens, size_t list) {
+  return list != kNone && list >= 2 &&
+         is_any_of(tokens[list - 2].text,
+                   {"*", "bool", "char", "short", "int", "long", "unsigned", "float", "double", "half",
+                    "size_t", "int32_t", "uint32_t", "int64_t", "uint64_t"});
+}
+
 // Signatures in the branches of an #if may share the body after #endif. The last of them sets up the
 // workspace, if all of them have one.
 void rewrite_shared_body(const Context& context, size_t at) {
@@ -113,6 +121,8 @@ void rewrite_kernel(const Context& context, size_t at) {
   if (open == kNone) return rewrite_shared_body(context, at);
   const size_t close = tokens.partner(open);
   guess_cores(context, at, close == kNone ? open : close);
+  if (tokens[at + 1] != "__aicpu__" && returns_a_value(tokens, tokens.partner(open - 1)))
+    context.edits.after(tokens[open], R"( static_assert(false, "a kernel must return void");)");
 
   const std::vector<Parameter> parameters = parameters_of(tokens, tokens.partner(open - 1));
   Strings names;
