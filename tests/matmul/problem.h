@@ -105,8 +105,12 @@ inline TCubeTiling solved(mt::MultiCoreMatmulTiling& tiler) {
 }
 
 inline uint8_t* system_workspace() {
+#ifdef SYSTEM_WORKSPACE_BYTES
+  static DeviceArray<uint8_t> workspace(SYSTEM_WORKSPACE_BYTES);
+#else
   static DeviceArray<uint8_t> workspace(
       platform_ascendc::PlatformAscendCManager::GetInstance()->GetLibApiWorkSpaceSize());
+#endif
   return workspace.raw();
 }
 

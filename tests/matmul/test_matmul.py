@@ -134,3 +134,14 @@ def test_a_race_with_a_store_of_the_same_bytes_is_only_advice(tmp_path):
     run = run_program(HERE / "features.asc", tmp_path, args=("repeated_work",))
     run.assert_clean()
     assert run.lines("race")
+
+
+@pytest.mark.parametrize(("size", "severity"), [(1 << 20, "warning"), (1024, "error")])
+def test_a_short_system_workspace_is_named(tmp_path, size, severity):
+    run = run_program(
+        HERE / "features.asc", tmp_path, f"-DSYSTEM_WORKSPACE_BYTES={size}", args=("all_in_ub",)
+    )
+    first = next(finding for finding in run.report["findings"] if finding["severity"] != "advice")
+    assert (first["kind"], first["severity"]) == ("matmul-misuse", severity)
+    assert f"has {size} of the {16 << 20} bytes" in first["message"]
+    assert (run.status == 0) == (severity == "warning")

@@ -6,6 +6,7 @@
 #include "api/copy/relay.h"
 #include "jumar/abi/buffers.h"
 #include "machine/launch.h"
+#include "machine/memory/global_memory.h"
 
 namespace jumar::matmul {
 namespace {
@@ -233,17 +234,27 @@ void Link::wait(Core& core, Ticket ticket) {
 }
 
 abi::Operand Link::reserve_staging(Core& core, int64_t bytes) {
-  const uint32_t per_group = core.identity().sub_blocks;
-  const int64_t share = core.architecture().number("system_workspace_bytes") /
-                        (core.launch().group_count() * per_group) / kFractalBytes * kFractalBytes;
-  const int64_t offset = std::exchange(staging_used_, staging_used_ + round_up(bytes, kFractalBytes));
-  if (staging_used_ > share)
-    core.unsupported("Matmul operands in UB that outgrow a core's share of the system workspace");
   if (!workspace_) {
     core.error(FindingKind::MatmulMisuse,
                "Matmul needs the system workspace to move data between UB and the cube core");
     core.abort_launch();
   }
+  const int64_t needed = core.architecture().number("system_workspace_bytes");
+  const machine::Allocation* allocation = machine::GlobalMemory::instance().find(workspace_);
+  const int64_t given = allocation ? std::clamp<int64_t>(allocation->end - workspace_, 0, needed) : needed;
+  const uint32_t per_group = core.identity().sub_blocks;
+  const int64_t share = given / (core.launch().group_count() * per_group) / kFractalBytes * kFractalBytes;
+  const int64_t offset = std::exchange(staging_used_, staging_used_ + round_up(bytes, kFractalBytes));
+  const bool fits = staging_used_ <= share;
+  // Where the vendor's library puts the data is not documented, so only a lack of room shows harm.
+  if (given < needed) {
+    core.report(FindingKind::MatmulMisuse, fits ? Severity::Warning : Severity::Error,
+                "Matmul moves data through the system workspace, which has {} of the {} bytes that it needs",
+                given, needed)
+        .fix("allocate `GetLibApiWorkSpaceSize()` bytes, and your own workspace after them");
+    if (!fits) core.abort_launch();
+  }
+  if (!fits) core.unsupported("Matmul operands in UB that outgrow a core's share of the system workspace");
   return {.address = workspace_ + (core.group() * per_group + core.identity().sub_block) * share + offset};
 }
 
