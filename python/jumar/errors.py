@@ -8,6 +8,10 @@ class JumarError(Exception):
 class BuildError(JumarError):
     """Ascend C did not compile."""
 
+    def __init__(self, message: str, status: int = 2) -> None:
+        super().__init__(message)
+        self.status = status  # of the command that failed
+
 
 class LaunchError(JumarError):
     """A kernel could not start, or could not finish."""

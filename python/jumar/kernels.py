@@ -15,7 +15,7 @@ from jumar import runtime
 from jumar.argument_checks import findings_on
 from jumar.arrays import is_array, numpy_type, strides_in_bytes
 from jumar.errors import JumarError
-from jumar.launches import Grid, Launcher, Parameter, Undefined, View
+from jumar.launches import Launcher, Parameter, Undefined, View
 from jumar.memory import HostArray, host_array
 from jumar.programs import PathLike, Settings
 from jumar.results import Result
@@ -88,7 +88,7 @@ class Kernel:
             raise TypeError(f"`{self.name}` runs on a whole number of blocks, not on {blocks!r}")
         if not 1 <= blocks < 2**32:
             raise ValueError(f"`{self.name}` cannot run on {blocks} blocks")
-        return functools.partial(self._launch, Grid(operator.index(blocks)))
+        return functools.partial(self._launch, operator.index(blocks))
 
     def _argument(self, index: int, value: Any) -> Any:
         try:
@@ -96,13 +96,13 @@ class Kernel:
         except (TypeError, ValueError, OverflowError, struct.error) as error:
             raise TypeError(f"argument {index + 1} of `{self.name}`: {error}") from None
 
-    def _launch(self, grid: Grid, *values: Any) -> Result:
+    def _launch(self, blocks: int, *values: Any) -> Result:
         count = len(self._launcher.parameters)
         if len(values) != count:
             raise TypeError(f"`{self.name}` takes {count} arguments, not {len(values)}")
         arguments = [self._argument(*item) for item in enumerate(values)]
         result = self._launcher.launch(
-            grid, arguments, findings=findings_on(self.name, self._launcher.parameters, values)
+            blocks, arguments, findings=findings_on(self.name, self._launcher.parameters, values)
         )
         sys.stdout.write(result.stdout)
         return result

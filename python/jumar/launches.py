@@ -1,6 +1,6 @@
 """Launches Ascend C in a worker, which takes the arrays from shared memory.
 
-src/runtime/python/launch.cpp reads what is written here.
+src/runtime/python/launch.cpp and buffers.cpp read what is written here.
 """
 
 import contextlib
@@ -22,14 +22,12 @@ from jumar.results import Json, Result, announce, findings_of
 from jumar.workers import Layout, Worker
 
 # The kernel's file may be a whole program. Its `main` has the second name in the cores' passes.
-PROGRAM = """{preamble}
-#define main jumar_unused_main
+PROGRAM = """#define main jumar_unused_main
 #define jumar_host_main jumar_unused_main
 {include}
 #undef main
 #undef jumar_host_main
 #include "jumar/python/launch.h"
-{definition}
 int main(int, char** words) {{ return jumar::python::serve<{name}>(words); }}
 """
 
@@ -62,14 +60,6 @@ class View(NamedTuple):
         reaches = [(count - 1) * step for count, step in self.strides]
         low = self.array.pointer + sum(min(reach, 0) for reach in reaches)
         return low, low + sum(map(abs, reaches)) + self.run
-
-
-@dataclass
-class Grid:
-    blocks: int
-    key: int = 0
-    dynamic_ub_bytes: int = 0
-    kernel_type: int | None = None
 
 
 class Parameter(NamedTuple):
@@ -160,10 +150,7 @@ class Arguments:
         if is_array(value):
             return {"buffer": self._add_copy(value, is_given=True), "offset": 0}
         if isinstance(value, list):
-            shapes = [list((item.array if isinstance(item, Undefined) else item).shape) for item in value]
-            return {
-                "list": [self._encode(item) | {"shape": s} for item, s in zip(value, shapes, strict=True)]
-            }
+            return {"list": [self._encode(item) for item in value]}
         return {"value": list(struct.pack("P", 0) if value is None else value)}
 
     def _add_copy(self, value: Any, is_given: bool) -> int:
@@ -228,18 +215,42 @@ class Arguments:
             )
 
 
-class Launcher:
-    """A built kernel. `preamble` comes before its file, and any `definition` of `jumar_entry` after it."""
+def launch_in(
+    worker: Worker, name: str, request: Json, values: Sequence[Any], names: Sequence[str]
+) -> tuple[Result, Json]:
+    """Returns the worker's reply too. Findings call the values by `names`. A value is one of these.
 
-    def __init__(
-        self, path: Path, name: str, settings: programs.Settings, preamble: str = "", definition: str = ""
-    ) -> None:
-        text = PROGRAM.format(
-            preamble=preamble,
-            include=programs.include_line(path),
-            definition=definition,
-            name="jumar_entry" if definition else name,
-        )
+    bytes: the argument itself, and None a null pointer
+    View: a pointer into a copy of the array's whole storage
+    an array: a pointer to a dense copy of it
+    Undefined: a pointer to fresh memory
+    a list of the last two: an operator's list of tensors
+    """
+    arguments = Arguments(values, names)
+    with contextlib.ExitStack() as scope:
+        if any(buffer.on_device for buffer in arguments.buffers):
+            if device.is_capturing():
+                raise LaunchError(f"`{name}` runs in another process, so a graph cannot capture it")
+            scope.enter_context(device.work())
+        process = scope.enter_context(worker.serving(arguments.lay_out(name)))
+        arguments.give(process.memory)
+        buffers = [buffer.described() for buffer in arguments.buffers]
+        answer = process.ask({**request, "arguments": arguments.encoded, "buffers": buffers})
+        arguments.take(name, process.memory, (answer.reply or {}).get("changed", ()))
+
+    profile: Json = next(iter(answer.report.get("kernels", [])), {})
+    result = Result(findings_of(answer.report), profile, text=answer.stderr, stdout=answer.stdout)
+    announce(result)
+    if answer.reply is None:
+        raise LaunchError(f"the process that ran `{name}` ended early:\n{answer.stdout}{answer.stderr}")
+    return result, answer.reply
+
+
+class Launcher:
+    """A built kernel."""
+
+    def __init__(self, path: Path, name: str, settings: programs.Settings) -> None:
+        text = PROGRAM.format(include=programs.include_line(path), name=name)
         built = programs.describe([programs.generated_source(text, ".asc")], settings.flags())
         if built.description is None:
             announce(Result(findings_of(built.report), {}, text=built.messages))
@@ -249,38 +260,10 @@ class Launcher:
         self._worker = Worker(built.description)
 
     def launch(
-        self, grid: Grid, values: Sequence[Any], names: Sequence[str] = (), findings: Json | None = None
+        self, blocks: int, values: Sequence[Any], names: Sequence[str] = (), findings: Json | None = None
     ) -> Result:
-        """Findings call the values by `names`. A value is one of these.
-
-        bytes: the argument itself, and None a null pointer
-        View: a pointer into a copy of the array's whole storage
-        an array: a pointer to a dense copy of it
-        Undefined: a pointer to fresh memory
-        a list of the last two: a pointer to a list of tensors
-        """
-        arguments = Arguments(values, names)
-        with contextlib.ExitStack() as scope:
-            if any(buffer.on_device for buffer in arguments.buffers):
-                if device.is_capturing():
-                    raise LaunchError(f"`{self.name}` runs in another process, so a graph cannot capture it")
-                scope.enter_context(device.work())
-            process = scope.enter_context(self._worker.serving(arguments.lay_out(self.name)))
-            arguments.give(process.memory)
-            request = {
-                "arguments": arguments.encoded,
-                "buffers": [buffer.described() for buffer in arguments.buffers],
-            }
-            answer = process.ask({**vars(grid), **request, **(findings or {"findings": []})})
-            arguments.take(self.name, process.memory, (answer.reply or {}).get("changed", ()))
-
-        profile: Json = next(iter(answer.report.get("kernels", [])), {})
-        result = Result(findings_of(answer.report), profile, text=answer.stderr, stdout=answer.stdout)
-        announce(result)
-        if answer.reply is None:
-            raise LaunchError(
-                f"the process that ran `{self.name}` ended early:\n{answer.stdout}{answer.stderr}"
-            )
-        if "error" in answer.reply:
-            raise LaunchError(f"`{self.name}` could not be launched: {answer.reply['error']}")
+        request = {"blocks": blocks, **(findings or {"findings": []})}
+        result, reply = launch_in(self._worker, self.name, request, values, names)
+        if "error" in reply:
+            raise LaunchError(f"`{self.name}` could not be launched: {reply['error']}")
         return result

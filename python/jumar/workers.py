@@ -21,7 +21,7 @@ from jumar import programs
 from jumar.installation import Output
 from jumar.results import Json
 
-# An operator has a program for each tiling key, and each holds on to its shared memory.
+# A sweep may build many programs, and each holds on to its shared memory.
 MOST_RUNNING = 8
 ALIGNMENT = 64
 CLOSE_ON_EXEC = 1  # not every build of Python has `os.memfd_create`

@@ -88,7 +88,6 @@ void add_options(CLI::App& command, Options& options) {
   group = "";  // hidden: `jumar run` passes this on to its processes
   value("--configured-chip", options.configured_chip, "NAME", "");
   value("--configured-chip-file", options.configured_chip_file, "FILE", "");
-  value("--auto-sync-origin", options.auto_sync_origin, "PLACE", "");
   // The Python API also runs programs that only answer a question.
   flag("--may-launch-nothing", options.may_launch_nothing, true, "");
 }

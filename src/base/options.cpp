@@ -28,7 +28,6 @@ std::string to_variable(const Options& options) {
   for (const std::string& define : options.defines) value("-D", define);
   for (const std::string& folder : options.include_folders) value("-I", absolute_path(folder));
   if (options.auto_sync) value("--cce-auto-sync", *options.auto_sync ? "on" : "off");
-  value("--auto-sync-origin", options.auto_sync_origin);
   value("--opbase", absolute_path(options.opbase));
   flag("--no-rewrites", !options.rewrites);
   number("--threads", options.threads, usual.threads);

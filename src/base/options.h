@@ -35,8 +35,7 @@ struct Options {
   std::string configured_chip;       // jumar.toml's, which yields to those two
   std::vector<std::string> defines, include_folders;
   std::optional<bool> auto_sync;
-  std::string auto_sync_origin;  // where an operator's project sets it
-  std::string opbase;            // the user's copy, for operators
+  std::string opbase;  // the user's copy, for operators
   bool rewrites = true;
 
   unsigned threads = 0;  // 0 is one for each processor

@@ -134,7 +134,7 @@ class RaceCheck final : public PerCoreCheck<State> {
     if (dependence.space == Space::L0C && core.architecture().coupled && first.pipe != second.pipe)
       draft.note(fmt::format("on {} the vector pipe performs copies from L0C to UB", core.arch()));
     if (core.kind() != CoreKind::Cube && machine::Ordering::auto_sync_covers(first.pipe, second.pipe)) {
-      const std::string& origin = core.launch().options().auto_sync_origin;
+      const std::string& origin = core.launch().spec().auto_sync_origin;
       draft.note("the vendor's compiler adds no fence here: automatic sync is " +
                  (core.launch().auto_sync() || origin.empty()
                       ? "off, does not cover this call, or is prevented by a function that is not inline"

@@ -3,6 +3,7 @@
 #include "driver/build.h"
 #include "driver/host_code.h"
 #include "driver/launchers.h"
+#include "driver/operator_kernel.h"
 #include "driver/system/error.h"
 #include "report/run_options.h"
 
@@ -40,6 +41,11 @@ int cc_command(const Strings& words) {
   if (words[0] == "--help" || words[0] == "-h") {
     fmt::print("{}", kHelp);
     return 0;
+  }
+  if (words.size() >= 2 && words[0] == "--operator-kernel") {
+    Strings all = driver::operator_kernel_words(words[1]);
+    all.insert(all.end(), words.begin() + 2, words.end());
+    return cc_command(all);
   }
   // For ascendc_library() in CMake.
   if (words.size() == 3 && words[0] == "--write-launchers") {

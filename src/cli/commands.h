@@ -14,6 +14,7 @@ int fuzz_command(const Strings& words);
 int tune_command(const Strings& words);
 int compile_command(const Strings& words);
 int cc_command(const Strings& words);
+int package_command(const Strings& words);
 int env_command(const Strings& words);
 int doctor_command(const Strings& words);
 int explain_command(const Strings& words);
@@ -21,5 +22,6 @@ int report_command(const Strings& words);
 int diff_command(const Strings& words);
 int demo_command(const Strings& words);
 int msprof_command(const Strings& words);
+int msopgen_command(const Strings& words);
 
 }  // namespace jumar::cli

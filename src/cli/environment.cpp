@@ -12,7 +12,7 @@ using namespace driver;
 
 // Marks an active environment, and tells the Python package where the installation is.
 constexpr const char* kMark = "JUMAR_HOME";
-constexpr const char* kReplaced[] = {"ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME"};
+constexpr const char* kReplaced[] = {"ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_OPP_PATH"};
 
 std::string saved(const std::string& name) { return "JUMAR_SAVED_" + name; }
 
@@ -50,7 +50,7 @@ std::vector<Setting> activation() {
   std::vector<Setting> settings{{kMark, installation().prefix}};
   for (const char* name : kReplaced) {
     if (!users_own(name).empty()) settings.push_back({saved(name), users_own(name)});
-    settings.push_back({name, installation().toolkit_home});
+    settings.push_back({name, installation().toolkit_home + (contains(name, "OPP") ? "/opp" : "")});
   }
   for (const SearchPath& path : search_paths()) {
     Strings folders{path.own_folder};

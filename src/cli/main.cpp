@@ -23,6 +23,7 @@ constexpr Command kCommands[] = {
     {"tune", "Rank a kernel's correct configurations by modelled time", tune_command},
     {"compile", "Write the Ascend C of a script's Triton and TileLang kernels", compile_command},
     {"cc", "Compile and link, with the flags of the vendor's compiler", cc_command},
+    {"package", "Build the aclnn library of some operators of a library", package_command},
     {"env", "Print shell lines that lead CMake and bisheng to Jumar", env_command},
     {"doctor", "Say what will be used, and why", doctor_command},
     {"explain", "Give the rule and an example for a kind of finding, or an error code", explain_command},
@@ -30,6 +31,7 @@ constexpr Command kCommands[] = {
     {"diff", "Compare the modelled times of two reports", diff_command},
     {"demo", "Show a race, and its fix", demo_command},
     {"msprof", "Profile a program as the vendor's msprof would, with modelled times", msprof_command},
+    {"msopgen", "Start a custom operator project, as the vendor's msopgen would", msopgen_command},
 };
 
 void print_usage(std::FILE* stream) {

@@ -26,7 +26,8 @@ struct LaunchSpec {
   abi::KernelType type = abi::KernelType::VectorOnly;
   uint32_t blocks = 1;
   bool auto_sync = true;
-  bool flushes = false;  // see abi::KernelInfo
+  std::string auto_sync_origin;  // where an operator's project sets that, for reports
+  bool flushes = false;          // see abi::KernelInfo
   bool calls_simt = false;
   bool is_direct = false;  // by <<<...>>>, and not as an operator or from a unit test
   uint64_t dynamic_ub_bytes = 0;

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 
 namespace jumar::machine {
 
@@ -16,7 +15,6 @@ struct Options {
   bool timing_only = false;
   // Overrides what each kernel was built with.
   std::optional<bool> auto_sync;
-  std::string auto_sync_origin;  // for reports; may be empty
   // Run pipes in a legal but unlucky order, drawn from this seed, instead of in program order.
   std::optional<uint64_t> adversarial_seed;
   // Basic blocks that one core may run in one block of a launch before its loop counts as endless. An

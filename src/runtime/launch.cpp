@@ -92,7 +92,8 @@ void check_tensor(uintptr_t address, const Actor& actor) {
   tensor.defined.define(tensor.begin, tensor.end);
 }
 
-void run(machine::LaunchSpec spec, const Actor& actor, Stream& stream, const Runner* by_runner) {
+void run(machine::LaunchSpec spec, const Actor& actor, Stream& stream, const Runner& runner) {
+  if (runner.key) abi::set_tiling_key(*runner.key);
   Session& session = Session::instance();
   const std::vector<std::unique_ptr<machine::Observer>> owned = session.make_observers();
   std::vector<machine::Observer*> observers;
@@ -108,7 +109,7 @@ void run(machine::LaunchSpec spec, const Actor& actor, Stream& stream, const Run
   for (machine::AllocationUse& use : launch.scheduler().global_history().take_uses()) {
     check_device_of(use, actor, *stream.context->device);
     // What a launch that failed would have done is unknown, and its error is finding enough.
-    if (by_runner && by_runner->on_use) by_runner->on_use(use);
+    if (runner.on_use) runner.on_use(use);
     if (result.completed && use.writes) check_tensor(use.allocation->begin, actor);
     if (result.completed) record_launch(actor, std::move(use));
   }
@@ -129,7 +130,9 @@ void issue(HostCall& call, Stream& stream, abi::LaunchRequest request, const Run
   if (blocks < 1 || blocks > kMaxBlocks)
     return refuse(call, &stream, "blocks", "a launch needs 1 to {} blocks, not {:.0f}", kMaxBlocks, blocks);
 
-  const abi::KernelType type = by_runner && by_runner->type ? *by_runner->type : own_type(*kernel);
+  const Runner runner = by_runner ? *by_runner : Runner{};
+  if (runner.key) abi::set_tiling_key(*runner.key);
+  const abi::KernelType type = runner.type ? *runner.type : own_type(*kernel);
   const arch::Architecture& chip = arch::architecture(session.soc().arch);
   if (type == abi::KernelType::Mix12 && chip.vector_cores_per_cube < 2 && !chip.coupled)
     return refuse(call, &stream, "ratio",
@@ -148,6 +151,7 @@ void issue(HostCall& call, Stream& stream, abi::LaunchRequest request, const Run
                            .type = type,
                            .blocks = static_cast<uint32_t>(blocks),
                            .auto_sync = kernel->auto_sync != 0,
+                           .auto_sync_origin = runner.auto_sync_origin,
                            .flushes = kernel->flushes != 0,
                            .calls_simt = kernel->calls_simt != 0,
                            .is_direct = by_runner == nullptr,
@@ -156,7 +160,7 @@ void issue(HostCall& call, Stream& stream, abi::LaunchRequest request, const Run
                              simt ? abi::vector::simt::run_block(request) : request.call(request.arguments);
                            }};
   submit(stream, {title_of(spec.name), call.site(),
-                  [spec, by_runner](const Actor& actor, Stream& on) { run(spec, actor, on, by_runner); }});
+                  [spec, runner](const Actor& actor, Stream& on) { run(spec, actor, on, runner); }});
   if (!kept) call.drain(stream);
 }
 
@@ -196,14 +200,23 @@ abi::KernelType runtime::own_type(const abi::KernelInfo& kernel) {
   return kernel.type;
 }
 
+void runtime::launch_on(HostCall& call, Stream& stream, const abi::LaunchRequest& request,
+                        const Runner& runner) {
+  issue(call, stream, request, &runner);
+}
+
 bool runtime::launch_and_wait(const abi::LaunchRequest& request, const Runner& runner) {
+  return run_and_wait([&](HostCall& call, Stream& stream) { issue(call, stream, request, &runner); });
+}
+
+bool runtime::run_and_wait(const std::function<void(HostCall&, Stream&)>& issue_commands) {
   refuse_in_kernel();
   HostCall call("<<<>>>");
   Devices& devices = Devices::instance();
   if (!devices.current_context() && devices.count() != 0) devices.choose(*devices.find(0));
   Stream* stream = call.stream(nullptr);
   if (!stream) return false;
-  issue(call, *stream, request, &runner);
+  issue_commands(call, *stream);
   call.wait_for(*stream);
   return std::exchange(stream->error, 0) == 0;
 }

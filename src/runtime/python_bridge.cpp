@@ -2,12 +2,12 @@
 #include <mutex>
 #include <optional>
 
-#include "base/temporary_folder.h"
 #include "jumar/abi/framework.h"
 #include "machine/memory/global_memory.h"
 #include "report/run_options.h"
 #include "runtime/device/device.h"
 #include "runtime/device/host_threads.h"
+#include "runtime/scratch.h"
 #include "runtime/session.h"
 
 namespace {
@@ -20,20 +20,13 @@ const char* keep(std::string text) {
   return (kept = std::move(text)).c_str();
 }
 
-// Made when the library is loaded, and so destroyed after the exit handler that writes the report, which
-// reads the kernels' libraries in it after Python has shut down.
-std::optional<jumar::base::TemporaryFolder> scratch;
-std::mutex scratch_mutex;
-
 }  // namespace
 
 extern "C" {
 
 // The path of a folder that goes when this process does, or else a message. A forked process gets its own.
 JUMAR_ENTRY const char* jumar_scratch_folder() try {
-  const std::scoped_lock lock(scratch_mutex);
-  if (!scratch || !scratch->is_ours()) scratch.emplace();
-  return scratch->path().c_str();
+  return jumar::runtime::scratch_folder().c_str();
 } catch (const jumar::base::InputError& error) {
   return keep(error.what());
 }

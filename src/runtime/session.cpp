@@ -261,8 +261,7 @@ machine::Options Session::machine_options() const {
                           .track_order = options.check || options.wants_timing() || timed_events > 0,
                           .find_dependences = options.check,
                           .timing_only = options.timing_only,
-                          .auto_sync = options.auto_sync,
-                          .auto_sync_origin = options.auto_sync_origin};
+                          .auto_sync = options.auto_sync};
   if (options.adversarial) result.adversarial_seed = options.seed;
   if (options.step_budget) result.step_budget = options.step_budget;
   return result;
@@ -287,7 +286,7 @@ void Session::begin_launch(const machine::LaunchSpec& spec) {
   state_.running = {
       .name = spec.name, .blocks = spec.blocks, .completed = false, .checked = state_.options.check};
   state_.running->auto_sync = state_.options.auto_sync.value_or(spec.auto_sync);
-  state_.running->auto_sync_origin = state_.options.auto_sync_origin;
+  state_.running->auto_sync_origin = spec.auto_sync_origin;
   if (!state_.folder.empty() && !state_.trial) state_.journal.note_launch(state_.folder, *state_.running);
 }
 

@@ -22,11 +22,11 @@ TEST(TilingKey, PacksCodesAndPlaces) {
 }
 
 TEST(TilingKey, RemembersItsInstantiation) {
-  const auto* chosen = jumar::operators::instantiation_of(GET_TPL_TILING_KEY(C_DT_BF16, 100, false));
-  ASSERT_NE(chosen, nullptr);
-  EXPECT_TRUE(chosen->arguments[0].is_type);
-  EXPECT_EQ(chosen->arguments[1].value, 100U);
-  EXPECT_EQ(chosen->kernel_type, ASCENDC_TPL_MIX_AIC_1_1);
+  const uint64_t key = GET_TPL_TILING_KEY(C_DT_BF16, 100, false);
+  const jumar::operators::Instantiation chosen = jumar::operators::take_made_keys().at(key);
+  EXPECT_TRUE(chosen.arguments[0].is_type);
+  EXPECT_EQ(chosen.arguments[1].value, 100U);
+  EXPECT_EQ(chosen.kernel_type, ASCENDC_TPL_MIX_AIC_1_1);
 }
 
 TEST(TilingKey, RefusesWhatNoCombinationHas) {

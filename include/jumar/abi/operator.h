@@ -19,6 +19,12 @@ JUMAR_ENTRY void register_for_keys(const char* condition, const void* type, bool
 JUMAR_ENTRY void check_key_list(uint64_t first, uint64_t second);
 }  // namespace tiling
 
+// An operator's kernel, as jumar/operator/loadable.h describes it.
+struct OperatorKernel {
+  size_t parameters;
+  void (*call)(void* const* addresses);
+};
+
 // Device memory that the host reads and writes directly, so all of it counts as defined.
 JUMAR_ENTRY void* allocate_shared(size_t bytes);
 JUMAR_ENTRY void release_shared(void* memory);

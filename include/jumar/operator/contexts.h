@@ -234,10 +234,8 @@ class TilingParseContext : public jumar::operators::Context {
 
 class TilingContext : public jumar::operators::Context {
   static const StorageShape* shape(const Tensor* tensor) { return tensor ? &tensor->GetShape() : nullptr; }
-  static const Stride* stride(const Tensor* tensor) {
-    static const Stride kOfNoView;
-    return tensor ? &kOfNoView : nullptr;
-  }
+  static const Stride* stride(const Tensor* tensor) { return tensor ? &tensor->GetStride() : nullptr; }
+  static bool is_view(const Tensor* tensor) { return tensor && tensor->GetStride().GetDimNum() != 0; }
 
   template <class Field, class Value>
   static ge::graphStatus set(Field& field, Value value) {
@@ -258,12 +256,14 @@ class TilingContext : public jumar::operators::Context {
   int32_t GetDeterministic() const { return 0; }
   int32_t GetDeterministicLevel() const { return 0; }
 
-  // A tensor always reaches the kernel contiguous here.
-  bool InputIsView(size_t) const { return false; }
-  bool RequiredInputIsView(size_t) const { return false; }
-  bool OptionalInputIsView(size_t) const { return false; }
-  bool DynamicInputIsView(size_t, size_t) const { return false; }
-  bool OutputIsView(size_t) const { return false; }
+  // Only a parameter with `IgnoreContiguous` can be one.
+  bool InputIsView(size_t index) const { return is_view(GetInputTensor(index)); }
+  bool RequiredInputIsView(size_t parameter) const { return DynamicInputIsView(parameter, 0); }
+  bool OptionalInputIsView(size_t parameter) const { return DynamicInputIsView(parameter, 0); }
+  bool DynamicInputIsView(size_t parameter, size_t item) const {
+    return is_view(GetDynamicInputTensor(parameter, item));
+  }
+  bool OutputIsView(size_t index) const { return is_view(call_.outputs.at(index)); }
   JUMAR_INPUT_PROPERTY(Stride, stride)
   const Stride* GetOutputStride(size_t index) const { return stride(call_.outputs.at(index)); }
 

@@ -21,11 +21,11 @@ inline constexpr int64_t UNKNOWN_DIM = -1;
 inline constexpr int64_t UNKNOWN_DIM_NUM = -2;
 inline constexpr int32_t kDataTypeSizeBitOffset = 1000;
 
-#define JUMAR_ENUMERATOR(name, code, ...) name = code,
+#define JUMAR_TYPE_ENUMERATOR(name, code, ...) name = code,
 #define JUMAR_FORMAT_ENUMERATOR(name, code) name = code,
-enum DataType { JUMAR_GRAPH_TYPES(JUMAR_ENUMERATOR) };
+enum DataType { JUMAR_GRAPH_TYPES(JUMAR_TYPE_ENUMERATOR) };
 enum Format { JUMAR_GRAPH_FORMATS(JUMAR_FORMAT_ENUMERATOR) };
-#undef JUMAR_ENUMERATOR
+#undef JUMAR_TYPE_ENUMERATOR
 #undef JUMAR_FORMAT_ENUMERATOR
 
 // In bytes. A type of less than a byte gives its bits plus kDataTypeSizeBitOffset, and one of no size -1.

@@ -27,8 +27,8 @@ struct Field {
 // These two return true, so that they can initialise a variable.
 bool declare(const Field& field);
 bool register_type(const char* operator_type, const char* tiling_type, size_t bytes);
-const std::vector<Field>& declared_fields();
-const std::map<std::string, std::string>& registered_types();
+std::vector<Field>& declared_fields();
+std::map<std::string, std::string>& registered_types();
 // Warns of a struct that the vendor's build could not find. Call it once every initialiser has run.
 void check_registered_types();
 

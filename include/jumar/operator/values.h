@@ -161,9 +161,13 @@ class Tensor : public CompileTimeTensorDesc {
   const T* GetData() const {
     return static_cast<const T*>(GetAddr());
   }
+  // It has no axes unless the tensor is a view that is not contiguous.
+  const Stride& GetStride() const { return stride_; }
+  Stride& MutableStride() { return stride_; }
 
  private:
   StorageShape shape_;
+  Stride stride_;
   std::vector<char> values_;
 };
 

@@ -1,6 +1,6 @@
 """Runs operator projects.
 
-The host code and the kernel each run in a process of their own under `jumar run`. So a crash in either leaves
+An operator's host code and kernels run in a process of their own under `jumar run`. So a crash leaves
 the interpreter standing, and one interpreter can call operators of different architectures.
 """
 

@@ -1,10 +1,12 @@
 """An operator's prototype, and how a call's arguments bind to it."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from jumar.arrays import is_array, type_name
+from jumar.arrays import as_numpy, is_array, is_torch, type_name
 from jumar.operators.arrays import FORMATS, ElementType, Formatted, type_with
+from jumar.results import Json
 
 
 @dataclass
@@ -25,14 +27,20 @@ class Tensor:
         element = type_with("graph_name", given.type) if given.type else type_with("python_name", name)
         return Tensor(given.array, element, FORMATS[given.format], list(given.shape or given.array.shape))
 
-    def described(self) -> dict[str, Any]:
-        storage = self.shape if self.format == FORMATS["ND"] else list(self.array.shape)
-        return {"type": self.type.code, "format": self.format, "shape": self.shape, "storage": storage}
+    def resized(self, shape: list[int]) -> Any:
+        """The array, or as much of it as a kernel that decides its shape has filled."""
+        return (
+            self.array if shape == self.shape else self.array.reshape(-1)[: math.prod(shape)].reshape(shape)
+        )
 
-
-def allowed(listed: list[int], any_of_them: bool, combination: int, count: int) -> list[int]:
-    """DataTypeList, or a list shorter than the others, allows any of its entries in every combination."""
-    return [listed[combination]] if len(listed) == count and not any_of_them else listed
+    def described(self, with_values: bool) -> Json:
+        facts = {"type": self.type.code, "format": self.format, "shape": self.shape}
+        facts["storage"] = list(self.array.shape)
+        if with_values:
+            facts["values"] = list(
+                as_numpy(self.array.cpu() if is_torch(self.array) else self.array).tobytes()
+            )
+        return facts
 
 
 @dataclass
@@ -40,23 +48,7 @@ class Parameter:
     name: str
     optional: bool
     is_list: bool
-    types: list[int]
-    formats: list[int]
-    any_type: bool
-    any_format: bool
-    follows: str
     values_needed: bool
-    initial: list[float]
-    shape_from_kernel: bool
-
-    def types_in(self, combination: int, count: int) -> list[int]:
-        return allowed(self.types, self.any_type, combination, count)
-
-    def initial_value(self, code: int) -> float:
-        return self.initial[self.types.index(code) if len(self.initial) == len(self.types) else 0]
-
-    def formats_in(self, combination: int, count: int) -> list[int]:
-        return allowed(self.formats, self.any_format, combination, count)
 
 
 @dataclass
@@ -75,22 +67,20 @@ def tensors_of(parameter: Parameter, value: Any) -> list[Tensor]:
     return list(map(Tensor.of, value if many else [value]))
 
 
-class Prototype:
-    def __init__(self, name: str, description: dict[str, Any], chip: dict[str, Any]) -> None:
-        def parameters(side: str) -> list[Parameter]:
-            changed = {entry["name"]: entry for entry in chip[side]}
-            return [Parameter(**changed.get(entry["name"], entry)) for entry in description[side]]
+def described(parameters: list[Parameter], side: list[list[Tensor]]) -> list[list[Json]]:
+    return [
+        [tensor.described(parameter.values_needed) for tensor in tensors]
+        for parameter, tensors in zip(parameters, side, strict=True)
+    ]
 
+
+class Prototype:
+    def __init__(self, name: str, description: Json) -> None:
         self.name = name
-        self.inputs, self.outputs = parameters("inputs"), parameters("outputs")
-        self.attributes: list[dict[str, Any]] = description["attributes"]
-        self.launches_for_empty_outputs: bool = description["launches_for_empty_outputs"]
-        self.settings: dict[str, str] = chip["settings"]
-        self.combinations = max(
-            [1, *(len(one.types) for one in self.inputs + self.outputs if not one.any_type)]
-        )
-        for index in description["inputs_with_values"]:
-            self.inputs[index].values_needed = True
+        self.inputs = [Parameter(**entry) for entry in description["inputs"]]
+        self.outputs = [Parameter(**entry) for entry in description["outputs"]]
+        self.attributes: list[Json] = description["attributes"]
+        self.settings: dict[str, str] = description["settings"]
 
     def bind(self, positional: tuple[Any, ...], named: dict[str, Any]) -> Bound:
         if len(positional) > len(self.inputs):
@@ -114,16 +104,3 @@ class Prototype:
             [tensors_of(parameter, given.get(parameter.name)) for parameter in self.outputs],
             [given.get(attribute["name"], attribute["default"]) for attribute in self.attributes],
         )
-
-    def combination_for(self, bound: Bound) -> int:
-        pairs = list(zip(self.inputs + self.outputs, bound.inputs + bound.outputs, strict=True))
-        for combination in range(self.combinations):
-            if all(self.allows(one, combination, tensor) for one, tensors in pairs for tensor in tensors):
-                return combination
-        given = ", ".join(f"{one.name}: {tensors[0].type.graph_name}" for one, tensors in pairs if tensors)
-        raise TypeError(f"{self.name} does not support these types and formats together: {given}")
-
-    def allows(self, parameter: Parameter, combination: int, tensor: Tensor) -> bool:
-        types = parameter.types_in(combination, self.combinations) or [tensor.type.code]
-        formats = parameter.formats_in(combination, self.combinations) or [tensor.format]
-        return tensor.type.code in types and tensor.format in formats

@@ -2,13 +2,25 @@
 #pragma once
 
 #include <ATen/ATen.h>
+#include <ATen/ScalarOps.h>
 #include <c10/core/DeviceGuard.h>
 #include <c10/core/StreamGuard.h>
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "acl/acl.h"
+
+// As by default on a device, these say nothing. A failure also reaches the caller as a code or an exception.
+#define ASCEND_LOGD(...) static_cast<void>(0)
+#define ASCEND_LOGI ASCEND_LOGD
+#define ASCEND_LOGW ASCEND_LOGD
+#define ASCEND_LOGE ASCEND_LOGD
+
+// Extensions count on torch_npu's headers for these.
+using std::string;  // NOLINT(google-global-names-in-headers)
+using std::vector;  // NOLINT(google-global-names-in-headers)
 
 // NOLINTBEGIN(readability-identifier-naming)
 #pragma GCC visibility push(default)

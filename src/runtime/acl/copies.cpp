@@ -1,8 +1,10 @@
 // Copies and fills. They keep the record of which device bytes are defined.
+#include "runtime/acl/copies.h"
+
 #include <cstring>
 #include <optional>
+#include <utility>
 
-#include "runtime/acl/host_call.h"
 #include "runtime/acl/received_bytes.h"
 #include "runtime/device/commands.h"
 #include "runtime/device/pinned_memory.h"
@@ -241,7 +243,88 @@ bool check_rows(HostCall& call, size_t src_pitch, size_t row_bytes) {
   return row_bytes <= src_pitch;
 }
 
+// The axes of a copy between views, outermost first, with steps in bytes. Those that both sides have densely
+// are in the run.
+struct Walk {
+  std::vector<isa::Stride> to, from;
+  size_t run_bytes;
+};
+
+Walk walk_of(const View& to, const View& from, const std::vector<int64_t>& shape, size_t element_bytes) {
+  Walk walk{.run_bytes = element_bytes};
+  for (auto [view, axes] : {std::pair(&to, &walk.to), std::pair(&from, &walk.from)}) {
+    const std::vector<int64_t> strides = view->strides.empty() ? dense_strides(shape) : view->strides;
+    for (size_t axis = 0; axis < shape.size(); ++axis)
+      if (shape[axis] != 1)
+        axes->push_back(
+            {static_cast<uint64_t>(shape[axis]), strides[axis] * static_cast<int64_t>(element_bytes)});
+  }
+  while (!walk.to.empty() && walk.to.back() == walk.from.back() &&
+         std::cmp_equal(walk.to.back().step, walk.run_bytes)) {
+    walk.run_bytes *= walk.to.back().count;
+    walk.to.pop_back(), walk.from.pop_back();
+  }
+  return walk;
+}
+
+std::optional<Range> locate(HostCall& call, const View& view, std::span<const isa::Stride> axes,
+                            size_t run_bytes) {
+  const auto* first = static_cast<const char*>(view.data);
+  Transfer whole{.row_bytes = run_bytes};
+  for (const auto& [count, step] : axes) {
+    whole.row_bytes += (count - 1) * std::abs(step);
+    first += static_cast<int64_t>(count - 1) * std::min<int64_t>(step, 0);
+  }
+  const std::optional<Range> range = locate(call, "tensor", {first}, whole);
+  if (range && !range->device)
+    call.error(FindingKind::OutOfBounds, "was given a tensor that is not in device memory");
+  return range && range->device ? range : std::nullopt;
+}
+
+// A region has room for only the inner axes, so each one is recorded from there on.
+void copy_axes(const Actor& actor, const Walk& walk, size_t axis, Range to, Range from) {
+  if (axis == walk.to.size() - std::min(walk.to.size(), isa::Region::kMaxStrides)) {
+    record_access(actor, *from.block(), isa::AccessKind::Read,
+                  {from.begin, walk.run_bytes, std::span(walk.from).subspan(axis)});
+    record_access(actor, *to.block(), isa::AccessKind::Write,
+                  {to.begin, walk.run_bytes, std::span(walk.to).subspan(axis)});
+  }
+  if (axis == walk.to.size()) {
+    carry_definedness(to.row(0, walk.run_bytes), from.row(0, walk.run_bytes));
+    std::memmove(reinterpret_cast<void*>(to.begin), reinterpret_cast<const void*>(from.begin),
+                 walk.run_bytes);
+    return;
+  }
+  for (uint64_t index = 0; index < walk.to[axis].count; ++index) {
+    copy_axes(actor, walk, axis + 1, to, from);
+    to.begin += walk.to[axis].step, from.begin += walk.from[axis].step;
+  }
+}
+
 }  // namespace
+
+std::vector<int64_t> dense_strides(const std::vector<int64_t>& shape) {
+  std::vector<int64_t> strides(shape.size(), 1);
+  for (size_t axis = shape.size(); axis-- > 1;) strides[axis - 1] = strides[axis] * shape[axis];
+  return strides;
+}
+
+void copy_view(HostCall& call, Stream& stream, const View& to, const View& from,
+               const std::vector<int64_t>& shape, size_t element_bytes, const std::shared_ptr<void>& kept) {
+  if (std::ranges::count(shape, 0) != 0) return;
+  const Walk walk = walk_of(to, from, shape, element_bytes);
+  submit(stream, {call.title(), call.site(),
+                  [name = call.name(), to, from, walk, kept](const Actor& actor, Stream& on) {
+                    HostCall command(name, actor.site);
+                    std::optional<Range> target = locate(command, to, walk.to, walk.run_bytes);
+                    std::optional<Range> source = locate(command, from, walk.from, walk.run_bytes);
+                    if (!target || !source) return fail_command(on, ACL_ERROR_RT_AICORE_EXCEPTION);
+                    target->begin = reinterpret_cast<uintptr_t>(to.data);
+                    source->begin = reinterpret_cast<uintptr_t>(from.data);
+                    copy_axes(actor, walk, 0, *target, *source);
+                  }});
+}
+
 }  // namespace jumar::runtime
 
 using namespace jumar::runtime;

@@ -1,6 +1,8 @@
 // A caching allocator, as torch has for every device. A freed block goes to the next tensor of its size on
 // the same stream at once, since that stream's commands are in order. The block keeps its history, so another
 // stream that still uses it races with the new tensor.
+#include "runtime/framework/allocator.h"
+
 #include <list>
 #include <utility>
 
@@ -155,3 +157,9 @@ void release_pinned(void* memory) {
 }
 
 }  // namespace jumar::abi::framework
+
+bool jumar::runtime::is_cached_for(const Stream& stream, const void* memory, size_t bytes) {
+  return std::ranges::any_of(abi::framework::cache().cached, [&](const abi::framework::Cached& block) {
+    return block.memory == memory && block.stream.get() == &stream && block.capacity >= bytes;
+  });
+}

@@ -83,14 +83,15 @@ bool declare(const Field& field) {
 
 bool register_type(const char* operator_type, const char* tiling_type, size_t bytes) {
   static auto& sizes = *new std::map<std::string, size_t>;
+  if (types().empty()) sizes.clear();  // a package has taken the earlier ones
   expect(sizes.try_emplace(tiling_type, bytes).first->second == bytes, tiling_type,
          "a name that no other tiling struct has");
   types()[operator_type] = tiling_type;
   return true;
 }
 
-const std::vector<Field>& declared_fields() { return fields(); }
-const std::map<std::string, std::string>& registered_types() { return types(); }
+std::vector<Field>& declared_fields() { return fields(); }
+std::map<std::string, std::string>& registered_types() { return types(); }
 
 void check_registered_types() {
   for (const auto& [name, type] : types()) {

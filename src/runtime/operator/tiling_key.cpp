@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
-#include <map>
-#include <mutex>
 #include <string_view>
+#include <utility>
 
+#include "isa/per_thread.h"
 #include "jumar/abi/operator.h"
 #include "runtime/session.h"
 
@@ -17,8 +17,10 @@ namespace {
 
 constexpr uint64_t kInvalidKey = UINT64_MAX;
 
-std::mutex made_keys_mutex;
-std::map<uint64_t, Instantiation> made_keys;
+MadeKeys& made_keys() {
+  static const isa::PerThread<MadeKeys> of_thread;
+  return *of_thread;
+}
 
 // The place of `value` among those that the parameter allows.
 std::optional<uint64_t> place_of(const TemplateParameter& parameter, uint64_t value) {
@@ -138,16 +140,11 @@ uint64_t encode_tiling_key(const TemplateParameters& declared,
     runtime::Session::instance().host_findings().add(
         FindingKind::Unsupported, Severity::Error, {"vector core", diag::capture_host_site(), {}}, "",
         "`ASCENDC_TPL_MIX_VECTOR_CORE` is not supported by Jumar");
-  const std::scoped_lock lock(made_keys_mutex);
-  made_keys.try_emplace(key, std::move(instantiation));
+  made_keys()[key] = std::move(instantiation);
   return key;
 }
 
-const Instantiation* instantiation_of(uint64_t key) {
-  const std::scoped_lock lock(made_keys_mutex);
-  const auto found = made_keys.find(key);
-  return found == made_keys.end() ? nullptr : &found->second;
-}
+MadeKeys take_made_keys() { return std::exchange(made_keys(), {}); }
 
 }  // namespace jumar::operators
 

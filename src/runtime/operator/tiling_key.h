@@ -1,6 +1,7 @@
 // What the tiling keys made by GET_TPL_TILING_KEY stand for.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "jumar/operator/template_arguments.h"
@@ -18,7 +19,9 @@ struct Instantiation {
   bool deterministic = false;
 };
 
-// Null for a key that was made in another way.
-const Instantiation* instantiation_of(uint64_t key);
+using MadeKeys = std::map<uint64_t, Instantiation>;
+
+// Those that this thread has made since it last asked. Two operators may give one number different meanings.
+MadeKeys take_made_keys();
 
 }  // namespace jumar::operators

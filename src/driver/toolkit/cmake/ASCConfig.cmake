@@ -9,6 +9,8 @@ link_directories("${JUMAR_TOOLKIT_HOME}/lib64")
 get_filename_component(JUMAR_LIBRARY_FOLDER "${JUMAR_TOOLKIT_HOME}/.." ABSOLUTE)
 list(APPEND CMAKE_BUILD_RPATH "${JUMAR_LIBRARY_FOLDER}")
 
+include("${CMAKE_CURRENT_LIST_DIR}/OperatorPackage.cmake")
+
 function(ascendc_compile_definitions target)
   list(REMOVE_ITEM ARGN PRIVATE)
   target_compile_definitions(${target} PRIVATE ${ARGN})

@@ -1,0 +1,1 @@
+// CMake takes no library without a source.

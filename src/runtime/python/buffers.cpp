@@ -1,0 +1,124 @@
+#include "runtime/python/buffers.h"
+
+#include <fmt/format.h>
+
+#include "jumar/abi/framework.h"
+#include "runtime/acl/host_call.h"
+
+namespace jumar::python {
+
+using abi::framework::bytes_at;
+using base::Json;
+
+Buffers::Buffers(const Json& buffers, std::span<std::byte> shared)
+    : buffers_(buffers), shared_(shared.data()) {
+  for (const Json& buffer : buffers) {
+    allocate(buffer["bytes"], buffer["is_given"] ? at(buffer["at"]) : nullptr);
+    machine::Allocation& allocation = allocation_of(device_.size() - 1);
+    // Findings then give the name, and not the line of the generated program that allocated it.
+    if (buffer.contains("name")) allocation.name = buffer["name"], allocation.site = {};
+    if (!buffer.contains("flags")) continue;
+    allocation.is_tensor = true;
+    const int64_t bytes = buffer["bytes"];
+    if (buffer["is_given"])
+      abi::framework::set_undefined(bytes_at(device_.back(), bytes), flags_of(buffer), false);
+  }
+}
+
+Buffers::~Buffers() {
+  for (void* memory : device_) aclrtFree(memory);
+}
+
+void* Buffers::address_of(const Json& place) const {
+  return static_cast<std::byte*>(device_.at(place["buffer"])) + place["offset"].get<size_t>();
+}
+
+void Buffers::check_stores(const machine::AllocationUse& use) const {
+  const size_t index =
+      std::ranges::find(device_, reinterpret_cast<void*>(use.allocation->begin)) - device_.begin();
+  if (!use.writes || index >= buffers_.size() || !buffers_[index].contains("views")) return;
+  const uintptr_t start = use.allocation->begin;
+  machine::DefinedBytes passed(start, use.allocation->end);
+  for (const Json& view : buffers_[index]["views"]) {
+    std::vector<isa::Stride> strides;
+    for (const Json& stride : view["strides"]) strides.push_back({stride[0], stride[1]});
+    isa::Region(start + view["offset"].get<size_t>(), view["run"], std::span<const isa::Stride>(strides))
+        .for_each_run([&](uintptr_t begin, uintptr_t end) { passed.define(begin, end); });
+  }
+  use.for_each([&](const machine::PastAccess& access, const isa::Region& region) {
+    if (access.kind == isa::AccessKind::Read) return;
+    region.for_each_run([&](uintptr_t begin, uintptr_t end) {
+      for (; (begin = passed.first_undefined(begin, end)) < end; begin = passed.first_defined(begin, end))
+        report_store(access, buffers_[index], start, begin, passed.first_defined(begin, end));
+    });
+  });
+}
+
+// What a launch left when it was cut short would only add findings.
+Json Buffers::reply(bool completed) const {
+  return {{"completed", completed}, {"changed", completed ? write_back() : std::vector<size_t>{}}};
+}
+
+std::vector<size_t> Buffers::write_back() const {
+  bool has_written = false;
+  for (size_t i = 0; i < buffers_.size(); ++i)
+    if (const machine::Allocation& output = allocation_of(i); buffers_[i]["is_taken"])
+      has_written |= output.defined.first_defined(output.begin, output.end) < output.end;
+  std::vector<size_t> changed;
+  for (size_t i = 0; i < buffers_.size(); ++i) {
+    const Json& buffer = buffers_[i];
+    const int64_t bytes = buffer["bytes"];
+    if (!buffer["is_taken"] || bytes == 0) continue;
+    machine::Allocation& allocation = allocation_of(i);
+    std::byte* const contents = at(buffer["at"]);
+    const bool is_whole =
+        allocation.defined.first_undefined(allocation.begin, allocation.end) == allocation.end;
+    if (buffer["is_given"] && std::memcmp(contents, device_[i], bytes) == 0 &&
+        (buffer.contains("flags") ? !update_flags(i) : is_whole))
+      continue;
+    changed.push_back(i);
+    allocation.may_be_unused = has_written;
+    if (buffer.contains("flags")) {
+      update_flags(i);
+      std::memcpy(contents, device_[i], bytes);
+    } else {
+      aclrtMemcpy(contents, bytes, device_[i], bytes, ACL_MEMCPY_DEVICE_TO_HOST);
+    }
+  }
+  return changed;
+}
+
+void Buffers::allocate(size_t bytes, const void* contents) {
+  void* memory = nullptr;
+  if (aclrtMalloc(&memory, std::max<size_t>(bytes, 1), ACL_MEM_MALLOC_HUGE_FIRST) != ACL_SUCCESS)
+    throw std::runtime_error(fmt::format("no room for {} bytes of device memory", bytes));
+  if (contents != nullptr) aclrtMemcpy(memory, bytes, contents, bytes, ACL_MEMCPY_HOST_TO_DEVICE);
+  device_.push_back(memory);
+}
+
+machine::Allocation& Buffers::allocation_of(size_t index) const {
+  return *machine::GlobalMemory::instance().find(reinterpret_cast<uintptr_t>(device_[index]));
+}
+
+bool Buffers::update_flags(size_t index) const {
+  const int64_t bytes = buffers_[index]["bytes"];
+  bool* const flags = flags_of(buffers_[index]);
+  const std::string before(reinterpret_cast<const char*>(flags), bytes);
+  abi::framework::find_undefined(bytes_at(device_[index], bytes), flags);
+  return std::memcmp(before.data(), flags, bytes) != 0;
+}
+
+void Buffers::report_store(const machine::PastAccess& store, const Json& buffer, uintptr_t start,
+                           uintptr_t begin, uintptr_t end) const {
+  const bool changes =
+      std::memcmp(at(buffer["at"]) + (begin - start), reinterpret_cast<void*>(begin), end - begin) != 0;
+  runtime::Session::instance()
+      .host_findings()
+      .add(FindingKind::OutOfBounds, changes ? Severity::Error : Severity::Warning,
+           {changes ? "outside view" : "outside view, same values", store.site, {}}, "",
+           "`{}` writes outside the view that was passed, to bytes {}..{} of the array behind it", store.name,
+           begin - start, end - start)
+      .fix("store less, or pass the whole array");
+}
+
+}  // namespace jumar::python
