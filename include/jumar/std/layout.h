@@ -244,6 +244,10 @@ inline constexpr bool is_layout_v = is_layout<Std::remove_cvref_t<T>>::value;
 
 template <class ShapeType, class StrideType>
 JUMAR_INLINE constexpr auto MakeLayout(const ShapeType& shape, const StrideType& stride) {
+  // On the other chips the constructor checks this.
+  if constexpr (JUMAR_HAS(tensor_api))
+    jumar::listed_if(Std::is_tuple_v<ShapeType> && Std::is_tuple_v<StrideType>,
+                     "a `MakeLayout` whose shape or stride is no `Std::tuple`");
   return Layout<ShapeType, StrideType>(shape, stride);
 }
 

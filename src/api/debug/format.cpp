@@ -81,6 +81,8 @@ class Formatter {
     const std::string_view written = start.substr(0, start.size() - rest_.size());
     result_.text += text.value_or(std::string(written));
     if (text && !is_one_of(letter, "diuxfFsp")) result_.unlisted = fmt::format("`{}`", written);
+    if (text && letter == 'u' && value->kind == Kind::Signed && static_cast<int64_t>(value->integer) < 0)
+      result_.unlisted = fmt::format("a negative number under `{}`", written);
     if (text && letter == 's') result_.string_bytes += text->size();
     if (text || !result_.fault.empty()) return;
     result_.fault = value ? fmt::format("`{}` cannot print argument {}", written, used_)

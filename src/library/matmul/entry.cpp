@@ -156,6 +156,7 @@ void set(ObjectId object, Setting setting, uint64_t value) {
       expect(find(object, Call::SetSelfDefineData), !settings.has_new_factors,
              "`SetSelfDefineData` before `SetTensorA` and `SetTensorB`");
       settings.callback_data = value;
+      settings.has_callback_data = true;
       break;
   }
 }

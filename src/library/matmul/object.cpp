@@ -78,6 +78,11 @@ SharedJob Object::begin_job(bool batch) {
   Job job = make_job(core_, settings_);
   check_job(core_, *settings_.tiling, job);
   check_agreement(core_, settings_);
+  const MatmulConfig& config = description().config;
+  expect(core_, config.enableReuse || settings_.has_callback_data,
+         "`SetSelfDefineData` if `enableReuse` is false");
+  expect(core_, !config.enVecND2NZ || core_.kind() != CoreKind::Coupled || settings_.scratch,
+         "`SetLocalWorkspace` for `enVecND2NZ`");
   const auto in_ub = [](const auto& input) { return input && input->tensor.space == Space::UB; };
   if (is_client() && std::ranges::any_of(settings_.inputs, in_ub)) {
     courier_.send_inputs(settings_, job, batch);

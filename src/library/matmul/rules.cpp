@@ -5,6 +5,7 @@
 #include "arch/operations.h"
 #include "diag/leniencies.h"
 #include "library/matmul/plan.h"
+#include "machine/launch.h"
 
 namespace jumar::matmul {
 namespace {
@@ -89,6 +90,8 @@ void check_config(Core& core, const api::Description& it) {
          "a `sharedCO1BufferSize` of 32, 64 or 128 KiB");
   expect(core, !it.b.sparse || (is_cube_only && config.doMultiDataLoad),
          "a cube-only kernel and the MDL template for a sparse B");
+  expect(core, !config.enableMixDualMaster || core.launch().is_mix(),
+         "a MIX kernel for `enableMixDualMaster`");
   if (!it.dual_master) return;
   require(core, it.a.space == Space::GM && it.b.space == Space::GM, "inputs in GM for `enableMixDualMaster`");
   require(core, !core.peer(CoreKind::Vector, 1) || (it.a.shared && it.b.shared),

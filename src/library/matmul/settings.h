@@ -31,6 +31,7 @@ struct Settings {
   std::array<std::optional<Input>, kInputCount> inputs;
   std::optional<uint64_t> quant;
   uint64_t callback_info = 0, callback_data = 0;
+  bool has_callback_data = false;
   std::optional<abi::Operand> scratch;  // in UB; dav-2002 only
 };
 
