@@ -69,13 +69,10 @@ void store_tensor(const TensorPath& path, const TensorView& dst, const TensorVie
                                    quant_table->type);
   store.m = std::min(from->rows, to->rows);
   store.n = std::min(from->columns, to->columns);
-  const int64_t width = dst.element_bits == 8 ? 2 * kAccumulatorWidth
-                        : store.channel_split ? kAccumulatorWidth / 2
-                                              : kAccumulatorWidth;
-  if (store.layout == Layout::Nz && store.n % width != 0)
+  if (store.layout == Layout::Nz && dst.element_bits == 8 && store.n % (2 * kAccumulatorWidth) != 0)
     machine::Core::current().warning(FindingKind::BadParameter,
-                                     "`{}` needs a multiple of {} columns for this NZ result, not {}",
-                                     path.name, width, store.n);
+                                     "`{}` needs a multiple of 32 columns for an NZ result of 8 bits, not {}",
+                                     path.name, store.n);
   store.src_stride = from->strip_stride / kAccumulatorWidth;
   store.dst_type = dst.type;
   if (quant_table != nullptr) store.scaling = Scaling::PerColumn;
