@@ -18,6 +18,7 @@ FAULTS = [
     ("results_too_soon", "race", "error", "the host uses pinned memory"),
     ("source_changed", "race", "error", "the host changes pinned memory"),
     ("source_freed", "race", "error", "may free host memory"),
+    ("read_after_free", "out-of-bounds", "error", "after it has been freed"),
     ("asked_once", "race", "error", "`aclrtSynchronizeStream`"),
     ("same_values", "race", "warning", "already held the same values"),
     ("threads_apart", "race", "warning", "no order between the two threads"),

@@ -87,7 +87,7 @@ aclError free_on_host(HostCall& call, void* pointer) {
   const PinnedMemory::Pinned* pinned = PinnedMemory::instance().find(address);
   if (pinned && pinned->begin == address) {
     judge_free(call, pinned->block(), pinned->end - pinned->begin);
-    PinnedMemory::instance().release(*pinned);
+    PinnedMemory::instance().release(*pinned, call.site());
   } else if (pinned || GlobalMemory::instance().find(address) || find_freed(address)) {
     report_bad_free(call, address, "aclrtMallocHost");
   } else {

@@ -20,6 +20,10 @@ size_t hash_of(uintptr_t begin, uintptr_t end) {
 uintptr_t page_below(uintptr_t address) { return address - address % page_bytes(); }
 uintptr_t page_above(uintptr_t address) { return page_below(address + page_bytes() - 1); }
 
+bool any_is_mapped(const std::vector<uint64_t>& entries) {
+  return std::ranges::any_of(entries, [](uint64_t entry) { return (entry & machine::kPagePresent) != 0; });
+}
+
 }  // namespace
 
 // Never destroyed: a user's globals may outlive it.
@@ -37,22 +41,27 @@ void* PinnedMemory::allocate(size_t bytes, diag::Site site) {
   return memory;
 }
 
-void PinnedMemory::release(const Pinned& pinned) {
-  const auto [begin, end, site] = pinned;
+void PinnedMemory::release(const Pinned& pinned, diag::Site site) {
+  const uintptr_t begin = pinned.begin, end = pinned.end;
   end_watches_in(begin, end);
   // The addresses stay reserved for a while, so that a stale pointer is recognised.
-  (void)mmap(reinterpret_cast<void*>(begin), end - begin, PROT_READ | PROT_WRITE,
+  void* const memory = reinterpret_cast<void*>(begin);
+  (void)mmap(memory, end - begin, PROT_READ | PROT_WRITE,
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
-  released_.push_back(pinned);
+  // A huge page for a neighbour would map these pages too.
+  madvise(memory, end - begin, MADV_NOHUGEPAGE);
+  released_.push_back({pinned, site, Session::instance().options().check});
   blocks_.erase(end);
   if (released_.size() <= kReleasedRemembered) return;
-  munmap(reinterpret_cast<void*>(released_.front().begin), released_.front().end - released_.front().begin);
+  const Released& oldest = released_.front();
+  judge(oldest);
+  munmap(reinterpret_cast<void*>(oldest.pinned.begin), oldest.pinned.end - oldest.pinned.begin);
   released_.pop_front();
 }
 
 diag::Site PinnedMemory::find_released(uintptr_t address) const {
-  for (const Pinned& released : released_)
-    if (address >= released.begin && address < released.end) return released.site;
+  for (const Released& released : released_)
+    if (address >= released.pinned.begin && address < released.pinned.end) return released.pinned.site;
   return {};
 }
 
@@ -81,6 +90,14 @@ void PinnedMemory::end_watches_in(uintptr_t begin, uintptr_t end) {
     judge(watch->second, {});
 }
 
+void PinnedMemory::end_all_watches() {
+  end_watches_in(0, UINTPTR_MAX);
+  for (Released& released : released_) {
+    judge(released);
+    released.is_watched = false;
+  }
+}
+
 void PinnedMemory::end_watches_known_to(const machine::Clock& clock, diag::Site waited_at) {
   for (auto& [agent, pending] : by_stream_) {
     for (; !pending.empty() && Epoch{agent, pending.front().first}.is_known_to(clock); pending.pop_front()) {
@@ -102,7 +119,7 @@ void PinnedMemory::judge(const Watch& watch, diag::Site waited_at) const {
   } else {
     const std::vector<uint64_t> entries = machine::read_page_map(watch.first_page, pages);
     madvise(reinterpret_cast<void*>(watch.first_page), watch.pages_end - watch.first_page, MADV_DODUMP);
-    used = std::ranges::any_of(entries, [](uint64_t entry) { return (entry & machine::kPagePresent) != 0; });
+    used = any_is_mapped(entries);
     if (entries.empty())
       findings
           .add(FindingKind::Unchecked, Severity::Warning, {"unwatched copy", watch.site, {}}, "",
@@ -120,6 +137,21 @@ void PinnedMemory::judge(const Watch& watch, diag::Site waited_at) const {
       .fix(Devices::instance().is_scripted
                ? "call `synchronize` on its stream before the host uses the tensor"
                : "call `aclrtSynchronizeStream` on its stream before the host uses the memory");
+}
+
+void PinnedMemory::judge(const Released& released) {
+  const auto& [begin, end, site] = released.pinned;
+  if (!released.is_watched ||
+      !any_is_mapped(machine::read_page_map(begin, (page_above(end) - begin) / page_bytes())))
+    return;
+  Session::instance()
+      .host_findings()
+      .add(FindingKind::OutOfBounds, Severity::Error, {"freed host memory", released.freed_at, {}}, "",
+           "the host uses pinned memory after it has been freed")
+      .here("freed here")
+      .label({site, "allocated here"})
+      .note("it holds zeros here; beside a chip it may keep its values, or be unmapped")
+      .fix("free it after its last use");
 }
 
 }  // namespace jumar::runtime

@@ -3,6 +3,7 @@
 //
 // Host code has no hooks. A change to the bytes shows in their hash. A read of a copy's results shows in the
 // page table: the pages keep their contents but are unmapped, and the host's first access maps them again.
+// A use of freed memory shows there too.
 #pragma once
 
 #include <deque>
@@ -26,7 +27,7 @@ class PinnedMemory {
 
   // Zeros, or null if the host has no room.
   void* allocate(size_t bytes, diag::Site site);
-  void release(const Pinned& pinned);
+  void release(const Pinned& pinned, diag::Site site);
   const Pinned* find(uintptr_t address) const;
   diag::Site find_released(uintptr_t address) const;
 
@@ -36,7 +37,7 @@ class PinnedMemory {
   // touches them itself.
   void end_watches_in(uintptr_t begin, uintptr_t end);
   void end_watches_known_to(const machine::Clock& clock, diag::Site waited_at);
-  void end_all_watches() { end_watches_in(0, UINTPTR_MAX); }
+  void end_all_watches();
   bool is_watching() const { return !watches_.empty(); }
 
  private:
@@ -50,10 +51,17 @@ class PinnedMemory {
     bool written;
   };
 
+  struct Released {
+    Pinned pinned;
+    diag::Site freed_at;
+    bool is_watched;
+  };
+
   void judge(const Watch& watch, diag::Site waited_at) const;
+  static void judge(const Released& released);
 
   std::map<uintptr_t, Pinned> blocks_;  // by their end
-  std::deque<Pinned> released_;
+  std::deque<Released> released_;
   std::map<uintptr_t, Watch> watches_;                                        // by their end; no two overlap
   std::map<uint32_t, std::deque<std::pair<uint32_t, uintptr_t>>> by_stream_;  // each one's sequence and end
 };

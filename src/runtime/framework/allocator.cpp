@@ -150,10 +150,11 @@ bool is_pinned(const void* memory) {
 }
 
 void release_pinned(void* memory) {
-  const HostCall call("release");
+  HostCall call("release");
   run_held_back_commands();
   forget_history(reinterpret_cast<uintptr_t>(memory));
-  PinnedMemory::instance().release(*PinnedMemory::instance().find(reinterpret_cast<uintptr_t>(memory)));
+  PinnedMemory::instance().release(*PinnedMemory::instance().find(reinterpret_cast<uintptr_t>(memory)),
+                                   call.site());
 }
 
 }  // namespace jumar::abi::framework
