@@ -65,7 +65,9 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes)
     case CoreMemType::L0_B: bytes = facts.capacity(Space::L0B); break;
     case CoreMemType::L0_C: bytes = facts.capacity(Space::L0C); break;
     case CoreMemType::L1: bytes = facts.capacity(Space::L1); break;
-    case CoreMemType::UB: bytes = facts.capacity(Space::UB) - reserved_ub_bytes_; break;
+    case CoreMemType::UB:
+      bytes = facts.capacity(Space::UB) - reserved_ub_bytes_ - (facts.has("ub_reported_short") ? 256 : 0);
+      break;
     case CoreMemType::FB: bytes = facts.capacity(Space::FB); break;
     case CoreMemType::BT: bytes = facts.capacity(Space::BT); break;
     case CoreMemType::L2: bytes = uint64_t{soc_->l2_mebibytes} << 20; break;
