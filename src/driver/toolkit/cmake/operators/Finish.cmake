@@ -34,6 +34,8 @@ function(jumar_finish_package name)
   # A finding then points at the call of a generated function, and not into it.
   set_property(TARGET ${library} APPEND PROPERTY COMPILE_OPTIONS -g0)
   add_dependencies(binary ${library})
+  # A program may link the vendor's tiling library from the build tree too.
+  file(GENERATE OUTPUT "$<TARGET_FILE_DIR:${library}>/libcust_opmaster_rt2.0.so" CONTENT "INPUT(-lascendcl)\n")
 
   if(package_TYPE STREQUAL "RUN")
     jumar_add_installer()
