@@ -91,6 +91,8 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
      "the manual asks for the other order, but the vendor's `matmul_fused` sample has this one"},
     {UnlistedMatmulCall, Warning, "A Matmul call that the manual does not list for the chip",
      "the vendor's `batch_mat_mul_v3` calls `SetUserDefInfo` on dav-2002 too"},
+    {DualMasterWithoutMix, Warning, "`enableMixDualMaster` is set outside a MIX kernel",
+     "the manual asks for one, but the vendor's `matmul_mixdualmaster` sample is cube-only"},
     {ZeroOfUnlistedType, Warning, "An output of a type that the manual does not list has `InitValue(0)`",
      "operators of the vendor's libraries ask it for bfloat16_t"},
 });

@@ -48,6 +48,7 @@ enum class Leniency : uint8_t {
   MatmulAgainstTiling,
   LateMatmulRegistration,
   UnlistedMatmulCall,
+  DualMasterWithoutMix,
   ZeroOfUnlistedType,
   Count,
 };

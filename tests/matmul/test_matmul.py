@@ -85,14 +85,15 @@ def test_an_option_that_cannot_take_effect_is_named(tmp_path):
         assert words in messages, run.stderr
 
 
-def test_each_broken_rule_is_reported_at_its_line(tmp_path):
-    program = HERE / "rules.asc"
+@pytest.mark.parametrize(("name", "arch"), [("rules.asc", "dav-2201"), ("scales.asc", "dav-3510")])
+def test_each_broken_rule_is_reported_at_its_line(tmp_path, name, arch):
+    program = HERE / name
     marked = {
         number: mark[1]
         for number, line in enumerate(program.read_text().splitlines(), 1)
         if (mark := re.search(r";  // (.*)", line))
     }
-    run = run_program(program, tmp_path)
+    run = run_program(program, tmp_path, arch=arch)
     found = [(one["locations"][0]["line"], one["message"]) for one in run.faults]
     assert sorted(line for line, _ in found) == list(marked), run.stderr
     assert all(marked[line] in message for line, message in found), run.stderr

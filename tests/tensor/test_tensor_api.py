@@ -25,6 +25,6 @@ def test_each_misuse_is_reported_at_its_line(run):
     lines = enumerate(PROGRAM.read_text().splitlines(), 1)
     marked = [(mark[1], number) for number, line in lines if (mark := re.search(r"; +// ([a-z-]+)$", line))]
     assert found.status == 66
-    assert len(found.faults) == len(marked) == 10
+    assert len(found.faults) == len(marked) == 12
     for kind, number in marked:
         assert number in found.lines(kind)

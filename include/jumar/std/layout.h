@@ -84,6 +84,8 @@ JUMAR_INLINE constexpr auto product(const Shape& shape) {
 template <size_t from = 0, class Coord, class Shape, class Stride>
 JUMAR_INLINE constexpr auto index_of(const Coord& coord, const Shape& shape, const Stride& stride) {
   if constexpr (!Std::is_tuple_v<Shape>) {
+    if constexpr (std::is_floating_point_v<decltype(coord * stride)>)
+      listed_if(false, "a coordinate or stride that is no integer");
     return coord * stride;
   } else {
     constexpr bool nested = Std::is_tuple_v<Coord>, last = from + 1 == kRank<Shape>;

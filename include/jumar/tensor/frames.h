@@ -176,6 +176,9 @@ using GetLayoutPattern = typename jumar::layouts::PatternOf<Std::remove_cvref_t<
 
 template <class Pattern, class Trait, class ShapeType, class StrideType>
 JUMAR_INLINE constexpr auto MakePatternLayout(const ShapeType& shape, const StrideType& stride) {
+  jumar::listed_if(Std::is_tuple_v<ShapeType> && Std::is_tuple_v<StrideType>,
+                   "a `MakePatternLayout` whose shape or stride is no `Std::tuple`");
+  jumar::listed_if(std::is_class_v<Pattern>, "a `MakePatternLayout` with no layout pattern");
   return Layout<ShapeType, StrideType, Std::tuple<Pattern, Trait>>(shape, stride);
 }
 

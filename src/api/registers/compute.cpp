@@ -3,6 +3,7 @@
 
 #include "api/registers/function.h"
 #include "api/registers/support.h"
+#include "diag/leniencies.h"
 #include "isa/vector/arithmetic.h"
 #include "numeric/convert.h"
 
@@ -138,6 +139,15 @@ void check_distances(const Step& step, const Source& distances, const MaskSource
         .note("the manual leaves that lane's result undefined");
 }
 
+void check_divisors(const Step& step, const Source& divisors, const MaskSource& active, uint32_t width) {
+  const Bytes maybe_nonzero = bytes_at(divisors.bytes) | bytes_at(divisors.undefined);
+  if ((~nonzero_lanes(maybe_nonzero.data(), width) & nonzero_lanes(filled(1, width).data(), width) &
+       active.bits & ~active.undefined)
+          .reach())
+    step.core().report(FindingKind::BadParameter, diag::severity_of(diag::Leniency::DivisionByZero),
+                       "an integer is divided by zero in an active lane");
+}
+
 void apply(Step& step, Arithmetic form, Register& dst, const Mask& mask, const Register* a, const Register* b,
            const uint64_t* scalar) {
   require(step.core(), form, scalar != nullptr);
@@ -167,6 +177,8 @@ void apply(Step& step, Arithmetic form, Register& dst, const Mask& mask, const R
   const MaskSource active = step.read(mask, width);
   if (b && (form.operation == Operation::ShiftLeft || form.operation == Operation::ShiftRight))
     check_distances(step, sources[1], active, width);
+  if (b && form.operation == Operation::Div && numeric::is_integer(form.type))
+    check_divisors(step, sources[1], active, width);
   if (!has_algorithm(form.algorithm, form.type))
     warn(name_of(isa::vector::opcode_of(form.operation, true, true)),
          "does not have this mode's `algo` for this type");

@@ -114,7 +114,10 @@ uint64_t convert(DataType to, DataType from, uint64_t bits, Rounding rounding, b
   if (to == from)
     return numeric::encode(to, numeric::round_to_integer(numeric::decode(from, bits), rounding), how);
   // Unlike IEEE 754, a value beyond half's exponents overflows even if it is rounded towards zero.
-  const bool overflows = to == DataType::Half && std::abs(numeric::decode(from, bits)) >= 0x1p16;
+  // The manual's one exception is a negative float that is rounded up.
+  const double value = numeric::decode(from, bits);
+  const bool excepted = from == DataType::Float && rounding == Rounding::Ceil && value < 0;
+  const bool overflows = to == DataType::Half && std::abs(value) >= 0x1p16 && !excepted;
   return numeric::convert(to, from, bits, overflows ? Conversion{.saturate = how.saturate} : how);
 }
 

@@ -81,6 +81,12 @@ void check_constants(Core& core, const TCubeTiling& used, const TCubeTiling& giv
 }
 
 void check_agreement(Core& core, const Settings& settings) {
+  for (const auto& [scales, type] :
+       {std::pair{Input::ScaleA, &settings.description.a}, {Input::ScaleB, &settings.description.b}})
+    expect(core,
+           !settings[Input::Bias] || !settings[scales] || type->scale_format == api::Format::Fractals ||
+               settings[scales]->transposed || !type->scales_may_transpose,
+           "transposed scales if it has `SCALE_ISTRANS` and a bias");
   const std::optional<Declaration> said = Declaration::of(*settings.tiling);
   if (!said) return;
   check_cores(core, *settings.tiling);

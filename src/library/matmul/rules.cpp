@@ -90,8 +90,9 @@ void check_config(Core& core, const api::Description& it) {
          "a `sharedCO1BufferSize` of 32, 64 or 128 KiB");
   expect(core, !it.b.sparse || (is_cube_only && config.doMultiDataLoad),
          "a cube-only kernel and the MDL template for a sparse B");
-  expect(core, !config.enableMixDualMaster || core.launch().is_mix(),
-         "a MIX kernel for `enableMixDualMaster`");
+  if (config.enableMixDualMaster && !core.launch().is_mix())
+    core.report(kMisuse, diag::severity_of(diag::Leniency::DualMasterWithoutMix),
+                "Matmul needs a MIX kernel for `enableMixDualMaster`");
   if (!it.dual_master) return;
   require(core, it.a.space == Space::GM && it.b.space == Space::GM, "inputs in GM for `enableMixDualMaster`");
   require(core, !core.peer(CoreKind::Vector, 1) || (it.a.shared && it.b.shared),
