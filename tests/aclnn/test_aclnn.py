@@ -77,6 +77,16 @@ def test_every_kind_of_argument_arrives(installed, options):
     assert_plain_result(call(installed, "plain", options))
 
 
+def test_a_package_gives_its_tiling_function(installed):
+    shutil.copy(HERE / "load_tiling.asc", installed)
+    done = shell(
+        """jumar cc --npu-arch=dav-2201 load_tiling.asc -o load
+        ./load opp/vendors/customize/op_impl/ai_core/tbe/op_tiling/liboptiling.so""",
+        installed,
+    )
+    assert done.returncode == 0, done.stderr
+
+
 def test_a_later_version_takes_more(installed):
     x = NUMBERS[:6]
     assert_gives(

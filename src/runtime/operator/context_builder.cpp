@@ -9,6 +9,7 @@
 
 #include "arch/soc.h"
 #include "numeric/convert.h"
+#include "runtime/operator/package.h"
 
 namespace context_ascendc {
 
@@ -152,9 +153,9 @@ bool OpTilingRegistry::LoadTilingLibrary(const char* path) const {
 }
 
 TilingFunc OpTilingRegistry::GetTilingFunc(const char* type) const {
-  const auto& all = jumar::operators::definitions();
-  const auto found = all.find(type ? type : "");
-  return found == all.end() ? nullptr : found->second.tile;
+  for (const auto* all : {&jumar::operators::definitions(), &jumar::operators::packaged_definitions()})
+    if (const auto found = all->find(type ? type : ""); found != all->end()) return found->second.tile;
+  return nullptr;
 }
 
 }  // namespace context_ascendc

@@ -87,9 +87,15 @@ KernelFiles files_of(const Prototype& prototype, std::vector<Rule> rules) {
 
 }  // namespace
 
+std::map<std::string, Definition>& packaged_definitions() {
+  static std::map<std::string, Definition> all;
+  return all;
+}
+
 Package::Package(Contents contents) : contents(std::move(contents)) {
   tiling::check_registered_types();
   definitions = std::exchange(operators::definitions(), {});
+  for (const auto& [type, definition] : definitions) packaged_definitions()[type] = definition;
   fields = std::exchange(tiling::declared_fields(), {});
   tiling_types = std::exchange(tiling::registered_types(), {});
   keys[""] = take_made_keys();

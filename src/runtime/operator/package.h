@@ -46,6 +46,9 @@ struct Package {
   std::map<std::string, const abi::OperatorKernel*> kernels;  // by all that their builds differ in
 };
 
+// The operators of all the packages that are loaded. Of two with one name, the later is here.
+std::map<std::string, Definition>& packaged_definitions();
+
 // Finds the kernel of each operator for each chip. The words are those of a project's build:
 //
 //   chip=NAME ...                      the chips to build for

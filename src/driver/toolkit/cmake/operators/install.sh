@@ -24,7 +24,10 @@ mkdir -p "$root/vendors" && [ -w "$root/vendors" ] || fail "cannot write to $roo
 listed=$(archive | tar -tzf -) || fail "the archive in it is damaged"
 home=$root/vendors/${listed%%/*}
 archive | tar -xzf - -C "$root/vendors" --no-same-owner
-mkdir -p "$home/bin"
+# One library holds all of the host code. `LoadTilingLibrary` is given this name for it.
+tiling=$home/op_impl/ai_core/tbe/op_tiling
+mkdir -p "$home/bin" "$tiling"
+ln -sf ../../../../op_api/lib/libcust_opapi.so "$tiling/liboptiling.so"
 cat >"$home/bin/set_env.bash" <<'END'
 # Source this file to use the operators of this package.
 jumar_package="$(cd -- "$(dirname -- "${BASH_SOURCE:-$0}")/.." && pwd)"
