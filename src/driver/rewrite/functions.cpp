@@ -121,7 +121,9 @@ void rewrite_kernel(const Context& context, size_t at) {
   if (open == kNone) return rewrite_shared_body(context, at);
   const size_t close = tokens.partner(open);
   guess_cores(context, at, close == kNone ? open : close);
-  if (tokens[at + 1] != "__aicpu__" && returns_a_value(tokens, tokens.partner(open - 1)))
+  // A macro may stand for `__global__` in one branch of an #if only.
+  if (tokens[at] == "__global__" && tokens[at + 1] != "__aicpu__" &&
+      returns_a_value(tokens, tokens.partner(open - 1)))
     context.edits.after(tokens[open], R"( static_assert(false, "a kernel must return void");)");
 
   const std::vector<Parameter> parameters = parameters_of(tokens, tokens.partner(open - 1));
