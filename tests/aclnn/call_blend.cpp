@@ -7,6 +7,16 @@
 #include "acl/acl.h"
 #include "aclnn_blend.h"
 
+// The header of these needs C++17.
+namespace jumar {
+namespace abi {
+namespace framework {
+void* allocate(size_t bytes, aclrtStream stream);
+void release(void* memory);
+}  // namespace framework
+}  // namespace abi
+}  // namespace jumar
+
 using Extents = std::vector<int64_t>;
 
 // Twelve numbers that count up.
@@ -39,7 +49,7 @@ int main(int, char** words) {
   aclrtSetDevice(0);
   aclrtStream stream = nullptr;
   aclrtCreateStream(&stream);
-  void *x = storage(0), *y = storage(100), *total = storage(200), *workspace = storage(0);
+  void *x = storage(0), *y = storage(100), *total = storage(200), *workspace = nullptr;
   aclTensor* input = how == "views"  ? view(x, {2, 3}, {1, 4}, 1)
                      : how == "rank" ? view(x, {6}, {1})
                      : how == "type" ? view(x, {2, 3}, {3, 1}, 0, ACL_INT32)
@@ -61,6 +71,13 @@ int main(int, char** words) {
                        : aclnnBlendGetWorkspaceSize(input, nullptr, scale, aclCreateIntArray(offsets, 2),
                                                     others, sum, 0.5, nullptr, out, &bytes, &executor);
   if (status != 0) return std::printf("%d %s\n", status, aclGetRecentErrMsg()), 0;
+  if (how == "freed workspace") {
+    // As torch's extensions do.
+    workspace = jumar::abi::framework::allocate(bytes, stream);
+    jumar::abi::framework::release(workspace);
+  } else {
+    aclrtMalloc(&workspace, bytes, ACL_MEM_MALLOC_HUGE_FIRST);
+  }
   if (how == "repeat") aclSetAclOpExecutorRepeatable(executor);
   aclnnBlend(workspace, how == "small workspace" ? bytes - 1 : bytes, executor, stream);  // launch
   if (how == "repeat") aclSetInputTensorAddr(executor, 0, input, storage(7));

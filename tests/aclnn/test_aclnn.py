@@ -87,6 +87,10 @@ def test_a_package_gives_its_tiling_function(installed):
     assert done.returncode == 0, done.stderr
 
 
+def test_a_framework_may_free_the_workspace_before_the_launch(installed):
+    assert_plain_result(call(installed, "freed workspace"))
+
+
 def test_a_later_version_takes_more(installed):
     x = NUMBERS[:6]
     assert_gives(
@@ -119,7 +123,7 @@ def test_a_launch_is_a_command_of_its_stream(installed):
         ("strided output", "161002", "warning", "`y` of Blend must be contiguous"),
         ("destroyed", "161002", "error", "`aclTensorList` that was never created, or has been destroyed"),
         ("twice", "", "error", "`aclOpExecutor` that was never created, or has been destroyed"),
-        ("small workspace", "", "error", "needs a workspace of 64 bytes, but was given 63"),
+        ("small workspace", "", "error", "workspace of 16777280 bytes, but was given 16777279"),
     ],
 )
 def test_a_bad_call_names_its_cause(installed, how, code, severity, cause):

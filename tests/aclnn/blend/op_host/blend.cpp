@@ -21,7 +21,7 @@ ge::graphStatus tile(gert::TilingContext* context) {
   tiling.set_added(std::string(attributes.GetStr(2)) == "minus" ? -added : added);
   tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
   context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
-  context->GetWorkspaceSizes(1)[0] = 64;
+  context->GetWorkspaceSizes(1)[0] = (16 << 20) + 64;
   return context->SetBlockDim(1);
 }
 

@@ -7,7 +7,7 @@ extern "C" __global__ __aicore__ void blend(GM_ADDR x, GM_ADDR bias, GM_ADDR sca
   GET_TILING_DATA(data, tiling);
   const auto values = [](GM_ADDR address) { return reinterpret_cast<__gm__ DTYPE_X*>(address); };
   AscendC::ListTensorDesc list(others);
-  float added = data.added;
+  __gm__ float& added = *values(workspace) = data.added;
   for (uint32_t item = 0; item < list.GetSize(); ++item) added += *list.GetDataPtr<DTYPE_X>(item);
   for (int64_t i = 0; i < data.count; ++i) {
     values(y)[i] = values(x)[i] * *values(scale) + (bias ? values(bias)[i] : 0) + added;
