@@ -164,7 +164,8 @@ std::string run_compiler(const Package& package, const Prototype& prototype, con
   std::ranges::transform(words, words.begin(), base::shell_quote);
   const std::string command =
       fmt::format("{} >{} 2>&1", fmt::join(words, " "), base::shell_quote(stem + ".log"));
-  if (std::system(command.c_str()) == 0) return stem;  // NOLINT(cert-env33-c): every word is quoted
+  // NOLINTNEXTLINE(bugprone-command-processor): every word is quoted
+  if (std::system(command.c_str()) == 0) return stem;
 
   throw Refusal(adopt_findings(stem + ".json") ? Refusal::Cause::Gap : Refusal::Cause::Build,
                 fmt::format("the kernel of {} does not build\n{}", prototype.type,
