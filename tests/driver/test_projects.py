@@ -53,10 +53,12 @@ def test_objects_and_libraries_by_hand(tmp_path):
         bisheng -shared helper.o kernel.o launch.o -o libs.so
         bisheng main.o ./libs.so -o shared && ./shared
         c++ main.o libk.a -L $ASCEND_HOME_PATH/lib64 -lascendcl -o other_linker && ./other_linker
+        c++ main.o libk.a -lc -L $ASCEND_HOME_PATH/lib64 -lascendcl -o libc_first && ./libc_first
+        bisheng main.o libk.a -lc -o libc_named && ./libc_named
         jumar run --device-link --arch 2201 -I $SUPPORT main.cpp *.asc""",
         tmp_path,
     )
-    assert output == "42\n" * 5
+    assert output == "42\n" * 7
     conflict = jumar("run", "direct", "--arch", "dav-3510", cwd=tmp_path)
     assert conflict.returncode == 2 and "built for dav-2201" in conflict.stderr
 

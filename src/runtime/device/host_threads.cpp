@@ -50,7 +50,9 @@ constinit thread_local unsigned lock_depth = 0;
 
 template <class Function>
 Function* original(const char* name) {
-  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+  // There is no next one if the program links the C library before Jumar's.
+  void* const next = dlsym(RTLD_NEXT, name);
+  return reinterpret_cast<Function*>(next ? next : dlsym(RTLD_DEFAULT, name));
 }
 
 bool sees_threads() {
