@@ -73,14 +73,15 @@ Strings plain_command(const CommandLine& line, const std::vector<Input>& inputs)
   Strings command = links ? link_command() : Strings{clang().path, "-Wno-unused-command-line-argument"};
   append(command, line.plain_flags);
   append(command, {"-isystem", installation().include_folder});
-  // CMake adds -lc for a project of two languages. Jumar sees the host's threads only if it comes before
-  // that.
-  if (links) command.push_back(installation().library_folder + "/libjumar.so");
   for (const Input& input : inputs)
     append(command, input.language.empty() || input.role != Role::PlainSource
                         ? Strings{input.text}
                         : Strings{"-x", input.language, input.text, "-x", "none"});
-  if (links) append(command, runtime_libraries());
+  if (links) {
+    // CMake names -lc in a project of two languages. Jumar sees the host's threads only if it comes first.
+    std::erase(command, "-lc");
+    append(command, runtime_libraries());
+  }
   if (!line.output.empty()) append(command, {"-o", line.output});
   return command;
 }
