@@ -202,7 +202,8 @@ class OpAttrDef : public jumar::operators::Attribute {
   template <class Value>
   OpAttrDef& hold(const std::optional<Value>& given) {
     has_default = given.has_value();
-    return set(this, value, given.value_or(Value{}));
+    value.emplace<Value>(given.value_or(Value{}));  // an assignment draws a false warning from GCC 12
+    return *this;
   }
 
   mutable ge::AscendString text_;

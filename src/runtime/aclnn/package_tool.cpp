@@ -23,6 +23,9 @@ void run_step(const std::vector<std::string>& words) {
   if (step == "interface") return write_interface(package, name, path);
   if (step == "kernels") {
     package.contents = find_kernels(package, std::span(words).subspan(4));
+    // A finding of a kernel's build then names the project's chip.
+    if (runtime::Session& session = runtime::Session::instance(); !session.options().names_chip())
+      session.adopt_architecture(arch::find_soc(package.contents.chips[0])->arch);
     compile_and_keep_kernels(package);
   } else {
     package.contents = nlohmann::json::parse(base::read_text(words.at(4)));

@@ -80,7 +80,7 @@ KernelFiles files_of(const Prototype& prototype, std::vector<Rule> rules) {
   if (found == folders.end())
     throw Refusal(Refusal::Cause::Project,
                   fmt::format("the kernel of {} is to be in {}, but {} has no such file", prototype.type,
-                              name, folders.empty() ? "the project" : folders[0]));
+                              name, fs::path(folders.at(0)).lexically_normal().string()));
   files.file = (fs::path(*found) / name).lexically_normal();
   return files;
 }
