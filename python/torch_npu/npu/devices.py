@@ -9,8 +9,8 @@ Device: TypeAlias = torch.device | str | int | None
 
 def index_of(device: Device) -> int:
     """None is the current device."""
-    if device is None or isinstance(device, int):
-        return int(torch._C._accelerator_getDeviceIndex()) if device is None or device < 0 else device
-    if (place := torch.device(device)).type != "npu":
-        raise ValueError(f"Expected a npu device, but got: {place}")
-    return index_of(place.index)
+    if isinstance(device, str | torch.device):
+        if (place := torch.device(device)).type != "npu":
+            raise ValueError(f"Expected a npu device, but got: {place}")
+        return index_of(place.index)
+    return int(torch._C._accelerator_getDeviceIndex() if device is None or int(device) < 0 else device)
