@@ -51,6 +51,16 @@ static inline errno_t strcpy_s(char* dst, size_t capacity, const char* src) {
   return strncpy_s(dst, capacity, src, capacity);
 }
 
+static inline errno_t strncat_s(char* dst, size_t capacity, const char* src, size_t limit) {
+  const char* end = dst ? (const char*)memchr(dst, 0, capacity) : NULL;
+  if (!end) return dst ? JUMAR_NO_ROOM : JUMAR_NULL_ARGUMENT;
+  return strncpy_s(dst + (end - dst), capacity - (size_t)(end - dst), src, limit);
+}
+
+static inline errno_t strcat_s(char* dst, size_t capacity, const char* src) {
+  return strncat_s(dst, capacity, src, capacity);
+}
+
 // These three return the length written, or -1 if the text was cut short.
 static inline int vsnprintf_s(char* dst, size_t capacity, size_t limit, const char* format, va_list values) {
   if (!dst || !format || capacity == 0) return -1;

@@ -7,6 +7,9 @@
 
 #include "jumar/operator/type_codes.h"
 
+#define FMK_FUNC_HOST_VISIBILITY
+#define FMK_FUNC_DEV_VISIBILITY
+
 namespace ge {
 
 using graphStatus = uint32_t;
@@ -57,6 +60,10 @@ class AscendString {
  public:
   AscendString(const char* text = "") : text_(text) {}
   const char* GetString() const { return text_.c_str(); }
+  size_t GetLength() const { return text_.size(); }
+  bool operator==(const AscendString& other) const { return text_ == other.text_; }
+  bool operator!=(const AscendString& other) const { return text_ != other.text_; }
+  bool operator<(const AscendString& other) const { return text_ < other.text_; }
 
  private:
   std::string text_;
@@ -105,3 +112,8 @@ class Shape {
 };
 
 }  // namespace ge
+
+template <>
+struct std::hash<ge::AscendString> {
+  size_t operator()(const ge::AscendString& text) const { return hash<string>()(text.GetString()); }
+};

@@ -104,6 +104,11 @@ class Library:
         own = [self.root, self.root / "third_party/json/include"]
         return [*self.opbase_include(), *filter(Path.is_dir, own), *self.existing(SHARED_HEADERS)]
 
+    def host_defines(self) -> list[str]:
+        """Where the shared sources load the vendor's older tilings, the headers must be told so."""
+        loads = any(file.name == "legacy_common_manager.cpp" for file in self.shared_sources())
+        return ["NN_ENABLE_DLOPEN_LEGACY"] if loads else []
+
     def shared_sources(self) -> list[Path]:
         found = [
             file for parent in self.above for name in SHARED_SOURCES for file in sorted(parent.glob(name))

@@ -92,10 +92,10 @@ class Project:
                 )
 
     def tiling_folders(self, call: Call) -> list[str]:
-        if len(call.after("OPTYPE")) != len(call.after("ACLNNTYPE")):
+        if len(call.after("OPTYPE")) not in (0, len(call.after("ACLNNTYPE"))):
             raise call.refuse("OPTYPE and ACLNNTYPE must have as many values as each other")
         pairs = zip(call.after("COMPUTE_UNIT"), call.after("TILING_DIR"), strict=False)
-        return [folder for unit, folder in pairs if unit == self.unit][:1]
+        return [folder.lstrip("/") for unit, folder in pairs if unit == self.unit][:1]
 
     def host_sources(self, project: Path) -> list[Path]:
         host = project / "op_host"
@@ -137,8 +137,8 @@ class Project:
             if project == self.folder:
                 sources += [Path(file).resolve(strict=True) for file in more_sources]
                 include += [other / "op_host" for other in self.calls]
-            groups.append((sources, include, defines))
-        groups.append((library.shared_sources(), library.host_include(), []))
+            groups.append((sources, include, library.host_defines() + defines))
+        groups.append((library.shared_sources(), library.host_include(), library.host_defines()))
         groups.append((library.opbase_sources(), library.opbase_include(), []))
         seen: set[str] = set()
         records = []
