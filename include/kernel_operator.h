@@ -6,6 +6,7 @@
 #include "jumar/cube/cube.h"
 #include "jumar/debug/debug.h"
 #include "jumar/library/library.h"
+#include "jumar/operator/internal_names.h"
 #include "jumar/operator/kernel_tiling.h"
 #include "jumar/operator/list_tensor.h"
 #include "jumar/registers/registers.h"

@@ -47,6 +47,9 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
      "its page asks for both, and vllm-ascend's `moe_gating_top_k` ships with such operands"},
     {StructInVectorCall, Warning, "`asc_vf_call` passes a struct or a reference",
      "the manual forbids it, but `ShiftW4ToW8` in the vendor's samples takes a struct"},
+    {TailOfCompare, Warning, "On dav-3510 the count of a `Compare` does not fill whole repeats",
+     "the manual says that the rest is left out, but the comparisons of the vendor's `ops-math` rely on it "
+     "for every size"},
     {MutexOnTwoPipes, Warning, "A mutex is locked on one pipe and unlocked on another",
      "the manual forbids it, but the vendor's `scale_cache` sample does it"},
     {DeQueOfHeldTensor, Warning, "`DeQue` is called again for a tensor that it has returned",

@@ -27,6 +27,7 @@ enum class Leniency : uint8_t {
   UnalignedGatherBase,
   UnalignedSort,
   StructInVectorCall,
+  TailOfCompare,
   MutexOnTwoPipes,
   DeQueOfHeldTensor,
   SubBlockOfCoupledCore,

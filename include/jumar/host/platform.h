@@ -15,6 +15,9 @@ enum class NpuArch : uint32_t {
   DAV_2002 = 2002,
   DAV_2201 = 2201,
   DAV_3002 = 3002,
+  DAV_3003 = 3003,
+  DAV_3102 = 3102,
+  DAV_3113 = 3113,
   DAV_3510 = 3510,
   DAV_5102 = 5102,
   DAV_RESV = 0xFFFF,
@@ -34,6 +37,14 @@ enum class SocVersion {
   ASCEND950,
   ASCEND910_95 = ASCEND950,
   ASCEND910_93 = 12,
+  // Tilings test for these, and Jumar runs none of them.
+  ASCEND310 = 100,
+  ASCEND350,
+  ASCEND610LITE,
+  ASCEND910_55,
+  KIRINX90,
+  KIRIN9030,
+  MC62CM12A,
   RESERVED_VERSION = 99999,
 };
 

@@ -70,7 +70,11 @@ namespace AscendC::Reg {
 
 using AscendC::SpecialPurposeReg;
 
-// The pack lets AscendC's win where both are in sight.
+// The packs let AscendC's win where both are in sight.
+template <SpecialPurposeReg kRegister, class... None>
+JUMAR_INLINE int64_t GetSpr(None...) {
+  return AscendC::GetSpr<kRegister>();
+}
 template <SpecialPurposeReg, class... None>
 JUMAR_INLINE void ClearSpr(None...) {
   jumar::reg::abi::check_is_inside_function("Reg::ClearSpr");

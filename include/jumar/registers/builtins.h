@@ -1,6 +1,7 @@
 // The vendor compiler's own register types, and the raw operations that programs mix with AscendC::Reg.
 #pragma once
 
+#include "jumar/registers/masks.h"
 #include "jumar/registers/memory.h"
 
 #define JUMAR_VECTOR_TYPE(short_name, Element)          \
@@ -73,6 +74,18 @@ enum MEM_TYPE {
 JUMAR_INLINE void mem_bar(MEM_TYPE type) { jumar::reg::abi::barrier(type >> 4, type & 15); }
 
 inline constexpr auto POST_UPDATE = AscendC::Reg::PostLiteral::POST_MODE_UPDATE;
+
+#define JUMAR_MASKS(bits)                                                                \
+  JUMAR_INLINE vector_bool pset_b##bits(AscendC::Reg::MaskPattern pattern) {             \
+    return jumar::reg::pattern_mask((bits) / 8, pattern);                                \
+  }                                                                                      \
+  JUMAR_INLINE vector_bool plt_b##bits(uint32_t& remaining, AscendC::Reg::PostLiteral) { \
+    return jumar::reg::counted_mask((bits) / 8, remaining);                              \
+  }
+JUMAR_MASKS(8)
+JUMAR_MASKS(16)
+JUMAR_MASKS(32)
+#undef JUMAR_MASKS
 
 template <class T>
 JUMAR_INLINE void vstas(vector_align& carry, T*, int32_t = 0) {

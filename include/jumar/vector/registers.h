@@ -93,6 +93,8 @@ struct AscendCUtils {
   static JUMAR_INLINE void SetMask(Mask... mask) {
     SetVectorMask<T>(mask...);
   }
+  static constexpr int32_t GetC0Count(int32_t element_bytes) { return ONE_BLK_SIZE / element_bytes; }
+  static JUMAR_INLINE uint64_t GetRsvdCnt() { return jvec::result({"GetRsvdCnt"}, jvec::Result::Kept); }
   // 1 keeps infinity and NaN, and 0 saturates.
   static JUMAR_INLINE void SetOverflow(uint64_t mode) {
     jvec::kSaturationBits[static_cast<int>(SaturationMode::FLOAT)].set(mode == 0);

@@ -28,6 +28,8 @@ inline void library_barrier(machine::Core& core) {
 // Reports the tensors that a pool's queues never got back, and frees them. The TPipe's end is that of all
 // queues.
 void close_queues(machine::Core& core, abi::PoolId pool);
+// Whether the block has set up a queue. A TBuf is none.
+bool has_queues(machine::Core& core);
 // A queue holds the lowest free id of an event from its set to its wait. Returns the id as a bit, or 0.
 uint8_t hold_event_id(machine::Core& core, Pipe from, Pipe to);
 void drop_event_id(machine::Core& core, Pipe from, Pipe to, uint8_t bit);

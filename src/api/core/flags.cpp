@@ -82,7 +82,7 @@ void check_free_for_use(Core& core, uint32_t id) {
   if (id >= kUserMutexes)
     core.warning(FindingKind::EventMisuse, "mutex id {} is reserved for the system", id)
         .fix("use an id from 0 to 27");
-  else if (abi::current_pipe() != nullptr && (core.block_state<TakenIds>().mutexes >> id & 1) == 0)
+  else if (api::has_queues(core) && (core.block_state<TakenIds>().mutexes >> id & 1) == 0)
     core.warning(FindingKind::EventMisuse, "mutex id {} is locked, but `AllocMutexID` has not given it out",
                  id)
         .note("the queues of a TPipe may use the same id")

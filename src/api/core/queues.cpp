@@ -98,6 +98,8 @@ void wait_until_free(Core& core, const Queue& queue, Slot& slot) {
 
 }  // namespace
 
+bool api::has_queues(Core& core) { return core.block_state<Queues>().all.size() > 1; }
+
 void api::close_queues(Core& core, abi::PoolId pool) {
   auto& queues = core.block_state<Queues>();
   for (Queue& queue : queues.all) {

@@ -1,5 +1,6 @@
 // The entry points that compare, select and gather.
 #include "api/vector/request.h"
+#include "diag/leniencies.h"
 #include "isa/vector/gather.h"
 #include "isa/vector/select.h"
 #include "numeric/convert.h"
@@ -14,18 +15,21 @@ using isa::vector::kBlockBytes;
 using isa::vector::kRepeatBlocks;
 using isa::vector::lanes_per_repeat;
 
-// A comparison leaves out the tail of a count. Before dav-3510 it also ignores the mask.
+// Before dav-3510 a comparison ignores the mask, and so leaves out the tail of a count.
 Lanes whole_repeats(const Request& request, const Call& call, const Lanes& asked) {
   if (call.coverage != Coverage::Count)
     return Lanes::leading(asked.width, request.modes().mask_counts ? asked.repeats : request.repeats(),
                           asked.width);
   if (asked.empty() || asked.whole()) return asked;
+  const bool compares_tail = request.has("compare_takes_mask");
   request.core()
       .warning(FindingKind::BadParameter, "the count of `{}` is {}, which does not fill whole repeats of {}",
                call.api, call.mask, asked.width)
-      .note(fmt::format("{} leaves the last {} elements uncompared", request.chip().id, asked.last_end))
+      .note(compares_tail
+                ? diag::note_on(diag::Leniency::TailOfCompare)
+                : fmt::format("{} leaves the last {} elements uncompared", request.chip().id, asked.last_end))
       .fix("round the count up to a multiple of 256 bytes");
-  return Lanes::leading(asked.width, asked.repeats - 1, asked.width);
+  return compares_tail ? asked : Lanes::leading(asked.width, asked.repeats - 1, asked.width);
 }
 
 void move_by_index(const Call& call, Key operation, const Argument& regular, const Operand& indexed,
