@@ -10,4 +10,5 @@
 
 namespace AscendC {
 inline constexpr int32_t BLOCK_CUBE = 16;
+inline constexpr uint16_t ONE_BLK_SIZE = 32;
 }

@@ -40,7 +40,6 @@ inline constexpr int32_t K_MAX_DIM = 8;
 inline constexpr int32_t K_MAX_SHAPE_DIM = K_MAX_DIM;
 #pragma pop_macro("K_MAX_SHAPE_DIM")
 
-inline constexpr uint16_t ONE_BLK_SIZE = 32;
 inline constexpr uint16_t ONE_BLOCK_SIZE = 32;
 inline constexpr int32_t DEFAULT_BLOCK_SIZE = 256;
 inline constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;

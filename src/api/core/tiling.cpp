@@ -54,7 +54,8 @@ void register_for_keys(const char* condition, const void* type, bool has_default
     core.warning(FindingKind::BadParameter,
                  "`REGISTER_TILING_FOR_TILINGKEY` needs a `REGISTER_TILING_DEFAULT` before it");
   const std::optional<uint64_t> holds = api::evaluate_for_key(condition, tiling_key());
-  if (!holds)
+  // The libraries' template entries name their template parameters instead.
+  if (!holds && std::string_view(condition).find("TILING_KEY_VAR") != std::string_view::npos)
     core.warning(FindingKind::BadParameter, "`{}` is not an expression of numbers and TILING_KEY_VAR",
                  condition);
   if (holds.value_or(0) == 0) return;

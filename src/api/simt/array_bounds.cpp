@@ -25,6 +25,8 @@ uint64_t ArrayBounds::allotted_bytes() const {
     end = std::max<uint64_t>(end, buffer.offset + buffer.bytes);
     if (buffer.bytes == core_.launch().spec().dynamic_ub_bytes) undeclared = 0;
   }
+  // An operator's tiling states all the UB that its kernel takes, and the TPipe allocates within that.
+  if (!core_.launch().spec().is_direct) return round_up(std::max(end, undeclared), 32);
   return round_up(end, 32) + round_up(undeclared, 32);
 }
 
