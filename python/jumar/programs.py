@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shlex
 import shutil
 import tempfile
 import weakref
@@ -116,6 +117,11 @@ def own_copy(program: str, owner: object) -> Path:
 def apart_from_the_run() -> dict[str, str]:
     """An environment for a command whose findings an enclosing `jumar run` is not to count."""
     return {name: value for name, value in os.environ.items() if name != "JUMAR_REPORT_DIR"}
+
+
+def with_options(options: Sequence[str]) -> dict[str, str]:
+    """An environment in which these follow the options of an enclosing `jumar run`."""
+    return {**os.environ, "JUMAR_OPTIONS": f"{os.environ.get('JUMAR_OPTIONS', '')} {shlex.join(options)}"}
 
 
 def judge(parts: Sequence[Json], flags: Sequence[str] = (), cwd: str | None = None) -> tuple[Json, str]:

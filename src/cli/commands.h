@@ -15,6 +15,7 @@ int tune_command(const Strings& words);
 int compile_command(const Strings& words);
 int cc_command(const Strings& words);
 int package_command(const Strings& words);
+int unittest_command(const Strings& words);
 int env_command(const Strings& words);
 int doctor_command(const Strings& words);
 int explain_command(const Strings& words);

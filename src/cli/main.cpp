@@ -23,6 +23,7 @@ constexpr Command kCommands[] = {
     {"tune", "Rank a kernel's correct configurations by modelled time", tune_command},
     {"compile", "Write the Ascend C of a script's Triton and TileLang kernels", compile_command},
     {"cc", "Compile and link, with the flags of the vendor's compiler", cc_command},
+    {"unittest", "Run the kernel unit tests of a library's operator", unittest_command},
     {"package", "Build the aclnn library of some operators of a library", package_command},
     {"env", "Print shell lines that lead CMake and bisheng to Jumar", env_command},
     {"doctor", "Say what will be used, and why", doctor_command},

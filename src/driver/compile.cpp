@@ -264,10 +264,14 @@ class Compilation {
   void write_overlay(const TemporaryFolder& folder) {
     Strings entries;
     for (const SourceFile* file : files_) {
-      if (!file->rewritten.text) continue;
-      // Two paths to one file must stay one file, for the sake of `#pragma once`.
-      const std::string copy = folder / hash_of(std::string_view(real_path(file->path)));
-      write_file(copy, *file->rewritten.text);
+      // The overlay takes `..` by the letter. So behind a link, a file's neighbours must be in it too.
+      std::string copy = file->is_jumars ? file->path : real_path(file->path);
+      if (!file->rewritten.text && copy == file->path) continue;
+      if (file->rewritten.text) {
+        // Two paths to one file must stay one file, for the sake of `#pragma once`.
+        copy = folder / hash_of(std::string_view(copy));
+        write_file(copy, *file->rewritten.text);
+      }
       entries.push_back(fmt::format("{{type: file, name: {}, external-contents: {}}}", yaml_quote(file->path),
                                     yaml_quote(copy)));
     }

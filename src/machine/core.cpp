@@ -6,6 +6,7 @@
 #include "machine/launch.h"
 #include "machine/memory/buffer_table.h"
 #include "machine/memory/on_chip_memory.h"
+#include "machine/modes.h"
 #include "machine/pipes/engine.h"
 #include "machine/scheduler.h"
 
@@ -58,6 +59,7 @@ Core::Core(Launch& launch, uint32_t index, uint32_t group, CoreKind kind, uint32
   kernel_frame_ = stack_top();
   first_slot_ = memory.first_slot(hardware_id_);
   engine_ = std::make_unique<Engine>(*this, private_slot_, memory.private_bytes());
+  if (launch_.spec().keeps_infinity) registers<Modes>().control |= Modes::kKeepsInfinity;
 }
 
 Core::~Core() = default;

@@ -29,7 +29,8 @@ struct LaunchSpec {
   std::string auto_sync_origin;  // where an operator's project sets that, for reports
   bool flushes = false;          // see abi::KernelInfo
   bool calls_simt = false;
-  bool is_direct = false;  // by <<<...>>>, and not as an operator or from a unit test
+  bool keeps_infinity = false;  // the cores start with bit 48 of CTRL set, and so floats do not saturate
+  bool is_direct = false;       // by <<<...>>>, and not as an operator or from a unit test
   uint64_t dynamic_ub_bytes = 0;
   std::function<void(Core&)> body;  // runs once for each block on each of its cores
 };

@@ -26,6 +26,7 @@ struct Modes {
   diag::Site hf32_site;
 
   // The CTRL register's saturation bits, as documented at reset.
+  static constexpr uint64_t kKeepsInfinity = uint64_t{1} << 48;  // in `control`
   uint64_t control = uint64_t{1} << 60;
   diag::Site control_site;
 };

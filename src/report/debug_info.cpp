@@ -131,7 +131,10 @@ class DebugInfo::Module {
     const auto [entry, added] = unit.paths.try_emplace(name);
     if (!added || !name) return entry->second;
     // The driver compiles as if in `/`, so a relative #line directive is looked up from here instead.
-    const std::filesystem::path stated = std::filesystem::path(unit.folder) / name;
+    std::filesystem::path stated = std::filesystem::path(unit.folder) / name;
+    // The driver's overlay takes `..` by the letter, even behind a link.
+    if (std::error_code error; !exists(stated, error) && exists(stated.lexically_normal(), error))
+      stated = stated.lexically_normal();
     std::error_code ignored;
     const bool nearby =
         unit.folder == "/" && !exists(stated, ignored) && exists(stated.relative_path(), ignored);

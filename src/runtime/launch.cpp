@@ -154,6 +154,7 @@ void issue(HostCall& call, Stream& stream, abi::LaunchRequest request, const Run
                            .auto_sync_origin = runner.auto_sync_origin,
                            .flushes = kernel->flushes != 0,
                            .calls_simt = kernel->calls_simt != 0,
+                           .keeps_infinity = by_runner != nullptr && by_runner->keeps_infinity,
                            .is_direct = by_runner == nullptr,
                            .dynamic_ub_bytes = request.dynamic_ub_bytes,
                            .body = [simt = kernel->simt != 0, request, kept](machine::Core&) {

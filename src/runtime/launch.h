@@ -21,6 +21,7 @@ abi::KernelType own_type(const abi::KernelInfo& kernel);
 struct Runner {
   std::optional<abi::KernelType> type;  // in place of the kernel's own
   std::optional<uint64_t> key;          // in place of the current tiling key
+  bool keeps_infinity = false;          // see machine::LaunchSpec
   std::string auto_sync_origin;         // see machine::LaunchSpec
   std::function<void(const machine::AllocationUse&)> on_use;
 };

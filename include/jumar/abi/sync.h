@@ -39,6 +39,8 @@ JUMAR_ENTRY void group_wait(const Operand& workspace, uint32_t index, uint32_t a
 
 // SetNextTaskStart or WaitPreTaskEnd.
 JUMAR_ENTRY void mark_task_boundary(bool next_starts);
+// No later instruction starts before the scalar unit has finished its accesses to UB.
+JUMAR_ENTRY void finish_scalar_accesses();
 // Reports a question about sub-blocks on a chip that has none.
 JUMAR_ENTRY void lacks_sub_blocks(const char* api);
 

@@ -42,7 +42,9 @@ struct DataBarrier {
 };
 
 JUMAR_INLINE void data_barrier(mem_dsb_t scope) {
-  // Jumar's scalar unit completes each access before the next, which is all that the barrier asks for.
+  // Jumar's scalar unit completes each access before its next, so this adds only an order with the other
+  // pipes.
+  if (scope == DSB_ALL || scope == DSB_UB) abi::finish_scalar_accesses();
   if (scope == DSB_SEQ)
     abi::report(FindingKind::BadParameter, Severity::Warning, "DSB_SEQ is reserved, and orders nothing yet");
   if (scope == DSB_ALL) state<DataBarrier>().passed = true;

@@ -11,4 +11,4 @@
 namespace AscendC {
 inline constexpr int32_t BLOCK_CUBE = 16;
 inline constexpr uint16_t ONE_BLK_SIZE = 32;
-}
+}  // namespace AscendC

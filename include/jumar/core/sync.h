@@ -160,11 +160,12 @@ class GroupBarrier {
   uint32_t arrivals_ = 0, waits_ = 0;
 };
 
-// Jumar's scalar unit completes each access before the next, which is all that this asks for.
+// Jumar's scalar unit completes each access before its next, so this adds only an order with the other pipes.
 enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
-template <MemDsbT>
+template <MemDsbT kMemory>
 JUMAR_INLINE void DataSyncBarrier() {
   if constexpr (!JUMAR_HAS(data_sync_barrier)) jumar::abi::not_on_this_chip("DataSyncBarrier", nullptr);
+  if constexpr (kMemory == MemDsbT::ALL || kMemory == MemDsbT::UB) jumar::abi::finish_scalar_accesses();
 }
 
 // These let kernels fused into one task overlap. Here each launch ends before the next begins.

@@ -5,6 +5,10 @@
 #include "jumar/copy/copy.h"
 #include "jumar/cube/cube.h"
 
+namespace cce {
+using ::dim3;
+}
+
 namespace AscendC {
 
 inline constexpr uint32_t ONE_BLK_FLOAT_NUM = 8, HALF_FACTOR = 2,

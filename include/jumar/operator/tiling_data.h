@@ -126,7 +126,10 @@ class optiling::TilingDef {
     std::memmove(name##_, values, sizeof(name##_));                                         \
     if (auto* jumar_original = jumar_copies.original()) jumar_original->set_##name(values); \
   }                                                                                         \
-  Type* get_##name() { return name##_; }
+  Type* get_##name() {                                                                      \
+    auto* jumar_original = jumar_copies.original();                                         \
+    return (jumar_original ? jumar_original : this)->name##_;                               \
+  }
 
 #define TILING_DATA_FIELD_DEF_STRUCT(Type, name)                      \
   JUMAR_TILING_FIELD(Type, name, 0)                                   \

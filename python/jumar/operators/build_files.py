@@ -15,10 +15,13 @@ LIST = "CMakeLists.txt"
 HOST_CALLS = ("add_modules_sources", "add_all_modules_sources")
 OPTION_CALLS = ("add_ops_compile_options", "npu_op_kernel_options")
 KERNEL_CALLS = ("add_kernel_sources", "npu_op_kernel_sources")
+TEST_CALLS = ("addoptestcase", "addopstestcase")
+KERNEL_TESTS = "tests/ut/op_kernel"
 COMMON_CALLS = ("add_op_to_compiled_list", "add_tiling_modules")
 KEYWORD = re.compile(
     "ACLNNTYPE|AUTO_SYNC|COMPUTE_UNITS?|DEPENDENCIES|DIR|DISABLE_IN_OPP|HOSTCPU|HOSTNAME|IMPL_MODE|KERNEL_DIR|"
-    "KERNEL_FILE|KERNEL_SRC|MODE|OPTIONS|OPTYPE|OP_NAME|OP_TYPE|SIMPLIFIED_KEY|TILING_DIR"
+    "KERNEL_FILE|KERNEL_SRC|MODE|OPTIONS|OPTYPE|OP_NAME|OP_TYPE|SIMPLIFIED_KEY|TILING_DIR|"
+    "MULTI_KERNEL_TARGET|OTHER_COMPILE_OPTIONS|SOC_VERSION|TILING_SRC_FILES|UT_SRC_DIR|UT_SRC_FILES"
 )
 
 
@@ -67,16 +70,18 @@ def may_be_defined(command: str, root: Path) -> bool:
     return bool(re.search(rf"(?i)\b(function|macro)\s*\(\s*{command}\b", modules))
 
 
-def evaluate(project: Path, root: Path, unit: str) -> list[Call]:
+def evaluate(project: Path, root: Path, unit: str, with_tests: bool = False) -> list[Call]:
     """`unit` is the chip as the lists name it, such as ascend910b."""
     is_whole = (project / LIST).is_file() and project != root
-    parts = [project] if is_whole else [project / "op_host", project / "op_kernel"]
+    # A library's own functions add op_kernel, if the operator's list does not.
+    parts = [project if is_whole else project / "op_host", project / "op_kernel"]
+    parts += [project / KERNEL_TESTS] if with_tests else []
     folders = [str(folder) for folder in parts if (folder / LIST).is_file()]
     if not folders:
         return []
     if not shutil.which("cmake"):
         raise JumarError(f"{folders[0]}/{LIST} says how the operator is built; install CMake to have it read")
-    commands = [*HOST_CALLS, *OPTION_CALLS, *KERNEL_CALLS, *COMMON_CALLS]
+    commands = [*HOST_CALLS, *OPTION_CALLS, *KERNEL_CALLS, *TEST_CALLS, *COMMON_CALLS]
     with temporary_folder() as scratch:
         shutil.copy(Path(__file__).with_suffix(".cmake"), scratch / LIST)
         trace = scratch / "trace"
@@ -86,6 +91,7 @@ def evaluate(project: Path, root: Path, unit: str) -> list[Call]:
                 "JUMAR_FOLDERS": json.dumps(folders, ensure_ascii=False),
                 "JUMAR_COMMANDS": ";".join(commands),
                 "ASCEND_COMPUTE_UNIT": unit,
+                "OP_KERNEL_UT": with_tests,
                 "CMAKE_MAKE_PROGRAM": "true",
             }
             line = ["cmake", "-GUnix Makefiles", f"-S{scratch}", f"-B{scratch}/build", "-Wno-dev"]

@@ -11,7 +11,7 @@ from jumar.errors import BuildError, JumarError, LaunchError, Refused
 from jumar.launches import Undefined, launch_in
 from jumar.operators.arrays import FORMATS, type_with, zeros
 from jumar.operators.host_code import HostCode
-from jumar.operators.project import Project, implied_arch
+from jumar.operators.project import Project, implied_arch, snake_case
 from jumar.operators.prototype import Bound, Parameter, Prototype, Tensor, described
 from jumar.programs import PathLike, Settings, set_up
 from jumar.results import Json, Result
@@ -36,6 +36,8 @@ class Operator:
         declared = self.host.description["operators"]
         if name is None and len(declared) == 1:
             [name] = declared
+        elif name is None:
+            name = next((one for one in declared if snake_case(one) == project.folder.name), None)
         if name is None or name not in declared:
             raise JumarError(f"name one of the project's operators: {', '.join(declared) or 'it has none'}")
         if "error" in declared[name]:

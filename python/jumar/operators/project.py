@@ -2,9 +2,8 @@
 
 host:   [{sources, include, defines}, ...]
         Groups of plain C++ files that make one program together. A define is NAME or NAME=VALUE.
-kernel: {file, entry, include, defines, flags, own_structs, auto_sync: {on, origin}}
-        `flags` are for `jumar cc`. `own_structs` are the structs that the kernel's files define, which its
-        build must not generate from the host's tiling classes.
+kernel: {file, include, defines, flags, auto_sync: {on, origin}}
+        `flags` are for `jumar cc`.
 """
 
 import contextlib
@@ -39,12 +38,15 @@ def listed_chips(folder: Path) -> set[str]:
 
 
 def implied_arch(folder: Path) -> str | None:
-    """The newest that the operator lists."""
+    """The newest that the operator lists, and has code for."""
     known = []
     for name in listed_chips(folder):
         with contextlib.suppress(JumarError):
-            known.append(chips.chip_named(name).arch)
-    return max(known, default=None)
+            chip = chips.chip_named(name)
+            # Libraries listed a chip by an early name before they published their kernels for it.
+            has_code = name == chip.family or any(any(folder.rglob(one)) for one in chip.source_folders)
+            known.append((has_code, chip.arch))
+    return max(known)[1] if known else None
 
 
 class Project:
@@ -107,6 +109,8 @@ class Project:
             ]
             if project == self.folder:
                 patterns = ["*_def*.cpp", *patterns, "../op_graph/*_infer*.cpp"]
+            elif not any(host.glob("*_def*.cpp")):  # it only holds what operators share
+                patterns += ["../op_graph/*_infer*.cpp"]
             files = [file.resolve() for pattern in patterns for file in sorted(host.glob(pattern))]
             for call, word in self.for_host(project, "target_sources"):
                 if not (call.file.parent / word).is_file():
@@ -205,12 +209,6 @@ class Project:
         if modes[0] in MODES:
             yield f"-D{MODES[modes[0]]}", place, self.folder
 
-    def own_structs(self) -> list[str]:
-        kernels = self.folder / "op_kernel"
-        files = [file for file in kernels.rglob("*") if file.suffix in (".h", ".hpp", ".cpp")]
-        text = text_of(file for file in files if self.is_for_chip(file, kernels))
-        return sorted(set(re.findall(r"\b(?:struct|class)\s+(?:alignas\(\w+\)\s+)?(\w+)\s*[:{]", text)))
-
     def kernel_record(self, operator: str, settings: Mapping[str, str]) -> Json:
         """`settings` are those of the prototype's ExtendCfgInfo."""
         stem = snake_case(operator)
@@ -232,10 +230,8 @@ class Project:
         include += [*self.library.kernel_include(), self.folder / "op_host"]
         return {
             "file": str(self.kernel_file(settings.get("opFile.value", stem), sources)),
-            "entry": settings.get("opInterface.value", stem),
             "include": unique(filter(Path.is_dir, include)),
             "defines": defines,
             "flags": flags,
-            "own_structs": self.own_structs(),
             "auto_sync": auto_sync,
         }

@@ -197,6 +197,12 @@ void unlock_mutex(Pipe pipe, uint32_t id, bool blocking, bool of_c_api) {
         .fix("give `asc_lock` and `asc_unlock` the same mode");
 }
 
+void finish_scalar_accesses() {
+  Core& core = Core::current();
+  if (core.kind() == CoreKind::Cube) return;
+  for (const Pipe later : {Pipe::V, Pipe::MTE2, Pipe::MTE3}) core.order(Pipe::S, later);
+}
+
 void mark_task_boundary(bool next_starts) {
   Core& core = Core::current();
   if (const diag::Site first = std::exchange(core.block_state<Duties>().task_marks[next_starts], core.site()))

@@ -131,7 +131,7 @@ void reset_modes() {
   auto& loads = core.block_state<api::LoadRegisters>();
   loads.pad_value = loads.boundary = 0;
   if (!core.has("ctrl_v2")) return;
-  constexpr uint64_t kKept = uint64_t{1} << 48;  // whether floats saturate
+  constexpr uint64_t kKept = machine::Modes::kKeepsInfinity;
   modes.control = (modes.control & kKept) | (fresh.control & ~kKept);
   modes.store_atomic_config = fresh.store_atomic_config;
   core.registers<machine::LoopModes>() = {};

@@ -162,7 +162,9 @@ std::optional<std::string> Solver::misfit(int64_t m, int64_t n, int64_t k) const
   const bool uses_table =
       request_.given.isBias && request_.room.socVersion != platform_ascendc::SocVersion::ASCEND310P;
   // A kernel that takes tiles into UB needs one to receive and one to send, unless it has chosen their size.
-  const int64_t ub_tiles = !in_ub(request_.c.position) ? 0 : m_.base > 0 && n_.base > 0 ? 1 : 2;
+  // Where the cube is a core apart, shipped tilings that choose it state less UB than even one tile takes.
+  const int64_t chosen_tiles = request_.room.socVersion == platform_ascendc::SocVersion::ASCEND310P ? 1 : 0;
+  const int64_t ub_tiles = !in_ub(request_.c.position) ? 0 : m_.base > 0 && n_.base > 0 ? chosen_tiles : 2;
   const struct {
     const char* buffer;
     int64_t needed, there;

@@ -176,6 +176,8 @@ void OperatorCall::launch(runtime::HostCall& call, runtime::Stream& stream, Work
 
   runtime::Runner runner{.type = kernel_type_of(variant_), .key = variant_.key};
   runtime::Session& session = runtime::Session::instance();
+  // The libraries' kernels go back to this mode when they end, and their references overflow to infinity.
+  runner.keeps_infinity = !arch::architecture(session.soc().arch).coupled;
   runner.auto_sync_origin = session.options().auto_sync
                                 ? "the option --cce-auto-sync"
                                 : package_.kernel_files(prototype_.type, session.soc()).auto_sync_origin;

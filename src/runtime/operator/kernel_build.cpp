@@ -68,20 +68,6 @@ Strings registered_structs(const Package& package) {
   return names;
 }
 
-// The driver defines a macro for each that the kernel's files have themselves.
-std::string tiling_structs(const Package& package, const std::string& type, uint64_t key) {
-  auto own = package.tiling_types.find(fmt::format("{}_{}", type, key));
-  if (own == package.tiling_types.end()) own = package.tiling_types.find(type);
-  std::string text;
-  for (const std::string& name : registered_structs(package)) {
-    const bool is_own = own != package.tiling_types.end() && own->second == name;
-    text += fmt::format("#ifndef JUMAR_KERNEL_DEFINES_{}\n{}{}#endif\n", name,
-                        tiling_struct(name, package.fields),
-                        is_own ? "REGISTER_TILING_DEFAULT(" + name + ");\n" : "");
-  }
-  return text;
-}
-
 // What the vendor's build puts before the kernel's file.
 std::string preamble(const Package& package, const Prototype& prototype, const Variant& variant) {
   return fmt::format(
@@ -173,6 +159,19 @@ std::string run_compiler(const Package& package, const Prototype& prototype, con
 }
 
 }  // namespace
+
+std::string tiling_structs(const Package& package, const std::string& type, uint64_t key) {
+  auto own = package.tiling_types.find(fmt::format("{}_{}", type, key));
+  if (own == package.tiling_types.end()) own = package.tiling_types.find(type);
+  std::string text;
+  for (const std::string& name : registered_structs(package)) {
+    const bool is_own = own != package.tiling_types.end() && own->second == name;
+    text += fmt::format("#ifndef JUMAR_KERNEL_DEFINES_{}\n{}{}#endif\n", name,
+                        tiling_struct(name, package.fields),
+                        is_own ? "REGISTER_TILING_DEFAULT(" + name + ");\n" : "");
+  }
+  return text;
+}
 
 const abi::OperatorKernel& load_kernel(Package& package, const Prototype& prototype, const arch::Soc& soc,
                                        const Variant& variant) {

@@ -13,6 +13,10 @@ struct Variant {
   std::optional<Instantiation> instantiation;
 };
 
+// The host's tiling classes as plain structs. JUMAR_KERNEL_DEFINES_<name> leaves out one that the kernel's
+// files have themselves.
+std::string tiling_structs(const Package& package, const std::string& type, uint64_t key);
+
 // Both throw Refusal. What the vendor's API has and Jumar lacks is then a finding of this process.
 const abi::OperatorKernel& load_kernel(Package& package, const Prototype& prototype, const arch::Soc& soc,
                                        const Variant& variant);

@@ -35,6 +35,8 @@ std::vector<Parameter> with_changes(const Parameters& common, const Parameters& 
     merged.presence = one.presence, merged.version = one.version, merged.is_scalar = one.is_scalar;
     merged.is_scalar_list = one.is_scalar_list, merged.values_needed |= one.values_needed;
   }
+  // Some prototypes declare their parameters only for each chip.
+  if (common.empty()) all.assign(changes.begin(), changes.end());
   return all;
 }
 

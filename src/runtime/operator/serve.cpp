@@ -8,6 +8,7 @@
 //
 // With no buffers it only asks for inference. The reply has the `outputs`, or the `cause` of a refusal.
 #include "runtime/operator/call.h"
+#include "runtime/operator/kernel_build.h"
 #include "runtime/python/buffers.h"
 #include "runtime/python/worker.h"
 
@@ -44,8 +45,9 @@ Json describe(const Prototype& prototype) {
 Json describe(const Package& package) {
   Json operators = Json::object();
   for (const auto& [type, definition] : package.definitions) try {
-      if (!definition.chips.empty())
-        operators[type] = describe(package.prototype(type, Session::instance().soc()));
+      if (definition.chips.empty()) continue;
+      operators[type] = describe(package.prototype(type, Session::instance().soc()));
+      operators[type]["tiling_structs"] = tiling_structs(package, type, 0);
     } catch (const Refusal& refusal) {
       operators[type] = {{"error", refusal.what()}};
     }

@@ -44,12 +44,10 @@ void mark_nested(void* tiling, const void* type) {
 void mark_copy(void* copy, const void* source, const void* type) {
   auto& [mutex, of] = originals();
   const std::scoped_lock lock(mutex);
-  // A nested struct that is assigned to stays its parent's.
-  if (const auto own = of.find({copy, type}); own != of.end()) {
-    if (own->second == copy) return;
+  if (const auto found = of.find({source, type}); found != of.end())
+    of[{copy, type}] = found->second;
+  else if (const auto own = of.find({copy, type}); own != of.end() && own->second != copy)
     of.erase(own);
-  }
-  if (const auto found = of.find({source, type}); found != of.end()) of[{copy, type}] = found->second;
 }
 
 void redirect(void* tiling, size_t bytes, const void* type, void* buffer) {
