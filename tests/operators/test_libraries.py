@@ -187,3 +187,34 @@ def test_a_unit_test_gets_the_generated_tiling_header(root):
     command = [prefix() / "bin/jumar", "unittest", root / "math/floor"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert "[  PASSED  ] 1 test" in done.stdout and "1 launch on dav-2201" in done.stderr, done.stderr
+
+
+HABITS = """#include "kernel_operator.h"
+using namespace AscendC;
+__aicore__ inline void fill(GM_ADDR y, int32_t) {
+  TPipe pipe;
+  TBuf<> scratch;
+  pipe.InitBuffer(scratch, 1024);
+  const LocalTensor<half> x = scratch.Get<half>();
+  const LocalTensor<uint8_t> bits = scratch.Get<uint8_t>()[512];
+  for (int at = 0; at < 8; ++at) x.SetValue(at, half(at < 3 ? 60000 : 1));
+  BARRIER;
+  Mutex::Lock<PIPE_V>(0);
+  Add(x, x, x, 8);
+  PipeBarrier<PIPE_V>();
+  CompareScalar(bits, x, half(65504), CMPMODE::GT, 8);
+  Mutex::Unlock<PIPE_V>(0);
+  PipeBarrier<PIPE_ALL>();
+  *(__gm__ int32_t*)y = bits.GetValue(0);
+}
+"""
+
+
+@pytest.mark.parametrize(("barrier", "errors"), [("DataSyncBarrier<MemDsbT::UB>()", []), ("", ["race"])])
+def test_a_kernel_for_dav_3510_may_count_on_what_the_libraries_do(root, barrier, errors):
+    """Those are the barrier, overflow to infinity, the tail of a comparison, and a mutex beside no queue."""
+    write(root, {"other/shared/op_kernel/fill.h": HABITS.replace("BARRIER", barrier)})
+    result = call(root, "dav-3510")
+    assert result.outputs["y"][0] == 0b111
+    assert [one.kind for one in result.errors] == errors
+    assert "event-misuse" not in result.text
