@@ -20,7 +20,7 @@ SourceScanner::SourceScanner(const CompileFlags& flags)
                        [&](const std::string& flag) { return flag[1] == 'D' && macro_name(flag) == name; });
   };
   options_.twins.insert(flags.twins.begin(), flags.twins.end());
-  options_.cores_only = flags.cores_only;
+  options_.cores_only = flags.cores_only && defines("HAVE_TILING");
   if (defines("HAVE_WORKSPACE")) options_.workspace_from_end = defines("HAVE_TILING") ? 2 : 1;
 }
 

@@ -107,7 +107,7 @@ struct TilingRequest {
   std::array<int32_t, 4> space{-1, -1, -1, -1};  // of L1, L0C, UB and the bias table, if not all of it
   Matrix a, b, c, bias, scale_a, scale_b;
   std::array<Axis, 3> axes;
-  TCubeTiling given;  // the fields that pass through: whole shape, bias and batch layouts
+  AscendC::tiling::TCubeTiling given;  // the fields that pass through: whole shape, bias and batch layouts
   int32_t cores = 1;
   matmul_tiling::MatrixTraverse traverse = matmul_tiling::MatrixTraverse::NOSET;
   matmul_tiling::ScheduleType schedule = matmul_tiling::ScheduleType::INNER_PRODUCT;
@@ -127,7 +127,8 @@ __attribute__((visibility("default"))) int32_t declare(TilingRequest& request, T
                                                        const TilingRequest::Matrix& matrix);
 
 // Returns false, and says why on stderr, if no tiling meets the request.
-__attribute__((visibility("default"))) bool solve(const TilingRequest& request, TCubeTiling& tiling);
+__attribute__((visibility("default"))) bool solve(const TilingRequest& request,
+                                                  AscendC::tiling::TCubeTiling& tiling);
 
 }  // namespace jumar::matmul
 
@@ -174,7 +175,7 @@ class MatmulApiTilingBase {
   int32_t SetShape(int32_t m, int32_t n, int32_t k) { return set_axes(&Axis::size, m, n, k); }
   int32_t SetOrgShape(int32_t m, int32_t n, int32_t k) { return SetOrgShape(m, n, k, k); }
   int32_t SetOrgShape(int32_t m, int32_t n, int32_t ka, int32_t kb) {
-    TCubeTiling& to = request_.given;
+    auto& to = request_.given;
     to.M = m, to.N = n, to.Ka = ka, to.Kb = kb;
     return m > 0 && n > 0 && ka > 0 && kb > 0 ? 0 : -1;
   }
@@ -217,17 +218,17 @@ class MatmulApiTilingBase {
   }
 
   int32_t SetALayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
-    TCubeTiling& to = request_.given;
+    auto& to = request_.given;
     return to.ALayoutInfoB = b, to.ALayoutInfoS = s, to.ALayoutInfoN = n, to.ALayoutInfoG = g,
            to.ALayoutInfoD = d, std::min({b, s, n, g, d}) > 0 ? 0 : -1;
   }
   int32_t SetBLayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
-    TCubeTiling& to = request_.given;
+    auto& to = request_.given;
     return to.BLayoutInfoB = b, to.BLayoutInfoS = s, to.BLayoutInfoN = n, to.BLayoutInfoG = g,
            to.BLayoutInfoD = d, std::min({b, s, n, g, d}) > 0 ? 0 : -1;
   }
   int32_t SetCLayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
-    TCubeTiling& to = request_.given;
+    auto& to = request_.given;
     return to.CLayoutInfoB = b, to.CLayoutInfoS1 = s, to.CLayoutInfoN = n, to.CLayoutInfoG = g,
            to.CLayoutInfoS2 = d, std::min({b, s, n, g, d}) > 0 ? 0 : -1;
   }

@@ -47,6 +47,7 @@ JUMAR_INLINE Exchanged<T> exchange(abi::Exchange kind, T value, int32_t distance
 #define JUMAR_HERE uint32_t line = __builtin_LINE()
 
 JUMAR_INLINE void asc_syncthreads(JUMAR_HERE) { jumar::simt::abi::barrier(line); }
+JUMAR_INLINE void __syncthreads(JUMAR_HERE) { jumar::simt::abi::barrier(line); }
 JUMAR_INLINE void asc_threadfence(JUMAR_HERE) {
   jumar::simt::abi::fence(jumar::simt::abi::Scope::Device, line);
 }

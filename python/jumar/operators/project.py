@@ -94,7 +94,8 @@ class Project:
                 )
 
     def tiling_folders(self, call: Call) -> list[str]:
-        if len(call.after("OPTYPE")) not in (0, len(call.after("ACLNNTYPE"))):
+        types, layers = call.after("OPTYPE"), call.after("ACLNNTYPE")
+        if types and layers and len(types) != len(layers):
             raise call.refuse("OPTYPE and ACLNNTYPE must have as many values as each other")
         pairs = zip(call.after("COMPUTE_UNIT"), call.after("TILING_DIR"), strict=False)
         return [folder.lstrip("/") for unit, folder in pairs if unit == self.unit][:1]

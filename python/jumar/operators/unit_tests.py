@@ -18,6 +18,7 @@ from jumar.operators.project import Project, implied_arch
 
 # Where a library keeps its tests' helpers. Its build runs the tests in the same place below `build`.
 FRAMEWORKS = ("tests/ut/framework_normal/op_kernel", KERNEL_TESTS)
+CHIP_MACROS = ("-D__CCE_AICORE__", "-D__NPU_ARCH__")
 OWN_HEADERS = ("_tiling_def.h", "_tiling.h")
 DEFINES = ("ASCENDC_CPU_DEBUG=1", "KERNELUT=1")
 # In a unit test, atvoss would log from the host's heap, which a core cannot reach.
@@ -43,7 +44,9 @@ class Suite:
         words = call.after("")
         socs = call.after("SOC_VERSION") or [one for one in words[:3] if re.match("(?i)ascend[0-9]", one)]
         options = [word for word in words + call.after("OTHER_COMPILE_OPTIONS") if word.startswith("-")]
-        return [Suite(call, soc, shlex.split(" ".join(options))) for soc in socs]
+        # The chip decides those macros here.
+        options = [one for one in shlex.split(" ".join(options)) if not one.startswith(CHIP_MACROS)]
+        return [Suite(call, soc, options) for soc in socs]
 
     def chip(self) -> Chip:
         return chip_named(self.soc)
@@ -121,7 +124,14 @@ class UnitTests:
         plain = [file for file in sorted(helpers.glob("*.cpp")) if not file.name.endswith("_main.cpp")]
         objects = host_objects([{"sources": plain, "include": [helpers], "defines": []}] if plain else [])
         program = scratch / "unit_tests"
-        line = [f"--npu-soc={self.chip.soc}", *flags, *sources, *objects.values(), "-lgtest_main", "-lgtest"]
+        line: list[str | Path] = [
+            f"--npu-soc={self.chip.soc}",
+            *flags,
+            *sources,
+            *objects.values(),
+            "-lgtest_main",
+            "-lgtest",
+        ]
         done = installation.run_command("cc", *line, "-Wl,--gc-sections", "-o", program)
         if done.returncode != 0:
             raise BuildError(done.stderr + self.project.library.advice(), done.returncode)

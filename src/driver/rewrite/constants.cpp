@@ -54,7 +54,8 @@ void rewrite_static_setting(const Context& context, size_t at) {
   // The API takes these by reference.
   if (!tokens[name - 1].text.ends_with("Config") && !tokens[name - 1].text.ends_with("Trait")) return;
   bool is_needed = false;
-  for (size_t use = name + 1; use < tokens.size(); ++use)
+  // A class may use its member before it declares it.
+  for (size_t use = tokens.enclosing(at); use < tokens.size(); ++use)
     is_needed |= tokens[use] == tokens[name].text && is_template_argument_of_a_call(tokens, use);
   if (!is_needed) return;
   const std::string tag = fmt::format("jumar_{}_{}", tokens[name].text, context.edits.offset_of(tokens[at]));

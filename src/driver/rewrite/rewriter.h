@@ -17,7 +17,7 @@ namespace jumar::driver::rewrite {
 struct Options {
   // With -DHAVE_WORKSPACE, how far from the end the workspace parameter is: 1 for the last.
   size_t workspace_from_end = 0;
-  // The file has no host side, so no C library either.
+  // The file is an operator's. It has no host side, so no C library either.
   bool cores_only = false;
   // Macros that may stand for __global__.
   std::set<std::string, std::less<>> kernel_macros;
