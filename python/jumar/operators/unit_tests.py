@@ -24,6 +24,7 @@ DEFINES = ("ASCENDC_CPU_DEBUG=1", "KERNELUT=1")
 # In a unit test, atvoss would log from the host's heap, which a core cannot reach.
 FIRST_LINES = """#include "tikicpulib.h"
 #include "kernel_tiling/kernel_tiling.h"
+#include "securec.h"
 #if __has_include("atvoss/util/log.h")
 #include "atvoss/util/log.h"
 #endif
