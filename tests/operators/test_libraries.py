@@ -139,6 +139,11 @@ def test_each_chip_gets_its_own_files_and_options(root):
     assert sorted(root.rglob("*")) == before
 
 
+def test_a_tiling_is_found_in_a_file_of_another_name(root):
+    (root / "other/shared/op_host/shared_tiling.cpp").rename(root / "math/floor/op_host/floor_cpu.cpp")
+    assert call(root, "dav-2201").outputs["y"][0] == 7
+
+
 def test_the_library_s_table_switches_sync_off_and_an_option_wins(root):
     table = "scripts/kernel/binary_config/ascendc_config.json"
     entry = {"name": "Floor", "compute_units": ["ascend910b"], "auto_sync": {"ascend910b": False}}

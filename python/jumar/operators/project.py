@@ -20,6 +20,7 @@ from jumar.operators.library import Library
 from jumar.results import Json
 
 HOST_TARGETS = ("_tiling_obj", "_infer_obj", "optiling", "opsproto")
+REGISTRATIONS = ("IMPL_OP_OPTILING", "IMPL_OP_INFERSHAPE")
 MODES = {"high_performance": "HIGH_PERFORMANCE=1", "high_precision": "HIGH_PRECISION=1"}
 
 
@@ -117,6 +118,12 @@ class Project:
                 if not (call.file.parent / word).is_file():
                     raise call.refuse(f"there is no source file {word}")
                 files.append((call.file.parent / word).resolve())
+            # Forks of the libraries also take files of other names, such as `x_proto.cpp`.
+            for macro in REGISTRATIONS if project == self.folder else ():
+                if macro not in text_of(files):
+                    files += [
+                        file.resolve() for file in sorted(host.glob("*.cpp")) if macro in text_of([file])
+                    ]
         else:
             files = [file for file in sorted(host.rglob("*.cpp")) if self.is_for_chip(file, host)]
         # The aclnn layer and the fallbacks wrap the operator for callers, and take no part in the call.
