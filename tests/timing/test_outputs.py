@@ -59,8 +59,9 @@ def test_msprof_writes_the_summary_that_the_vendors_scripts_read(tmp_path):
     assert float(row["aic_icache_miss_rate"]) == 0
 
 
-def test_msprof_op_has_a_row_for_each_core(tmp_path):
-    assert jumar("msprof", "op", program(), "idle-cores 0", cwd=tmp_path).returncode == 0
+@pytest.mark.parametrize("command", [("msprof", "op"), ("run", "--", "msopprof")])
+def test_msprof_op_has_a_row_for_each_core(tmp_path, command):
+    assert jumar(*command, program(), "idle-cores 0", cwd=tmp_path).returncode == 0
     (table,) = tmp_path.glob("OPPROF_*/PipeUtilization.csv")
     assert len(list(csv.DictReader(table.read_text().splitlines()))) == 48
     assert "--sys-pid-profiling" in jumar("msprof", "--sys-pid-profiling=on", program()).stderr

@@ -25,6 +25,7 @@ endfunction()
 add_forwarder(bin/jumar "")
 add_forwarder(bin/bisheng cc)
 add_forwarder(bin/msprof msprof)
+add_forwarder(bin/msopprof "msprof op")
 add_forwarder(bin/msopgen msopgen)
 add_forwarder(${machine}/ccec_compiler/bin/bisheng cc)
 
