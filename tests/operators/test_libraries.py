@@ -144,6 +144,12 @@ def test_a_tiling_is_found_in_a_file_of_another_name(root):
     assert call(root, "dav-2201").outputs["y"][0] == 7
 
 
+def test_the_matmul_tiling_s_half_takes_eight_bytes(root):
+    source = '#include "tiling/tiling_api.h"\nint shade() { return sizeof(matmul_tiling::half); }\n'
+    write(root, {"math/floor/op_host/old/shade_tiling.cpp": source})
+    assert call(root, "dav-2201").outputs["y"][0] == 8
+
+
 def test_the_library_s_table_switches_sync_off_and_an_option_wins(root):
     table = "scripts/kernel/binary_config/ascendc_config.json"
     entry = {"name": "Floor", "compute_units": ["ascend910b"], "auto_sync": {"ascend910b": False}}

@@ -24,6 +24,11 @@ END_TILING_DATA_DEF;
 
 namespace matmul_tiling {
 
+// The vendor gives plain C++ this stand-in, and tilings size their workspaces by it.
+#ifndef __CCE__
+using half = double;
+#endif
+
 // Programs cast the graph engine's types to these, whose values they share up to DT_INT4.
 enum class DataType : int32_t {
   DT_FLOAT = 0,
