@@ -92,7 +92,7 @@ void map_tensors(c10::IValue& value, const std::function<at::Tensor(const at::Te
       map_tensors(item, change);
       list.push_back(item);
     }
-    value = std::move(list);
+    value = list;
   }
 }
 
