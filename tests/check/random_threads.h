@@ -168,7 +168,7 @@ class Generator {
   bool block_fences_ = false, relays_ = false;
 };
 
-// For each flag, the threads in the order that they won its lock or drew its tickets.
+// For each flag, the threads in the order that they won its lock or drew its tickets. With none, any may.
 using Winners = std::vector<std::vector<uint32_t>>;
 
 class OrderSearch {
@@ -230,7 +230,7 @@ class OrderSearch {
   }
 
   bool wins(State& state, uint32_t thread, uint32_t flag) const {
-    return winners_[flag].at(state.wins[flag]++) == thread;
+    return winners_.empty() || winners_[flag].at(state.wins[flag]++) == thread;
   }
 
   void begin_access(State& state, uint32_t thread, const Statement& statement) {
