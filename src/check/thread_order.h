@@ -24,7 +24,12 @@ inline constexpr uint32_t kWarpSize = 32, kMostThreads = 2048;
 // For each thread of each agent, the first epoch that is not known. A whole warp or block takes one entry.
 class ThreadClock {
  public:
-  enum Entry : uint32_t { kFirstWarp = kMostThreads, kBlock = kFirstWarp + kMostThreads / kWarpSize, kLoads };
+  enum Entry : uint32_t {
+    kFirstWarp = kMostThreads,
+    kBlock = kFirstWarp + kMostThreads / kWarpSize,
+    kLoads,
+    kTriedFlag,  // stands in a trial for what the flag on trial releases
+  };
 
   uint32_t known(uint32_t agent, uint32_t entry) const { return clock_.known(key(agent, entry), Pipe::V); }
   void advance(uint32_t agent, uint32_t entry, uint32_t epoch);

@@ -245,6 +245,7 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
     const bool writes = read.value != read.before;
     ThreadHistory::Flag flag = history.flag_at(read, order);
     if (!writes && trials_.holds_back(read)) {
+      trials_.acquire_mark(read, order);
       if (paused && flag.races) trials_.glance(read, *paused);
       return;
     }
@@ -257,7 +258,10 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
     const bool is_guided = flag.races && verdict.use >= ReadVerdict::Use::Steers && verdict.acquires();
     if (paused && !writes) try_earlier_values(core, read, is_guided, *paused);
 
-    if (verdict.acquires() && !trials_.holds_back(read)) order.acquire(read.thread, flag.released);
+    if (trials_.holds_back(read))
+      trials_.acquire_mark(read, order);
+    else if (verdict.acquires())
+      order.acquire(read.thread, flag.released);
     if (writes) {
       note_flag_write(*own.function, read);
       return history.write(read, order);
@@ -269,7 +273,7 @@ class ThreadRaceCheck final : public PerCoreCheck<State> {
 
   void take_conflicts(State& own, ThreadHistory& history, Space space) {
     for (const ThreadConflict& conflict : history.found)
-      trials_.in_copy() ? trials_.watch(conflict) : own.findings.add(conflict, space);
+      trials_.in_copy() ? trials_.watch(conflict, own.function->order) : own.findings.add(conflict, space);
     history.found.clear();
   }
 

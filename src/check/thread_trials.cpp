@@ -269,6 +269,13 @@ bool ThreadTrials::holds_back(const Event& read) const {
   return in_copy() && read.site == copy_->read.site && read.address == copy_->read.address;
 }
 
+void ThreadTrials::acquire_mark(const Event& read, ThreadOrder& order) const {
+  if (copy_->held_back.empty()) return;
+  ThreadClock mark;
+  mark.advance(0, ThreadClock::kTriedFlag, 1);
+  order.acquire(read.thread, {mark, mark});
+}
+
 void ThreadTrials::watch_flush(uintptr_t begin, uintptr_t end) {
   copy_->flushed |=
       end == UINTPTR_MAX || begin / isa::kSimtLineBytes == copy_->read.address / isa::kSimtLineBytes;
@@ -316,7 +323,7 @@ void ThreadTrials::watch(const Event& event) {
   if (count.own >= limit.own || count.all >= limit.all) machine::end_trial(kReported);
 }
 
-void ThreadTrials::watch(const ThreadConflict& conflict) {
+void ThreadTrials::watch(const ThreadConflict& conflict, const ThreadOrder& order) {
   Copy& copy = *copy_;
   const auto& [earlier, later, begin, end, finding, after_short_wait] = conflict;
   if (finding != ThreadConflict::Finding::Race ||
@@ -326,7 +333,10 @@ void ThreadTrials::watch(const ThreadConflict& conflict) {
     copy.outcome.race_after_short_wait.emplace().post(conflict);
     machine::end_trial(kReported);
   }
-  if (!covers(copy.held_back, earlier.origin, earlier.thread)) return;
+  // The race of a thread that never learns of the flag says nothing of what the flag guards.
+  if (!covers(copy.held_back, earlier.origin, earlier.thread) ||
+      order.learnt(later.thread).known(0, ThreadClock::kTriedFlag) == 0)
+    return;
   const uint64_t race = mixed(mixed(1, uint64_t{earlier.origin.site.id} << 32 | later.thread), begin);
   if (copy.outcome.race == 0 && (copy.wanted_race == 0 || race == copy.wanted_race)) copy.outcome.race = race;
 }

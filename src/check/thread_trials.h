@@ -72,12 +72,14 @@ class ThreadTrials {
   // The rest is for a copy.
   bool in_copy() const { return copy_ != nullptr; }
   bool holds_back(const Event& read) const;
+  // For such a read: marks its thread, and so all that would learn from it.
+  void acquire_mark(const Event& read, ThreadOrder& order) const;
   // For a read that it holds back, and that races with the word's last write.
   void glance(const Event& read, machine::PausedRead& paused) const;
   void watch_flush(uintptr_t begin, uintptr_t end);
   // These may end the copy.
   void watch(const Event& event);
-  void watch(const ThreadConflict& conflict);
+  void watch(const ThreadConflict& conflict, const ThreadOrder& order);
 
  private:
   struct Outcome;

@@ -115,6 +115,11 @@ def test_a_glance_at_a_volatile_flag_is_an_error_if_it_changes_a_result(tmp_path
     assert_only_fault(done, BETWEEN_BLOCKS, case, "race", severity)
 
 
+def test_a_race_beside_a_protocol_does_not_discredit_it(tmp_path):
+    done = run(BETWEEN_BLOCKS, tmp_path, "race_beside_tickets", "kNoWait")
+    assert done.lines("race") == marked_lines(BETWEEN_BLOCKS, "beside"), done.stderr
+
+
 def test_findings_do_not_depend_on_the_host_threads(tmp_path):
     one, many = (run(BETWEEN_BLOCKS, tmp_path, "ticket_lock", "kNoWait", threads=count) for count in (1, 4))
     assert one.faults and one.faults == many.faults
