@@ -25,12 +25,6 @@ uint32_t hardware_id_of(const Launch& launch, uint32_t group, CoreKind kind, uin
                            : group / vectors * cluster + 1 + group % vectors;
 }
 
-// Never destroyed: a launch may come from a static destructor.
-StateSlots& registers_of(uint32_t hardware_id) {
-  static auto* const registers = new std::array<StateSlots, OnChipMemory::kMaxCores>;
-  return registers->at(hardware_id);
-}
-
 }  // namespace
 
 Core::Core(Launch& launch, uint32_t index, uint32_t group, CoreKind kind, uint32_t sub_block)
@@ -41,7 +35,7 @@ Core::Core(Launch& launch, uint32_t index, uint32_t group, CoreKind kind, uint32
       identity_{group, launch.spec().blocks, sub_block,
                 kind == CoreKind::Vector && launch.spec().type == abi::KernelType::Mix12 ? 2U : 1U, kind},
       hardware_id_(hardware_id_of(launch, group, kind, sub_block)),
-      registers_(registers_of(hardware_id_)) {
+      registers_((*launch.spec().registers)[hardware_id_]) {
   const char* prefix = kind == CoreKind::Cube ? "aic" : kind == CoreKind::Vector ? "aiv" : "core";
   name_ = fmt::format("{}{}", prefix, group * identity_.sub_blocks + sub_block);
 

@@ -20,6 +20,9 @@ namespace jumar::machine {
 
 class Scheduler;
 
+// The mode registers of a chip's cores, by hardware id.
+using ChipRegisters = std::map<uint32_t, StateSlots>;
+
 struct LaunchSpec {
   std::string name;
   const arch::Soc* soc = nullptr;
@@ -32,7 +35,9 @@ struct LaunchSpec {
   bool keeps_infinity = false;  // the cores start with bit 48 of CTRL set, and so floats do not saturate
   bool is_direct = false;       // by <<<...>>>, and not as an operator or from a unit test
   uint64_t dynamic_ub_bytes = 0;
-  std::function<void(Core&)> body;  // runs once for each block on each of its cores
+  std::shared_ptr<ChipRegisters> registers =
+      std::make_shared<ChipRegisters>();  // as the last launch left them
+  std::function<void(Core&)> body;        // runs once for each block on each of its cores
 };
 
 struct LaunchResult {

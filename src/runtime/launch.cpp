@@ -157,6 +157,7 @@ void issue(HostCall& call, Stream& stream, abi::LaunchRequest request, const Run
                            .keeps_infinity = by_runner != nullptr && by_runner->keeps_infinity,
                            .is_direct = by_runner == nullptr,
                            .dynamic_ub_bytes = request.dynamic_ub_bytes,
+                           .registers = stream.context->device->registers,
                            .body = [simt = kernel->simt != 0, request, kept](machine::Core&) {
                              simt ? abi::vector::simt::run_block(request) : request.call(request.arguments);
                            }};

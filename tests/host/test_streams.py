@@ -67,6 +67,11 @@ def test_a_failure_belongs_to_its_stream_unless_it_stops_the_context(tmp_path):
     assert run.stdout == "" and {found["kind"] for found in run.faults} == {"deadlock"}
 
 
+def test_a_mode_that_is_left_on_reaches_the_next_launch_on_its_device_only(tmp_path):
+    run = run_program(SOURCE, tmp_path, args=("modes_of_a_device",))
+    assert run.stdout == "2\n3\n" and {found["kind"] for found in run.faults} == {"state-leak"}
+
+
 @pytest.mark.parametrize("options", [(), ADVERSARIAL])
 def test_random_programs_agree_with_a_search_of_all_orders(tmp_path, options):
     count = int(os.environ.get("JUMAR_RANDOM_PROGRAMS", "400"))

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "diag/site.h"
+#include "machine/launch.h"
 #include "runtime/device/agent.h"
 
 namespace jumar::runtime {
@@ -27,6 +28,7 @@ struct Device {
   uint32_t uses = 0;         // calls of aclrtSetDevice that no reset has undone
   Handle primary = nullptr;  // the default context, while there is one
   std::set<int> peers;       // the devices whose memory it may reach
+  std::shared_ptr<machine::ChipRegisters> registers = std::make_shared<machine::ChipRegisters>();
 };
 
 // The point that a stream had reached when an event was recorded in it.
