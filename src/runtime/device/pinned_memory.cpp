@@ -20,7 +20,15 @@ size_t hash_of(uintptr_t begin, uintptr_t end) {
 uintptr_t page_below(uintptr_t address) { return address - address % page_bytes(); }
 uintptr_t page_above(uintptr_t address) { return page_below(address + page_bytes() - 1); }
 
-bool any_is_mapped(const std::vector<uint64_t>& entries) {
+// `risk` is what goes unchecked if the page table cannot be read.
+bool host_has_used(uintptr_t first_page, uintptr_t end, diag::Site site, std::string_view risk) {
+  const std::vector<uint64_t> entries = machine::read_page_map(first_page, (end - first_page) / page_bytes());
+  if (entries.empty())
+    Session::instance()
+        .host_findings()
+        .add(FindingKind::Unchecked, Severity::Warning, {"unwatched pages", site, {}}, "",
+             "the host may have used {}", risk)
+        .note("Jumar needs /proc/self/pagemap to see which pages the host uses");
   return std::ranges::any_of(entries, [](uint64_t entry) { return (entry & machine::kPagePresent) != 0; });
 }
 
@@ -117,14 +125,8 @@ void PinnedMemory::judge(const Watch& watch, diag::Site waited_at) const {
   if (pages == 0) {
     used = hash_of(watch.begin, watch.end) != watch.hash;
   } else {
-    const std::vector<uint64_t> entries = machine::read_page_map(watch.first_page, pages);
+    used = host_has_used(watch.first_page, watch.pages_end, watch.site, "this call's results too soon");
     madvise(reinterpret_cast<void*>(watch.first_page), watch.pages_end - watch.first_page, MADV_DODUMP);
-    used = any_is_mapped(entries);
-    if (entries.empty())
-      findings
-          .add(FindingKind::Unchecked, Severity::Warning, {"unwatched copy", watch.site, {}}, "",
-               "the host may have used the results of {} too soon", watch.title)
-          .note("Jumar needs /proc/self/pagemap to see which pages the host uses");
   }
   if (!used) return;
   findings
@@ -142,7 +144,7 @@ void PinnedMemory::judge(const Watch& watch, diag::Site waited_at) const {
 void PinnedMemory::judge(const Released& released) {
   const auto& [begin, end, site] = released.pinned;
   if (!released.is_watched ||
-      !any_is_mapped(machine::read_page_map(begin, (page_above(end) - begin) / page_bytes())))
+      !host_has_used(begin, page_above(end), released.freed_at, "this memory after it was freed"))
     return;
   Session::instance()
       .host_findings()
