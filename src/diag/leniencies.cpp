@@ -98,6 +98,9 @@ constexpr auto kRows = std::to_array<LeniencyRow>({
      "the manual asks for one, but the vendor's `matmul_mixdualmaster` sample is cube-only"},
     {ZeroOfUnlistedType, Warning, "An output of a type that the manual does not list has `InitValue(0)`",
      "operators of the vendor's libraries ask it for bfloat16_t"},
+    {ShortSystemWorkspace, Warning,
+     "The system workspace is too short, but holds what Matmul moves through it",
+     "the manual does not say which part Matmul uses, and a sample of the vendor's allocates less"},
 });
 
 constexpr bool is_in_order() {

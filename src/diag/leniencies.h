@@ -51,6 +51,7 @@ enum class Leniency : uint8_t {
   UnlistedMatmulCall,
   DualMasterWithoutMix,
   ZeroOfUnlistedType,
+  ShortSystemWorkspace,
   Count,
 };
 

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "api/copy/relay.h"
+#include "diag/leniencies.h"
 #include "jumar/abi/buffers.h"
 #include "machine/launch.h"
 #include "machine/memory/global_memory.h"
@@ -246,9 +247,9 @@ abi::Operand Link::reserve_staging(Core& core, int64_t bytes) {
   const int64_t share = given / (core.launch().group_count() * per_group) / kFractalBytes * kFractalBytes;
   const int64_t offset = std::exchange(staging_used_, staging_used_ + round_up(bytes, kFractalBytes));
   const bool fits = staging_used_ <= share;
-  // Where the vendor's library puts the data is not documented, so only a lack of room shows harm.
   if (given < needed) {
-    core.report(FindingKind::MatmulMisuse, fits ? Severity::Warning : Severity::Error,
+    core.report(FindingKind::MatmulMisuse,
+                fits ? diag::severity_of(diag::Leniency::ShortSystemWorkspace) : Severity::Error,
                 "Matmul moves data through the system workspace, which has {} of the {} bytes that it needs",
                 given, needed)
         .fix("allocate `GetLibApiWorkSpaceSize()` bytes, and your own workspace after them");
