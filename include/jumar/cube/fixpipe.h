@@ -32,7 +32,11 @@ constexpr DataType result_of(QuantMode_t mode, DataType source) {
     case VQF322B8_PRE:
     case REQ8:
     case VREQ8: return DataType::Int8;
-    default: return DataType::HiFloat8;
+    case QF322HIF8_PRE:
+    case VQF322HIF8_PRE:
+    case QF322HIF8_PRE_HYBRID:
+    case VQF322HIF8_PRE_HYBRID: return DataType::HiFloat8;
+    default: abi::unsupported("this number for `quantPre`; give the mode by its name");
   }
 }
 
@@ -41,10 +45,24 @@ constexpr bool takes_integers(QuantMode_t mode) {
          mode == VQS322BF16_PRE;
 }
 
-// Scaled modes come in pairs, the scalar one first.
 constexpr abi::cube::Scaling scaling_of(QuantMode_t mode) {
   using abi::cube::Scaling;
-  return mode < DEQF16 ? Scaling::None : (mode - DEQF16) % 2 == 0 ? Scaling::Scalar : Scaling::PerColumn;
+  switch (mode) {
+    case NoQuant:
+    case F322F16:
+    case F322BF16: return Scaling::None;
+    case VREQ8:
+    case VDEQF16:
+    case VQF322B8_PRE:
+    case VQF322FP8_PRE:
+    case VQF322HIF8_PRE:
+    case VQF322HIF8_PRE_HYBRID:
+    case VQS322BF16_PRE:
+    case VQF322F16_PRE:
+    case VQF322BF16_PRE:
+    case VQF322F32_PRE: return Scaling::PerColumn;
+    default: return Scaling::Scalar;
+  }
 }
 
 inline abi::cube::Fixpipe fixpipe_of(const ExtentParams& p, AscendC::CO2Layout layout, DataType from,

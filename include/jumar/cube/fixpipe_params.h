@@ -4,18 +4,19 @@
 #include <cstdint>
 #include <type_traits>
 
-// A leading V means one factor for each column.
+// A leading V means one factor for each column. Programs pass some of these as numbers. The vendor's numbers
+// for those of dav-3510 alone, from QF322FP8_PRE on, are not documented.
 enum QuantMode_t {
-  NoQuant,
-  F322F16,
-  F322BF16,
-  DEQF16,
-  VDEQF16,
-  QF322B8_PRE,
-  VQF322B8_PRE,
-  REQ8,
-  VREQ8,
-  QF322FP8_PRE,
+  NoQuant = 0,
+  F322F16 = 1,
+  VREQ8 = 8,
+  REQ8 = 9,
+  VDEQF16 = 10,
+  DEQF16 = 11,
+  F322BF16 = 16,
+  VQF322B8_PRE = 23,
+  QF322B8_PRE = 24,
+  QF322FP8_PRE = 40,
   VQF322FP8_PRE,
   QF322HIF8_PRE,
   VQF322HIF8_PRE,
