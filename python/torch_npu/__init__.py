@@ -31,8 +31,8 @@ def get_npu_format(tensor: torch.Tensor) -> int:
 
 
 def __getattr__(name: str) -> Any:
-    if name == "utils":
-        return importlib.import_module("torch_npu.utils")
+    if name in ("utils", "testing", "contrib"):
+        return importlib.import_module(f"torch_npu.{name}")
     if name in operators.__all__:
         return getattr(operators, name)
     raise AttributeError(f"`{name}` is not supported by Jumar's torch_npu")

@@ -15,6 +15,7 @@ import triton.language as tl
 from jumar import runtime
 from running import jumar as command
 from torch.testing import assert_close
+from torch_npu.testing.testcase import TestCase
 
 SCALE = Path(__file__).with_name("scale.asc")
 
@@ -120,6 +121,44 @@ def test_the_chips_types_and_refusals():
         scores.to("npu:8")
     with pytest.raises(NotImplementedError, match="format 29"):
         torch_npu.npu_format_cast(scores, 29)
+
+
+@pytest.mark.filterwarnings("ignore:Sparse CSR")
+def test_a_sparse_tensor_is_refused_by_name():
+    for make in (
+        lambda: torch.eye(2).to_sparse().npu(),
+        lambda: torch.eye(2).to_sparse_csr().npu().to_dense(),
+        lambda: torch.eye(2, device="npu").to_sparse(),
+        lambda: torch.sparse_coo_tensor([[0]], [1.0], (2,), device="npu", check_invariants=False),
+    ):
+        with pytest.raises(NotImplementedError, match="only dense tensors"):
+            make()
+
+
+def test_the_test_case_of_torch_npu_compares_within_its_tolerances():
+    case, ones = TestCase(), torch.ones(100)
+    case.assertRtolEqual([ones.npu(), 1e6 * ones.numpy()], [ones + 5e-5, 1e6 * ones + 50])
+    case.assertRtolEqual(ones, torch.cat([ones[1:], torch.zeros(1)]), prec=0.02)
+    case.assertEqual(ones.npu(), ones)
+    for wrong in ones + 2e-4, ones * torch.inf, ones * torch.nan, ones.half(), ones[1:]:
+        with pytest.raises(AssertionError):
+            case.assertRtolEqual(ones, wrong)
+    with pytest.raises(AssertionError):
+        case.assertEqual(ones.npu(), 2 * ones)
+
+
+def test_a_script_for_cuda_can_be_moved_to_the_npu(tmp_path):
+    (tmp_path / "moved.py").write_text(
+        "import torch\n"
+        "from torch_npu.contrib import transfer_to_npu\n"
+        "torch.cuda.set_device('cuda:1')\n"
+        "x, layer = torch.ones(2, 2, device=torch.device('cuda')), torch.nn.Linear(2, 2).to('cuda')\n"
+        "with torch.autocast('cuda', torch.half): y = layer.cuda()(x + torch.ones(2).cuda())\n"
+        "torch.cuda.synchronize()\n"
+        "print(torch.cuda.is_available(), y.device, y.dtype, y.is_cuda)\n"
+    )
+    done = command("run", "--", sys.executable, tmp_path / "moved.py")
+    assert done.stdout == "True npu:1 torch.float16 True\n", done.stderr
 
 
 def test_random_numbers_follow_the_devices_own_generator():

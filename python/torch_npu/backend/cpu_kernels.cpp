@@ -104,20 +104,21 @@ void for_each_tensor(const c10::IValue& value, const std::function<void(const at
 
 Stack run_on_cpu(const c10::OperatorHandle& op, const Stack& arguments) {
   const std::string& name = op.schema().name();
-  Stack given = arguments;
   // The chip also takes classes of 32 bits.
-  if (const auto target = op.schema().argumentIndexWithName("target");
-      target && name.rfind("aten::nll_loss", 0) == 0)
-    map_tensors(given[*target], [](const at::Tensor& classes) {
-      return classes.scalar_type() == at::kInt ? classes.to(at::kLong) : classes;
-    });
-  if (needs_float(name) && !has_float32(given))
-    if (std::optional<Stack> results = call_in_float(op, given)) return *results;
+  if (name.rfind("aten::nll_loss", 0) == 0)
+    if (const auto target = op.schema().argumentIndexWithName("target");
+        target && arguments[*target].toTensor().scalar_type() == at::kInt) {
+      Stack widened = arguments;
+      widened[*target] = arguments[*target].toTensor().to(at::kLong);
+      return run_on_cpu(op, widened);
+    }
+  if (needs_float(name) && !has_float32(arguments))
+    if (std::optional<Stack> results = call_in_float(op, arguments)) return *results;
   try {
-    return call(op, given);
+    return call(op, arguments);
   } catch (const c10::Error& error) {
     if (error.msg().find("not implemented for '") == std::string::npos) throw;
-    if (std::optional<Stack> results = call_in_float(op, given)) return *results;
+    if (std::optional<Stack> results = call_in_float(op, arguments)) return *results;
     throw;
   }
 }

@@ -230,6 +230,19 @@ TORCH_LIBRARY_IMPL(_, PrivateUse1, library) {
   library.fallback(torch::CppFunction::makeFromBoxedFunction<fall_back>());
 }
 
+void refuse_layout(const c10::OperatorHandle& op, Stack*) {
+  TORCH_CHECK_NOT_IMPLEMENTED(false, "Jumar's npu has only dense tensors, and `", op.schema().name(),
+                              "` needs another sort");
+}
+
+TORCH_LIBRARY_IMPL(_, SparsePrivateUse1, library) {
+  library.fallback(torch::CppFunction::makeFromBoxedFunction<refuse_layout>());
+}
+
+TORCH_LIBRARY_IMPL(_, SparseCsrPrivateUse1, library) {
+  library.fallback(torch::CppFunction::makeFromBoxedFunction<refuse_layout>());
+}
+
 // torch's kernels of these for any device refuse this one or its types, or round more often than a fused
 // operator.
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {

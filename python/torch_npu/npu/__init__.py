@@ -56,6 +56,11 @@ def set_compile_mode(jit_compile: bool = False) -> None:
     """This chooses how the vendor's operators are built, and Jumar runs torch's."""
 
 
+def get_cann_version(module: str = "CANN") -> str:
+    """The release whose manual Jumar follows."""
+    return "9.0.0"
+
+
 def current_device() -> int:
     return index_of(None)
 
