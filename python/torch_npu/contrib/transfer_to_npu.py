@@ -21,7 +21,7 @@ def redirecting(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-class Redirection(torch.overrides.TorchFunctionMode):
+class Redirection(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         return redirecting(func)(*args, **kwargs or {})
 
