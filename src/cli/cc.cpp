@@ -1,4 +1,5 @@
 // `jumar cc`, also known as bisheng. Its flags are a compiler's, so the driver reads them.
+#include "base/files.h"
 #include "cli/checked_run.h"
 #include "driver/build.h"
 #include "driver/host_code.h"
@@ -47,9 +48,13 @@ int cc_command(const Strings& words) {
     all.insert(all.end(), words.begin() + 2, words.end());
     return cc_command(all);
   }
-  // For ascendc_library() in CMake.
-  if (words.size() == 3 && words[0] == "--write-launchers") {
-    fmt::print("{}", driver::write_launchers(words[1], words[2]));
+  // For ascendc_library() in CMake. The last file has the library's flags, one on a line.
+  if (words.size() == 4 && words[0] == "--write-launchers") {
+    Strings flags = driver::split(base::read_text(words[3]), '\n');
+    std::erase(flags, "");
+    driver::CommandLine line = driver::parse_command_line(flags);
+    line.flags.arch = chip_for(line, report::default_options()).soc->arch;
+    driver::write_launchers(words[1], line.flags, words[2]);
     return 0;
   }
   // For operators: the files are their host code, and the paths of the objects are printed.

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include "base/files.h"
+#include "driver/passes.h"
 #include "driver/rewrite/signatures.h"
 #include "driver/system/files.h"
+#include "driver/system/process.h"
 
 namespace jumar::driver {
 namespace {
@@ -40,7 +42,7 @@ Launcher launcher_for(const rewrite::Signature& kernel) {
     const Strings& words = parameter.type;
     const std::string type = join(words, " "), name = fmt::format("argument{}", arguments.size());
     const bool by_value = std::all_of(words.begin(), words.end(), is_number);
-    const bool is_pointer = contains(type, "*") || contains(type, "GM_ADDR");
+    const bool is_pointer = contains(type, "*");
     parameters.push_back((by_value ? type : "const void*") + " " + name);
     arguments.push_back((by_value ? "" : is_pointer ? "(" + type + ")" : "*(" + type + "*)") + name);
   }
@@ -54,22 +56,31 @@ void update_file(const std::string& path, const std::string& text) {
   if (try_read_file(path) != text) write_file(path, text);
 }
 
+// The file as the vector cores see it, with `__global__` left in. Empty if the preprocessor fails, which the
+// build of the file will then report.
+std::string expanded(const std::string& source, const CompileFlags& flags, const std::string& wrapper) {
+  const TemporaryFolder folder = draft_folder();
+  write_file(folder / "start.h", "#include <jumar/language/prelude.h>\n#undef __global__\n");
+  Strings command = pass_command(Pass::Vector, flags);
+  append(command, {"-E", "-P", "-w", "-include", folder / "start.h"});
+  for (const std::string& header : flags.forced_includes) append(command, {"-include", header});
+  append(command, {"-MD", "-MQ", wrapper, "-MF", wrapper + ".d", "-o", folder / "text", "-x", "c++", source});
+  return run_captured(command).status == 0 ? read_file(folder / "text") : "";
+}
+
 }  // namespace
 
-std::string write_launchers(const std::string& source, const std::string& folder) {
-  make_folders(folder + "/include");
-  const std::string path = absolute_path(source), text = base::read_text(path);
-  std::string wrapper = fmt::format("// Written by Jumar.\n#include \"{}\"\n#include \"acl/acl.h\"\n", path);
-  for (const rewrite::Signature& kernel : rewrite::plain_kernels(base::lex(text).code)) {
+void write_launchers(const std::string& source, const CompileFlags& flags, const std::string& wrapper) {
+  const std::string folder = folder_of(absolute_path(wrapper)) + "/include", path = absolute_path(source);
+  make_folders(folder);
+  const std::string kernels = expanded(path, flags, wrapper);
+  std::string text = fmt::format("// Written by Jumar.\n#include \"{}\"\n#include \"acl/acl.h\"\n", path);
+  for (const rewrite::Signature& kernel : rewrite::plain_kernels(base::lex(kernels).code)) {
     const Launcher launcher = launcher_for(kernel);
-    update_file(fmt::format("{}/include/aclrtlaunch_{}.h", folder, kernel.name),
-                fmt::format(kHeader, launcher.head));
-    wrapper += "\n" + launcher.head + launcher.body;
+    update_file(fmt::format("{}/aclrtlaunch_{}.h", folder, kernel.name), fmt::format(kHeader, launcher.head));
+    text += "\n" + launcher.head + launcher.body;
   }
-  std::string wrapper_path =
-      fmt::format("{}/{}-{:.8}.asc", folder, stem_of(path), hash_of(std::string_view(path)));
-  update_file(wrapper_path, wrapper);
-  return wrapper_path;
+  write_file(wrapper, text);
 }
 
 }  // namespace jumar::driver

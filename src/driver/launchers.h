@@ -4,10 +4,12 @@
 
 #include <string>
 
+#include "driver/flags.h"
+
 namespace jumar::driver {
 
-// Writes a header in `folder`/include for each of the source's kernels. Returns the path of a file in
-// `folder` to compile in place of the source: it holds the source and the launchers.
-std::string write_launchers(const std::string& source, const std::string& folder);
+// Writes `wrapper`, to be compiled in place of the source: it holds the source and the launchers. Beside it
+// go its dependencies, in `wrapper`.d, and a header in `include` for each of the source's kernels.
+void write_launchers(const std::string& source, const CompileFlags& flags, const std::string& wrapper);
 
 }  // namespace jumar::driver

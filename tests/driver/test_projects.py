@@ -198,6 +198,37 @@ def test_ascendc_library_writes_launch_headers(tmp_path):
     assert build_older_project(tmp_path, main, cmake) == f"{2 + 1 + 300 + 2201} {10000 + 20 + 300 + 2201}"
 
 
+def test_macros_may_make_the_kernels_of_an_ascendc_library(tmp_path):
+    kernels = """#include "kernel_operator.h"
+        #ifdef __CCE_AICORE__
+        constexpr int kOnCores = 1000;
+        #endif
+        __aicore__ inline void put(GM_ADDR out, int value) { *(__gm__ int32_t*)out = value + kOnCores; }
+        #define STORE(T) extern "C" __global__ __aicore__ void store_##T(GM_ADDR y, T x) { put(y, x * 2); }
+        STORE(float)
+        #if __CCE_AICORE__ == 220
+        extern "C" __global__ __aicore__ void NAME(GM_ADDR out) { put(out, 7); }
+        #endif"""
+    main = """#include "aclrtlaunch_seven.h"
+        #include "aclrtlaunch_store_float.h"
+        #include "device.h"
+        int main() {
+          test::DeviceArray<int32_t> out(1);
+          ACLRT_LAUNCH_KERNEL(store_float)(1, nullptr, out.get(), 1.5);
+          std::printf("%d ", out.read()[0]);
+          ACLRT_LAUNCH_KERNEL(seven)(1, nullptr, out.get());
+          std::printf("%d", out.read()[0]);
+        }"""
+    cmake = """set(SOC_VERSION ascend910b1)
+        include($ENV{ASCEND_HOME_PATH}/tools/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
+        ascendc_library(kernels STATIC "made by macros.cpp")
+        ascendc_compile_definitions(kernels PRIVATE -DNAME=seven)
+        add_executable(main main.cpp)
+        target_link_libraries(main PRIVATE kernels)"""
+    write_files(tmp_path, {"made by macros.cpp": kernels})
+    assert build_older_project(tmp_path, main, cmake) == "1003 1007"
+
+
 def test_a_cpu_debug_project_builds(tmp_path):
     main = """#include "tikicpulib.h"
         struct Tiling { int32_t base; };

@@ -7,11 +7,24 @@ function(ascendc_library target)
   cmake_parse_arguments(PARSE_ARGV 1 given "STATIC;SHARED" "" "")
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}_launchers")
   set(sources "")
+  # Macros may make a kernel or its name, so the launchers wait for the flags that the project adds later.
+  set(macros "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
+  set(folders "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
+  set(options "$<TARGET_PROPERTY:${target},JUMAR_KERNEL_OPTIONS>")
+  set(flags "-D$<JOIN:${macros},\n-D>\n$<$<BOOL:${folders}>:-I$<JOIN:${folders},\n-I>>\n$<JOIN:${options},\n>")
+  if(SOC_VERSION)
+    string(APPEND flags "\n--npu-soc=${SOC_VERSION}")
+  endif()
+  file(GENERATE OUTPUT "${folder}/flags.txt" CONTENT "${flags}" CONDITION $<COMPILE_LANGUAGE:ASC>)
   foreach(source IN LISTS given_UNPARSED_ARGUMENTS)
     get_filename_component(source "${source}" ABSOLUTE)
-    execute_process(COMMAND "${CMAKE_ASC_COMPILER}" --write-launchers "${source}" "${folder}"
-                    OUTPUT_VARIABLE wrapper COMMAND_ERROR_IS_FATAL ANY)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
+    get_filename_component(name "${source}" NAME_WE)
+    string(MD5 hash "${source}")
+    string(SUBSTRING ${hash} 0 8 hash)
+    set(wrapper "${folder}/${name}-${hash}.asc")
+    add_custom_command(OUTPUT "${wrapper}" DEPENDS "${source}" "${folder}/flags.txt" DEPFILE "${wrapper}.d"
+                       COMMAND "${CMAKE_ASC_COMPILER}" --write-launchers "${source}" "${wrapper}" "${folder}/flags.txt"
+                       VERBATIM)
     list(APPEND sources "${wrapper}")
   endforeach()
 
