@@ -35,7 +35,7 @@ class Compilation {
                  is_file);
     append(roots, further_files);
     files_ = scanner_.closure(roots);
-    preamble_ = choose_preamble(scanner_, files_);
+    preamble_ = choose_preamble(scanner_, files_, flags);
     files_.insert(files_.end(), preamble_.files.begin(), preamble_.files.end());
   }
 
@@ -198,7 +198,7 @@ class Compilation {
   // The vendor's host pass overlooks that; ours then takes such macros, as the vendor's CPU mode does.
   std::vector<Strings> device_macros_to_try() const {
     std::vector<Strings> steps;
-    for (const std::string_view family : {"__NPU_ARCH__", "__NPU_DEVICE__", "__DAV_"}) {
+    for (const std::string_view family : {"__NPU_ARCH__", "__NPU_DEVICE__", "__DAV_", "__CCE_AICORE__"}) {
       if (tests_macro_of(family)) steps.push_back(device_macros({family}));
     }
     return steps;

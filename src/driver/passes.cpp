@@ -138,7 +138,7 @@ Product precompile_text(Strings command, const std::string& text, const SourceFi
 }  // namespace
 
 // The API is read ahead of the program's own first lines, so those must not configure it.
-Preamble choose_preamble(SourceScanner& scanner, const SourceFiles& program) {
+Preamble choose_preamble(SourceScanner& scanner, const SourceFiles& program, const CompileFlags& flags) {
   Preamble preamble{{own_header("jumar/language/prelude.h")}};
   preamble.files = scanner.closure(preamble.headers);
   const size_t in_prelude = preamble.files.size();
@@ -152,6 +152,11 @@ Preamble choose_preamble(SourceScanner& scanner, const SourceFiles& program) {
     const SourceFiles files = scanner.closure(headers);
     if (configures(program, {files.begin() + in_prelude, files.end()})) break;
     preamble = {headers, files};
+  }
+  if (arch::architecture(flags.arch).has("intrinsics") &&
+      std::ranges::any_of(program, &SourceFile::calls_intrinsics)) {
+    preamble.headers.push_back(own_header("jumar/intrinsics/intrinsics.h"));
+    preamble.files = scanner.closure(preamble.headers);
   }
   // The standard library takes most of the time, and a compiled tile kernel by itself needs little of it.
   preamble.has_standard_library = preamble.headers.back() != own_header("ascend_tile/tile.h") ||

@@ -16,7 +16,7 @@ struct Preamble {
   bool has_standard_library = true;
 };
 
-Preamble choose_preamble(SourceScanner& scanner, const SourceFiles& program);
+Preamble choose_preamble(SourceScanner& scanner, const SourceFiles& program, const CompileFlags& flags);
 
 // The preamble as a precompiled header. The standard library, which seldom changes, has one of its own.
 Product precompile(Pass pass, const CompileFlags& flags, const Preamble& preamble);

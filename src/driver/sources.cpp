@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "driver/installation.h"
+#include "driver/intrinsics.h"
 #include "driver/system/files.h"
 
 namespace jumar::driver {
@@ -59,6 +60,7 @@ const SourceFile& SourceScanner::load(const std::string& path) {
   if (!file.is_jumars) {
     learned_kernel_macros_ |= rewrite::learn_kernel_macros(lexed, options_);
     file.rewritten = rewrite::rewrite(text, lexed, options_);
+    file.calls_intrinsics = calls_intrinsics(lexed);
   }
   for (const auto& [name, tokens] : lexed.directives) {
     if (name.starts_with("include")) resolve(file, tokens[0].text, name == "include_next");

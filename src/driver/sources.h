@@ -16,6 +16,7 @@ namespace jumar::driver {
 struct SourceFile {
   std::string path, stamp, text, hash;
   bool is_jumars = false;
+  bool calls_intrinsics = false;
   rewrite::Result rewritten;
   Strings includes;
   Strings header_names;             // that it includes or tests for, whether or not they were found

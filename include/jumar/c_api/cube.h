@@ -93,18 +93,10 @@ JUMAR_INLINE void check_finite(const char* api, uint32_t factor) {
 }
 
 template <class T>
-JUMAR_INLINE void drain(const abi::Transfer& transfer, const Drain& how) {
-  if constexpr (!std::is_void_v<T>)
-    takes_pair(transfer.api, is_in(results_of_drain(transfer.dst.space, transfer.type), data_type_of<T>),
-               data_type_of<T>, transfer.type);
+JUMAR_INLINE void issue_drain(const abi::Transfer& transfer, const Drain& how) {
   if (how.later_steps || how.relu > kLeakyRelu)
     abi::unsupported(
         "clipping, a table of ReLU slopes, element-wise steps or a second quantisation out of L0C");
-  not_zero(transfer.api, "n_size or m_size", how.n && how.m);
-  not_zero(transfer.api, "the destination's stride", how.dst_stride);
-  if (how.to_rows) in_range(transfer.api, "m_size", how.m, 0, 8192);
-  if (transfer.dst.space == Space::GM)
-    aligned_in_gm(transfer.api, reinterpret_cast<void*>(transfer.dst.address));
   using Layout = AscendC::CO2Layout;
   const auto mode = static_cast<QuantMode_t>(how.quantisation);
   const DataType to = std::is_void_v<T> ? cube::result_of(mode, transfer.type)
@@ -122,6 +114,20 @@ JUMAR_INLINE void drain(const abi::Transfer& transfer, const Drain& how) {
   fixpipe.channel_split = how.channel_split;
   fixpipe.split = static_cast<abi::cube::Split>(how.split);
   abi::cube::fixpipe_from_registers(transfer, fixpipe);
+}
+
+// With the rules of the C API's pages.
+template <class T>
+JUMAR_INLINE void drain(const abi::Transfer& transfer, const Drain& how) {
+  if constexpr (!std::is_void_v<T>)
+    takes_pair(transfer.api, is_in(results_of_drain(transfer.dst.space, transfer.type), data_type_of<T>),
+               data_type_of<T>, transfer.type);
+  not_zero(transfer.api, "n_size or m_size", how.n && how.m);
+  not_zero(transfer.api, "the destination's stride", how.dst_stride);
+  if (how.to_rows) in_range(transfer.api, "m_size", how.m, 0, 8192);
+  if (transfer.dst.space == Space::GM)
+    aligned_in_gm(transfer.api, reinterpret_cast<void*>(transfer.dst.address));
+  issue_drain<T>(transfer, how);
 }
 
 // The manual makes the offset from a pointer, divided by 16. Only its low bits would be there on a chip.

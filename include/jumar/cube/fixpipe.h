@@ -36,6 +36,8 @@ constexpr DataType result_of(QuantMode_t mode, DataType source) {
     case VQF322HIF8_PRE:
     case QF322HIF8_PRE_HYBRID:
     case VQF322HIF8_PRE_HYBRID: return DataType::HiFloat8;
+    case SHIFTS322S16:
+    case VSHIFTS322S16: abi::unsupported("a shift to int16_t on the way out of L0C");
     default: abi::unsupported("this number for `quantPre`; give the mode by its name");
   }
 }

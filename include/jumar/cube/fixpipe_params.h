@@ -30,6 +30,8 @@ enum QuantMode_t {
   VQF322BF16_PRE,
   QF322F32_PRE,
   VQF322F32_PRE,
+  SHIFTS322S16,
+  VSHIFTS322S16,
 };
 
 namespace jumar::cube {

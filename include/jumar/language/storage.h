@@ -27,13 +27,16 @@
 
 namespace jumar::language {
 
+template <class Value>
+inline constexpr bool kIsTileAddress = false;  // see intrinsics/intrinsics.h
+
 // A small value is an offset into the running core's buffer. A null pointer stays null.
 template <Space kSpace>
 class OnChipAddress {
  public:
   template <class Value>
   JUMAR_INLINE explicit OnChipAddress(const Value& value) : address_((uint64_t)value) {
-    if (address_ >> 32 == 0 && (address_ != 0 || std::is_integral_v<Value>))
+    if (address_ >> 32 == 0 && (address_ != 0 || std::is_integral_v<Value> || kIsTileAddress<Value>))
       address_ = reinterpret_cast<uint64_t>(abi::on_chip_address(kSpace, address_));
   }
 
