@@ -144,6 +144,19 @@ def test_a_tiling_is_found_in_a_file_of_another_name(root):
     assert call(root, "dav-2201").outputs["y"][0] == 7
 
 
+def test_a_kernel_finds_catlass_and_the_common_folders_above_it(root):
+    entry = '#include "catlass/a.hpp"\n#include "helpers/b.h"\n' + PLAIN_ENTRY.replace(
+        "shade", "shade + A + B"
+    )
+    files = {
+        "third_party/catlass/include/catlass/a.hpp": "constexpr int A = 100;\n",
+        "math/common/helpers/b.h": "constexpr int B = 20;\n",
+        "math/floor/op_kernel/floor.cpp": entry,
+    }
+    write(root, files)
+    assert call(root, "dav-2201").outputs["y"][0] == 127
+
+
 def test_the_matmul_tiling_s_half_takes_eight_bytes(root):
     source = '#include "tiling/tiling_api.h"\nint shade() { return sizeof(matmul_tiling::half); }\n'
     write(root, {"math/floor/op_host/old/shade_tiling.cpp": source})
@@ -172,6 +185,8 @@ def test_opbase_is_the_user_s_copy(root, tmp_path):
     assert call(root, "dav-2201", opbase=tmp_path / "elsewhere").outputs["y"][0] == 3
     (root / "third_party").mkdir()
     (tmp_path / "elsewhere").rename(root / "third_party/opbase")
+    assert call(root, "dav-2201").outputs["y"][0] == 3
+    (root / "third_party/opbase/include").rename(root / "third_party/opbase/pkg_inc")
     assert call(root, "dav-2201").outputs["y"][0] == 3
 
 

@@ -23,7 +23,14 @@ SHARED_HEADERS = [
 ]
 SHARED_KERNEL_HEADERS = ["common/include/kernel", "common/op_kernel", "utils/inc/kernel"]
 SHARED_SOURCES = ["common/src/*.cpp", "common/src/op_host/*.cpp", "common/src/tiling_base/*.cpp"]
-OPBASE_HEADERS = ["include", "include/op_common", "include/op_common/op_host", "pkg_inc", "pkg_inc/op_common"]
+OPBASE_HEADERS = [
+    "include",
+    "include/op_common",
+    "include/op_common/op_host",
+    "pkg_inc",
+    "pkg_inc/op_common",
+    "pkg_inc/op_common/op_host",
+]
 CONFIG = "scripts/kernel/binary_config/ascendc_config.json"
 DEEPEST_KERNEL_FOLDER = 5
 
@@ -37,6 +44,11 @@ def folders_in(folder: Path) -> list[Path]:
 
 def is_project(folder: Path) -> bool:
     return (folder / "op_host").is_dir() or (folder / "op_kernel").is_dir()
+
+
+def is_opbase(folder: Path) -> bool:
+    """Earlier versions have all of op_common under pkg_inc."""
+    return any((folder / top / "op_common").is_dir() for top in ("include", "pkg_inc"))
 
 
 class Library:
@@ -53,11 +65,11 @@ class Library:
 
     def find_opbase(self, given: programs.PathLike | None) -> Path | None:
         if given:
-            if not Path(given, "include/op_common").is_dir():
+            if not is_opbase(Path(given)):
                 raise JumarError(f"{given} is not a copy of opbase: it has no include/op_common folder")
             return Path(given).resolve()
         usual = self.root / "../../ops-base", self.root / "third_party/opbase"
-        return next((one.resolve() for one in usual if (one / "include/op_common").is_dir()), None)
+        return next((one.resolve() for one in usual if is_opbase(one)), None)
 
     def advice(self) -> str:
         """For a build that failed."""
@@ -142,8 +154,10 @@ class Library:
         shared += [common / "cmct" for common in commons] + [
             self.root / "third_party/ops-tensor/include/blaze"
         ]
+        shared += [self.root / "third_party/catlass/include" / name for name in ("catlass", "tla")]
         if self.opbase:
-            shared += [self.opbase / "pkg_inc/op_common/atvoss", self.opbase / "include/op_common/op_kernel"]
+            shared += [self.opbase / "pkg_inc/op_common/atvoss", *self.opbase.glob("*/op_common/op_kernel")]
+        shared += [one for common in self.existing(["common"]) for one in folders_in(common)]
         yield from ((f"common/{one.name}", one) for one in shared)
 
     def kernel_include(self) -> list[Path]:
