@@ -8,6 +8,7 @@ __all__ = [
     "npu_gelu_backward",
     "npu_moe_token_permute",
     "npu_moe_token_unpermute",
+    "npu_quant_matmul",
     "npu_rms_norm",
     "npu_rotary_mul",
     "npu_swiglu",
@@ -41,6 +42,29 @@ def npu_fusion_attention(
         hidden = torch.ones(scores.shape[-2:]).triu(1) if sparse_mode == 2 else atten_mask
         scores = scores.masked_fill(hidden.bool(), -torch.inf)
     return ((scores.softmax(-1) @ value.float()).to(query.dtype),)
+
+
+def npu_quant_matmul(
+    x1: torch.Tensor,
+    x2: torch.Tensor,
+    scale: torch.Tensor,
+    *,
+    pertoken_scale: torch.Tensor | None = None,
+    bias: torch.Tensor | None = None,
+    output_dtype: torch.dtype = torch.int8,
+) -> torch.Tensor:
+    """A bias of integers is added before the scales, and one of floats after them."""
+    if x1.dtype != torch.int8 or x2.dtype != torch.int8 or not output_dtype.is_floating_point:
+        raise NotImplementedError("Jumar's npu_quant_matmul takes int8 and gives a floating-point type")
+    if not scale.is_floating_point():  # a quantisation word has the top 19 bits of a float
+        scale = (scale.view(torch.int64) & 0xFFFFE000).int().view(torch.float32)
+    product = x1.double() @ x2.double()
+    if bias is not None and not bias.is_floating_point():
+        product, bias = product + bias, None
+    result = product.float() * scale
+    if pertoken_scale is not None:
+        result = result * pertoken_scale[..., None]
+    return (result if bias is None else result + bias).to(output_dtype)
 
 
 def npu_rms_norm(

@@ -1,6 +1,7 @@
 """The operators of torch_npu that programs use as references."""
 
 import numpy as np
+import pytest
 import torch
 import torch_npu
 from numpy.testing import assert_allclose, assert_array_equal
@@ -32,3 +33,20 @@ def test_gradients_and_losses_take_the_npus_types():
     assert_allclose(torch_npu.npu_gelu_backward(torch.full((2,), 3.0), x.float()), 3 * slope, 1e-4)
     scores, classes = torch.tensor([[1.0, 3.0]]).log(), torch.tensor([1], dtype=torch.int32)
     assert_allclose(torch_npu.npu_cross_entropy_loss(scores, classes)[0], -np.log(0.75), 1e-6)
+
+
+def test_a_quantised_product_adds_each_kind_of_bias_in_its_place():
+    x, w = torch.tensor([[1, 2]], dtype=torch.int8), torch.tensor([[3], [100]], dtype=torch.int8)
+    scale = torch.tensor([0.5])
+    for scales, bias, want in (
+        (scale, torch.tensor([1], dtype=torch.int32), 102),
+        (scale.view(torch.int32).long(), torch.tensor([1.0]), 102.5),
+    ):
+        assert torch_npu.npu_quant_matmul(x, w, scales, bias=bias, output_dtype=torch.half).item() == want
+
+
+def test_a_cast_to_nz_is_taken_only_if_it_moves_nothing():
+    laid_out = torch.arange(512).reshape(1, 16, 32).to(torch.int8).npu()
+    assert_array_equal(torch_npu.npu_format_cast(laid_out, 29).cpu(), laid_out.cpu())
+    with pytest.raises(NotImplementedError, match="private format"):
+        torch_npu.npu_format_cast(laid_out.half(), 29)

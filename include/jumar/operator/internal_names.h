@@ -5,6 +5,12 @@
 #include "jumar/copy/copy.h"
 #include "jumar/cube/cube.h"
 
+// A library defines `g_opSystemRunCfg` for the runtime to fill in: the distance to GM's alias that bypasses
+// L2.
+struct OpSystemRunCfg {
+  uint64_t l2Cacheoffset;
+};
+
 namespace cce {
 using ::dim3;
 }

@@ -115,17 +115,24 @@ class StorageShape {
   Shape origin_, storage_;
 };
 
+// Jumar's tensors have no expanded dimensions.
+struct ExpandDimsType {};
+
 class CompileTimeTensorDesc {
  public:
   CompileTimeTensorDesc(ge::DataType type = ge::DT_UNDEFINED, ge::Format format = ge::FORMAT_ND)
       : CompileTimeTensorDesc(type, format, format == ge::FORMAT_FRACTAL_NZ ? ge::FORMAT_ND : format) {}
   CompileTimeTensorDesc(ge::DataType type, ge::Format format, ge::Format origin)
       : type_(type), format_(format), origin_(origin) {}
+  CompileTimeTensorDesc(ge::Format origin, ge::Format format, const ExpandDimsType&)
+      : CompileTimeTensorDesc(ge::DT_UNDEFINED, format, origin) {}
 
   ge::DataType GetDataType() const { return type_; }
   void SetDataType(ge::DataType type) { type_ = type; }
   ge::Format GetStorageFormat() const { return format_; }
   ge::Format GetOriginFormat() const { return origin_; }
+  void SetStorageFormat(ge::Format format) { format_ = format; }
+  void SetOriginFormat(ge::Format format) { origin_ = format; }
   const CompileTimeTensorDesc& GetFormat() const { return *this; }
 
  private:
@@ -148,6 +155,9 @@ class Tensor : public CompileTimeTensorDesc {
   Tensor() = default;
   Tensor(const StorageShape& shape, const CompileTimeTensorDesc& description, std::vector<char> values = {})
       : CompileTimeTensorDesc(description), shape_(shape), values_(std::move(values)) {}
+  Tensor(const StorageShape& shape, const StorageFormat& format, ge::DataType type) : Tensor(shape, format) {
+    SetDataType(type);
+  }
 
   const StorageShape& GetShape() const { return shape_; }
   StorageShape& GetShape() { return shape_; }

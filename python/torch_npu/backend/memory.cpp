@@ -169,6 +169,10 @@ void set_undefined(const at::Tensor& tensor, const at::Tensor& flags, bool was_c
 }  // namespace jumar::npu
 
 at::Tensor at_npu::native::npu_format_cast(const at::Tensor& tensor, int64_t format) {
+  // A single column of whole fractals, which is what a weight laid out by hand is, lies alike in NZ and ND.
+  if (format == ACL_FORMAT_FRACTAL_NZ && tensor.dim() >= 2 && tensor.size(-2) % 16 == 0 &&
+      tensor.size(-1) == (tensor.element_size() == 1 ? 32 : 16))
+    return tensor.contiguous();
   TORCH_CHECK_NOT_IMPLEMENTED(format == ACL_FORMAT_ND || format == ACL_FORMAT_NCHW, "the private format ",
                               format, " is not supported by Jumar, whose tensors are all ND");
   return tensor;

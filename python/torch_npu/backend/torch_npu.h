@@ -113,7 +113,7 @@ class OpCommand {
   Function function_;
 };
 
-// Every tensor is in a plain format. The private ones, such as NZ, are refused by name.
+// Every tensor is in a plain format. A private one, such as NZ, is refused if it would move elements.
 at::Tensor npu_format_cast(const at::Tensor& tensor, int64_t format);
 inline int64_t get_npu_format(const at::Tensor&) { return ACL_FORMAT_ND; }
 inline at::Tensor empty_with_format(c10::IntArrayRef sizes, const c10::TensorOptions& options, int64_t format,
