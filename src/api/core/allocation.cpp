@@ -36,6 +36,7 @@ struct Allocations {
   uint32_t shared_buffers = 0;
   std::optional<uint32_t> dynamic_ub;
   std::vector<Pool> pools{1};
+  std::set<abi::BufferId> unreserved;
   void* pipe = nullptr;
   diag::Site pipe_site, end_site;
 
@@ -167,6 +168,10 @@ uint32_t api::place_static_array(Core& core, Space space, size_t bytes, size_t a
   return offset;
 }
 
+bool api::is_unreserved(Core& core, abi::BufferId id) {
+  return core.block_state<Allocations>().unreserved.contains(id);
+}
+
 uint32_t api::dynamic_ub_offset(Core& core) {
   auto& state = core.block_state<Allocations>();
   if (!state.dynamic_ub)
@@ -294,7 +299,9 @@ Buffer unreserved(Space space) {
   Core& core = Core::current();
   const uint64_t begin = core.block_state<Allocations>().next(space);
   const uint32_t bytes = api::free_bytes(core, space);
-  return {add_buffer(space, begin, bytes, false), static_cast<uint32_t>(begin), bytes};
+  const BufferId id = add_buffer(space, begin, bytes, false);
+  core.block_state<Allocations>().unreserved.insert(id);
+  return {id, static_cast<uint32_t>(begin), bytes};
 }
 
 uint32_t open_allocator(Space space) {

@@ -8,6 +8,8 @@ namespace jumar::api {
 
 uint32_t place_static_array(machine::Core& core, Space space, size_t bytes, size_t alignment);
 uint32_t dynamic_ub_offset(machine::Core& core);
+// Whether the buffer is only what happened to be free, which a call has borrowed as scratch.
+bool is_unreserved(machine::Core& core, abi::BufferId id);
 
 // What the TPipe has not given out.
 uint32_t free_bytes(machine::Core& core, Space space);

@@ -1,5 +1,6 @@
 #include "api/simt/array_bounds.h"
 
+#include "api/core/allocation.h"
 #include "api/simt/function.h"
 #include "jumar/numbers/multiples.h"
 #include "machine/memory/bounds.h"
@@ -21,7 +22,7 @@ bool ArrayBounds::find_buffer(const Span& span) {
 uint64_t ArrayBounds::allotted_bytes() const {
   uint64_t end = 0, undeclared = core_.launch().spec().dynamic_ub_bytes;
   for (const machine::BufferInfo& buffer : core_.buffers().all()) {
-    if (buffer.space != Space::UB) continue;
+    if (buffer.space != Space::UB || is_unreserved(core_, &buffer - core_.buffers().all().data())) continue;
     end = std::max<uint64_t>(end, buffer.offset + buffer.bytes);
     if (buffer.bytes == core_.launch().spec().dynamic_ub_bytes) undeclared = 0;
   }
