@@ -112,6 +112,8 @@ ACL_FUNC_VISIBILITY float aclFloat16ToFloat(aclFloat16 value);
 ACL_FUNC_VISIBILITY aclFloat16 aclFloatToFloat16(float value);
 ACL_FUNC_VISIBILITY size_t aclDataTypeSize(aclDataType type);
 ACL_FUNC_VISIBILITY const char* aclrtGetSocName(void);
+// Major * 10,000,000 + minor * 100,000. Every package has the version whose API Jumar follows.
+ACL_FUNC_VISIBILITY aclError aclsysGetVersionNum(char* package, int32_t* version);
 
 #ifdef __cplusplus
 }

@@ -28,7 +28,7 @@ PROGRAM = """#define main jumar_unused_main
 #undef main
 #undef jumar_host_main
 #include "jumar/python/launch.h"
-int main(int, char** words) {{ return jumar::python::serve<{name}>(words); }}
+__attribute__((nodebug)) int main(int, char** words) {{ return jumar::python::serve<{name}>(words); }}
 """
 
 

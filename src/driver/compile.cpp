@@ -9,6 +9,7 @@
 #include "driver/messages.h"
 #include "driver/object/merge.h"
 #include "driver/search_path.h"
+#include "driver/second_tries.h"
 #include "driver/system/error.h"
 #include "driver/system/process.h"
 
@@ -334,7 +335,9 @@ Product compile(const std::string& source, const CompileFlags& flags) {
             "constexpr; "
             "use `GetUBSizeInBytes`, whose value it has here\n",
             source);
-      else if (!learn_twins(failure.messages, learnt.twins) && !discard_damaged_entries())
+      else if (!learn_twins(failure.messages, learnt.twins) &&
+               !learn_common_words(failure.messages, learnt) &&
+               !learn_mixed_choices(failure.messages, learnt) && !discard_damaged_entries())
         throw;
     }
   }

@@ -1,6 +1,7 @@
 // The vendor compiler's command line, sorted by what each flag affects.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -25,9 +26,10 @@ struct CompileFlags {
   Strings quote_folders, include_folders, system_folders;
   Strings forced_includes;
   Strings warnings;
-  Strings language;   // any other flag for clang
-  Strings host_only;  // between -Xhost-start and -Xhost-end
-  Strings twins;      // see rewrite::Options
+  Strings language;                                             // any other flag for clang
+  Strings host_only;                                            // between -Xhost-start and -Xhost-end
+  Strings twins;                                                // see rewrite::Options
+  std::map<std::string, std::map<size_t, bool>> mixed_choices;  // likewise, for each file
 };
 
 enum class Role : uint8_t { AscendC, PlainSource, LinkerWord };

@@ -46,6 +46,8 @@ std::string reason_for(const std::string& name) {
   if (contains_any(name,
                    {"Conv2D", "Conv3D", "ConvApi", "ConvBackprop", "ConvCommon", "conv/", "conv_backprop/"}))
     return "Jumar does not have the high-level convolution API";
+  if (name.starts_with("MATMUL_"))
+    return "Jumar's Matmul is not made of modules, so a policy cannot replace one";
   if (is_of_opbase(name))
     return "it belongs to the vendor's `opbase` repository: clone that, and name your copy with --opbase";
   return "the vendor has it, so unless this chip lacks it too, the gap is Jumar's and not the program's";
@@ -144,8 +146,9 @@ std::optional<Gap> missing_declaration(const Diagnostic& error) {
   } else if (scope.empty()) {
     // The host's API has too many names to list. If Jumar has the name, the program has left out a header or
     // a namespace; and one in lower case may well be the program's own.
-    const bool is_host_api =
-        starts_with_any(name, {"aclrt", "aclnn", "aclprof", "aclmdl", "aclGet", "ACL_"}) && !is_misspelt;
+    const bool is_host_api = starts_with_any(name, {"aclrt", "aclnn", "aclprof", "aclmdl", "aclGet", "aclsys",
+                                                    "ACL_", "__builtin_cce_"}) &&
+                             !is_misspelt;
     const bool is_plain_word = std::ranges::all_of(name, [](char letter) { return letter >= 'a'; });
     is_gap = (is_host_api || (vendor.has_global(name) && !is_plain_word)) && !is_in_headers(name);
   } else if (is_in_headers(unqualified(scope))) {
@@ -194,6 +197,9 @@ std::optional<FailedCall> failed_call(const Report& report) {
 // If some declaration of Jumar's gets as far as the arguments' types, the call is taken to be wrong.
 std::optional<Gap> missing_overload(const FailedCall& call, const Diagnostic& error) {
   const VendorNames& vendor = VendorNames::instance();
+  if (call.function == "of")  // of jumar/operator/entry.h
+    return Gap{"a template entry whose arguments a plain tiling key does not give",
+               "such a key can give only numbers; make it with GET_TPL_TILING_KEY", error};
   if (call.has_wrong_type) return std::nullopt;
   constexpr size_t kMostArguments = 32;
   for (size_t count = call.arguments.value_or(0); count <= call.arguments.value_or(kMostArguments); ++count) {

@@ -7,6 +7,7 @@
 #include "driver/installation.h"
 #include "driver/passes.h"
 #include "driver/search_path.h"
+#include "driver/second_tries.h"
 #include "driver/system/error.h"
 
 namespace jumar::driver {
@@ -42,12 +43,24 @@ Product precompiled_headers() {
                 [&](const TemporaryFolder& folder) { return run_clang(command, folder / "pch"); });
 }
 
+Product run_as_gcc_would(Strings command, const std::string& source, const TemporaryFolder& folder) {
+  try {
+    return run_clang(command, folder / "object");
+  } catch (const BuildFailure& failure) {
+    const std::optional<std::string> text = with_arrays_cleared(source, failure.messages);
+    if (!text) throw;
+    write_file(folder / "source", *text);
+    append(command, {"-Xclang", "-remap-file", "-Xclang", source + ";" + folder / "source"});
+    return run_clang(command, folder / "object");
+  }
+}
+
 std::string compile_one(const std::string& source, const Strings& start, const Product& headers) {
   if (!is_file(source)) fail("{}: no such file", source);
   Strings command = start;
   append(command, {"-include-pch", headers.path, "-c", "-x", "c++", absolute_path(source)});
   const auto make = [&](const TemporaryFolder& folder) {
-    Product object = run_clang(command, folder / "object");
+    Product object = run_as_gcc_would(command, absolute_path(source), folder);
     SearchPath search(start);
     search.watch_rivals_of(object.inputs);
     append(object.inputs, search.watched());

@@ -10,7 +10,9 @@
 namespace jumar::driver {
 
 SourceScanner::SourceScanner(const CompileFlags& flags)
-    : quote_folders_(flags.quote_folders), angle_folders_(flags.include_folders) {
+    : quote_folders_(flags.quote_folders),
+      angle_folders_(flags.include_folders),
+      mixed_choices_(flags.mixed_choices) {
   quote_folders_.insert(quote_folders_.begin(), preferred_headers());
   angle_folders_.insert(angle_folders_.begin(), preferred_headers());
   append(angle_folders_, flags.system_folders);
@@ -45,8 +47,15 @@ void SourceScanner::rewrite_again() {
   for (auto& [path, file] : files_) {
     const auto is_used = [&text = file.text](const std::string& macro) { return contains(text, macro); };
     if (!file.is_jumars && std::any_of(options_.kernel_macros.begin(), options_.kernel_macros.end(), is_used))
-      file.rewritten = rewrite::rewrite(file.text, base::lex(file.text), options_);
+      file.rewritten = rewrite::rewrite(file.text, base::lex(file.text), options_for(path));
   }
+}
+
+rewrite::Options SourceScanner::options_for(const std::string& path) const {
+  rewrite::Options options = options_;
+  for (const auto& [file, choices] : mixed_choices_)
+    if (file == real_path(path)) options.mixed_choices = choices;
+  return options;
 }
 
 const SourceFile& SourceScanner::load(const std::string& path) {
@@ -59,7 +68,7 @@ const SourceFile& SourceScanner::load(const std::string& path) {
   const base::LexedFile lexed = base::lex(text);
   if (!file.is_jumars) {
     learned_kernel_macros_ |= rewrite::learn_kernel_macros(lexed, options_);
-    file.rewritten = rewrite::rewrite(text, lexed, options_);
+    file.rewritten = rewrite::rewrite(text, lexed, options_for(path));
     file.calls_intrinsics = calls_intrinsics(lexed);
   }
   for (const auto& [name, tokens] : lexed.directives) {

@@ -39,10 +39,12 @@ class SourceScanner {
  private:
   const SourceFile& load(const std::string& path);
   void rewrite_again();
+  rewrite::Options options_for(const std::string& path) const;
   void resolve(SourceFile& includer, std::string_view spelling, bool every_match) const;
 
   Strings quote_folders_, angle_folders_;
   rewrite::Options options_;
+  decltype(CompileFlags::mixed_choices) mixed_choices_;
   bool learned_kernel_macros_ = false;
   std::map<std::string, SourceFile> files_;
 };

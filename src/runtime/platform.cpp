@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -17,16 +18,30 @@ namespace platform_ascendc {
 using jumar::Space;
 using jumar::arch::architecture;
 
-PlatformAscendC::PlatformAscendC(fe::PlatFormInfos* information)
-    : soc_(information ? &information->chip() : &jumar::runtime::Session::instance().soc()) {}
+PlatformAscendC::PlatformAscendC(const fe::PlatFormInfos* information)
+    : soc_(information ? &information->chip() : &jumar::runtime::Session::instance().soc()) {
+  if (!information || information->given.empty()) return;
+  const auto given = [&](const char* key, uint64_t otherwise = 0) -> uint64_t {
+    const auto found = information->given.find(key);
+    return found == information->given.end() ? otherwise : std::strtoull(found->second.c_str(), nullptr, 10);
+  };
+  cube_cores_ = given("SoCInfo.cube_core_cnt", given("SoCInfo.ai_core_cnt"));
+  vector_cores_ = given("SoCInfo.vector_core_cnt", given("SoCInfo.ai_core_cnt"));
+  // In the order of CoreMemType.
+  constexpr const char* kSizes[] = {"AICoreSpec.l0_a_size", "AICoreSpec.l0_b_size", "AICoreSpec.l0_c_size",
+                                    "AICoreSpec.l1_size",   "SoCInfo.l2_size",      "AICoreSpec.ub_size"};
+  std::ranges::transform(kSizes, memory_bytes_, given);
+}
 
 SocVersion PlatformAscendC::GetSocVersion() const {
   return static_cast<SocVersion>(architecture(soc_->arch).number("soc_version"));
 }
 
 NpuArch PlatformAscendC::GetCurNpuArch() const { return static_cast<NpuArch>(soc_->arch); }
-uint32_t PlatformAscendC::GetCoreNumAic() const { return soc_->cube_cores; }
-uint32_t PlatformAscendC::GetCoreNumAiv() const { return soc_->vector_cores; }
+uint32_t PlatformAscendC::GetCoreNumAic() const { return cube_cores_ != 0 ? cube_cores_ : soc_->cube_cores; }
+uint32_t PlatformAscendC::GetCoreNumAiv() const {
+  return vector_cores_ != 0 ? vector_cores_ : soc_->vector_cores;
+}
 uint32_t PlatformAscendC::GetVecRegLen() const {
   return architecture(soc_->arch).has("vector_registers") ? 256 : 0;
 }
@@ -65,15 +80,16 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes)
     case CoreMemType::L0_B: bytes = facts.capacity(Space::L0B); break;
     case CoreMemType::L0_C: bytes = facts.capacity(Space::L0C); break;
     case CoreMemType::L1: bytes = facts.capacity(Space::L1); break;
-    case CoreMemType::UB:
-      bytes = facts.capacity(Space::UB) - reserved_ub_bytes_ - (facts.has("ub_reported_short") ? 256 : 0);
-      break;
+    case CoreMemType::UB: bytes = facts.capacity(Space::UB); break;
     case CoreMemType::FB: bytes = facts.capacity(Space::FB); break;
     case CoreMemType::BT: bytes = facts.capacity(Space::BT); break;
     case CoreMemType::L2: bytes = uint64_t{soc_->l2_mebibytes} << 20; break;
     case CoreMemType::HBM: bytes = jumar::machine::GlobalMemory::kCapacity; break;
     default: bytes = 0;
   }
+  const auto index = static_cast<size_t>(memory);
+  if (index < std::size(memory_bytes_) && memory_bytes_[index] != 0) bytes = memory_bytes_[index];
+  if (memory == CoreMemType::UB) bytes -= reserved_ub_bytes_ + (facts.has("ub_reported_short") ? 256 : 0);
 }
 
 PlatformAscendC* PlatformAscendCManager::GetInstance(const char* soc_name) {

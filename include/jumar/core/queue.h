@@ -227,6 +227,8 @@ class TBuf {
     return View<T>(jumar::bytes_of<PrimT<T>>(count), offset);
   }
 
+  JUMAR_INLINE TBuffAddr GetBufferAddr(TBufHandle) const { return jumar::address_of(buffer_, kWhere); }
+
   // The queue calls are accepted, and order nothing.
   template <class T>
   JUMAR_INLINE LocalTensor<T> AllocTensor() {

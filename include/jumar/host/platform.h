@@ -51,7 +51,7 @@ enum class SocVersion {
 class __attribute__((visibility("default"))) PlatformAscendC {
  public:
   // Null stands for the chip that the program runs on.
-  explicit PlatformAscendC(fe::PlatFormInfos* information);
+  explicit PlatformAscendC(const fe::PlatFormInfos* information);
   explicit PlatformAscendC(const jumar::arch::Soc& soc) : soc_(&soc) {}
 
   SocVersion GetSocVersion() const;
@@ -81,6 +81,9 @@ class __attribute__((visibility("default"))) PlatformAscendC {
 
  private:
   const jumar::arch::Soc* soc_;
+  // What a unit test has given in place of the chip's own figures, or 0.
+  uint32_t cube_cores_ = 0, vector_cores_ = 0;
+  uint64_t memory_bytes_[static_cast<int>(CoreMemType::UB) + 1] = {};
   uint32_t reserved_ub_bytes_ = 0;
 };
 

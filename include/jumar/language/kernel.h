@@ -92,12 +92,15 @@ JUMAR_INLINE void check_type() {
     abi::not_on_this_chip("this kernel type, which is reserved", nullptr);
   if (kOfCoupledCore != JUMAR_HAS(coupled) && kType != KERNEL_TYPE_MIX_AIC)
     abi::report_unlisted_kernel_type();
-  if (kType == KERNEL_TYPE_MIX_VECTOR_CORE) abi::unsupported("KERNEL_TYPE_MIX_VECTOR_CORE");
+  if (kType == KERNEL_TYPE_MIX_VECTOR_CORE && JUMAR_HAS(coupled))
+    abi::unsupported("KERNEL_TYPE_MIX_VECTOR_CORE");
 }
 
 template <KernelMetaType kType>
 JUMAR_INLINE void declare_type() {
-  default_type<kernel_type_of(kType)>();
+  // Split cores have no such type, so there the kernel's calls decide.
+  if constexpr (kType != KERNEL_TYPE_MIX_VECTOR_CORE || JUMAR_HAS(coupled))
+    default_type<kernel_type_of(kType)>();
   check_type<kType>();
 }
 

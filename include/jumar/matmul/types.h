@@ -95,6 +95,17 @@ namespace jumar::matmul {
 constexpr const MatmulConfig& config_of(const MatmulConfig& config) { return config; }
 constexpr const MatmulConfig& config_of(const MatmulApiStaticTiling& tiling) { return tiling.cfg; }
 
+}  // namespace jumar::matmul
+
+namespace AscendC {
+template <class Settings>
+constexpr const MatmulConfig& ToMatmulConfig(const Settings& settings) {
+  return jumar::matmul::config_of(settings);
+}
+}  // namespace AscendC
+
+namespace jumar::matmul {
+
 constexpr api::Format format_of(CubeFormat format) {
   switch (format) {
     case CubeFormat::NZ: return api::Format::Fractals;

@@ -229,6 +229,27 @@ constexpr R operator/(A a, B b) {
   return saturated<R>(quotient(R(a).ToFloat(), R(b).ToFloat()));
 }
 
+// In `c ? h : f` each type converts to the other, which C++ refuses. The driver then puts JUMAR_LESSER before
+// the branch whose type gives way, and that converts only as arithmetic would.
+template <class T>
+struct Lesser {
+  template <class U,
+            std::enable_if_t<std::is_same_v<U, T> || std::is_same_v<U, decltype(T() + U())>, int> = 0>
+  constexpr operator U() const {
+    return value;
+  }
+
+  T value;
+};
+struct MakeLesser {
+  // No other operator takes all of the branch as its operand.
+  template <class T>
+  constexpr Lesser<T> operator=(T value) const {
+    return {value};
+  }
+};
+#define JUMAR_LESSER ::jumar::numbers::MakeLesser{} =
+
 // A tensor of int4b_t packs two to a byte, the first in the low bits.
 struct int4b_t {
   static constexpr DataType data_type = DataType::Int4;

@@ -65,13 +65,14 @@ struct Call {
   static constexpr size_t kTilingBytes = size_t{1} << 18, kWorkspaces = 16;
 
   std::string type, name;
-  Arguments inputs, outputs;
+  mutable Arguments inputs, outputs;
   gert::RuntimeAttrs attributes;
   fe::PlatFormInfos platform;
   std::shared_ptr<void> compile_info;
   // Of a context that was built by hand.
   fe::PlatFormInfos* given_platform = nullptr;
   std::vector<void*> raw_inputs, raw_outputs;
+  int32_t deterministic = 0, deterministic_level = 0;
 
   // What the tiling decides.
   std::shared_ptr<gert::TilingData> tiling =
@@ -91,6 +92,9 @@ struct Call {
   size_t GetIrOutputsNum() const { return outputs.ends.size(); }
   auto GetInputInstanceInfo(size_t parameter) const { return inputs.instance_of(parameter); }
   auto GetOutputInstanceInfo(size_t parameter) const { return outputs.instance_of(parameter); }
+  const gert::CompileTimeTensorDesc* GetInputTdInfo(size_t index) const { return inputs.at(index); }
+  const gert::CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const { return outputs.at(index); }
+  gert::CompileTimeTensorDesc* MutableOutputTdInfo(size_t index) const { return outputs.at(index); }
 };
 
 // The four ways to name an input, for one property of it.
@@ -253,8 +257,8 @@ class TilingContext : public jumar::operators::Context {
   const T* GetCompileInfo() const {
     return static_cast<const T*>(call_.compile_info.get());
   }
-  int32_t GetDeterministic() const { return 0; }
-  int32_t GetDeterministicLevel() const { return 0; }
+  int32_t GetDeterministic() const { return call_.deterministic; }
+  int32_t GetDeterministicLevel() const { return call_.deterministic_level; }
 
   // Only a parameter with `IgnoreContiguous` can be one.
   bool InputIsView(size_t index) const { return is_view(GetInputTensor(index)); }

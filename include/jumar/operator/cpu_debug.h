@@ -30,8 +30,28 @@ void run(Callee callee, uint32_t blocks, Arguments... arguments) {
   abi::run_kernel(request);
 }
 
+template <class Callee, class... Arguments>
+__global__ void test_function(Callee callee, Arguments... arguments) {
+#ifdef JUMAR_DEVICE_PASS
+  callee(arguments...);
+#endif
+}
+
+template <class Callee, class... Arguments>
+void run_plain(Callee callee, uint32_t blocks, Arguments... arguments) {
+  run([callee](auto&... given) { test_function(callee, given...); }, blocks, arguments...);
+}
+
 }  // namespace jumar::cpu_debug
 
 #define ICPU_SET_TILING_KEY(key) ::jumar::abi::set_tiling_key(key)
 #define ICPU_RUN_KF(kernel, ...) \
   ::jumar::cpu_debug::run([&](auto&... jumar_arguments) { kernel(jumar_arguments...); }, __VA_ARGS__)
+// The driver puts this in its place for a function that is not a kernel. The passes find a kernel by its
+// name, and do not agree on the name of a lambda's type.
+#define JUMAR_RUN_PLAIN(function, ...)                                                   \
+  do {                                                                                   \
+    auto jumar_callee = [=](auto&... jumar_arguments) { function(jumar_arguments...); }; \
+    struct Callee : decltype(jumar_callee) {};                                           \
+    ::jumar::cpu_debug::run_plain(Callee{jumar_callee}, __VA_ARGS__);                    \
+  } while (false)

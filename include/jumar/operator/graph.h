@@ -18,6 +18,11 @@ using float32_t = float;
 inline constexpr graphStatus GRAPH_SUCCESS = 0;
 inline constexpr graphStatus GRAPH_FAILED = 0xFFFFFFFF;
 inline constexpr graphStatus GRAPH_PARAM_INVALID = 50331649;
+// Tilings only return these, so any failure serves.
+inline constexpr graphStatus GRAPH_NULL_PTR = GRAPH_PARAM_INVALID + 1,
+                             GRAPH_PARAM_OUT_OF_RANGE = GRAPH_PARAM_INVALID + 2,
+                             GRAPH_ADD_OVERFLOW = GRAPH_PARAM_INVALID + 3,
+                             GRAPH_MUL_OVERFLOW = GRAPH_PARAM_INVALID + 4;
 using Status = uint32_t;
 inline constexpr Status SUCCESS = 0, FAILED = 0xFFFFFFFF;
 inline constexpr int64_t UNKNOWN_DIM = -1;

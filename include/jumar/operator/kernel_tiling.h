@@ -38,7 +38,7 @@ std::false_type jumar_has_default_tiling(long);
 #define GET_TILING_DATA(name, tiling) JUMAR_TILING_COPY(JumarDefaultTiling, name, tiling)
 #define GET_TILING_DATA_WITH_STRUCT(Type, name, tiling) JUMAR_TILING_COPY(Type, name, tiling)
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Type, name, tiling) \
-  Type* name = reinterpret_cast<Type*>(::jumar::tiling::source(tiling))
+  Type* name = (Type*)::jumar::tiling::source(tiling)
 #define GET_TILING_DATA_MEMBER(Type, member, name, tiling) \
   JUMAR_TILING_COPY(decltype(Type::member), name, &reinterpret_cast<const Type*>(tiling)->member)
 

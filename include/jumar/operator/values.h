@@ -149,6 +149,12 @@ struct TensorPlacementUtils {
   static bool IsOnDevice(TensorPlacement placement) { return placement == kOnDeviceHbm; }
 };
 
+struct TensorData {
+  explicit TensorData(const void* address = nullptr) : address(address) {}
+
+  const void* address;
+};
+
 // It holds values only if the operator declares that it depends on them.
 class Tensor : public CompileTimeTensorDesc {
  public:
@@ -158,15 +164,23 @@ class Tensor : public CompileTimeTensorDesc {
   Tensor(const StorageShape& shape, const StorageFormat& format, ge::DataType type) : Tensor(shape, format) {
     SetDataType(type);
   }
+  Tensor(const StorageShape& shape, const StorageFormat& format, TensorPlacement, ge::DataType type,
+         const void* values)
+      : CompileTimeTensorDesc(type, format.GetStorageFormat(), format.GetOriginFormat()),
+        shape_(shape),
+        borrowed_(values) {}
 
   const StorageShape& GetShape() const { return shape_; }
   StorageShape& GetShape() { return shape_; }
   const Shape& GetOriginShape() const { return shape_.GetOriginShape(); }
   const Shape& GetStorageShape() const { return shape_.GetStorageShape(); }
+  Shape& MutableOriginShape() { return shape_.MutableOriginShape(); }
+  Shape& MutableStorageShape() { return shape_.MutableStorageShape(); }
   int64_t GetShapeSize() const { return GetStorageShape().GetShapeSize(); }
   size_t GetSize() const { return ge::GetSizeInBytes(GetShapeSize(), GetDataType()); }
-  TensorPlacement GetPlacement() const { return values_.empty() ? kOnDeviceHbm : kOnHost; }
-  const void* GetAddr() const { return values_.empty() ? nullptr : values_.data(); }
+  TensorPlacement GetPlacement() const { return GetAddr() ? kOnHost : kOnDeviceHbm; }
+  const void* GetAddr() const { return values_.empty() ? borrowed_ : values_.data(); }
+  void SetData(TensorData data) { values_.clear(), borrowed_ = data.address; }
   template <class T>
   const T* GetData() const {
     return static_cast<const T*>(GetAddr());
@@ -179,6 +193,11 @@ class Tensor : public CompileTimeTensorDesc {
   StorageShape shape_;
   Stride stride_;
   std::vector<char> values_;
+  const void* borrowed_ = nullptr;
+};
+class TensorV2 : public Tensor {
+ public:
+  using Tensor::Tensor;
 };
 
 // A list attribute, or the sizes of the workspaces.

@@ -51,6 +51,7 @@ JUMAR_INLINE void __syncthreads(JUMAR_HERE) { jumar::simt::abi::barrier(line); }
 JUMAR_INLINE void asc_threadfence(JUMAR_HERE) {
   jumar::simt::abi::fence(jumar::simt::abi::Scope::Device, line);
 }
+JUMAR_INLINE void __threadfence(JUMAR_HERE) { asc_threadfence(line); }
 JUMAR_INLINE void asc_threadfence_block(JUMAR_HERE) {
   jumar::simt::abi::fence(jumar::simt::abi::Scope::Block, line);
 }
@@ -74,6 +75,7 @@ JUMAR_INLINE int32_t asc_all(int32_t predicate, JUMAR_HERE) { return !asc_any(!p
     return jumar::simt::exchange(jumar::simt::abi::Exchange::kind, value, 0, 32, line); \
   }
 JUMAR_SHUFFLE(asc_shfl, Lane)
+JUMAR_SHUFFLE(__shfl, Lane)
 JUMAR_SHUFFLE(asc_shfl_up, Up)
 JUMAR_SHUFFLE(asc_shfl_down, Down)
 JUMAR_SHUFFLE(asc_shfl_xor, Butterfly)

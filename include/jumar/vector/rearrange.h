@@ -56,7 +56,11 @@ struct TransDataTo5HDParams {
 
 namespace jumar::vector {
 
-// The three ways to list the blocks of a TransDataTo5HD.
+// The ways to list the blocks of a TransDataTo5HD.
+template <class T>
+JUMAR_INLINE abi::Operand block_in(T* const* list, int index) {
+  return operand(list[index], Space::UB);
+}
 template <class T>
 JUMAR_INLINE abi::Operand block_in(const LocalTensor<T>* list, int index) {
   return operand(list[index]);

@@ -93,6 +93,15 @@ struct AscendCUtils {
   static JUMAR_INLINE void SetMask(Mask... mask) {
     SetVectorMask<T>(mask...);
   }
+  template <class T>
+  static JUMAR_INLINE void SetMaskCount() {
+    AscendC::SetMaskCount();
+  }
+  template <class T>
+  static JUMAR_INLINE void SetMaskNorm() {
+    AscendC::SetMaskNorm();
+  }
+  static constexpr int32_t GetBitSize(int32_t bytes) { return 8 * bytes; }
   static constexpr int32_t GetC0Count(int32_t element_bytes) { return ONE_BLK_SIZE / element_bytes; }
   static JUMAR_INLINE uint64_t GetRsvdCnt() { return jvec::result({"GetRsvdCnt"}, jvec::Result::Kept); }
   // 1 keeps infinity and NaN, and 0 saturates.

@@ -10,8 +10,9 @@ from jumar.installation import run_command
 from jumar.results import Json
 from jumar.workers import Worker
 
+# With no debug information, findings do not cite it as a caller.
 MAIN = """#include "register/op_def_registry.h"
-int main(int argc, char** argv) { return jumar::operators::serve(argc, argv); }
+__attribute__((nodebug)) int main(int argc, char** argv) { return jumar::operators::serve(argc, argv); }
 """
 
 

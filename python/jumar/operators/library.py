@@ -151,9 +151,8 @@ class Library:
         commons = self.existing(["common"]) + [one / "common" for one in folders_in(self.root)]
         shared = [one for common in commons for one in sorted(common.glob("op_kernel/*"))]
         shared += [one for folder in self.existing(SHARED_KERNEL_HEADERS) for one in sorted(folder.iterdir())]
-        shared += [common / "cmct" for common in commons] + [
-            self.root / "third_party/ops-tensor/include/blaze"
-        ]
+        shared += [common / name for common in commons for name in ("cmct", "cgmct")]
+        shared += [self.root / "third_party/ops-tensor/include/blaze"]
         shared += [self.root / "third_party/catlass/include" / name for name in ("catlass", "tla")]
         if self.opbase:
             shared += [self.opbase / "pkg_inc/op_common/atvoss", *self.opbase.glob("*/op_common/op_kernel")]

@@ -7,13 +7,14 @@ kernel: {file, include, defines, flags, auto_sync: {on, origin}}
 """
 
 import contextlib
+import json
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from jumar import chips, programs
-from jumar.errors import JumarError
+from jumar.errors import BuildError, JumarError
 from jumar.operators import build_files
 from jumar.operators.build_files import Call, text_of
 from jumar.operators.library import Library
@@ -217,12 +218,31 @@ class Project:
         if modes[0] in MODES:
             yield f"-D{MODES[modes[0]]}", place, self.folder
 
+    def lacking_inputs(self) -> list[str]:
+        """Those that some of the operator's binaries leave out, and whose macros its kernel tests."""
+        binaries = []
+        for file in (self.folder / "op_host/config" / self.unit).glob("*_binary.json"):
+            try:
+                binaries += [one["inputs"] for one in json.loads(text_of([file]))["op_list"]]
+            except (ValueError, KeyError, TypeError) as error:
+                line = getattr(error, "lineno", 1)
+                raise BuildError(
+                    f"{file}:{line}: error: expected an `op_list` of binaries with `inputs`"
+                ) from None
+        gaps = {index for inputs in binaries for index, one in enumerate(inputs) if one is None}
+        given = [one for inputs in binaries for index, one in enumerate(inputs) if index in gaps]
+        names = {one["name"].upper() for one in given if isinstance(one, dict) and "name" in one}
+        code = text_of((self.folder / "op_kernel").rglob("*.[ch]*")) if names else ""
+        return sorted(names & set(re.findall(r"(?:ifn?def|defined)[\s(]+(?:ORIG_)?DTYPE_(\w+)", code)))
+
     def kernel_record(self, operator: str, settings: Mapping[str, str]) -> Json:
         """`settings` are those of the prototype's ExtendCfgInfo."""
         stem = snake_case(operator)
         sources = self.kernel_calls(build_files.KERNEL_CALLS, operator)
         include = [self.folder / "op_kernel"]
         defines, flags = ["HAVE_WORKSPACE=1", "HAVE_TILING=1"], ["--cce-aicore-only"]
+        # Such an input has no DTYPE_ macro in a call that leaves it out.
+        defines += [f"JUMAR_MAY_LACK_{name}" for name in self.lacking_inputs()]
         auto_sync = {"on": True, "origin": "the default"}
         for word, place, folder in self.stated_options(operator, sources):
             if word.startswith("-I"):

@@ -109,6 +109,25 @@ class UnitTests:
         ]
         return "".join(f"#define JUMAR_KERNEL_DEFINES_{one}\n" for one in sorted(set(defined))) + structs
 
+    def tiling_objects(self) -> dict[str, Path]:
+        """For a test that runs the tiling: the host code, and the library's helpers that call it."""
+        common = (self.root / self.framework).parent / "common"
+        sources = [common / "tiling_case_executor.cpp", common / "tiling_context_faker.cpp"]
+        include = [common, *self.project.library.host_include()]
+        defines = [f"BUILD_SOC_VERSION={self.project.unit}"]
+        helpers = host_objects([{"sources": sources, "include": include, "defines": defines}])
+        return self.operator.host.objects | helpers
+
+    def advice(self, messages: str) -> str:
+        """An operator's own build defines these macros, but that of its tests does not."""
+        if missing := re.search(
+            r"(?:undeclared identifier|unknown type name) '((?:ORIG_)?DTYPE_\w+)'", messages
+        ):
+            return (
+                f"{self.suite.call.place}: note: the tests' options must define `{missing[1]}`, and do not\n"
+            )
+        return self.project.library.advice()
+
     def build(self, scratch: Path) -> Path:
         kernel, tests = self.operator.kernel, self.test_files()
         header = FIRST_LINES + self.tiling_header() + "\n"
@@ -124,6 +143,8 @@ class UnitTests:
         # The library's own `main` loads its host code, for a registry that Jumar does not have.
         plain = [file for file in sorted(helpers.glob("*.cpp")) if not file.name.endswith("_main.cpp")]
         objects = host_objects([{"sources": plain, "include": [helpers], "defines": []}] if plain else [])
+        if re.search(r'#\s*include\s*"tiling_(case_executor|context_faker)\.h"', text_of(tests)):
+            objects |= self.tiling_objects()
         program = scratch / "unit_tests"
         line: list[str | Path] = [
             f"--npu-soc={self.chip.soc}",
@@ -135,7 +156,7 @@ class UnitTests:
         ]
         done = installation.run_command("cc", *line, "-Wl,--gc-sections", "-o", program)
         if done.returncode != 0:
-            raise BuildError(done.stderr + self.project.library.advice(), done.returncode)
+            raise BuildError(done.stderr + self.advice(done.stderr), done.returncode)
         return program
 
     def working_folder(self, scratch: Path) -> Path:

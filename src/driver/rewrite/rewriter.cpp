@@ -25,6 +25,10 @@ void apply_rules(const Context& context) {
       rewrite_global_table(context, at);
     } else if (token == "static") {
       rewrite_static_setting(context, at);
+    } else if (token == "?") {
+      rewrite_mixed_choice(context, at);
+    } else if (token == "ICPU_RUN_KF") {
+      rewrite_test_launch(context, at);
     } else if (token == "main") {
       rewrite_main(context, at);
     } else if (token == "__bf16") {

@@ -5,6 +5,7 @@
 // reads the result under the original name, so diagnostics and debuggers show the user's own lines.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -23,6 +24,9 @@ struct Options {
   std::set<std::string, std::less<>> kernel_macros;
   // Functions that are defined twice with one signature, for the host and for the cores.
   std::set<std::string, std::less<>> twins;
+  // The offset of each `?` that chooses between a small float and another number, and whether its first
+  // branch is the one to convert.
+  std::map<size_t, bool> mixed_choices;
   // Findings and patches need this, but it makes the result hard to read.
   bool keeps_columns = true;
 };

@@ -58,6 +58,10 @@ void rewrite_main(const Context& context, size_t at);
 void rewrite_global_table(const Context& context, size_t at);
 void rewrite_static_setting(const Context& context, size_t at);
 
+// expressions.cpp
+void rewrite_mixed_choice(const Context& context, size_t at);
+void rewrite_test_launch(const Context& context, size_t at);
+
 // address_registers.cpp
 void rewrite_address_register(const Context& context, size_t at);
 

@@ -103,6 +103,12 @@ aclError aclFinalize() {
 
 const char* aclrtGetSocName() { return Session::instance().soc().name.data(); }
 
+aclError aclsysGetVersionNum(char* package, int32_t* version) {
+  if (!package || !version) return ACL_ERROR_INVALID_PARAM;
+  *version = 90000000;
+  return ACL_SUCCESS;
+}
+
 aclError aclrtSetDevice(int32_t id) {
   HostCall call(__func__);
   if (Device* device = call.device(id)) {

@@ -209,6 +209,7 @@ void OperatorCall::tile() {
     if (const auto found = made->find(variant_.key); found != made->end())
       variant_.instantiation = found->second;
   for_each_parameter(prototype_, inputs, outputs, [&](const Parameter& parameter, auto& tensors) {
+    if (tensors.empty()) variant_.absent.insert(parameter.name);
     variant_.parameters.emplace_back(tensors.empty() ? declared_type(parameter) : tensors[0].type,
                                      tensors.empty() ? ge::FORMAT_ND : tensors[0].format);
   });

@@ -35,11 +35,14 @@ std::string type_macros(const Prototype& prototype, const Variant& variant) {
       std::string name = parameter.name;
       std::ranges::transform(name, name.begin(), toupper);
       const auto [type, format] = *given++;
+      const bool is_absent = variant.absent.contains(parameter.name);
+      if (is_absent) text += "#ifndef JUMAR_MAY_LACK_" + name + "\n";
       // An output may have the name of an input.
       text += fmt::format(
           "#ifndef DTYPE_{0}\n#define DTYPE_{0} {1}\n#define ORIG_DTYPE_{0} {2}\n#endif\n"
           "#ifndef FORMAT_{0}\n#define FORMAT_{0} {3}\n#endif\n",
           name, kernel_name(type), ge::TypeUtils::DataTypeToSerialString(type), fmt::underlying(format));
+      if (is_absent) text += "#endif\n";
     }
   return text;
 }
@@ -164,8 +167,14 @@ std::string tiling_structs(const Package& package, const std::string& type, uint
   auto own = package.tiling_types.find(fmt::format("{}_{}", type, key));
   if (own == package.tiling_types.end()) own = package.tiling_types.find(type);
   std::string text;
-  for (const std::string& name : registered_structs(package)) {
+  const Strings names = registered_structs(package);
+  for (const std::string& name : names) {
     const bool is_own = own != package.tiling_types.end() && own->second == name;
+    // It would come before the kernel's own definition of a member's type.
+    for (const tiling::Field& field : package.fields)
+      if (field.owner == name && std::ranges::count(names, field.type) != 0)
+        text += fmt::format("#ifdef JUMAR_KERNEL_DEFINES_{}\n#define JUMAR_KERNEL_DEFINES_{}\n#endif\n",
+                            field.type, name);
     text += fmt::format("#ifndef JUMAR_KERNEL_DEFINES_{}\n{}{}#endif\n", name,
                         tiling_struct(name, package.fields),
                         is_own ? "REGISTER_TILING_DEFAULT(" + name + ");\n" : "");
@@ -180,8 +189,8 @@ const abi::OperatorKernel& load_kernel(Package& package, const Prototype& protot
     throw Refusal(Refusal::Cause::Project,
                   fmt::format("{} needs the tiling key {}, which `--tiling_key` has left out of its build",
                               prototype.type, variant.key));
-  std::string name =
-      fmt::format("{} {} {} {}", prototype.type, soc.family, variant.key, entry_of(prototype, variant));
+  std::string name = fmt::format("{} {} {} {} {}", prototype.type, soc.family, variant.key,
+                                 entry_of(prototype, variant), variant.absent);
   for (const auto& [type, format] : variant.parameters)
     name += fmt::format(" {}/{}", fmt::underlying(type), fmt::underlying(format));
 

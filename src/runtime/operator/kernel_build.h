@@ -11,6 +11,7 @@ struct Variant {
   std::vector<std::pair<ge::DataType, ge::Format>> parameters;  // of the inputs, then of the outputs
   uint64_t key = 0;
   std::optional<Instantiation> instantiation;
+  std::set<std::string> absent;  // the optional parameters that the call leaves out
 };
 
 // The host's tiling classes as plain structs. JUMAR_KERNEL_DEFINES_<name> leaves out one that the kernel's

@@ -43,7 +43,8 @@ const Soc& PlatFormInfos::chip() const { return soc ? *soc : chip_of_the_run(); 
 
 bool PlatFormInfos::GetPlatformRes(const std::string& label, const std::string& key,
                                    std::string& value) const {
-  const std::map<std::string, std::string> facts = facts_of(chip());
+  std::map<std::string, std::string> facts = given;
+  facts.merge(facts_of(chip()));
   const auto found = facts.find(label + "." + key);
   if (found == facts.end()) {
     fmt::print(stderr, "jumar: GetPlatformRes has no `{}` under `{}`\n", key, label);
