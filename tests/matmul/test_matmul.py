@@ -85,6 +85,9 @@ def test_an_option_that_cannot_take_effect_is_named(tmp_path):
         assert words in messages, run.stderr
 
 
+RULE_KINDS = ("bad-parameter", "matmul-misuse")
+
+
 @pytest.mark.parametrize(("name", "arch"), [("rules.asc", "dav-2201"), ("scales.asc", "dav-3510")])
 def test_each_broken_rule_is_reported_at_its_line(tmp_path, name, arch):
     program = HERE / name
@@ -94,13 +97,19 @@ def test_each_broken_rule_is_reported_at_its_line(tmp_path, name, arch):
         if (mark := re.search(r";  // (.*)", line))
     }
     run = run_program(program, tmp_path, arch=arch)
-    found = [(one["locations"][0]["line"], one["message"]) for one in run.faults]
+    advice = [one for one in run.findings if one["severity"] == "advice" and one["kind"] in RULE_KINDS]
+    found = [(one["locations"][0]["line"], one["message"]) for one in run.faults + advice]
     assert sorted(line for line, _ in found) == list(marked), run.stderr
     assert all(marked[line] in message for line, message in found), run.stderr
 
 
 def test_an_int8_b_is_restored_to_half(tmp_path):
     run_program(HERE / "anti_quant.asc", tmp_path, arch="dav-2002").assert_clean()
+
+
+def test_the_tiling_must_know_of_a_cache_for_ub(tmp_path):
+    run = run_program(HERE / "anti_quant.asc", tmp_path, arch="dav-2002", args=("cached",))
+    assert ["disagree on `enableL1CacheUB`" in fault["message"] for fault in run.faults] == [True], run.stderr
 
 
 FEATURES = [
@@ -129,6 +138,11 @@ FEATURES = [
 )
 def test_feature(tmp_path, arch, feature):
     run_program(HERE / "features.asc", tmp_path, arch=arch, args=(feature,)).assert_clean()
+
+
+def test_dual_master_needs_its_bias_in_gm(tmp_path):
+    run = run_program(HERE / "features.asc", tmp_path, args=("dual_master_with_bias_in_ub",))
+    assert any("a bias in GM" in fault["message"] for fault in run.faults), run.stderr
 
 
 def test_a_race_with_a_store_of_the_same_bytes_is_only_advice(tmp_path):

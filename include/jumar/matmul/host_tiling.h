@@ -149,7 +149,12 @@ class MatmulApiTilingBase {
       : MatmulApiTilingBase(platform_ascendc::PlatformAscendC(nullptr)) {
     request_.room = room;
   }
-  virtual ~MatmulApiTilingBase() = default;
+  virtual ~MatmulApiTilingBase() {
+    if (late_setter_)
+      jumar::abi::report_on_host(jumar::Severity::Warning,
+                                 "`%s` was called after this object's last `GetTiling`, so it had no effect",
+                                 late_setter_);
+  }
 
   int32_t SetAType(TPosition position, CubeFormat format, DataType type, bool transposed = false) {
     return declare(request_, Role::A, {position, format, type, transposed});
@@ -172,8 +177,13 @@ class MatmulApiTilingBase {
   int32_t SetDequantType(DequantType type) {
     return request_.declares_quant = true, request_.quant_per_column = type == DequantType::TENSOR, 0;
   }
-  int32_t SetMadType(MatrixMadType type) { return request_.scaled = type == MatrixMadType::MXMODE, 0; }
-  int32_t SetSparse(bool sparse = false) { return request_.sparse = sparse, 0; }
+  int32_t SetMadType(MatrixMadType type) {
+    if (type == MatrixMadType::HF32)
+      jumar::abi::report_on_host(jumar::Severity::Warning,
+                                 "`SetMadType` does not have HF32 yet; call `SetHF32` in the kernel");
+    return request_.scaled = type == MatrixMadType::MXMODE, 0;
+  }
+  int32_t SetSparse(bool sparse = false) { return note_setter(__func__), request_.sparse = sparse, 0; }
   int32_t EnableBias(bool enabled = false) { return request_.given.isBias = enabled, 0; }
   int32_t SetBias(bool enabled = false) { return EnableBias(enabled); }
 
@@ -195,6 +205,10 @@ class MatmulApiTilingBase {
   }
   int32_t SetSplitRange(int32_t mostM = -1, int32_t mostN = -1, int32_t mostK = -1, int32_t leastM = -1,
                         int32_t leastN = -1, int32_t leastK = -1) {
+    // The vendor's `weight_quant_batch_matmul_v2` calls it, so this is only advice.
+    jumar::abi::report_on_host(
+        jumar::Severity::Advice,
+        "the vendor's tiling does not have `SetSplitRange` yet, so it may choose other base blocks");
     return set_axes(&Axis::most_base, mostM, mostN, mostK) |
            set_axes(&Axis::least_base, leastM, leastN, leastK);
   }
@@ -205,12 +219,17 @@ class MatmulApiTilingBase {
     return l1 < -1 || l0c < -1 || ub < -1 || biasTable < -1 ? -1 : 0;
   }
   // Reserved in the API: the solver doubles every buffer that has room.
-  int32_t SetDoubleBuffer(bool, bool, bool, bool, bool = true, bool = true) { return 0; }
+  int32_t SetDoubleBuffer(bool, bool, bool, bool, bool = true, bool = true) {
+    jumar::abi::report_on_host(jumar::Severity::Advice,
+                               "`SetDoubleBuffer` is reserved, and changes no tiling");
+    return 0;
+  }
 
   void SetMatmulConfigParams(const MatmulConfigParams& parameters) {
     if (parameters.mmConfigType != 0 && parameters.mmConfigType != 1)
       jumar::abi::report_on_host(jumar::Severity::Warning,
                                  "`SetMatmulConfigParams` needs an `mmConfigType` of 0 or 1");
+    note_setter(__func__);
     request_.config_type = parameters.mmConfigType;
     request_.caches_ub = parameters.enableL1CacheUB;
     request_.schedule = parameters.scheduleType;
@@ -245,12 +264,12 @@ class MatmulApiTilingBase {
   }
 
   int64_t GetTiling(AscendC::tiling::TCubeTiling& tiling) {
-    if (!jumar::matmul::solve(request_, result_)) return -1;
+    if (!solve()) return -1;
     tiling = result_;
     return 0;
   }
   int64_t GetTiling(optiling::TCubeTiling& tiling) {
-    if (!jumar::matmul::solve(request_, result_)) return -1;
+    if (!solve()) return -1;
 #define JUMAR_FIELD(name) tiling.set_##name(result_.name);
     JUMAR_CUBE_TILING_FIELDS(JUMAR_FIELD)
 #undef JUMAR_FIELD
@@ -268,6 +287,14 @@ class MatmulApiTilingBase {
   using Axis = jumar::matmul::TilingRequest::Axis;
   using Role = jumar::matmul::TilingRequest::Role;
 
+  bool solve() {
+    late_setter_ = nullptr;
+    return jumar::matmul::solve(request_, result_);
+  }
+  // An object may go on to make another tiling, so only its end shows that a call came too late.
+  void note_setter(const char* api) {
+    if (result_.usedCoreNum > 0) late_setter_ = api;
+  }
   const AscendC::tiling::TCubeTiling& result(const char* api) const {
     if (result_.usedCoreNum <= 0)
       jumar::abi::report_on_host(jumar::Severity::Warning, "`%s` needs a successful `GetTiling` before it",
@@ -281,6 +308,7 @@ class MatmulApiTilingBase {
 
   jumar::matmul::TilingRequest request_;
   AscendC::tiling::TCubeTiling result_;
+  const char* late_setter_ = nullptr;
 };
 
 // For one core.

@@ -110,6 +110,8 @@ void check_agreement(Core& core, const Settings& settings) {
     report(core, "SetMatmulConfigParams", "N_BUFFER_33");
   else if (said->template_known && (said->bulk_loads != 0) != it.bulk_loads)
     report(core, "SetMatmulConfigParams", "the template");
+  else if (it.config.enableL1CacheUB && said->caches_ub == 0)
+    report(core, "SetMatmulConfigParams", "`enableL1CacheUB`");
 }
 
 }  // namespace jumar::matmul

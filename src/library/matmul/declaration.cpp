@@ -61,6 +61,7 @@ Declaration Declaration::of(const TilingRequest& request) {
   Declaration it{declared(request.a),    declared(request.b),       declared(request.c),
                  declared(request.bias), declared(request.scale_a), declared(request.scale_b)};
   it.scaled = request.scaled;
+  it.caches_ub = request.caches_ub;
   it.sparse = request.sparse;
   it.three_by_three = request.schedule == mt::ScheduleType::N_BUFFER_33;
   it.quant_known = request.declares_quant;

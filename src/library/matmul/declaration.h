@@ -20,7 +20,7 @@ struct Declaration {
   void put_in(TCubeTiling& tiling) const;
 
   Matrix a, b, c, bias, scale_a, scale_b;
-  uint16_t scaled : 2, sparse : 1, three_by_three : 1;
+  uint16_t scaled : 1, caches_ub : 1, sparse : 1, three_by_three : 1;
   uint16_t quant_known : 1, quant_per_column : 1, template_known : 1, bulk_loads : 1;
   uint16_t fixed_bases : 4, fixed_shares : 4;  // a bit for each of m, n and k
   uint16_t mark;

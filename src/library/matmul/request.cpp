@@ -68,6 +68,9 @@ void check_types(const TilingRequest& request) {
   else
     expect(takes("library.Matmul"),
            "`GetTiling` is asked for types of A and B that this chip's plain Matmul does not have");
+  expect(request.given.isBias == 0 || type_of(request.bias.type) != DataType::Int32 ||
+             is_in(set_of(DataType::Int8, DataType::Int4), a),
+         "`SetBiasType` takes DT_INT32 only for a product of integers");
   expect(!request.a.transposed || is_in(chip.operation("library.MatmulTransposedA").types, a),
          "`GetTiling` is asked for a transposed A of a type that this chip cannot transpose");
 }

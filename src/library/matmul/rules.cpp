@@ -4,6 +4,7 @@
 
 #include "arch/operations.h"
 #include "diag/leniencies.h"
+#include "library/matmul/declaration.h"
 #include "library/matmul/plan.h"
 #include "machine/launch.h"
 
@@ -105,18 +106,26 @@ void check_options(Core& core, const api::Description& it) {
   const auto lacks = [&](bool asked, arch::Key form) { return asked && !has_form(core, form); };
   const bool tunes = config.doSpecialMDL || config.isPartialOutput || config.enableMixDualMaster ||
                      config.isA2B2Shared || config.enableKdimReorderLoad || config.isCO1Shared ||
-                     config.enableL1BankConflictOptimise || config.enableRelu ||
-                     config.scheduleType != ScheduleType::INNER_PRODUCT ||
+                     config.enableRelu || config.scheduleType != ScheduleType::INNER_PRODUCT ||
                      config.iterateMode != ITERATE_MODE_DEFAULT;
   expect(core, !lacks(tunes, "tuning"), "a MatmulConfig with only the options that this chip has");
   expect(core, !lacks(config.enableL1CacheUB, "ub_cache"), "`enableL1CacheUB` to be false on this chip");
   expect(core, !lacks(config.enableDoubleCache, "double_cache"),
          "`enableDoubleCache` to be false on this chip");
+  expect(core, !lacks(config.enableL1BankConflictOptimise, "l1_banks"),
+         "`enableL1BankConflictOptimise` to be false on this chip");
   expect(core, !config.isNBatch || config.doNorm, "the Norm template for `isNBatch`");
+  expect(
+      core,
+      it.policy != Policy::Scaled ||
+          !(config.intrinsicsCheck || config.isNBatch || config.enVecND2NZ || config.enableMixDualMaster ||
+            config.hasAntiQuantOffset || config.isPerTensor || !config.enableReuse || !config.isBiasBatch ||
+            config.isA2B2Shared || config.enableKdimReorderLoad || config.enableL1BankConflictOptimise),
+      "a MatmulConfig with only the options that an MX product has");
   expect(core,
-         it.policy != Policy::Scaled || !(config.intrinsicsCheck || config.isNBatch || config.enVecND2NZ ||
-                                          config.enableMixDualMaster || config.hasAntiQuantOffset),
-         "a MatmulConfig with only the options that an MX product has");
+         it.policy != Policy::Scaled || config.scheduleType != ScheduleType::OUTER_PRODUCT ||
+             config.doMultiDataLoad,
+         "the MDL template for OUTER_PRODUCT in an MX product");
 }
 
 void check_policy(Core& core, const api::Description& it) {
@@ -168,6 +177,23 @@ void check_steps(Core& core, const TCubeTiling& t, const MatmulConfig& config) {
          "a `depthA1` and a `depthB1` that hold one step, in the MDL template");
   expect(core, config.doMTE2Preload == 0 || (config.doMTE2Preload == 1 ? a_loads : b_loads) == 1,
          "one load to hold all of k for `doMTE2Preload`");
+}
+
+// What Jumar's solver chose is not the user's to answer for.
+void check_users_choices(Core& core, const TCubeTiling& t, const api::Description& it) {
+  const MatmulConfig& config = it.config;
+  const std::optional<Declaration> said = Declaration::of(t);
+  constexpr unsigned kAlongK = 4;
+  const bool holds_one_block = config.doMultiDataLoad || it.a.layout != BatchLayout::None;
+  if (config.scheduleType == ScheduleType::OUTER_PRODUCT && holds_one_block &&
+      (!said || (said->fixed_bases & kAlongK) != 0))
+    expect(core, t.singleCoreK <= t.baseK,
+           "one base block along k for OUTER_PRODUCT, in a batch or the MDL template");
+  if (said || !config.doMultiDataLoad || config.doMTE2Preload == 0) return;
+  const bool has_room = config.doMTE2Preload == 1
+                            ? t.singleCoreM <= t.stepM * t.baseM || t.depthA1 >= 2 * t.stepM * t.stepKa
+                            : t.singleCoreN <= t.stepN * t.baseN || t.depthB1 >= 2 * t.stepN * t.stepKb;
+  require(core, has_room, "a depth of two steps along the axis that `doMTE2Preload` names", Severity::Advice);
 }
 
 struct CallRule {
@@ -247,6 +273,8 @@ void check_input(Core& core, const Settings& settings, Input which) {
             input.tensor.space != Space::L1 || bits_of(it.bias.type) < 32 || input.tensor.address % 64 == 0,
             "a 32-bit bias in TSCM to start on 64 bytes");
     expect(core, it.bias.format == Format::Rows, "a bias that is ND");
+    require(core, !it.dual_master || input.tensor.space == Space::GM,
+            "a bias in GM for `enableMixDualMaster`");
   } else if (which == Input::Quant) {
     expect(
         core,
@@ -307,6 +335,7 @@ void check_job(Core& core, const TCubeTiling& t, const Job& job) {
   check_factor(core, job, job.a);
   check_factor(core, job, job.b);
   check_steps(core, t, it.config);
+  check_users_choices(core, t, it);
   expect(core,
          !(it.config.doBasicBlock || it.config.doSpecialBasicBlock) ||
              (t.singleCoreM % t.baseM == 0 && t.singleCoreN % t.baseN == 0),
