@@ -43,7 +43,7 @@ struct Definition {
   Signature common;
   std::map<std::string, Signature> chips;  // what each supported chip changes
   std::deque<ops::OpAttrDef> attributes;
-  bool launches_for_empty_outputs = false, is_strict_on_formats = false;
+  bool launches_for_empty_outputs = false, is_strict_on_formats = false, falls_back = false;
 
   ge::graphStatus (*infer_shape)(gert::InferShapeContext*) = nullptr;
   ge::graphStatus (*infer_type)(gert::InferDataTypeContext*) = nullptr;
@@ -63,6 +63,8 @@ struct Communication {
 std::map<std::string, Definition>& definitions();
 // Reports the rules that a finished prototype breaks.
 void check(const Definition& definition, const Communication& communication);
+// The same for the rules that need every initialiser to have run.
+void check_registered_functions();
 
 // The `main` of a project's host code. src/runtime/operator/serve.cpp describes its requests.
 int serve(int argc, char** argv);
@@ -134,6 +136,10 @@ class OpAICoreConfig : public jumar::operators::Signature {
   OpParamDef& Input(const char* name) { return find_or_add(inputs, name); }
   OpParamDef& Output(const char* name) { return find_or_add(outputs, name); }
   OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value) {
+    const std::string_view mode = value;
+    jumar::operators::expect(
+        std::string_view(key) != "aclnnSupport.value" || mode == "support_aclnn" || mode == "aclnn_only", key,
+        "the value support_aclnn or aclnn_only");
     return set(this, settings[key], value);
   }
 
@@ -194,7 +200,7 @@ class OpDef {
 
   // For the vendor's graph compiler and generated files.
   OpDef& SetInferShapeRange(ge::graphStatus (*)(gert::InferShapeRangeContext*)) { return *this; }
-  OpDef& EnableFallBack() { return *this; }
+  OpDef& EnableFallBack() { return jumar::operators::set(this, definition_.falls_back, true); }
   OpDef& Comment(CommentSection, const char*) { return *this; }
 
   // OP_ADD calls this.

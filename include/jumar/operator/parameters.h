@@ -173,7 +173,10 @@ class OpAttrDef : public jumar::operators::Attribute {
  public:
   explicit OpAttrDef(const char* attribute) : text_(attribute) { name = attribute; }
 
-  OpAttrDef& AttrType(Option option) { return set(this, required, option == REQUIRED); }
+  OpAttrDef& AttrType(Option option) {
+    jumar::operators::expect(option == REQUIRED || option == OPTIONAL, "AttrType", "REQUIRED or OPTIONAL");
+    return set(this, required, option == REQUIRED);
+  }
   OpAttrDef& Int() { return hold<int64_t>({}); }
   OpAttrDef& Int(int64_t given) { return hold(std::optional(given)); }
   OpAttrDef& Float() { return hold<float>({}); }

@@ -22,7 +22,13 @@ namespace jumar::operators::tiling {
 struct Field {
   const char *owner, *type, *name;
   size_t count;  // 0 unless it is an array
+  bool is_listed = true;
 };
+
+// The manual leaves out bool too, but the vendor's operators have many such fields.
+template <class T>
+inline constexpr bool kIsListed = std::is_integral_v<T> || std::is_enum_v<T> || std::is_same_v<T, float> ||
+                                  std::is_convertible_v<T&, optiling::TilingDef&>;
 
 // These two return true, so that they can initialise a variable.
 bool declare(const Field& field);
@@ -106,9 +112,9 @@ class optiling::TilingDef {
       return ::jumar::operators::tiling::view_of(this, sizeof(Name));                                   \
     }
 
-#define JUMAR_TILING_FIELD(Type, name, count)      \
-  static inline const bool jumar_declared_##name = \
-      ::jumar::operators::tiling::declare({jumar_name, #Type, #name, count});
+#define JUMAR_TILING_FIELD(Type, name, count)                                           \
+  static inline const bool jumar_declared_##name = ::jumar::operators::tiling::declare( \
+      {jumar_name, #Type, #name, count, ::jumar::operators::tiling::kIsListed<Type>});
 
 #define TILING_DATA_FIELD_DEF(Type, name)                                                \
   JUMAR_TILING_FIELD(Type, name, 0)                                                      \

@@ -27,9 +27,9 @@ void expect_of(bool holds, const std::string& name, const char* rule) {
   if (!holds) expect(false, name.c_str(), rule);
 }
 
-const Parameter* input_named(const Parameters& inputs, const std::string& name) {
-  const auto found = std::ranges::find(inputs, name, &Parameter::name);
-  return found == inputs.end() ? nullptr : &*found;
+const Parameter* find_named(const Parameters& all, const std::string& name) {
+  const auto found = std::ranges::find(all, name, &Parameter::name);
+  return found == all.end() ? nullptr : &*found;
 }
 
 void check_either(const Parameter& one, const Parameters& inputs, size_t combinations) {
@@ -43,10 +43,13 @@ void check_either(const Parameter& one, const Parameters& inputs, size_t combina
   expect_of(one.binary_formats.empty() ||
                 (one.binary_formats.size() == one.formats.size() && !one.is_scalar && !one.values_needed),
             one.name, "one `FormatForBinQuery` for each format, and no `Scalar` or `ValueDepend` beside it");
-  expect_of(one.converted_like.empty() || input_named(inputs, one.converted_like), one.name,
+  expect_of(one.converted_like.empty() || find_named(inputs, one.converted_like), one.name,
             "an input's name for `To`");
+  expect_of(!one.is_converted || one.is_scalar, one.name, "`Scalar` or `ScalarList` for `To`");
+  expect_of(one.version == 0 || one.presence == ops::OPTIONAL, one.name, "to be optional for `Version`");
+  expect_of(one.presence != ops::IGNORE, one.name, "a `ParamType` of REQUIRED, OPTIONAL or DYNAMIC");
   if (one.follows.empty()) return;
-  const Parameter* followed = input_named(inputs, one.follows);
+  const Parameter* followed = find_named(inputs, one.follows);
   expect_of(followed && followed != &one, one.name, "another input's name for `Follow`");
   expect_of(!followed || followed->follows.empty() || followed->follows_in == one.follows_in, one.name,
             "the `FollowType` of the input that it follows");
@@ -109,6 +112,12 @@ std::map<std::string, Definition>& definitions() {
   return all;
 }
 
+void check_registered_functions() {
+  for (const auto& [type, definition] : definitions())
+    expect_of(!definition.falls_back || (definition.infer_shape && definition.infer_type), type,
+              "functions that infer its shapes and its types, for `EnableFallBack`");
+}
+
 void check(const Definition& definition, const Communication& communication) {
   const auto& [inputs, outputs, settings] = definition.common;
   size_t combinations = 1;
@@ -126,6 +135,10 @@ void check(const Definition& definition, const Communication& communication) {
               "another name, as the vendor's build uses this one");
     expect_of(attribute.required || attribute.has_default, attribute.name,
               "a default value, as it is optional");
+    expect_of(attribute.version == 0 || !attribute.required, attribute.name, "to be optional for `Version`");
+    // An output may have an input's name, which means that it is written in place.
+    expect_of(!find_named(inputs, attribute.name) && !find_named(outputs, attribute.name), attribute.name,
+              "a name that no input or output has");
   }
   for (const std::string& group : communication.groups) {
     const auto found = std::ranges::find(definition.attributes, group, &Attribute::name);

@@ -94,6 +94,7 @@ std::map<std::string, Definition>& packaged_definitions() {
 
 Package::Package(Contents contents) : contents(std::move(contents)) {
   tiling::check_registered_types();
+  check_registered_functions();
   definitions = std::exchange(operators::definitions(), {});
   for (const auto& [type, definition] : definitions) packaged_definitions()[type] = definition;
   fields = std::exchange(tiling::declared_fields(), {});

@@ -75,6 +75,7 @@ void* original_of(const void* tiling, const void* type) {
 }
 
 bool declare(const Field& field) {
+  expect(field.is_listed, field.name, "an integer type or float, as it is a field of a tiling struct");
   fields().push_back(field);
   return true;
 }
