@@ -25,6 +25,7 @@ def test_each_misuse_is_reported_at_its_line(run):
     lines = enumerate(PROGRAM.read_text().splitlines(), 1)
     marked = [(mark[1], number) for number, line in lines if (mark := re.search(r"; +// ([a-z-]+)$", line))]
     assert found.status == 66
-    assert len(found.faults) == len(marked) == 12
+    assert len(found.faults) == len(marked) == 15
+    assert any("a multiple of 64 bytes" in one["message"] for one in found.findings)
     for kind, number in marked:
         assert number in found.lines(kind)

@@ -48,11 +48,13 @@ inline constexpr size_t kDepth<Std::tuple<Types...>> = [] {
 }();
 
 template <class T>
-JUMAR_INLINE constexpr void check_sign([[maybe_unused]] const T& value, [[maybe_unused]] const char* api) {
+JUMAR_INLINE constexpr void check_number([[maybe_unused]] const T& value, [[maybe_unused]] const char* api) {
   if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
     if (value < 0 && runs_on_core())
       abi::report(FindingKind::BadParameter, Severity::Warning, "`%s` is given the negative number %ld", api,
                   long{value});
+  } else if constexpr (std::is_floating_point_v<T>) {
+    listed_if(false, "a shape, stride or coordinate that is no integer");
   }
 }
 
@@ -61,7 +63,7 @@ JUMAR_INLINE constexpr void check_chip() { listed_if(JUMAR_HAS(layouts), "`Layou
 template <class... Numbers>
 JUMAR_INLINE constexpr Std::tuple<Numbers...> make_checked(const char* api, const Numbers&... numbers) {
   check_chip();
-  (check_sign(numbers, api), ...);
+  (check_number(numbers, api), ...);
   return {numbers...};
 }
 
@@ -150,6 +152,7 @@ using Coord = Std::tuple<Positions...>;
 
 template <class... Extents>
 JUMAR_INLINE constexpr Shape<Extents...> MakeShape(const Extents&... extents) {
+  jumar::listed_if(sizeof...(Extents) != 0 || !JUMAR_HAS(tensor_api), "a `MakeShape` of no extents");
   return jumar::layouts::make_checked("MakeShape", extents...);
 }
 template <class... Steps>

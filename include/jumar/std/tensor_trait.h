@@ -26,7 +26,13 @@ class TensorTrait {
 };
 
 template <class T, TPosition position, class LayoutType>
-constexpr auto MakeTensorTrait(const LayoutType& layout) {
+JUMAR_INLINE constexpr auto MakeTensorTrait(const LayoutType& layout) {
+  // The page leaves out the floats of 8 and 4 bits too, but the vendor's Matmul templates pass them.
+  using jumar::DataType;
+  constexpr DataType kType = jumar::data_type_of<std::remove_cv_t<T>>;
+  jumar::listed_if(kType != DataType::Opaque && kType != DataType::Bool && kType != DataType::Double &&
+                       kType != DataType::Complex32 && kType != DataType::Complex64,
+                   "`MakeTensorTrait` of this type");
   return TensorTrait<T, position, LayoutType>(layout);
 }
 

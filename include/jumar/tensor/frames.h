@@ -97,6 +97,13 @@ inline constexpr size_t kC0<Trait, std::void_t<decltype(Trait::C0_ELEMENT)>> = T
 template <class T, T c0>
 inline constexpr size_t kC0<Std::integral_constant<T, c0>> = c0;
 
+template <class Trait, class = void>
+inline constexpr bool kGivesC0 = data_type_of<std::remove_cv_t<Trait>> != DataType::Opaque;
+template <class Trait>
+inline constexpr bool kGivesC0<Trait, std::void_t<decltype(Trait::C0_ELEMENT)>> = true;
+template <class T, T c0>
+inline constexpr bool kGivesC0<Std::integral_constant<T, c0>> = true;
+
 }  // namespace jumar::layouts
 
 namespace AscendC::Te {
@@ -184,6 +191,7 @@ JUMAR_INLINE constexpr auto MakePatternLayout(const ShapeType& shape, const Stri
 
 template <class Pattern, size_t c0 = Pattern::kDefaultC0>
 JUMAR_INLINE constexpr auto MakeFrameLayout(int64_t rows, int64_t columns) {
+  jumar::layouts::make_checked("MakeFrameLayout", rows, columns);
   const auto one = Pattern::template make<c0>(rows, columns);
   return MakePatternLayout<Pattern, jumar::layouts::Trait<c0>>(one.Shape(), one.Stride());
 }
@@ -191,6 +199,7 @@ JUMAR_INLINE constexpr auto MakeFrameLayout(int64_t rows, int64_t columns) {
 // Matrices that follow each other with no gap.
 template <class Pattern, size_t c0 = Pattern::kDefaultC0>
 JUMAR_INLINE constexpr auto MakeFrameLayout(int64_t batch, int64_t rows, int64_t columns) {
+  jumar::layouts::make_checked("MakeFrameLayout", rows, columns);
   const auto one = Pattern::template make<c0>(rows, columns);
   return MakePatternLayout<Pattern, jumar::layouts::Trait<c0>>(
       MakeShape(batch, one.Shape()), MakeStride(static_cast<int64_t>(one.Size()), one.Stride()));
@@ -198,6 +207,8 @@ JUMAR_INLINE constexpr auto MakeFrameLayout(int64_t batch, int64_t rows, int64_t
 
 template <class Pattern, class Trait, class... Extents>
 JUMAR_INLINE constexpr auto MakeFrameLayout(Extents... extents) {
+  jumar::listed_if(jumar::layouts::kGivesC0<Trait>,
+                   "a `MakeFrameLayout` whose trait is no constant, element type or type with `C0_ELEMENT`");
   return MakeFrameLayout<Pattern, jumar::layouts::kC0<Trait>>(static_cast<int64_t>(extents)...);
 }
 

@@ -136,6 +136,10 @@ bool load_table(const Oriented& copy, const Strips& dst) {
     machine::Core::current().report(
         FindingKind::BadParameter, copy.matrices() > 1 ? Severity::Warning : Severity::Advice,
         "`{}` needs a size that is a multiple of 32 bytes, and rounds this one up", copy.api);
+  else if (dst.bytes(dst.rows * dst.columns) % (2 * unit) != 0)
+    machine::Core::current().report(FindingKind::BadParameter, Severity::Advice,
+                                    "the page of `{}` asks for a destination that is a multiple of {} bytes",
+                                    copy.api, 2 * unit);
   const abi::Bursts row{.length = divide_up(src->bytes(src->rows * src->columns), unit)};
   for (int64_t matrix = 0; matrix < copy.matrices(); ++matrix) abi::copy_bursts(copy.transfer(matrix), row);
   return true;
