@@ -50,6 +50,7 @@ JUMAR_ENTRY void end_function();
 // Between those two, after `asc_vf_call` has run its function.
 JUMAR_ENTRY void check_call(bool takes_only_pointers_and_numbers);
 JUMAR_ENTRY void check_is_inside_function(const char* api);
+JUMAR_ENTRY void check_is_outside_function(const char* api);
 // The function has this statement at this line, or with "for" a loop that is nested too deep.
 JUMAR_ENTRY void note_statement(const char* keyword, uint32_t line);
 

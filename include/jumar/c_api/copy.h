@@ -159,7 +159,8 @@ class Loops {
   static JUMAR_INLINE void set_steps(const char* api, int level, uint64_t src_step, uint64_t dst_step) {
     constexpr bool kStores = kPath == abi::LoopPath::ToGm;
     const uint64_t on_chip = kStores ? src_step : dst_step;
-    in_range(api, kStores ? "dst_stride" : "src_stride", kStores ? dst_step : src_step, 0, kMostInGm);
+    in_range(api, kStores ? "dst_stride" : "src_stride", kStores ? dst_step : src_step, 0,
+             kMostInGm + kClosed);
     in_range(api, kStores ? "src_stride" : "dst_stride", on_chip, 0, kMostOnChip);
     if (on_chip % 32 != 0)
       abi::report(FindingKind::Misaligned, Severity::Warning,
@@ -171,7 +172,8 @@ class Loops {
   }
 
  private:
-  static constexpr int64_t kMostOnChip = (1 << 21) - 1;
+  // The ranges of the path to L1 include their power of two.
+  static constexpr int64_t kClosed = kPath == abi::LoopPath::ToL1, kMostOnChip = (1 << 21) - 1 + kClosed;
 
   JUMAR_INLINE void apply() const {
     if (counted_) abi::set_loop_mode(kPath, levels_[0], levels_[1]);

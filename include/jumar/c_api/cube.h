@@ -321,6 +321,7 @@ JUMAR_LOAD(asc_copy_l12l0b_transpose, L0B, true)
 template <class T>
 JUMAR_INLINE void asc_copy_l12l0b_trans(T* dst, const T* src, U16 start, U8 repeat, U16 src_stride,
                                         U16 dst_gap, U16 dst_fractal_gap, U16 src_fractal_gap) {
+  not_zero("asc_copy_l12l0b_trans", "repeat", repeat);
   abi::cube::load_transposed(JUMAR_TRANSFER(asc_copy_l12l0b_trans, L0B, L1, kBlockTypes & ~kInts16),
                              {start, repeat, src_stride, dst_gap, dst_fractal_gap, src_fractal_gap, true});
 }

@@ -50,6 +50,14 @@ JUMAR_INLINE void data_barrier(mem_dsb_t scope) {
   if (scope == DSB_ALL) state<DataBarrier>().passed = true;
 }
 
+// Jumar's scalar unit reads UB directly, so there are no such lines to drop.
+JUMAR_INLINE void drop_lines_of_ub(const char* api) {
+  if (abi::control(49, 49) == 0)
+    abi::report(FindingKind::BadParameter, Severity::Warning,
+                "`%s` needs bit 49 of CTRL, which lets the data cache hold UB; set it with `asc_set_ctrl`",
+                api);
+}
+
 JUMAR_INLINE void not_constant(const char* api, const char* what) {
   abi::report(FindingKind::BadParameter, Severity::Warning, "`%s` needs %s to be known at compile time", api,
               what);
@@ -200,9 +208,11 @@ JUMAR_INLINE constexpr uint64_t asc_get_phy_buf_addr(uint64_t offset) {
 JUMAR_INLINE void asc_dcci_entire_out() { abi::flush_data_cache(nullptr); }
 JUMAR_INLINE void asc_dcci_entire_all() { abi::flush_data_cache(nullptr); }
 JUMAR_INLINE void asc_dcci_entire_atomic() { abi::flush_data_cache(nullptr); }
-// Jumar's scalar unit reads UB directly, so there are no such lines to drop.
-inline void asc_ub_dcci_single(const volatile void*) {}
-JUMAR_INLINE void asc_dcci_entire_ub() { only_in_version(1, __func__); }
+JUMAR_INLINE void asc_ub_dcci_single(const volatile void*) { drop_lines_of_ub(__func__); }
+JUMAR_INLINE void asc_dcci_entire_ub() {
+  only_in_version(1, __func__);
+  drop_lines_of_ub(__func__);
+}
 JUMAR_INLINE void asc_dci() {
   abi::needs(JUMAR_HAS(cache_control_v2), "`asc_dci`");
   bool& has_waited = state<DataBarrier>().passed;

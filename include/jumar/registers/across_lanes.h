@@ -57,10 +57,12 @@ enum class SpecialPurposeReg { AR };
 
 template <SpecialPurposeReg>
 JUMAR_INLINE int64_t GetSpr() {
+  jumar::reg::abi::check_is_outside_function("GetSpr");
   return static_cast<int64_t>(jumar::reg::abi::squeezed_bytes());
 }
 template <SpecialPurposeReg>
 JUMAR_INLINE void ClearSpr() {
+  jumar::reg::abi::check_is_outside_function("AscendC::ClearSpr");
   jumar::reg::abi::clear_squeezed_bytes();
 }
 

@@ -339,12 +339,14 @@ void set_loop_mode(LoopPath path, const Loop& inner, const Loop& outer) {
   api::UnitCall call("SetLoopModePara", path == LoopPath::ToL1 ? CoreKind::Cube : CoreKind::Vector);
   if (!call) return;
   call.needs("loop_mode", "loop mode", "a loop around DataCopy");
+  const int64_t closed = path == LoopPath::ToL1 ? 1 : 0;  // its ranges include their power of two
   for (const Loop& loop : {inner, outer}) {
     const int64_t local_step = to_gm ? loop.src_step : loop.dst_step;
-    call.range("a loop's size", loop.count, 0, kMax21Bits);
+    call.range("a loop's size", loop.count, 0, kMax21Bits + closed);
     if (loop.count <= 1) continue;
-    call.range("a loop's stride in GM", to_gm ? loop.dst_step : loop.src_step, 0, (int64_t{1} << 40) - 1);
-    call.range("a loop's stride on chip", local_step, 0, kMax21Bits);
+    call.range("a loop's stride in GM", to_gm ? loop.dst_step : loop.src_step, 0,
+               (int64_t{1} << 40) - 1 + closed);
+    call.range("a loop's stride on chip", local_step, 0, kMax21Bits + closed);
     call.multiple("a loop's stride on chip", local_step, kBlockBytes);
   }
   call.core().registers<LoopModes>().paths[index_of(path)] = {signed_loop(inner), signed_loop(outer),

@@ -103,6 +103,10 @@ void load_3d(const Transfer& transfer, const Load3D& load) {
   MoveCall call(transfer);
   if (!call.between({L1}, {L0A, L0B})) return;
   call.takes("cube.Load3D");
+  // Only advice, since other pages give the calls that set the second map.
+  if (load.second_map && call.core().origin() == isa::Origin::User)
+    call.core().report(FindingKind::BadParameter, Severity::Advice,
+                       "the page of `{}` allows only false for fMatrixCtrl", transfer.api);
   const LoadRepeat repeat =
       load.second_map ? registers().second_repeat.value_or(registers().repeat) : registers().repeat;
   isa::Unfolding image = unfolding(call, transfer, load.window, load.second_map, registers().boundary);

@@ -249,6 +249,10 @@ void check_is_inside_function(const char* api) {
   if (!Function::current().is_running()) warn(api, "works only inside a vector function");
 }
 
+void check_is_outside_function(const char* api) {
+  if (Function::current().is_running()) warn(api, "works only outside a vector function");
+}
+
 void barrier(uint8_t from, uint8_t to) { Step().barrier(from, to); }
 
 }  // namespace jumar::abi::vector::reg

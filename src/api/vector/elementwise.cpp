@@ -1,6 +1,7 @@
 // The entry points that work element by element.
 #include "api/vector/request.h"
 #include "api/vector/support.h"
+#include "api/vector/value_rule.h"
 #include "isa/vector/map.h"
 #include "isa/vector/rearrange.h"
 #include "numeric/convert.h"
@@ -42,6 +43,17 @@ void check_whole_bytes(const Request& request, const Call& call, const Lanes& la
                          "the count or mask of `{}` splits a pair of 4-bit elements", call.api);
 }
 
+bool has_negative_source(const isa::vector::Map& map) {
+  const Layout& from = map.source(0).layout;
+  const Lanes& lanes = map.lanes();
+  for (uint64_t repeat = 0; repeat < lanes.repeats; ++repeat)
+    for (uint32_t lane = 0; lane < lanes.end; ++lane)
+      if (lanes.has(repeat, lane) &&
+          numeric::decode(from.type, numeric::load(from.type, from.at(repeat, lane), 0)) < 0)
+        return true;
+  return false;
+}
+
 void issue_map(Request& request, const Call& call, const Formula& formula, const Argument& dst,
                const Argument& a, const Argument& b) {
   const Lanes lanes = request.lanes(std::min(lanes_per_repeat(dst.type), lanes_per_repeat(a.type)));
@@ -70,6 +82,10 @@ void issue_map(Request& request, const Call& call, const Formula& formula, const
   if (formula.operation == Operation::AddDeqRelu && !lanes.empty() && call.auto_synced)
     instruction.reserved_bytes =
         sizeof(int32_t) * std::min<uint64_t>(lanes.span(0, lanes.repeats), UINT16_MAX);
+  // Only in the C API: the vendor's own operators give `Sqrt` any value, and pass its NaN on.
+  if (!call.auto_synced && (formula.operation == Operation::Sqrt || formula.operation == Operation::Rsqrt))
+    return request.issue(WithValueRule<isa::vector::Map>(
+        std::move(instruction), request.core(), "values that are not negative", has_negative_source));
   request.issue(std::move(instruction));
 }
 

@@ -1,5 +1,6 @@
 // The entry points that broadcast, transpose, interleave and sort.
 #include "api/vector/request.h"
+#include "api/vector/value_rule.h"
 #include "diag/leniencies.h"
 #include "isa/vector/rearrange.h"
 #include "isa/vector/sort.h"
@@ -286,7 +287,9 @@ void merge(const Call& call, const Argument& dst, const MergeLists& lists) {
   isa::vector::Merge instruction(call.api, format, request.place("dst", dst.tensor), merging,
                                  request.results());
   if (instruction.overwrites_source()) request.report_overlap();
-  request.issue(std::move(instruction));
+  request.issue(WithValueRule<isa::vector::Merge>(
+      std::move(instruction), request.core(), "each list to be sorted by falling score",
+      [](const isa::vector::Merge& it) { return it.origin == isa::Origin::User && it.has_unsorted_list(); }));
   request.note_result(
       Result::Merged, dst.type,
       lists.stop_when_one_ends ? nullptr : "has a result only after a merge with ifExhaustedSuspension");

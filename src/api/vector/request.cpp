@@ -107,6 +107,7 @@ Lanes Request::lanes(uint32_t width, int64_t max_repeats) {
   }
   const machine::Modes& registers = modes();
   if (registers.mask_counts) {
+    if (registers.mask[0] == 0) check_not_empty("count", 0);
     if (registers.mask[0] <= INT32_MAX) return Lanes::counted(width, registers.mask[0]);
     core_
         .error(FindingKind::StateLeak,
@@ -121,6 +122,7 @@ Lanes Request::lanes(uint32_t width, int64_t max_repeats) {
                          : in_range("repeatTime", call_.repeats, 0, max_repeats) ? call_.repeats
                                                                                  : 0;
   const LaneBits mask = LaneBits{registers.mask[1]} << 64 | registers.mask[0];
+  if (mask == 0 && call_.coverage != Coverage::Leading) check_not_empty("mask", 0);
   // The C API sets the mask before its type is known. All ones is the mask after a reset.
   if (!call_.auto_synced && width < 128 && mask >> width != 0 && ~mask != 0)
     abi::vector::warn(call_.api, "has a mask with bits beyond the elements of a repeat");

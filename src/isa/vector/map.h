@@ -6,7 +6,7 @@
 
 namespace jumar::isa::vector {
 
-class Map final : public VectorInstruction {
+class Map : public VectorInstruction {
  public:
   using Sources = std::array<Source, 3>;  // as Inputs
 

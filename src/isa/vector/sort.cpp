@@ -87,6 +87,20 @@ bool Merge::overwrites_source() const {
   });
 }
 
+bool Merge::has_unsorted_list() const {
+  for (uint64_t repeat = 0; repeat < lists_.repeats; ++repeat)
+    for (size_t list = 0; list < kLists; ++list) {
+      int32_t lowest = INT32_MAX;
+      for (uint64_t record = 0; record < lists_.lengths[list]; ++record) {
+        const int32_t rank =
+            format_.rank_of(lists_.starts[list].data() + repeat * total_bytes() + record * format_.bytes);
+        if (rank != INT32_MAX && rank > lowest) return true;
+        lowest = std::min(lowest, rank);
+      }
+    }
+  return false;
+}
+
 std::array<uint32_t, Merge::kLists> Merge::merge(uint64_t repeat, std::vector<std::byte>& merged) const {
   constexpr int64_t kEnded = INT64_MIN;
   std::array<uint32_t, kLists> taken{};

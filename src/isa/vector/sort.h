@@ -38,7 +38,7 @@ class SortGroups final : public VectorInstruction {
   std::optional<Place> indices_;
 };
 
-class Merge final : public VectorInstruction, public Steered {
+class Merge : public VectorInstruction, public Steered {
  public:
   static constexpr size_t kLists = 4;
   struct Lists {
@@ -54,6 +54,8 @@ class Merge final : public VectorInstruction, public Steered {
   void execute() const override;
 
   bool overwrites_source() const;
+  // Whether a score rises within a list. A NaN, which unwritten bytes are, is passed over.
+  bool has_unsorted_list() const;
 
  private:
   uint64_t total_bytes() const;
