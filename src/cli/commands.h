@@ -24,5 +24,6 @@ int diff_command(const Strings& words);
 int demo_command(const Strings& words);
 int msprof_command(const Strings& words);
 int msopgen_command(const Strings& words);
+int npu_smi_command(const Strings& words);
 
 }  // namespace jumar::cli

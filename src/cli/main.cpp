@@ -33,6 +33,7 @@ constexpr Command kCommands[] = {
     {"demo", "Show a race, and its fix", demo_command},
     {"msprof", "Profile a program as the vendor's msprof would, with modelled times", msprof_command},
     {"msopgen", "Start a custom operator project, as the vendor's msopgen would", msopgen_command},
+    {"npu-smi", "List the simulated devices, as the vendor's npu-smi would", npu_smi_command},
 };
 
 void print_usage(std::FILE* stream) {

@@ -136,3 +136,16 @@ def test_doctor_reports_toolkits_that_disagree(tmp_path):
 def test_doctor_fails_without_a_compiler():
     done = jumar("doctor", env={"JUMAR_CLANG": "/absent"})
     assert done.returncode == 2 and "JUMAR_CLANG" in done.stdout
+
+
+def test_a_script_learns_the_chip_from_npu_smi(tmp_path):
+    script = """eval "$($JUMAR env)"; export JUMAR_OPTIONS=--arch=dav-2201
+        npu-smi info | awk '$2 == 7 { print $3, $5 }'
+        npu-smi info -l | awk '/Total/ { print $NF }'
+        npu-smi info -t board -i 0 -c 0 | awk '/Chip Name/ { print $NF }'
+        npu-smi info -t board -i 8 2>&1 || echo $?
+        npu-smi info -t power 2>/dev/null || echo $?"""
+    lines = shell(script, tmp_path).splitlines()
+    assert (
+        lines[:3] == ["910B1 OK", "8", "910B1"] and "no device `8`" in lines[3] and lines[4:] == ["2", "69"]
+    )

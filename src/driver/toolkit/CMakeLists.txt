@@ -27,6 +27,7 @@ add_forwarder(bin/bisheng cc)
 add_forwarder(bin/msprof msprof)
 add_forwarder(bin/msopprof "msprof op")
 add_forwarder(bin/msopgen msopgen)
+add_forwarder(bin/npu-smi npu-smi)
 add_forwarder(${machine}/ccec_compiler/bin/bisheng cc)
 
 file(MAKE_DIRECTORY ${home}/opp/vendors)
