@@ -60,6 +60,7 @@ void log_invalid(const char* what, const Details&... details) {
 extern "C" __attribute__((visibility("default"))) int32_t CheckLogLevel(int32_t module, int32_t level);
 extern "C" __attribute__((visibility("default"))) void DlogRecord(int32_t module, int32_t level,
                                                                   const char* format, ...);
+extern "C" __attribute__((visibility("default"))) void DlogFlush();
 inline int32_t AlogCheckDebugLevel(int32_t module, int32_t level) { return CheckLogLevel(module, level); }
 #define AlogRecord(module, type, level, ...) ::jumar::operators::log(__VA_ARGS__)
 #define OpLogSub(module, level, name, ...) ::jumar::operators::log(__VA_ARGS__)

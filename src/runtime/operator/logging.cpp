@@ -10,3 +10,5 @@ void DlogRecord(int32_t /*module*/, int32_t /*level*/, const char* format, ...) 
   va_end(values);
 }
 // NOLINTEND(readability-identifier-naming)
+
+void DlogFlush() { std::fflush(stderr); }
