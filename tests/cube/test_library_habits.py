@@ -53,3 +53,49 @@ def test_only_an_access_past_the_fixpipe_buffer_is_an_error(tmp_path):
 def test_the_old_fixpipe_compiles_but_is_named_if_it_runs(tmp_path):
     done = run("old-fixpipe", tmp_path)
     assert done.status == 69 and "FixpipeParams" in done.findings[0]["message"]
+
+
+HEAD = '#include "device.h"\n#include "kernel_operator.h"\nusing namespace AscendC;\n'
+
+
+def test_a_product_into_a_tensor_that_was_never_placed_is_reported_and_runs(tmp_path):
+    (tmp_path / "k.asc").write_text(
+        HEAD
+        + """__global__ __cube__ void square(__gm__ float* out) {
+          LocalTensor<half> a(TPosition::A2, 0, 256), b(TPosition::B2, 0, 256);
+          LocalTensor<float> c;
+          GlobalTensor<float> result;
+          result.SetGlobalBuffer(out);
+          InitConstValue(a, {1, 1, 0, half(2)});
+          InitConstValue(b, {1, 1, 0, half(3)});
+          PipeBarrier<PIPE_ALL>();
+          Mmad(c, a, b, MmadParams(16, 16, 16, 0, false, true));
+          PipeBarrier<PIPE_ALL>();
+          Fixpipe(result, c, FixpipeParamsV220(16, 16, 16, 16, false));
+        }
+        int main() {
+          test::DeviceArray<float> out(256);
+          square<<<1, nullptr, nullptr>>>(out.get());
+          std::printf("%g", out.read()[255]);
+        }"""
+    )
+    done = run_program("k.asc", tmp_path)
+    assert done.stdout == "96" and done.status == 66
+    assert ["never placed" in found["message"] for found in done.faults] == [True, True]
+
+
+def test_a_queue_of_empty_buffers_does_not_run_out_of_event_ids(tmp_path):
+    (tmp_path / "k.asc").write_text(
+        HEAD
+        + """__global__ __vector__ void idle() {
+          TPipe pipe;
+          TQue<TPosition::VECIN, 2> queue;
+          pipe.InitBuffer(queue, 2, 0);
+          for (int round = 0; round < 40; ++round) {
+            queue.EnQue(queue.AllocTensor<half>());
+            queue.FreeTensor(queue.DeQue<half>());
+          }
+        }
+        int main() { idle<<<1, nullptr, nullptr>>>(); }"""
+    )
+    run_program("k.asc", tmp_path).assert_clean()

@@ -342,6 +342,18 @@ JUMAR_INLINE abi::Operand operand(const AscendC::LocalTensor<T>& tensor) {
           space_of(static_cast<AscendC::TPosition>(at.logicPos))};
 }
 
+// The instruction gets only an offset, so on a chip a tensor that was never placed is somewhere in L0C.
+template <class T>
+JUMAR_INLINE abi::Operand in_l0c(const char* api, const AscendC::LocalTensor<T>& tensor) {
+  abi::Operand place = operand(tensor);
+  if (tensor.GetPosition() != static_cast<int32_t>(AscendC::TPosition::MAX)) return place;
+  abi::report(FindingKind::Uninitialized, Severity::Error,
+              "`%s` is given a tensor that was never placed; Jumar takes it to be in L0C, at offset %lu", api,
+              place.address);
+  place.space = Space::L0C;
+  return place;
+}
+
 template <class T>
 JUMAR_INLINE abi::Operand operand(const AscendC::GlobalTensor<T>& tensor) {
   return {reinterpret_cast<uintptr_t>(tensor.address_), bytes_of<AscendC::PrimT<T>>(tensor.bufferSize_), 0,

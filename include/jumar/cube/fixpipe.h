@@ -131,7 +131,8 @@ inline void fixpipe(const abi::Transfer&, DataType, AscendC::CO2Layout, const ab
 
 template <const AscendC::FixpipeConfig& Config, class Dst, class Src>
 JUMAR_INLINE abi::Transfer fixpipe_transfer(const Dst& dst, const Src& src) {
-  const abi::Transfer moved = copy::transfer("Fixpipe", dst, src);
+  abi::Transfer moved = copy::transfer("Fixpipe", dst, src);
+  moved.src = in_l0c("Fixpipe", src);
   constexpr bool kToUb = Config.isToUB;
   if (kToUb ? moved.dst.space == Space::L1 : moved.dst.space == Space::UB)
     abi::report(FindingKind::BadParameter, Severity::Warning,

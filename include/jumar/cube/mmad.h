@@ -33,7 +33,7 @@ JUMAR_INLINE abi::cube::Mmad mmad_of(const char* api, const C& c, const A& a, co
                           : p.cmatrixSource             ? Initial::Bias
                                                         : Initial::Accumulator;
   return {api,
-          operand(c),
+          in_l0c(api, c),
           operand(a),
           operand(b),
           {0, 0, 0, Space::BT},

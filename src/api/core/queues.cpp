@@ -141,9 +141,11 @@ QueueId make_queue(PoolId pool, Space space, uint8_t position, Route route, uint
 void add_to_queue(QueueId id, uint32_t offset, uint32_t bytes) {
   Core& core = Core::current();
   Queue& queue = core.block_state<Queues>().all.at(id);
+  // Empty buffers all start at one place, but each needs an id of its own.
+  const uint32_t apart = bytes == 0 ? queue.slots.size() : 0;
   const BufferId buffer = core.buffers().add({.site = core.site(),
                                               .space = queue.space,
-                                              .offset = offset,
+                                              .offset = offset + apart,
                                               .bytes = bytes,
                                               .queue = id,
                                               .state = BufferState::Free,
