@@ -47,7 +47,7 @@ Product run_as_gcc_would(Strings command, const std::string& source, const Tempo
   try {
     return run_clang(command, folder / "object");
   } catch (const BuildFailure& failure) {
-    const std::optional<std::string> text = with_arrays_cleared(source, failure.messages);
+    const std::optional<std::string> text = without_gcc_extensions(source, failure.messages);
     if (!text) throw;
     write_file(folder / "source", *text);
     append(command, {"-Xclang", "-remap-file", "-Xclang", source + ";" + folder / "source"});

@@ -31,6 +31,26 @@ bool add_new(Strings& words, const std::string& word) {
   return is_new;
 }
 
+// The length that is replaced at each offset, and the new text; the last comes first.
+using Edits = std::map<size_t, std::pair<size_t, std::string>, std::greater<>>;
+
+// `offset` is that of the array's length.
+void clear_array(const std::string& text, const base::Tokens& code, size_t offset, Edits& edits) {
+  size_t at = 0;
+  while (at < code.size() && code[at].begin() < text.data() + offset) ++at;
+  size_t name = code.enclosing(at) - 1, equals = code.partner(name + 1) + 1;
+  while (code[name] == "]") name = code.partner(name) - 1;
+  while (code[equals] == "[") equals = code.partner(equals) + 1;
+  const size_t open = equals + (code[equals] == "="), close = code.partner(open);
+  const bool is_zero = close == open + 1 || (close == open + 2 && code[open + 1] == "0");
+  if (code[open] != "{" || !is_zero || code[close + 1] != ";") return;
+  const std::string_view old(code[equals].begin(), code[close].end());
+  edits[old.data() - text.data()] = {
+      old.size(),
+      fmt::format("; static_assert(__is_trivial(__typeof__(*{0}))); __builtin_memset({0}, 0, sizeof {0}){1}",
+                  code[name].text, std::string(std::ranges::count(old, '\n'), '\n'))};
+}
+
 }  // namespace
 
 bool learn_common_words(const std::string& messages, CompileFlags& flags) {
@@ -67,31 +87,19 @@ bool learn_mixed_choices(const std::string& messages, CompileFlags& flags) {
   return is_news;
 }
 
-std::optional<std::string> with_arrays_cleared(const std::string& source, const std::string& messages) {
-  const std::string text = base::with_line_feeds(read_file(source));
+std::optional<std::string> without_gcc_extensions(const std::string& source, const std::string& messages) {
+  std::string text = base::with_line_feeds(read_file(source));
   const base::Tokens code = base::lex(text).code;
-  std::string result;
-  const char* copied = text.data();
-  for (const Diagnostic& error : errors_with(messages, "variable-sized object may not be initialized")) {
-    if (error.file != source) continue;
-    // The error points at the length.
-    size_t at = 0;
-    while (at < code.size() && code[at].begin() < text.data() + offset_of(error, text)) ++at;
-    size_t name = code.enclosing(at) - 1, equals = code.partner(name + 1) + 1;
-    while (code[name] == "]") name = code.partner(name) - 1;
-    while (code[equals] == "[") equals = code.partner(equals) + 1;
-    const size_t open = equals + (code[equals] == "="), close = code.partner(open);
-    const bool is_zero = close == open + 1 || (close == open + 2 && code[open + 1] == "0");
-    if (code[open] != "{" || !is_zero || code[close + 1] != ";" || code[equals].begin() < copied) continue;
-    result.append(copied, code[equals].begin());
-    result +=
-        fmt::format("; static_assert(__is_trivial(__typeof__(*{0}))); __builtin_memset({0}, 0, sizeof {0})",
-                    code[name].text);
-    result.append(std::count(code[equals].begin(), code[close].end(), '\n'), '\n');
-    copied = code[close].end();
-  }
-  if (result.empty()) return std::nullopt;
-  return result.append(copied, text.data() + text.size());
+  Edits edits;
+  for (const Diagnostic& error : errors_with(messages, "variable-sized object may not be initialized"))
+    if (error.file == source) clear_array(text, code, offset_of(error, text), edits);
+  for (const Diagnostic& error : errors_with(messages, "arithmetic on a pointer to void"))
+    if (const size_t at = offset_of(error, text);
+        error.file == source && text.substr(at, 2) != "+=" && text[at] == '+')
+      edits[at] = {0, "+ ::jumar::operators::InBytes{} "};
+  if (edits.empty()) return std::nullopt;
+  for (const auto& [at, edit] : edits) text.replace(at, edit.first, edit.second);
+  return text;
 }
 
 }  // namespace jumar::driver

@@ -14,8 +14,8 @@ bool learn_common_words(const std::string& messages, CompileFlags& flags);
 // Notes each `?:` between a small float and another number.
 bool learn_mixed_choices(const std::string& messages, CompileFlags& flags);
 
-// GCC lets `= {}` or `= {0}` clear an array whose length is a variable. This is the text with a statement for
-// each of those that the messages name in it.
-std::optional<std::string> with_arrays_cleared(const std::string& source, const std::string& messages);
+// GCC lets `= {}` clear an array whose length is a variable, and adds to a `void*` in bytes. This is the
+// text without those of them that the messages name, or none if there are none.
+std::optional<std::string> without_gcc_extensions(const std::string& source, const std::string& messages);
 
 }  // namespace jumar::driver

@@ -75,12 +75,12 @@ def test_a_finding_in_a_header_does_not_cite_jumar_s_main(tmp_path):
     assert "by zero" in result.text and "main(" not in result.text
 
 
-def test_a_tiling_may_clear_an_array_of_any_length(tmp_path):
+def test_a_tiling_may_use_gcc_s_extensions(tmp_path):
     source = """static int count(int n) {
       int a[n] = {}; ++a[0];
       int b[n][2] = {
         0}; b[1][1] += 2;
-      return a[0] + a[n - 1] + b[1][1] + __LINE__;
+      return a[0] + a[n - 1] + *(int*)((void*)b + 12) + __LINE__;
     }
     int shade() { return count(9) + count(9); }"""
     assert values(tmp_path, files={SHADE: source})[0] == 2 * (1 + 2 + 5)
@@ -122,7 +122,7 @@ def test_a_unit_test_may_run_a_function_that_is_no_kernel(tmp_path):
     TEST(Floor, Plain) {
       auto* y = (int32_t*)AscendC::GmAlloc(128);
       y[0] = y[16] = 100;
-      auto both = [](GM_ADDR y) { AscendC::TPipe pipe; number<1>(y); };
+      auto both = [](GM_ADDR y) { number<1>(y); };
       AscendC::SetKernelMode(KernelMode::AIV_MODE);
       ICPU_RUN_KF(both, 2, (uint8_t*)y);
       ICPU_RUN_KF(number<10>, 2, (uint8_t*)y);
@@ -197,3 +197,23 @@ def test_scratch_that_a_call_has_borrowed_leaves_room_for_threads(tmp_path):
       asc_vf_call<bump>(dim3(1), out);"""
     bump = "__simt_vf__ inline void bump(__gm__ int32_t* out) { ++*out; }"
     assert values(tmp_path, body, bump, arch="dav-3510")[:2] == [4, 3]
+
+
+def test_a_fifth_matmul_object_gets_a_warning(tmp_path):
+    declarations = """#include "lib/matmul_intf.h"
+    using Matrix = MatmulType<TPosition::GM, CubeFormat::ND, half>;
+    extern "C" __global__ __aicore__ void floor(GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+      TPipe pipe;
+      Matmul<Matrix, Matrix, Matrix> a, b, c, d, e;
+      const TCubeTiling* none = nullptr;
+      REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), a, none, b, none, c, none, d, none, e, none);
+    }"""
+    write(
+        tmp_path,
+        FILES
+        | {
+            "math/floor/op_kernel/floor.cpp": declarations.replace("using", "using namespace AscendC;\nusing")
+        },
+    )
+    result = jumar.operator(tmp_path / "math/floor", arch="dav-2201")(y=np.zeros(1, np.int32))
+    assert "warning[matmul-misuse]: the manual allows four Matmul objects in a kernel, not 5" in result.text

@@ -24,7 +24,8 @@ class Registration {
  public:
   template <class First, class... Rest>
   JUMAR_INLINE Registration(AscendC::TPipe*, void* system_workspace, First& first, Rest&&... rest) {
-    static_assert(sizeof...(Rest) < 2 * kMaxObjects, "a kernel may register at most four Matmul objects");
+    static_assert(sizeof...(Rest) < 2 * kMaxObjects,
+                  "the flags between cores suffice for eight Matmul objects");
     enrol(first, rest...);
     if constexpr (First::description.by_messages || First::description.dual_master) abi::vector::mark();
     if constexpr (First::description.by_messages) {
@@ -40,7 +41,7 @@ class Registration {
   bool served() const { return served_; }
 
  private:
-  static constexpr uint32_t kMaxObjects = 4;
+  static constexpr uint32_t kMaxObjects = 8;
 
   template <class Object>
   void enrol(Object& object) {

@@ -45,6 +45,12 @@ inline constexpr uint16_t SYNC_AIC_AIV_FLAG = 13;
 #ifdef JUMAR_NEEDS_TMP_UB_OFFSET
 inline constexpr uint32_t TMP_UB_OFFSET = 184 * 1024;  // the 8 KiB that Select keeps on dav-2201
 #endif
+#ifdef JUMAR_NEEDS_ELE_CNT_B16
+inline constexpr int32_t ELE_CNT_B16 = 128;
+#endif
+#ifdef JUMAR_NEEDS_ELE_CNT_B32
+inline constexpr int32_t ELE_CNT_B32 = 64;
+#endif
 #ifdef JUMAR_NEEDS_INT4_TWO
 inline constexpr int32_t INT4_TWO = 2;
 #endif

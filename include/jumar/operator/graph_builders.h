@@ -106,6 +106,12 @@ class OpTilingContextBuilder : public OpContextBuilderBase<OpTilingContextBuilde
   }
 };
 
+// The libraries' helpers derive from these too. They build nothing.
+class OpInferDataTypeContextBuilder : public OpContextBuilderBase<OpInferDataTypeContextBuilder> {};
+class OpInferShapeContextBuilder : public OpContextBuilderBase<OpInferShapeContextBuilder> {};
+class OpInferShapeRangeContextBuilder : public OpContextBuilderBase<OpInferShapeRangeContextBuilder> {};
+class OpTilingParseContextBuilder : public OpContextBuilderBase<OpTilingParseContextBuilder> {};
+
 struct OpImplKernelRegistry {
   struct OpImplFunctions {
     OpImplRegisterV2::TilingKernelFunc tiling;

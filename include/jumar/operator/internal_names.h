@@ -8,6 +8,7 @@
 #include "jumar/cube/cube.h"
 #include "jumar/library/library.h"
 #include "jumar/registers/registers.h"
+#include "jumar/std/tensor_trait.h"
 #include "jumar/vector/vector.h"
 
 // Printing is always on.
@@ -65,7 +66,12 @@ inline constexpr bool IsSameTypeV = std::is_same_v<T, U>;
 template <class T, class... Listed>
 inline constexpr bool IsTypeOneOfV = (std::is_same_v<T, Listed> || ...);
 template <class T>
-inline constexpr bool is_tensorTrait_v = !std::is_same_v<T, PrimT<T>>;
+inline constexpr bool is_tensorTrait_v = is_tensorTrait<T>::value;
+template <class Trait>
+struct GetTypeFromTrait {
+  using ShapeType = std::decay_t<decltype(std::declval<Trait>().GetShape())>;
+  using StrideType = std::decay_t<decltype(std::declval<Trait>().GetStride())>;
+};
 
 template <class T, class Pad>
 JUMAR_INLINE void DataCopyPadGm2UBImpl(T* dst, T* src, const DataCopyExtParams& params, const Pad& pad) {

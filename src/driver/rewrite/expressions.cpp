@@ -7,20 +7,33 @@ namespace {
 
 constexpr size_t kNone = Tokens::kNone;
 
-// Whether the function or the lambda that is defined by the name at `at` does a kernel's work itself.
-bool defines_plain_kernel(const Tokens& tokens, size_t at) {
+// The body of the function or the lambda that the name at `at` starts to define, or kNone.
+size_t body_defined_at(const Tokens& tokens, size_t at) {
   const bool is_lambda = tokens[at + 1] == "=" && tokens[at + 2] == "[";
   const size_t parameters = is_lambda ? tokens.partner(at + 2) + 1 : at + 1;
-  const size_t open = tokens.partner(parameters) + 1, close = tokens.partner(open);
-  if (tokens[parameters] != "(" || tokens[open] != "{" || close == kNone) return false;
+  const size_t open = tokens.partner(parameters) + 1;
+  return tokens[parameters] == "(" && tokens[open] == "{" && tokens.partner(open) != kNone ? open : kNone;
+}
+
+// Whether the name at `use` is defined earlier in the file, as no kernel but with a kernel's work in it.
+bool is_plain_kernel(const Tokens& tokens, size_t use, int calls_to_follow) {
+  if (!tokens[use].is_identifier() ||
+      is_any_of(tokens[use].text, {"if", "for", "while", "switch", "constexpr"}))
+    return false;
+  // The nearest definition holds, as tests give their lambdas the same name.
+  size_t at = use - 1;
+  while (at < use && (tokens[at] != tokens[use].text || body_defined_at(tokens, at) == kNone)) --at;
+  if (at > use) return false;
+  const size_t open = body_defined_at(tokens, at);
   while (tokens[at - 1].is_identifier()) --at;
-  bool uses_api = false;
-  for (; at < close; ++at) {
+  bool does_work = false;
+  for (; at < tokens.partner(open); ++at) {
     if (tokens[at] == "__global__") return false;
-    uses_api |= is_any_of(tokens[at].text, {"__aicore__", "TPipe", "GetBlockIdx", "Process"}) ||
-                tokens[at].text.starts_with("GET_TILING_DATA");
+    does_work |= is_any_of(tokens[at].text, {"__aicore__", "TPipe", "GetBlockIdx", "Process"}) ||
+                 tokens[at].text.starts_with("GET_TILING_DATA") ||
+                 (at > open && calls_to_follow > 0 && is_plain_kernel(tokens, at, calls_to_follow - 1));
   }
-  return uses_api;
+  return does_work;
 }
 
 }  // namespace
@@ -40,15 +53,8 @@ void rewrite_mixed_choice(const Context& context, size_t at) {
 // The vendor's ICPU_RUN_KF runs any function. One that neither is a kernel nor hands its work on to a kernel
 // gets a kernel around it.
 void rewrite_test_launch(const Context& context, size_t at) {
-  const Tokens& tokens = context.tokens;
-  const Token name = tokens[at + 2];
-  if (tokens[at + 1] != "(" || !name.is_identifier()) return;
-  // The nearest definition holds, as tests give their lambdas the same name.
-  for (size_t earlier = at; earlier-- > 0;) {
-    if (tokens[earlier] != name.text) continue;
-    if (defines_plain_kernel(tokens, earlier)) return context.edits.replace(tokens[at], "JUMAR_RUN_PLAIN");
-    if (tokens[earlier + 1] == "=") return;
-  }
+  if (context.tokens[at + 1] == "(" && is_plain_kernel(context.tokens, at + 2, 1))
+    context.edits.replace(context.tokens[at], "JUMAR_RUN_PLAIN");
 }
 
 }  // namespace jumar::driver::rewrite

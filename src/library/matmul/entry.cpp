@@ -84,6 +84,9 @@ bool connect(const ObjectId* objects, uint32_t count, void* system_workspace) {
                 "Matmul needs `REGIST_MATMUL_OBJ` before `InitBuffer`")
         .note(diag::note_on(kLeniency));
   }
+  if (count > 4)
+    core.warning(FindingKind::MatmulMisuse, "the manual allows four Matmul objects in a kernel, not {}",
+                 count);
   for (uint32_t place = 1; place <= count; ++place) {
     Object& object = find(objects[place - 1]);
     object.set_registration(place);
