@@ -48,6 +48,9 @@ std::string reason_for(const std::string& name) {
     return "Jumar does not have the high-level convolution API";
   if (name.starts_with("MATMUL_"))
     return "Jumar's Matmul is not made of modules, so a policy cannot replace one";
+  if (name.starts_with("blaze/"))
+    return "it belongs to the vendor's `ops-tensor` repository: clone that into the library's third_party "
+           "folder";
   if (is_of_opbase(name))
     return "it belongs to the vendor's `opbase` repository: clone that, and name your copy with --opbase";
   return "the vendor has it, so unless this chip lacks it too, the gap is Jumar's and not the program's";
@@ -90,9 +93,9 @@ std::optional<Gap> missing_header(const Diagnostic& error) {
   const std::string header = between(error.text, "'", "'");
   // These have too many to list.
   const bool is_of_family =
-      starts_with_any(header, {"acl/", "aclnn", "adv_api/", "atvoss/", "basic_api/", "c_api/", "exe_graph/",
-                               "graph/", "op_common/", "opdev/", "register/", "simt_api/", "tensor_api/",
-                               "torch_npu/", "utils/debug/"});
+      starts_with_any(header, {"acl/", "aclnn", "adv_api/", "atvoss/", "basic_api/", "blaze/", "c_api/",
+                               "exe_graph/", "graph/", "op_common/", "opdev/", "register/", "simt_api/",
+                               "tensor_api/", "torch_npu/", "utils/debug/"});
   const bool is_vendors = VendorNames::instance().has_header(header) || needs_other_devices(header) ||
                           (is_of_family && !is_misspelt_header(header));
   return is_vendors ? std::optional(Gap{"the header `" + header + "`", reason_for(header), error})

@@ -217,3 +217,13 @@ def test_a_fifth_matmul_object_gets_a_warning(tmp_path):
     )
     result = jumar.operator(tmp_path / "math/floor", arch="dav-2201")(y=np.zeros(1, np.int32))
     assert "warning[matmul-misuse]: the manual allows four Matmul objects in a kernel, not 5" in result.text
+
+
+def test_an_atomic_type_alone_turns_addition_on(tmp_path):
+    body = """GlobalTensor<int32_t> all;
+      all.SetGlobalBuffer(out);
+      const LocalTensor<int32_t> fours = scratch.Get<int32_t>();
+      Duplicate(fours, 4, 8); PipeBarrier<PIPE_ALL>();
+      DataCopy(all, fours, 8); PipeBarrier<PIPE_ALL>();
+      SetAtomicType<int32_t>(); DataCopy(all, fours, 8); SetAtomicNone();"""
+    assert values(tmp_path, body) == [8] * 8

@@ -2,8 +2,6 @@
 // each means what those uses show.
 #pragma once
 
-#include <cfloat>
-
 #include "jumar/copy/copy.h"
 #include "jumar/cube/cube.h"
 #include "jumar/library/library.h"

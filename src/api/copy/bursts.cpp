@@ -362,10 +362,13 @@ void set_atomic(Atomic operation, DataType type) {
   modes.atomic_site = core.site();
 }
 
+// A type alone turns addition on. That is inferred: ops-transformer's gradients of attention sum that way.
 void set_atomic_type(DataType type) {
   Core& core = Core::current();
   check_atomic(core, Atomic::None, type);
-  core.registers<machine::Modes>().atomic_type = type;
+  auto& modes = core.registers<machine::Modes>();
+  modes.atomic_type = type;
+  if (modes.atomic == Atomic::None) modes.atomic = Atomic::Add, modes.atomic_site = core.site();
 }
 
 void set_store_atomic_config(uint64_t bits) { store_atomic_register() = bits; }
