@@ -30,8 +30,7 @@ void note_registration(Core& core, diag::Site Registrations::* kind) {
 void use_macro() {
   Core& core = Core::current();
   if (core.launch().spec().is_direct)
-    core.warning(FindingKind::BadParameter,
-                 "the vendor's compiler has the tiling macros only in operator projects")
+    core.warning(FindingKind::BadParameter, "the manual offers the tiling macros only in operator projects")
         .note("this kernel is launched with <<<...>>>")
         .fix("pass the tiling struct, and the key, as arguments");
 }
