@@ -96,8 +96,11 @@ std::optional<Gap> missing_header(const Diagnostic& error) {
       starts_with_any(header, {"acl/", "aclnn", "adv_api/", "atvoss/", "basic_api/", "blaze/", "c_api/",
                                "exe_graph/", "graph/", "op_common/", "opdev/", "register/", "simt_api/",
                                "tensor_api/", "torch_npu/", "utils/debug/"});
-  const bool is_vendors = VendorNames::instance().has_header(header) || needs_other_devices(header) ||
-                          (is_of_family && !is_misspelt_header(header));
+  // Some programs name the toolkit's own folder too.
+  const bool is_below_include =
+      starts_with_any(header, {"include/basic_api/", "include/experimental/", "include/utils/debug/"});
+  const bool is_vendors = is_below_include || VendorNames::instance().has_header(header) ||
+                          needs_other_devices(header) || (is_of_family && !is_misspelt_header(header));
   return is_vendors ? std::optional(Gap{"the header `" + header + "`", reason_for(header), error})
                     : std::nullopt;
 }
