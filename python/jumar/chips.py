@@ -21,6 +21,7 @@ class Chip:
     features: frozenset[str]
     families: frozenset[str]  # of all the architecture's chips, in lower case, as operators name them
     family: str  # this chip's
+    relatives: dict[str, int] = field(compare=False)  # the vector cores of each chip of that family
     source_folders: frozenset[str]  # such as `arch35`, whose files are built only for this architecture
 
     def has(self, feature: str) -> bool:

@@ -25,6 +25,8 @@ constexpr auto kKindNames = std::to_array<std::string_view>({
     "unsupported",
     "assertion",
     "leak",
+    "tiling",
+    "mismatch",
     "unchecked",
     "redundant-fence",
     "broad-barrier",

@@ -92,7 +92,9 @@ std::string describe_chip(const arch::Soc& soc) {
   std::vector<std::string> features, families;
   for (const auto& [name, present] : chip.features)
     if (present) features.push_back(name);
+  base::Json relatives = base::Json::object();
   for (const arch::Soc& member : chip.socs) {
+    if (member.family == soc.family) relatives[member.name] = member.vector_cores;
     families.push_back(base::lower_case(member.family));
     for (const std::string& alias : member.aliases) families.push_back(base::lower_case(alias));
   }
@@ -108,6 +110,7 @@ std::string describe_chip(const arch::Soc& soc) {
                      {"system_workspace_bytes", chip.number("system_workspace_bytes")},
                      {"features", features},
                      {"families", families},
+                     {"relatives", relatives},
                      {"family", base::lower_case(soc.family)},
                      {"source_folders", chip.source_folders}});
 }

@@ -142,6 +142,7 @@ class Writer {
     if (!finding.kernels.empty()) json["kernels"] = finding.kernels;
     set(json, "cause", finding.cause);
     if (finding.follows) json["follows"] = true;
+    if (!finding.input.empty()) json["input"] = base::Json::parse(finding.input);
     if (!finding.folded.empty()) json["folded"] = each(finding.folded);
     return json;
   }
@@ -250,6 +251,7 @@ Finding read_finding(const base::Json& json) {
                   .kernels = base::children(json, "kernels").get<std::set<std::string>>(),
                   .cause = text_at(json, "cause"),
                   .follows = json.value("follows", false)};
+  if (json.contains("input")) finding.input = base::dump(json["input"]);
   if (json.contains("gain_us")) finding.gain_us = json["gain_us"].get<double>();
   for (const base::Json& core : base::children(json, "cores")) finding.cores.insert(core.get<std::string>());
   for (const base::Json& location : base::children(json, "locations")) {

@@ -91,6 +91,17 @@ constexpr auto kKinds = std::to_array<KindDescription>({
     {Leak, "Device memory is never freed, or never used",
      "Each aclrtMalloc needs an aclrtFree before the device is reset.",
      "a long-running process runs out of device memory", "Free the allocation, or remove it."},
+    {Tiling, "An operator's tiling fails, or does not fit its kernel",
+     "A tiling must refuse an input or else describe it to the kernel. It must not crash or hang, and the "
+     "kernel needs a branch for each tiling key that it can choose.",
+     "the call fails, but only for the inputs that take this path",
+     "Add the kernel's branch for the key, or let the tiling refuse the input."},
+    {Mismatch, "An output differs from a reference, or between runs that must agree",
+     "`jumar test` compares an operator's outputs with its golden function or with `--reference`. Without "
+     "either, it compares them with those on a chip that has another number of cores.",
+     "the results are wrong for such inputs",
+     "Start from the pattern of the wrong elements and the blocks that wrote them. The printed command runs "
+     "that input again."},
     {Unchecked, "Part of the run was not checked",
      "A clean verdict covers only what Jumar checked. So it warns when no kernel was launched, when some "
      "process had the checks off, when a check gave up, when a launch ended early, and when a process "

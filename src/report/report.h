@@ -70,6 +70,7 @@ struct Finding {
   std::set<std::string> kernels;  // for advice that weakens a fence: the functions whose launches it rests on
   std::string cause;              // the same for findings that one change would fix; else empty
   bool follows = false;           // that fence stands before another of them
+  std::string input;              // JSON: what `jumar test` gave the operator; else empty
   std::vector<Finding> folded;    // the others of its cause, once fold() has run
 };
 

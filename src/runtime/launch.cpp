@@ -10,6 +10,7 @@
 #include "jumar/abi/simt.h"
 #include "machine/core.h"
 #include "machine/host/interrupt.h"
+#include "machine/key_tests.h"
 #include "machine/memory/global_memory.h"
 #include "machine/scheduler.h"
 #include "runtime/acl/host_call.h"
@@ -92,6 +93,19 @@ void check_tensor(uintptr_t address, const Actor& actor) {
   tensor.defined.define(tensor.begin, tensor.end);
 }
 
+// For a launch that has written nothing. The vendor's build has no binary for such a key, so the call fails.
+bool reports_missing_branch(machine::Launch& launch) {
+  const auto& tests = launch.state<machine::KeyTests>();
+  if (tests.has_matched || !tests.first) return false;
+  Session::instance()
+      .host_findings()
+      .add(FindingKind::Tiling, Severity::Error, {"no branch", tests.first, {}}, "",
+           "the tiling chooses the key {}, and the kernel has no branch for it", abi::tiling_key())
+      .here("neither this test nor a later one holds")
+      .fix("add the branch, or let the tiling refuse such an input");
+  return true;
+}
+
 void run(machine::LaunchSpec spec, const Actor& actor, Stream& stream, const Runner& runner) {
   if (runner.key) abi::set_tiling_key(*runner.key);
   Session& session = Session::instance();
@@ -106,13 +120,17 @@ void run(machine::LaunchSpec spec, const Actor& actor, Stream& stream, const Run
   const machine::LaunchResult result = launch.run();
   jumar_selector = {abi::Pass::Describe, nullptr};
   stream.time_us += session.end_launch(result, actor.site);
+  bool has_written = false;
   for (machine::AllocationUse& use : launch.scheduler().global_history().take_uses()) {
+    has_written |= use.writes;
     check_device_of(use, actor, *stream.context->device);
     // What a launch that failed would have done is unknown, and its error is finding enough.
     if (runner.on_use) runner.on_use(use);
     if (result.completed && use.writes) check_tensor(use.allocation->begin, actor);
     if (result.completed) record_launch(actor, std::move(use));
   }
+  if (result.completed && runner.tiling_chose_key && !has_written && reports_missing_branch(launch))
+    fail_launch(stream, ACL_ERROR_RT_PARAM_INVALID);
   if (result.completed) return;
   const bool hung =
       std::ranges::count(result.findings.findings(), FindingKind::Deadlock, &diag::Finding::kind) != 0;

@@ -23,6 +23,7 @@ struct Runner {
   std::optional<uint64_t> key;          // in place of the current tiling key
   bool keeps_infinity = false;          // see machine::LaunchSpec
   std::string auto_sync_origin;         // see machine::LaunchSpec
+  bool tiling_chose_key = false;
   std::function<void(const machine::AllocationUse&)> on_use;
 };
 

@@ -16,7 +16,7 @@ def test_only_the_faulty_form_draws_the_finding(tmp_path, kind):
 
 def test_every_kind_of_the_users_own_has_an_example():
     listed = [line.split()[0] for line in jumar("explain").stdout.splitlines() if line.startswith("  ")]
-    assert sorted(listed) == sorted([*KINDS, "unsupported", "unchecked"])
+    assert sorted(listed) == sorted([*KINDS, "unsupported", "unchecked", "tiling", "mismatch"])
 
 
 def test_shows_each_form_without_its_conditionals():

@@ -12,6 +12,7 @@ JUMAR_ENTRY uint64_t tiling_key();
 // Each of the kernel's tiling macros calls one of these.
 namespace tiling {
 JUMAR_ENTRY void use_macro();
+JUMAR_ENTRY void test_key(uint64_t key);
 JUMAR_ENTRY void register_none();
 JUMAR_ENTRY void register_default();
 // `type` is the same address for the same struct.

@@ -96,6 +96,8 @@ enum class FindingKind : uint8_t {
   Unsupported,
   Assertion,
   Leak,
+  Tiling,
+  Mismatch,
   Unchecked,
   RedundantFence,
   BroadBarrier,

@@ -67,7 +67,7 @@ JUMAR_INLINE Pointer source(Pointer tiling) {
 template <class Key>
 JUMAR_INLINE constexpr uint64_t key_of(Key key) {
   if (runs_on_core()) {
-    abi::tiling::use_macro();
+    abi::tiling::test_key(static_cast<uint64_t>(key));
     if (std::is_signed_v<Key> && static_cast<int64_t>(key) < 0)
       abi::report(FindingKind::BadParameter, Severity::Warning, "a tiling key cannot be negative");
   }

@@ -3,6 +3,7 @@
 #include "jumar/abi/core.h"
 #include "jumar/abi/operator.h"
 #include "machine/core.h"
+#include "machine/key_tests.h"
 #include "machine/launch.h"
 
 namespace jumar::abi::tiling {
@@ -33,6 +34,15 @@ void use_macro() {
     core.warning(FindingKind::BadParameter, "the manual offers the tiling macros only in operator projects")
         .note("this kernel is launched with <<<...>>>")
         .fix("pass the tiling struct, and the key, as arguments");
+}
+
+void test_key(uint64_t key) {
+  use_macro();
+  Core& core = Core::current();
+  auto& tests = core.launch().state<machine::KeyTests>();
+  const std::scoped_lock lock(tests.mutex);
+  tests.has_matched |= key == tiling_key();
+  if (core.index() < tests.core) tests.first = core.site(), tests.core = core.index();
 }
 
 void register_none() {
