@@ -235,11 +235,13 @@ def launch_in(
         process = scope.enter_context(worker.serving(arguments.lay_out(name)))
         arguments.give(process.memory)
         buffers = [buffer.described() for buffer in arguments.buffers]
-        answer = process.ask({**request, "arguments": arguments.encoded, "buffers": buffers})
+        answer = process.ask({**request, "arguments": arguments.encoded, "buffers": buffers}, worker.seconds)
         arguments.take(name, process.memory, (answer.reply or {}).get("changed", ()))
 
     profile: Json = next(iter(answer.report.get("kernels", [])), {})
-    result = Result(findings_of(answer.report), profile, text=answer.stderr, stdout=answer.stdout)
+    result = Result(
+        findings_of(answer.report), profile, text=answer.stderr, stdout=answer.stdout, report=answer.report
+    )
     announce(result)
     if answer.reply is None:
         raise LaunchError(f"the process that ran `{name}` ended early:\n{answer.stdout}{answer.stderr}")

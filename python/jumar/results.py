@@ -32,6 +32,7 @@ class Result:
     profile: Json  # the launch's entry under `kernels` in the JSON report
     text: str = field(default="", repr=False, kw_only=True)  # the report as a terminal would show it
     stdout: str = field(default="", repr=False, kw_only=True)
+    report: Json = field(default_factory=dict, repr=False, kw_only=True)  # all of it, for Ascend C
 
     @property
     def errors(self) -> list[Finding]:

@@ -33,6 +33,7 @@ class Answer:
     report: Json
     stdout: str
     stderr: str
+    ending: str = ""  # what became of a program that gave no reply
 
 
 def surroundings() -> tuple[object, ...]:
@@ -70,14 +71,15 @@ class Process:
             os.ftruncate(self._memory_file, size)
             self.memory = memoryview(mmap.mmap(self._memory_file, size))
 
-    def ask(self, request: Json) -> Answer:
+    def ask(self, request: Json, seconds: float | None = None) -> Answer:
+        """A program that says nothing for so many seconds is ended."""
         outputs = {stream.fileno(): Output() for stream in self._streams}
         received, lengths, has_ended = bytearray(), None, False
         with contextlib.suppress(ConnectionError):
             self._socket.sendall(json.dumps({**request, "shared_bytes": len(self.memory)}).encode() + b"\n")
         # Its output is flushed before its answer, and is read meanwhile so that it never blocks.
         while ready := self._poll.poll(
-            0 if has_ended or (lengths and len(received) == sum(lengths)) else None
+            0 if has_ended or (lengths and len(received) == sum(lengths)) else seconds and 1000 * seconds
         ):
             for source, _ in ready:
                 piece = b""
@@ -95,9 +97,12 @@ class Process:
             return Answer(
                 json.loads(received[: lengths[0]]), json.loads(received[lengths[0] :]), stdout, stderr
             )
+        if not has_ended:
+            self._process.kill()
         status = self._process.wait()
-        ending = f"by a signal: {signal.strsignal(-status)}" if status < 0 else f"with status {status}"
-        return Answer(None, {}, stdout, f"{stderr}jumar: the program ended {ending}\n")
+        how = f"by a signal: {signal.strsignal(-status)}" if status < 0 else f"with status {status}"
+        ending = f"ended {how}" if has_ended else f"gave no answer in {seconds} seconds"
+        return Answer(None, {}, stdout, f"{stderr}jumar: the program {ending}\n", ending)
 
     def close(self) -> None:
         """All that it found is in its answers, so nothing is lost with it."""
@@ -116,6 +121,7 @@ class Worker:
 
     def __init__(self, description: Json) -> None:
         self._program, self._options = programs.own_copy(description["program"], self), description["options"]
+        self.seconds: float | None = None  # that a launch may take
         self._lock = threading.RLock()
         self._process: Process | None = None
 

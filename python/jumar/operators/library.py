@@ -51,10 +51,14 @@ def is_opbase(folder: Path) -> bool:
     return any((folder / top / "op_common").is_dir() for top in ("include", "pkg_inc"))
 
 
+def root_of(project: Path) -> Path:
+    return next(filter(starts_project, [project, *project.parents]), project)
+
+
 class Library:
     def __init__(self, project: Path, opbase: programs.PathLike | None) -> None:
         self.project = project
-        self.root = next(filter(starts_project, [project, *project.parents]), project)
+        self.root = root_of(project)
         # An operator may also have been copied out with only the folders that it needs.
         self.above = [
             parent

@@ -9,7 +9,7 @@ from jumar.arrays import place_beside
 from jumar.chips import chip_named
 from jumar.errors import BuildError, JumarError, LaunchError, Refused
 from jumar.launches import Undefined, launch_in
-from jumar.operators.arrays import FORMATS, type_with, zeros
+from jumar.operators.arrays import type_with, zeros
 from jumar.operators.host_code import HostCode
 from jumar.operators.project import Project, implied_arch, snake_case
 from jumar.operators.prototype import Bound, Parameter, Prototype, Tensor, described
@@ -20,6 +20,12 @@ from jumar.results import Json, Result
 @dataclass(frozen=True)
 class OperatorResult(Result):
     outputs: dict[str, Any] = field(repr=False)
+
+
+class SeveralOperators(JumarError):
+    def __init__(self, message: str, names: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.names = names
 
 
 class Operator:
@@ -39,7 +45,8 @@ class Operator:
         elif name is None:
             name = next((one for one in declared if snake_case(one) == project.folder.name), None)
         if name is None or name not in declared:
-            raise JumarError(f"name one of the project's operators: {', '.join(declared) or 'it has none'}")
+            message = f"name one of the project's operators: {', '.join(declared) or 'it has none'}"
+            raise SeveralOperators(message, [*declared]) if declared and not name else JumarError(message)
         if "error" in declared[name]:
             raise JumarError(declared[name]["error"])
         self.prototype = Prototype(name, declared[name])
@@ -56,9 +63,15 @@ class Operator:
 
     def __call__(self, /, *inputs: Any, **named: Any) -> OperatorResult:
         """Keywords name inputs, attributes and outputs. An output that is not given is made."""
+        return self.call(self.prototype.bind(inputs, named), {})
+
+    def call(self, bound: Bound, request: Json) -> OperatorResult:
         prototype = self.prototype
-        bound = prototype.bind(inputs, named)
-        request: Json = {"type": prototype.name, "contents": self.contents, "attributes": bound.attributes}
+        request = {
+            "type": prototype.name,
+            "contents": self.contents,
+            "attributes": bound.attributes,
+        } | request
         request["inputs"] = described(prototype.inputs, bound.inputs)
         if not all(bound.outputs):
             self.make_outputs(bound, request)
@@ -110,7 +123,7 @@ class Operator:
                     raise JumarError(
                         f"the operator infers the shape {shape}, so the call must give that output"
                     )
-                tensors.append(Tensor(zeros(shape, element, place), element, FORMATS["ND"], shape))
+                tensors.append(Tensor(zeros(shape, element, place), element, one["format"], shape))
 
 
 def operator(

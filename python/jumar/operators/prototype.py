@@ -80,6 +80,8 @@ class Prototype:
         self.inputs = [Parameter(**entry) for entry in description["inputs"]]
         self.outputs = [Parameter(**entry) for entry in description["outputs"]]
         self.attributes: list[Json] = description["attributes"]
+        # For each, the `types` and `formats` of every input and output; an empty list allows any.
+        self.combinations: list[list[Json]] = description["combinations"]
         self.settings: dict[str, str] = description["settings"]
 
     def bind(self, positional: tuple[Any, ...], named: dict[str, Any]) -> Bound:

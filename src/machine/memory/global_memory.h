@@ -32,6 +32,7 @@ struct Allocation {
   std::string name;                 // of the argument that it holds, if known
   uint64_t fresh_until_launch = 0;  // of a tensor: the number of the first launch that could write it
   bool is_tensor = false;           // of a framework
+  bool must_be_filled = false;      // an output that its operator fills for other inputs
   bool may_be_unused = false;       // an output of an operator that has written another
   bool cut_short = false;           // it was live in a launch that failed, which explains its gaps
   bool touched = false;             // by a kernel or a copy

@@ -69,7 +69,7 @@ void ReceivedBytes::report(std::string_view receiver, const std::function<diag::
                                                    "{} {}: {}", subject, what, describe(gaps));
   };
   if (junk_.bytes != 0) {
-    add(junk_, "undefined values", whole ? Severity::Error : Severity::Warning)
+    add(junk_, "undefined values", whole || allocation_.must_be_filled ? Severity::Error : Severity::Warning)
         .label({allocation_.undefined_store, "undefined values are stored here"})
         .label({allocation_.undefined_origin, "this reads memory that nothing has written"});
   }
@@ -80,9 +80,9 @@ void ReceivedBytes::report(std::string_view receiver, const std::function<diag::
   constexpr auto kLeniency = diag::Leniency::UnusedOperatorOutput;
   const bool tolerated = untouched && allocation_.may_be_unused;
   diag::FindingDraft draft = add(unwritten_, "memory that nothing has written",
-                                 tolerated   ? severity_of(kLeniency)
-                                 : untouched ? Severity::Error
-                                             : Severity::Warning);
+                                 tolerated                                 ? severity_of(kLeniency)
+                                 : untouched || allocation_.must_be_filled ? Severity::Error
+                                                                           : Severity::Warning);
   if (!draft) return;
   if (tolerated) draft.note(note_on(kLeniency));
   if (draft->labels.front().site != allocation_.site) draft.label({allocation_.site, "allocated here"});

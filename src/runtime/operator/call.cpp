@@ -174,6 +174,9 @@ void OperatorCall::infer() {
     for (size_t item = outputs[index].size(); item < known[index].size(); ++item) {
       const gert::Tensor& inferred = *context_.outputs.of_parameter(index, item);
       Tensor& made = outputs[index].emplace_back(Tensor{inferred.GetDataType()});
+      if (const auto formats = prototype_.formats_in(prototype_.outputs[index], combination_);
+          !allows(formats, made.format) && is_plain(formats[0]))
+        made.format = formats[0];
       for (size_t axis = 0; axis < inferred.GetOriginShape().GetDimNum(); ++axis)
         made.shape.push_back(inferred.GetOriginShape()[axis]);
       made.storage = made.shape;

@@ -50,7 +50,11 @@ class OperatorCall {
   const Prototype& prototype() const { return prototype_; }
   bool has_nothing_to_do() const;
 
+  // What the tiling has decided.
+  const Call& context() const { return context_; }
+
   Tensors inputs, outputs;
+  std::function<void(const machine::AllocationUse&)> on_use;  // see runtime::Runner
 
  private:
   void choose_combination();

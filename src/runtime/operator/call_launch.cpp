@@ -174,7 +174,8 @@ void OperatorCall::launch(runtime::HostCall& call, runtime::Stream& stream, Work
   tiling.resize(divide_up(tiling.size(), size_t{8}) * 8);
   arguments.addresses.push_back(memory.holding("tiling", tiling));
 
-  runtime::Runner runner{.type = kernel_type_of(variant_), .key = variant_.key};
+  runtime::Runner runner{
+      .type = kernel_type_of(variant_), .key = variant_.key, .tiling_chose_key = true, .on_use = on_use};
   runtime::Session& session = runtime::Session::instance();
   // The libraries' kernels go back to this mode when they end, and their references overflow to infinity.
   runner.keeps_infinity = !arch::architecture(session.soc().arch).coupled;

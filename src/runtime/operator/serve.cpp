@@ -7,8 +7,13 @@
 //   [...]}
 //
 // With no buffers it only asks for inference. The reply has the `outputs`, or the `cause` of a refusal.
+// `jumar test` may add `tiles`, for the `tiling` too; `fills`, if the outputs must be whole; or `wrong`, as
+// wrong_elements.h has it, with a `name`.
+#include <fmt/ranges.h>
+
 #include "runtime/operator/call.h"
 #include "runtime/operator/kernel_build.h"
+#include "runtime/operator/wrong_elements.h"
 #include "runtime/python/buffers.h"
 #include "runtime/python/worker.h"
 
@@ -36,7 +41,16 @@ Json describe(const Prototype& prototype) {
         {{"name", attribute.name},
          {"required", attribute.required},
          {"default", std::visit([](const auto& value) { return Json(value); }, attribute.value)}});
-  return {{"inputs", describe(prototype.inputs, prototype.definition.inputs_with_values)},
+  Json combinations = Json::array();
+  for (size_t index = 0; index < prototype.combinations; ++index) {
+    Json& choices = combinations.emplace_back(Json::array());
+    for (const std::vector<Parameter>* side : {&prototype.inputs, &prototype.outputs})
+      for (const Parameter& parameter : *side)
+        choices.push_back({{"types", prototype.types_in(parameter, index)},
+                           {"formats", prototype.formats_in(parameter, index)}});
+  }
+  return {{"combinations", combinations},
+          {"inputs", describe(prototype.inputs, prototype.definition.inputs_with_values)},
           {"outputs", describe(prototype.outputs, {})},
           {"attributes", attributes},
           {"settings", prototype.settings}};
@@ -93,10 +107,28 @@ Json launch(OperatorCall& call, const Json& request, std::span<std::byte> shared
             buffers.address_of(argument->contains("list") ? (*argument)["list"][item] : *argument);
       ++argument;
     }
+  if (request.contains("fills")) buffers.require_filling();
+  if (request.contains("wrong"))
+    call.on_use = [&](const machine::AllocationUse& use) {
+      if (request["wrong"]["name"] == use.allocation->name) report_writers(use, request["wrong"]);
+    };
   const size_t least = arch::architecture(Session::instance().soc().arch).number("system_workspace_bytes");
   return buffers.reply(runtime::run_and_wait([&](runtime::HostCall& host, runtime::Stream& stream) {
     call.launch(host, stream, {.bytes = std::max(call.workspace_bytes(), least)});
   }));
+}
+
+Json tiling_of(OperatorCall& call) try {
+  call.tile();
+  const Call& made = call.context();
+  const auto* first = static_cast<const uint8_t*>(made.tiling->GetData());
+  const std::span data(first, std::min(made.tiling->GetDataSize(), made.tiling->GetCapacity()));
+  return {{"key", made.tiling_key},
+          {"blocks", call.has_nothing_to_do() ? 0 : made.blocks},
+          {"workspace", call.workspace_bytes()},
+          {"data", fmt::format("{:02x}", fmt::join(data, ""))}};
+} catch (const Refusal& refusal) {
+  return {{"error", refusal.what()}};
 }
 
 // With the -D and -I of the run's options, which win over the project's.
@@ -120,10 +152,16 @@ Json answer(Package& package, const Json& request, std::span<std::byte> shared) 
                     attributes_from(request["attributes"], prototype.definition));
   Json reply;
   request.contains("buffers") ? void(reply = launch(call, request, shared)) : call.infer();
+  const auto is_open = [](const std::vector<Tensor>& tensors) {
+    return !tensors.empty() && std::ranges::any_of(tensors[0].shape, [](int64_t size) { return size < 0; });
+  };
+  if (request.contains("tiles") && std::ranges::none_of(call.outputs, is_open))
+    reply["tiling"] = tiling_of(call);
   reply["outputs"] = Json::array();
   for (const std::vector<Tensor>& tensors : call.outputs) {
     Json& listed = reply["outputs"].emplace_back(Json::array());
-    for (const Tensor& tensor : tensors) listed.push_back({{"shape", tensor.shape}, {"type", tensor.type}});
+    for (const Tensor& tensor : tensors)
+      listed.push_back({{"shape", tensor.shape}, {"type", tensor.type}, {"format", tensor.format}});
   }
   return reply;
 }

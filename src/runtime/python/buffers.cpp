@@ -60,32 +60,37 @@ Json Buffers::reply(bool completed) const {
 }
 
 std::vector<size_t> Buffers::write_back() const {
-  bool has_written = false;
-  for (size_t i = 0; i < buffers_.size(); ++i)
-    if (const machine::Allocation& output = allocation_of(i); buffers_[i]["is_taken"])
-      has_written |= output.defined.first_defined(output.begin, output.end) < output.end;
   std::vector<size_t> changed;
+  bool has_written = false;
   for (size_t i = 0; i < buffers_.size(); ++i) {
     const Json& buffer = buffers_[i];
     const int64_t bytes = buffer["bytes"];
     if (!buffer["is_taken"] || bytes == 0) continue;
-    machine::Allocation& allocation = allocation_of(i);
-    std::byte* const contents = at(buffer["at"]);
+    const machine::Allocation& allocation = allocation_of(i);
     const bool is_whole =
         allocation.defined.first_undefined(allocation.begin, allocation.end) == allocation.end;
-    if (buffer["is_given"] && std::memcmp(contents, device_[i], bytes) == 0 &&
+    if (buffer["is_given"] && std::memcmp(at(buffer["at"]), device_[i], bytes) == 0 &&
         (buffer.contains("flags") ? !update_flags(i) : is_whole))
       continue;
     changed.push_back(i);
-    allocation.may_be_unused = has_written;
+    has_written |= allocation.defined.first_defined(allocation.begin, allocation.end) < allocation.end;
+  }
+  for (const size_t i : changed) {
+    const Json& buffer = buffers_[i];
+    const int64_t bytes = buffer["bytes"];
+    allocation_of(i).may_be_unused = has_written && !allocation_of(i).must_be_filled;
     if (buffer.contains("flags")) {
       update_flags(i);
-      std::memcpy(contents, device_[i], bytes);
+      std::memcpy(at(buffer["at"]), device_[i], bytes);
     } else {
-      aclrtMemcpy(contents, bytes, device_[i], bytes, ACL_MEMCPY_DEVICE_TO_HOST);
+      aclrtMemcpy(at(buffer["at"]), bytes, device_[i], bytes, ACL_MEMCPY_DEVICE_TO_HOST);
     }
   }
   return changed;
+}
+
+void Buffers::require_filling() const {
+  for (size_t i = 0; i < buffers_.size(); ++i) allocation_of(i).must_be_filled = true;
 }
 
 void Buffers::allocate(size_t bytes, const void* contents) {

@@ -24,6 +24,8 @@ class Buffers {
   void* address_of(const base::Json& place) const;
   // The kernel was given views, and another array may own the bytes between and around them.
   void check_stores(const machine::AllocationUse& use) const;
+  // Makes each undefined byte of an output an error.
+  void require_filling() const;
   // Says whether the launch `completed`, and which buffers it `changed`, which Python is to take.
   base::Json reply(bool completed) const;
 
