@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 
 #include "driver/system/error.h"
 
@@ -34,6 +35,14 @@ void parse(const Syntax& syntax, const Strings& words) {
     if (!word.starts_with("-")) driver::fail("`{}` does not take `{}`", command.get_name(), word);
     driver::fail("{}", base::describe_unknown_option(command, word));
   }
+}
+
+uint32_t count_in(std::string_view text, std::string_view option) {
+  uint32_t count = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+  if (error != std::errc() || end != text.end() || count == 0)
+    driver::fail("{} takes a whole number from 1 up, not `{}`", option, text);
+  return count;
 }
 
 }  // namespace jumar::cli

@@ -33,4 +33,7 @@ void parse(const Syntax& syntax, const Strings& words);
 
 using base::suggestion;
 
+// The value of an option that counts something.
+uint32_t count_in(std::string_view text, std::string_view option);
+
 }  // namespace jumar::cli

@@ -10,6 +10,7 @@ using driver::Strings;
 
 int run_command(const Strings& words);
 int profile_command(const Strings& words);
+int test_command(const Strings& words);
 int fuzz_command(const Strings& words);
 int tune_command(const Strings& words);
 int compile_command(const Strings& words);

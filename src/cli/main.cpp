@@ -19,6 +19,7 @@ struct Command {
 constexpr Command kCommands[] = {
     {"run", "Build, run and check a program, or run any command with Jumar active", run_command},
     {"profile", "The same, with modelled times and advice on speed", profile_command},
+    {"test", "Find the inputs that break an operator, or each of a library", test_command},
     {"fuzz", "Run a kernel on many shapes, and shrink those that fail", fuzz_command},
     {"tune", "Rank a kernel's correct configurations by modelled time", tune_command},
     {"compile", "Write the Ascend C of a script's Triton and TileLang kernels", compile_command},

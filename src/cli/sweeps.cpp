@@ -1,5 +1,4 @@
 // `jumar fuzz` and `jumar tune`. This reads their command lines, and python/jumar/sweeps does the work.
-#include <charconv>
 #include <functional>
 
 #include "base/json_value.h"
@@ -22,14 +21,6 @@ constexpr const char* kTargetHelp =
 constexpr const char* kValuesHelp =
     "\nVALUES is A,B,C or FIRST..LAST or FIRST..LAST:STEP. A function gets each NAME as a keyword, and a\n"
     "program gets it where {NAME} stands after `--`. A macro is swept with -D NAME=VALUES.";
-
-uint32_t count_in(std::string_view text, std::string_view option) {
-  uint32_t count = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
-  if (error != std::errc() || end != text.end() || count == 0)
-    fail("{} takes a whole number from 1 up, not `{}`", option, text);
-  return count;
-}
 
 Json counts_in(const std::string& list, std::string_view option) {
   Json counts = Json::array();

@@ -7,37 +7,19 @@ import json
 import shlex
 import signal
 import sys
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from jumar.errors import JumarError
 from jumar.results import Json
 from jumar.sweeps import spaces, summaries
+from jumar.sweeps.clusters import cluster_at
 from jumar.sweeps.fuzzing import Fuzzed, fuzz
 from jumar.sweeps.sweep import Progress
 from jumar.sweeps.tuning import Tuned, tune
 
 FAILED, BAD_INPUT, FAULT, UNSUPPORTED, INTERRUPTED = 1, 2, 66, 69, 130
-
-
-@contextlib.contextmanager
-def cluster_at(address: str) -> Iterator[tuple[Executor, int]]:
-    """With the number of cases that it can run at once."""
-    try:
-        import distributed
-    except ImportError:
-        raise JumarError("--dask needs the Python package `distributed`") from None
-    try:
-        client = distributed.Client(address, timeout=10)
-    except (OSError, ValueError) as error:
-        raise JumarError(f"no Dask scheduler answers at {address}: {error}") from None
-    with client:
-        try:
-            yield client.get_executor(pure=False), max(1, sum(client.nthreads().values()))
-        except distributed.KilledWorker as error:
-            raise JumarError(f"a case ended every worker that took it: {error}") from None
 
 
 def choices_in(words: Sequence[str], macro: bool) -> dict[str, Sequence[Any]]:

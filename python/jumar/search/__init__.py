@@ -1,0 +1,1 @@
+"""`jumar test`: finds the inputs that break an operator. See docs/operator-tests.md."""

@@ -1,0 +1,69 @@
+"""Tests the operators of one folder, in a process of its own: a golden function may do anything."""
+
+import dataclasses
+import json
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from jumar import programs
+from jumar.errors import BuildError, JumarError
+from jumar.operators.operator import Operator, SeveralOperators, operator
+from jumar.results import Json
+from jumar.search import references
+from jumar.search.bench import finding
+from jumar.search.explorer import Explorer, Verdict
+from jumar.search.inputs import Input
+from jumar.sweeps.outcomes import first_error
+
+UNSUPPORTED = 69
+
+
+def test_operator(folder: Path, made: Operator, request: Json) -> Verdict:
+    verdict = Verdict(made.prototype.name, str(folder))
+    reference = None
+    try:
+        target = request["reference"]
+        reference = references.users_function(target) if target else references.golden_function(made)
+    except JumarError as error:
+        verdict.add_gap("no reference", f"its values were not compared, as {error}")
+
+    def operator_on(soc: str) -> Operator:
+        return operator(folder, verdict.name, soc=soc, options=[f"--arch={made.chip.arch}"]) if soc else made
+
+    command = ["jumar", "test", os.path.relpath(folder), *request["shown_options"]]
+    explorer = Explorer(verdict, operator_on, reference, request["seed"], command)
+    if request["input"]:
+        explorer.replay(Input.from_text(request["input"]))
+    else:
+        explorer.explore(request["runs"])
+        explorer.conclude()
+    source = programs.known_set_up()["arch_source"]
+    verdict.report["arch_source"] = "the operator's prototype" if source == "the default" else source
+    return verdict
+
+
+def test_project(folder: Path, request: Json, name: str | None = None) -> Iterator[Verdict]:
+    try:
+        yield test_operator(folder, operator(folder, name), request)
+    except SeveralOperators as several:
+        for one in several.names:
+            yield from test_project(folder, request, one)
+    except JumarError as error:
+        verdict = Verdict(name or folder.name, str(folder))
+        if isinstance(error, BuildError) and error.status == UNSUPPORTED:
+            found = finding("unsupported", "error", "", f"{verdict.name}: {first_error(str(error))}")
+            verdict.report["findings"].append(found)
+        else:
+            verdict.add_gap("no build", f"it was not tested: {first_error(str(error))}")
+        verdict.report["findings"][0]["notes"] = str(error).splitlines()[-1:]
+        yield verdict
+
+
+if __name__ == "__main__":
+    # What a golden prints must not reach the answer.
+    with os.fdopen(os.dup(1), "w") as answer:
+        os.dup2(2, 1)
+        verdicts = test_project(Path(sys.argv[1]), json.loads(sys.argv[2]))
+        json.dump([dataclasses.asdict(verdict) for verdict in verdicts], answer)
