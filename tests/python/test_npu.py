@@ -102,20 +102,6 @@ def test_long_sums_of_narrow_floats_round_once(work):
     assert_close(result.cpu(), work(x.npu(), rows.npu()).cpu().bfloat16())
 
 
-def test_products_of_narrow_floats_sum_along_k_in_order():
-    torch.manual_seed(0)
-    a, b = torch.randn(3, 37, 1500).half(), torch.randn(3, 50, 1500).half().mT
-    want = torch.zeros(3, 37, 50)
-    for k in range(1500):
-        want += a[:, :, k, None].float() * b[:, None, k].float()
-    assert (a[0].npu() @ b[0].npu()).cpu().equal(want[0].half())
-    out = torch.empty(37, 3, 50, dtype=torch.half, device="npu").transpose(0, 1)
-    torch.bmm(a.npu(), b.npu(), out=out)
-    assert out.cpu().equal(want.half())
-    with pytest.raises(RuntimeError, match="cannot be multiplied"):
-        a[0].npu() @ a[0].npu()
-
-
 def test_the_chips_types_and_refusals():
     row = torch.tensor([[2048.0, 1, 1, 1, 1]]).half().npu()
     assert (row @ torch.ones_like(row).t()).item() == 2052

@@ -41,8 +41,7 @@ std::optional<Stack> call_in_float(const c10::OperatorHandle& op, const Stack& a
       return widened;
     });
   if (!narrow) return {};
-  const std::optional<at::Tensor> product = product_in_order(op, wide);
-  Stack results = product ? Stack{*product} : call(op, wide);
+  Stack results = call(op, wide);
   for (const auto& [given, widened] : written) given.resize_(widened.sizes()).copy_(widened);
   for (c10::IValue& result : results)
     map_tensors(result, [&](const at::Tensor& tensor) {

@@ -16,10 +16,7 @@ inline bool is_written(const c10::Argument& argument) {
 // The arguments are on the CPU. It takes the types that the chip's operators take.
 torch::jit::Stack run_on_cpu(const c10::OperatorHandle& op, const torch::jit::Stack& arguments);
 
-// For `mm` and `bmm` on floats that were narrow. Empty for other operators, and for calls that torch refuses.
-std::optional<at::Tensor> product_in_order(const c10::OperatorHandle& op, const torch::jit::Stack& arguments);
-
-// As run_on_cpu, on copies of the tensors that it writes. They take their places among the arguments.
+// The same, on copies of the tensors that it writes. They take their places among the arguments.
 torch::jit::Stack run_on_copies(const c10::OperatorHandle& op, torch::jit::Stack& arguments);
 
 // The tensors that a call wrote, and then those that it returned.
