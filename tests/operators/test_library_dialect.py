@@ -201,19 +201,19 @@ def test_scratch_that_a_call_has_borrowed_leaves_room_for_threads(tmp_path):
 
 def test_a_fifth_matmul_object_gets_a_warning(tmp_path):
     declarations = """#include "lib/matmul_intf.h"
+    using namespace AscendC;
+    template <const auto& kConfig, class Object, class A, class B, class C, class Bias>
+    struct Own : Impl::Detail::MatmulPolicy<kConfig, Object, A, B, C, Bias> {};
     using Matrix = MatmulType<TPosition::GM, CubeFormat::ND, half>;
     extern "C" __global__ __aicore__ void floor(GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
       TPipe pipe;
-      Matmul<Matrix, Matrix, Matrix> a, b, c, d, e;
+      Matmul<Matrix, Matrix, Matrix, Matrix, CFG_NORM, MatmulCallBackFunc<>, Own> a, b, c, d, e;
       const TCubeTiling* none = nullptr;
       REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), a, none, b, none, c, none, d, none, e, none);
     }"""
     write(
         tmp_path,
-        FILES
-        | {
-            "math/floor/op_kernel/floor.cpp": declarations.replace("using", "using namespace AscendC;\nusing")
-        },
+        FILES | {"math/floor/op_kernel/floor.cpp": declarations},
     )
     result = jumar.operator(tmp_path / "math/floor", arch="dav-2201")(y=np.zeros(1, np.int32))
     assert "warning[matmul-misuse]: the manual allows four Matmul objects in a kernel, not 5" in result.text
@@ -227,3 +227,12 @@ def test_an_atomic_type_alone_turns_addition_on(tmp_path):
       DataCopy(all, fours, 8); PipeBarrier<PIPE_ALL>();
       SetAtomicType<int32_t>(); DataCopy(all, fours, 8); SetAtomicNone();"""
     assert values(tmp_path, body) == [8] * 8
+
+
+def test_a_tiling_learns_that_the_chip_has_a_fixpipe(tmp_path):
+    source = """int shade() {
+      std::string types;
+      fe::PlatFormInfos().GetPlatformRes("AICoreintrinsicDtypeMap", "Intrinsic_fix_pipe_l0c2out", types);
+      return !types.empty();
+    }"""
+    assert values(tmp_path, files={SHADE: source})[0] == 1

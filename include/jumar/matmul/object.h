@@ -7,6 +7,16 @@
 
 namespace jumar::matmul {
 
+#define JUMAR_REPLACES(Module)                     \
+  template <class Policy, class = void>            \
+  inline constexpr bool kReplaces##Module = false; \
+  template <class Policy>                          \
+  inline constexpr bool kReplaces##Module<Policy, std::void_t<typename Policy::Module>> = true;
+JUMAR_REPLACES(CopyCubeInA)
+JUMAR_REPLACES(CopyCubeInB)
+JUMAR_REPLACES(CopyCubeOut)
+#undef JUMAR_REPLACES
+
 template <bool kMix, class A, class B, class C, class Bias, const auto& kConfig, class Callbacks,
           class Policy>
 class ObjectBase {
@@ -27,7 +37,12 @@ class ObjectBase {
   static_assert(!config_of(kConfig).intraBlockPartSum,
                 "Jumar does not support MatmulConfig::intraBlockPartSum");
 
-  api::ObjectId id() const { return id_ ? id_ : id_ = api::create(description); }
+  api::ObjectId id() const {
+    if constexpr (kReplacesCopyCubeInA<Policy> || kReplacesCopyCubeInB<Policy> ||
+                  kReplacesCopyCubeOut<Policy>)
+      abi::unsupported("a Matmul policy that replaces a module");
+    return id_ ? id_ : id_ = api::create(description);
+  }
 
   void Init(const TCubeTiling* tiling, AscendC::TPipe* = nullptr) {
     constexpr auto kEvaluated = kConfig;  // clang 19 emits a local of a template as zeros
@@ -236,8 +251,8 @@ namespace AscendC {
 // The object of a cube-only kernel. Its calls do nothing on a vector core.
 template <class A, class B, class C, class Bias = C, const auto& kConfig = CFG_NORM,
           class Callbacks = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
-class MatmulImpl
-    : public jumar::matmul::ObjectBase<false, A, B, C, Bias, kConfig, Callbacks, MATMUL_POLICY<kConfig>> {
+class MatmulImpl : public jumar::matmul::ObjectBase<false, A, B, C, Bias, kConfig, Callbacks,
+                                                    MATMUL_POLICY<kConfig, void, A, B, C, Bias>> {
  public:
   template <template <class> class Tensor>
   void IterateBatch(const Tensor<typename C::T>& c, bool accumulate, uint8_t atomic, bool sequential,
@@ -253,8 +268,8 @@ class MatmulImpl
 // The object of a MIX kernel: a vector core's handle on work that the cube core does.
 template <class A, class B, class C, class Bias = C, const auto& kConfig = CFG_NORM,
           class Callbacks = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
-class MatmulClient
-    : public jumar::matmul::ObjectBase<true, A, B, C, Bias, kConfig, Callbacks, MATMUL_POLICY<kConfig>> {
+class MatmulClient : public jumar::matmul::ObjectBase<true, A, B, C, Bias, kConfig, Callbacks,
+                                                      MATMUL_POLICY<kConfig, void, A, B, C, Bias>> {
  public:
   template <bool kSync = true, bool kWillWait = false, template <class> class Tensor>
   void IterateBatch(const Tensor<typename C::T>& c, uint32_t batchA, uint32_t batchB, bool sequential,

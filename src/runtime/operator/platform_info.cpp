@@ -34,6 +34,10 @@ std::map<std::string, std::string> facts_of(const Soc& soc) {
           {"AICoreSpec.l0_a_size", size(Space::L0A)},
           {"AICoreSpec.l0_b_size", size(Space::L0B)},
           {"AICoreSpec.l0_c_size", size(Space::L0C)},
+          // An instruction's types, or nothing if the chip lacks it.
+          {"AICoreintrinsicDtypeMap.Intrinsic_fix_pipe_l0c2out", chip.has("fixpipe") ? "f32,s32" : ""},
+          {"AICoreintrinsicDtypeMap.Intrinsic_data_move_out2l1_nd2nz", chip.coupled ? "" : "s8,f16,f32"},
+          {"AICoreintrinsicDtypeMap.Intrinsic_mmad", "s32s8s8,f32f16f16"},
           {"AICoreintrinsicDtypeMap.Intrinsic_data_move_l12bt", bias_types}};
 }
 
