@@ -236,3 +236,13 @@ def test_a_tiling_learns_that_the_chip_has_a_fixpipe(tmp_path):
       return !types.empty();
     }"""
     assert values(tmp_path, files={SHADE: source})[0] == 1
+
+
+def test_pipes_that_are_made_together_each_get_all_of_ub(tmp_path):
+    body = """TPipe next;
+      TBuf<> most, again;
+      pipe.InitBuffer(most, 150000);
+      pipe.Destroy();
+      next.InitBuffer(again, 150000);
+      *out = uint32_t(uintptr_t(again.Get<int32_t>().GetPhyAddr())) + 1;"""
+    assert values(tmp_path, body)[0] == 1

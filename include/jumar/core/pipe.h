@@ -28,6 +28,7 @@ class BufferSource {
     if constexpr (kShared && Queue::kFromUb) abi::count_shared_buffers(count);
     const uint32_t first = abi::reserve(jumar_pool, kSpace, count, bytes, kPlacement);
     const uint32_t rounded = round_up(bytes, AscendC::ONE_BLK_SIZE);
+    jumar_has_buffers = true;
     queue.jumar_open(jumar_pool);
     for (uint32_t index = 0; index < count; ++index) queue.jumar_add(first + index * rounded, rounded);
     return true;
@@ -52,6 +53,7 @@ class BufferSource {
   JUMAR_INLINE void Reset() { abi::reset_pool(jumar_pool); }
 
   abi::PoolId jumar_pool = 0;
+  bool jumar_has_buffers = false;
 };
 
 // Queues keep their own buffers, so a pool of the user's has no handles to give.
@@ -73,8 +75,15 @@ class TPipe : public jumar::BufferSource {
   JUMAR_INLINE ~TPipe() { Destroy(); }
 
   JUMAR_INLINE void Init() { jumar::abi::open_pipe(this); }
-  JUMAR_INLINE void Destroy() { jumar::abi::close_pipe(this, true); }
-  JUMAR_INLINE void DestroyWithoutPipeAll() { jumar::abi::close_pipe(this, false); }
+  JUMAR_INLINE void Destroy() { jumar_close(true); }
+  JUMAR_INLINE void DestroyWithoutPipeAll() { jumar_close(false); }
+  // A kernel may make all its pipes at once and use them in turn. They share the last one's allocator here.
+  JUMAR_INLINE void jumar_close(bool with_barrier) {
+    void* const last = jumar_has_buffers ? jumar::abi::current_pipe() : this;
+    jumar_has_buffers = false;
+    jumar::abi::close_pipe(last ? last : this, with_barrier);
+    if (last && last != this) jumar::abi::open_pipe(last);
+  }
 
   using BufferSource::InitBuffer;
   // Each place is a Std::tuple of an offset and a length.
