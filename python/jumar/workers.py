@@ -34,6 +34,7 @@ class Answer:
     stdout: str
     stderr: str
     ending: str = ""  # what became of a program that gave no reply
+    has_hung: bool = False
 
 
 def surroundings() -> tuple[object, ...]:
@@ -102,7 +103,7 @@ class Process:
         status = self._process.wait()
         how = f"by a signal: {signal.strsignal(-status)}" if status < 0 else f"with status {status}"
         ending = f"ended {how}" if has_ended else f"gave no answer in {seconds} seconds"
-        return Answer(None, {}, stdout, f"{stderr}jumar: the program {ending}\n", ending)
+        return Answer(None, {}, stdout, f"{stderr}jumar: the program {ending}\n", ending, not has_ended)
 
     def close(self) -> None:
         """All that it found is in its answers, so nothing is lost with it."""

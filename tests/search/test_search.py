@@ -1,19 +1,24 @@
 """`jumar test`, on an operator with planted faults. Each expected input follows from its fault's code."""
 
 import json
+import os
 import shlex
 import shutil
+import signal
 import subprocess
+import time
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from distributed import LocalCluster
 from jumar import operator
+from jumar.programs import set_up
 from jumar.search.comparison import pattern_of, wrong_in
 from jumar.search.shipped import Tolerance
 from marks import marked_lines
-from running import jumar
+from running import JUMAR, jumar
 
 PROJECT = Path(__file__).with_name("add_rows")
 KERNEL = PROJECT / "op_kernel/add_rows.cpp"
@@ -93,7 +98,8 @@ def test_a_call_that_writes_none_of_its_outputs_is_an_error(tmp_path):
 def test_a_length_that_the_search_made_up_is_not_blamed(tmp_path):
     sketch = "TEST(a, b) { gert::StorageShape x = {{5, 70}, {5, 70}}, bias = {{90}, {90}}; }"
     done, findings = search(tmp_path, planted(tmp_path, "kNone", {"tests/ut/test_tiling.cpp": sketch}))
-    assert findings == [] and "passed" in done.stdout
+    assert {(one["kind"], one["severity"]) for one in findings} == {("out-of-bounds", "advice")}
+    assert done.returncode == 0 and "passed" in done.stdout
 
 
 def test_a_library_goes_on_past_what_it_cannot_test(tmp_path):
@@ -108,6 +114,37 @@ def test_a_library_goes_on_past_what_it_cannot_test(tmp_path):
         assert sum(words in one["message"] for one in findings) == 1, done.stderr
     suite = ElementTree.parse(tmp_path / "results.xml").getroot()
     assert [suite.get(name) for name in ("tests", "failures", "errors")] == ["4", "0", "3"]
+
+
+def test_a_tiling_that_hangs_is_reported(tmp_path):
+    given = {"tensors": {name: [{"type": "DT_FLOAT", "shape": [2, 2]}] for name in ("x", "bias")}}
+    done, [found] = search(tmp_path, planted(tmp_path, "kHang"), "--input", json.dumps(given))
+    assert (done.returncode, found["kind"]) == (66, "tiling") and "no answer" in found["message"]
+
+
+def test_a_cluster_gives_the_same_findings(tmp_path):
+    project = planted(tmp_path, "kNoBranch")
+    with LocalCluster(n_workers=1, threads_per_worker=1, dashboard_address=None, host="127.0.0.1") as cluster:
+        _, [found] = search(tmp_path, project, "--dask", cluster.scheduler_address)
+    assert shape_in(found) == [1, 30001]
+
+
+def test_an_interrupted_test_goes_on(tmp_path):
+    projects = [planted(tmp_path, "kRefusal"), planted(tmp_path, "kHang")]
+    words = [JUMAR, "test", *projects, "-j", "1"]
+    journals = Path(set_up()["cache"], "sweeps")
+
+    def interrupted(waits_for_a_line):
+        with subprocess.Popen(words, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True) as process:
+            while not any(str(projects[0]) in one.read_text() for one in journals.glob("*.jsonl")):
+                assert process.poll() is None
+                time.sleep(0.05)
+            said = process.stderr.readline() if waits_for_a_line else b""
+            os.killpg(process.pid, signal.SIGINT)
+            return said + process.stderr.read()
+
+    assert b"the same command goes on" in interrupted(False)
+    assert b"took the results of 1 " in interrupted(True)
 
 
 def test_only_what_differs_from_a_revision_is_tested(tmp_path):

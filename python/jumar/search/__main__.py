@@ -13,8 +13,8 @@ from jumar import programs
 from jumar.errors import JumarError
 from jumar.results import Json
 from jumar.search import library, references, summary
-from jumar.search.explorer import Verdict
 from jumar.search.inputs import Input
+from jumar.search.verdict import Verdict
 from jumar.sweeps.clusters import cluster_at
 from jumar.sweeps.summaries import printable
 

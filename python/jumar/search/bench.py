@@ -17,13 +17,10 @@ from jumar.search.inputs import Input
 from jumar.search.references import Arrays
 from jumar.search.shipped import Tolerance
 from jumar.search.tilings import Rejection, Tiling, tiling_of, variant_of
+from jumar.search.verdict import finding
 
 LAUNCH_SECONDS, BUILD_SECONDS = 30, 900
 LEAST_SHARE = 0.01  # see Bench.differences
-
-
-def finding(kind: str, severity: str, rule: str, message: str, fix: str = "") -> Json:
-    return {"kind": kind, "severity": severity, "rule": rule, "message": message, "fix": fix, "locations": []}
 
 
 class Cause(NamedTuple):

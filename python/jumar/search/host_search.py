@@ -13,7 +13,8 @@ from jumar.search.tilings import Rejection, Tiling, features_of, tiling_of, vari
 
 MOST_BYTES = 24 << 20  # of a call's tensors
 MOST_WORKSPACE = 1 << 30
-MOST_STARTS, MOST_GUESSES, MOST_DEATHS = 200, 3000, 40
+MOST_STARTS, MOST_GUESSES = 200, 3000
+MOST_DEATHS, HANG = 40, 14  # a hang takes seconds, and so counts as several
 MOST_UNITS = 12
 # A launch takes about as long as moving this many bytes, however small it is.
 LAUNCH_BYTES = 1 << 17
@@ -60,7 +61,7 @@ class HostSearch:
         tiling = tiling_of(self.operator, call)
         if isinstance(tiling, Rejection):
             self.rejection = tiling.reason
-            self.deaths += [(call, tiling)] * tiling.has_died
+            self.deaths += [(call, tiling)] * tiling.has_died * (HANG if tiling.has_hung else 1)
             return None
         point = Point(start, sizes, call, tiling)
         fits = point.bytes <= self.most_bytes and tiling.workspace <= MOST_WORKSPACE

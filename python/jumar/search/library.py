@@ -14,7 +14,7 @@ from jumar import programs
 from jumar.errors import JumarError
 from jumar.operators.library import root_of
 from jumar.results import Json
-from jumar.search.explorer import Verdict
+from jumar.search.verdict import Verdict
 from jumar.sweeps.journal import digest, last_change_below
 
 

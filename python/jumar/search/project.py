@@ -12,16 +12,17 @@ from jumar.errors import BuildError, JumarError
 from jumar.operators.operator import Operator, SeveralOperators, operator
 from jumar.results import Json
 from jumar.search import references
-from jumar.search.bench import finding
-from jumar.search.explorer import Explorer, Verdict
+from jumar.search.explorer import Explorer
 from jumar.search.inputs import Input
+from jumar.search.verdict import Verdict, finding
 from jumar.sweeps.outcomes import first_error
 
 UNSUPPORTED = 69
 
 
 def test_operator(folder: Path, made: Operator, request: Json) -> Verdict:
-    verdict = Verdict(made.prototype.name, str(folder))
+    command = ["jumar", "test", os.path.relpath(folder), *request["shown_options"]]
+    verdict = Verdict(made.prototype.name, str(folder), command)
     reference = None
     try:
         target = request["reference"]
@@ -32,8 +33,7 @@ def test_operator(folder: Path, made: Operator, request: Json) -> Verdict:
     def operator_on(soc: str) -> Operator:
         return operator(folder, verdict.name, soc=soc, options=[f"--arch={made.chip.arch}"]) if soc else made
 
-    command = ["jumar", "test", os.path.relpath(folder), *request["shown_options"]]
-    explorer = Explorer(verdict, operator_on, reference, request["seed"], command)
+    explorer = Explorer(verdict, operator_on, reference, request["seed"])
     if request["input"]:
         explorer.replay(Input.from_text(request["input"]))
     else:

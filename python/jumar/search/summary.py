@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from jumar.results import Json
-from jumar.search.explorer import Verdict
+from jumar.search.verdict import Verdict
 from jumar.sweeps.summaries import counted, printable
 
 

@@ -37,6 +37,7 @@ class Tiling:
 class Rejection:
     reason: str
     has_died: bool = False
+    has_hung: bool = False
     outputs: Tensors | None = None  # what inference gave; none if it refused the input
 
 
@@ -64,7 +65,7 @@ def ask(operator: Operator, call: Input, outputs: Tensors) -> Tiling | Rejection
         answer = process.ask(request, SECONDS)
     said = (answer.stdout + answer.stderr).strip().splitlines()[:1]
     if answer.reply is None:
-        return Rejection(answer.ending, has_died=True)
+        return Rejection(answer.ending, has_died=True, has_hung=answer.has_hung)
     if "error" in answer.reply:
         cannot_infer = answer.reply.get("cause") == "project"
         return Rejection(": ".join([answer.reply["error"], *said]), outputs={} if cannot_infer else None)

@@ -1,0 +1,41 @@
+"""What became of one operator. It is plain data, as it may come from another machine."""
+
+import json
+import shlex
+from dataclasses import dataclass, field
+
+from jumar.results import Json
+from jumar.search.inputs import Input
+
+
+def finding(kind: str, severity: str, rule: str, message: str, fix: str = "") -> Json:
+    return {"kind": kind, "severity": severity, "rule": rule, "message": message, "fix": fix, "locations": []}
+
+
+@dataclass
+class Verdict:
+    name: str
+    folder: str
+    command: list[str] = field(default_factory=list)  # the start of one that tests it again
+    runs: int = 0
+    keys: list[int] = field(default_factory=list)  # that were launched
+    keys_left: list[int] = field(default_factory=list)
+    oracle: str = "checks"
+    report: Json = field(default_factory=lambda: {"version": 1, "findings": [], "kernels": []})
+
+    def add(self, found: Json, call: Input) -> None:
+        stored = call.to_json()
+        replay = shlex.join([*self.command, "--input", json.dumps(stored, separators=(",", ":"))])
+        notes = [*found.get("notes", []), f"{self.name} draws this with {call}", f"run it again: {replay}"]
+        self.report["findings"].append(found | {"notes": notes, "input": {"operator": self.name, **stored}})
+
+    def add_death(self, call: Input, reason: str, is_error: bool) -> None:
+        message, fix = f"the host code of {self.name} {reason}", "refuse such an input, or handle it"
+        # The layer above an operator often keeps empty tensors from it.
+        is_empty = any(0 in spec.shape for spec in call.specs())
+        self.add(
+            finding("tiling", "error" if is_error and not is_empty else "warning", reason, message, fix), call
+        )
+
+    def add_gap(self, rule: str, message: str, fix: str = "") -> None:
+        self.report["findings"].append(finding("unchecked", "warning", rule, f"{self.name}: {message}", fix))
