@@ -124,7 +124,7 @@ def test_a_tiling_that_hangs_is_reported(tmp_path):
 
 def test_a_cluster_gives_the_same_findings(tmp_path):
     project = planted(tmp_path, "kNoBranch")
-    with LocalCluster(n_workers=1, threads_per_worker=1, dashboard_address=None, host="127.0.0.1") as cluster:
+    with LocalCluster(n_workers=1, dashboard_address="127.0.0.1:0", host="127.0.0.1") as cluster:
         _, [found] = search(tmp_path, project, "--dask", cluster.scheduler_address)
     assert shape_in(found) == [1, 30001]
 

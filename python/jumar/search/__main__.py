@@ -57,6 +57,9 @@ def main(request: Json) -> None:
         references.users_function(request["reference"])
         request["shown_options"] += ["--reference", request["reference"]]
     request["cwd"] = os.getcwd()
+    # A cluster's workers were not started under Jumar.
+    wanted = "JUMAR_OPTIONS", "JUMAR_HOME", "JUMAR_CACHE_DIR", "PYTHONPATH"
+    request["variables"] = {name: os.environ[name] for name in wanted if name in os.environ}
     with contextlib.ExitStack() as stack:
         executor: Executor
         if request["dask"]:

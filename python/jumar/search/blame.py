@@ -1,4 +1,4 @@
-"""Tells whether a finding rests on an index, a length or a value that the search chose, and no caller would."""
+"""Tells whether a finding rests on an index, a length or a value that only the search would choose."""
 
 from collections.abc import Iterator
 from dataclasses import replace

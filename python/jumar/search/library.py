@@ -65,7 +65,7 @@ def test_in_process(folder: str, request: Json) -> list[Json]:
     done = subprocess.run(
         [sys.executable, "-m", "jumar.search.project", folder, json.dumps(request)],
         cwd=request["cwd"],
-        env=programs.apart_from_the_run() | {"JUMAR_OPTIONS": request["options"]},
+        env=programs.apart_from_the_run() | request["variables"],
         stdin=subprocess.DEVNULL,
         capture_output=True,
         check=False,
