@@ -104,13 +104,19 @@ def test_a_length_that_the_search_made_up_is_not_blamed(tmp_path):
 
 def test_a_library_goes_on_past_what_it_cannot_test(tmp_path):
     library = tmp_path / "算子 库"
-    planted(library, "kRefusal")
+    planted(library, "kRefusal", {"tests/st/cases.csv": CASES.replace(",", ";")})
     planted(library, "kNone", {"tests/assets/golden.py": "import no_such_package"})
     planted(library, "kCrash", {"op_host/add_rows.cpp": "int broken = ;"})
     (tmp_path / "empty").mkdir()
     done, findings = search(tmp_path, library, "empty", "--junit", "results.xml")
     assert {one["kind"] for one in findings} == {"unchecked"} and "passed" not in done.stdout
-    for words in "no input was found", "no_such_package", "expected expression", "both op_host and op_kernel":
+    for words in (
+        "no input was found",
+        "cases.csv has no case",
+        "no_such_package",
+        "expected expression",
+        "both op_host and op_kernel",
+    ):
         assert sum(words in one["message"] for one in findings) == 1, done.stderr
     suite = ElementTree.parse(tmp_path / "results.xml").getroot()
     assert [suite.get(name) for name in ("tests", "failures", "errors")] == ["4", "0", "3"]

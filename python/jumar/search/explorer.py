@@ -178,6 +178,9 @@ class Explorer:
             verdict.add_gap("no input", "no input was found on which its kernel runs without an error", fix)
         if (cause := bench.reference_failure) and not bench.compared:
             verdict.add_gap("no reference", f"its values were not compared, as its reference raises {cause}")
+        for name in self.search.shipped.unread:
+            fix = "its first row must name input_shapes and input_dtypes, with commas between the columns"
+            verdict.add_gap("case list", f"{name} has no case that Jumar can read and search", fix)
         if left := len(verdict.keys_left):
             verdict.add_gap("keys left", f"{left} of its tiling keys were not launched", "raise --runs")
 

@@ -7,7 +7,7 @@ import io
 import itertools
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -39,12 +39,13 @@ class Shipped:
     inputs: list[Input] = field(default_factory=list)
     sketches: list[tuple[list[tuple[int, ...]], list[str], dict[str, Any]]] = field(default_factory=list)
     """Of each test in C++: its shapes and its types in their order, and its attributes."""
+    unread: list[str] = field(default_factory=list)  # case lists that gave no input
     tolerances: dict[str, Tolerance] = field(default_factory=dict)  # by the first output's type
     numbers: set[int] = field(default_factory=set)  # in the sources, where tile sizes are likely among them
     words: set[str] = field(default_factory=set)  # the strings that the host code names
 
 
-def texts_of(files: Iterator[Path]) -> Iterator[str]:
+def texts_of(files: Iterable[Path]) -> Iterator[str]:
     for file in sorted(files):
         if file.is_file() and file.stat().st_size < MOST_FILE_BYTES:
             yield file.read_text("utf-8-sig", "replace")
@@ -133,9 +134,13 @@ def read_tests(text: str, shipped: Shipped) -> None:
 
 def read(folder: Path, prototype: Prototype) -> Shipped:
     shipped = Shipped()
-    for text in texts_of(folder.glob("tests/**/*.csv")):
+    for file in sorted(folder.glob("tests/**/*.csv")):
+        before, text = len(shipped.inputs), "".join(texts_of([file]))
         with contextlib.suppress(csv.Error):
             read_case_list(text, prototype, shipped)
+        is_for_kernels = file.name.startswith("ttk_kernel") or re.search(r"(?i)\binput.shapes", text)
+        if is_for_kernels and len(shipped.inputs) == before:
+            shipped.unread.append(file.name)
     for pattern in "tests/**/*tiling*.cpp", "tests/**/*infershape*.cpp", "examples/**/*.cpp":
         for text in texts_of(folder.glob(pattern)):
             read_tests(text, shipped)
