@@ -44,6 +44,7 @@ def installed(tmp_path_factory):
     shutil.copy(HERE / "call_blend.cpp", folder)
     done = shell(
         """project/build.sh
+        ldd project/build_out/op_host/libcust_opmaster_rt2.0.so
         project/build_out/custom_opp_*.run --install-path="$PWD/opp"
         api=$PWD/opp/vendors/customize/op_api
         c++ -std=c++11 -g call_blend.cpp -I"$ASCEND_HOME_PATH/include" -I"$api/include" -L"$api/lib" \\

@@ -34,8 +34,13 @@ function(jumar_finish_package name)
   # A finding then points at the call of a generated function, and not into it.
   set_property(TARGET ${library} APPEND PROPERTY COMPILE_OPTIONS -g0)
   add_dependencies(binary ${library})
-  # A program may link the vendor's tiling library from the build tree too.
-  file(GENERATE OUTPUT "$<TARGET_FILE_DIR:${library}>/libcust_opmaster_rt2.0.so" CONTENT "INPUT(-lascendcl)\n")
+  # A program may link or load the vendor's tiling library from the build tree too.
+  cmake_policy(SET CMP0112 NEW)  # the link is made first, so naming the library must not depend on it
+  add_custom_target(${name}_tiling_library VERBATIM
+                    COMMAND "${CMAKE_COMMAND}" -E make_directory "$<TARGET_FILE_DIR:${library}>"
+                    COMMAND "${CMAKE_COMMAND}" -E create_symlink "$<TARGET_FILE_NAME:${library}>"
+                            "$<TARGET_FILE_DIR:${library}>/libcust_opmaster_rt2.0.so")
+  add_dependencies(${library} ${name}_tiling_library)
 
   if(package_TYPE STREQUAL "RUN")
     jumar_add_installer()
