@@ -60,9 +60,9 @@ JUMAR_INLINE int64_t GetSpr() {
   jumar::reg::abi::check_is_outside_function("GetSpr");
   return static_cast<int64_t>(jumar::reg::abi::squeezed_bytes());
 }
+// It may be inside a vector function, as it is also what a call with no namespace finds.
 template <SpecialPurposeReg>
 JUMAR_INLINE void ClearSpr() {
-  jumar::reg::abi::check_is_outside_function("AscendC::ClearSpr");
   jumar::reg::abi::clear_squeezed_bytes();
 }
 
