@@ -146,7 +146,7 @@ def test_an_interrupted_test_goes_on(tmp_path):
                 assert process.poll() is None
                 time.sleep(0.05)
             said = process.stderr.readline() if waits_for_a_line else b""
-            os.killpg(process.pid, signal.SIGTERM)  # a background job ignores SIGINT
+            os.killpg(process.pid, signal.SIGINT)
             return said + process.stderr.read()
 
     assert b"the same command goes on" in interrupted(False)

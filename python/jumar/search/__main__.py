@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import shlex
-import signal
 import sys
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
@@ -16,9 +15,9 @@ from jumar.search import library, references, summary
 from jumar.search.inputs import Input
 from jumar.search.verdict import Verdict
 from jumar.sweeps.clusters import cluster_at
+from jumar.sweeps.command import run_and_exit
 from jumar.sweeps.summaries import printable
 
-BAD_INPUT, INTERRUPTED = 2, 130
 BAR = 30
 
 
@@ -50,6 +49,9 @@ def projects_in(request: Json) -> tuple[list[Path], list[Verdict]]:
 
 
 def main(request: Json) -> None:
+    # The run's files are not for the processes that this one starts.
+    os.environ["JUMAR_OPTIONS"] = request["options"]
+    request["shown_options"] = shlex.split(request["shown_options"])
     projects, verdicts = projects_in(request)
     if request["input"]:
         Input.from_text(request["input"])
@@ -95,16 +97,4 @@ def unaccepted_in(verdict: Verdict, request: Json) -> list[Json]:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    given = json.loads(sys.argv[1])
-    # The run's files are not for the processes that this one starts.
-    os.environ["JUMAR_OPTIONS"] = given["options"]
-    given["shown_options"] = shlex.split(given["shown_options"])
-    try:
-        main(given)
-    except (JumarError, OSError) as error:
-        print(f"jumar: {printable(str(error))}", file=sys.stderr)
-        sys.exit(BAD_INPUT)
-    except KeyboardInterrupt:
-        print("jumar: interrupted; the same command goes on from here", file=sys.stderr)
-        sys.exit(INTERRUPTED)
+    run_and_exit(main)

@@ -5,7 +5,6 @@ import dataclasses
 import itertools
 import json
 import shlex
-import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,11 +14,12 @@ from jumar.errors import JumarError
 from jumar.results import Json
 from jumar.sweeps import spaces, summaries
 from jumar.sweeps.clusters import cluster_at
+from jumar.sweeps.command import run_and_exit
 from jumar.sweeps.fuzzing import Fuzzed, fuzz
 from jumar.sweeps.sweep import Progress
 from jumar.sweeps.tuning import Tuned, tune
 
-FAILED, BAD_INPUT, FAULT, UNSUPPORTED, INTERRUPTED = 1, 2, 66, 69, 130
+FAILED, FAULT, UNSUPPORTED = 1, 66, 69
 
 
 def choices_in(words: Sequence[str], macro: bool) -> dict[str, Sequence[Any]]:
@@ -86,13 +86,4 @@ def main(request: Json) -> int:
 
 
 if __name__ == "__main__":
-    for ending in signal.SIGINT, signal.SIGTERM:
-        signal.signal(ending, signal.default_int_handler)
-    try:
-        sys.exit(main(json.loads(sys.argv[1])))
-    except (JumarError, OSError) as error:
-        print(f"jumar: {summaries.printable(str(error))}", file=sys.stderr)
-        sys.exit(BAD_INPUT)
-    except KeyboardInterrupt:
-        print("jumar: interrupted; the same command goes on from here", file=sys.stderr)
-        sys.exit(INTERRUPTED)
+    run_and_exit(main)
